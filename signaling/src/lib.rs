@@ -1,1 +1,20 @@
-//! Crate.
+//! Introduces two players to each other, so that they can open a WebRTC link.
+//!
+//! The server has two-seat rooms on the matchbox protocol, spectators, quick match, STUN, and
+//! credentials for a TURN relay. It knows nothing of racing. Without the default feature `server`
+//! the crate is only what a client needs: [`protocol`] and [`RoomCode`].
+
+pub mod protocol;
+mod room_code;
+#[cfg(feature = "server")]
+mod server;
+
+pub use room_code::{RoomCode, RoomCodeError};
+#[cfg(feature = "server")]
+pub use server::Server;
+#[cfg(feature = "server")]
+#[doc(hidden)]
+pub use server::run_command;
+
+/// The port for both rooms (TCP) and STUN (UDP), unless another is given.
+pub const DEFAULT_PORT: u16 = 3536;

@@ -1,0 +1,113 @@
+//! What Slipframe's clients add to the matchbox protocol.
+//!
+//! A client that connects to `/CODE` with no query gets matchbox's messages and nothing else. One
+//! that sends a [`JoinQuery`] gets [`Notice`]s instead, and still sends matchbox's requests.
+
+use matchbox_protocol::PeerId;
+use serde::{Deserialize, Serialize};
+
+/// The query string of a room's URL.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JoinQuery {
+    /// What the client came to do.
+    pub role: Role,
+    /// A secret of the client's choosing. A later connection with the same ticket replaces the
+    /// earlier one and takes over its seat.
+    pub ticket: String,
+}
+
+/// What a client came to a room to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// Take a seat, and open the room if need be.
+    Play,
+    /// Take a seat in a room that is already open.
+    Join,
+    /// Watch, and wait for players if need be.
+    Watch,
+}
+
+/// Another client in the room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Member {
+    /// New for each connection.
+    pub id: PeerId,
+    /// False for a spectator.
+    pub seated: bool,
+}
+
+/// The STUN and TURN servers to use. TURN credentials are short-lived.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IceServers {
+    /// The UDP port on which this server answers STUN, at the host that the client dialled.
+    pub stun_port: Option<u16>,
+    /// Further `stun:` and `turn:` URLs.
+    pub urls: Vec<String>,
+    /// The user name for TURN.
+    pub username: Option<String>,
+    /// The password for TURN.
+    pub credential: Option<String>,
+}
+
+/// A message from the server, as JSON text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Notice {
+    /// The first message in a room.
+    Welcome {
+        /// This connection's own id.
+        id: PeerId,
+        /// Who is already here, in order of arrival. Spectators see only players.
+        members: Vec<Member>,
+        /// For the connections that this client makes.
+        ice: IceServers,
+    },
+    /// Somebody came in.
+    Joined(Member),
+    /// Somebody's connection ended.
+    PeerLeft(PeerId),
+    /// A WebRTC offer, answer or candidate.
+    Signal {
+        /// Who sent it.
+        sender: PeerId,
+        /// Passed on unread.
+        data: serde_json::Value,
+    },
+    /// Quick match found a partner. Both now go to `room` with [`Role::Play`].
+    Matched {
+        /// A fresh room code.
+        room: String,
+        /// The partner's tag, to avoid next time if the link is too slow.
+        partner: String,
+    },
+}
+
+/// The most tags that [`QuickQuery::avoid`] may hold.
+pub const MAX_AVOIDED: usize = 16;
+
+/// The query string of `/quick/VERSION`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QuickQuery {
+    /// A public name of the client's choosing, the same for each of its tries.
+    pub tag: String,
+    /// Tags that this client has declined, separated by commas.
+    #[serde(default)]
+    pub avoid: String,
+}
+
+/// WebSocket close codes. The close frame's reason says the same in words.
+pub mod close {
+    /// Both seats are taken.
+    pub const ROOM_FULL: u16 = 4001;
+    /// [`Role::Join`](super::Role::Join) found no player in the room.
+    pub const NO_SUCH_ROOM: u16 = 4002;
+    /// The room has all the spectators that it takes.
+    pub const GALLERY_FULL: u16 = 4003;
+    /// A newer connection came with the same ticket.
+    pub const REPLACED: u16 = 4004;
+    /// The client went past one of the server's limits.
+    pub const LIMIT: u16 = 4005;
+    /// The room code, query or a message made no sense.
+    pub const BAD_REQUEST: u16 = 4006;
+}

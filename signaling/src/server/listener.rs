@@ -1,0 +1,169 @@
+//! Binds the port, and gives each connection a task.
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use socket2::{Domain, Socket, Type};
+use tokio::net::{TcpListener, UdpSocket};
+use tokio::time::{interval, sleep, timeout};
+use tokio_util::task::TaskTracker;
+use tracing::warn;
+
+use super::address::{Census, Source, is_trusted};
+use super::hub::Hub;
+use super::metrics::Metrics;
+use super::settings::Settings;
+use super::{Node, http, session, stun};
+
+const BACKLOG: i32 = 4096;
+/// Left alone, Linux buffers megabytes for a client that does not read.
+const SEND_BUFFER_BYTES: usize = 32 * 1024;
+/// Sockets that an address may hold beyond its connections: those opening, closing or refused.
+const SPARE_SOCKETS_PER_ADDRESS: usize = 64;
+const FREE_PORT_TRIES: u32 = 16;
+const ACCEPT_RETRY: Duration = Duration::from_millis(100);
+const SWEEP_PERIOD: Duration = Duration::from_secs(60);
+
+/// One port number, for both TCP and UDP.
+pub struct Listener {
+    tcp: TcpListener,
+    udp: UdpSocket,
+    address: SocketAddr,
+}
+
+impl Listener {
+    /// Must be called within a Tokio runtime.
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        // A port that is free for TCP may be taken for UDP.
+        let retries = if address.port() == 0 {
+            FREE_PORT_TRIES
+        } else {
+            0
+        };
+        (0..retries)
+            .find_map(|_| Self::bind_once(address).ok())
+            .map_or_else(|| Self::bind_once(address), Ok)
+    }
+
+    fn bind_once(address: SocketAddr) -> io::Result<Self> {
+        let tcp = open_socket(address, Type::STREAM)?;
+        // Lets a restarted server bind at once. On Windows it would let two servers share a port.
+        #[cfg(unix)]
+        tcp.set_reuse_address(true)?;
+        tcp.set_send_buffer_size(SEND_BUFFER_BYTES)?;
+        tcp.set_tcp_nodelay(true)?;
+        tcp.bind(&address.into())?;
+        tcp.listen(BACKLOG)?;
+        let tcp = TcpListener::from_std(tcp.into())?;
+
+        let address = tcp.local_addr()?;
+        let udp = open_socket(address, Type::DGRAM)?;
+        udp.bind(&address.into())?;
+        let udp = UdpSocket::from_std(udp.into())?;
+        Ok(Self { tcp, udp, address })
+    }
+
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Serves until `stop`, then waits at most `grace` for clients to hear of it.
+    pub async fn serve(self, settings: Settings, stop: impl Future, grace: Duration) {
+        let stun_port = settings.stun_port.unwrap_or(self.address.port());
+        let node = Arc::new(Node {
+            stun_port: (stun_port != 0).then_some(stun_port),
+            hub: Hub::new(settings.limits),
+            metrics: Metrics::default(),
+            settings,
+        });
+        let tasks = TaskTracker::new();
+        tokio::select! {
+            () = accept(&self.tcp, &node, &tasks) => {}
+            () = stun::serve(&self.udp, &node.metrics) => {}
+            () = sweep(&node.hub) => {}
+            _ = stop => {}
+        }
+        drop(self);
+        node.hub.stop();
+        tasks.close();
+        let _ = timeout(grace, tasks.wait()).await;
+    }
+}
+
+fn open_socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
+    let socket = Socket::new(Domain::for_address(address), kind, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    socket.set_nonblocking(true)?;
+    Ok(socket)
+}
+
+async fn accept(listener: &TcpListener, node: &Arc<Node>, tasks: &TaskTracker) {
+    let sockets = Arc::new(Mutex::new(Census::default()));
+    loop {
+        let (stream, peer) = match listener.accept().await {
+            Ok((stream, peer)) => (stream, peer.ip().to_canonical()),
+            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
+            Err(error) => {
+                // Most likely out of file descriptors, which passes as connections end.
+                warn!(%error, "cannot accept a connection");
+                sleep(ACCEPT_RETRY).await;
+                continue;
+            }
+        };
+        let Some(permit) = SocketPermit::take(&sockets, peer, &node.settings) else {
+            node.metrics.sockets_dropped.inc();
+            continue;
+        };
+        let node = node.clone();
+        tasks.spawn(async move {
+            // Boxed, so that a long session does not keep the HTTP parser's memory.
+            if let Some(upgrade) = Box::pin(http::answer(&node, stream, peer)).await {
+                session::run(&node, upgrade).await;
+            }
+            drop(permit);
+        });
+    }
+}
+
+async fn sweep(hub: &Hub) {
+    let mut period = interval(SWEEP_PERIOD);
+    loop {
+        period.tick().await;
+        hub.forget_quiet_addresses();
+    }
+}
+
+/// The hub counts only clients that it has admitted. This keeps one address from using up the
+/// file descriptors with sockets that never get that far.
+struct SocketPermit {
+    sockets: Arc<Mutex<Census>>,
+    source: Source,
+}
+
+impl SocketPermit {
+    fn take(sockets: &Arc<Mutex<Census>>, peer: IpAddr, settings: &Settings) -> Option<Self> {
+        let source = peer.into();
+        let most = settings.limits.max_connections_per_address + SPARE_SOCKETS_PER_ADDRESS;
+        let mut census = lock(sockets);
+        if census.count(source) >= most && !is_trusted(peer, &settings.trusted_proxy) {
+            return None;
+        }
+        census.add(source);
+        let sockets = sockets.clone();
+        Some(Self { sockets, source })
+    }
+}
+
+impl Drop for SocketPermit {
+    fn drop(&mut self) {
+        lock(&self.sockets).remove(self.source);
+    }
+}
+
+fn lock(sockets: &Mutex<Census>) -> MutexGuard<'_, Census> {
+    sockets.lock().expect("nothing panics under this lock")
+}

@@ -1,0 +1,35 @@
+//! The server. A connection goes through these files in this order:
+//!
+//! `listener` accepts it, `http` reads its request, `route` works out where it wants to go, `hub`
+//! admits it to a `room` or to `quick_match`, and `session` carries its messages until there is a
+//! `closing`.
+
+mod address;
+mod closing;
+mod command;
+mod embedded;
+mod http;
+mod hub;
+mod ice;
+mod listener;
+mod metrics;
+mod outbox;
+mod quick_match;
+mod request;
+mod room;
+mod route;
+mod session;
+mod settings;
+mod stun;
+
+pub use command::run_command;
+pub use embedded::Server;
+
+/// What every connection's task shares.
+struct Node {
+    settings: settings::Settings,
+    /// The STUN port that clients are told of.
+    stun_port: Option<u16>,
+    hub: hub::Hub,
+    metrics: metrics::Metrics,
+}
