@@ -1,1 +1,49 @@
-//! Crate.
+//! The rules of a Slipframe race: a pure function from a state and two inputs to the next state.
+//!
+//! There are no floats, clocks or I/O here, so every machine computes the same bytes.
+//!
+//! ```
+//! use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, Track, Tuning};
+//!
+//! let track = Track::built_in("oval").unwrap();
+//! let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())?;
+//! let mut bots = [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, 7));
+//! let mut state = rules.initial_state();
+//! while !state.is_over() {
+//!     let inputs = bots.each_mut().map(|bot| bot.drive(&state));
+//!     state = rules.advance_one_frame(&state, inputs);
+//! }
+//! assert!(state.winner().is_some());
+//! # Ok::<(), slipframe_rules::RulesError>(())
+//! ```
+
+#![deny(clippy::float_arithmetic, clippy::disallowed_types)]
+
+mod bot;
+mod car;
+mod frame;
+mod input;
+mod input_script;
+mod math;
+mod rules;
+mod state;
+mod text;
+mod track;
+mod tuning;
+mod validate;
+
+pub use bot::{Bot, BotLevel};
+pub use car::{Car, Events, PlayerStatus, Shot};
+pub use input::QuantizedInput;
+pub use input_script::{InputScript, InputScriptError};
+pub use math::{Fixed, Vec2};
+pub use rules::{MAX_LAPS, RaceFrameRules, RaceOptions, RulesError};
+pub use state::{RacePhase, RaceState};
+pub use track::{Gate, Scale, Side, Surface, Track, TrackError};
+pub use tuning::Tuning;
+
+/// Goes up whenever the same track, tuning, options and inputs would give another checksum.
+pub const RULES_VERSION: u16 = 1;
+
+/// How many times [`RaceFrameRules::advance_one_frame`] is called for a second of racing.
+pub const FRAMES_PER_SECOND: u32 = 60;

@@ -1,0 +1,242 @@
+//! One decision: where to aim, how fast to go, and what to do about the other car.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::level::BotLevel;
+use super::line::{self, Mark};
+use crate::car::Car;
+use crate::frame::handling;
+use crate::input::QuantizedInput;
+use crate::math::{Fixed, Vec2};
+use crate::rules::RaceFrameRules;
+use crate::track::Surface;
+
+/// The bot aims this far ahead, plus the distance it covers in `AIM_SECONDS`.
+const AIM_METRES: Fixed = Fixed::int(5);
+const AIM_SECONDS: Fixed = Fixed::lit("0.3");
+const MAX_AIM_GATES: usize = 30;
+/// Its mood, which shifts its line and pace a little, changes this often.
+const MOOD_GATES: i32 = 60;
+/// Between the cars' centres when passing. Tight enough that they sometimes rub.
+const PASSING_ROOM: Fixed = Fixed::lit("2.7");
+/// Counted in decisions, ten to the second.
+const PATIENCE: u32 = 5;
+const REVERSING: u32 = 8;
+const GIVE_UP: u32 = 70;
+
+#[derive(Clone, Debug)]
+pub(super) struct Driver {
+    level: BotLevel,
+    seed: u64,
+    line: Vec<Mark>,
+    /// Decisions spent nearly at rest, and those left in reverse.
+    stalled: u32,
+    reversing: u32,
+    /// The furthest it has come, and the decisions since.
+    furthest: i32,
+    fruitless: u32,
+}
+
+impl Driver {
+    pub fn new(rules: &RaceFrameRules, level: BotLevel, seed: u64) -> Self {
+        let (skill, tuning) = (level.skill(), &rules.tuning);
+        let line = line::plan(
+            &rules.track,
+            tuning.grip * skill.grip,
+            tuning.brake * skill.braking,
+        );
+        Self {
+            level,
+            seed,
+            line,
+            stalled: 0,
+            reversing: 0,
+            furthest: i32::MIN,
+            fruitless: 0,
+        }
+    }
+
+    pub fn decide(
+        &mut self,
+        rules: &RaceFrameRules,
+        car: &Car,
+        rival: &Car,
+        held: QuantizedInput,
+    ) -> QuantizedInput {
+        let is_near = rules
+            .track
+            .is_same_stretch(car.place.gate, rival.place.gate);
+        let rival = (is_near && !rival.is_ghost()).then_some(rival);
+        let aim = self.aim(rules, car, rival);
+        if let Some(input) = self.recover(car, aim) {
+            return input;
+        }
+        let lock = lock_needed(rules, car, aim);
+        let input = self
+            .pedals(rules, car, lock, held)
+            .with_steer(steer(lock, held));
+        input
+            .with_fire(rules.options.weapons && rival.is_some_and(|rival| is_in_sights(car, rival)))
+    }
+
+    /// From -1 to 1, steady over a stretch of road.
+    fn mood(&self, car: &Car, about: u8) -> Fixed {
+        let [a, b, c, d] = car.place.progress.div_euclid(MOOD_GATES).to_le_bytes();
+        Fixed::ratio(
+            (xxh3_64_with_seed(&[a, b, c, d, about], self.seed) % 201) as i64 - 100,
+            100,
+        )
+    }
+
+    fn mark(&self, car: &Car, gates_ahead: usize) -> &Mark {
+        &self.line[(car.gate() + gates_ahead) % self.line.len()]
+    }
+
+    /// From the car to a point ahead on the line, or beside the rival if it is in the way.
+    fn aim(&self, rules: &RaceFrameRules, car: &Car, rival: Option<&Car>) -> Vec2 {
+        let gates = rules.track.gates();
+        let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
+        let reach = AIM_METRES + car.speed() * AIM_SECONDS;
+        let is_far = |&ahead: &usize| {
+            let point = gate(ahead).point_at(self.mark(car, ahead).offset);
+            // In a hairpin the line comes back, and a far point on it is behind the barrier.
+            let has_turned = gate(ahead).forward().dot(gate(0).forward()) < Fixed::ZERO;
+            has_turned || !point.is_within(reach, car.position)
+        };
+        let ahead = (2..MAX_AIM_GATES).find(is_far).unwrap_or(MAX_AIM_GATES);
+        let (right, left) = line::lane_limits(gate(ahead));
+        let mut offset = self.mark(car, ahead).offset + self.mood(car, 0) / 2;
+
+        if let Some(rival) = rival.filter(|rival| is_in_the_way(car, rival)) {
+            let theirs = gates[rival.gate()].offset(rival.position);
+            let (on_left, on_right) = (theirs + PASSING_ROOM, theirs - PASSING_ROOM);
+            let is_alongside = (rival.position - car.position).dot(car.heading) < Car::LENGTH;
+            let prefers_left = gate(0).offset(car.position) > theirs;
+            let has_room = if prefers_left {
+                on_left <= left
+            } else {
+                on_right >= right
+            };
+            let goes_left = prefers_left == (has_room || is_alongside);
+            offset = if goes_left {
+                offset.max(on_left)
+            } else {
+                offset.min(on_right)
+            };
+        }
+        gate(ahead).point_at(offset.clamp(right, left)) - car.position
+    }
+
+    fn pedals(
+        &self,
+        rules: &RaceFrameRules,
+        car: &Car,
+        lock: Fixed,
+        held: QuantizedInput,
+    ) -> QuantizedInput {
+        let (skill, speed) = (self.level.skill(), car.speed());
+        let pace = Fixed::ONE + (self.mood(car, 1) - Fixed::ONE) / 50;
+        let mut limit = self.mark(car, 1).speed.min(self.mark(car, 2).speed) * pace;
+        if lock.abs() > Fixed::ONE {
+            // Off the line, and the corner is tighter than planned.
+            limit = limit.min((speed / lock.abs().sqrt()).max(Fixed::int(9)));
+        }
+        let cruise = limit.min(rules.tuning.top_speed * skill.top_speed);
+        let slack = if held.throttle() {
+            Fixed::HALF
+        } else {
+            -Fixed::HALF
+        };
+        let throttle = speed < cruise + slack;
+
+        let is_open = (0..30)
+            .step_by(5)
+            .all(|ahead| self.mark(car, ahead).speed > speed + Fixed::int(4));
+        let is_steady =
+            lock.abs() < const { Fixed::lit("0.7") } && car.surface() != Surface::RunOff;
+        let has_charge = car.is_boosting() || car.boost_charge() > rules.tuning.boost_minimum * 2;
+        let is_long_corner = (0..16).step_by(3).all(|ahead| {
+            let mark = self.mark(car, ahead);
+            mark.curvature * -lock.signum() * speed * speed
+                > rules.tuning.grip * const { Fixed::lit("0.7") }
+        });
+        let flicks = skill.drifts
+            && is_long_corner
+            && car.drift() < Fixed::HALF
+            && lock.abs() > const { Fixed::lit("0.7") }
+            && speed > rules.tuning.drift_speed * 2;
+        QuantizedInput::default()
+            .with_throttle(throttle)
+            .with_brake(speed > limit + Fixed::int(2))
+            .with_handbrake(flicks)
+            .with_boost(skill.boosts && throttle && is_open && is_steady && has_charge)
+    }
+
+    /// Backs away when it is stopped, and respawns if it has got nowhere for seven seconds.
+    fn recover(&mut self, car: &Car, aim: Vec2) -> Option<QuantizedInput> {
+        self.fruitless += 1;
+        let gives_up = self.fruitless > GIVE_UP;
+        if car.place.progress > self.furthest || gives_up {
+            (self.furthest, self.fruitless) = (car.place.progress, 0);
+        }
+        if gives_up {
+            return Some(QuantizedInput::default().with_respawn(true));
+        }
+        self.stalled = if car.speed() < Fixed::int(2) && self.reversing == 0 {
+            self.stalled + 1
+        } else {
+            0
+        };
+        if self.stalled > PATIENCE {
+            self.reversing = REVERSING;
+        }
+        self.reversing = self.reversing.saturating_sub(1);
+        // In reverse, steering right swings the nose left.
+        let steer = QuantizedInput::MAX_STEER * car.heading.cross(aim).signum() as i8;
+        (self.reversing > 0).then(|| QuantizedInput::default().with_brake(true).with_steer(steer))
+    }
+}
+
+/// Pure pursuit: the share of full lock, rightwards, that puts the car on an arc through `aim`.
+fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed {
+    let tuning = &rules.tuning;
+    let course = (car.velocity + car.heading * 4).direction();
+    let sine = aim.direction().cross(course);
+    if aim.dot(course) < Fixed::ZERO {
+        return Fixed::int(if sine < Fixed::ZERO { -4 } else { 4 });
+    }
+    let speed = car.speed().max(Fixed::int(4));
+    let spin = sine * speed * 2 / aim.length().max(Fixed::int(2));
+    let grip = handling::surface_grip(car.surface(), tuning);
+    // Gripping tyres slip a little, and the car spends some of its lock on straightening that.
+    let loss = tuning.self_alignment / tuning.tyre_stiffness * (Fixed::ONE - car.drift());
+    let full_lock = handling::full_lock_spin(speed, grip, tuning).max(const { Fixed::lit("0.1") });
+    spin * (Fixed::ONE + loss) / full_lock
+}
+
+/// Keeps the step that it holds unless another is clearly better.
+fn steer(lock: Fixed, held: QuantizedInput) -> i8 {
+    let steps = lock.limit(Fixed::ONE) * i32::from(QuantizedInput::MAX_STEER);
+    if (steps - Fixed::int(held.steer().into())).abs() < const { Fixed::lit("0.8") } {
+        return held.steer();
+    }
+    (steps + Fixed::HALF * steps.signum()).times(1) as i8
+}
+
+/// Whether the rival is alongside, or will be within a second. Further back, the bot stays in its
+/// slipstream.
+fn is_in_the_way(car: &Car, rival: &Car) -> bool {
+    let ahead = (rival.position - car.position).dot(car.heading);
+    let closing = (car.velocity - rival.velocity)
+        .dot(car.heading)
+        .max(Fixed::ZERO);
+    ahead > -Car::HALF_AXIS && ahead < Car::LENGTH + Fixed::int(2) + closing
+}
+
+fn is_in_sights(car: &Car, rival: &Car) -> bool {
+    // Roughly where the rival will be, against the car, by the time a shot gets there.
+    let target = rival.position - car.position + (rival.velocity - car.velocity) / 2;
+    car.reload_frames() == 0
+        && target.dot(car.heading) > Car::LENGTH
+        && car.heading.cross(target).abs() < Car::WIDTH
+}

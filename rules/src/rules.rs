@@ -1,0 +1,149 @@
+//! What stays the same through a race: track, tuning and options.
+
+use bytemuck::Zeroable;
+use serde::{Deserialize, Serialize};
+
+use crate::car::Car;
+use crate::frame;
+use crate::input::QuantizedInput;
+use crate::state::RaceState;
+use crate::track::Track;
+use crate::tuning::Tuning;
+use crate::validate;
+
+/// The most laps that a race can have.
+pub const MAX_LAPS: u8 = 99;
+
+/// What the host chooses, besides the track.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RaceOptions {
+    /// From 1 to [`MAX_LAPS`].
+    pub laps: u8,
+    /// Whether the cars can shoot.
+    pub weapons: bool,
+    /// Seat 0 starts on the left, unless this is set. A rematch flips it.
+    pub swap_grid: bool,
+}
+
+impl Default for RaceOptions {
+    fn default() -> Self {
+        Self {
+            laps: 3,
+            weapons: false,
+            swap_grid: false,
+        }
+    }
+}
+
+/// Why options or a state were refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    /// The lap count is out of range.
+    #[error("a race has 1 to {MAX_LAPS} laps, not {0}")]
+    Laps(u8),
+    /// No race under these rules could be in this state.
+    #[error("the race state has an impossible {0}")]
+    State(&'static str),
+}
+
+/// The rules of one race. Cloning is cheap, and deserialising validates everything.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(try_from = "StoredRules", into = "StoredRules")]
+pub struct RaceFrameRules {
+    pub(crate) track: Track,
+    pub(crate) tuning: Tuning,
+    pub(crate) options: RaceOptions,
+}
+
+/// A later layout becomes a new variant, so that stored races still open.
+#[derive(Serialize, Deserialize)]
+enum StoredRules {
+    V1(RaceOptions, Tuning, Track),
+}
+
+impl From<RaceFrameRules> for StoredRules {
+    fn from(rules: RaceFrameRules) -> Self {
+        Self::V1(rules.options, rules.tuning, rules.track)
+    }
+}
+
+impl TryFrom<StoredRules> for RaceFrameRules {
+    type Error = RulesError;
+
+    fn try_from(StoredRules::V1(options, tuning, track): StoredRules) -> Result<Self, RulesError> {
+        Self::new(track, tuning, options)
+    }
+}
+
+impl RaceFrameRules {
+    /// Checks the options. A track and a tuning are valid by construction.
+    pub fn new(track: Track, tuning: Tuning, options: RaceOptions) -> Result<Self, RulesError> {
+        if !(1..=MAX_LAPS).contains(&options.laps) {
+            return Err(RulesError::Laps(options.laps));
+        }
+        Ok(Self {
+            track,
+            tuning,
+            options,
+        })
+    }
+
+    /// The track.
+    pub fn track(&self) -> &Track {
+        &self.track
+    }
+
+    /// The options.
+    pub fn options(&self) -> RaceOptions {
+        self.options
+    }
+
+    /// Whether the tuning is [`Tuning::standard`], so that times can be compared.
+    pub fn has_standard_tuning(&self) -> bool {
+        self.tuning == Tuning::standard()
+    }
+
+    /// Frame 0: both cars at rest on the grid, side by side.
+    pub fn initial_state(&self) -> RaceState {
+        let mut slots = self.track.grid();
+        if self.options.swap_grid {
+            slots.reverse();
+        }
+        let cars = slots.map(|(position, heading)| {
+            let mut car = Car {
+                position,
+                heading,
+                ..Car::zeroed()
+            };
+            car.place.progress = -Track::GRID_GATES_BACK;
+            car.place.gate = self.track.wrap(car.place.progress);
+            frame::ground::follow(&mut car, &self.track);
+            frame::ground::survey(&mut car, &self.track);
+            car
+        });
+        RaceState {
+            cars,
+            countdown_frames: self.tuning.countdown_frames,
+            time_limit_frames: self.tuning.time_limit_frames,
+            ..RaceState::zeroed()
+        }
+    }
+
+    /// The only way that a race changes. A race that is over comes back unchanged.
+    ///
+    /// The state must come from these rules, or have passed [`Self::validate_state`].
+    #[must_use]
+    pub fn advance_one_frame(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
+        let mut next = *state;
+        if !next.is_over() {
+            frame::advance(self, &mut next, inputs);
+        }
+        next
+    }
+
+    /// Checks a state from outside. Advancing from one that passes cannot panic or overflow.
+    pub fn validate_state(&self, state: &RaceState) -> Result<(), RulesError> {
+        validate::state(self, state)
+    }
+}

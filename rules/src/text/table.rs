@@ -1,0 +1,161 @@
+//! A table of numbers, however it was saved: any common separator and decimal mark, with or
+//! without a header, under a title, among blank rows and `#` comments.
+
+use super::number::{self, Decimal};
+use super::{Flaw, LineCounter, quote};
+
+/// On a tie the earlier one wins: a comma may be a decimal mark, and a space may be padding.
+const SEPARATORS: [u8; 5] = *b"\t;|, ";
+/// How much of a file is read to learn its layout.
+const SAMPLE_ROWS: usize = 200;
+const SAMPLE_BYTES: usize = 64 * 1024;
+
+pub(crate) struct Row {
+    pub line: u32,
+    cells: csv::StringRecord,
+    decimal_mark: char,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).unwrap_or_default()
+    }
+
+    /// The columns that hold something.
+    pub fn filled_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|&column| !self.cell(column).is_empty())
+    }
+
+    /// Its cells as column names: `# X (m)` and `x_m` both become `xm`.
+    pub fn names(&self) -> Vec<String> {
+        let name = |cell: &str| {
+            cell.to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), "")
+        };
+        self.cells.iter().map(name).collect()
+    }
+
+    pub fn number(&self, column: usize, what: &str) -> Result<Decimal, Flaw> {
+        let cell = self.cell(column);
+        number::parse(cell, self.decimal_mark).ok_or_else(|| {
+            let other_mark = if self.decimal_mark == '.' { ',' } else { '.' };
+            self.flaw(if cell.is_empty() {
+                format!("{what} is missing")
+            } else if number::parse(cell, other_mark).is_some() {
+                let (cell, mark) = (quote(cell), self.decimal_mark);
+                format!("{what} is {cell}, but the file's decimal mark is '{mark}'")
+            } else {
+                format!(
+                    "{what} is {}, which is not a number, or is too large",
+                    quote(cell)
+                )
+            })
+        })
+    }
+
+    pub fn flaw(&self, cause: impl Into<String>) -> Flaw {
+        Flaw::at(self.line, cause)
+    }
+
+    fn is_comment(&self) -> bool {
+        // A spreadsheet's error values, such as #N/A and #REF!, stand among numbers.
+        let first = self.cell(0);
+        first.starts_with('#')
+            && first != "#N/A"
+            && !(first.ends_with('!') && self.numbers().count() > 0)
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().filter(|cell| number::is_numeric(cell))
+    }
+}
+
+/// Returns the header, if `is_header` knows one of the first rows by its names, and the data.
+pub(crate) fn read(
+    text: &str,
+    is_header: impl Fn(&[String]) -> bool,
+) -> (Option<Row>, impl Iterator<Item = Row>) {
+    let start = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    let sample = |separator| rows(start, separator, '.').take(SAMPLE_ROWS);
+    let numbers_found = |&separator: &u8| -> usize {
+        sample(separator)
+            .filter(|row| !row.is_comment())
+            .map(|row| row.numbers().count())
+            .sum()
+    };
+    let separator = SEPARATORS
+        .into_iter()
+        .rev()
+        .max_by_key(numbers_found)
+        .unwrap_or(b',');
+
+    let header = sample(separator).find(|row| is_header(&row.names()));
+    let header_line = header.as_ref().map(|header| header.line);
+    let is_preamble = move |row: &Row| match header_line {
+        // A row of units may follow the header.
+        Some(line) => row.line <= line || row.numbers().next().is_none(),
+        None => row.numbers().count() < 2,
+    };
+    let data = move |text, mark| {
+        rows(text, separator, mark)
+            .filter(|row| !row.is_comment())
+            .skip_while(is_preamble)
+    };
+    let mark = decimal_mark(data(start, '.').take(SAMPLE_ROWS), separator);
+    (header, data(text, mark))
+}
+
+/// The mark under which more cells are numbers. `1,234` is one either way: a fraction among
+/// semicolons, where the comma is the usual decimal mark.
+fn decimal_mark(rows: impl Iterator<Item = Row>, separator: u8) -> char {
+    let (mut with_point, mut with_comma, mut has_point) = (0, 0, false);
+    for row in rows {
+        for cell in row.numbers() {
+            with_point += usize::from(number::parse(cell, '.').is_some());
+            with_comma += usize::from(number::parse(cell, ',').is_some());
+            has_point |= cell.contains('.');
+        }
+    }
+    let is_comma_usual = separator == b';' && !has_point;
+    if with_comma > with_point || with_comma == with_point && is_comma_usual {
+        ','
+    } else {
+        '.'
+    }
+}
+
+fn rows(text: &str, separator: u8, decimal_mark: char) -> impl Iterator<Item = Row> {
+    let mut lines = LineCounter::new(text);
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes())
+        .into_records()
+        // Reading rows of any length from a `str` has no way to fail.
+        .map_while(Result::ok)
+        .filter(|cells| !cells.as_slice().is_empty())
+        .map(move |mut cells| {
+            // The reader's own line count is off after blank lines and CRLF.
+            let line = lines.line_at(cells.position().map_or(0, |at| at.byte() as usize));
+            if separator == b' ' {
+                cells = without_padding(&cells);
+            }
+            Row {
+                line,
+                cells,
+                decimal_mark,
+            }
+        })
+}
+
+/// Runs of spaces separate once, and a `#` before a header stays with the first name.
+fn without_padding(cells: &csv::StringRecord) -> csv::StringRecord {
+    let words = cells
+        .iter()
+        .filter(|cell| !cell.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ");
+    words.replacen("# ", "#", 1).split(' ').collect()
+}

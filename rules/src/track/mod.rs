@@ -1,0 +1,263 @@
+//! Tracks: from a file to the gates that the rules drive through.
+//!
+//! `toml` (with `spline`) or `csv` reads an `outline`, which is what is hashed and stored. From it
+//! `spine` makes an even centre line, and `corridor` lays gates along that, with `bridges` where
+//! it crosses itself and barriers wherever they fit.
+
+mod bridges;
+mod built_in;
+mod corridor;
+mod csv;
+mod gate;
+mod neighbours;
+mod outline;
+mod scale;
+mod spine;
+mod spline;
+mod stored;
+mod toml;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use self::gate::{Gate, Side, Surface};
+use self::outline::Outline;
+pub use self::scale::Scale;
+use crate::car::Car;
+use crate::frame::barrier;
+use crate::math::{Fixed, Vec2};
+use crate::text::{self, Flaw};
+
+/// A lap has this many sectors of equal length, each ending in a checkpoint.
+pub(crate) const SECTORS: usize = 3;
+
+/// Things this many gates apart or fewer can affect each other. A bridge is always further along.
+const STRETCH_GATES: u32 = 24;
+const MAX_NAME_CHARS: usize = 40;
+
+/// Why a track or a scale was refused. The message names the cause, and the line if there is one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct TrackError(Flaw);
+
+/// A closed road between two barriers. It is valid once it exists, and cloning is cheap.
+#[derive(Clone)]
+pub struct Track(Arc<Built>);
+
+struct Built {
+    name: String,
+    outline: Outline,
+    hash: u64,
+    length_mm: u32,
+    gates: Vec<Gate>,
+}
+
+impl Track {
+    /// The largest file that [`Self::parse`] reads.
+    pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+    pub(crate) const GRID_GATES_BACK: i32 = 3;
+
+    /// The built-in track of this name, in any letter case.
+    pub fn built_in(name: &str) -> Option<Self> {
+        built_in::find(name)
+    }
+
+    /// The names of the built-in tracks, `oval` first.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        built_in::names()
+    }
+
+    /// Reads TOML if `file_name` ends in `.toml`, and a centre-line CSV otherwise. The file's
+    /// name is also the track's, unless it gives one.
+    pub fn parse(file_name: &str, text: &str, scale: Scale) -> Result<Self, TrackError> {
+        let file_name = file_name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+        let read = || {
+            let text = text::accept(text, Self::MAX_FILE_BYTES)?;
+            let (name, outline) = if extension.eq_ignore_ascii_case("toml") {
+                toml::read(text, scale)?
+            } else {
+                (None, csv::read(text, scale)?)
+            };
+            Self::build(name.as_deref().unwrap_or(stem), outline)
+        };
+        read().map_err(TrackError)
+    }
+
+    /// The same road, longer and wider by `scale`.
+    pub fn scaled(&self, scale: Scale) -> Result<Self, TrackError> {
+        if scale == Scale::default() {
+            return Ok(self.clone());
+        }
+        let outline = self.0.outline.scaled(scale);
+        outline
+            .and_then(|outline| Self::build(self.name(), outline))
+            .map_err(TrackError)
+    }
+
+    fn build(name: &str, outline: Outline) -> Result<Self, Flaw> {
+        let name: String = name
+            .chars()
+            .filter(|c| !c.is_control())
+            .take(MAX_NAME_CHARS)
+            .collect();
+        Ok(Self(Arc::new(Built {
+            name: if name.trim().is_empty() {
+                "Track"
+            } else {
+                name.trim()
+            }
+            .to_owned(),
+            gates: corridor::lay(&spine::trace(outline.points()), outline.run_off_mm())?,
+            hash: outline.hash(),
+            length_mm: outline::length_mm(outline.points()) as u32,
+            outline,
+        })))
+    }
+
+    /// At most 40 characters, none of them a control character.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Identifies the geometry. The name and the way the file was saved do not change it.
+    pub fn hash(&self) -> u64 {
+        self.0.hash
+    }
+
+    /// One lap along the centre line, in millimetres.
+    pub fn length_mm(&self) -> u32 {
+        self.0.length_mm
+    }
+
+    /// How many centre-line points the track is stored as.
+    pub fn point_count(&self) -> usize {
+        self.0.outline.points().len()
+    }
+
+    /// Cross-sections about 2 m apart, in driving order. The first is the start line, and the
+    /// last joins it. Straight lines between them are exactly what the cars drive on and hit.
+    pub fn gates(&self) -> &[Gate] {
+        &self.0.gates
+    }
+
+    /// The gates at which the sectors begin, as indices. The first is the start line.
+    pub fn checkpoints(&self) -> [usize; SECTORS] {
+        std::array::from_fn(|sector| sector * self.gates().len() / SECTORS)
+    }
+
+    /// The position and heading of the left and the right grid slot.
+    pub fn grid(&self) -> [(Vec2, Vec2); 2] {
+        let gate = self.wrap(-Self::GRID_GATES_BACK);
+        let lane = (self.gate(gate).road_width() / 5).clamp(Gate::PARKING_MARGIN, Fixed::int(3));
+        [lane, -lane].map(|lane| self.parking_spot(gate, lane))
+    }
+
+    /// For drawing `car` somewhere near where it is: `position`, or as close to it as the car
+    /// could slide without crossing a barrier.
+    pub fn keep_inside(&self, car: &Car, position: Vec2) -> Vec2 {
+        const STEP: Fixed = Fixed::HALF;
+        const MAX_STEPS: usize = 160;
+        if !position.is_within(Fixed::int(1000), car.position) {
+            return car.position;
+        }
+        // A view may still hold a car from the race before, on another track.
+        let (mut gate, mut reached) = (car.place.gate, car.position);
+        let centre = self.gates().get(gate as usize).map(Gate::centre);
+        if !centre.is_some_and(|centre| centre.is_within(Fixed::int(100), reached)) {
+            return position;
+        }
+        for _ in 0..MAX_STEPS {
+            let mut next = reached + (position - reached).limit(STEP);
+            gate = self.locate(gate, next).0;
+            if let Some(overlap) = barrier::deepest_overlap(self, gate, next, car.heading) {
+                next += overlap.normal * overlap.depth;
+                gate = self.locate(gate, next).0;
+            }
+            if next.is_within(
+                const { Fixed::lit("0.001") },
+                std::mem::replace(&mut reached, next),
+            ) {
+                break;
+            }
+        }
+        reached
+    }
+
+    #[inline]
+    pub(crate) fn gate(&self, index: u32) -> &Gate {
+        &self.0.gates[index as usize]
+    }
+
+    #[inline]
+    pub(crate) fn gate_count(&self) -> u32 {
+        self.0.gates.len() as u32
+    }
+
+    #[inline]
+    pub(crate) fn next(&self, gate: u32) -> u32 {
+        if gate + 1 == self.gate_count() {
+            0
+        } else {
+            gate + 1
+        }
+    }
+
+    #[inline]
+    pub(crate) fn previous(&self, gate: u32) -> u32 {
+        if gate == 0 {
+            self.gate_count() - 1
+        } else {
+            gate - 1
+        }
+    }
+
+    /// The gate that lies `progress` gates from the start line.
+    pub(crate) fn wrap(&self, progress: i32) -> u32 {
+        progress.rem_euclid(self.gate_count() as i32) as u32
+    }
+
+    pub(crate) fn is_same_stretch(&self, one: u32, other: u32) -> bool {
+        let apart = one.abs_diff(other);
+        apart.min(self.gate_count() - apart) <= STRETCH_GATES
+    }
+
+    /// Walks from a gate nearby to the one just behind `point`, and counts the gates passed.
+    pub(crate) fn locate(&self, mut gate: u32, point: Vec2) -> (u32, i32) {
+        let mut passed = 0_i32;
+        while passed.unsigned_abs() < STRETCH_GATES {
+            if self.gate(gate).ahead(point) < Fixed::ZERO {
+                (gate, passed) = (self.previous(gate), passed - 1);
+            } else if self.gate(self.next(gate)).ahead(point) >= Fixed::ZERO {
+                (gate, passed) = (self.next(gate), passed + 1);
+            } else {
+                break;
+            }
+        }
+        (gate, passed)
+    }
+
+    /// Whether `point` is between this gate, the next, and the barriers.
+    pub(crate) fn holds(&self, gate: u32, point: Vec2) -> bool {
+        self.gate(gate).ahead(point) >= Fixed::ZERO
+            && self.gate(self.next(gate)).ahead(point) < Fixed::ZERO
+            && self.gate(gate).nearest_barrier(point).0 >= Fixed::ZERO
+    }
+
+    /// A position and heading halfway to the next gate, `lane` to the left of the road's middle.
+    pub(crate) fn parking_spot(&self, gate: u32, lane: Fixed) -> (Vec2, Vec2) {
+        let (behind, ahead) = (self.gate(gate), self.gate(self.next(gate)));
+        let spot = behind.parking_spot(lane);
+        (
+            spot + (ahead.parking_spot(lane) - spot) / 2,
+            (behind.forward() + ahead.forward()).direction(),
+        )
+    }
+}
+
+impl fmt::Debug for Track {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Track({:?}, {:016x})", self.name(), self.hash())
+    }
+}

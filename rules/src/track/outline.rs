@@ -1,0 +1,228 @@
+//! A track as it is hashed and stored: a closed centre line with widths, in whole millimetres.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::Scale;
+use crate::text::Flaw;
+
+pub(super) const MAX_POINTS: usize = 100_000;
+const MIN_POINTS: usize = 4;
+pub(super) const MAX_LENGTH_MM: i64 = 100_000_000;
+const MIN_LENGTH_MM: i64 = 120_000;
+/// Two cars side by side, and a little air.
+pub(super) const MIN_WIDTH_MM: i64 = 5_000;
+const MAX_HALF_WIDTH_MM: i64 = 30_000;
+const MAX_RUN_OFF_MM: i64 = 15_000;
+pub(super) const USUAL_WIDTH_MM: i64 = 12_000;
+pub(super) const USUAL_RUN_OFF_MM: i64 = 6_000;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    pub x: i64,
+    pub y: i64,
+    /// The road's width to each side of the point.
+    pub left: i64,
+    pub right: i64,
+    /// The line of the file that it came from, for messages, or 0.
+    pub line: u32,
+}
+
+impl Point {
+    pub fn distance(&self, other: &Self) -> i64 {
+        let (x, y) = (i128::from(self.x - other.x), i128::from(self.y - other.y));
+        ((x * x + y * y) as u128).isqrt() as i64
+    }
+
+    /// The point `part / whole` of the way to `other`.
+    pub fn towards(&self, other: &Self, part: i64, whole: i64) -> Self {
+        let mix = |from: i64, to: i64| from + (to - from) * part / whole;
+        Self {
+            x: mix(self.x, other.x),
+            y: mix(self.y, other.y),
+            left: mix(self.left, other.left),
+            right: mix(self.right, other.right),
+            line: if part * 2 < whole {
+                self.line
+            } else {
+                other.line
+            },
+        }
+    }
+}
+
+/// Each item of a closed loop with the one after it.
+pub(super) fn steps<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    ring.iter().zip(ring.iter().cycle().skip(1))
+}
+
+pub(super) fn length_mm(points: &[Point]) -> i64 {
+    steps(points).fold(0, |length, (from, to)| {
+        length.saturating_add(from.distance(to))
+    })
+}
+
+/// Millimetres as metres, for a message.
+pub(super) fn metres(mm: i64) -> String {
+    let (sign, mm) = (if mm < 0 { "-" } else { "" }, mm.abs());
+    let exact = format!("{sign}{}.{:03}", mm / 1000, mm % 1000);
+    format!("{} m", exact.trim_end_matches('0').trim_end_matches('.'))
+}
+
+pub(super) fn too_many_points() -> Flaw {
+    Flaw::new("the track has more than 100,000 points")
+}
+
+/// Drops repeats, the first point at the end among them, and checks the count, length and widths.
+/// `scale` has been applied already, and is only for suggesting a better one.
+pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, Flaw> {
+    if let Some(point) = points.iter().find(|point| point.left.min(point.right) < 0) {
+        let width = metres(point.left.min(point.right));
+        return Err(Flaw::at(
+            point.line,
+            format!("a width is negative: {width}"),
+        ));
+    }
+    points.dedup_by_key(|point| (point.x, point.y));
+    if matches!(points[..], [first, .., last] if (first.x, first.y) == (last.x, last.y)) {
+        points.pop();
+    }
+    if points.len() > MAX_POINTS {
+        return Err(too_many_points());
+    }
+    if points.len() < MIN_POINTS {
+        let count = points.len();
+        return Err(Flaw::new(format!(
+            "too few points: a track needs {MIN_POINTS}, and this has {count}"
+        )));
+    }
+    if length_mm(&points) > MAX_LENGTH_MM {
+        let longest = steps(&points).max_by_key(|(from, to)| from.distance(to));
+        let stray = longest.filter(|(from, to)| from.distance(to) > MAX_LENGTH_MM / 2);
+        return Err(match stray {
+            Some((from, to)) if to.line != 0 => {
+                let (distance, other) = (metres(from.distance(to)), from.line);
+                Flaw::at(
+                    to.line,
+                    format!(
+                        "the lap is longer than 100 km: this point is {distance} from line {other}"
+                    ),
+                )
+            }
+            _ => Flaw::new("the lap is longer than 100 km; a smaller --scale shrinks it"),
+        });
+    }
+    check_widths(&points, scale)?;
+    Ok(points)
+}
+
+fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
+    let width = |point: &&Point| point.left + point.right;
+    if let Some(point) = points
+        .iter()
+        .min_by_key(width)
+        .filter(|point| width(point) < MIN_WIDTH_MM)
+    {
+        let (actual, needed) = (metres(width(&point)), metres(MIN_WIDTH_MM));
+        let mut cause =
+            format!("the road is {actual} wide, too narrow for two cars, which need {needed}");
+        if width(&point) > 0 {
+            cause += &format!(
+                "; try --scale {}",
+                scale.to_reach(width(&point), 2 * MIN_WIDTH_MM)
+            );
+        }
+        return Err(Flaw::at(point.line, cause));
+    }
+    match points
+        .iter()
+        .find(|point| point.left.max(point.right) > MAX_HALF_WIDTH_MM)
+    {
+        Some(point) => {
+            let (actual, limit) = (
+                metres(point.left.max(point.right)),
+                metres(MAX_HALF_WIDTH_MM),
+            );
+            let cause = format!(
+                "the road reaches {actual} to one side, and the limit is {limit}; a smaller --scale shrinks it"
+            );
+            Err(Flaw::at(point.line, cause))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) struct Outline {
+    points: Vec<Point>,
+    run_off_mm: i64,
+}
+
+impl Outline {
+    /// Checks the limits, and centres the track on the origin. A lap of 100 km then stays within
+    /// 25 km of it, which `Fixed` can hold.
+    pub fn new(points: Vec<Point>, run_off_mm: i64, scale: Scale) -> Result<Self, Flaw> {
+        let mut points = clean(points, scale)?;
+        let length = length_mm(&points);
+        if length < MIN_LENGTH_MM {
+            let (actual, needed) = (metres(length), metres(MIN_LENGTH_MM));
+            let better = scale.to_reach(length, 2 * MIN_LENGTH_MM);
+            return Err(Flaw::new(format!(
+                "the lap is {actual} long, and needs {needed}; try --scale {better}"
+            )));
+        }
+        if !(0..=MAX_RUN_OFF_MM).contains(&run_off_mm) {
+            let (actual, limit) = (metres(run_off_mm), metres(MAX_RUN_OFF_MM));
+            return Err(Flaw::new(format!(
+                "run_off is {actual}, outside 0 to {limit}"
+            )));
+        }
+        let middle = |axis: fn(&Point) -> i64| {
+            let (low, high) = (points.iter().map(axis).min(), points.iter().map(axis).max());
+            // Whole metres: centring twice then moves nothing.
+            low.unwrap_or(0).midpoint(high.unwrap_or(0)) / 1000 * 1000
+        };
+        let (x, y) = (middle(|point| point.x), middle(|point| point.y));
+        for point in &mut points {
+            (point.x, point.y) = (point.x - x, point.y - y);
+        }
+        Ok(Self { points, run_off_mm })
+    }
+
+    pub fn scaled(&self, scale: Scale) -> Result<Self, Flaw> {
+        let resize = |point: &Point| {
+            let [x, y, left, right] =
+                [point.x, point.y, point.left, point.right].map(|mm| scale.apply(mm));
+            Point {
+                x,
+                y,
+                left,
+                right,
+                line: 0,
+            }
+        };
+        Self::new(
+            self.points.iter().map(resize).collect(),
+            self.run_off_mm,
+            scale,
+        )
+    }
+
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    pub fn run_off_mm(&self) -> i64 {
+        self.run_off_mm
+    }
+
+    pub fn hash(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        let values = self
+            .points
+            .iter()
+            .flat_map(|point| [point.x, point.y, point.left, point.right]);
+        for value in values.chain([self.run_off_mm]) {
+            hasher.update(&value.to_le_bytes());
+        }
+        hasher.digest()
+    }
+}

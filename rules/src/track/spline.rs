@@ -1,0 +1,56 @@
+//! A closed curve through a few points.
+//!
+//! As in a Catmull-Rom spline, the curve passes each point parallel to the line between that
+//! point's neighbours. Each piece is a cubic Bézier with handles sized to follow a circle, so
+//! points on a circle give a round corner, and uneven spacing makes no loops.
+
+use super::outline::Point;
+use crate::math::{Fixed, Vec2};
+
+const STEP_MM: i64 = 4_000;
+
+pub(super) fn through(knots: &[Point]) -> Vec<Point> {
+    let knot = |index: usize| &knots[index % knots.len()];
+    let mut points = Vec::new();
+    for index in 0..knots.len() {
+        let [before, from, to, after] = [knots.len() - 1, 0, 1, 2].map(|step| knot(index + step));
+        let controls = [
+            *from,
+            handle(from, to, direction(before, to)),
+            handle(to, from, direction(after, from)),
+            *to,
+        ];
+        let pieces = from.distance(to) / STEP_MM + 1;
+        points.extend((0..pieces).map(|piece| bezier(controls, piece, pieces)));
+    }
+    points
+}
+
+fn direction(from: &Point, to: &Point) -> Vec2 {
+    let distance = from.distance(to).max(1);
+    Vec2::new(
+        Fixed::ratio(to.x - from.x, distance),
+        Fixed::ratio(to.y - from.y, distance),
+    )
+}
+
+/// For a circular arc, a handle is 2 / (3 + 3 cos a) of the chord, where a is its angle to it.
+fn handle(from: &Point, to: &Point, tangent: Vec2) -> Point {
+    let cosine = tangent.dot(direction(from, to)).max(Fixed::ZERO);
+    let length = (Fixed::int(2) / ((Fixed::ONE + cosine) * 3)).times(from.distance(to));
+    Point {
+        x: from.x + tangent.x.times(length),
+        y: from.y + tangent.y.times(length),
+        ..*from
+    }
+}
+
+/// De Casteljau's construction. Widths ease from one point to the next along with it.
+fn bezier(mut controls: [Point; 4], part: i64, whole: i64) -> Point {
+    for remaining in (1..controls.len()).rev() {
+        for index in 0..remaining {
+            controls[index] = controls[index].towards(&controls[index + 1], part, whole);
+        }
+    }
+    controls[0]
+}
