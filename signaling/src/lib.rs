@@ -4,6 +4,9 @@
 //! credentials for a TURN relay. It knows nothing of racing. Without the default feature `server`
 //! the crate is only what a client needs: [`protocol`] and [`RoomCode`].
 
+// cargo-fuzz sets `fuzzing`.
+#![allow(unexpected_cfgs)]
+
 pub mod protocol;
 mod room_code;
 #[cfg(feature = "server")]
@@ -12,6 +15,8 @@ mod server;
 pub use room_code::{RoomCode, RoomCodeError};
 #[cfg(feature = "server")]
 pub use server::Server;
+#[cfg(fuzzing)]
+pub use server::invariants;
 #[cfg(feature = "server")]
 #[doc(hidden)]
 pub use server::run_command;

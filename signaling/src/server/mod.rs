@@ -11,9 +11,13 @@ mod embedded;
 mod http;
 mod hub;
 mod ice;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 mod listener;
 mod metrics;
 mod outbox;
+#[cfg(test)]
+mod properties;
 mod quick_match;
 mod request;
 mod room;

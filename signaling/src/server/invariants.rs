@@ -1,0 +1,61 @@
+//! What must hold of each decoder for any bytes at all. Property tests and fuzz targets call these.
+
+use std::net::SocketAddr;
+
+use matchbox_protocol::{JsonPeerEvent, PeerId};
+
+use super::closing::Closing;
+use super::route::Route;
+use crate::RoomCode;
+use crate::protocol::Notice;
+
+/// A message is refused, or reaches its receiver small, readable and under its true sender.
+pub fn request(bytes: &[u8]) {
+    const MAX_BYTES: usize = 1024;
+    let id = PeerId(uuid::Uuid::max());
+    match super::request::decode(&String::from_utf8_lossy(bytes), id, MAX_BYTES) {
+        Ok(None) => {}
+        Ok(Some(signal)) => {
+            assert!(signal.text.len() <= MAX_BYTES);
+            let ours = serde_json::from_str(&signal.text);
+            assert!(matches!(ours, Ok(Notice::Signal { sender, .. }) if sender == id));
+            let plain = signal.text.parse();
+            assert!(matches!(plain, Ok(JsonPeerEvent::Signal { sender, .. }) if sender == id));
+        }
+        Err(refusal) => fits_a_close_frame(&refusal),
+    }
+}
+
+/// Only a Binding request is answered, in 32 bytes that echo its transaction.
+pub fn stun(datagram: &[u8]) {
+    let sender = SocketAddr::from(([192, 0, 2, 1], 4000));
+    if let Some(answer) = super::stun::answer(datagram, sender) {
+        assert_eq!(datagram[..2], [0, 1]);
+        assert_eq!(answer.len(), 32);
+        assert_eq!(answer[4..20], datagram[4..20]);
+    }
+}
+
+/// A code's normal form is safe in a URL, and reads back as the same code.
+pub fn room_code(bytes: &[u8]) {
+    if let Ok(code) = String::from_utf8_lossy(bytes).parse::<RoomCode>() {
+        let normal = code.to_string();
+        assert!((1..=64).contains(&normal.len()));
+        assert!((normal.bytes()).all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_')));
+        assert_eq!(normal.parse(), Ok(code));
+    }
+}
+
+/// A URL leads somewhere, or is refused with a reason.
+pub fn route(bytes: &[u8]) {
+    if let Ok(uri) = bytes.try_into()
+        && let Err(refusal) = Route::parse(&uri)
+    {
+        fits_a_close_frame(&refusal);
+    }
+}
+
+fn fits_a_close_frame(refusal: &Closing) {
+    let frame = refusal.frame().expect("a refusal has a reason");
+    assert!((1..=123).contains(&frame.reason.len()));
+}

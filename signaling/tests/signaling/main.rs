@@ -1,0 +1,16 @@
+//! The server as its clients and operators meet it: real processes and sockets, on loopback.
+
+#![cfg(target_os = "linux")]
+
+mod command;
+mod coturn;
+mod embedded;
+mod forwarded;
+mod limits;
+mod nginx;
+mod quick_match;
+mod rooms;
+mod spectators;
+mod stun;
+mod support;
+mod tickets;

@@ -1,0 +1,179 @@
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+
+use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
+use serde_json::{Value, json};
+use slipframe_signaling::protocol::{IceServers, Member, Notice};
+use tokio_tungstenite::tungstenite::client::client_with_config;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
+
+use super::PATIENCE;
+
+pub trait Stream: Read + Write {}
+impl<T: Read + Write> Stream for T {}
+
+/// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
+pub struct Client {
+    socket: WebSocket<Box<dyn Stream>>,
+    /// These three are filled in from the first message in a room.
+    pub id: PeerId,
+    pub members: Vec<Member>,
+    pub ice: IceServers,
+}
+
+impl Client {
+    pub fn dial(server: SocketAddr, target: &str, forwarded_for: Option<&str>) -> Self {
+        let stream = TcpStream::connect(server).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self::over(stream, target, forwarded_for)
+    }
+
+    pub fn over(stream: impl Stream + 'static, target: &str, forwarded_for: Option<&str>) -> Self {
+        let url = format!("ws://localhost{target}");
+        let mut request = ClientRequestBuilder::new(url.parse().unwrap());
+        if let Some(hops) = forwarded_for {
+            request = request.with_header("X-Forwarded-For", hops);
+        }
+        let stream: Box<dyn Stream> = Box::new(stream);
+        let config = WebSocketConfig::default().read_buffer_size(4096);
+        let (socket, _) = client_with_config(request, stream, Some(config)).unwrap();
+        Self {
+            socket,
+            id: PeerId(uuid::Uuid::nil()),
+            members: Vec::new(),
+            ice: IceServers::default(),
+        }
+    }
+
+    #[track_caller]
+    pub fn welcomed(mut self) -> Self {
+        match self.notice() {
+            Notice::Welcome { id, members, ice } => Self {
+                id,
+                members,
+                ice,
+                ..self
+            },
+            other => panic!("expected a welcome, got {other:?}"),
+        }
+    }
+
+    /// A plain matchbox client's welcome.
+    #[track_caller]
+    pub fn assigned(mut self) -> Self {
+        match self.event() {
+            JsonPeerEvent::IdAssigned(id) => Self { id, ..self },
+            other => panic!("expected an id, got {other:?}"),
+        }
+    }
+
+    pub fn as_member(&self, seated: bool) -> Member {
+        let id = self.id;
+        Member { id, seated }
+    }
+
+    pub fn send(&mut self, message: impl Into<Message>) {
+        self.socket.send(message.into()).unwrap();
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.socket.get_mut().write_all(bytes).unwrap();
+    }
+
+    pub fn signal(&mut self, receiver: PeerId, data: impl Into<Value>) {
+        let data = data.into();
+        self.send(JsonPeerRequest::Signal { receiver, data }.to_string());
+    }
+
+    /// Pings, and returns whatever comes before the pong, a close frame included. The server has
+    /// by then handled all that this client sent.
+    #[track_caller]
+    pub fn round_trip(&mut self) -> Vec<Message> {
+        self.send(Message::Ping("mark".into()));
+        let mut heard = Vec::new();
+        while !heard.last().is_some_and(Message::is_close) {
+            match self.read() {
+                Message::Pong(payload) if payload == "mark" => break,
+                message => heard.push(message),
+            }
+        }
+        heard
+    }
+
+    /// Waits for the server to end the connection, which it does once it has freed the place.
+    pub fn say_goodbye(mut self) {
+        self.socket.close(None).unwrap();
+        while self.socket.read().is_ok() {}
+    }
+
+    #[track_caller]
+    pub fn read(&mut self) -> Message {
+        self.socket.read().unwrap()
+    }
+
+    #[track_caller]
+    fn text(&mut self) -> String {
+        match self.read() {
+            Message::Text(text) => text.to_string(),
+            other => panic!("expected text, got {other:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn notice(&mut self) -> Notice {
+        serde_json::from_str(&self.text()).unwrap()
+    }
+
+    #[track_caller]
+    pub fn event(&mut self) -> JsonPeerEvent {
+        self.text().parse().unwrap()
+    }
+
+    #[track_caller]
+    pub fn expect_joined(&mut self, other: &Client, seated: bool) {
+        assert_eq!(self.notice(), Notice::Joined(other.as_member(seated)));
+    }
+
+    #[track_caller]
+    pub fn expect_left(&mut self, id: PeerId) {
+        assert_eq!(self.notice(), Notice::PeerLeft(id));
+    }
+
+    /// Signals `other`, who must hear that next. So it also shows that `other` heard nothing else.
+    #[track_caller]
+    pub fn reaches(&mut self, other: &mut Client) {
+        let (sender, data) = (self.id, json!({"Offer": "v=0\r\n\u{1f3c1}"}));
+        self.signal(other.id, data.clone());
+        assert_eq!(other.notice(), Notice::Signal { sender, data });
+    }
+
+    #[track_caller]
+    pub fn expect_close(mut self, code: u16, reason: &str) {
+        Self::check_close(&self.read(), code, reason);
+    }
+
+    /// Returns how many messages came first.
+    #[track_caller]
+    pub fn expect_close_at_last(mut self, code: u16, reason: &str) -> usize {
+        let mut count = 0;
+        loop {
+            let message = self.read();
+            if message.is_close() {
+                Self::check_close(&message, code, reason);
+                return count;
+            }
+            count += 1;
+        }
+    }
+
+    #[track_caller]
+    pub fn check_close(message: &Message, code: u16, reason: &str) {
+        let Message::Close(Some(frame)) = message else {
+            panic!("expected a close frame, got {message:?}");
+        };
+        assert!(frame.reason.contains(reason), "{frame:?}");
+        assert_eq!(u16::from(frame.code), code, "{frame:?}");
+    }
+}

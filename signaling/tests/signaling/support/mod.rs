@@ -1,0 +1,30 @@
+//! A server process, a client, and patience.
+
+mod client;
+mod cluster;
+mod network;
+mod process;
+pub mod turn;
+
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+pub use client::Client;
+pub use cluster::Cluster;
+pub use network::in_private_network;
+pub use process::{Node, Process, deploy_file, server_command};
+
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+#[track_caller]
+pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
+    let deadline = Instant::now() + PATIENCE;
+    loop {
+        if let Some(value) = poll() {
+            return value;
+        }
+        assert!(Instant::now() < deadline, "gave up waiting for {what}");
+        sleep(Duration::from_millis(10));
+    }
+}
