@@ -1,2 +1,86 @@
-//! Command.
-fn main() {}
+//! Slipframe without a window: bots, SyncTest, replays and tracks.
+
+mod bench;
+mod offline;
+mod online;
+mod output;
+mod replays;
+mod track;
+mod track_svg;
+
+use clap::Parser;
+use output::Report;
+use slipframe_netcode::Recording;
+use std::io::IsTerminal;
+use std::process::ExitCode;
+use tracing_subscriber::EnvFilter;
+
+/// Slipframe without a window: bots, SyncTest, replays and tracks.
+///
+/// Exit codes: 0 success, 1 a failed check or race, 2 bad usage or input.
+#[derive(Parser)]
+#[command(name = "slipframe-lab", version)]
+struct Cli {
+    /// Print one JSON object, and nothing else on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Race online, as a bot
+    Peer(online::PeerArgs),
+    /// Watch a room's races, and check them
+    Watch(online::WatchArgs),
+    /// Race offline: two bots, or a file of inputs
+    Run(offline::RunArgs),
+    /// Roll back and simulate every frame again, to prove the rules deterministic
+    Synctest(offline::SyncTestArgs),
+    /// Check, describe, export or compare replays
+    #[command(subcommand)]
+    Replay(replays::Command),
+    /// Check or draw a track
+    #[command(subcommand)]
+    Track(TrackCommand),
+    /// Time a frame and a rollback
+    Bench(bench::BenchArgs),
+}
+
+#[derive(clap::Subcommand)]
+enum TrackCommand {
+    /// Validate a track, and draw it with --svg
+    Check(track::CheckArgs),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::try_parse().unwrap_or_else(|error| {
+        if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") {
+            println!("{}", serde_json::json!({ "error": error.to_string() }));
+        }
+        error.exit()
+    });
+    // The WebRTC stack logs routine events as errors, so only our own crates speak by default.
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "slipframe=info".into());
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    logger.with_ansi(std::io::stderr().is_terminal()).with_target(false).init();
+
+    let report = match &cli.command {
+        Command::Peer(args) => online::peer(args),
+        Command::Watch(args) => online::watch(args),
+        Command::Run(args) => offline::run(args),
+        Command::Synctest(args) => offline::synctest(args),
+        Command::Replay(command) => replays::run(command),
+        Command::Track(TrackCommand::Check(args)) => track::check(args),
+        Command::Bench(args) => bench::run(args),
+    };
+    report
+        .unwrap_or_else(|error| Report::failure(format!("{error:#}")).for_bad_input())
+        .print(cli.json)
+}
+
+/// Where a race is recorded when no flag says otherwise.
+fn usual_recording() -> Recording {
+    Recording::default_folder().map_or(Recording::Off, Recording::Folder)
+}

@@ -1,0 +1,187 @@
+//! `peer` and `watch`: the commands that join a room.
+
+use crate::output::Report;
+use crate::usual_recording;
+use anyhow::Result;
+use slipframe_netcode::racing::RaceFlags;
+use slipframe_netcode::{
+    ConnectError, Meeting, Outcome, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags,
+    RaceResult, RecordFlags, RoomCode, ServerAddress, Spectator,
+};
+use slipframe_rules::{Bot, Car, RaceFrameRules, RaceState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+const TICK: Duration = Duration::from_millis(2);
+
+#[derive(clap::Args)]
+pub struct PeerArgs {
+    /// The signaling server: host, host:port, or a ws:// or wss:// URL
+    #[arg(long, value_name = "URL")]
+    server: ServerAddress,
+    /// The room's code. The first to arrive is the host
+    #[arg(long, value_name = "CODE", required_unless_present = "quick")]
+    room: Option<RoomCode>,
+    /// Fail if nobody is in the room, instead of opening it
+    #[arg(long, requires = "room")]
+    join: bool,
+    /// Race the next stranger in the quick-match queue
+    #[arg(long, conflicts_with = "room")]
+    quick: bool,
+    /// In quick match, decline a partner whose round trip is longer
+    #[arg(long, value_name = "MS", default_value_t = 300, conflicts_with = "room")]
+    max_rtt: u32,
+    /// Races to play. The report is of the last
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    races: u32,
+    /// Corrupt this peer's state at a frame, to see the desync reported and repaired
+    #[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u32).range(1..))]
+    inject_desync: Vec<u32>,
+    #[command(flatten)]
+    race: RaceFlags,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+#[derive(clap::Args)]
+pub struct WatchArgs {
+    /// The signaling server: host, host:port, or a ws:// or wss:// URL
+    #[arg(long, value_name = "URL")]
+    server: ServerAddress,
+    /// The room's code
+    #[arg(long, value_name = "CODE")]
+    room: RoomCode,
+    /// Stop after this many races, and not when the host leaves
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    races: Option<u32>,
+    #[command(flatten)]
+    record: RecordFlags,
+}
+
+pub fn peer(args: &PeerArgs) -> Result<Report> {
+    let mut settings = PeerSettings::default();
+    (settings.name, settings.recording) = ("Bot".to_owned(), usual_recording());
+    let meeting = match args.room.clone() {
+        Some(room) if args.join => Meeting::Join(room),
+        Some(room) => Meeting::Room(room),
+        None => Meeting::Quick { max_rtt_ms: args.max_rtt },
+    };
+    let (rules, settings) = (args.race.rules()?, args.player.apply(settings)?);
+    let mut outing = Outing::begin(Some(args.races))?;
+    let mut peer = Peer::connect(&args.server, meeting, rules, settings);
+    let faulty_frames = args.inject_desync.clone();
+    let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {
+        if faulty_frames.contains(&state.frame()) {
+            corrupt(rules, state);
+        }
+    });
+    let (mut bot, mut most_spectators) = (None::<Bot>, 0);
+
+    while outing.goes_on(peer.phase()) {
+        if outing.should_leave() {
+            peer.leave();
+        }
+        peer.set_ready(!outing.should_leave());
+        let input_delay = peer.stats().input_delay.into();
+        peer.tick(Instant::now(), &mut driver, |rules, seat, state| {
+            bot.get_or_insert_with(|| args.race.bot(rules, seat).with_delay(input_delay))
+                .drive(state)
+        });
+        most_spectators = peer.lobby().map_or(0, |lobby| lobby.spectators).max(most_spectators);
+        if let Some(result) = peer.take_result() {
+            outing.add(result);
+            bot = None;
+        }
+    }
+    Ok(outing.report(peer.error()).with("spectators", most_spectators))
+}
+
+pub fn watch(args: &WatchArgs) -> Result<Report> {
+    let recording = args.record.recording(usual_recording())?;
+    let mut outing = Outing::begin(args.races)?;
+    let mut spectator = Spectator::connect(&args.server, args.room.clone(), recording);
+    while outing.goes_on(spectator.phase()) {
+        if outing.should_leave() {
+            spectator.leave();
+        }
+        spectator.tick(Instant::now());
+        while !outing.has_had_enough()
+            && let Some(result) = spectator.take_result()
+        {
+            outing.add(result);
+        }
+    }
+    Ok(outing.report(spectator.error()).with("playback", spectator.stats()))
+}
+
+/// Flips a bit of the second car, as failing memory or a cheat would.
+fn corrupt(rules: &RaceFrameRules, state: &mut RaceState) {
+    let mut flips =
+        (size_of::<RaceState>() - size_of::<Car>() + 1..size_of::<RaceState>()).map(|byte| {
+            let mut flipped = *state;
+            bytemuck::bytes_of_mut(&mut flipped)[byte] ^= 0x10;
+            flipped
+        });
+    *state = flips.find(|flipped| rules.validate_state(flipped).is_ok()).unwrap_or(*state);
+}
+
+/// One stay in a room: its races, and when to leave.
+struct Outing {
+    wanted: Option<u32>,
+    races: u32,
+    last: Option<RaceResult<RaceFrameRules>>,
+    phase: Phase,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Outing {
+    fn begin(wanted: Option<u32>) -> Result<Self> {
+        let interrupted = Arc::new(AtomicBool::new(false));
+        let flag = Arc::clone(&interrupted);
+        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
+        Ok(Self { wanted, races: 0, last: None, phase: Phase::Connecting, interrupted })
+    }
+
+    /// Waits for the next tick, unless it is over.
+    fn goes_on(&mut self, phase: Phase) -> bool {
+        if std::mem::replace(&mut self.phase, phase) != phase {
+            match phase {
+                Phase::Waiting => tracing::info!("waiting for a player"),
+                Phase::Connecting => tracing::info!("connecting to a player"),
+                Phase::Lobby => tracing::info!("in the lobby"),
+                Phase::Racing => tracing::info!("racing"),
+                Phase::Closed => {}
+            }
+        }
+        std::thread::sleep(TICK);
+        phase != Phase::Closed
+    }
+
+    fn has_had_enough(&self) -> bool {
+        self.wanted.is_some_and(|wanted| self.races >= wanted)
+    }
+
+    fn should_leave(&self) -> bool {
+        self.has_had_enough() || self.interrupted.load(Ordering::Relaxed)
+    }
+
+    fn add(&mut self, result: RaceResult<RaceFrameRules>) {
+        self.races += 1;
+        tracing::info!("race {} is over: {}", self.races, result.outcome);
+        self.last = Some(result);
+    }
+
+    fn report(&self, error: Option<&ConnectError>) -> Report {
+        let report = match (&self.last, error) {
+            (None, Some(error)) => Report::failure(error),
+            (None, None) => Report::failure("stopped before any race"),
+            (Some(result), Some(error)) if result.outcome == Outcome::Abandoned => {
+                Report::of_race(result).failed(error)
+            }
+            // Once there is a result, it stands however the stay ended.
+            (Some(result), _) => Report::of_played_race(result),
+        };
+        report.with("races", self.races)
+    }
+}

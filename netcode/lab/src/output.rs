@@ -1,0 +1,148 @@
+//! What a command prints, and its exit code.
+
+use serde_json::{Value, json};
+use slipframe_netcode::{NetStats, Outcome, RaceResult, racing};
+use slipframe_rules::RaceFrameRules;
+use std::io::Write;
+use std::process::ExitCode;
+
+const FAILED_CHECK: u8 = 1;
+const BAD_INPUT: u8 = 2;
+
+/// A command's answer, for a person and for a program.
+pub struct Report {
+    text: String,
+    json: Value,
+    /// For standard error.
+    error: Option<String>,
+    exit_code: u8,
+}
+
+impl Report {
+    pub fn new(text: String, json: Value) -> Self {
+        Self { text, json, error: None, exit_code: 0 }
+    }
+
+    /// A failure with nothing else to say.
+    pub fn failure(error: impl ToString) -> Self {
+        Self::new(String::new(), json!({})).failed(error)
+    }
+
+    pub fn of_race(result: &RaceResult<RaceFrameRules>) -> Self {
+        let json = racing::report(result);
+        let players = result.replay.players();
+        let verdict = match result.outcome {
+            Outcome::Finished { winner: Some(seat) } => {
+                format!("{} (seat {seat}) won", players[seat])
+            }
+            Outcome::Finished { winner: None } => "A draw".to_owned(),
+            Outcome::Forfeit { winner } => {
+                format!("{} (seat {winner}) won by forfeit", players[winner])
+            }
+            Outcome::Abandoned => "Abandoned".to_owned(),
+        };
+        let (track, checksum) = (result.replay.game().track().name(), result.state.checksum());
+        let mut lines = vec![format!(
+            "{verdict} on {track}: {} frames, checksum {checksum:016x}",
+            result.frames
+        )];
+        for (name, laps) in
+            players.iter().zip(json["lap_times_ms"].as_array().into_iter().flatten())
+        {
+            let seconds = laps.as_array().into_iter().flatten().filter_map(Value::as_f64);
+            let times: Vec<_> = seconds.map(|ms| format!("{:.3} s", ms / 1000.0)).collect();
+            lines.push(format!(
+                "  {name}: {}",
+                if times.is_empty() { "no laps".to_owned() } else { times.join(", ") }
+            ));
+        }
+        if !result.replay.game().has_standard_tuning() {
+            lines.push("The tuning is not the standard one.".to_owned());
+        }
+        lines.extend(result.stats.as_ref().map(describe_link));
+        lines.extend(result.notes.iter().cloned());
+        lines.extend(result.replay_path.iter().map(|path| format!("Replay: {}", path.display())));
+        lines.extend(
+            result.desync_reports.iter().map(|path| format!("Desync report: {}", path.display())),
+        );
+        Self::new(lines.join("\n"), json)
+    }
+
+    /// As [`of_race`](Self::of_race), for a race that was meant to reach a result.
+    pub fn of_played_race(result: &RaceResult<RaceFrameRules>) -> Self {
+        match result.outcome {
+            Outcome::Abandoned => Self::of_race(result).failed("the race was abandoned"),
+            _ => Self::of_race(result),
+        }
+    }
+
+    pub fn headed(self, first_line: &str) -> Self {
+        Self { text: format!("{first_line}\n{}", self.text), ..self }
+    }
+
+    /// Adds a key for `--json`.
+    pub fn with(mut self, key: &str, value: impl serde::Serialize) -> Self {
+        self.json[key] = json!(value);
+        self
+    }
+
+    pub fn failed(mut self, error: impl ToString) -> Self {
+        (self.error, self.exit_code) = (Some(error.to_string()), FAILED_CHECK);
+        self.json["error"] = json!(self.error);
+        self
+    }
+
+    pub fn for_bad_input(self) -> Self {
+        Self { exit_code: BAD_INPUT, ..self }
+    }
+
+    /// One report for several files, which fails as badly as the worst of them.
+    pub fn of_files(reports: Vec<(String, Self)>) -> Self {
+        let failures = reports.iter().filter(|(_, report)| report.error.is_some()).count();
+        let exit_code = reports.iter().map(|(_, report)| report.exit_code).max().unwrap_or(0);
+        let error = (failures > 0).then(|| format!("{failures} of {} files failed", reports.len()));
+        let line = |(file, report): &(String, Self)| match &report.error {
+            Some(error) => format!("FAILED {error}"),
+            None => format!("ok     {file}: {}", report.text.replace('\n', "\n       ")),
+        };
+        let text = reports.iter().map(line).collect::<Vec<_>>().join("\n");
+        let files: Vec<_> =
+            reports.into_iter().map(|(file, report)| report.with("file", file).json).collect();
+        Self { text, json: json!({ "files": files, "failed": failures }), error, exit_code }
+    }
+
+    pub fn print(self, as_json: bool) -> ExitCode {
+        let output = if as_json { self.json.to_string() } else { self.text };
+        let printed = match output.trim_end() {
+            "" => Ok(()),
+            output => writeln!(std::io::stdout(), "{output}"),
+        };
+        if let Some(error) = self.error {
+            eprintln!("error: {error}");
+        }
+        match printed {
+            // A reader such as `head` may stop early.
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                eprintln!("error: cannot write the output: {error}");
+                ExitCode::from(FAILED_CHECK)
+            }
+            _ => ExitCode::from(self.exit_code),
+        }
+    }
+}
+
+fn describe_link(stats: &NetStats) -> String {
+    format!(
+        "Round trip {} ms{}, input delay {}. {} rollbacks, {:.1} frames deep on average and {} at most. \
+         {} stalled frames, {} desyncs, {} reconnects.",
+        stats.rtt_ms,
+        if stats.relayed { " through a relay" } else { "" },
+        stats.input_delay,
+        stats.rollbacks,
+        stats.mean_rollback_depth,
+        stats.max_rollback_depth,
+        stats.stalled_frames,
+        stats.desyncs,
+        stats.reconnects,
+    )
+}

@@ -1,0 +1,245 @@
+//! One WebRTC connection: a matchbox socket of its own, with a single peer.
+//!
+//! matchbox can neither drop one peer nor restart ICE, and a fault in any handshake ends its whole
+//! socket. With a socket each, a connection can be replaced, or a spectator dropped, by itself.
+
+use super::signal::Step;
+use crate::transport::{MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Party};
+use futures_util::StreamExt;
+use matchbox_socket::async_trait::async_trait;
+use matchbox_socket::{
+    Packet, PeerEvent, PeerId, PeerRequest, PeerState, RtcIceServerConfig, SignalingError,
+    Signaller, SignallerBuilder, WebRtcSocket,
+};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use tokio::sync::mpsc;
+use tokio::task::AbortHandle;
+use tokio::time::Instant;
+
+/// Messages are cut into chunks of this size, each behind a byte that says whether more follow.
+const CHUNK_BYTES: usize = 8 << 10;
+const MAX_SIGNALS: u32 = 64;
+/// Far above the 60 that a player sends. The rest are dropped unread.
+const MAX_DATAGRAMS_A_SECOND: u32 = 500;
+
+pub(super) struct Report {
+    pub party: Party,
+    pub attempt: u32,
+    pub news: Happening,
+}
+
+pub(super) enum Happening {
+    /// To pass on to the other end.
+    Signal(Step),
+    Opened,
+    Relayed(bool),
+    Message(Vec<u8>),
+    Datagram(Vec<u8>),
+    Misbehaved(&'static str),
+    Closed,
+}
+
+pub(super) enum Outgoing {
+    Message(Vec<u8>),
+    Datagram(Vec<u8>),
+}
+
+/// Closes when dropped.
+pub(super) struct Connection {
+    pub started_at: Instant,
+    pub relayed: bool,
+    remote: PeerId,
+    signals: mpsc::UnboundedSender<PeerEvent>,
+    signals_received: u32,
+    outgoing: mpsc::UnboundedSender<Outgoing>,
+    task: AbortHandle,
+}
+
+pub(super) struct Plan {
+    pub party: Party,
+    pub attempt: u32,
+    pub remote: PeerId,
+    /// Whether this end makes the offer.
+    pub calling: bool,
+    pub ice: RtcIceServerConfig,
+    pub reports: mpsc::Sender<Report>,
+}
+
+impl Connection {
+    pub fn start(plan: Plan) -> Self {
+        let (signals, signals_in) = mpsc::unbounded_channel();
+        let (outgoing, outgoing_in) = mpsc::unbounded_channel();
+        let remote = plan.remote;
+        if plan.calling {
+            let _ = signals.send(PeerEvent::NewPeer(remote));
+        }
+        let reporter = Reporter { party: plan.party, attempt: plan.attempt, reports: plan.reports };
+        let task = tokio::spawn(async move {
+            let signaller = LocalSignaller { signals: signals_in, reporter: reporter.clone() };
+            let (socket, message_loop) = WebRtcSocket::builder("")
+                .ice_server(plan.ice)
+                .signaller_builder(Arc::new(Prebuilt(Mutex::new(Some(signaller)))))
+                .signaling_keep_alive_interval(None)
+                .add_reliable_channel()
+                .add_unreliable_channel()
+                .build();
+            tokio::select! {
+                _ = message_loop => {}
+                _ = pump(socket, remote, outgoing_in, &reporter) => {}
+            }
+            reporter.report(Happening::Closed).await;
+        });
+        Self {
+            started_at: Instant::now(),
+            relayed: false,
+            remote,
+            signals,
+            signals_received: 0,
+            outgoing,
+            task: task.abort_handle(),
+        }
+    }
+
+    pub fn signal(&mut self, step: Step) {
+        self.signals_received = self.signals_received.saturating_add(1);
+        if let Some(data) = step.into_matchbox().filter(|_| self.signals_received <= MAX_SIGNALS) {
+            let _ = self.signals.send(PeerEvent::Signal { sender: self.remote, data });
+        }
+    }
+
+    pub fn send(&self, outgoing: Outgoing) {
+        // If the task has ended, its `Closed` report is on the way.
+        let _ = self.outgoing.send(outgoing);
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// Carries packets between matchbox's channels and ours until either side closes.
+async fn pump(
+    mut socket: WebRtcSocket,
+    remote: PeerId,
+    mut outgoing: mpsc::UnboundedReceiver<Outgoing>,
+    reporter: &Reporter,
+) -> Option<()> {
+    let (mut reliable, mut unreliable) =
+        (socket.take_channel(0).ok()?, socket.take_channel(1).ok()?);
+    socket.next().await.filter(|(_, state)| *state == PeerState::Connected)?;
+    reporter.report(Happening::Opened).await;
+
+    // A spectator has nothing to say that needs the reliable channel.
+    let max_message_bytes = if reporter.party == Party::Player { MAX_MESSAGE_BYTES } else { 0 };
+    let (mut message, mut relayed, mut allowance) = (Vec::new(), false, MAX_DATAGRAMS_A_SECOND / 5);
+    let mut upkeep = tokio::time::interval(Duration::from_millis(200));
+    loop {
+        let news = tokio::select! {
+            next = outgoing.recv() => {
+                match next? {
+                    Outgoing::Datagram(bytes) => unreliable.try_send(bytes.into(), remote).ok()?,
+                    Outgoing::Message(bytes) => chunks(&bytes).try_for_each(|chunk| reliable.try_send(chunk, remote)).ok()?,
+                }
+                continue;
+            }
+            received = unreliable.next() => match received?.1 {
+                bytes if bytes.len() > MAX_DATAGRAM_BYTES => Happening::Misbehaved("a datagram that is too long"),
+                _ if allowance == 0 => continue,
+                bytes => {
+                    allowance -= 1;
+                    Happening::Datagram(bytes.into())
+                }
+            },
+            received = reliable.next() => match received?.1.split_first() {
+                Some((&more, bytes)) if message.len() + bytes.len() < max_message_bytes => {
+                    message.extend_from_slice(bytes);
+                    if more != 0 {
+                        continue;
+                    }
+                    Happening::Message(std::mem::take(&mut message))
+                }
+                _ => Happening::Misbehaved("a message that is empty or too long"),
+            },
+            _ = upkeep.tick() => {
+                allowance = MAX_DATAGRAMS_A_SECOND / 5;
+                socket.try_update_peers().ok().filter(Vec::is_empty)?;
+                if socket.is_relayed(remote).is_none_or(|now| now == relayed) {
+                    continue;
+                }
+                relayed = !relayed;
+                Happening::Relayed(relayed)
+            }
+        };
+        let misbehaved = matches!(news, Happening::Misbehaved(_));
+        reporter.report(news).await;
+        if misbehaved {
+            return None;
+        }
+    }
+}
+
+fn chunks(message: &[u8]) -> impl Iterator<Item = Packet> {
+    let last = message.len().div_ceil(CHUNK_BYTES).saturating_sub(1);
+    message
+        .chunks(CHUNK_BYTES)
+        .enumerate()
+        .map(move |(index, chunk)| [&[u8::from(index < last)], chunk].concat().into())
+}
+
+#[derive(Clone)]
+struct Reporter {
+    party: Party,
+    attempt: u32,
+    reports: mpsc::Sender<Report>,
+}
+
+impl Reporter {
+    async fn report(&self, news: Happening) {
+        let _ = self.reports.send(Report { party: self.party, attempt: self.attempt, news }).await;
+    }
+}
+
+/// Stands in for matchbox's WebSocket, which all our connections share.
+struct LocalSignaller {
+    signals: mpsc::UnboundedReceiver<PeerEvent>,
+    reporter: Reporter,
+}
+
+#[async_trait]
+impl Signaller for LocalSignaller {
+    async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
+        if let PeerRequest::Signal { data, .. } = request
+            && let Some(step) = Step::from_matchbox(data)
+        {
+            self.reporter.report(Happening::Signal(step)).await;
+        }
+        Ok(())
+    }
+
+    async fn next_message(&mut self) -> Result<PeerEvent, SignalingError> {
+        self.signals.recv().await.ok_or(SignalingError::StreamExhausted)
+    }
+}
+
+struct Prebuilt(Mutex<Option<LocalSignaller>>);
+
+impl std::fmt::Debug for Prebuilt {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Prebuilt")
+    }
+}
+
+#[async_trait]
+impl SignallerBuilder for Prebuilt {
+    async fn new_signaller(
+        &self,
+        _: Option<u16>,
+        _: String,
+    ) -> Result<Box<dyn Signaller>, SignalingError> {
+        let signaller = self.0.lock().ok().and_then(|mut slot| slot.take());
+        Ok(Box::new(signaller.expect("matchbox asks for one signaller")))
+    }
+}

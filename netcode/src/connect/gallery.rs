@@ -1,0 +1,114 @@
+//! The host's connections to its spectators.
+
+use super::connection::{Happening, Outgoing, Report};
+use super::line::Line;
+use super::office::Office;
+use super::signal::Signal;
+use crate::transport::{Event, MAX_SPECTATORS, Party};
+use matchbox_socket::PeerId;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+const MIN_CALL_INTERVAL: Duration = Duration::from_secs(2);
+const TURNED_OFF: &str = "spectating is turned off in this room";
+
+#[derive(Default)]
+pub(super) struct Gallery {
+    admitting: bool,
+    seats: BTreeMap<u32, (PeerId, Line)>,
+    last_number: u32,
+    /// Those sent away, who are ignored until they leave the room.
+    dismissed: Vec<PeerId>,
+}
+
+impl Gallery {
+    pub fn admit(&mut self, office: &Office, admitting: bool) {
+        self.admitting = admitting;
+        while let Some(&number) = self.seats.keys().next().filter(|_| !admitting) {
+            self.dismiss(office, number, TURNED_OFF);
+        }
+    }
+
+    pub fn receive(&mut self, office: &mut Office, sender: PeerId, signal: Signal) {
+        let number = self.number_of(sender);
+        match signal {
+            _ if self.dismissed.contains(&sender) => {}
+            Signal::Watch if !self.admitting => self.turn_away(office, sender, TURNED_OFF),
+            Signal::Watch if number.is_none() && self.seats.len() == MAX_SPECTATORS => {
+                self.turn_away(office, sender, "the room already has eight spectators");
+            }
+            Signal::Watch => {
+                self.last_number += 1;
+                let number = number.unwrap_or(self.last_number);
+                let (_, line) =
+                    self.seats.entry(number).or_insert_with(|| (sender, Line::default()));
+                if !line.attempted_within(MIN_CALL_INTERVAL) {
+                    office.connect(line, Party::Spectator(number), sender, None);
+                }
+            }
+            Signal::Call { attempt, step } => {
+                if let Some(connection) =
+                    number.and_then(|number| self.seats.get_mut(&number)?.1.get_mut(attempt))
+                {
+                    connection.signal(step);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn report(&mut self, office: &Office, number: u32, report: Report) {
+        let Some((id, line)) = self.seats.get_mut(&number) else { return };
+        if let Happening::Signal(step) = report.news {
+            office.signal(*id, None, Signal::Call { attempt: report.attempt, step });
+        } else if let Err(cause) = office.deliver(line, report, true) {
+            self.dismiss(office, number, &format!("this spectator sent {cause}"));
+        }
+    }
+
+    pub fn send(&self, number: u32, outgoing: Outgoing) {
+        if let Some((_, line)) = self.seats.get(&number) {
+            line.send(outgoing);
+        }
+    }
+
+    pub fn dismiss(&mut self, office: &Office, number: u32, reason: &str) {
+        if let Some(id) = self.vacate(office, number) {
+            tracing::info!("dropped a spectator: {reason}");
+            self.turn_away(office, id, reason);
+        }
+    }
+
+    pub fn member_left(&mut self, office: &Office, id: PeerId) {
+        self.dismissed.retain(|dismissed| *dismissed != id);
+        if let Some(number) = self.number_of(id) {
+            self.vacate(office, number);
+        }
+    }
+
+    /// Frees the seats of those whose connections have all closed or timed out.
+    pub fn upkeep(&mut self, office: &Office) {
+        self.seats.retain(|&number, (_, line)| {
+            line.drop_stale_attempts();
+            if line.is_idle() {
+                office.inbox.push(Event::SpectatorLeft(number));
+            }
+            !line.is_idle()
+        });
+    }
+
+    fn number_of(&self, id: PeerId) -> Option<u32> {
+        self.seats.iter().find(|(_, (seated, _))| *seated == id).map(|(number, _)| *number)
+    }
+
+    fn vacate(&mut self, office: &Office, number: u32) -> Option<PeerId> {
+        let (id, _) = self.seats.remove(&number)?;
+        office.inbox.push(Event::SpectatorLeft(number));
+        Some(id)
+    }
+
+    fn turn_away(&mut self, office: &Office, id: PeerId, reason: &str) {
+        office.signal(id, None, Signal::Dismissed(reason.to_owned()));
+        self.dismissed.push(id);
+    }
+}

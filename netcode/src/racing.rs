@@ -1,0 +1,176 @@
+//! Slipframe's race as a [`Game`], with what its window and its lab share. No other file of this
+//! crate knows about racing.
+
+use crate::{Game, Outcome, RaceResult, Replay};
+use serde_json::{Value, json};
+use slipframe_rules::{
+    Bot, BotLevel, MAX_LAPS, QuantizedInput, RULES_VERSION, RaceFrameRules, RaceOptions, RacePhase,
+    RaceState, RulesError, Scale, Track, TrackError, Tuning,
+};
+use std::io::Read;
+use std::path::Path;
+
+const _: () = assert!(slipframe_rules::FRAMES_PER_SECOND == crate::FRAMES_PER_SECOND);
+
+impl Game for RaceFrameRules {
+    const NAME: &'static str = "Slipframe";
+    const VERSION: u16 = RULES_VERSION;
+    const RESIGN: QuantizedInput = QuantizedInput::RESIGN;
+
+    type State = RaceState;
+    type Input = QuantizedInput;
+
+    fn start(&self) -> RaceState {
+        self.initial_state()
+    }
+
+    fn advance(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
+        self.advance_one_frame(state, inputs)
+    }
+
+    fn outcome(&self, state: &RaceState) -> Option<Outcome> {
+        match (state.phase(), state.winner()) {
+            (RacePhase::Finished, Some(winner)) if state.is_forfeit() => {
+                Some(Outcome::Forfeit { winner })
+            }
+            (RacePhase::Finished, winner) => Some(Outcome::Finished { winner }),
+            (RacePhase::Abandoned, _) => Some(Outcome::Abandoned),
+            _ => None,
+        }
+    }
+
+    fn validate(&self, state: &RaceState) -> Result<(), String> {
+        self.validate_state(state).map_err(|error| error.to_string())
+    }
+
+    fn checksum(state: &RaceState) -> u64 {
+        state.checksum()
+    }
+
+    fn for_rematch(&self, played: u32) -> Self {
+        let mut options = self.options();
+        options.swap_grid ^= played % 2 == 1;
+        Self::new(self.track().clone(), Tuning::standard(), options)
+            .expect("the laps are as valid as before")
+    }
+}
+
+/// Flags that choose a race.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Race", about = None, long_about = None)]
+#[non_exhaustive]
+pub struct RaceFlags {
+    /// A built-in track, or a TOML or CSV file. Online, the host's choice counts
+    #[arg(long, value_name = "NAME|FILE", default_value = "oval")]
+    pub track: String,
+    /// Resize the track by this factor
+    #[arg(long, value_name = "X", default_value = "1")]
+    pub scale: Scale,
+    /// Laps to race
+    #[arg(long, value_name = "N", default_value_t = RaceOptions::default().laps, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_LAPS)))]
+    pub laps: u8,
+    /// Let the cars shoot
+    #[arg(long)]
+    pub weapons: bool,
+    /// Start from the other sides of the grid, as in a rematch
+    #[arg(long)]
+    pub swap_grid: bool,
+    /// Seed for the bot
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// How well the bot drives: easy, medium or hard
+    #[arg(long, value_name = "LEVEL", default_value = "hard")]
+    pub bot_level: BotLevel,
+}
+
+impl RaceFlags {
+    /// The race that the flags describe, with the standard tuning.
+    pub fn rules(&self) -> Result<RaceFrameRules, SetupError> {
+        let options =
+            RaceOptions { laps: self.laps, weapons: self.weapons, swap_grid: self.swap_grid };
+        Ok(RaceFrameRules::new(load_track(&self.track, self.scale)?, Tuning::standard(), options)?)
+    }
+
+    /// The bot that the flags describe.
+    pub fn bot(&self, rules: &RaceFrameRules, seat: usize) -> Bot {
+        Bot::new(rules, seat, self.bot_level, self.seed)
+    }
+}
+
+/// Why a race cannot be set up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum SetupError {
+    #[error("{name:?} is neither a file nor a built-in track ({})", Track::built_in_names().collect::<Vec<_>>().join(", "))]
+    NoSuchTrack { name: String },
+    #[error("cannot read {path}: {cause}")]
+    Unreadable { path: String, cause: std::io::Error },
+    #[error("{name}: {cause}")]
+    BadTrack { name: String, cause: TrackError },
+    #[error(transparent)]
+    Rules(#[from] RulesError),
+}
+
+/// A built-in track by its name, or else a track file.
+pub fn load_track(name_or_path: &str, scale: Scale) -> Result<Track, SetupError> {
+    let (name, path) = (name_or_path.to_owned(), Path::new(name_or_path));
+    let track = match Track::built_in(name_or_path) {
+        Some(track) => track.scaled(scale),
+        None if !path.exists() => return Err(SetupError::NoSuchTrack { name }),
+        None => {
+            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+            Track::parse(&file_name, &read_text(path, Track::MAX_FILE_BYTES)?, scale)
+        }
+    };
+    track.map_err(|cause| SetupError::BadTrack { name, cause })
+}
+
+/// Reads a file that a player wrote. It stops just past `max_bytes`, for the parser to refuse.
+pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, SetupError> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| SetupError::Unreadable { path: path.display().to_string(), cause })?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// Each car's lap times, recomputed from the inputs.
+pub fn lap_times_ms(replay: &Replay<RaceFrameRules>) -> [Vec<u32>; 2] {
+    let mut times = [Vec::new(), Vec::new()];
+    for state in replay.states() {
+        for (seat, times) in times.iter_mut().enumerate() {
+            let car = state.car(seat);
+            times.extend(car.last_lap_ms().filter(|_| car.laps_done() as usize > times.len()));
+        }
+    }
+    times
+}
+
+/// A race's result as `--json` prints it.
+pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
+    let RaceResult { outcome, state, replay, .. } = result;
+    let text = |path: &Path| path.display().to_string();
+    let mut report = result.stats.map_or_else(|| json!({}), |stats| json!(stats));
+    let race = json!({
+        "outcome": outcome.name(),
+        "winner": outcome.winner(),
+        "frames": result.frames,
+        "checksum": format!("{:016x}", state.checksum()),
+        "laps": ([0, 1].map(|seat| state.car(seat).laps_done())),
+        "lap_times_ms": lap_times_ms(replay),
+        "contacts": state.contacts(),
+        "respawns": state.respawns(),
+        "players": replay.players(),
+        "track": replay.game().track().name(),
+        "standard_tuning": replay.game().has_standard_tuning(),
+        "verified": result.verified,
+        "replay": result.replay_path.as_deref().map(text),
+        "desync_reports": result.desync_reports.iter().map(|path| text(path)).collect::<Vec<_>>(),
+        "notes": result.notes,
+    });
+    for (key, value) in race.as_object().into_iter().flatten() {
+        report[key] = value.clone();
+    }
+    report
+}

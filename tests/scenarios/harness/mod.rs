@@ -1,0 +1,123 @@
+//! What the scenarios share: a private network, and programs to start and wait for.
+
+mod badlink;
+mod program;
+
+pub use badlink::Badlink;
+pub use program::{Finished, Program};
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The address of the server that [`World::server`] starts.
+pub const SERVER: &str = "ws://10.77.0.1:3536";
+
+/// Runs a test's body in a private network, by running the test again inside one.
+pub fn isolated<F: FnOnce(&World)>(body: F) {
+    const INSIDE: &str = "SLIPFRAME_TEST_IS_ISOLATED";
+    if std::env::var_os(INSIDE).is_some() {
+        return body(&World::new());
+    }
+    let closure = std::any::type_name::<F>();
+    let test = closure.trim_start_matches("scenarios::").trim_end_matches("::{{closure}}");
+    let output = Command::new(in_repository("tests/tools/isolated"))
+        .arg(std::env::current_exe().unwrap())
+        .args([test, "--exact", "--include-ignored", "--nocapture"])
+        .env(INSIDE, "1")
+        .output()
+        .unwrap();
+    let [stdout, stderr] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    println!("{}{stderr}", stdout.replace("test result:", "inside:"));
+    assert!(
+        output.status.success() && stdout.contains(" 1 passed"),
+        "{test} failed in its private network"
+    );
+}
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// A program or example that Cargo built, such as `slipframe-lab` or `examples/tug_of_war`.
+pub fn binary(name: &str) -> PathBuf {
+    let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
+    assert!(path.exists(), "{} is not built: run scripts/test", path.display());
+    path
+}
+
+/// An empty folder that is the working folder and the home of every program started from it.
+pub struct World {
+    folder: tempfile::TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap() }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// `program` is a path or a name on `PATH`. `arguments` are split at spaces.
+    pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.folder.path())
+            .env("HOME", self.folder.path());
+        for variable in ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "RUST_LOG"] {
+            command.env_remove(variable);
+        }
+        command
+    }
+
+    /// Starts one of our own programs.
+    pub fn start(&self, name: &str, arguments: &str) -> Program {
+        Program::start(&mut self.command(binary(name), arguments))
+    }
+
+    /// Starts a signaling server at [`SERVER`]. Only for use inside [`isolated`].
+    pub fn server(&self) -> Program {
+        let server = self.start("slipframe-signaling", "--listen 0.0.0.0:3536");
+        server.wait_for_log("3536");
+        server
+    }
+
+    /// Starts a lab bot in the room `TEST`.
+    pub fn peer(&self, arguments: &str) -> Program {
+        self.start(
+            "slipframe-lab",
+            &format!("peer --json --server {SERVER} --room TEST {arguments}"),
+        )
+    }
+
+    /// Starts a lab bot, and waits until it is sure to be the host.
+    pub fn host(&self, arguments: &str) -> Program {
+        let host = self.peer(arguments);
+        host.wait_for_log("waiting for a player");
+        host
+    }
+
+    /// Runs a lab command to its end, with `--json`.
+    pub fn lab(&self, arguments: &str) -> Finished {
+        self.start("slipframe-lab", &format!("{arguments} --json")).finish()
+    }
+
+    /// Checks that a race's replay verifies to the result that was reported.
+    #[track_caller]
+    pub fn assert_replay_verifies(&self, report: &serde_json::Value) {
+        let verified =
+            self.lab(&format!("replay verify {}", report["replay"].as_str().unwrap())).success();
+        assert_same_result(report, &verified);
+    }
+}
+
+#[track_caller]
+pub fn assert_same_result(a: &serde_json::Value, b: &serde_json::Value) {
+    assert!(a["checksum"].is_string(), "{a}");
+    for key in ["outcome", "winner", "frames", "checksum", "laps"] {
+        assert_eq!(a[key], b[key], "{key} differs between\n{a}\n{b}");
+    }
+}

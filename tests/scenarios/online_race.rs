@@ -1,0 +1,25 @@
+//! A server and two bots, over WebRTC.
+
+use crate::harness::{assert_same_result, isolated};
+
+#[test]
+fn two_peers_agree_at_150_ms_and_5_percent_loss() {
+    isolated(|world| {
+        let _server = world.server();
+        let link = "--latency 75 --jitter 10 --loss 5";
+        let host = world.host(&format!("--laps 1 --record host.slip {link}"));
+        let guest = world.peer(&format!("--laps 9 --record guest.slip --link-seed 1 {link}"));
+        let reports = [host, guest].map(|peer| peer.finish().success());
+
+        assert_same_result(&reports[0], &reports[1]);
+        assert_eq!(reports[0]["input_delay"], reports[1]["input_delay"]);
+        for report in &reports {
+            assert_eq!(report["outcome"], "finished");
+            assert_eq!(report["laps"], serde_json::json!([1, 1]), "the host's options count");
+            assert!(report["rollbacks"].as_u64() > Some(0), "{report}");
+            assert!(report["rtt_ms"].as_u64() > Some(120), "{report}");
+            assert_eq!(report["desyncs"], 0);
+            world.assert_replay_verifies(report);
+        }
+    });
+}
