@@ -143,7 +143,7 @@ impl Car {
     pub(crate) const RADIUS: Fixed = Fixed::ONE;
     /// From the car's centre to the centre of either end.
     pub(crate) const HALF_AXIS: Fixed = Fixed::lit("1.2");
-    /// With `MAX_SPIN`, this keeps a substep's movement under `RADIUS`, so nothing tunnels.
+    /// Two cars at this speed close by less than their width in half a frame.
     pub(crate) const MAX_SPEED: Fixed = Fixed::int(80);
     pub(crate) const MAX_SPIN: Fixed = Fixed::int(6);
 

@@ -41,10 +41,7 @@ impl QuantizedInput {
     pub const MAX_STEER: i8 = 7;
 
     /// Gives up the race. A forfeit is an input so that a replay can recompute it.
-    pub const RESIGN: Self = Self {
-        steer: 0,
-        buttons: 1 << RESIGN_BIT,
-    };
+    pub const RESIGN: Self = Self { steer: 0, buttons: 1 << RESIGN_BIT };
 
     /// Steering from `-MAX_STEER` (left) to `MAX_STEER` (right).
     pub fn steer(self) -> i8 {
@@ -54,10 +51,7 @@ impl QuantizedInput {
     /// Sets the steering, clamped to full lock.
     #[must_use]
     pub fn with_steer(mut self, steps: i8) -> Self {
-        self.steer = steps
-            .clamp(-Self::MAX_STEER, Self::MAX_STEER)
-            .cast_unsigned()
-            & 0x0f;
+        self.steer = steps.clamp(-Self::MAX_STEER, Self::MAX_STEER).cast_unsigned() & 0x0f;
         self
     }
 
@@ -72,10 +66,7 @@ impl QuantizedInput {
             let steps = (axis.abs() - DEAD_ZONE + AXIS_PER_STEP).max(0) / AXIS_PER_STEP;
             (steps * axis.signum()) as i8
         };
-        self.with_steer(
-            self.steer()
-                .clamp(step_at(-AXIS_HYSTERESIS), step_at(AXIS_HYSTERESIS)),
-        )
+        self.with_steer(self.steer().clamp(step_at(-AXIS_HYSTERESIS), step_at(AXIS_HYSTERESIS)))
     }
 
     buttons! {
@@ -108,10 +99,7 @@ mod tests {
 
     #[test]
     fn the_stick_has_a_dead_zone_and_reaches_full_lock_both_ways() {
-        assert_eq!(
-            [i16::MIN, -4000, 0, 4000, i16::MAX].map(steer_at),
-            [-7, 0, 0, 0, 7]
-        );
+        assert_eq!([i16::MIN, -4000, 0, 4000, i16::MAX].map(steer_at), [-7, 0, 0, 0, 7]);
         assert!((0..=i16::MAX).all(|axis| steer_at(-axis) == -steer_at(axis)));
     }
 

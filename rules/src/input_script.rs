@@ -7,36 +7,17 @@ use crate::state::RaceState;
 use crate::text::table::{self, Row};
 use crate::text::{self, Flaw, quote};
 
-type Button = (
-    &'static str,
-    fn(QuantizedInput) -> bool,
-    fn(QuantizedInput, bool) -> QuantizedInput,
-);
+type Button =
+    (&'static str, fn(QuantizedInput) -> bool, fn(QuantizedInput, bool) -> QuantizedInput);
 
 const BUTTONS: [Button; 7] = [
-    (
-        "throttle",
-        QuantizedInput::throttle,
-        QuantizedInput::with_throttle,
-    ),
+    ("throttle", QuantizedInput::throttle, QuantizedInput::with_throttle),
     ("brake", QuantizedInput::brake, QuantizedInput::with_brake),
-    (
-        "handbrake",
-        QuantizedInput::handbrake,
-        QuantizedInput::with_handbrake,
-    ),
+    ("handbrake", QuantizedInput::handbrake, QuantizedInput::with_handbrake),
     ("boost", QuantizedInput::boost, QuantizedInput::with_boost),
     ("fire", QuantizedInput::fire, QuantizedInput::with_fire),
-    (
-        "respawn",
-        QuantizedInput::respawn,
-        QuantizedInput::with_respawn,
-    ),
-    (
-        "resign",
-        QuantizedInput::resigns,
-        QuantizedInput::with_resign,
-    ),
+    ("respawn", QuantizedInput::respawn, QuantizedInput::with_respawn),
+    ("resign", QuantizedInput::resigns, QuantizedInput::with_resign),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,11 +35,7 @@ impl Column {
             let buttons = (0..BUTTONS.len()).map(move |button| Self::Button { seat, button });
             [Self::Steer { seat }].into_iter().chain(buttons)
         };
-        [Self::Frame]
-            .into_iter()
-            .chain(player(0))
-            .chain(player(1))
-            .chain([Self::Stop])
+        [Self::Frame].into_iter().chain(player(0)).chain(player(1)).chain([Self::Stop])
     }
 
     fn name(self) -> String {
@@ -101,10 +78,7 @@ impl InputScript {
     /// The inputs that take a state whose frame count is `frame` to the next.
     pub fn inputs_at(&self, frame: u32) -> [QuantizedInput; 2] {
         let started = &self.rows[..self.rows.partition_point(|&(from, _)| from <= frame)];
-        started
-            .last()
-            .map(|&(_, inputs)| inputs)
-            .unwrap_or_default()
+        started.last().map(|&(_, inputs)| inputs).unwrap_or_default()
     }
 
     /// The frame of the last row.
@@ -120,10 +94,7 @@ impl InputScript {
     /// Writes a row for the first frame, the last, and each on which an input changes. With
     /// `stop`, one more row says that the run ends there.
     pub fn to_csv(inputs: &[[QuantizedInput; 2]], stop: bool) -> String {
-        let mut csv = Column::all()
-            .map(Column::name)
-            .collect::<Vec<_>>()
-            .join(",");
+        let mut csv = Column::all().map(Column::name).collect::<Vec<_>>().join(",");
         let mut write_row = |frame: usize, inputs: [QuantizedInput; 2], stops: bool| {
             for column in Column::all() {
                 let written = match column {
@@ -151,26 +122,17 @@ impl InputScript {
     fn read(text: &str) -> Result<Self, Flaw> {
         let text = text::accept(text, Self::MAX_FILE_BYTES)?;
         let (header, rows) = table::read(text, |names| {
-            names
-                .iter()
-                .filter_map(|name| Column::named(name))
-                .nth(1)
-                .is_some()
+            names.iter().filter_map(|name| Column::named(name)).nth(1).is_some()
                 || names.first().is_some_and(|name| name == "frame")
         });
         let mut rows = rows.peekable();
-        let first = rows
-            .peek()
-            .ok_or_else(|| Flaw::new("the file has no rows of inputs"))?;
+        let first = rows.peek().ok_or_else(|| Flaw::new("the file has no rows of inputs"))?;
         let columns = match &header {
             Some(header) => named_columns(header)?,
             None => unnamed_columns(first)?,
         };
         let width = header.map_or(columns.len(), |header| header.names().len());
-        let mut script = Self {
-            rows: Vec::new(),
-            stop_frame: None,
-        };
+        let mut script = Self { rows: Vec::new(), stop_frame: None };
         for row in rows {
             if row.filled_columns().any(|index| index >= width) {
                 return Err(row.flaw(format!("the row has more than the file's {width} columns")));
@@ -201,9 +163,7 @@ impl InputScript {
             }
         }
         if let Some((before, _)) = self.rows.last().filter(|(before, _)| *before >= frame) {
-            return Err(row.flaw(format!(
-                "frame {frame} follows frame {before}; frames must rise"
-            )));
+            return Err(row.flaw(format!("frame {frame} follows frame {before}; frames must rise")));
         }
         self.rows.push((frame, inputs));
         self.stop_frame = stops.then_some(frame);
@@ -223,10 +183,7 @@ fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
             Some(column) => columns.push((index, column)),
             None if matches!(name.trim_end_matches('s'), "" | "note" | "comment") => {}
             None => {
-                let known = Column::all()
-                    .map(Column::name)
-                    .collect::<Vec<_>>()
-                    .join(", ");
+                let known = Column::all().map(Column::name).collect::<Vec<_>>().join(", ");
                 return Err(header.flaw(format!("{cell} is not a column; use note, {known}")));
             }
         }
@@ -259,9 +216,7 @@ fn whole_number(row: &Row, index: usize, column: Column, low: i64, high: i64) ->
     let number = row.number(index, &name)?;
     if number.frac() != 0 || !(low..=high).contains(&number) {
         let cell = quote(cell);
-        return Err(row.flaw(format!(
-            "{name} is {cell}, not a whole number from {low} to {high}"
-        )));
+        return Err(row.flaw(format!("{name} is {cell}, not a whole number from {low} to {high}")));
     }
     Ok(number.to_num())
 }

@@ -27,6 +27,8 @@ mod input_script;
 mod math;
 mod rules;
 mod state;
+#[cfg(test)]
+mod tests;
 mod text;
 mod track;
 mod tuning;

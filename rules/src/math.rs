@@ -103,6 +103,7 @@ impl Fixed {
     }
 
     /// `self / whole`, clamped to `0..=1`. It cannot overflow or divide by zero.
+    #[inline]
     pub(crate) fn share_of(self, whole: Self) -> Self {
         if self <= Self::ZERO {
             Self::ZERO
@@ -133,7 +134,7 @@ operators! {
     Mul::mul(a: Fixed, b: Fixed) = Fixed::narrow(a.wide() * b.wide() / ONE_BITS);
     Div::div(a: Fixed, b: Fixed) = Fixed::narrow(a.wide() * ONE_BITS / b.wide());
     Mul::mul(a: Fixed, b: i32) = Fixed::narrow(a.wide() * i64::from(b));
-    Div::div(a: Fixed, b: i32) = Fixed::narrow(a.wide() / i64::from(b));
+    Div::div(a: Fixed, b: i32) = Fixed(a.0 / b);
     Add::add(a: Vec2, b: Vec2) = Vec2::new(a.x + b.x, a.y + b.y);
     Sub::sub(a: Vec2, b: Vec2) = Vec2::new(a.x - b.x, a.y - b.y);
     Mul::mul(a: Vec2, b: Fixed) = Vec2::new(a.x * b, a.y * b);
@@ -238,6 +239,12 @@ impl Vec2 {
         self.left().dot(other)
     }
 
+    /// Takes `local`, whose x runs along this unit vector, into the world's axes.
+    #[inline]
+    pub(crate) fn rotate(self, local: Self) -> Self {
+        Self::new(Self::new(self.x, -self.y).dot(local), Self::new(self.y, self.x).dot(local))
+    }
+
     /// A quarter turn anticlockwise.
     #[inline]
     pub(crate) fn left(self) -> Self {
@@ -248,34 +255,30 @@ impl Vec2 {
         Fixed::narrow((self.x.wide().pow(2) + self.y.wide().pow(2)).isqrt())
     }
 
+    /// One frame's share of a rate per second.
+    #[inline]
+    pub(crate) fn per_frame(self) -> Self {
+        self / FRAMES_PER_SECOND as i32
+    }
+
     /// The unit vector, or zero for zero.
     pub(crate) fn direction(self) -> Self {
         let length = self.length();
-        if length == Fixed::ZERO {
-            Self::ZERO
-        } else {
-            self / length
-        }
+        if length == Fixed::ZERO { Self::ZERO } else { self / length }
     }
 
     /// Whether `other` is at most `distance` away. Unlike a subtraction, it cannot overflow.
     #[inline]
     pub(crate) fn is_within(self, distance: Fixed, other: Self) -> bool {
-        let (x, y) = (
-            self.x.wide() - other.x.wide(),
-            self.y.wide() - other.y.wide(),
-        );
-        let distance = distance.wide();
-        x.abs() <= distance && y.abs() <= distance && x * x + y * y <= distance * distance
+        let square = |difference: i64| difference.unsigned_abs().pow(2);
+        let (x, y) = (self.x.wide() - other.x.wide(), self.y.wide() - other.y.wide());
+        square(x).saturating_add(square(y)) <= square(distance.wide())
     }
 
     /// Shortens the vector to `length` if it is longer.
+    #[inline]
     pub(crate) fn limit(self, length: Fixed) -> Self {
-        if self.is_within(length, Self::ZERO) {
-            self
-        } else {
-            self * (length / self.length())
-        }
+        if self.is_within(length, Self::ZERO) { self } else { self * (length / self.length()) }
     }
 
     /// Turns a unit vector anticlockwise by a small angle. One Newton step restores its length,

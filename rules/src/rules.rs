@@ -27,11 +27,7 @@ pub struct RaceOptions {
 
 impl Default for RaceOptions {
     fn default() -> Self {
-        Self {
-            laps: 3,
-            weapons: false,
-            swap_grid: false,
-        }
+        Self { laps: 3, weapons: false, swap_grid: false }
     }
 }
 
@@ -82,11 +78,7 @@ impl RaceFrameRules {
         if !(1..=MAX_LAPS).contains(&options.laps) {
             return Err(RulesError::Laps(options.laps));
         }
-        Ok(Self {
-            track,
-            tuning,
-            options,
-        })
+        Ok(Self { track, tuning, options })
     }
 
     /// The track.
@@ -110,16 +102,9 @@ impl RaceFrameRules {
         if self.options.swap_grid {
             slots.reverse();
         }
-        let cars = slots.map(|(position, heading)| {
-            let mut car = Car {
-                position,
-                heading,
-                ..Car::zeroed()
-            };
-            car.place.progress = -Track::GRID_GATES_BACK;
-            car.place.gate = self.track.wrap(car.place.progress);
-            frame::ground::follow(&mut car, &self.track);
-            frame::ground::survey(&mut car, &self.track);
+        let cars = slots.map(|slot| {
+            let mut car = Car::zeroed();
+            frame::ground::park(&mut car, &self.track, -Track::GRID_GATES_BACK, slot);
             car
         });
         RaceState {

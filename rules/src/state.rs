@@ -94,10 +94,7 @@ impl RaceState {
 
     /// How often either car has been put back on the road.
     pub fn respawns(&self) -> u32 {
-        self.cars[0]
-            .events
-            .respawns
-            .wrapping_add(self.cars[1].events.respawns)
+        self.cars[0].events.respawns.wrapping_add(self.cars[1].events.respawns)
     }
 
     /// The car in seat 0 or 1.
@@ -143,9 +140,7 @@ impl RaceState {
         }
         let estimate = u128::from(one.abs_diff(other)) * u128::from(self.clock_ms()) / lead as u128;
         // The winner slows down past the line, but the gap is at least the time since then.
-        let since_finish = finishes[0]
-            .or(finishes[1])
-            .map(|ms| self.clock_ms().saturating_sub(ms));
+        let since_finish = finishes[0].or(finishes[1]).map(|ms| self.clock_ms().saturating_sub(ms));
         (estimate.min(self.clock_ms().into()) as u32).max(since_finish.unwrap_or(0))
     }
 

@@ -142,8 +142,8 @@ tuning! {
     inertia: Fixed = 3, 1 to 20;
     /// The share of closing speed that a barrier gives back.
     barrier_bounce: Fixed = 0.15, 0 to 1;
-    /// Speed lost along a barrier, as a share of the blow against it.
-    barrier_friction: Fixed = 0.3, 0 to 1;
+    /// Speed lost along a barrier, as a share of the blow. Much lower, and it beats braking.
+    barrier_friction: Fixed = 0.7, 0 to 2;
     /// The share of closing speed that two cars give back.
     contact_bounce: Fixed = 0.3, 0 to 1;
     /// The least blow that counts as an impact event, in m/s.

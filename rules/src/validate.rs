@@ -13,28 +13,15 @@ const MAX_PROGRESS: u32 = 1 << 28;
 const MAX_DISTANCE_FROM_GATE: Fixed = Fixed::int(100);
 
 fn require(holds: bool, what: &'static str) -> Result<(), RulesError> {
-    if holds {
-        Ok(())
-    } else {
-        Err(RulesError::State(what))
-    }
+    if holds { Ok(()) } else { Err(RulesError::State(what)) }
 }
 
 pub(crate) fn state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), RulesError> {
     require(state.phase <= RacePhase::Abandoned as u8, "phase")?;
     let last_frame = RaceState::MAX_FRAMES - u32::from(!state.is_over());
-    require(
-        state.frame <= last_frame && state.clock_frames <= state.frame,
-        "frame count",
-    )?;
-    require(
-        state.countdown_frames <= rules.tuning.countdown_frames,
-        "countdown",
-    )?;
-    require(
-        state.time_limit_frames <= rules.tuning.time_limit_frames,
-        "time limit",
-    )?;
+    require(state.frame <= last_frame && state.clock_frames <= state.frame, "frame count")?;
+    require(state.countdown_frames <= rules.tuning.countdown_frames, "countdown")?;
+    require(state.time_limit_frames <= rules.tuning.time_limit_frames, "time limit")?;
     require(state.first <= 0b11 && state.forfeit <= 1, "result")?;
     state.cars.iter().try_for_each(|car| {
         motion(car)?;
@@ -49,26 +36,12 @@ fn motion(car: &Car) -> Result<(), RulesError> {
     let is_unit = is_shorter(car.heading, const { Fixed::lit("1.01") })
         && !is_shorter(car.heading, const { Fixed::lit("0.99") });
     require(is_unit, "heading")?;
-    require(
-        is_shorter(car.velocity, Car::MAX_SPEED + Fixed::ONE),
-        "velocity",
-    )?;
+    require(is_shorter(car.velocity, Car::MAX_SPEED + Fixed::ONE), "velocity")?;
     require(is_between(car.spin, -Car::MAX_SPIN, Car::MAX_SPIN), "spin")?;
-    require(
-        is_between(car.steering, -Fixed::ONE, Fixed::ONE),
-        "steering",
-    )?;
+    require(is_between(car.steering, -Fixed::ONE, Fixed::ONE), "steering")?;
     let shares = [car.drift, car.boost_charge, car.slipstream, car.place.along];
-    require(
-        shares
-            .iter()
-            .all(|&share| is_between(share, Fixed::ZERO, Fixed::ONE)),
-        "gauge",
-    )?;
-    require(
-        is_shorter(car.weapon.shot.velocity, Car::MAX_SPEED * 2 + Fixed::int(4)),
-        "shot",
-    )
+    require(shares.iter().all(|&share| is_between(share, Fixed::ZERO, Fixed::ONE)), "gauge")?;
+    require(is_shorter(car.weapon.shot.velocity, Car::MAX_SPEED * 2 + Fixed::int(4)), "shot")
 }
 
 fn place(track: &Track, car: &Car) -> Result<(), RulesError> {
@@ -82,11 +55,7 @@ fn place(track: &Track, car: &Car) -> Result<(), RulesError> {
     let is_on_track = is_near(place.gate, car.position) && track.holds(place.gate, car.position);
     require(is_on_track, "position")?;
     require(car.surface <= Surface::RunOff as u8, "surface")?;
-    require(
-        car.shot()
-            .is_none_or(|shot| is_near(shot.gate, shot.position)),
-        "shot",
-    )
+    require(car.shot().is_none_or(|shot| is_near(shot.gate, shot.position)), "shot")
 }
 
 fn race(rules: &RaceFrameRules, state: &RaceState, car: &Car) -> Result<(), RulesError> {
@@ -106,14 +75,8 @@ fn race(rules: &RaceFrameRules, state: &RaceState, car: &Car) -> Result<(), Rule
     let has_finished = timing.checkpoints == all_checkpoints;
     require(has_finished == car.finish_ms().is_some(), "finish time")?;
     let next_checkpoint = laps::checkpoint_progress(&rules.track, timing.checkpoints + 1);
-    require(
-        has_finished || car.place.progress < next_checkpoint,
-        "progress",
-    )?;
-    require(
-        !has_finished || car.status() != PlayerStatus::Racing,
-        "player status",
-    )?;
+    require(has_finished || car.place.progress < next_checkpoint, "progress")?;
+    require(!has_finished || car.status() != PlayerStatus::Racing, "player status")?;
     let latest_start_ms = timing.lap_started_ms.max(timing.sector_started_ms);
     require(latest_start_ms <= state.clock_ms(), "lap time")
 }

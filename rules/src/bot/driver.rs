@@ -23,6 +23,8 @@ const PASSING_ROOM: Fixed = Fixed::lit("2.7");
 const PATIENCE: u32 = 5;
 const REVERSING: u32 = 8;
 const GIVE_UP: u32 = 70;
+/// Losing this much ground is a jump to an earlier state, not a bad corner.
+const JUMP_GATES: i32 = 40;
 
 #[derive(Clone, Debug)]
 pub(super) struct Driver {
@@ -40,20 +42,8 @@ pub(super) struct Driver {
 impl Driver {
     pub fn new(rules: &RaceFrameRules, level: BotLevel, seed: u64) -> Self {
         let (skill, tuning) = (level.skill(), &rules.tuning);
-        let line = line::plan(
-            &rules.track,
-            tuning.grip * skill.grip,
-            tuning.brake * skill.braking,
-        );
-        Self {
-            level,
-            seed,
-            line,
-            stalled: 0,
-            reversing: 0,
-            furthest: i32::MIN,
-            fruitless: 0,
-        }
+        let line = line::plan(&rules.track, tuning.grip * skill.grip, tuning.brake * skill.braking);
+        Self { level, seed, line, stalled: 0, reversing: 0, furthest: i32::MIN, fruitless: 0 }
     }
 
     pub fn decide(
@@ -63,18 +53,14 @@ impl Driver {
         rival: &Car,
         held: QuantizedInput,
     ) -> QuantizedInput {
-        let is_near = rules
-            .track
-            .is_same_stretch(car.place.gate, rival.place.gate);
+        let is_near = rules.track.is_same_stretch(car.place.gate, rival.place.gate);
         let rival = (is_near && !rival.is_ghost()).then_some(rival);
         let aim = self.aim(rules, car, rival);
         if let Some(input) = self.recover(car, aim) {
             return input;
         }
         let lock = lock_needed(rules, car, aim);
-        let input = self
-            .pedals(rules, car, lock, held)
-            .with_steer(steer(lock, held));
+        let input = self.pedals(rules, car, lock, held).with_steer(steer(lock, held));
         input
             .with_fire(rules.options.weapons && rival.is_some_and(|rival| is_in_sights(car, rival)))
     }
@@ -82,10 +68,7 @@ impl Driver {
     /// From -1 to 1, steady over a stretch of road.
     fn mood(&self, car: &Car, about: u8) -> Fixed {
         let [a, b, c, d] = car.place.progress.div_euclid(MOOD_GATES).to_le_bytes();
-        Fixed::ratio(
-            (xxh3_64_with_seed(&[a, b, c, d, about], self.seed) % 201) as i64 - 100,
-            100,
-        )
+        Fixed::ratio((xxh3_64_with_seed(&[a, b, c, d, about], self.seed) % 201) as i64 - 100, 100)
     }
 
     fn mark(&self, car: &Car, gates_ahead: usize) -> &Mark {
@@ -112,17 +95,9 @@ impl Driver {
             let (on_left, on_right) = (theirs + PASSING_ROOM, theirs - PASSING_ROOM);
             let is_alongside = (rival.position - car.position).dot(car.heading) < Car::LENGTH;
             let prefers_left = gate(0).offset(car.position) > theirs;
-            let has_room = if prefers_left {
-                on_left <= left
-            } else {
-                on_right >= right
-            };
+            let has_room = if prefers_left { on_left <= left } else { on_right >= right };
             let goes_left = prefers_left == (has_room || is_alongside);
-            offset = if goes_left {
-                offset.max(on_left)
-            } else {
-                offset.min(on_right)
-            };
+            offset = if goes_left { offset.max(on_left) } else { offset.min(on_right) };
         }
         gate(ahead).point_at(offset.clamp(right, left)) - car.position
     }
@@ -142,19 +117,15 @@ impl Driver {
             limit = limit.min((speed / lock.abs().sqrt()).max(Fixed::int(9)));
         }
         let cruise = limit.min(rules.tuning.top_speed * skill.top_speed);
-        let slack = if held.throttle() {
-            Fixed::HALF
-        } else {
-            -Fixed::HALF
-        };
+        let slack = if held.throttle() { Fixed::HALF } else { -Fixed::HALF };
         let throttle = speed < cruise + slack;
 
-        let is_open = (0..30)
-            .step_by(5)
-            .all(|ahead| self.mark(car, ahead).speed > speed + Fixed::int(4));
+        let is_open =
+            (0..30).step_by(5).all(|ahead| self.mark(car, ahead).speed > speed + Fixed::int(4));
         let is_steady =
             lock.abs() < const { Fixed::lit("0.7") } && car.surface() != Surface::RunOff;
-        let has_charge = car.is_boosting() || car.boost_charge() > rules.tuning.boost_minimum * 2;
+        let has_charge =
+            car.is_boosting() || car.boost_charge() > rules.tuning.boost_minimum.max(Fixed::HALF);
         let is_long_corner = (0..16).step_by(3).all(|ahead| {
             let mark = self.mark(car, ahead);
             mark.curvature * -lock.signum() * speed * speed
@@ -176,17 +147,15 @@ impl Driver {
     fn recover(&mut self, car: &Car, aim: Vec2) -> Option<QuantizedInput> {
         self.fruitless += 1;
         let gives_up = self.fruitless > GIVE_UP;
-        if car.place.progress > self.furthest || gives_up {
+        let has_jumped_back = car.place.progress < self.furthest.saturating_sub(JUMP_GATES);
+        if car.place.progress > self.furthest || has_jumped_back || gives_up {
             (self.furthest, self.fruitless) = (car.place.progress, 0);
         }
         if gives_up {
             return Some(QuantizedInput::default().with_respawn(true));
         }
-        self.stalled = if car.speed() < Fixed::int(2) && self.reversing == 0 {
-            self.stalled + 1
-        } else {
-            0
-        };
+        self.stalled =
+            if car.speed() < Fixed::int(2) && self.reversing == 0 { self.stalled + 1 } else { 0 };
         if self.stalled > PATIENCE {
             self.reversing = REVERSING;
         }
@@ -227,9 +196,7 @@ fn steer(lock: Fixed, held: QuantizedInput) -> i8 {
 /// slipstream.
 fn is_in_the_way(car: &Car, rival: &Car) -> bool {
     let ahead = (rival.position - car.position).dot(car.heading);
-    let closing = (car.velocity - rival.velocity)
-        .dot(car.heading)
-        .max(Fixed::ZERO);
+    let closing = (car.velocity - rival.velocity).dot(car.heading).max(Fixed::ZERO);
     ahead > -Car::HALF_AXIS && ahead < Car::LENGTH + Fixed::int(2) + closing
 }
 

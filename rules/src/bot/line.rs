@@ -46,11 +46,7 @@ pub(super) fn plan(track: &Track, grip: Fixed, braking: Fixed) -> Vec<Mark> {
             let curvature = turn * 2 / (into.length() + out.length()).max(Fixed::ONE);
             let flat_out = grip / (Car::MAX_SPEED * Car::MAX_SPEED);
             let speed = (grip / curvature.abs().max(flat_out)).sqrt();
-            Mark {
-                offset: gates[index].offset(here),
-                speed,
-                curvature,
-            }
+            Mark { offset: gates[index].offset(here), speed, curvature }
         })
         .collect();
     for index in (0..2 * count).rev() {

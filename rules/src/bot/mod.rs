@@ -35,13 +35,7 @@ impl Bot {
     pub fn new(rules: &RaceFrameRules, seat: usize, level: BotLevel, seed: u64) -> Self {
         assert!(seat < 2, "a race has seats 0 and 1");
         let driver = Driver::new(rules, level, seed.wrapping_mul(2).wrapping_add(seat as u64));
-        Self {
-            rules: rules.clone(),
-            seat,
-            delay_frames: 0,
-            driver,
-            chosen: VecDeque::new(),
-        }
+        Self { rules: rules.clone(), seat, delay_frames: 0, driver, chosen: VecDeque::new() }
     }
 
     /// Tells the bot that each input takes effect `frames` after the state that it answers.
@@ -62,8 +56,7 @@ impl Bot {
         let future = self.look_ahead(state);
         let (car, rival) = (future.car(self.seat), future.car(1 - self.seat));
         let input = if future.phase() == RacePhase::Racing && car.status() == PlayerStatus::Racing {
-            self.driver
-                .decide(&self.rules, car, rival, self.chosen_by(frame))
+            self.driver.decide(&self.rules, car, rival, self.chosen_by(frame))
         } else {
             // Looking ahead may show a finish that has not happened yet.
             QuantizedInput::default().with_throttle(state.car(self.seat).finish_ms().is_none())
@@ -76,11 +69,7 @@ impl Bot {
     }
 
     fn chosen_by(&self, frame: u32) -> QuantizedInput {
-        let latest = self
-            .chosen
-            .iter()
-            .rev()
-            .find(|&&(chosen_on, _)| chosen_on <= frame);
+        let latest = self.chosen.iter().rev().find(|&&(chosen_on, _)| chosen_on <= frame);
         latest.map(|&(_, input)| input).unwrap_or_default()
     }
 

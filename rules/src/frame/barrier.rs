@@ -1,73 +1,82 @@
-//! Moves a car, and keeps it between the barriers.
+//! Keeps a car between the barriers.
+//!
+//! A barrier is a half-plane, not a thin wall. However far a frame carries a car into one, the car
+//! is on the wrong side of it and is pushed back, so nothing tunnels.
 
-use super::{ground, impact};
+use super::impact;
 use crate::car::Car;
 use crate::math::{Fixed, Vec2};
 use crate::track::Track;
 use crate::tuning::Tuning;
 
 /// With its centre this far from both barriers, no part of a car can touch one.
-const CLEAR: Fixed = Fixed::int(3);
-/// Pushing one end out can push the other in.
-const PASSES: usize = 2;
+const CLEAR: Fixed = Fixed::lit("2.8");
+const MAX_PUSH: Fixed = Fixed::int(3);
+/// Sliding along a straight barrier, the middle is as close as the ends. That is no third touch.
+const SLACK: Fixed = Fixed::lit("0.02");
 
-pub(crate) struct Overlap {
-    pub depth: Fixed,
-    /// Out of the barrier, into the road.
-    pub normal: Vec2,
-    /// From the car's centre to where it touches.
-    arm: Vec2,
+/// A place between the barriers.
+pub(crate) struct Spot {
+    pub position: Vec2,
+    pub gate: u32,
+    /// Gates passed on the way there, or minus those passed backwards.
+    pub passed: i32,
 }
 
-/// Moves the car by `step`, which is shorter than its radius, so it cannot jump a barrier.
-pub(super) fn slide(car: &mut Car, step: Vec2, track: &Track, tuning: &Tuning) {
-    let before = (car.position, car.place);
-    car.position += step;
-    ground::follow(car, track);
-    for _ in 0..PASSES {
-        let Some(overlap) = deepest_overlap(track, car.place.gate, car.position, car.heading)
-        else {
-            break;
-        };
-        car.position += overlap.normal * overlap.depth;
-        ground::follow(car, track);
-        bounce(car, &overlap, tuning);
-    }
-    // Whatever shape a track file has, a car never leaves it.
-    if !track.holds(car.place.gate, car.position) {
-        (car.position, car.place) = before;
+/// Settles a car that has moved from `start`, and follows it from gate to gate. It only gets
+/// anywhere by way of every gate between, so no part of a lap can be skipped.
+pub(super) fn resolve(car: &mut Car, start: Vec2, track: &Track, tuning: &Tuning) {
+    let (gate, position, heading) = (car.place.gate, car.position, car.heading);
+    match fit(track, gate, position, heading, |arm, normal| bounce(car, arm, normal, tuning)) {
+        Some(spot) => {
+            car.position = spot.position;
+            car.place.gate = spot.gate;
+            car.place.progress += spot.passed;
+        }
+        // Whatever shape a track file has, a car never leaves it.
+        None => (car.position, car.velocity) = (start, car.velocity / 2),
     }
 }
 
-/// Tests the car as three circles, so that the tip of a hairpin cannot poke into its side.
-pub(crate) fn deepest_overlap(
+/// Pushes a car's shape out of the barriers near `gate`, as three circles: both ends, and the
+/// middle, where the tip of a hairpin could poke in. `on_touch` gets the way from the car's centre
+/// to each touch, and the barrier's normal.
+pub(crate) fn fit(
     track: &Track,
     gate: u32,
-    position: Vec2,
+    mut position: Vec2,
     heading: Vec2,
-) -> Option<Overlap> {
-    if track.gate(gate).nearest_barrier(position).0 > CLEAR {
-        return None;
+    mut on_touch: impl FnMut(Vec2, Vec2),
+) -> Option<Spot> {
+    let measure = |from: u32, point: Vec2| {
+        let (gate, passed) = track.locate(from, point)?;
+        let (clearance, normal) = track.gate(gate).nearest_barrier(point);
+        Some((Spot { position: point, gate, passed }, clearance, normal))
+    };
+    let (mut spot, mut clearance, mut normal) = measure(gate, position)?;
+    if clearance > CLEAR {
+        return Some(spot);
     }
     let axis = heading * Car::HALF_AXIS;
-    [axis, -axis, Vec2::ZERO]
-        .into_iter()
-        .map(|offset| {
-            let centre = position + offset;
-            let (clearance, normal) = track
-                .gate(track.locate(gate, centre).0)
-                .nearest_barrier(centre);
-            Overlap {
-                depth: (Car::RADIUS - clearance).min(Car::RADIUS),
-                normal,
-                arm: offset - normal,
-            }
-        })
-        .max_by_key(|overlap| overlap.depth)
-        .filter(|overlap| overlap.depth > Fixed::ZERO)
+    for end in [axis, -axis] {
+        let (_, clearance, normal) = measure(spot.gate, position + end)?;
+        if clearance < Car::RADIUS {
+            position += normal * (Car::RADIUS - clearance).min(MAX_PUSH);
+            on_touch(end - normal, normal);
+        }
+    }
+    if position != spot.position {
+        (spot, clearance, normal) = measure(gate, position)?;
+    }
+    if clearance < Car::RADIUS - SLACK {
+        on_touch(-normal, normal);
+        (spot, clearance, _) =
+            measure(gate, position + normal * (Car::RADIUS - clearance).min(MAX_PUSH))?;
+    }
+    (clearance >= Fixed::ZERO).then_some(spot)
 }
 
-fn bounce(car: &mut Car, &Overlap { normal, arm, .. }: &Overlap, tuning: &Tuning) {
+fn bounce(car: &mut Car, arm: Vec2, normal: Vec2, tuning: &Tuning) {
     let closing = -car.velocity_at(arm).dot(normal);
     if closing <= Fixed::ZERO {
         return;
@@ -76,10 +85,6 @@ fn bounce(car: &mut Car, &Overlap { normal, arm, .. }: &Overlap, tuning: &Tuning
         closing * (Fixed::ONE + tuning.barrier_bounce) / impact::give(arm, normal, tuning);
     // Friction acts on the centre. At the nose it would swing the car into the barrier.
     let along = normal.left();
-    car.velocity -= along
-        * car
-            .velocity
-            .dot(along)
-            .limit(strength * tuning.barrier_friction);
+    car.velocity -= along * car.velocity.dot(along).limit(strength * tuning.barrier_friction);
     impact::strike(car, arm, normal, strength, tuning);
 }

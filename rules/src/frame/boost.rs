@@ -9,17 +9,12 @@ use crate::tuning::Tuning;
 pub(super) fn feel_slipstream(cars: &mut [Car; 2], track: &Track, tuning: &Tuning) {
     let [one, other] = &*cars;
     let depths = if track.is_same_stretch(one.place.gate, other.place.gate) {
-        [
-            depth_in_wake(one, other, tuning),
-            depth_in_wake(other, one, tuning),
-        ]
+        [depth_in_wake(one, other, tuning), depth_in_wake(other, one, tuning)]
     } else {
         [Fixed::ZERO; 2]
     };
     for (car, depth) in cars.iter_mut().zip(depths) {
-        car.slipstream = car
-            .slipstream
-            .approach(depth, tuning.slipstream_rate.per_frame());
+        car.slipstream = car.slipstream.approach(depth, tuning.slipstream_rate.per_frame());
     }
 }
 
@@ -31,18 +26,14 @@ fn depth_in_wake(car: &Car, leader: &Car, tuning: &Tuning) -> Fixed {
     if !follows || leader.is_ghost() {
         return Fixed::ZERO;
     }
-    let wake = leader.velocity.direction();
+
     let fade = |distance: Fixed, reach: Fixed| (reach - distance.abs()).share_of(reach / 2);
-    fade(wake.dot(to_leader), tuning.slipstream_length)
-        * fade(wake.cross(to_leader), tuning.slipstream_half_width)
+    fade(car.heading.dot(to_leader), tuning.slipstream_length)
+        * fade(car.heading.cross(to_leader), tuning.slipstream_half_width)
 }
 
 pub(super) fn charge_and_burn(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
-    let needed = if car.is_boosting() {
-        Fixed::ZERO
-    } else {
-        tuning.boost_minimum
-    };
+    let needed = if car.is_boosting() { Fixed::ZERO } else { tuning.boost_minimum };
     let burns = input.boost() && !input.brake() && !car.is_stunned() && car.boost_charge > needed;
     if burns && !car.is_boosting() {
         car.events.boosts = car.events.boosts.wrapping_add(1);
@@ -62,5 +53,5 @@ fn drift_depth(car: &Car, tuning: &Tuning) -> Fixed {
     if car.drift == Fixed::ZERO || car.surface() == Surface::RunOff {
         return Fixed::ZERO;
     }
-    car.drift * car.slip().abs().share_of(car.speed() * tuning.drift_slip)
+    car.drift * car.slip().abs().share_of(car.velocity.dot(car.heading) * tuning.drift_slip)
 }

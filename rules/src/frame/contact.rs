@@ -1,11 +1,18 @@
 //! Car against car.
 
-use super::{barrier, impact};
+use super::impact;
 use crate::car::Car;
 use crate::math::{Fixed, Vec2};
 use crate::state::RaceState;
 use crate::track::Track;
 use crate::tuning::Tuning;
+
+/// A shallower overlap has too few bits to give a direction.
+const LEAST_DEPTH: Fixed = Fixed::lit("0.005");
+/// Slower than this against each other, cars close by a third of their width in a frame at most.
+const GENTLE_SPEED: Fixed = Fixed::int(40);
+/// Cars further apart than this cannot meet within a frame.
+const REACH: Fixed = Fixed::int(8);
 
 struct Touch {
     depth: Fixed,
@@ -13,6 +20,13 @@ struct Touch {
     normal: Vec2,
     /// From each car's centre to where they touch.
     arms: [Vec2; 2],
+}
+
+/// Cars that rush at each other move in half frames, so that they meet before they could cross.
+pub(super) fn steps_needed([one, other]: &[Car; 2]) -> i32 {
+    let is_rush = one.position.is_within(REACH, other.position)
+        && !one.velocity.is_within(GENTLE_SPEED, other.velocity);
+    if is_rush { 2 } else { 1 }
 }
 
 pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
@@ -23,12 +37,7 @@ pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
     {
         return;
     }
-    let Some(Touch {
-        depth,
-        normal,
-        arms,
-    }) = touch(one, other)
-    else {
+    let Some(Touch { depth, normal, arms }) = touch(one, other) else {
         return;
     };
     if one.is_ghost() || other.is_ghost() {
@@ -45,7 +54,7 @@ pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
     for ((car, arm), away) in state.cars.iter_mut().zip(arms).zip([-normal, normal]) {
         impact::strike(car, arm, away, strength, tuning);
         // Overlap is undone by moving the cars, never by adding speed, so it cannot launch them.
-        barrier::slide(car, away * (depth / 2).min(MAX_PUSH), track, tuning);
+        car.position += away * (depth / 2);
     }
 
     if state.contact_quiet_frames == 0 {
@@ -53,9 +62,6 @@ pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
     }
     state.contact_quiet_frames = tuning.impact_quiet_frames;
 }
-
-/// Under a car's radius, as `barrier::slide` needs.
-const MAX_PUSH: Fixed = Fixed::lit("0.75");
 
 /// Tests each end of each car against the other's axis, and averages what overlaps by depth.
 /// A sum has no first term, so neither seat is favoured, and cars side by side meet in the middle.
@@ -81,19 +87,7 @@ fn touch(one: &Car, other: &Car) -> Option<Touch> {
         return None;
     }
     // Axes that already cross give no useful direction, but the centres do.
-    let normal = if push.dot(between) > Fixed::ZERO {
-        push
-    } else {
-        between
-    }
-    .direction();
+    let normal = if push.dot(between) > Fixed::ZERO { push } else { between }.direction();
     let point = point / weight;
-    Some(Touch {
-        depth,
-        normal,
-        arms: [point + half, point - half],
-    })
+    Some(Touch { depth, normal, arms: [point + half, point - half] })
 }
-
-/// A shallower overlap has too few bits to give a direction.
-const LEAST_DEPTH: Fixed = Fixed::lit("0.005");

@@ -1,22 +1,22 @@
-//! Keeps a car's place on the track up to date.
+//! Notes what is under a car.
 
 use crate::car::Car;
+use crate::math::Vec2;
 use crate::track::Track;
 
-/// Follows the car from gate to gate. It can only get somewhere by way of every gate between,
-/// so no part of a lap can be skipped.
-pub(crate) fn follow(car: &mut Car, track: &Track) {
-    let (gate, passed) = track.locate(car.place.gate, car.position);
-    car.place.gate = gate;
-    car.place.progress += passed;
-}
-
-/// Notes what is under the car.
-pub(crate) fn survey(car: &mut Car, track: &Track) {
+pub(super) fn survey(car: &mut Car, track: &Track) {
     let gate = track.gate(car.place.gate);
     let past = gate.ahead(car.position);
     let short = -track.gate(track.next(car.place.gate)).ahead(car.position);
     car.place.along = past.share_of(past + short);
     car.surface = gate.surface_at(car.position) as u8;
     car.level = gate.level();
+}
+
+/// Sets a car down at one of the track's parking spots, `progress` gates from the start line.
+pub(crate) fn park(car: &mut Car, track: &Track, progress: i32, spot: (Vec2, Vec2)) {
+    (car.position, car.heading) = spot;
+    car.place.progress = progress;
+    car.place.gate = track.wrap(progress);
+    survey(car, track);
 }

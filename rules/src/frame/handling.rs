@@ -7,7 +7,7 @@
 
 use crate::car::Car;
 use crate::input::QuantizedInput;
-use crate::math::Fixed;
+use crate::math::{Fixed, Vec2};
 use crate::track::Surface;
 use crate::tuning::Tuning;
 
@@ -66,11 +66,7 @@ pub(crate) fn full_lock_spin(speed: Fixed, surface_grip: Fixed, tuning: &Tuning)
 fn turn_wheel(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
     let target = Fixed::ONE * i32::from(input.steer()) / i32::from(QuantizedInput::MAX_STEER);
     let is_returning = (target - car.steering).signum() * car.steering.signum() < 0;
-    let rate = if is_returning {
-        tuning.steer_return_rate
-    } else {
-        tuning.steer_rate
-    };
+    let rate = if is_returning { tuning.steer_return_rate } else { tuning.steer_rate };
     car.steering = car.steering.approach(target, rate.per_frame());
 }
 
@@ -80,9 +76,7 @@ fn break_away(car: &mut Car, input: QuantizedInput, motion: &Motion, tuning: &Tu
     let threshold = tuning.breakaway_speed * (Fixed::ONE - car.drift / 2);
     let is_overloaded = motion.leftward * car.steering.signum() > threshold;
     let drifts = motion.forward > tuning.drift_speed && (input.handbrake() || is_overloaded);
-    car.drift = car
-        .drift
-        .approach(Fixed::int(drifts.into()), tuning.drift_rate.per_frame());
+    car.drift = car.drift.approach(Fixed::int(drifts.into()), tuning.drift_rate.per_frame());
 }
 
 fn turn_body(car: &mut Car, motion: &Motion, tuning: &Tuning) {
@@ -101,19 +95,18 @@ fn turn_body(car: &mut Car, motion: &Motion, tuning: &Tuning) {
 
 fn pull_tyres(car: &mut Car, motion: &Motion, tuning: &Tuning) {
     let slide = motion.leftward.abs();
-    let load = if car.is_braking() {
-        tuning.braking_grip
-    } else {
-        Fixed::ONE
-    };
+    let load = if car.is_braking() { tuning.braking_grip } else { Fixed::ONE };
     let traction = motion.surface_grip * load;
-    let gripping = (slide * tuning.tyre_stiffness).min(tuning.grip * traction);
-    // In a drift the force grows with the angle, so that the wheel still chooses the line.
-    let drifting = tuning.drift_grip * traction * motion.slip.abs().share_of(tuning.drift_slip);
-    let pull = gripping.lerp(drifting, car.drift).per_frame().min(slide);
+    let mut force = (slide * tuning.tyre_stiffness).min(tuning.grip * traction);
+    if car.drift > Fixed::ZERO {
+        // In a drift the force grows with the angle, so that the wheel still chooses the line.
+        let angle = motion.slip.abs().share_of(tuning.drift_slip);
+        force = force.lerp(tuning.drift_grip * traction * angle, car.drift);
+    }
+    let pull = force.per_frame().min(slide);
     let carried = pull * motion.slip.abs() * tuning.slide_carry;
-    car.velocity -= car.heading.left() * (pull * motion.leftward.signum());
-    car.velocity += car.heading * (carried * motion.forward.signum());
+    let change = Vec2::new(carried * motion.forward.signum(), -pull * motion.leftward.signum());
+    car.velocity += car.heading.rotate(change);
 }
 
 fn work_pedals(car: &mut Car, input: QuantizedInput, motion: &Motion, tuning: &Tuning) {

@@ -12,6 +12,7 @@ pub(super) fn give(arm: Vec2, normal: Vec2, tuning: &Tuning) -> Fixed {
 }
 
 /// Applies a blow of `strength` m/s along `normal`, at `arm` from the car's centre.
+#[inline]
 pub(super) fn strike(car: &mut Car, arm: Vec2, normal: Vec2, strength: Fixed, tuning: &Tuning) {
     car.velocity = (car.velocity + normal * strength).limit(Car::MAX_SPEED);
     car.spin = (car.spin + arm.cross(normal) * strength / tuning.inertia).limit(Car::MAX_SPIN);

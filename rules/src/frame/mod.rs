@@ -17,12 +17,10 @@ mod weapon;
 use crate::FRAMES_PER_SECOND;
 use crate::car::{Car, PlayerStatus};
 use crate::input::QuantizedInput;
+use crate::math::Fixed;
 use crate::rules::RaceFrameRules;
 use crate::state::{RacePhase, RaceState};
-
-/// Cars move in half frames, so that even head-on at top speed they meet before they cross.
-const SUBSTEPS: i32 = 2;
-const SUBSTEPS_PER_SECOND: i32 = SUBSTEPS * FRAMES_PER_SECOND as i32;
+use crate::track::Track;
 
 pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     state.frame += 1;
@@ -35,16 +33,12 @@ pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [Qu
 }
 
 fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
-    let RaceFrameRules {
-        track,
-        tuning,
-        options,
-    } = rules;
+    let RaceFrameRules { track, tuning, options } = rules;
     state.contact_quiet_frames = state.contact_quiet_frames.saturating_sub(1);
     boost::feel_slipstream(&mut state.cars, track, tuning);
 
     for (car, input) in state.cars.iter_mut().zip(inputs) {
-        let input = controls(car, input);
+        let input = controls(car, input, track);
         car.impact_quiet_frames = car.impact_quiet_frames.saturating_sub(1);
         car.stun_frames = car.stun_frames.saturating_sub(1);
         respawn::when_asked_or_stuck(car, input, track, tuning);
@@ -55,32 +49,39 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
         }
     }
 
-    let starts = state.cars.each_ref().map(|car| car.position);
-    for _ in 0..SUBSTEPS {
+    let starts = [state.cars[0].position, state.cars[1].position];
+    for car in &mut state.cars {
+        car.heading = car.heading.turned(car.spin.per_frame());
+    }
+    let steps = contact::steps_needed(&state.cars);
+    for _ in 0..steps {
         for car in &mut state.cars {
-            car.heading = car.heading.turned(car.spin / SUBSTEPS_PER_SECOND);
-            barrier::slide(car, car.velocity / SUBSTEPS_PER_SECOND, track, tuning);
+            car.position += car.velocity / (steps * FRAMES_PER_SECOND as i32);
         }
         contact::resolve(state, track, tuning);
-        if options.weapons {
-            weapon::fly_and_hit(&mut state.cars, track, tuning);
-        }
     }
 
-    let finishes = [0, 1].map(|seat| {
-        let car = &mut state.cars[seat];
+    let mut finishes = [None; 2];
+    for (seat, car) in state.cars.iter_mut().enumerate() {
+        barrier::resolve(car, starts[seat], track, tuning);
         ground::survey(car, track);
         laps::watch_direction(car, track, tuning);
-        laps::time(car, starts[seat], state.clock_frames, rules)
-    });
+        finishes[seat] = laps::time(car, starts[seat], state.clock_frames, rules);
+    }
+    if options.weapons {
+        weapon::fly_and_hit(&mut state.cars, track, tuning);
+    }
     state.clock_frames += 1;
     referee::flag(state, finishes);
 }
 
-/// A car that has finished ignores its player and pulls up.
-fn controls(car: &Car, input: QuantizedInput) -> QuantizedInput {
-    match car.status() {
-        PlayerStatus::Racing => input,
-        _ => QuantizedInput::default().with_handbrake(true),
+/// A car that has finished ignores its player, and pulls up along the road.
+fn controls(car: &Car, input: QuantizedInput, track: &Track) -> QuantizedInput {
+    if car.status() == PlayerStatus::Racing {
+        return input;
     }
+    let road = track.gate(track.wrap(car.place.progress + 3)).forward();
+    QuantizedInput::default()
+        .with_steer(road.cross(car.heading).times(20) as i8)
+        .with_brake(car.velocity.dot(car.heading) > Fixed::int(3))
 }

@@ -17,11 +17,7 @@ pub(super) fn when_asked_or_stuck(
     // A car that is parked on purpose is left alone.
     let is_stuck =
         input.throttle() != input.brake() && car.velocity.is_within(tuning.stuck_speed, Vec2::ZERO);
-    car.stuck_frames = if is_stuck {
-        car.stuck_frames.saturating_add(1)
-    } else {
-        0
-    };
+    car.stuck_frames = if is_stuck { car.stuck_frames.saturating_add(1) } else { 0 };
     if input.respawn() && car.ghost_frames == 0 || car.stuck_frames >= tuning.stuck_frames {
         respawn(car, track, tuning);
     }
@@ -29,11 +25,8 @@ pub(super) fn when_asked_or_stuck(
 
 /// The car restarts from rest a gate further back, so a respawn never gains ground.
 fn respawn(car: &mut Car, track: &Track, tuning: &Tuning) {
-    car.place.gate = track.previous(car.place.gate);
-    car.place.progress -= 1;
-    (car.position, car.heading) = track.parking_spot(car.place.gate, Fixed::ZERO);
-    ground::follow(car, track);
-    ground::survey(car, track);
+    let spot = track.parking_spot(track.previous(car.place.gate), Fixed::ZERO);
+    ground::park(car, track, car.place.progress - 1, spot);
     car.velocity = Vec2::ZERO;
     car.spin = Fixed::ZERO;
     car.steering = Fixed::ZERO;

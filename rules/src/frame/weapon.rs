@@ -2,8 +2,7 @@
 
 use bytemuck::Zeroable;
 
-use super::SUBSTEPS_PER_SECOND;
-use crate::car::{Car, Shot};
+use crate::car::{Car, Shot, Weapon};
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
 use crate::track::Track;
@@ -41,34 +40,40 @@ pub(super) fn wind_up_and_fire(car: &mut Car, input: QuantizedInput, tuning: &Tu
 }
 
 pub(super) fn fly_and_hit(cars: &mut [Car; 2], track: &Track, tuning: &Tuning) {
-    for weapon in cars.iter_mut().map(|car| &mut car.weapon) {
-        if weapon.shot_frames != 0 {
-            let shot = &mut weapon.shot;
-            shot.position += shot.velocity / SUBSTEPS_PER_SECOND;
-            shot.gate = track.locate(shot.gate, shot.position).0;
-            if !track.holds(shot.gate, shot.position) {
-                weapon.shot_frames = 0;
-            }
-        }
-    }
-    let hits = [0, 1].map(|seat| {
-        cars[seat]
-            .shot()
-            .is_some_and(|shot| hits(&shot, &cars[1 - seat], track))
-    });
-    for seat in (0..2).filter(|&seat| hits[seat]) {
-        cars[seat].weapon.shot_frames = 0;
-        let victim = &mut cars[1 - seat];
+    let [one, other] = cars;
+    let hits = [fly(&mut one.weapon, other, track), fly(&mut other.weapon, one, track)];
+    for (victim, _) in [other, one].into_iter().zip(hits).filter(|(_, is_hit)| *is_hit) {
         victim.velocity = victim.velocity * tuning.hit_speed_kept;
         victim.stun_frames = tuning.stun_frames;
         victim.events.hits = victim.events.hits.wrapping_add(1);
     }
 }
 
-fn hits(shot: &Shot, car: &Car, track: &Track) -> bool {
-    if car.is_ghost() || !track.is_same_stretch(shot.gate, car.place.gate) {
+/// Moves a shot on until it meets a barrier or its target, and says whether it hit the target.
+fn fly(weapon: &mut Weapon, target: &Car, track: &Track) -> bool {
+    if weapon.shot_frames == 0 {
         return false;
     }
-    let offset = shot.position - car.position;
+    let shot = &mut weapon.shot;
+    let step = shot.velocity.per_frame();
+    shot.position += step;
+    // A frame's flight can be longer than a car is wide, so its midpoint is tested too.
+    let is_hit = !target.is_ghost()
+        && shot.position.is_within(Car::LENGTH + Fixed::ONE, target.position)
+        && track.is_same_stretch(shot.gate, target.place.gate)
+        && (touches(shot.position, target) || touches(shot.position - step / 2, target));
+    match track.locate(shot.gate, shot.position) {
+        Some((gate, _))
+            if !is_hit && track.gate(gate).nearest_barrier(shot.position).0 >= Fixed::ZERO =>
+        {
+            shot.gate = gate
+        }
+        _ => weapon.shot_frames = 0,
+    }
+    is_hit
+}
+
+fn touches(shot: Vec2, car: &Car) -> bool {
+    let offset = shot - car.position;
     (offset - car.axis_nearest(offset)).is_within(Car::RADIUS + Shot::RADIUS, Vec2::ZERO)
 }

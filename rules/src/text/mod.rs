@@ -19,10 +19,7 @@ impl Flaw {
     }
 
     pub fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self {
-            line,
-            cause: cause.into(),
-        }
+        Self { line, cause: cause.into() }
     }
 }
 
@@ -40,10 +37,7 @@ impl std::error::Error for Flaw {}
 /// Refuses an oversized file, and drops a byte order mark.
 pub(crate) fn accept(text: &str, max_bytes: usize) -> Result<&str, Flaw> {
     if text.len() > max_bytes {
-        return Err(Flaw::new(format!(
-            "the file is larger than {} kB",
-            max_bytes / 1024
-        )));
+        return Err(Flaw::new(format!("the file is larger than {} kB", max_bytes / 1024)));
     }
     Ok(text.trim_start_matches('\u{feff}'))
 }
@@ -62,11 +56,7 @@ pub(crate) struct LineCounter<'a> {
 
 impl<'a> LineCounter<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self {
-            text: text.as_bytes(),
-            offset: 0,
-            line: 1,
-        }
+        Self { text: text.as_bytes(), offset: 0, line: 1 }
     }
 
     /// The line of the first character from `offset` on that is not a line break.

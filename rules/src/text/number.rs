@@ -24,17 +24,11 @@ pub(crate) fn parse(text: &str, mark: char) -> Option<Decimal> {
     if !fraction.is_empty() {
         plain = format!("{plain}.{fraction}");
     }
-    plain
-        .parse()
-        .ok()
-        .filter(|number| (-LIMIT..=LIMIT).contains(number))
+    plain.parse().ok().filter(|number| (-LIMIT..=LIMIT).contains(number))
 }
 
 fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
-    let first = groups
-        .next()
-        .unwrap_or_default()
-        .trim_start_matches(['-', '+']);
+    let first = groups.next().unwrap_or_default().trim_start_matches(['-', '+']);
     (1..=3).contains(&first.len())
         && !first.starts_with('0')
         && groups.all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()))
@@ -43,9 +37,7 @@ fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {
 /// Whether a cell is meant as a number, even one that will be refused.
 pub(crate) fn is_numeric(cell: &str) -> bool {
     let bare = cell.trim_start_matches(['-', '+']);
-    ["nan", "inf", "infinity"]
-        .iter()
-        .any(|word| bare.eq_ignore_ascii_case(word))
+    ["nan", "inf", "infinity"].iter().any(|word| bare.eq_ignore_ascii_case(word))
         || parse(cell, '.').or_else(|| parse(cell, ',')).is_some()
 }
 
@@ -66,17 +58,7 @@ mod tests {
 
     #[test]
     fn the_wrong_mark_is_not_guessed_at() {
-        for text in [
-            "1,5",
-            "0,123",
-            "12,34.5",
-            "1.2.3",
-            "",
-            "-",
-            "NaN",
-            "1e99",
-            "1e999999999999",
-        ] {
+        for text in ["1,5", "0,123", "12,34.5", "1.2.3", "", "-", "NaN", "1e99", "1e999999999999"] {
             assert_eq!(parse(text, '.'), None, "{text}");
         }
     }

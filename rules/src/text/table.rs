@@ -28,10 +28,7 @@ impl Row {
 
     /// Its cells as column names: `# X (m)` and `x_m` both become `xm`.
     pub fn names(&self) -> Vec<String> {
-        let name = |cell: &str| {
-            cell.to_lowercase()
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        };
+        let name = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
         self.cells.iter().map(name).collect()
     }
 
@@ -45,10 +42,7 @@ impl Row {
                 let (cell, mark) = (quote(cell), self.decimal_mark);
                 format!("{what} is {cell}, but the file's decimal mark is '{mark}'")
             } else {
-                format!(
-                    "{what} is {}, which is not a number, or is too large",
-                    quote(cell)
-                )
+                format!("{what} is {}, which is not a number, or is too large", quote(cell))
             })
         })
     }
@@ -65,6 +59,10 @@ impl Row {
             && !(first.ends_with('!') && self.numbers().count() > 0)
     }
 
+    fn is_units(&self) -> bool {
+        self.names().iter().all(|name| matches!(name.as_str(), "" | "m" | "metres" | "meters"))
+    }
+
     fn numbers(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().filter(|cell| number::is_numeric(cell))
     }
@@ -78,28 +76,18 @@ pub(crate) fn read(
     let start = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let sample = |separator| rows(start, separator, '.').take(SAMPLE_ROWS);
     let numbers_found = |&separator: &u8| -> usize {
-        sample(separator)
-            .filter(|row| !row.is_comment())
-            .map(|row| row.numbers().count())
-            .sum()
+        sample(separator).filter(|row| !row.is_comment()).map(|row| row.numbers().count()).sum()
     };
-    let separator = SEPARATORS
-        .into_iter()
-        .rev()
-        .max_by_key(numbers_found)
-        .unwrap_or(b',');
+    let separator = SEPARATORS.into_iter().rev().max_by_key(numbers_found).unwrap_or(b',');
 
     let header = sample(separator).find(|row| is_header(&row.names()));
     let header_line = header.as_ref().map(|header| header.line);
     let is_preamble = move |row: &Row| match header_line {
-        // A row of units may follow the header.
-        Some(line) => row.line <= line || row.numbers().next().is_none(),
+        Some(line) => row.line <= line || row.is_units(),
         None => row.numbers().count() < 2,
     };
     let data = move |text, mark| {
-        rows(text, separator, mark)
-            .filter(|row| !row.is_comment())
-            .skip_while(is_preamble)
+        rows(text, separator, mark).filter(|row| !row.is_comment()).skip_while(is_preamble)
     };
     let mark = decimal_mark(data(start, '.').take(SAMPLE_ROWS), separator);
     (header, data(text, mark))
@@ -117,11 +105,7 @@ fn decimal_mark(rows: impl Iterator<Item = Row>, separator: u8) -> char {
         }
     }
     let is_comma_usual = separator == b';' && !has_point;
-    if with_comma > with_point || with_comma == with_point && is_comma_usual {
-        ','
-    } else {
-        '.'
-    }
+    if with_comma > with_point || with_comma == with_point && is_comma_usual { ',' } else { '.' }
 }
 
 fn rows(text: &str, separator: u8, decimal_mark: char) -> impl Iterator<Item = Row> {
@@ -142,20 +126,12 @@ fn rows(text: &str, separator: u8, decimal_mark: char) -> impl Iterator<Item = R
             if separator == b' ' {
                 cells = without_padding(&cells);
             }
-            Row {
-                line,
-                cells,
-                decimal_mark,
-            }
+            Row { line, cells, decimal_mark }
         })
 }
 
 /// Runs of spaces separate once, and a `#` before a header stays with the first name.
 fn without_padding(cells: &csv::StringRecord) -> csv::StringRecord {
-    let words = cells
-        .iter()
-        .filter(|cell| !cell.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ");
+    let words = cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" ");
     words.replacen("# ", "#", 1).split(' ').collect()
 }

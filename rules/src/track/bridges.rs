@@ -16,10 +16,8 @@ const MAX_SPAN_GATES: usize = 75;
 pub(super) fn raise(gates: &mut [Gate], neighbours: &Neighbours) {
     let count = gates.len();
     for over in 0..count {
-        let mut earlier: Vec<_> = neighbours
-            .around(gates[over].centre)
-            .filter(|&under| under < over)
-            .collect();
+        let mut earlier: Vec<_> =
+            neighbours.around(gates[over].centre).filter(|&under| under < over).collect();
         earlier.retain(|&under| crosses(gates, over, under));
         earlier.sort_unstable();
         for under in earlier {
@@ -31,18 +29,11 @@ pub(super) fn raise(gates: &mut [Gate], neighbours: &Neighbours) {
             }
             // Long enough for both roads to keep their full width: the cotangent of half the
             // angle between them is how many widths they take to part.
-            let widest = upper
-                .verges
-                .0
-                .iter()
-                .chain(&lower.verges.0)
-                .map(|verge| verge.barrier)
-                .max();
+            let widest =
+                upper.verges.0.iter().chain(&lower.verges.0).map(|verge| verge.barrier).max();
             let cotangent = (Fixed::ONE + upper.forward.dot(lower.forward).abs()) / sine;
             let span_mm = (widest.unwrap_or_default() * (cotangent + Fixed::ONE)).times(1000);
-            let span = ((span_mm / SPACING_MM) as usize + 1)
-                .min(MAX_SPAN_GATES)
-                .min(apart / 3);
+            let span = ((span_mm / SPACING_MM) as usize + 1).min(MAX_SPAN_GATES).min(apart / 3);
             for step in 0..=2 * span {
                 let gate = &mut gates[(over + count - span + step) % count];
                 gate.level = gate.level.max(lower.level + 1).min(MAX_LEVEL);

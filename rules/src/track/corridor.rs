@@ -56,16 +56,9 @@ fn open_gates(spine: &[Point], run_off_mm: i64) -> Vec<Gate> {
 
 fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     if gates.len() < MIN_GATES {
-        return Err((
-            0,
-            "the lap is too short once its corners are rounded; try a larger --scale",
-        ));
+        return Err((0, "the lap is too short once its corners are rounded; try a larger --scale"));
     }
-    let widest = gates
-        .iter()
-        .flat_map(|gate| gate.verges.0)
-        .map(|verge| verge.barrier)
-        .max();
+    let widest = gates.iter().flat_map(|gate| gate.verges.0).map(|verge| verge.barrier).max();
     let neighbours = Neighbours::new(gates, (widest.unwrap_or_default() + WALL) * 2)
         .map_err(|index| (index, "the road passes this spot too many times"))?;
     bridges::raise(gates, &neighbours);
@@ -77,14 +70,11 @@ fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     }
     // Smoothing may shave a few millimetres off a road that is just wide enough.
     let needed = Fixed::ratio(MIN_WIDTH_MM - 50, 1000);
-    match gates
-        .iter()
-        .position(|gate| gate.verges.0[0].barrier + gate.verges.0[1].barrier < needed)
+    match gates.iter().position(|gate| gate.verges.0[0].barrier + gate.verges.0[1].barrier < needed)
     {
-        Some(index) => Err((
-            index,
-            "the road is squeezed too narrow for two cars here; try a larger --scale",
-        )),
+        Some(index) => {
+            Err((index, "the road is squeezed too narrow for two cars here; try a larger --scale"))
+        }
         None => Ok(()),
     }
 }
@@ -92,10 +82,7 @@ fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
 /// How far the centre line advances from a gate to the next, and the sine of its turn to the left.
 fn step_and_turn(gates: &[Gate], index: usize) -> (Fixed, Fixed) {
     let (from, to) = (&gates[index], &gates[(index + 1) % gates.len()]);
-    (
-        from.ahead(to.centre).min(-to.ahead(from.centre)),
-        from.forward.cross(to.forward),
-    )
+    (from.ahead(to.centre).min(-to.ahead(from.centre)), from.forward.cross(to.forward))
 }
 
 fn pull_in(gate: &mut Gate, side: Side, limit: Fixed) {
@@ -110,10 +97,7 @@ fn keep_clear_of_corner_centres(gates: &mut [Gate]) -> Result<(), Fault> {
         if step < Fixed::HALF
             || gates[index].forward.dot(gates[next].forward) < const { Fixed::lit("0.3") }
         {
-            return Err((
-                index,
-                "the road doubles back on itself here; is a point out of order?",
-            ));
+            return Err((index, "the road doubles back on itself here; is a point out of order?"));
         }
         let limit = step * INSIDE_SHARE / turn.abs().max(const { Fixed::lit("0.001") });
         for end in [index, next] {
@@ -129,9 +113,7 @@ fn keep_clear_of_other_roads(gates: &mut [Gate], neighbours: &Neighbours) -> Res
     for index in 0..gates.len() {
         let mut gate = gates[index];
         for other in neighbours.around(gate.centre) {
-            let apart = index
-                .abs_diff(other)
-                .min(gates.len() - index.abs_diff(other));
+            let apart = index.abs_diff(other).min(gates.len() - index.abs_diff(other));
             if apart <= 2 || gates[other].level != gate.level {
                 continue;
             }
@@ -157,23 +139,13 @@ fn keep_clear_of_other_roads(gates: &mut [Gate], neighbours: &Neighbours) -> Res
 fn taper(gates: &mut [Gate], side: Side) {
     let count = gates.len();
     let forwards = (0..2 * count).map(|index| (index % count, index % count, (index + 1) % count));
-    let backwards = forwards
-        .clone()
-        .rev()
-        .map(|(index, from, to)| (index, to, from));
+    let backwards = forwards.clone().rev().map(|(index, from, to)| (index, to, from));
     for (index, from, to) in forwards.chain(backwards) {
         let (step, turn) = step_and_turn(gates, index);
-        let (near, far) = (
-            gates[from].verges[side].barrier,
-            gates[to].verges[side].barrier,
-        );
+        let (near, far) = (gates[from].verges[side].barrier, gates[to].verges[side].barrier);
         // On the inside of a corner the barrier is shorter than the centre line.
         let length = step - turn * side.sign() * near.max(far);
-        pull_in(
-            &mut gates[to],
-            side,
-            near + length.min(step).max(Fixed::ZERO) * TAPER,
-        );
+        pull_in(&mut gates[to], side, near + length.min(step).max(Fixed::ZERO) * TAPER);
     }
 }
 

@@ -23,9 +23,8 @@ enum Widths {
 }
 
 pub(super) fn read(text: &str, scale: Scale) -> Result<Outline, Flaw> {
-    let (header, rows) = table::read(text, |names| {
-        axis(names, "x").and(axis(names, "y")).is_some()
-    });
+    let (header, rows) =
+        table::read(text, |names| axis(names, "x").and(axis(names, "y")).is_some());
     let mut rows = rows.peekable();
     let first = rows.peek().ok_or_else(|| {
         Flaw::new("too few points: the file has no rows of numbers (x, y, right width, left width)")
@@ -49,9 +48,7 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Outline, Flaw> {
 
 fn axis(names: &[String], axis: &str) -> Option<usize> {
     let is_unit = |unit| matches!(unit, "" | "m" | "metres" | "meters" | "refm");
-    names
-        .iter()
-        .position(|name| name.strip_prefix(axis).is_some_and(is_unit))
+    names.iter().position(|name| name.strip_prefix(axis).is_some_and(is_unit))
 }
 
 fn named_columns(header: &Row) -> Result<Columns, Flaw> {
@@ -80,12 +77,7 @@ fn named_columns(header: &Row) -> Result<Columns, Flaw> {
         }
     };
     let [x, y] = ["x", "y"].map(|name| axis(&names, name).expect("a header has both axes"));
-    Ok(Columns {
-        x,
-        y,
-        widths,
-        count: names.len(),
-    })
+    Ok(Columns { x, y, widths, count: names.len() })
 }
 
 fn unnamed_columns(first: &Row) -> Result<Columns, Flaw> {
@@ -99,12 +91,7 @@ fn unnamed_columns(first: &Row) -> Result<Columns, Flaw> {
             )));
         }
     };
-    Ok(Columns {
-        x,
-        y,
-        widths,
-        count: last + 1,
-    })
+    Ok(Columns { x, y, widths, count: last + 1 })
 }
 
 fn point(row: &Row, columns: &Columns, scale: Scale) -> Result<Point, Flaw> {
@@ -114,34 +101,21 @@ fn point(row: &Row, columns: &Columns, scale: Scale) -> Result<Point, Flaw> {
             columns.count
         )));
     }
-    let length = |column, what| {
-        row.number(column, what)
-            .map(|metres| scale.millimetres(metres))
-    };
+    let length = |column, what| row.number(column, what).map(|metres| scale.millimetres(metres));
     let (x, y) = (length(columns.x, "x")?, length(columns.y, "y")?);
     let [right, left] = match columns.widths {
-        Widths::Sides { right, left } => [
-            length(right, "the right width")?,
-            length(left, "the left width")?,
-        ],
+        Widths::Sides { right, left } => {
+            [length(right, "the right width")?, length(left, "the left width")?]
+        }
         Widths::Whole(whole) => [length(whole, "the width")? / 2; 2],
         Widths::Unstated => [USUAL_WIDTH_MM / 2; 2],
     };
-    Ok(Point {
-        x,
-        y,
-        left,
-        right,
-        line: row.line,
-    })
+    Ok(Point { x, y, left, right, line: row.line })
 }
 
 fn open_gap(points: &[Point]) -> Option<Flaw> {
     let (first, last) = (points.first()?, points.last()?);
-    let longest_step = points
-        .windows(2)
-        .map(|pair| pair[0].distance(&pair[1]))
-        .max()?;
+    let longest_step = points.windows(2).map(|pair| pair[0].distance(&pair[1])).max()?;
     let gap = last.distance(first);
     (gap > OPEN_LOOP_RATIO * longest_step && gap > last.left + last.right).then(|| {
         let (gap, step) = (metres(gap), metres(longest_step));

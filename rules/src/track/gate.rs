@@ -4,6 +4,9 @@ use std::ops::{Index, IndexMut};
 
 use crate::math::{Fixed, Vec2};
 
+/// A parked car's centre stays this far from a barrier.
+const PARKING_MARGIN: Fixed = Fixed::lit("1.2");
+
 /// A side of the road, as a driver going the right way sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -26,11 +29,7 @@ impl Side {
     }
 
     pub(super) fn of(offset: Fixed) -> Self {
-        if offset >= Fixed::ZERO {
-            Self::Left
-        } else {
-            Self::Right
-        }
+        if offset >= Fixed::ZERO { Self::Left } else { Self::Right }
     }
 }
 
@@ -83,9 +82,6 @@ pub struct Gate {
 }
 
 impl Gate {
-    /// A parked car's centre stays this far from a barrier.
-    pub(super) const PARKING_MARGIN: Fixed = Fixed::lit("1.25");
-
     /// Where it meets the centre line.
     pub fn centre(&self) -> Vec2 {
         self.centre
@@ -154,12 +150,11 @@ impl Gate {
         self.verges[Side::Left].road + self.verges[Side::Right].road
     }
 
+    /// `lane` to the left of the road's middle, which shifts if the lanes would not both fit.
     pub(super) fn parking_spot(&self, lane: Fixed) -> Vec2 {
         let [left, right] = &self.verges.0;
-        let offset = (left.road - right.road) / 2 + lane;
-        self.point_at(offset.clamp(
-            Self::PARKING_MARGIN - right.barrier,
-            left.barrier - Self::PARKING_MARGIN,
-        ))
+        let room = lane.abs() + PARKING_MARGIN;
+        let middle = (left.road - right.road) / 2;
+        self.point_at(middle.max(room - right.barrier).min(left.barrier - room) + lane)
     }
 }

@@ -91,24 +91,13 @@ impl Track {
             return Ok(self.clone());
         }
         let outline = self.0.outline.scaled(scale);
-        outline
-            .and_then(|outline| Self::build(self.name(), outline))
-            .map_err(TrackError)
+        outline.and_then(|outline| Self::build(self.name(), outline)).map_err(TrackError)
     }
 
     fn build(name: &str, outline: Outline) -> Result<Self, Flaw> {
-        let name: String = name
-            .chars()
-            .filter(|c| !c.is_control())
-            .take(MAX_NAME_CHARS)
-            .collect();
+        let name: String = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
         Ok(Self(Arc::new(Built {
-            name: if name.trim().is_empty() {
-                "Track"
-            } else {
-                name.trim()
-            }
-            .to_owned(),
+            name: if name.trim().is_empty() { "Track" } else { name.trim() }.to_owned(),
             gates: corridor::lay(&spine::trace(outline.points()), outline.run_off_mm())?,
             hash: outline.hash(),
             length_mm: outline::length_mm(outline.points()) as u32,
@@ -150,7 +139,7 @@ impl Track {
     /// The position and heading of the left and the right grid slot.
     pub fn grid(&self) -> [(Vec2, Vec2); 2] {
         let gate = self.wrap(-Self::GRID_GATES_BACK);
-        let lane = (self.gate(gate).road_width() / 5).clamp(Gate::PARKING_MARGIN, Fixed::int(3));
+        let lane = (self.gate(gate).road_width() / 5).clamp(Fixed::lit("1.25"), Fixed::int(3));
         [lane, -lane].map(|lane| self.parking_spot(gate, lane))
     }
 
@@ -169,17 +158,12 @@ impl Track {
             return position;
         }
         for _ in 0..MAX_STEPS {
-            let mut next = reached + (position - reached).limit(STEP);
-            gate = self.locate(gate, next).0;
-            if let Some(overlap) = barrier::deepest_overlap(self, gate, next, car.heading) {
-                next += overlap.normal * overlap.depth;
-                gate = self.locate(gate, next).0;
-            }
-            if next.is_within(
-                const { Fixed::lit("0.001") },
-                std::mem::replace(&mut reached, next),
-            ) {
-                break;
+            let wanted = reached + (position - reached).limit(STEP);
+            match barrier::fit(self, gate, wanted, car.heading, |_, _| {}) {
+                Some(spot) if spot.position != reached => {
+                    (gate, reached) = (spot.gate, spot.position)
+                }
+                _ => break,
             }
         }
         reached
@@ -197,20 +181,12 @@ impl Track {
 
     #[inline]
     pub(crate) fn next(&self, gate: u32) -> u32 {
-        if gate + 1 == self.gate_count() {
-            0
-        } else {
-            gate + 1
-        }
+        if gate + 1 == self.gate_count() { 0 } else { gate + 1 }
     }
 
     #[inline]
     pub(crate) fn previous(&self, gate: u32) -> u32 {
-        if gate == 0 {
-            self.gate_count() - 1
-        } else {
-            gate - 1
-        }
+        if gate == 0 { self.gate_count() - 1 } else { gate - 1 }
     }
 
     /// The gate that lies `progress` gates from the start line.
@@ -224,18 +200,27 @@ impl Track {
     }
 
     /// Walks from a gate nearby to the one just behind `point`, and counts the gates passed.
-    pub(crate) fn locate(&self, mut gate: u32, point: Vec2) -> (u32, i32) {
-        let mut passed = 0_i32;
-        while passed.unsigned_abs() < STRETCH_GATES {
-            if self.gate(gate).ahead(point) < Fixed::ZERO {
-                (gate, passed) = (self.previous(gate), passed - 1);
-            } else if self.gate(self.next(gate)).ahead(point) >= Fixed::ZERO {
-                (gate, passed) = (self.next(gate), passed + 1);
-            } else {
-                break;
+    /// It gives up at the end of the stretch.
+    #[inline(always)]
+    pub(crate) fn locate(&self, mut gate: u32, point: Vec2) -> Option<(u32, i32)> {
+        let is_past = |gate| self.gate(gate).ahead(point) >= Fixed::ZERO;
+        if is_past(gate) {
+            for passed in 0..STRETCH_GATES as i32 {
+                let next = self.next(gate);
+                if !is_past(next) {
+                    return Some((gate, passed));
+                }
+                gate = next;
+            }
+        } else {
+            for passed in 1..STRETCH_GATES as i32 {
+                gate = self.previous(gate);
+                if is_past(gate) {
+                    return Some((gate, -passed));
+                }
             }
         }
-        (gate, passed)
+        None
     }
 
     /// Whether `point` is between this gate, the next, and the barriers.

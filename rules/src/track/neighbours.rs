@@ -16,15 +16,9 @@ pub(super) struct Neighbours {
 impl Neighbours {
     /// Fails with the index of a gate in a spot that is too crowded.
     pub fn new(gates: &[Gate], range: Fixed) -> Result<Self, usize> {
-        let mut neighbours = Self {
-            range,
-            cells: BTreeMap::new(),
-        };
+        let mut neighbours = Self { range, cells: BTreeMap::new() };
         for (index, gate) in gates.iter().enumerate() {
-            let cell = neighbours
-                .cells
-                .entry(neighbours.cell_of(gate.centre))
-                .or_default();
+            let cell = neighbours.cells.entry(neighbours.cell_of(gate.centre)).or_default();
             cell.push((index, gate.centre));
             if cell.len() > MAX_GATES_IN_CELL {
                 return Err(index);

@@ -41,11 +41,7 @@ impl Point {
             y: mix(self.y, other.y),
             left: mix(self.left, other.left),
             right: mix(self.right, other.right),
-            line: if part * 2 < whole {
-                self.line
-            } else {
-                other.line
-            },
+            line: if part * 2 < whole { self.line } else { other.line },
         }
     }
 }
@@ -56,9 +52,7 @@ pub(super) fn steps<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
 }
 
 pub(super) fn length_mm(points: &[Point]) -> i64 {
-    steps(points).fold(0, |length, (from, to)| {
-        length.saturating_add(from.distance(to))
-    })
+    steps(points).fold(0, |length, (from, to)| length.saturating_add(from.distance(to)))
 }
 
 /// Millimetres as metres, for a message.
@@ -73,14 +67,11 @@ pub(super) fn too_many_points() -> Flaw {
 }
 
 /// Drops repeats, the first point at the end among them, and checks the count, length and widths.
-/// `scale` has been applied already, and is only for suggesting a better one.
+/// `scale` has been applied already.
 pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, Flaw> {
     if let Some(point) = points.iter().find(|point| point.left.min(point.right) < 0) {
         let width = metres(point.left.min(point.right));
-        return Err(Flaw::at(
-            point.line,
-            format!("a width is negative: {width}"),
-        ));
+        return Err(Flaw::at(point.line, format!("a width is negative: {width}")));
     }
     points.dedup_by_key(|point| (point.x, point.y));
     if matches!(points[..], [first, .., last] if (first.x, first.y) == (last.x, last.y)) {
@@ -112,36 +103,30 @@ pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, 
         });
     }
     check_widths(&points, scale)?;
+    for point in &mut points {
+        point.left = point.left.min(MAX_HALF_WIDTH_MM);
+        point.right = point.right.min(MAX_HALF_WIDTH_MM);
+    }
     Ok(points)
 }
 
 fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
     let width = |point: &&Point| point.left + point.right;
-    if let Some(point) = points
-        .iter()
-        .min_by_key(width)
-        .filter(|point| width(point) < MIN_WIDTH_MM)
+    if let Some(point) = points.iter().min_by_key(width).filter(|point| width(point) < MIN_WIDTH_MM)
     {
         let (actual, needed) = (metres(width(&point)), metres(MIN_WIDTH_MM));
         let mut cause =
             format!("the road is {actual} wide, too narrow for two cars, which need {needed}");
         if width(&point) > 0 {
-            cause += &format!(
-                "; try --scale {}",
-                scale.to_reach(width(&point), 2 * MIN_WIDTH_MM)
-            );
+            cause += &format!("; try --scale {}", scale.to_reach(width(&point), 2 * MIN_WIDTH_MM));
         }
         return Err(Flaw::at(point.line, cause));
     }
-    match points
-        .iter()
-        .find(|point| point.left.max(point.right) > MAX_HALF_WIDTH_MM)
-    {
+    // A road that only the scale makes too wide is no mistake, and is trimmed instead.
+    let widest = scale.apply(MAX_HALF_WIDTH_MM).max(MAX_HALF_WIDTH_MM);
+    match points.iter().find(|point| point.left.max(point.right) > widest) {
         Some(point) => {
-            let (actual, limit) = (
-                metres(point.left.max(point.right)),
-                metres(MAX_HALF_WIDTH_MM),
-            );
+            let (actual, limit) = (metres(point.left.max(point.right)), metres(MAX_HALF_WIDTH_MM));
             let cause = format!(
                 "the road reaches {actual} to one side, and the limit is {limit}; a smaller --scale shrinks it"
             );
@@ -171,9 +156,7 @@ impl Outline {
         }
         if !(0..=MAX_RUN_OFF_MM).contains(&run_off_mm) {
             let (actual, limit) = (metres(run_off_mm), metres(MAX_RUN_OFF_MM));
-            return Err(Flaw::new(format!(
-                "run_off is {actual}, outside 0 to {limit}"
-            )));
+            return Err(Flaw::new(format!("run_off is {actual}, outside 0 to {limit}")));
         }
         let middle = |axis: fn(&Point) -> i64| {
             let (low, high) = (points.iter().map(axis).min(), points.iter().map(axis).max());
@@ -191,19 +174,9 @@ impl Outline {
         let resize = |point: &Point| {
             let [x, y, left, right] =
                 [point.x, point.y, point.left, point.right].map(|mm| scale.apply(mm));
-            Point {
-                x,
-                y,
-                left,
-                right,
-                line: 0,
-            }
+            Point { x, y, left, right, line: 0 }
         };
-        Self::new(
-            self.points.iter().map(resize).collect(),
-            self.run_off_mm,
-            scale,
-        )
+        Self::new(self.points.iter().map(resize).collect(), self.run_off_mm, scale)
     }
 
     pub fn points(&self) -> &[Point] {
@@ -216,10 +189,8 @@ impl Outline {
 
     pub fn hash(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        let values = self
-            .points
-            .iter()
-            .flat_map(|point| [point.x, point.y, point.left, point.right]);
+        let values =
+            self.points.iter().flat_map(|point| [point.x, point.y, point.left, point.right]);
         for value in values.chain([self.run_off_mm]) {
             hasher.update(&value.to_le_bytes());
         }

@@ -54,10 +54,8 @@ fn resample(line: &[Point]) -> Vec<Point> {
 
 /// The second difference at a point: how far it is from its neighbours' midpoint, doubled.
 fn bend(line: &[Point], index: usize, value: fn(&Point) -> i64) -> i64 {
-    let (before, after) = (
-        &line[(index + line.len() - 1) % line.len()],
-        &line[(index + 1) % line.len()],
-    );
+    let (before, after) =
+        (&line[(index + line.len() - 1) % line.len()], &line[(index + 1) % line.len()]);
     value(before) + value(after) - 2 * value(&line[index])
 }
 
@@ -73,29 +71,15 @@ fn smooth(line: &[Point], is_chosen: impl Fn(usize) -> bool) -> Vec<Point> {
             line: line[index].line,
         }
     };
-    (0..line.len())
-        .map(|index| {
-            if is_chosen(index) {
-                moved(index)
-            } else {
-                line[index]
-            }
-        })
-        .collect()
+    (0..line.len()).map(|index| if is_chosen(index) { moved(index) } else { line[index] }).collect()
 }
 
 /// Marks the points around every corner that is too sharp for its road, if there is one.
 fn near_sharp_corners(spine: &[Point]) -> Option<Vec<bool>> {
     let mut marks = vec![false; spine.len()];
     for (index, point) in spine.iter().enumerate() {
-        let radius = point
-            .left
-            .midpoint(point.right)
-            .clamp(EASED_RADIUS_MM.0, EASED_RADIUS_MM.1);
-        let (x, y) = (
-            bend(spine, index, |point| point.x),
-            bend(spine, index, |point| point.y),
-        );
+        let radius = point.left.midpoint(point.right).clamp(EASED_RADIUS_MM.0, EASED_RADIUS_MM.1);
+        let (x, y) = (bend(spine, index, |point| point.x), bend(spine, index, |point| point.y));
         if x * x + y * y > (SPACING_MM * SPACING_MM / radius).pow(2) {
             for step in 0..=2 * EASING_REACH {
                 marks[(index + EASING_REACH * (spine.len() - 1) + step) % spine.len()] = true;

@@ -28,21 +28,14 @@ pub(super) fn through(knots: &[Point]) -> Vec<Point> {
 
 fn direction(from: &Point, to: &Point) -> Vec2 {
     let distance = from.distance(to).max(1);
-    Vec2::new(
-        Fixed::ratio(to.x - from.x, distance),
-        Fixed::ratio(to.y - from.y, distance),
-    )
+    Vec2::new(Fixed::ratio(to.x - from.x, distance), Fixed::ratio(to.y - from.y, distance))
 }
 
 /// For a circular arc, a handle is 2 / (3 + 3 cos a) of the chord, where a is its angle to it.
 fn handle(from: &Point, to: &Point, tangent: Vec2) -> Point {
     let cosine = tangent.dot(direction(from, to)).max(Fixed::ZERO);
     let length = (Fixed::int(2) / ((Fixed::ONE + cosine) * 3)).times(from.distance(to));
-    Point {
-        x: from.x + tangent.x.times(length),
-        y: from.y + tangent.y.times(length),
-        ..*from
-    }
+    Point { x: from.x + tangent.x.times(length), y: from.y + tangent.y.times(length), ..*from }
 }
 
 /// De Casteljau's construction. Widths ease from one point to the next along with it.

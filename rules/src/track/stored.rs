@@ -27,12 +27,8 @@ impl Serialize for Track {
             step
         };
         let steps = outline.points().iter().map(step).collect();
-        StoredTrack {
-            name: self.name().to_owned(),
-            run_off_mm: outline.run_off_mm() as u16,
-            steps,
-        }
-        .serialize(serializer)
+        StoredTrack { name: self.name().to_owned(), run_off_mm: outline.run_off_mm() as u16, steps }
+            .serialize(serializer)
     }
 }
 
@@ -44,13 +40,7 @@ impl<'de> Deserialize<'de> for Track {
         let point = |step: &[i32; 4]| {
             values = std::array::from_fn(|index| values[index] + i64::from(step[index]));
             let [x, y, left, right] = values;
-            Point {
-                x,
-                y,
-                left,
-                right,
-                line: 0,
-            }
+            Point { x, y, left, right, line: 0 }
         };
         let points = stored.steps.iter().map(point).collect();
         Outline::new(points, stored.run_off_mm.into(), Scale::default())

@@ -20,9 +20,7 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<(Option<String>, Outline)
     let text = text::accept(text, MAX_BYTES)?;
     let line_at = |offset| LineCounter::new(text).line_at(offset);
     let table = DeTable::parse(text).map_err(|error| {
-        let line = error
-            .span()
-            .map_or(0, |span| line_at(span.start.saturating_sub(1)));
+        let line = error.span().map_or(0, |span| line_at(span.start.saturating_sub(1)));
         Flaw::at(line, format!("this is not valid TOML: {}", error.message()))
     })?;
 
@@ -43,28 +41,16 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<(Option<String>, Outline)
         };
         match key.as_str() {
             "name" => {
-                name = Some(
-                    value
-                        .get_ref()
-                        .as_str()
-                        .ok_or_else(|| expected("text in quotes"))?,
-                )
+                name = Some(value.get_ref().as_str().ok_or_else(|| expected("text in quotes"))?)
             }
             "width" => width_mm = scale.millimetres(metres()?),
             "run_off" => run_off_mm = Scale::default().millimetres(metres()?),
             "points" => {
-                points = Some(
-                    value
-                        .get_ref()
-                        .as_array()
-                        .ok_or_else(|| expected("a list"))?,
-                )
+                points = Some(value.get_ref().as_array().ok_or_else(|| expected("a list"))?)
             }
             _ => {
-                let cause = format!(
-                    "{} is not a key; use name, width, run_off and points",
-                    quote(&key)
-                );
+                let cause =
+                    format!("{} is not a key; use name, width, run_off and points", quote(&key));
                 return Err(Flaw::at(line, cause));
             }
         }
@@ -78,11 +64,7 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<(Option<String>, Outline)
         .iter()
         .map(|value| knot(value, lines.line_at(value.span().start), width_mm, scale))
         .collect::<Result<_, _>>()?;
-    let outline = Outline::new(
-        spline::through(&outline::clean(knots, scale)?),
-        run_off_mm,
-        scale,
-    )?;
+    let outline = Outline::new(spline::through(&outline::clean(knots, scale)?), run_off_mm, scale)?;
     Ok((name.map(str::to_owned), outline))
 }
 
@@ -103,13 +85,7 @@ fn knot(value: &Value<'_>, line: u32, usual_width_mm: i64, scale: Scale) -> Resu
             ));
         }
     };
-    Ok(Point {
-        x,
-        y,
-        left: width / 2,
-        right: width / 2,
-        line,
-    })
+    Ok(Point { x, y, left: width / 2, right: width / 2, line })
 }
 
 fn decimal(value: &Value<'_>) -> Option<Decimal> {

@@ -1,0 +1,114 @@
+//! Whole-frame tests. They live inside the crate so that they can place cars where they like.
+
+mod bots;
+mod contact;
+mod driving;
+mod input_files;
+mod properties;
+mod racing;
+mod track_files;
+
+use crate::frame::ground;
+use crate::*;
+
+const IDLE: QuantizedInput = QuantizedInput::RESIGN.with_resign(false);
+const THROTTLE: QuantizedInput = IDLE.with_throttle(true);
+const EAST: Vec2 = Vec2::new(Fixed::ONE, Fixed::ZERO);
+
+fn toml(text: &str) -> Track {
+    Track::parse("test.toml", text, Scale::default()).unwrap()
+}
+
+/// The start is on a straight of 3 km that runs east, with a road of this width.
+fn straight(width: u32) -> Track {
+    let points = "[[0, 0], [3000, 0], [3300, 0], [3300, 600], [-600, 600], [-600, 0], [-300, 0]]";
+    toml(&format!("width = {width}\npoints = {points}"))
+}
+
+fn csv(points: &[[i64; 4]]) -> String {
+    let row = |point: &[i64; 4]| point.map(|mm| format!("{mm}e-3")).join(",") + "\n";
+    points.iter().map(row).collect()
+}
+
+#[derive(Clone)]
+struct Race {
+    rules: RaceFrameRules,
+    state: RaceState,
+}
+
+impl Race {
+    fn on_grid(track: Track, options: RaceOptions) -> Self {
+        let rules = RaceFrameRules::new(track, Tuning::standard(), options).unwrap();
+        Self { state: rules.initial_state(), rules }
+    }
+
+    /// Just after the countdown, with weapons.
+    fn started(track: Track, laps: u8) -> Self {
+        let mut race = Self::on_grid(track, RaceOptions { laps, weapons: true, swap_grid: false });
+        race.hold([IDLE; 2], race.state.countdown_frames());
+        race
+    }
+
+    fn oval(laps: u8) -> Self {
+        Self::started(Track::built_in("oval").unwrap(), laps)
+    }
+
+    /// Every test also checks that each state is valid, and so that no car has left the track.
+    fn step(&mut self, inputs: [QuantizedInput; 2]) {
+        self.state = self.rules.advance_one_frame(&self.state, inputs);
+        if let Err(error) = self.rules.validate_state(&self.state) {
+            panic!("{error}: {:#?}", self.state);
+        }
+    }
+
+    fn hold(&mut self, inputs: [QuantizedInput; 2], frames: u32) {
+        (0..frames).for_each(|_| self.step(inputs));
+    }
+
+    fn car(&self, seat: usize) -> &Car {
+        self.state.car(seat)
+    }
+
+    /// Puts a car `progress` gates from the line, facing forwards, with every checkpoint passed.
+    fn place(&mut self, seat: usize, progress: i32, lane: Fixed, speed: i32) -> &mut Car {
+        let (track, car) = (&self.rules.track, &mut self.state.cars[seat]);
+        ground::park(car, track, progress, track.parking_spot(track.wrap(progress), lane));
+        car.velocity = car.heading * speed;
+        car.timing.checkpoints = (1..)
+            .take_while(|&count| frame::laps::checkpoint_progress(track, count) <= progress)
+            .count() as u32;
+
+        car
+    }
+
+    fn lap_gates(&self) -> i32 {
+        self.rules.track.gate_count() as i32
+    }
+}
+
+/// Seeded numbers that no library update can change, so that checksums can be pinned.
+struct Dice(u64);
+
+impl Dice {
+    fn roll(&mut self, low: i64, high: i64) -> i64 {
+        self.0 = xxhash_rust::xxh3::xxh3_64(&self.0.to_le_bytes());
+        low + (self.0 % (high - low + 1) as u64) as i64
+    }
+
+    fn one_in(&mut self, odds: i64) -> bool {
+        self.roll(1, odds) == 1
+    }
+
+    /// Any bit pattern that does not resign.
+    fn input(&mut self) -> QuantizedInput {
+        bytemuck::cast::<_, QuantizedInput>(self.roll(0, 0xffff) as u16).with_resign(false)
+    }
+}
+
+#[track_caller]
+fn assert_between(value: Fixed, low: i32, high: i32) {
+    assert!(
+        (Fixed::int(low)..=Fixed::int(high)).contains(&value),
+        "{value} is not {low} to {high}"
+    );
+}
