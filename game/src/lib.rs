@@ -1,1 +1,30 @@
-//! Crate.
+//! Slipframe's window: controls, screens, drawing and sound. It is not a library to build on.
+//!
+//! Each frame, a `session` puts a race on the `stage`. `motion` decides where its cars are drawn,
+//! and `scene`, `hud` and `sound` present it. None of them writes to the rules.
+
+#![allow(
+    clippy::too_many_arguments,
+    clippy::type_complexity,
+    reason = "Bevy's systems ask for data by argument"
+)]
+
+mod app;
+mod cli;
+mod controls;
+mod cues;
+mod hud;
+#[doc(hidden)]
+pub mod measure;
+mod motion;
+mod scene;
+mod screens;
+mod session;
+mod sound;
+mod stage;
+mod storage;
+mod ui;
+mod words;
+
+#[doc(hidden)]
+pub use cli::run;

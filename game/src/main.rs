@@ -1,2 +1,5 @@
-//! Command.
-fn main() {}
+//! The `slipframe` command.
+
+fn main() -> std::process::ExitCode {
+    slipframe::run()
+}

@@ -1,0 +1,99 @@
+//! Measures the window's side of the game. `docs/playing.md` has the figures and the commands.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use clap::{Parser, Subcommand};
+use slipframe::measure::{self, Jumps, percentile};
+use slipframe_netcode::racing::RaceFlags;
+use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+
+#[derive(Parser)]
+struct Cli {
+    #[command(subcommand)]
+    what: Option<What>,
+    /// Cargo passes this
+    #[arg(long, global = true, hide = true)]
+    bench: bool,
+}
+
+#[derive(Subcommand)]
+enum What {
+    /// On-screen jumps with and without smoothing (the default)
+    Smoothing,
+    /// Time in the game's own systems
+    Frames {
+        #[arg(long, default_value_t = 60)]
+        seconds: u64,
+        #[command(flatten)]
+        race: RaceFlags,
+    },
+    /// A real window's memory over twenty online races. Needs Linux and a display
+    Memory,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Cli::parse().what.unwrap_or(What::Smoothing) {
+        What::Smoothing => smoothing(),
+        What::Frames { seconds, race } => frames(&race, Duration::from_secs(seconds)),
+        What::Memory => memory(),
+    }
+}
+
+fn smoothing() -> anyhow::Result<()> {
+    for rtt_ms in [150, 250] {
+        let mut jumps = Jumps::default();
+        for track in Track::built_in_names().filter_map(Track::built_in) {
+            let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())?;
+            (0..3).for_each(|seed| measure::jumps(&rules, rtt_ms, seed, &mut jumps));
+        }
+        let [smoothed, raw] =
+            [&jumps.smoothed, &jumps.raw].map(|jumps| percentile(jumps, 0.99) * 100.0);
+        println!(
+            "{rtt_ms} ms: {} frames, {} contacts; 99th percentile jump {raw:.1} cm raw, {smoothed:.1} cm smoothed, ratio {:.2}",
+            jumps.raw.len(),
+            jumps.contacts,
+            smoothed / raw
+        );
+    }
+    Ok(())
+}
+
+fn frames(race: &RaceFlags, duration: Duration) -> anyhow::Result<()> {
+    let times = measure::frame_times(race, duration)?.0;
+    ensure!(!times.is_empty(), "the race did not start");
+    let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
+    let mean = times.iter().sum::<f32>() / times.len() as f32;
+    println!(
+        "{} frames: mean {mean:.2} ms, median {median:.2} ms, 99th percentile {p99:.2} ms, worst {worst:.2} ms",
+        times.len()
+    );
+    Ok(())
+}
+
+fn memory() -> anyhow::Result<()> {
+    let home = tempfile::tempdir()?;
+    let mut game = Command::new(env!("CARGO_BIN_EXE_slipframe"))
+        .args(
+            "demo --bot --json --laps 1 --weapons --latency 100 --window 480x270 --max-fps 10"
+                .split(' '),
+        )
+        .envs([("XDG_CONFIG_HOME", home.path()), ("XDG_DATA_HOME", home.path())])
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let results = BufReader::new(game.stdout.take().context("the output is piped")?).lines();
+    for (race, _) in (1..=20).zip(results) {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", game.id()))?;
+        let resident = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:"))
+            .context("the game has gone")?;
+        println!("after race {race}: {}", resident.trim());
+    }
+    // A polite signal, so that the demo closes its second window too.
+    Command::new("kill").arg(game.id().to_string()).status()?;
+    game.wait()?;
+    Ok(())
+}

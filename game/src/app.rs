@@ -1,0 +1,116 @@
+//! Puts the game together, and looks after its window.
+
+use std::time::{Duration, Instant};
+
+use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::gizmos::GizmoPlugin;
+use bevy::gizmos_render::GizmoRenderPlugin;
+use bevy::log::LogPlugin;
+use bevy::prelude::*;
+use bevy::render::renderer::RenderAdapterInfo;
+use bevy::window::{PrimaryWindow, WindowMode};
+
+use crate::screens::Notices;
+use crate::session::Process;
+use crate::storage::{Folders, Records, Settings, SettingsFile};
+use crate::{controls, hud, scene, screens, session, sound, ui};
+
+/// With no graphics card, drawing any faster than this would starve the race of processor time.
+const SOFTWARE_RENDERING_FPS: u32 = 30;
+
+/// The parts of a frame, in order.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Input,
+    Session,
+    Scene,
+    Hud,
+    Screens,
+    Present,
+}
+
+#[derive(Resource, Default)]
+pub struct FrameLimit(pub Option<u32>);
+
+/// Bevy's own plugins. Logging is set up before there is a window, and signals with it.
+pub fn engine(window: Window) -> PluginGroupBuilder {
+    DefaultPlugins
+        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .disable::<LogPlugin>()
+        .disable::<TerminalCtrlCHandlerPlugin>()
+        .disable::<GizmoPlugin>()
+        .disable::<GizmoRenderPlugin>()
+}
+
+/// The game, on top of [`engine`].
+pub fn add_game(
+    app: &mut App,
+    folders: Folders,
+    (file, settings): (SettingsFile, Settings),
+    process: Process,
+) {
+    use Step::*;
+    let (mut records, mut notices) = (Records::new(&folders), Notices::default());
+    notices.or_report(records.read());
+    file.problem.iter().for_each(|problem| warn!("{problem}"));
+    app.insert_resource(folders)
+        .insert_resource(file)
+        .insert_resource(settings)
+        .insert_resource(records)
+        .insert_resource(notices)
+        .insert_resource(process)
+        .init_resource::<FrameLimit>()
+        .configure_sets(Update, (Input, Session, Scene, Hud, Screens, Present).chain())
+        .add_plugins((
+            ui::plugin,
+            controls::plugin,
+            session::plugin,
+            scene::plugin,
+            hud::plugin,
+            screens::plugin,
+            sound::plugin,
+        ))
+        .add_systems(
+            Update,
+            (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Present),
+        )
+        .add_systems(Last, limit_frame_rate)
+        // Our systems run one after another anyway, and handing each to a thread costs more than it.
+        .edit_schedule(Update, |update| {
+            update.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
+        });
+}
+
+fn apply_settings(
+    mut settings: ResMut<Settings>,
+    mut file: ResMut<SettingsFile>,
+    mut notices: ResMut<Notices>,
+    mut window: Single<&mut Window, With<PrimaryWindow>>,
+    mut was_fullscreen: Local<bool>,
+    keys: Res<ButtonInput<KeyCode>>,
+) {
+    settings.fullscreen ^= keys.just_pressed(KeyCode::F11);
+    if std::mem::replace(&mut *was_fullscreen, settings.fullscreen) != settings.fullscreen {
+        window.mode = if settings.fullscreen {
+            WindowMode::BorderlessFullscreen(MonitorSelection::Current)
+        } else {
+            WindowMode::Windowed
+        };
+    }
+    notices.or_report(file.save_changes(&settings));
+}
+
+fn limit_frame_rate(
+    limit: Res<FrameLimit>,
+    adapter: Option<Res<RenderAdapterInfo>>,
+    mut last_frame: Local<Option<Instant>>,
+) {
+    let in_software =
+        adapter.is_some_and(|adapter| adapter.device_type == wgpu_types::DeviceType::Cpu);
+    if let (Some(fps), Some(last_frame)) =
+        (limit.0.or(in_software.then_some(SOFTWARE_RENDERING_FPS)), *last_frame)
+    {
+        std::thread::sleep((Duration::from_secs(1) / fps).saturating_sub(last_frame.elapsed()));
+    }
+    *last_frame = Some(Instant::now());
+}

@@ -1,0 +1,312 @@
+//! The command line, and the process around the window.
+
+use std::io::IsTerminal;
+use std::net::Ipv4Addr;
+use std::path::PathBuf;
+use std::process::{Child, ExitCode, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use bevy::app::TerminalCtrlCHandlerPlugin;
+use bevy::log::tracing_subscriber::{self, EnvFilter};
+use bevy::prelude::*;
+use clap::{Args, Parser, Subcommand};
+use slipframe_netcode::racing::RaceFlags;
+use slipframe_netcode::{
+    Meeting, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode, ServerAddress,
+};
+use slipframe_signaling::Server;
+
+use crate::app::{self, FrameLimit};
+use crate::session::Process;
+use crate::session::online::{Online, Plan};
+use crate::session::viewer::Viewer;
+use crate::session::watch::{Ticket, Watch};
+use crate::storage::{Folders, Settings, SettingsFile};
+
+const USUAL_SIZE: UVec2 = uvec2(1280, 720);
+/// The demo's two windows fit side by side on a laptop.
+const DEMO_SIZE: UVec2 = uvec2(960, 540);
+const COMPANION_SIZE: UVec2 = uvec2(480, 270);
+const DEFAULT_LOG: &str = "error,slipframe=info,slipframe_signaling=warn";
+
+/// A two-player top-down racer. With no command, opens the title screen.
+#[derive(Parser)]
+#[command(name = "slipframe", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The window's size [default: 1280x720]
+    #[arg(long, global = true, value_name = "WxH", value_parser = window_size, help_heading = "Window")]
+    window: Option<UVec2>,
+    /// Draw at most this many frames a second. The race itself always runs at 60
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000), help_heading = "Window")]
+    max_fps: Option<u32>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Race a bot in a second window, over WebRTC through a server of your own
+    Demo(Entry),
+    /// Race whoever else comes to a room
+    Race {
+        #[command(flatten)]
+        room: Room,
+        #[command(flatten)]
+        entry: Entry,
+        /// Be the demo's second window: small, silent, and gone with the first
+        #[arg(long, hide = true)]
+        companion: bool,
+    },
+    /// Watch the races in a room
+    Watch {
+        #[command(flatten)]
+        room: Room,
+        #[command(flatten)]
+        scripting: Scripting,
+        #[command(flatten)]
+        record: RecordFlags,
+    },
+    /// Open a replay in the viewer
+    Replay {
+        /// A .slip file
+        file: PathBuf,
+    },
+}
+
+#[derive(Args)]
+struct Room {
+    /// The signaling server: host, host:port, ws://… or wss://… [default: the one in your settings]
+    #[arg(long, value_name = "URL")]
+    server: Option<ServerAddress>,
+    /// The room's code
+    #[arg(long, value_name = "CODE")]
+    room: RoomCode,
+}
+
+#[derive(Args)]
+struct Entry {
+    /// Let a bot drive your car
+    #[arg(long)]
+    bot: bool,
+    #[command(flatten)]
+    scripting: Scripting,
+    #[command(flatten)]
+    race: RaceFlags,
+    #[command(flatten)]
+    player: PlayerFlags,
+}
+
+#[derive(Args)]
+struct Scripting {
+    /// Close after one race, or as soon as the connection fails
+    #[arg(long)]
+    exit_after_race: bool,
+    /// Print each race's result as a line of JSON
+    #[arg(long)]
+    json: bool,
+}
+
+fn window_size(text: &str) -> Result<UVec2, String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|pixels| (120..=8192).contains(pixels));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some(uvec2(side(width)?, side(height)?)));
+    size.ok_or_else(|| "use a width and a height from 120 to 8192, as in 1280x720".to_owned())
+}
+
+impl Room {
+    fn server(&self, settings: &Settings) -> anyhow::Result<ServerAddress> {
+        self.server.clone().map_or_else(|| settings.server.parse().map_err(anyhow::Error::msg), Ok)
+    }
+}
+
+impl Entry {
+    fn plan(
+        &self,
+        server: ServerAddress,
+        room: RoomCode,
+        settings: &Settings,
+        folders: &Folders,
+    ) -> anyhow::Result<Plan> {
+        Ok(Plan {
+            server,
+            meeting: Meeting::Room(room),
+            rules: self.race.rules()?,
+            settings: self.player.apply(settings.for_peer(folders))?,
+            hosted: None,
+            starts_ready: true,
+            bot: self.bot.then(|| self.race.clone()),
+        })
+    }
+}
+
+/// What the window opens on, checked before there is a window.
+enum Opening {
+    Title,
+    Demo(Plan),
+    Race(Plan),
+    Watch(Ticket),
+    Replay(Box<Viewer>),
+}
+
+impl Cli {
+    fn opening(&self, settings: &Settings, folders: &Folders) -> anyhow::Result<Opening> {
+        Ok(match &self.command {
+            None => Opening::Title,
+            Some(Command::Demo(entry)) => {
+                let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
+                    .context("cannot start the demo's server")?;
+                let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
+                Opening::Demo(Plan {
+                    hosted: Some(Arc::new(server)),
+                    ..entry.plan(address, RoomCode::random(), settings, folders)?
+                })
+            }
+            Some(Command::Race { room, entry, .. }) => Opening::Race(entry.plan(
+                room.server(settings)?,
+                room.room.clone(),
+                settings,
+                folders,
+            )?),
+            Some(Command::Watch { room, record, .. }) => Opening::Watch(Ticket {
+                server: room.server(settings)?,
+                room: room.room.clone(),
+                recording: record.recording(Recording::Folder(folders.replays()))?,
+            }),
+            Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
+        })
+    }
+
+    fn is_companion(&self) -> bool {
+        matches!(self.command, Some(Command::Race { companion: true, .. }))
+    }
+
+    fn process(&self) -> Process {
+        let mut process = Process::default();
+        if let Some(
+            Command::Demo(Entry { scripting, .. })
+            | Command::Race { entry: Entry { scripting, .. }, .. }
+            | Command::Watch { scripting, .. },
+        ) = &self.command
+        {
+            (process.prints_json, process.exits_after_race) =
+                (scripting.json, scripting.exit_after_race);
+        }
+        process.exits_when_alone = self.is_companion();
+        process
+    }
+
+    fn window(&self) -> Window {
+        let (title, size, position) = match self.command {
+            Some(Command::Demo(_)) => {
+                ("Slipframe", DEMO_SIZE, WindowPosition::At(ivec2(COMPANION_SIZE.x as i32, 40)))
+            }
+            _ if self.is_companion() => {
+                ("Slipframe: the bot's view", COMPANION_SIZE, WindowPosition::At(ivec2(0, 40)))
+            }
+            _ => ("Slipframe", USUAL_SIZE, WindowPosition::Automatic),
+        };
+        Window {
+            title: title.to_owned(),
+            name: Some("slipframe".to_owned()),
+            resolution: self.window.unwrap_or(size).into(),
+            position,
+            focused: !self.is_companion(),
+            ..default()
+        }
+    }
+
+    /// Opens the bot's window once we hold the room, so that the race is the one that we chose.
+    fn start_companion(&self, online: &Online) -> anyhow::Result<Option<Companion>> {
+        let phase = || online.link.lock().racer.peer.phase();
+        while phase() == Phase::Connecting {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        let (Some(Command::Demo(entry)), Meeting::Room(room), Phase::Waiting) =
+            (&self.command, &online.plan.meeting, phase())
+        else {
+            return Ok(None);
+        };
+        let mut command = std::process::Command::new(std::env::current_exe()?);
+        command.args(["race", "--companion", "--bot", "--name", "Bot", "--no-record"]);
+        command.args([format!("--server={}", online.plan.server), format!("--room={room}")]);
+        command.args([
+            format!("--seed={}", entry.race.seed.wrapping_add(1)),
+            format!("--bot-level={:?}", entry.race.bot_level).to_lowercase(),
+        ]);
+        command.args(self.max_fps.map(|fps| format!("--max-fps={fps}")));
+        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn();
+        Ok(Some(Companion(child.context("cannot open the bot's window")?)))
+    }
+}
+
+/// The demo's second window, which must not outlive the first.
+struct Companion(Child);
+
+impl Drop for Companion {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+/// Runs the `slipframe` command.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
+        .with_writer(std::io::stderr)
+        .with_ansi(std::io::stderr().is_terminal())
+        .with_target(false)
+        .init();
+    match play(&cli) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.downcast_ref().is_some_and(ReplayError::is_failed_check) {
+                1
+            } else {
+                2
+            })
+        }
+    }
+}
+
+/// Returns whether the last race, if there was one, ended well.
+fn play(cli: &Cli) -> anyhow::Result<bool> {
+    let folders = Folders::of_user()?;
+    let (mut file, mut settings) = SettingsFile::open(&folders);
+    let opening = cli.opening(&settings, &folders)?;
+    let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+        .iter()
+        .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
+    ensure!(
+        has_display || !cfg!(target_os = "linux"),
+        "there is no display to open a window on; slipframe-lab races without one"
+    );
+    if cli.is_companion() {
+        (settings.volume, settings.fullscreen, file.read_only) = (0, false, true);
+    }
+    ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)?;
+
+    let (mut app, process) = (App::new(), cli.process());
+    app.add_plugins(app::engine(cli.window())).insert_resource(FrameLimit(cli.max_fps));
+    app::add_game(&mut app, folders, (file, settings), process.clone());
+    let mut _companion = None;
+    match opening {
+        Opening::Title => &mut app,
+        Opening::Demo(plan) => {
+            let online = Online::start(plan, &process);
+            _companion = cli.start_companion(&online)?;
+            app.insert_resource(online)
+        }
+        Opening::Race(plan) => app.insert_resource(Online::start(plan, &process)),
+        Opening::Watch(ticket) => app.insert_resource(Watch::start(ticket, &process)),
+        Opening::Replay(viewer) => app.insert_resource(*viewer),
+    }
+    .run();
+    // The window has gone and taken its session with it, which is now saying goodbye.
+    Ok(process.finish())
+}

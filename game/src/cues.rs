@@ -1,0 +1,167 @@
+//! Turns the race's numbered events into cues for sound and sparks, each given once however often
+//! a rollback repeats its frame.
+
+use bevy::prelude::*;
+use slipframe_rules::{Car, FRAMES_PER_SECOND, RaceState};
+
+use crate::stage::{Stage, Take};
+
+/// A rollback can move an event later. Once this many frames after its cue are confirmed without
+/// it, it never happened, and its number is free for the next.
+const FALSE_ALARM_FRAMES: u32 = 30;
+
+#[derive(Message, Clone, Copy, Debug, PartialEq)]
+pub enum Cue {
+    Count,
+    Go,
+    /// The first car has finished, on a confirmed frame. A draw has no winner.
+    Decided(Option<usize>),
+    Car(usize, CarCue),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum CarCue {
+    Impact,
+    Boost,
+    WindUp,
+    Shot,
+    Hit,
+    Respawn,
+    Lap,
+}
+
+fn counts(car: &Car) -> [(CarCue, u32); 7] {
+    let events = car.events();
+    [
+        (CarCue::Impact, events.impacts),
+        (CarCue::Boost, events.boosts),
+        (CarCue::WindUp, events.shots + u32::from(car.wind_up_frames().is_some())),
+        (CarCue::Shot, events.shots),
+        (CarCue::Hit, events.hits),
+        (CarCue::Respawn, events.respawns),
+        (CarCue::Lap, car.laps_done()),
+    ]
+}
+
+/// Whether someone has won, or the race has ended in a draw.
+pub fn is_decided(state: &RaceState) -> bool {
+    state.winner().is_some() || state.phase() == slipframe_rules::RacePhase::Finished
+}
+
+/// The highest number that has had its cue, and the frame on which it did.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    count: u32,
+    frame: u32,
+}
+
+#[derive(Default)]
+pub struct Prompter {
+    marks: [[Mark; 7]; 2],
+    seconds_to_start: Option<u32>,
+    decided: bool,
+}
+
+impl Prompter {
+    fn cues(&mut self, state: &RaceState, confirmed: &RaceState) -> Vec<Cue> {
+        let mut cues = Vec::new();
+        for (seat, marks) in self.marks.iter_mut().enumerate() {
+            for ((cue, count), mark) in counts(state.car(seat)).into_iter().zip(marks) {
+                if count > mark.count {
+                    *mark = Mark { count, frame: state.frame() };
+                    cues.push(Cue::Car(seat, cue));
+                } else if confirmed.frame() > mark.frame + FALSE_ALARM_FRAMES {
+                    mark.count = count;
+                }
+            }
+        }
+        let seconds = state.countdown_frames().div_ceil(FRAMES_PER_SECOND);
+        if state.frame() > 0 && self.seconds_to_start.is_none_or(|before| seconds < before) {
+            self.seconds_to_start = Some(seconds);
+            cues.push(if seconds == 0 { Cue::Go } else { Cue::Count });
+        }
+        if is_decided(confirmed) && !std::mem::replace(&mut self.decided, true) {
+            cues.push(Cue::Decided(confirmed.winner()));
+        }
+        cues
+    }
+}
+
+pub fn give_cues(
+    stage: Res<Stage>,
+    mut prompter: Local<(Option<Take>, Prompter)>,
+    mut writer: MessageWriter<Cue>,
+) {
+    let (take, prompter) = &mut *prompter;
+    let fresh = take.replace(stage.take) != Some(stage.take);
+    if fresh {
+        *prompter = Prompter::default();
+    }
+    let mut cues = prompter.cues(stage.state(), &stage.confirmed);
+    // A take that starts in mid-race, after a seek or for a late spectator, skips what came before.
+    cues.retain(|cue| match cue {
+        Cue::Count => true,
+        Cue::Car(1, _) if stage.solo => false,
+        _ => !fresh,
+    });
+    for cue in cues {
+        debug!("cue: {cue:?}");
+        writer.write(cue);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_rules::QuantizedInput;
+
+    use super::*;
+    use crate::measure::{bot_race, rules_for};
+
+    const RESPAWN: Cue = Cue::Car(0, CarCue::Respawn);
+
+    #[test]
+    fn frames_that_a_rollback_repeats_give_no_second_cue() {
+        let states = bot_race(&rules_for("oval", 2, true), 1).0;
+        let cues_over = |frames: Vec<usize>| {
+            let mut prompter = Prompter::default();
+            let cues =
+                |frame: usize| prompter.cues(&states[frame], &states[frame.saturating_sub(12)]);
+            frames.into_iter().flat_map(cues).collect::<Vec<_>>()
+        };
+        let straight = cues_over((0..states.len()).collect());
+        let rolled_back = cues_over(
+            (0..states.len()).flat_map(|frame| frame.saturating_sub(10)..=frame).collect(),
+        );
+        assert!(straight.contains(&Cue::Car(1, CarCue::Lap)));
+        assert_eq!(straight[..4], [Cue::Count, Cue::Count, Cue::Count, Cue::Go]);
+        assert_eq!(rolled_back, straight);
+    }
+
+    #[test]
+    fn a_predicted_win_waits_to_be_confirmed() {
+        let states = bot_race(&rules_for("oval", 1, false), 1).0;
+        let finish = states.iter().position(is_decided).unwrap();
+        let won = Cue::Decided(states[finish].winner());
+        let mut prompter = Prompter::default();
+        assert!(!prompter.cues(&states[finish], &states[finish - 1]).contains(&won));
+        assert!(prompter.cues(&states[finish], &states[finish]).contains(&won));
+    }
+
+    #[test]
+    fn an_event_that_never_happened_does_not_silence_the_next() {
+        let rules = rules_for("oval", 1, false);
+        let states = bot_race(&rules, 1).0;
+        let respawned = |frame: usize| {
+            rules.advance_one_frame(
+                &states[frame],
+                [QuantizedInput::default().with_respawn(true); 2],
+            )
+        };
+        let mut prompter = Prompter::default();
+        assert!(prompter.cues(&respawned(300), &states[295]).contains(&RESPAWN));
+        prompter.cues(&states[302], &states[297]);
+        assert!(!prompter.cues(&respawned(305), &states[300]).contains(&RESPAWN));
+        prompter.cues(&states[400], &states[395]);
+        assert!(prompter.cues(&respawned(401), &states[396]).contains(&RESPAWN));
+    }
+}

@@ -1,0 +1,166 @@
+//! Small pictures drawn in code: a track's map, and the pointer to the other car.
+
+use bevy::asset::RenderAssetUsages;
+use bevy::prelude::*;
+use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
+use slipframe_rules::Track;
+
+use crate::motion::vector;
+use crate::scene::Poses;
+use crate::stage::Stage;
+use crate::ui::theme::{ACCENT, INK, SEATS, TEXT};
+use crate::ui::{Element, column, image, row};
+
+const MAP_PIXELS: UVec2 = uvec2(480, 360);
+const ROAD_PIXELS: f32 = 5.5;
+const MINIMAP_SIZE: Vec2 = vec2(176.0, 132.0);
+const POINTER_PIXELS: u32 = 96;
+
+/// A picture with soft-edged strokes.
+pub(super) struct Canvas {
+    size: UVec2,
+    pixels: Vec<Srgba>,
+}
+
+impl Canvas {
+    pub fn new(size: UVec2) -> Self {
+        Self {
+            size,
+            pixels: vec![Srgba::from(INK).with_alpha(0.0); size.element_product() as usize],
+        }
+    }
+
+    /// Paints the points of `area` whose `distance` is negative.
+    fn paint(&mut self, area: Rect, color: Color, distance: impl Fn(Vec2) -> f32) {
+        let (first, last) = (area.min.as_uvec2(), area.max.ceil().as_uvec2().min(self.size));
+        for (x, y) in (first.y..last.y).flat_map(|y| (first.x..last.x).map(move |x| (x, y))) {
+            let cover = (0.5 - distance(uvec2(x, y).as_vec2() + 0.5) / 1.5).clamp(0.0, 1.0);
+            let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
+            *pixel = pixel.mix(&color.into(), cover);
+        }
+    }
+
+    pub fn stroke(&mut self, from: Vec2, to: Vec2, radius: f32, color: Color) {
+        let along = to - from;
+        self.paint(Rect::from_corners(from, to).inflate(radius + 1.0), color, |point| {
+            let nearest =
+                ((point - from).dot(along) / along.length_squared().max(1e-6)).clamp(0.0, 1.0);
+            point.distance(from + along * nearest) - radius
+        });
+    }
+
+    pub fn into_image(self) -> Image {
+        let size = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
+        let bytes = self.pixels.iter().flat_map(|pixel| pixel.to_u8_array()).collect();
+        Image::new(
+            size,
+            TextureDimension::D2,
+            bytes,
+            TextureFormat::Rgba8UnormSrgb,
+            RenderAssetUsages::default(),
+        )
+    }
+}
+
+#[derive(Clone)]
+pub struct Map {
+    hash: u64,
+    image: Handle<Image>,
+    pub(super) pointer: Handle<Image>,
+    center: Vec2,
+    pixels_per_m: f32,
+}
+
+/// Keeps the map of the track that was last asked for.
+#[derive(Resource, Default)]
+pub struct Maps(Option<Map>);
+
+impl Maps {
+    pub fn of(&mut self, track: &Track, images: &mut Assets<Image>) -> &Map {
+        self.0.take_if(|map| map.hash != track.hash());
+        self.0.get_or_insert_with(|| Map::new(track, images))
+    }
+}
+
+impl Map {
+    fn new(track: &Track, images: &mut Assets<Image>) -> Self {
+        let gates = track.gates();
+        let bounds = gates
+            .iter()
+            .fold(Rect::EMPTY, |bounds, gate| bounds.union_point(vector(gate.centre())));
+        let map = Self {
+            hash: track.hash(),
+            image: images.reserve_handle(),
+            pointer: images.add(pointer()),
+            center: bounds.center(),
+            pixels_per_m: ((MAP_PIXELS.as_vec2() - 44.0) / bounds.size()).min_element(),
+        };
+        let at = |index: usize| map.pixel(vector(gates[index % gates.len()].centre()));
+        let mut canvas = Canvas::new(MAP_PIXELS);
+        let step = (2.0 / map.pixels_per_m).ceil() as usize;
+        let raised = |index: &usize| gates[*index].level() > 0;
+        let stretches = || (0..gates.len()).step_by(step);
+        // A bridge is drawn again with a dark edge, so that it is seen to pass over.
+        for index in stretches() {
+            canvas.stroke(at(index), at(index + step), ROAD_PIXELS, TEXT);
+        }
+        for index in stretches().filter(raised) {
+            let across =
+                (at(index + step) - at(index)).perp().normalize_or_zero() * (ROAD_PIXELS + 2.5);
+            [across, -across].into_iter().for_each(|side| {
+                canvas.stroke(at(index) + side, at(index + step) + side, 2.5, INK)
+            });
+        }
+        let across = (at(1) - at(0)).perp().normalize_or_zero() * 13.0;
+        canvas.stroke(at(0) - across, at(0) + across, 3.5, ACCENT);
+        images.insert(&map.image, canvas.into_image()).expect("the handle is held");
+        map
+    }
+
+    fn pixel(&self, point: Vec2) -> Vec2 {
+        (point - self.center) * vec2(1.0, -1.0) * self.pixels_per_m + MAP_PIXELS.as_vec2() / 2.0
+    }
+
+    pub fn picture(&self, width: f32) -> Element {
+        image(&self.image).size(width, width * MAP_PIXELS.y as f32 / MAP_PIXELS.x as f32)
+    }
+
+    /// Seat 0 is a disc and seat 1 a diamond, so that colour is not the only difference.
+    pub(super) fn with_cars(&self, stage: &Stage, poses: &Poses) -> Element {
+        let dot = |position: Vec2, color| {
+            (
+                row().size(14.0, 14.0).fill(color).edge(2.0, INK),
+                self.pixel(position) / MAP_PIXELS.as_vec2(),
+            )
+        };
+        let ghost = poses
+            .ghost
+            .map(|pose| dot(pose.position, TEXT))
+            .map(|(dot, at)| dot.round(7.0).pinned(at));
+        let cars = stage.seats().rev().map(|seat| {
+            let (dot, at) = dot(poses.cars[seat].position, SEATS[seat]);
+            if seat == 0 { dot.round(7.0) } else { dot.turned(std::f32::consts::FRAC_PI_4) }
+                .pinned(at)
+        });
+        column()
+            .size(MINIMAP_SIZE.x, MINIMAP_SIZE.y)
+            .child(self.picture(MINIMAP_SIZE.x))
+            .children(ghost)
+            .children(cars)
+    }
+}
+
+/// A drop that points along x, with room for a number in its middle.
+fn pointer() -> Image {
+    let mut canvas = Canvas::new(UVec2::splat(POINTER_PIXELS));
+    let whole = Rect::from_corners(Vec2::ZERO, Vec2::splat(POINTER_PIXELS as f32));
+    for (radius, color) in [(27.0, INK), (24.0, Color::WHITE)] {
+        canvas.paint(whole, color, |point| {
+            let point = point - whole.center();
+            let slope = Vec2::from_angle(0.9);
+            let on_tip = point.x > 0.0 && point.y.abs() * slope.x < point.x * slope.y;
+            (if on_tip { vec2(point.x, point.y.abs()).dot(slope) } else { point.length() }) - radius
+        });
+    }
+    canvas.into_image()
+}

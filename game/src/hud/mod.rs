@@ -1,0 +1,92 @@
+//! What is written over the race.
+
+mod announcer;
+mod gauges;
+mod map;
+mod overlay;
+
+use bevy::prelude::*;
+
+pub use map::Maps;
+pub use overlay::{Overlay, connection_quality};
+
+use crate::app::Step;
+use crate::scene::{Eye, Eyes, Poses};
+use crate::session::viewer::Viewer;
+use crate::stage::{Audience, Stage, View};
+use crate::storage::Settings;
+use crate::ui::theme::{GLASS, INK, SEATS};
+use crate::ui::{Element, Ui, column, heading, image, row};
+
+const MARGIN: f32 = 18.0;
+/// The height that the replay viewer's controls take from the bottom of the window.
+pub const VIEWER_BAR_HEIGHT: f32 = 92.0;
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Maps>()
+        .init_resource::<Overlay>()
+        .add_systems(Update, draw_hud.in_set(Step::Hud))
+        // After the race menu, so that the overlay's controls come last in its focus order.
+        .add_systems(Update, overlay::draw_overlay.after(Step::Screens).before(Step::Present));
+}
+
+fn card() -> Element {
+    column().pad(14.0, 8.0).round(10.0).fill(GLASS)
+}
+
+fn draw_hud(
+    mut ui: ResMut<Ui>,
+    mut maps: ResMut<Maps>,
+    mut images: ResMut<Assets<Image>>,
+    (stage, poses, eyes): (Res<Stage>, Res<Poses>, Res<Eyes>),
+    settings: Res<Settings>,
+    viewer: Option<Res<Viewer>>,
+) {
+    if stage.audience == Audience::Nobody {
+        return ui.show(row());
+    }
+    let map = maps.of(stage.rules.track(), &mut images);
+    let floor = -MARGIN - viewer.map_or(0.0, |_| VIEWER_BAR_HEIGHT);
+    let picture = |eye: &Eye| {
+        column()
+            .grow()
+            .child(markers(&stage, &poses, eye, &map.pointer))
+            .child(gauges::standing(&stage, eye.seat).corner(MARGIN, MARGIN))
+            .child(gauges::times(&stage, eye.seat).corner(-MARGIN, MARGIN))
+            .child(gauges::dashboard(&stage, eye.seat).corner(-MARGIN, floor))
+            .child(card().pad(8.0, 8.0).child(map.with_cars(&stage, &poses)).corner(MARGIN, floor))
+            .child(announcer::announce(&stage, eye.seat, &settings))
+    };
+    let mut pictures: Vec<_> = eyes.0.iter().map(picture).collect();
+    if stage.view == View::Split {
+        pictures.insert(1, row().width(4.0).fill(INK));
+    }
+    ui.show(row().cover().align(AlignItems::Stretch).children(pictures));
+}
+
+/// A name over the other car, or an arrow towards it when it is out of the picture.
+fn markers(stage: &Stage, poses: &Poses, eye: &Eye, pointer: &Handle<Image>) -> Element {
+    let labelled =
+        |seat: &usize| *seat != eye.seat || stage.audience == Audience::Spectator && !stage.solo;
+    let marker = |seat: usize| {
+        let position = poses.cars[seat].position;
+        if eye.sight().contains(position) {
+            let name = heading(&stage.names[seat], 15.0).color(SEATS[seat].lighter(0.2)).shadow();
+            // The tags of two cars that are side by side go to opposite sides.
+            let above = position.y >= poses.cars[1 - seat].position.y - 0.5 + seat as f32
+                || position.distance(poses.cars[1 - seat].position) > 9.0;
+            return column().cover().child(
+                name.pinned(eye.project(position + Vec2::Y * if above { 3.2 } else { -3.2 })),
+            );
+        }
+        let outward = eye.project(position) - 0.5;
+        let at = 0.5 + outward / (outward.abs() / vec2(0.45, 0.42)).max_element();
+        let towards = (position - eye.sight().center()) * vec2(1.0, -1.0);
+        let arrow = image(pointer).color(SEATS[seat]).size(72.0, 72.0).turned(towards.to_angle());
+        let distance =
+            heading(format!("{:.0}", position.distance(poses.cars[eye.seat].position)), 15.0)
+                .color(INK);
+        column().cover().child(arrow.pinned(at)).child(distance.pinned(at))
+    };
+    column().cover().children(stage.seats().filter(labelled).map(marker))
+}

@@ -1,0 +1,236 @@
+//! How the connection is doing: a badge for every player, and the F3 overlay for the curious.
+
+use std::collections::VecDeque;
+
+use bevy::prelude::*;
+use slipframe_netcode::{Conditions, NetStats, Phase};
+
+use super::map::Canvas;
+use super::{MARGIN, card};
+use crate::session::online::{Online, Status};
+use crate::ui::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
+use crate::ui::{Element, Ui, column, heading, image, row, text};
+
+const SAMPLE_EVERY_S: f32 = 0.1;
+const SAMPLES: usize = 120;
+const GRAPH_PIXELS: UVec2 = uvec2(360, 40);
+
+#[derive(Resource)]
+pub struct Overlay {
+    pub open: bool,
+    /// Open, and in an online race.
+    pub is_showing: bool,
+    pub smoothing: bool,
+    /// Round trip, rollback depth and frame advantage.
+    graphs: [Graph; 3],
+    sampled: NetStats,
+    since_sample_s: f32,
+}
+
+impl Default for Overlay {
+    fn default() -> Self {
+        Self {
+            open: false,
+            is_showing: false,
+            smoothing: true,
+            graphs: default(),
+            sampled: default(),
+            since_sample_s: 0.0,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Graph {
+    values: VecDeque<f32>,
+    image: Option<Handle<Image>>,
+    range: (f32, f32),
+}
+
+impl Graph {
+    fn push(&mut self, value: f32) {
+        if self.values.len() == SAMPLES {
+            self.values.pop_front();
+        }
+        self.values.push_back(value);
+    }
+
+    /// The scale goes up in multiples of `unit`, and is centred on zero if `unit` is negative.
+    fn redraw(&mut self, unit: f32, color: Color, images: &mut Assets<Image>) {
+        let peak = self.values.iter().fold(0.01, |peak, value| value.abs().max(peak));
+        let top = (peak / unit.abs()).ceil() * unit.abs();
+        self.range = (if unit < 0.0 { -top } else { 0.0 }, top);
+        let size = GRAPH_PIXELS.as_vec2();
+        let at = |index: usize, value: f32| {
+            vec2(
+                index as f32 / SAMPLES as f32 * size.x,
+                value.remap(self.range.0, top, size.y - 2.0, 2.0),
+            )
+        };
+        let mut canvas = Canvas::new(GRAPH_PIXELS);
+        canvas.stroke(at(0, 0.0), at(SAMPLES, 0.0), 0.5, LINE);
+        for (index, (from, to)) in
+            (SAMPLES - self.values.len()..).zip(self.values.iter().zip(self.values.iter().skip(1)))
+        {
+            canvas.stroke(at(index, *from), at(index + 1, *to), 1.0, color);
+        }
+        let handle = self.image.get_or_insert_with(|| images.reserve_handle());
+        images.insert(&*handle, canvas.into_image()).expect("the handle is held");
+    }
+
+    fn element(&self, label: &str, value: String) -> Element {
+        let title = fact(&format!("{label}  ({:.0} to {:.0})", self.range.0, self.range.1), value);
+        let picture = self.image.as_ref().map(|handle| image(handle).cover());
+        column()
+            .gap(1.0)
+            .child(title)
+            .child(row().height(36.0).round(4.0).fill(ROW).children(picture))
+    }
+}
+
+fn fact(label: &str, value: String) -> Element {
+    row().spread().child(text(label, 14.0).muted()).child(heading(value, 14.0))
+}
+
+/// Four bars and the round trip.
+pub fn connection_quality(rtt_ms: u32, loss_percent: f32) -> Element {
+    let (bars, color) = match rtt_ms as f32 + loss_percent * 10.0 {
+        ..80.0 => (4, GOOD),
+        ..170.0 => (3, GOOD),
+        ..300.0 => (2, ACCENT),
+        _ => (1, BAD),
+    };
+    let bar = |index: u32| {
+        row().size(4.0, 5.0 + 4.0 * index as f32).round(1.0).fill(if index < bars {
+            color
+        } else {
+            LINE
+        })
+    };
+    let bars = row().gap(2.0).align(AlignItems::End).children((0..4).map(bar));
+    row().gap(8.0).child(bars).child(heading(format!("{rtt_ms} ms"), 16.0))
+}
+
+impl Overlay {
+    fn sample(&mut self, stats: NetStats, images: &mut Assets<Image>) {
+        let frames_redone =
+            |stats: &NetStats| stats.mean_rollback_depth * f64::from(stats.rollbacks);
+        let depth = match stats.rollbacks.saturating_sub(self.sampled.rollbacks) {
+            0 => 0.0,
+            rollbacks => {
+                (frames_redone(&stats) - frames_redone(&self.sampled)) as f32 / rollbacks as f32
+            }
+        };
+        let series = [
+            (stats.rtt_ms as f32, 100.0, GOOD),
+            (depth, 10.0, ACCENT),
+            (stats.frame_advantage, -2.0, BOOST),
+        ];
+        for (graph, (value, unit, color)) in self.graphs.iter_mut().zip(series) {
+            graph.push(value);
+            if self.open {
+                graph.redraw(unit, color, images);
+            }
+        }
+        (self.sampled, self.since_sample_s) = (stats, 0.0);
+    }
+
+    fn figures(&self) -> Element {
+        let stats = &self.sampled;
+        let [round_trip, depth, advantage] = &self.graphs;
+        column()
+            .gap(2.0)
+            .child(round_trip.element(
+                "Round trip",
+                format!("{} ms{}", stats.rtt_ms, if stats.relayed { ", relayed" } else { "" }),
+            ))
+            .child(depth.element(
+                "Rollback depth",
+                format!("{} of mean {:.1}", stats.rollbacks, stats.mean_rollback_depth),
+            ))
+            .child(advantage.element("Frame advantage", format!("{:+.1}", stats.frame_advantage)))
+            .child(fact(
+                "Sending",
+                format!("{:.0} a second, {:.0}% lost", stats.send_rate_hz, stats.loss_percent),
+            ))
+            .child(fact(
+                "Stalled frames",
+                format!(
+                    "{}, at most {} in a row",
+                    stats.stalled_frames, stats.longest_stall_frames
+                ),
+            ))
+            .child(fact(
+                "Input delay, window",
+                format!("{} and {} frames", stats.input_delay, stats.max_rollback),
+            ))
+            .child(fact(
+                &format!("Agreed at {}", stats.agreed_frame),
+                format!("{:016x}", stats.agreed_checksum),
+            ))
+    }
+}
+
+fn conditioner_sliders(ui: &mut Ui, conditions: &mut Conditions) -> bool {
+    let mut loss_percent = conditions.loss_percent.round() as u32;
+    let lossier = ui.slider("Add loss", &mut loss_percent, 40, "%");
+    if lossier {
+        conditions.loss_percent = loss_percent as f32;
+    }
+    lossier
+        | ui.slider("Add latency", &mut conditions.latency_ms, 400, " ms")
+        | ui.slider("Add jitter", &mut conditions.jitter_ms, 100, " ms")
+}
+
+pub(super) fn draw_overlay(
+    mut ui: ResMut<Ui>,
+    mut overlay: ResMut<Overlay>,
+    mut images: ResMut<Assets<Image>>,
+    online: Option<ResMut<Online>>,
+    time: Res<Time>,
+) {
+    overlay.is_showing = false;
+    let Some(Online { link, plan, status, .. }) = online.map(ResMut::into_inner) else {
+        return;
+    };
+    let Status { phase, stats, lobby, .. } = status.clone();
+    if phase != Phase::Racing {
+        return;
+    }
+    overlay.open ^= ui.take_shortcut(KeyCode::F3, GamepadButton::Select);
+    overlay.is_showing = overlay.open;
+    overlay.since_sample_s += time.delta_secs();
+    if overlay.since_sample_s >= SAMPLE_EVERY_S {
+        overlay.sample(stats, &mut images);
+    }
+    let watching = lobby
+        .map(|lobby| lobby.spectators)
+        .filter(|count| *count > 0)
+        .map(|count| text(format!("{count} watching"), 14.0).muted());
+    let badge = card()
+        .gap(2.0)
+        .child(connection_quality(stats.rtt_ms, stats.loss_percent))
+        .children(watching);
+    ui.show(badge.corner(-MARGIN, 146.0));
+    if overlay.open {
+        ui.compact = true;
+        ui.toggle("Smoothing", &mut overlay.smoothing);
+        if conditioner_sliders(&mut ui, &mut plan.settings.conditions) {
+            debug!("conditioner: {:?}", plan.settings.conditions);
+            link.lock().racer.peer.set_conditions(plan.settings.conditions);
+        }
+        let controls = ui.rows();
+        ui.compact = false;
+        let legend = text("White outline: the other car's last confirmed place", 13.0).muted();
+        ui.show(
+            card()
+                .fill(PANEL)
+                .width(340.0)
+                .gap(6.0)
+                .child(overlay.figures())
+                .child(controls)
+                .child(legend)
+                .corner(MARGIN, 134.0),
+        );
+    }
+}

@@ -1,0 +1,76 @@
+//! How long the game's own systems take, in an online race with no renderer attached.
+
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use bevy::render::RenderPlugin;
+use bevy::render::settings::WgpuSettings;
+use bevy::winit::WinitPlugin;
+use slipframe_netcode::racing::RaceFlags;
+use slipframe_netcode::{Meeting, Peer, PeerSettings};
+
+use crate::app::{self, FrameLimit, Step};
+use crate::hud::Overlay;
+use crate::session::Process;
+use crate::session::online::{Online, Plan};
+use crate::storage::{Folders, SettingsFile};
+
+/// Milliseconds spent in the game's systems, for each frame drawn.
+#[derive(Resource, Default)]
+pub struct FrameTimes(pub Vec<f32>);
+
+#[derive(Resource)]
+struct FrameStart(Instant);
+
+/// The whole game with no window or renderer.
+pub(crate) fn headless_app(folders: Folders) -> App {
+    let renderer = RenderPlugin {
+        render_creation: WgpuSettings { backends: None, ..default() }.into(),
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins(app::engine(Window::default()).set(renderer).disable::<WinitPlugin>());
+    app::add_game(&mut app, folders.clone(), SettingsFile::open(&folders), Process::default());
+    app.finish();
+    app.cleanup();
+    app
+}
+
+/// Plays `duration` of a race between two bots at 60 frames a second, with a 150 ms round trip
+/// and the network overlay open.
+pub fn frame_times(race: &RaceFlags, duration: Duration) -> anyhow::Result<FrameTimes> {
+    let mut settings = PeerSettings::default();
+    (settings.conditions.latency_ms, settings.conditions.loss_percent) = (75, 5.0);
+    let plan = Plan {
+        server: "localhost".parse().map_err(anyhow::Error::msg)?,
+        meeting: Meeting::Quick { max_rtt_ms: 0 },
+        rules: race.rules()?,
+        settings: settings.clone(),
+        hosted: None,
+        starts_ready: true,
+        bot: Some(race.clone()),
+    };
+    // The peers are joined in memory, so the plan's server is never called.
+    let peers = Peer::pair(plan.rules.clone(), [settings.clone(), settings]);
+    let [ours, theirs] = peers.map(|peer| Online::over(peer, plan.clone(), &Process::default()));
+
+    let folder = tempfile::tempdir()?;
+    let mut app = headless_app(Folders::within(folder.path()));
+    let start = |mut commands: Commands| commands.insert_resource(FrameStart(Instant::now()));
+    let stop = |start: Res<FrameStart>, mut times: ResMut<FrameTimes>, online: Res<Online>| {
+        if online.has_raced() {
+            times.0.push(start.0.elapsed().as_secs_f32() * 1000.0);
+        }
+    };
+    app.insert_resource(ours)
+        .insert_resource(FrameLimit(Some(60)))
+        .init_resource::<FrameTimes>()
+        .add_systems(Update, (start.before(Step::Input), stop.after(Step::Present)));
+    app.world_mut().resource_mut::<Overlay>().open = true;
+    let begun = Instant::now();
+    while begun.elapsed() < duration {
+        theirs.link.lock().racer.peer.set_ready(true);
+        app.update();
+    }
+    Ok(app.world_mut().remove_resource().expect("it was added above"))
+}

@@ -1,0 +1,157 @@
+//! Cameras that look ahead of a car and widen with its speed. North is always up.
+
+use bevy::camera::visibility::RenderLayers;
+use bevy::camera::{ScalingMode, Viewport};
+use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+use super::Poses;
+use crate::motion::Pose;
+use crate::stage::{Audience, Stage, Take, View};
+
+/// From the middle of the picture to its nearest edge: at rest, and for each m/s.
+const REACH_M: f32 = 21.0;
+const REACH_PER_SPEED_S: f32 = 0.32;
+/// The widest that a camera goes to keep both cars in sight.
+const MAX_REACH_M: f32 = 75.0;
+const LOOK_AHEAD_S: f32 = 0.42;
+/// How quickly the lead and the reach follow their targets, per second.
+const LEAD_RATE: f32 = 2.6;
+const REACH_RATE: f32 = 1.4;
+
+/// What one camera sees.
+#[derive(Clone, Copy)]
+pub struct Eye {
+    /// The car that the HUD is about.
+    pub seat: usize,
+    center: Vec2,
+    half_size: Vec2,
+    lead: Vec2,
+    reach: f32,
+}
+
+impl Eye {
+    pub fn sight(&self) -> Rect {
+        Rect::from_center_half_size(self.center, self.half_size)
+    }
+
+    /// Where a point is in the picture, from (0, 0) at the top left to (1, 1).
+    pub fn project(&self, point: Vec2) -> Vec2 {
+        (point - self.center) / self.half_size * vec2(0.5, -0.5) + 0.5
+    }
+}
+
+/// One eye, or on a split screen the left and then the right.
+#[derive(Resource, Default)]
+pub struct Eyes(pub Vec<Eye>);
+
+/// The whole window's camera also draws the interface, so it stays on over the two halves.
+#[derive(Component, Clone, Copy, PartialEq)]
+pub(super) enum Lens {
+    Half(usize),
+    Whole,
+}
+
+pub(super) fn spawn_cameras(mut commands: Commands) {
+    for (order, lens) in (0..).zip([Lens::Half(0), Lens::Half(1), Lens::Whole]) {
+        let camera = Camera { order, is_active: lens == Lens::Whole, ..default() };
+        let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, RenderLayers::default());
+        commands
+            .spawn((Camera2d, camera, plain, lens))
+            .insert_if(IsDefaultUiCamera, || lens == Lens::Whole);
+    }
+}
+
+fn follow(pose: &Pose) -> (Vec2, f32) {
+    (
+        pose.velocity * LOOK_AHEAD_S + pose.forward() * 3.0,
+        REACH_M + pose.velocity.length() * REACH_PER_SPEED_S,
+    )
+}
+
+impl Eye {
+    /// `shape` is the picture's size over its shorter side.
+    fn aim(
+        before: Option<&Self>,
+        stage: &Stage,
+        poses: &Poses,
+        seat: usize,
+        shape: Vec2,
+        elapsed_s: f32,
+    ) -> Self {
+        let pose = &poses.cars[seat];
+        let (mut lead, mut reach) = follow(pose);
+        let to_middle = (poses.cars[1 - seat].position - pose.position) / 2.0;
+        if stage.view == View::Both {
+            lead /= 2.0;
+            reach = reach.max((to_middle.abs() / shape).max_element() + 24.0).min(MAX_REACH_M);
+        } else if stage.audience == Audience::Nobody {
+            // A menu covers the left of the window.
+            lead = lead / 4.0 - Vec2::X * reach * shape.x * 0.42;
+        }
+        if let Some(before) = before {
+            lead = lead.lerp(before.lead, (-LEAD_RATE * elapsed_s).exp());
+            reach = reach.lerp(before.reach, (-REACH_RATE * elapsed_s).exp());
+        }
+        let half_size = shape * reach;
+        let offset = if stage.view == View::Both { lead + to_middle } else { lead };
+        let center = pose.position + offset.clamp(half_size * -0.68, half_size * 0.68);
+        Self { seat, center, half_size, lead, reach }
+    }
+}
+
+pub(super) fn aim_cameras(
+    mut eyes: ResMut<Eyes>,
+    mut take: Local<Option<Take>>,
+    mut cameras: Query<(&Lens, &mut Camera, &mut Projection, &mut Transform, &mut RenderLayers)>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    stage: Res<Stage>,
+    poses: Res<Poses>,
+    time: Res<Time>,
+) {
+    if take.replace(stage.take) != Some(stage.take) {
+        eyes.0.clear();
+    }
+    let seats = match stage.view {
+        View::Seat(seat) => seat..seat + 1,
+        View::Both => {
+            let leader = usize::from(stage.state().position(0) == 2);
+            leader..leader + 1
+        }
+        View::Split => 0..2,
+    };
+    let split = seats.len() == 2;
+    let pixels = (window.physical_size() / uvec2(seats.len() as u32, 1)).max(UVec2::ONE);
+    let shape = (pixels.as_vec2() / pixels.min_element() as f32).min(Vec2::splat(4.0));
+    let aim =
+        |(index, seat)| Eye::aim(eyes.0.get(index), &stage, &poses, seat, shape, time.delta_secs());
+    eyes.0 = seats.enumerate().map(aim).collect();
+
+    for (lens, mut camera, mut projection, mut transform, mut layers) in &mut cameras {
+        let index = match *lens {
+            Lens::Half(index) => {
+                camera.is_active = split;
+                let physical_position = uvec2(pixels.x * index as u32, 0);
+                camera.viewport = split.then(|| Viewport {
+                    physical_position,
+                    physical_size: pixels,
+                    ..default()
+                });
+                index
+            }
+            Lens::Whole => {
+                layers.set_if_neq(if split { RenderLayers::none() } else { default() });
+                0
+            }
+        };
+        let is_first = *lens == if split { Lens::Half(0) } else { Lens::Whole };
+        camera.clear_color =
+            if is_first { ClearColorConfig::Default } else { ClearColorConfig::None };
+        if let (Some(eye), Projection::Orthographic(flat)) = (eyes.0.get(index), &mut *projection) {
+            transform.translation = eye.center.extend(0.0);
+            flat.scaling_mode =
+                ScalingMode::Fixed { width: eye.half_size.x * 2.0, height: eye.half_size.y * 2.0 };
+        }
+    }
+}

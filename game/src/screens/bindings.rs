@@ -1,0 +1,97 @@
+//! Choosing the keys and gamepad buttons.
+
+use bevy::prelude::*;
+
+use super::{MENU_WIDTH, Menu, show_menu};
+use crate::storage::{Action, Settings};
+use crate::ui::{Ui, panel};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Device {
+    #[default]
+    LeftKeys,
+    RightKeys,
+    Gamepad,
+}
+
+#[derive(Default)]
+pub(super) struct Editing {
+    device: Device,
+    /// The action that gets the next key or button.
+    listening: Option<Action>,
+}
+
+impl Editing {
+    fn listen(&mut self, ui: &mut Ui, settings: &mut Settings, action: Action) {
+        let Settings { left_keys, right_keys, gamepad, .. } = settings;
+        let (these, others) = if self.device == Device::LeftKeys {
+            (left_keys, right_keys)
+        } else {
+            (right_keys, left_keys)
+        };
+        match (ui.take_any(), self.device) {
+            ((None, None), _) => return,
+            // These open the menu and the overlay, or fill the screen.
+            (
+                (Some(KeyCode::Escape | KeyCode::F3 | KeyCode::F11 | KeyCode::Unidentified(_)), _),
+                _,
+            ) => {}
+            (
+                (_, Some(GamepadButton::Start | GamepadButton::Select | GamepadButton::Other(_))),
+                _,
+            ) => {}
+            ((_, Some(button)), Device::Gamepad) => gamepad.bind(action, button),
+            ((Some(key), _), Device::LeftKeys | Device::RightKeys) => {
+                others.release(key, these.get(action));
+                these.bind(action, key);
+            }
+            _ => {}
+        }
+        self.listening = None;
+    }
+}
+
+pub(super) fn bindings_screen(
+    mut ui: ResMut<Ui>,
+    mut menu: ResMut<Menu>,
+    mut settings: ResMut<Settings>,
+    mut editing: Local<Editing>,
+) {
+    ui.page("controls");
+    if let Some(action) = editing.listening {
+        editing.listen(&mut ui, &mut settings, action);
+    }
+    let name = |device| ["Left keys", "Right keys", "Gamepad"][device as usize].to_owned();
+    if ui.choice(
+        "Device",
+        &mut editing.device,
+        &[Device::LeftKeys, Device::RightKeys, Device::Gamepad],
+        name,
+    ) {
+        editing.listening = None;
+    }
+    for action in Action::ALL {
+        let bound = match editing.device {
+            Device::Gamepad if editing.listening == Some(action) => {
+                "Press a button, or Start to cancel".to_owned()
+            }
+            _ if editing.listening == Some(action) => "Press a key, or Esc to cancel".to_owned(),
+            Device::LeftKeys => settings.left_keys.label(action),
+            Device::RightKeys => settings.right_keys.label(action),
+            Device::Gamepad => settings.gamepad.label(action),
+        };
+        if ui.button_with(&format!("{action:?}"), &bound) {
+            editing.listening = Some(action);
+        }
+    }
+    if ui.button("Reset all controls") {
+        let defaults = Settings::default();
+        (settings.left_keys, settings.right_keys, settings.gamepad) =
+            (defaults.left_keys, defaults.right_keys, defaults.gamepad);
+    }
+    if ui.back("Back") {
+        (*menu, editing.listening) = (Menu::Settings, None);
+    }
+    let page = panel("Controls").width(MENU_WIDTH).child(ui.rows());
+    show_menu(&mut ui, page);
+}

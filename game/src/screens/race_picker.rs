@@ -1,0 +1,107 @@
+//! Choosing a track, laps and weapons, for the lobby and the offline modes alike.
+
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+
+use super::{Notices, remark};
+use crate::hud::Maps;
+use crate::storage::{Folders, Records, library};
+use crate::ui::theme::{ACCENT, ROW};
+use crate::ui::{Element, Ui, column, heading, row, text};
+use crate::words;
+
+const LAP_CHOICES: [u8; 7] = [1, 2, 3, 4, 5, 7, 10];
+
+#[derive(Resource)]
+pub(super) struct Picker {
+    /// What the player chose last, on any screen.
+    pub rules: RaceFrameRules,
+    /// Read when first needed, and again after each visit to the title screen.
+    tracks: Option<Vec<Track>>,
+}
+
+impl Default for Picker {
+    fn default() -> Self {
+        let track = Track::built_in("oval").expect("it is built in");
+        Self { rules: standard_rules(track, RaceOptions::default()), tracks: None }
+    }
+}
+
+impl Picker {
+    pub fn forget_tracks(&mut self) {
+        self.tracks = None;
+    }
+}
+
+fn standard_rules(track: Track, options: RaceOptions) -> RaceFrameRules {
+    RaceFrameRules::new(track, Tuning::standard(), options)
+        .expect("the laps come from a valid race or from our list")
+}
+
+#[derive(SystemParam)]
+pub(super) struct RacePicker<'w> {
+    pub picker: ResMut<'w, Picker>,
+    pub records: Res<'w, Records>,
+    maps: ResMut<'w, Maps>,
+    images: ResMut<'w, Assets<Image>>,
+    folders: Res<'w, Folders>,
+}
+
+impl RacePicker<'_> {
+    /// Adds the rows, and returns the new race if the player changed something.
+    pub fn rows(
+        &mut self,
+        ui: &mut Ui,
+        rules: &RaceFrameRules,
+        with_weapons: bool,
+        notices: &mut Notices,
+    ) -> Option<RaceFrameRules> {
+        let tracks = self.picker.tracks.get_or_insert_with(|| {
+            let (tracks, problems) = library::tracks(&self.folders);
+            problems.iter().for_each(|problem| notices.warn(problem));
+            tracks
+        });
+        let (mut track, mut options) = (rules.track(), rules.options());
+        let step = ui.stepper("Track", &words::shortened(track.name(), 15));
+        if step != 0 {
+            let at = tracks.iter().position(|known| known.hash() == track.hash()).unwrap_or(0);
+            track = &tracks[(at as i32 + step).rem_euclid(tracks.len() as i32) as usize];
+        }
+        ui.choice("Laps", &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
+        if with_weapons {
+            ui.toggle("Weapons", &mut options.weapons);
+        }
+        let chosen = (step != 0 || options != rules.options())
+            .then(|| standard_rules(track.clone(), options))?;
+        self.picker.rules = chosen.clone();
+        Some(chosen)
+    }
+
+    pub fn without_weapons(rules: &RaceFrameRules) -> RaceFrameRules {
+        standard_rules(rules.track().clone(), RaceOptions { weapons: false, ..rules.options() })
+    }
+
+    pub fn preview(&mut self, track: &Track) -> Element {
+        let best = self.records.best_lap_ms(track).map_or("No lap time yet".to_owned(), |ms| {
+            format!("Your best lap  {}", words::time(ms))
+        });
+        let facts = row()
+            .spread()
+            .child(text(format!("{:.2} km", f64::from(track.length_mm()) / 1e6), 16.0).muted());
+        column()
+            .width(360.0)
+            .pad(20.0, 14.0)
+            .gap(4.0)
+            .round(10.0)
+            .fill(ROW)
+            .clip()
+            .child(heading(words::shortened(track.name(), 24), 24.0))
+            .child(self.maps.of(track, &mut self.images).picture(320.0))
+            .child(facts.child(text(best, 16.0).color(ACCENT)))
+    }
+
+    pub fn where_tracks_go(&self) -> Element {
+        remark(format!("Your own tracks (.toml or .csv) go in {}", self.folders.tracks().display()))
+    }
+}

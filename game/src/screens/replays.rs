@@ -1,0 +1,99 @@
+//! The list of saved replays.
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use slipframe_netcode::{Outcome, Replay};
+use slipframe_rules::RaceFrameRules;
+
+use super::{Menu, Notices, paragraph, remark, show_dialog};
+use crate::session::offline::is_time_trial;
+use crate::session::viewer::Viewer;
+use crate::storage::{Folders, library};
+use crate::ui::{Ui, panel};
+use crate::words;
+
+const PER_PAGE: usize = 7;
+
+/// Only the page in sight is read, however many replays there are.
+#[derive(Resource, Default)]
+pub(super) struct Shelf {
+    paths: Option<Vec<PathBuf>>,
+    page: usize,
+    /// A title and a remark for each replay on the page.
+    entries: Vec<(String, String)>,
+}
+
+fn describe(path: &Path) -> (String, String) {
+    let replay = match Replay::<RaceFrameRules>::load(path) {
+        Ok(replay) => replay,
+        Err(error) => {
+            return (
+                words::shortened(&path.file_name().unwrap_or_default().to_string_lossy(), 30),
+                words::shortened(&error.to_string(), 50),
+            );
+        }
+    };
+    let [one, other] = replay.players().each_ref().map(|name| words::shortened(name, 12));
+    let solo = is_time_trial(&replay);
+    let who = if solo { format!("{one}, time trial") } else { format!("{one} v {other}") };
+    let outcome = match replay.stated_outcome() {
+        None | Some(Outcome::Abandoned) => "unfinished".to_owned(),
+        _ if solo => words::count(replay.game().options().laps, "lap"),
+        Some(outcome) => outcome
+            .winner()
+            .map_or("a draw".to_owned(), |seat| format!("{} won", [&one, &other][seat % 2])),
+    };
+    let started = jiff::Timestamp::from_second(replay.started_unix_s()).unwrap_or_default();
+    let when = started.to_zoned(jiff::tz::TimeZone::system()).strftime("%-d %b %Y, %H:%M");
+    (
+        format!("{} · {who}", words::shortened(replay.game().track().name(), 14)),
+        format!("{outcome} · {when}"),
+    )
+}
+
+pub(super) fn replays_screen(
+    mut commands: Commands,
+    mut ui: ResMut<Ui>,
+    mut menu: ResMut<Menu>,
+    mut shelf: ResMut<Shelf>,
+    mut notices: ResMut<Notices>,
+    folders: Res<Folders>,
+) {
+    ui.page("replays");
+    let Shelf { paths, page, entries } = &mut *shelf;
+    let paths = paths.get_or_insert_with(|| library::replays(&folders));
+    let pages = paths.len().div_ceil(PER_PAGE);
+    if pages > 1 {
+        let step = ui.stepper("Page", &format!("{} of {pages}", *page + 1));
+        if step != 0 {
+            *page = (*page as i32 + step).rem_euclid(pages as i32) as usize;
+            entries.clear();
+        }
+    }
+    let in_sight = paths.chunks(PER_PAGE).nth(*page).unwrap_or_default();
+    if entries.is_empty() {
+        *entries = in_sight.iter().map(|path| describe(path)).collect();
+    }
+    for (path, (title, remark)) in in_sight.iter().zip(entries.iter()) {
+        if ui.button_with(title, remark)
+            && let Some(viewer) = notices.or_report(Viewer::open(path))
+        {
+            commands.insert_resource(viewer);
+        }
+    }
+    if paths.is_empty() {
+        ui.add(
+            paragraph("Nothing here yet. Every race that you drive or watch is recorded.")
+                .pad(0.0, 10.0),
+        );
+    }
+    if ui.back("Back") {
+        (*menu, *shelf) = (Menu::Title, default());
+    }
+    let page = panel("Replays")
+        .width(864.0)
+        .child(ui.rows())
+        .child(remark(format!("They are kept in {}", folders.replays().display())));
+    show_dialog(&mut ui, page);
+}

@@ -1,0 +1,246 @@
+//! An online room from its first moment to its last: waiting, lobby, race, results or failure.
+
+use std::time::Duration;
+
+use bevy::clipboard::Clipboard;
+use bevy::diagnostic::FrameCount;
+use bevy::prelude::*;
+use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
+use slipframe_rules::RaceFrameRules;
+use slipframe_signaling::DEFAULT_PORT;
+
+use super::race_picker::RacePicker;
+use super::{
+    MENU_WIDTH, Notices, Recovery, lobby, paragraph, problem_page, remark, results,
+    show_menu,
+};
+use crate::hud::Overlay;
+use crate::session::Process;
+use crate::session::online::{Online, Plan, Status};
+use crate::storage::MAX_NAME_CHARACTERS;
+use crate::ui::theme::{ACCENT, BAD, PANEL, ROW};
+use crate::ui::{Element, Ui, column, heading, panel, text};
+use crate::words;
+
+/// A new window takes a few frames to show anything, and the countdown should not start unseen.
+const WARM_UP_FRAMES: u32 = 8;
+
+pub(super) fn room_screen(
+    mut commands: Commands,
+    mut ui: ResMut<Ui>,
+    mut online: ResMut<Online>,
+    mut notices: ResMut<Notices>,
+    mut clipboard: ResMut<Clipboard>,
+    mut overlay: ResMut<Overlay>,
+    mut picker: RacePicker,
+    mut last_phase: Local<Option<Phase>>,
+    mut addresses: Local<String>,
+    (process, frames): (Res<Process>, Res<FrameCount>),
+) {
+    let Status { phase, lobby, error, outage, .. } = online.status.clone();
+    if last_phase.replace(phase) != Some(phase) {
+        *addresses = addresses_to_give(&online.plan);
+        log_phase(phase, &online, error.as_ref());
+    }
+    let closed = phase == Phase::Closed;
+    if closed && !online.has_raced() {
+        process.set_failed(true);
+    }
+    if process.exits_after_race && (closed || online.summary.is_some())
+        || process.exits_when_alone && closed
+    {
+        commands.write_message(AppExit::Success);
+        return;
+    }
+    if phase == Phase::Lobby && online.readies_itself() && frames.0 > WARM_UP_FRAMES {
+        online.link.lock().racer.peer.set_ready(true);
+    }
+
+    let leave = match (phase, lobby) {
+        (Phase::Racing, _) => race_page(&mut ui, &mut online, &mut overlay, outage),
+        (_, lobby) if online.summary.is_some() => {
+            results_page(&mut ui, &mut commands, &mut online, lobby, error)
+        }
+        (Phase::Lobby, Some(lobby)) => {
+            lobby::lobby_page(&mut ui, &mut online, &lobby, &mut picker, &mut notices)
+        }
+        (Phase::Closed, _) => {
+            let title = if error == Some(ConnectError::OpponentLeft) {
+                "The room has closed"
+            } else {
+                "No connection"
+            };
+            let recovery = problem_page(
+                &mut ui,
+                title,
+                &error.map(|error| error.to_string()).unwrap_or_default(),
+            );
+            if let Some(Recovery::Retry) = recovery {
+                commands.insert_resource(Online::start(online.plan.clone(), &process));
+            }
+            matches!(recovery, Some(Recovery::Back))
+        }
+        _ => waiting_page(&mut ui, &online.plan, phase, &addresses, &mut clipboard, &mut notices),
+    };
+    if leave {
+        *last_phase = None;
+        commands.remove_resource::<Online>();
+    }
+}
+
+fn log_phase(phase: Phase, online: &Online, error: Option<&ConnectError>) {
+    match (phase, &online.plan.meeting, error) {
+        (Phase::Waiting, Meeting::Room(code), _) => info!("waiting in room {code}"),
+        (Phase::Closed, _, Some(error)) if online.has_raced() => info!("{error}"),
+        (Phase::Closed, _, Some(error)) => error!("{error}"),
+        _ => debug!("phase: {phase:?}"),
+    }
+}
+
+/// What the other player should type as the server.
+fn addresses_to_give(plan: &Plan) -> String {
+    let Some(listening) = plan
+        .hosted
+        .as_ref()
+        .map(|server| server.address())
+        .filter(|address| address.ip().is_unspecified())
+    else {
+        return plan.server.to_string();
+    };
+    let port = if listening.port() == DEFAULT_PORT {
+        String::new()
+    } else {
+        format!(":{}", listening.port())
+    };
+    let ips =
+        if_addrs::get_if_addrs().unwrap_or_default().into_iter().map(|interface| interface.ip());
+    let addresses: Vec<_> = ips
+        .filter(|ip| ip.is_ipv4() && !ip.is_loopback())
+        .take(3)
+        .map(|ip| format!("{ip}{port}"))
+        .collect();
+    if addresses.is_empty() { format!("localhost{port}") } else { addresses.join(" or ") }
+}
+
+fn waiting_page(
+    ui: &mut Ui,
+    plan: &Plan,
+    phase: Phase,
+    addresses: &str,
+    clipboard: &mut Clipboard,
+    notices: &mut Notices,
+) -> bool {
+    ui.page("waiting");
+    let page = match (phase, &plan.meeting) {
+        (Phase::Waiting, Meeting::Room(code)) => {
+            if ui.button("Copy the code")
+                && notices.or_report(clipboard.set_text(code.to_string())).is_some()
+            {
+                notices.tell("The code is on the clipboard.");
+            }
+            let code = code.to_string();
+            let size = if code.len() > 8 { 26.0 } else { 68.0 };
+            panel("Waiting for a friend")
+                .child(paragraph("Tell them to choose Race online, then Join by code."))
+                .child(plaque("ROOM CODE", heading(code, size).color(ACCENT)))
+                .child(plaque("SERVER", heading(addresses, 22.0)))
+        }
+        (Phase::Waiting, _) => panel("Looking for a rival").child(paragraph(
+            "The next player to ask for a quick match on this server will join you.",
+        )),
+        _ => panel("Connecting…").child(remark(format!("Through {}", plan.server))),
+    };
+    let leave = ui.back("Cancel");
+    let page = page.width(MENU_WIDTH).child(ui.rows());
+    show_menu(ui, page);
+    leave
+}
+
+fn plaque(label: &str, value: Element) -> Element {
+    column()
+        .centered()
+        .pad(12.0, 10.0)
+        .round(10.0)
+        .fill(ROW)
+        .child(text(label, 14.0).muted())
+        .child(value.wrap().centered())
+}
+
+fn race_page(
+    ui: &mut Ui,
+    online: &mut Online,
+    overlay: &mut Overlay,
+    outage: Option<Duration>,
+) -> bool {
+    let mut leave = false;
+    if online.in_menu {
+        ui.page("race menu");
+        online.in_menu = !ui.back("Back to the race");
+        ui.toggle("Network overlay", &mut overlay.open);
+        if ui.button_with("Give up", "and stay for a rematch") {
+            online.link.lock().racer.peer.resign();
+        }
+        leave = ui.button("Leave the room");
+        let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());
+        ui.show(column().cover().centered().child(page));
+    } else {
+        online.in_menu = ui.take_pause();
+        if let Some(left) = outage {
+            let card =
+                column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL).edge(2.0, BAD);
+            let card = card
+                .child(heading("The connection is interrupted", 28.0))
+                .child(text(
+                    format!(
+                        "Reconnecting. The race ends in {} s if that fails.",
+                        left.as_secs() + 1
+                    ),
+                    19.0,
+                ))
+                .child(text("Press Esc to leave.", 15.0).muted());
+            ui.show(card.pinned(vec2(0.5, 0.42)));
+        }
+    }
+    leave
+}
+
+fn results_page(
+    ui: &mut Ui,
+    commands: &mut Commands,
+    online: &mut Online,
+    lobby: Option<LobbyView<RaceFrameRules>>,
+    error: Option<ConnectError>,
+) -> bool {
+    let Some(summary) = online.summary.as_ref().filter(|summary| summary.is_due()) else {
+        return false;
+    };
+    ui.page("results");
+    let (mut status, mut ready, mut to_lobby) = (error.map(|error| error.to_string()), None, false);
+    if let Some(lobby) = &lobby {
+        let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
+        let rival = words::shortened(&lobby.names[1 - lobby.seat], MAX_NAME_CHARACTERS);
+        status = theirs
+            .then(|| format!("{rival} is ready for a rematch."))
+            .or(mine.then(|| format!("Waiting for {rival}…")));
+        ready = ui.button(if mine { "Not yet" } else { "Rematch" }).then_some(!mine);
+        let (next, last) = (&lobby.game, summary.result.replay.game());
+        let choices = |rules: &RaceFrameRules| {
+            (rules.track().hash(), rules.options().laps, rules.options().weapons)
+        };
+        // A guest is taken to the lobby when the host picks another race, to see what it is.
+        to_lobby = ui.button("Back to the lobby") || choices(next) != choices(last);
+    }
+    if results::replay_button(ui, commands, summary, online.seat) {
+        ready = Some(false);
+    }
+    let leave =
+        if lobby.is_some() { ui.button("Leave the room") } else { ui.back("Back to the menu") };
+    results::show(ui, summary, online.score, status);
+    if let Some(ready) = ready {
+        online.link.lock().racer.peer.set_ready(ready);
+    }
+    if to_lobby || ui.take(crate::ui::MenuInput::Back) {
+        online.summary = None;
+    }
+    leave
+}

@@ -1,0 +1,62 @@
+//! The settings. Each change is saved as it is made.
+
+use bevy::prelude::*;
+use slipframe_netcode::InputDelay;
+
+use super::online_menu::MAX_SERVER_CHARACTERS;
+use super::{MENU_WIDTH, Menu, Notices, remark, show_menu};
+use crate::storage::{MAX_NAME_CHARACTERS, Settings, SettingsFile};
+use crate::ui::theme::BAD;
+use crate::ui::{Ui, panel};
+use crate::words;
+
+const PING_LIMITS_MS: [u32; 7] = [50, 100, 150, 200, 300, 400, 600];
+const LONGEST_OFFERED_DELAY: u8 = 8;
+
+pub(super) fn input_delay_choice(ui: &mut Ui, delay: &mut InputDelay) -> bool {
+    let choices: Vec<_> = std::iter::once(InputDelay::Auto)
+        .chain((0..=LONGEST_OFFERED_DELAY).map(InputDelay::Frames))
+        .collect();
+    ui.choice("Input delay", delay, &choices, |delay| match delay {
+        InputDelay::Auto => "Auto".to_owned(),
+        InputDelay::Frames(frames) => words::count(frames, "frame"),
+    })
+}
+
+pub(super) fn settings_screen(
+    mut ui: ResMut<Ui>,
+    mut menu: ResMut<Menu>,
+    mut settings: ResMut<Settings>,
+    mut file: ResMut<SettingsFile>,
+    mut notices: ResMut<Notices>,
+) {
+    ui.page("settings");
+    ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
+    ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
+    input_delay_choice(&mut ui, &mut settings.input_delay);
+    ui.choice("Quick match ping", &mut settings.max_ping_ms, &PING_LIMITS_MS, |ms| {
+        format!("up to {ms} ms")
+    });
+    ui.slider("Volume", &mut settings.volume, 100, "%");
+    ui.toggle("Full screen", &mut settings.fullscreen);
+    if ui.button_with("Controls", "keys and gamepad") {
+        *menu = Menu::Bindings;
+    }
+    if file.problem.is_some()
+        && ui.button("Set the broken file aside, and save")
+        && let Some(kept) = notices.or_report(file.set_aside(&settings))
+    {
+        notices.tell(&format!("The old file is now {}", kept.display()));
+    }
+    if ui.back("Back") {
+        *menu = Menu::Title;
+    }
+    let advice = match &file.problem {
+        Some(problem) => remark(words::shortened(problem, 280)).color(BAD),
+        None => remark(
+            "More input delay means fewer corrections of the other car online, and slightly later steering.",
+        ),
+    };
+    let page = panel("Settings").width(MENU_WIDTH).child(ui.rows()).child(advice);
+    show_menu(&mut ui, page);
+}

@@ -1,0 +1,62 @@
+//! The first screen.
+
+use bevy::prelude::*;
+use slipframe_rules::BotLevel;
+
+use super::{Menu, paragraph};
+use crate::session::offline::Mode;
+use crate::storage::SettingsFile;
+use crate::ui::theme::{ACCENT, BAD, PANEL, SEATS};
+use crate::ui::{Ui, column, heading, key_hints, row, text};
+
+pub(super) fn title_screen(
+    mut ui: ResMut<Ui>,
+    mut menu: ResMut<Menu>,
+    mut exit: MessageWriter<AppExit>,
+    file: Res<SettingsFile>,
+) {
+    ui.page("title");
+    for (label, remark, leads_to) in [
+        ("Race online", "with a friend or a stranger", Menu::Online),
+        ("Race a bot", "", Menu::Offline(Mode::Bot(BotLevel::Medium))),
+        ("Time trial", "against your ghost", Menu::Offline(Mode::TimeTrial)),
+        ("Split screen", "two players here", Menu::Offline(Mode::SplitScreen)),
+        ("Replays", "", Menu::Replays),
+        ("Settings", "", Menu::Settings),
+    ] {
+        if ui.button_with(label, remark) {
+            *menu = leads_to;
+        }
+    }
+    if ui.button("Quit") {
+        exit.write(AppExit::Success);
+    }
+
+    let streak = |(width, color)| row().size(width, 7.0).round(3.5).fill(color);
+    let streaks =
+        row().gap(8.0).children([(236.0, SEATS[0]), (110.0, SEATS[1]), (30.0, ACCENT)].map(streak));
+    let logo = column()
+        .gap(4.0)
+        .child(row().child(heading("SLIP", 74.0)).child(heading("FRAME", 74.0).color(ACCENT)))
+        .child(streaks)
+        .child(text("Two cars. One road. No waiting on the network.", 17.0).muted().pad(0.0, 8.0));
+    let hints = key_hints([("Arrows", "move"), ("Enter", "choose"), ("Esc", "back")]);
+    let side = column()
+        .width(504.0)
+        .pad(56.0, 0.0)
+        .gap(30.0)
+        .fill(PANEL)
+        .style(|node| node.justify_content = JustifyContent::Center);
+    let side = side.child(logo).child(ui.rows()).child(hints);
+    let problem = file.problem.as_ref().map(|problem| {
+        column()
+            .width(460.0)
+            .pad(18.0, 12.0)
+            .round(10.0)
+            .fill(PANEL)
+            .edge(2.0, BAD)
+            .child(paragraph(problem))
+            .corner(-24.0, 24.0)
+    });
+    ui.show(row().cover().align(AlignItems::Stretch).child(side).children(problem));
+}

@@ -1,0 +1,194 @@
+//! The replay viewer's controls.
+
+use bevy::prelude::*;
+use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
+
+use crate::hud::VIEWER_BAR_HEIGHT;
+use crate::session::viewer::Viewer;
+use crate::stage::Stage;
+use crate::ui::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, SEATS, TEXT};
+use crate::ui::{Element, MenuInput, Target, Ui, column, heading, key_hints, row, text};
+use crate::words;
+
+const SKIP_FRAMES: i64 = 5 * FRAMES_PER_SECOND as i64;
+const SEEK_BAR: Target = Target::Named("seek");
+
+/// Something that a key, a gamepad button or a click on its hint does.
+struct Control {
+    cap: &'static str,
+    key: KeyCode,
+    button: GamepadButton,
+    label: fn(&Viewer) -> &'static str,
+    act: fn(&mut Viewer),
+}
+
+const CONTROLS: [Control; 8] = {
+    use GamepadButton as Pad;
+    use KeyCode::*;
+    [
+        Control {
+            cap: "Space",
+            key: Space,
+            button: Pad::South,
+            label: |viewer| if viewer.paused { "play" } else { "pause" },
+            act: Viewer::toggle_pause,
+        },
+        Control {
+            cap: "Left",
+            key: ArrowLeft,
+            button: Pad::DPadLeft,
+            label: |_| "−5 s",
+            act: |viewer| viewer.skip(-SKIP_FRAMES),
+        },
+        Control {
+            cap: "Right",
+            key: ArrowRight,
+            button: Pad::DPadRight,
+            label: |_| "+5 s",
+            act: |viewer| viewer.skip(SKIP_FRAMES),
+        },
+        Control {
+            cap: ",",
+            key: Comma,
+            button: Pad::LeftTrigger,
+            label: |_| "frame back",
+            act: |viewer| viewer.step(-1),
+        },
+        Control {
+            cap: ".",
+            key: Period,
+            button: Pad::RightTrigger,
+            label: |_| "frame on",
+            act: |viewer| viewer.step(1),
+        },
+        Control {
+            cap: "Down",
+            key: ArrowDown,
+            button: Pad::DPadDown,
+            label: |_| "slower",
+            act: |viewer| viewer.change_speed(-1),
+        },
+        Control {
+            cap: "Up",
+            key: ArrowUp,
+            button: Pad::DPadUp,
+            label: |_| "faster",
+            act: |viewer| viewer.change_speed(1),
+        },
+        Control {
+            cap: "C",
+            key: KeyC,
+            button: Pad::North,
+            label: |_| "camera",
+            act: |viewer| viewer.view = viewer.view.next(),
+        },
+    ]
+};
+
+pub(super) fn viewer_screen(
+    mut commands: Commands,
+    mut ui: ResMut<Ui>,
+    mut viewer: ResMut<Viewer>,
+    stage: Res<Stage>,
+) {
+    let mut handled = false;
+    for control in &CONTROLS {
+        if ui.take_shortcut(control.key, control.button) || ui.clicked(Target::Named(control.cap)) {
+            (control.act)(&mut viewer);
+            handled = true;
+        }
+    }
+    if let Some(across) = ui.dragged(SEEK_BAR) {
+        let frame = across * viewer.frames() as f32;
+        viewer.seek(frame.round() as i64);
+        handled = true;
+    }
+    viewer.announces |= handled;
+    if ui.take(MenuInput::Back) || ui.clicked(Target::Named("Esc")) {
+        commands.remove_resource::<Viewer>();
+    }
+
+    let hints = CONTROLS
+        .iter()
+        .map(|control| (control.cap, (control.label)(&viewer)))
+        .chain([("Esc", "back")]);
+    let hints = row()
+        .spread()
+        .children(hints.map(|hint| key_hints([hint]).pad(0.0, 4.0).target(Target::Named(hint.0))));
+    let bar = column()
+        .height(VIEWER_BAR_HEIGHT)
+        .pad(24.0, 10.0)
+        .spread()
+        .fill(PANEL)
+        .child(timeline(&viewer, &stage))
+        .child(hints);
+    let inputs = stage.seats().map(|seat| {
+        input_display(
+            &stage.names[seat],
+            seat,
+            viewer.inputs()[seat],
+            stage.rules.options().weapons,
+        )
+    });
+    let inputs = row().centered().gap(10.0).pad(0.0, 18.0).children(inputs);
+    ui.show(
+        column()
+            .cover()
+            .style(|node| node.justify_content = JustifyContent::End)
+            .child(inputs)
+            .child(bar),
+    );
+}
+
+fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
+    let clock =
+        |frame: u32| words::time((u64::from(frame) * 1000 / u64::from(FRAMES_PER_SECOND)) as u32);
+    let share = viewer.frame() as f32 / viewer.frames().max(1) as f32;
+    let knob = row().size(18.0, 18.0).round(9.0).fill(TEXT).pinned(vec2(share, 0.5));
+    let bar = row()
+        .grow()
+        .height(30.0)
+        .target(SEEK_BAR)
+        .child(row().grow().height(8.0).filled_to(share, ACCENT))
+        .child(knob);
+    let facts = format!("frame {} · {}× · {}", viewer.frame(), viewer.speed(), stage.camera_name());
+    row()
+        .gap(16.0)
+        .child(heading(clock(viewer.frame()), 18.0).width(84.0))
+        .child(bar)
+        .child(text(clock(viewer.frames()), 18.0).muted().width(84.0))
+        .child(row().width(240.0).clip().child(text(facts, 15.0).muted()))
+}
+
+fn input_display(name: &str, seat: usize, input: QuantizedInput, weapons: bool) -> Element {
+    let lamp = |(label, lit): (&str, bool)| {
+        row()
+            .pad(6.0, 3.0)
+            .round(4.0)
+            .fill(if lit { SEATS[seat] } else { LINE.darker(0.03) })
+            .child(heading(label, 12.0).color(if lit { INK } else { MUTED }))
+    };
+    let lamps = [
+        ("GAS", input.throttle()),
+        ("BRAKE", input.brake()),
+        ("DRIFT", input.handbrake()),
+        ("BOOST", input.boost()),
+        ("RESET", input.respawn()),
+    ];
+    let lamps = lamps.into_iter().chain(weapons.then_some(("FIRE", input.fire())));
+    let wheel = 0.5 + 0.5 * f32::from(input.steer()) / f32::from(QuantizedInput::MAX_STEER);
+    let steering = row()
+        .size(100.0, 4.0)
+        .round(2.0)
+        .fill(LINE)
+        .child(row().size(8.0, 16.0).round(3.0).fill(SEATS[seat]).pinned(vec2(wheel, 0.5)));
+    let top =
+        row().spread().pad(4.0, 0.0).child(heading(name, 15.0).color(SEATS[seat])).child(steering);
+    column()
+        .gap(6.0)
+        .pad(10.0, 8.0)
+        .round(10.0)
+        .fill(GLASS)
+        .child(top)
+        .child(row().gap(4.0).children(lamps.map(lamp)))
+}

@@ -1,0 +1,99 @@
+//! A spectator's screen.
+
+use bevy::prelude::*;
+use slipframe_netcode::Phase;
+
+use super::{MENU_WIDTH, Recovery, paragraph, problem_page, results, show_menu};
+use crate::session::Process;
+use crate::session::watch::Watch;
+use crate::stage::Stage;
+use crate::ui::theme::{BAD, GLASS};
+use crate::ui::{MenuInput, Target, Ui, heading, key_hints, panel, row};
+
+/// A shorter wait for frames is covered by dead reckoning, and not worth a word.
+const STARVED_NOTICE_S: f32 = 0.7;
+
+pub(super) fn watch_screen(
+    mut commands: Commands,
+    mut ui: ResMut<Ui>,
+    mut watch: ResMut<Watch>,
+    process: Res<Process>,
+    stage: Res<Stage>,
+) {
+    let closed = watch.phase == Phase::Closed;
+    if process.exits_after_race && (closed || watch.summary.is_some()) {
+        commands.write_message(AppExit::Success);
+        return;
+    }
+    let problem = watch.error.as_ref().map_or("The host has left.".to_owned(), ToString::to_string);
+    let leave = match &watch.summary {
+        Some(summary) if summary.is_due() => {
+            ui.page("results");
+            results::replay_button(&mut ui, &mut commands, summary, 0);
+            let leave = ui.back("Stop watching");
+            results::show(
+                &mut ui,
+                summary,
+                watch.score,
+                Some(if closed {
+                    problem
+                } else {
+                    "The next race will start here by itself.".to_owned()
+                }),
+            );
+            leave
+        }
+        None if closed => {
+            let recovery = problem_page(&mut ui, "Cannot watch", &problem);
+            if let Some(Recovery::Retry) = recovery {
+                commands.insert_resource(Watch::start(watch.ticket.clone(), &process));
+            }
+            matches!(recovery, Some(Recovery::Back))
+        }
+        _ if watch.has_race() => live_bar(&mut ui, &mut watch, &stage),
+        _ => {
+            ui.page("waiting to watch");
+            let leave = ui.back("Cancel");
+            let news = if watch.phase == Phase::Connecting {
+                "Connecting…"
+            } else {
+                "The race will appear as soon as it starts."
+            };
+            let page = panel(&format!("Room {}", watch.ticket.room))
+                .width(MENU_WIDTH)
+                .child(paragraph(news))
+                .child(ui.rows());
+            show_menu(&mut ui, page);
+            leave
+        }
+    };
+    if leave {
+        commands.remove_resource::<Watch>();
+    }
+}
+
+fn live_bar(ui: &mut Ui, watch: &mut Watch, stage: &Stage) -> bool {
+    let (camera, leave) = (Target::Named("camera"), Target::Named("leave"));
+    if ui.take_shortcut(KeyCode::KeyC, GamepadButton::North) || ui.clicked(camera) {
+        watch.view = watch.view.next();
+        debug!("camera: {:?}", watch.view);
+    }
+    let waiting = watch.starved_s > STARVED_NOTICE_S && watch.summary.is_none();
+    let bar = row()
+        .gap(20.0)
+        .pad(16.0, 10.0)
+        .round(10.0)
+        .fill(GLASS)
+        .child(
+            row()
+                .gap(7.0)
+                .child(row().size(10.0, 10.0).round(5.0).fill(BAD))
+                .child(heading(if waiting { "Waiting for the players…" } else { "LIVE" }, 16.0)),
+        )
+        .child(
+            key_hints([("C", format!("camera: {}", stage.camera_name()).as_str())]).target(camera),
+        )
+        .child(key_hints([("Esc", "stop watching")]).target(leave));
+    ui.show(bar.pinned(vec2(0.5, 0.945)));
+    ui.take(MenuInput::Back) || ui.clicked(leave)
+}

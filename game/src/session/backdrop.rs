@@ -1,0 +1,60 @@
+//! Two bots who race behind the menus.
+
+use bevy::prelude::*;
+use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
+
+use crate::motion::{Clip, FRAME_S};
+use crate::stage::{Stage, Take};
+
+/// The backdrop opens on cars that are already at speed.
+const OPENING_FRAME: f64 = 330.0;
+
+pub fn plugin(app: &mut App) {
+    let mut backdrop = Backdrop::new(rand::random_range(..Track::built_in_names().count()));
+    app.insert_resource(backdrop.advance(0.0)).insert_resource(backdrop);
+}
+
+#[derive(Resource)]
+pub struct Backdrop {
+    number: usize,
+    take: Take,
+    rules: RaceFrameRules,
+    bots: [Bot; 2],
+    states: [RaceState; 2],
+    now: f64,
+}
+
+impl Backdrop {
+    fn new(number: usize) -> Self {
+        let names: Vec<_> = Track::built_in_names().collect();
+        let track =
+            Track::built_in(names[number % names.len()]).expect("the name is a built-in one");
+        let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())
+            .expect("the defaults are valid");
+        Self {
+            number,
+            take: Take::fresh(),
+            bots: [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, rand::random())),
+            states: [rules.initial_state(); 2],
+            now: OPENING_FRAME,
+            rules,
+        }
+    }
+
+    fn advance(&mut self, elapsed_s: f32) -> Stage {
+        if self.states[1].winner().is_some() || self.states[1].is_over() {
+            *self = Self::new(self.number + 1);
+        }
+        self.now += f64::from(elapsed_s / FRAME_S);
+        while f64::from(self.states[1].frame()) < self.now && !self.states[1].is_over() {
+            let state = self.states[1];
+            let inputs = self.bots.each_mut().map(|bot| bot.drive(&state));
+            self.states = [state, self.rules.advance_one_frame(&state, inputs)];
+        }
+        Stage::new(self.take, &self.rules, &default(), Clip::new(self.states, self.now, 0.0))
+    }
+}
+
+pub fn stage_backdrop(mut backdrop: ResMut<Backdrop>, mut stage: ResMut<Stage>, time: Res<Time>) {
+    *stage = backdrop.advance(time.delta_secs());
+}

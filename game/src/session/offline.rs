@@ -1,0 +1,228 @@
+//! Races on this machine alone: against a bot, against the clock, or on a split screen.
+
+use bevy::prelude::*;
+use slipframe_netcode::{Game, LocalRace, Recording, Replay, Timeline};
+use slipframe_rules::{
+    Bot, BotLevel, Car, PlayerStatus, QuantizedInput, RaceFrameRules, RaceState,
+};
+
+use super::{Process, Summary};
+use crate::controls::Controls;
+use crate::motion::{Clip, FRAME_S};
+use crate::screens::Notices;
+use crate::stage::{Audience, Stage, Take, View};
+use crate::storage::{Folders, Records};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Bot(BotLevel),
+    TimeTrial,
+    SplitScreen,
+}
+
+/// The rules always have two cars. In a time trial the second holds its respawn key, so that it is
+/// never solid, and it is not drawn.
+fn empty_seat() -> QuantizedInput {
+    QuantizedInput::default().with_respawn(true)
+}
+
+const EMPTY_SEAT_NAME: &str = "Nobody";
+
+pub fn is_time_trial(replay: &Replay<RaceFrameRules>) -> bool {
+    replay.players()[1] == EMPTY_SEAT_NAME
+        && replay.inputs().first().is_some_and(|inputs| inputs[1] == empty_seat())
+}
+
+/// The best run so far, to race against.
+struct Ghost {
+    timeline: Timeline<RaceFrameRules>,
+    /// The race clock as it reached each checkpoint, the start first.
+    checkpoints_ms: Vec<u32>,
+}
+
+fn checkpoints(car: &Car) -> usize {
+    car.laps_done() as usize * car.sector_times_ms().len() + car.sector()
+}
+
+impl Ghost {
+    fn new(replay: &Replay<RaceFrameRules>) -> Self {
+        let mut checkpoints_ms = Vec::new();
+        for state in replay.states() {
+            checkpoints_ms
+                .resize(checkpoints_ms.len().max(checkpoints(state.car(0)) + 1), state.clock_ms());
+        }
+        Self { timeline: replay.timeline(), checkpoints_ms }
+    }
+}
+
+#[derive(Resource)]
+pub struct Offline {
+    pub mode: Mode,
+    pub paused: bool,
+    pub score: [u32; 2],
+    pub summary: Option<Summary>,
+    rules: RaceFrameRules,
+    names: [String; 2],
+    races_finished: u32,
+    heat: Option<Heat>,
+}
+
+/// One race of a series.
+struct Heat {
+    take: Take,
+    rules: RaceFrameRules,
+    /// Taken when the race is over.
+    race: Option<LocalRace<RaceFrameRules>>,
+    states: [RaceState; 2],
+    now: f64,
+    bot: Option<Bot>,
+    ghost: Option<Ghost>,
+    ghost_gap_ms: Option<i64>,
+}
+
+impl Drop for Heat {
+    fn drop(&mut self) {
+        // Closes the replay of a race that is left half way.
+        self.race.take().map(LocalRace::finish);
+    }
+}
+
+impl Offline {
+    pub fn new(mode: Mode, rules: RaceFrameRules, player: String) -> Self {
+        let other = match mode {
+            Mode::Bot(level) => format!("{level:?} bot"),
+            Mode::TimeTrial => EMPTY_SEAT_NAME.to_owned(),
+            Mode::SplitScreen => "Player 2".to_owned(),
+        };
+        Self {
+            mode,
+            paused: false,
+            score: [0; 2],
+            summary: None,
+            rules,
+            names: [player, other],
+            races_finished: 0,
+            heat: None,
+        }
+    }
+
+    /// Starts the next race, or this one again.
+    pub fn restart(&mut self) {
+        (self.heat, self.summary, self.paused) = (None, None, false);
+    }
+
+    fn start_heat(&self, folders: &Folders, records: &Records, notices: &mut Notices) -> Heat {
+        let (mut rules, mut bot, mut ghost) =
+            (self.rules.for_rematch(self.races_finished), None, None);
+        match self.mode {
+            Mode::Bot(level) => bot = Some(Bot::new(&rules, 1, level, rand::random())),
+            Mode::TimeTrial => {
+                rules = self.rules.clone();
+                ghost = notices
+                    .or_report(records.ghost(&rules))
+                    .flatten()
+                    .map(|replay| Ghost::new(&replay));
+            }
+            Mode::SplitScreen => {}
+        }
+        info!(
+            "race starts on {:?}{}",
+            rules.track().name(),
+            if ghost.is_some() { ", with a ghost" } else { "" }
+        );
+        Heat {
+            take: Take::fresh(),
+            race: Some(LocalRace::new(
+                rules.clone(),
+                self.names.clone(),
+                &Recording::Folder(folders.replays()),
+            )),
+            states: [rules.initial_state(); 2],
+            now: 0.0,
+            ghost_gap_ms: None,
+            rules,
+            bot,
+            ghost,
+        }
+    }
+}
+
+impl Heat {
+    fn inputs(&mut self, mode: Mode, controls: &Controls) -> [QuantizedInput; 2] {
+        let state = &self.states[1];
+        match (&mut self.bot, mode) {
+            (Some(bot), _) => [controls.alone, bot.drive(state)],
+            (None, Mode::SplitScreen) => controls.shared,
+            // A result won on the track stands, so this only spares the wait for the second car.
+            _ if state.car(0).status() == PlayerStatus::Finished => {
+                [controls.alone, QuantizedInput::RESIGN]
+            }
+            _ => [controls.alone, empty_seat()],
+        }
+    }
+
+    /// Catches up with the clock, however slowly the window draws.
+    fn advance(&mut self, elapsed_s: f32, mode: Mode, controls: &Controls) -> Option<Summary> {
+        let mut race = self.race.take()?;
+        self.now += f64::from(elapsed_s / FRAME_S);
+        while f64::from(race.frame()) < self.now && !race.is_over() {
+            race.advance(self.inputs(mode, controls));
+            self.states = [self.states[1], *race.state()];
+            let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
+            if let Some(ghost_ms) =
+                self.ghost.as_ref().and_then(|ghost| ghost.checkpoints_ms.get(reached))
+                && reached > before
+            {
+                self.ghost_gap_ms = Some(i64::from(race.state().clock_ms()) - i64::from(*ghost_ms));
+            }
+        }
+        if race.is_over() {
+            return Some(Summary::new(race.finish()));
+        }
+        self.race = Some(race);
+        None
+    }
+}
+
+pub fn stage_offline(
+    mut offline: ResMut<Offline>,
+    mut stage: ResMut<Stage>,
+    mut records: ResMut<Records>,
+    mut notices: ResMut<Notices>,
+    (folders, process): (Res<Folders>, Res<Process>),
+    controls: Res<Controls>,
+    time: Res<Time<Real>>,
+) {
+    let offline = &mut *offline;
+    let (mode, speed) = (offline.mode, f32::from(!offline.paused));
+    let (mut heat, elapsed_s) = match offline.heat.take() {
+        Some(heat) => (heat, time.delta_secs() * speed),
+        None => (offline.start_heat(&folders, &records, &mut notices), 0.0),
+    };
+    if let Some(mut summary) = heat.advance(elapsed_s, mode, &controls) {
+        process.report(&summary.result);
+        let drivers = if mode == Mode::SplitScreen { 0..2 } else { 0..1 };
+        notices.or_report(records.enter_laps(&mut summary, drivers));
+        if mode == Mode::TimeTrial {
+            notices.or_report(records.enter_time_trial(&mut summary));
+        }
+        summary.result.outcome.winner().inspect(|seat| offline.score[*seat] += 1);
+        offline.races_finished += 1;
+        offline.summary = Some(summary);
+    }
+
+    *stage = Stage {
+        view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
+        audience: Audience::Driver,
+        solo: mode == Mode::TimeTrial,
+        ghost: (heat.ghost.as_ref())
+            .map(|ghost| Clip::around(heat.now, |frame| ghost.timeline.state_at(frame))),
+        ghost_gap_ms: heat.ghost_gap_ms,
+        speed,
+        ..Stage::new(heat.take, &heat.rules, &offline.names, Clip::new(heat.states, heat.now, 0.0))
+    };
+    if let Some(summary) = &mut offline.summary {
+        summary.linger(&mut stage, elapsed_s);
+    }
+    offline.heat = Some(heat);
+}

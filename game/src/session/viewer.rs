@@ -1,0 +1,121 @@
+//! Playing a replay.
+
+use std::path::Path;
+
+use anyhow::Context;
+use bevy::prelude::*;
+use slipframe_netcode::{Replay, Timeline};
+use slipframe_rules::{QuantizedInput, RaceFrameRules};
+
+use super::offline::is_time_trial;
+use crate::motion::{Clip, FRAME_S};
+use crate::stage::{Audience, Stage, Take, View};
+
+const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+const NORMAL_SPEED: usize = 2;
+
+#[derive(Resource)]
+pub struct Viewer {
+    pub view: View,
+    pub paused: bool,
+    /// Asks for the next frame staged to be logged, after the player has moved about.
+    pub announces: bool,
+    timeline: Timeline<RaceFrameRules>,
+    take: Take,
+    /// In frames.
+    now: f64,
+    speed: usize,
+}
+
+impl Viewer {
+    pub fn new(replay: &Replay<RaceFrameRules>, seat: usize) -> Self {
+        info!("playing a replay of {} frames", replay.frames());
+        Self {
+            view: View::Seat(seat),
+            paused: false,
+            announces: false,
+            timeline: replay.timeline(),
+            take: Take::fresh(),
+            now: 0.0,
+            speed: NORMAL_SPEED,
+        }
+    }
+
+    /// Opens a file, unless its inputs do not lead to the race that it claims.
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let verified = Replay::load(path).and_then(|replay| replay.verify());
+        Ok(Self::new(&verified.with_context(|| path.display().to_string())?.replay, 0))
+    }
+
+    pub fn frame(&self) -> u32 {
+        self.now.ceil() as u32
+    }
+
+    pub fn frames(&self) -> u32 {
+        self.timeline.replay().frames()
+    }
+
+    pub fn speed(&self) -> f32 {
+        SPEEDS[self.speed]
+    }
+
+    pub fn change_speed(&mut self, step: isize) {
+        self.speed = self.speed.saturating_add_signed(step).min(SPEEDS.len() - 1);
+    }
+
+    /// The inputs that led to the frame on the screen.
+    pub fn inputs(&self) -> [QuantizedInput; 2] {
+        let index = self.frame().saturating_sub(1) as usize;
+        self.timeline.replay().inputs().get(index).copied().unwrap_or_default()
+    }
+
+    pub fn toggle_pause(&mut self) {
+        if self.paused && self.frame() == self.frames() {
+            self.seek(0);
+        }
+        self.paused = !self.paused;
+    }
+
+    pub fn seek(&mut self, frame: i64) {
+        let frame = frame.clamp(0, self.frames().into());
+        let distance = frame.abs_diff(self.frame().into());
+        if distance > 1 {
+            self.take = Take::fresh();
+        }
+        self.now = frame as f64;
+    }
+
+    pub fn step(&mut self, frames: i64) {
+        self.paused = true;
+        self.skip(frames);
+    }
+
+    pub fn skip(&mut self, frames: i64) {
+        self.seek(i64::from(self.frame()) + frames);
+    }
+}
+
+pub fn stage_replay(mut viewer: ResMut<Viewer>, mut stage: ResMut<Stage>, time: Res<Time>) {
+    let speed = if viewer.paused { 0.0 } else { viewer.speed() };
+    viewer.now =
+        (viewer.now + f64::from(time.delta_secs() * speed / FRAME_S)).min(viewer.frames().into());
+    viewer.paused |= viewer.frame() == viewer.frames();
+    let announces = std::mem::take(&mut viewer.announces);
+    let replay = viewer.timeline.replay();
+    let solo = is_time_trial(replay);
+    let clip = Clip::around(viewer.now, |frame| viewer.timeline.state_at(frame));
+    if announces {
+        debug!(
+            "showing frame {}, checksum {:016x}, at speed {speed}",
+            clip.state().frame(),
+            clip.state().checksum()
+        );
+    }
+    *stage = Stage {
+        view: if solo { View::Seat(0) } else { viewer.view },
+        audience: Audience::Spectator,
+        solo,
+        speed,
+        ..Stage::new(viewer.take, replay.game(), replay.players(), clip)
+    };
+}

@@ -1,0 +1,94 @@
+//! What the race sounds like from the camera's seat.
+
+use bevy::prelude::*;
+use slipframe_rules::Surface;
+
+use super::synth::CarNoise;
+use super::{Effect, Speaker};
+use crate::cues::{CarCue, Cue};
+use crate::motion::number;
+use crate::scene::{Eyes, Poses};
+use crate::stage::{Audience, Stage, View, tyre_slide};
+
+/// The speed that each gear covers, in m/s. The rules have no gears: they are for the ear.
+const GEAR_SPAN: f32 = 13.0;
+const TOP_GEAR: f32 = 3.0;
+/// Another car is half as loud at this distance.
+const EARSHOT_M: f32 = 18.0;
+
+fn loudness(seat: usize, stage: &Stage, poses: &Poses, eyes: &Eyes) -> f32 {
+    if stage.audience == Audience::Nobody || stage.speed == 0.0 || !stage.seats().contains(&seat) {
+        return 0.0;
+    }
+    let heard_from = |ear: usize| {
+        let distance = poses.cars[ear].position.distance(poses.cars[seat].position);
+        if ear == seat { 1.0 } else { 0.7 / (1.0 + (distance / EARSHOT_M).powi(2)) }
+    };
+    eyes.0.iter().map(|eye| heard_from(eye.seat)).fold(0.0, f32::max)
+}
+
+fn revs(speed: f32) -> f32 {
+    let gear = (speed / GEAR_SPAN).floor().min(TOP_GEAR);
+    (speed / GEAR_SPAN - gear) * 0.42 + gear.sqrt() * 0.24
+}
+
+pub(super) fn voice_cars(
+    speaker: Res<Speaker>,
+    stage: Res<Stage>,
+    poses: Res<Poses>,
+    eyes: Res<Eyes>,
+) {
+    speaker.synth().cars = [0, 1].map(|seat| {
+        let (car, speed) = (stage.car(seat), poses.cars[seat].velocity.length());
+        let (squeal, roughness) = match car.surface() {
+            Surface::Asphalt => (tyre_slide(car), 0.0),
+            Surface::Kerb => (tyre_slide(car), 0.5),
+            Surface::RunOff => (0.0, 1.0),
+        };
+        let moving = (speed / 20.0).min(1.0);
+        CarNoise {
+            loudness: loudness(seat, &stage, &poses, &eyes),
+            // The second engine runs a little higher, so that the two can be told apart.
+            revs: revs(speed) + seat as f32 * 0.08,
+            throttle: f32::from(car.is_accelerating()) + f32::from(car.is_boosting()) * 0.5,
+            squeal: squeal * moving,
+            rumble: roughness * moving,
+        }
+    });
+}
+
+pub(super) fn play_cues(
+    mut cues: MessageReader<Cue>,
+    speaker: Res<Speaker>,
+    stage: Res<Stage>,
+    poses: Res<Poses>,
+    eyes: Res<Eyes>,
+) {
+    for cue in cues.read().filter(|_| stage.audience != Audience::Nobody) {
+        match *cue {
+            Cue::Count => speaker.play(Effect::Count, 1.0),
+            Cue::Go => speaker.play(Effect::Go, 1.0),
+            Cue::Decided(winner) => {
+                let lost = stage.audience == Audience::Driver
+                    && winner.is_some_and(|winner| stage.view == View::Seat(1 - winner));
+                speaker.play(if lost { Effect::Lose } else { Effect::Win }, 1.0);
+            }
+            Cue::Car(seat, cue) => {
+                let (effect, gain) = match cue {
+                    CarCue::Impact => (
+                        Effect::Impact,
+                        (number(stage.car(seat).events().impact_strength) / 12.0).clamp(0.3, 1.0),
+                    ),
+                    CarCue::Boost => (Effect::Boost, 1.0),
+                    CarCue::WindUp => (Effect::WindUp, 1.0),
+                    CarCue::Shot => (Effect::Shot, 1.0),
+                    CarCue::Hit => (Effect::Hit, 1.0),
+                    CarCue::Respawn => (Effect::Respawn, 1.0),
+                    CarCue::Lap if eyes.0.iter().any(|eye| eye.seat == seat) => (Effect::Lap, 1.0),
+                    CarCue::Lap => continue,
+                };
+                speaker.play(effect, gain * loudness(seat, &stage, &poses, &eyes));
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The race that the window shows this frame, whichever kind of session it comes from.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bevy::prelude::*;
+use slipframe_rules::{Car, RaceFrameRules, RaceState};
+
+use crate::motion::{Clip, number};
+use crate::storage::MAX_NAME_CHARACTERS;
+use crate::words;
+
+#[derive(Resource, Clone)]
+pub struct Stage {
+    pub take: Take,
+    pub rules: RaceFrameRules,
+    pub names: [String; 2],
+    /// The last few frames, which may rest on a prediction.
+    pub clip: Clip,
+    /// The newest state that no rollback can change.
+    pub confirmed: RaceState,
+    pub view: View,
+    pub audience: Audience,
+    /// A time trial, in which seat 1 is empty.
+    pub solo: bool,
+    pub ghost: Option<Clip>,
+    /// How far behind the ghost the player was at the last checkpoint.
+    pub ghost_gap_ms: Option<i64>,
+    /// Race time over real time: 0 while paused.
+    pub speed: f32,
+}
+
+/// One unbroken run of frames. At a new take, the view forgets what it was blending or playing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Take(u64);
+
+impl Take {
+    pub fn fresh() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum View {
+    Seat(usize),
+    /// One camera that keeps both cars in sight.
+    Both,
+    /// A half of the window for each seat.
+    Split,
+}
+
+impl View {
+    /// The next camera that a spectator can choose.
+    pub fn next(self) -> Self {
+        match self {
+            Self::Seat(0) => Self::Seat(1),
+            Self::Seat(_) => Self::Both,
+            Self::Both | Self::Split => Self::Seat(0),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Audience {
+    /// The race is a backdrop to a menu: no HUD and no engines.
+    Nobody,
+    Driver,
+    Spectator,
+}
+
+impl Stage {
+    pub fn new(take: Take, rules: &RaceFrameRules, names: &[String; 2], clip: Clip) -> Self {
+        Self {
+            take,
+            rules: rules.clone(),
+            names: names.each_ref().map(|name| words::shortened(name, MAX_NAME_CHARACTERS)),
+            confirmed: *clip.state(),
+            clip,
+            view: View::Seat(0),
+            audience: Audience::Nobody,
+            solo: false,
+            ghost: None,
+            ghost_gap_ms: None,
+            speed: 1.0,
+        }
+    }
+
+    pub fn state(&self) -> &RaceState {
+        self.clip.state()
+    }
+
+    pub fn car(&self, seat: usize) -> &Car {
+        self.state().car(seat)
+    }
+
+    /// The seats that have a car in them.
+    pub fn seats(&self) -> std::ops::Range<usize> {
+        0..if self.solo { 1 } else { 2 }
+    }
+
+    pub fn camera_name(&self) -> &str {
+        match self.view {
+            View::Seat(seat) => &self.names[seat],
+            View::Both | View::Split => "Both cars",
+        }
+    }
+}
+
+/// How hard a car's tyres are sliding, from 0 to 1, for squeal, smoke and rubber alike.
+pub fn tyre_slide(car: &Car) -> f32 {
+    let sideways = (number(car.slip()).abs() - 2.5) / 7.0;
+    let braking = if car.is_braking() { 0.45 } else { 0.0 };
+    sideways.max(braking).min(1.0) * ((number(car.speed()) - 6.0) / 10.0).clamp(0.0, 1.0)
+}

@@ -1,0 +1,215 @@
+//! The player's settings, and the file that holds them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use bevy::prelude::*;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use slipframe_netcode::{InputDelay, PeerSettings, Recording};
+
+use super::{Bindings, Folders, FormatVersion, read_toml, write_toml};
+
+pub const MAX_NAME_CHARACTERS: usize = 16;
+
+// A key that we do not know is a slip of the pen or a later release's: either way, saving would
+// lose it, so the file counts as broken.
+#[derive(Resource, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    version: FormatVersion,
+    pub name: String,
+    pub server: String,
+    #[serde(serialize_with = "write_delay", deserialize_with = "read_delay")]
+    pub input_delay: InputDelay,
+    /// Quick match passes over anyone with a longer round trip.
+    pub max_ping_ms: u32,
+    /// Percent.
+    pub volume: u32,
+    pub fullscreen: bool,
+    pub left_keys: Bindings<KeyCode>,
+    pub right_keys: Bindings<KeyCode>,
+    pub gamepad: Bindings<GamepadButton>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        use GamepadButton as Pad;
+        use KeyCode::*;
+        Self {
+            version: FormatVersion,
+            name: "Player".to_owned(),
+            server: "localhost".to_owned(),
+            input_delay: InputDelay::Auto,
+            max_ping_ms: 200,
+            volume: 70,
+            fullscreen: false,
+            left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, ShiftLeft, KeyE, KeyR]),
+            right_keys: Bindings::new([
+                ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Period, ShiftRight, Comma, Backspace,
+            ]),
+            gamepad: Bindings::new([
+                Pad::RightTrigger2,
+                Pad::LeftTrigger2,
+                Pad::DPadLeft,
+                Pad::DPadRight,
+                Pad::West,
+                Pad::South,
+                Pad::RightTrigger,
+                Pad::North,
+            ]),
+        }
+    }
+}
+
+impl Settings {
+    fn read(path: &Path) -> anyhow::Result<Self> {
+        let mut settings: Self = read_toml(path)?;
+        ensure!(settings.volume <= 100, "`volume` goes from 0 to 100");
+        ensure!(
+            settings.name.chars().count() <= MAX_NAME_CHARACTERS,
+            "`name` has more than {MAX_NAME_CHARACTERS} characters"
+        );
+        let defaults = Self::default();
+        settings.left_keys.fill_from(defaults.left_keys);
+        settings.right_keys.fill_from(defaults.right_keys);
+        settings.gamepad.fill_from(defaults.gamepad);
+        Ok(settings)
+    }
+
+    pub fn player_name(&self) -> String {
+        match self.name.trim() {
+            "" => Self::default().name,
+            name => name.to_owned(),
+        }
+    }
+
+    pub fn for_peer(&self, folders: &Folders) -> PeerSettings {
+        let mut peer = PeerSettings::default();
+        peer.name = self.player_name();
+        peer.input_delay = self.input_delay;
+        peer.recording = Recording::Folder(folders.replays());
+        peer
+    }
+}
+
+fn write_delay<S: Serializer>(delay: &InputDelay, serializer: S) -> Result<S::Ok, S::Error> {
+    match delay {
+        InputDelay::Auto => serializer.serialize_str("auto"),
+        InputDelay::Frames(frames) => serializer.serialize_u8(*frames),
+    }
+}
+
+fn read_delay<'de, D: Deserializer<'de>>(deserializer: D) -> Result<InputDelay, D::Error> {
+    let value = toml::Value::deserialize(deserializer)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
+    text.parse().map_err(D::Error::custom)
+}
+
+#[derive(Resource)]
+pub struct SettingsFile {
+    path: PathBuf,
+    saved: Settings,
+    /// Why the file could not be read. While this is set, the file is left as it is.
+    pub problem: Option<String>,
+    pub read_only: bool,
+}
+
+impl SettingsFile {
+    pub fn open(folders: &Folders) -> (Self, Settings) {
+        let path = folders.config.join("settings.toml");
+        let (saved, problem) = match Settings::read(&path) {
+            Ok(settings) => (settings, None),
+            Err(error) => {
+                let problem = format!(
+                    "Could not read {}: {error}. The file is kept as it is, and changes to the settings are not saved.",
+                    path.display()
+                );
+                (Settings::default(), Some(problem))
+            }
+        };
+        (Self { path, saved: saved.clone(), problem, read_only: false }, saved)
+    }
+
+    pub fn save_changes(&mut self, settings: &Settings) -> anyhow::Result<()> {
+        if self.problem.is_none() && !self.read_only && self.saved != *settings {
+            // Set first, so that a full disk is reported once a change and not once a frame.
+            self.saved = settings.clone();
+            write_toml(&self.path, settings)?;
+            debug!("settings saved");
+        }
+        Ok(())
+    }
+
+    /// Moves a broken file out of the way, and returns where it went.
+    pub fn set_aside(&mut self, settings: &Settings) -> anyhow::Result<PathBuf> {
+        let names = (1..).map(|number| self.path.with_extension(format!("broken-{number}.toml")));
+        let kept = names.into_iter().find(|name| !name.exists()).expect("names never run out");
+        std::fs::rename(&self.path, &kept)
+            .with_context(|| format!("Could not move {}", self.path.display()))?;
+        (self.problem, self.saved) = (None, settings.clone());
+        write_toml(&self.path, settings)?;
+        Ok(kept)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::Action;
+
+    fn open(text: &str) -> (tempfile::TempDir, SettingsFile, Settings) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("settings.toml"), text).unwrap();
+        let (file, settings) = SettingsFile::open(&Folders::within(folder.path()));
+        (folder, file, settings)
+    }
+
+    #[test]
+    fn every_setting_comes_back_as_it_was_saved() {
+        let (folder, mut file, mut settings) = open("");
+        settings.name = "Zoë \"Z\"".to_owned();
+        settings.server = "wss://example.org".to_owned();
+        settings.input_delay = InputDelay::Frames(3);
+        (settings.volume, settings.fullscreen, settings.max_ping_ms) = (5, true, 60);
+        settings.right_keys.bind(Action::Fire, KeyCode::Numpad0);
+        settings.gamepad.bind(Action::Boost, GamepadButton::West);
+        file.save_changes(&settings).unwrap();
+        assert_eq!(SettingsFile::open(&Folders::within(folder.path())).1, settings);
+    }
+
+    #[test]
+    fn a_file_typed_by_hand_reads_like_a_clean_one() {
+        let typed = "\u{feff}# mine\r\n\r\nVolume = 20\r\nINPUT_DELAY = 'Auto'\r\n[Left_Keys]\r\nBoost = 'q'\r\nfire = 'KEYF'\r\n";
+        let clean = "volume = 20\n[left_keys]\nboost = \"KeyQ\"\nfire = \"KeyF\"\n";
+        let (_folder, file, settings) = open(typed);
+        assert_eq!(file.problem, None);
+        assert_eq!(settings, open(clean).2);
+        assert_eq!(settings.left_keys.get(Action::Boost), Some(KeyCode::KeyQ));
+        assert_eq!(settings.left_keys.get(Action::Accelerate), Some(KeyCode::KeyW));
+    }
+
+    #[test]
+    fn a_broken_file_is_reported_and_kept() {
+        for (text, cause) in [
+            ("name = \"Ada\"\nvolume = = 3", "line 2"),
+            ("volume = 300", "0 to 100"),
+            ("volume = \"loud\"", "volume"),
+            ("volum = 3", "volum"),
+            ("version = 2", "not 2"),
+            ("input_delay = 200", "input_delay"),
+            ("volume = 1\nVolume = 2", "twice"),
+            ("[gamepad]\nboost = \"Nitro\"", "Nitro"),
+        ] {
+            let (_folder, mut file, mut settings) = open(text);
+            let problem = file.problem.clone().expect(text);
+            assert!(problem.contains(cause), "{problem}");
+            settings.volume = 1;
+            file.save_changes(&settings).unwrap();
+            assert_eq!(std::fs::read_to_string(&file.path).unwrap(), text);
+
+            let kept = file.set_aside(&settings).unwrap();
+            assert_eq!(std::fs::read_to_string(kept).unwrap(), text);
+            assert_eq!(Settings::read(&file.path).unwrap(), settings);
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Keyboard, gamepad and mouse, reduced to what a menu understands.
+
+use std::collections::VecDeque;
+
+use bevy::clipboard::Clipboard;
+use bevy::input::keyboard::KeyboardInput;
+use bevy::prelude::*;
+use bevy::window::{PrimaryWindow, WindowEvent};
+
+use super::{Target, Ui};
+
+const PAD_REPEAT_AFTER_S: f32 = 0.4;
+const PAD_REPEAT_EVERY_S: f32 = 0.09;
+const STICK_THRESHOLD: f32 = 0.6;
+const MAX_WAITING_INPUTS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MenuInput {
+    Up,
+    Down,
+    Left,
+    Right,
+    Accept,
+    Back,
+    Erase,
+    Typed(String),
+}
+
+/// One key or button going down.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Press {
+    pub meaning: Option<MenuInput>,
+    pub key: Option<KeyCode>,
+    pub button: Option<GamepadButton>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pointer {
+    /// What lies under the mouse, innermost first.
+    pub over: Vec<Target>,
+    pub moved: bool,
+    pub clicked: bool,
+    /// What the button went down on, and how far across it the mouse is now, from 0 to 1.
+    pub drag: Option<(Target, f32)>,
+}
+
+#[derive(Default)]
+pub(super) struct Waiting {
+    /// A menu takes one press a frame, so that fast typing on a slow machine keeps its order.
+    presses: VecDeque<Press>,
+    /// The key that may repeat: one pressed on this page, not a throttle held since the race.
+    repeating: Option<(KeyCode, &'static str)>,
+    pad_direction: Option<GamepadButton>,
+    pad_repeat_in_s: f32,
+}
+
+pub(super) fn read_menu_input(
+    mut ui: ResMut<Ui>,
+    mut waiting: Local<Waiting>,
+    mut keyboard: MessageReader<KeyboardInput>,
+    mut clipboard: ResMut<Clipboard>,
+    keys: Res<ButtonInput<KeyCode>>,
+    pads: Query<&Gamepad>,
+    time: Res<Time<Real>>,
+) {
+    use KeyCode::{ControlLeft, ControlRight, SuperLeft, SuperRight};
+    let shortcut = [ControlLeft, ControlRight, SuperLeft, SuperRight]
+        .into_iter()
+        .any(|key| keys.pressed(key) || keys.just_pressed(key));
+    for event in keyboard.read().filter(|event| event.state.is_pressed()) {
+        let key = (event.key_code, ui.page_name());
+        if event.repeat && (waiting.repeating != Some(key) || !waiting.presses.is_empty()) {
+            continue;
+        }
+        let meaning = if shortcut && event.key_code == KeyCode::KeyV {
+            let pasted = clipboard.fetch_text().poll_result().and_then(Result::ok);
+            pasted.map(|text| MenuInput::Typed(text.trim().to_owned()))
+        } else {
+            key_meaning(event, keys.pressed(KeyCode::ShiftLeft))
+        };
+        let once = matches!(meaning, Some(MenuInput::Accept | MenuInput::Back));
+        waiting.repeating = (!once).then_some(key);
+        waiting.presses.push_back(Press { meaning, key: Some(event.key_code), button: None });
+    }
+    waiting.read_pads(&pads, time.delta_secs());
+    waiting.presses.truncate(MAX_WAITING_INPUTS);
+    ui.press = waiting.presses.pop_front().unwrap_or_default();
+}
+
+fn key_meaning(event: &KeyboardInput, shifted: bool) -> Option<MenuInput> {
+    Some(match event.key_code {
+        KeyCode::ArrowUp => MenuInput::Up,
+        KeyCode::Tab if shifted => MenuInput::Up,
+        KeyCode::ArrowDown | KeyCode::Tab => MenuInput::Down,
+        KeyCode::ArrowLeft => MenuInput::Left,
+        KeyCode::ArrowRight => MenuInput::Right,
+        KeyCode::Enter | KeyCode::NumpadEnter => MenuInput::Accept,
+        KeyCode::Escape => MenuInput::Back,
+        KeyCode::Backspace => MenuInput::Erase,
+        _ => MenuInput::Typed(event.text.as_ref()?.to_string()),
+    })
+}
+
+impl Waiting {
+    fn read_pads(&mut self, pads: &Query<&Gamepad>, elapsed_s: f32) {
+        let mut pressed: Vec<_> =
+            pads.iter().flat_map(Gamepad::get_just_pressed).copied().collect();
+        let direction = pads.iter().find_map(held_direction);
+        self.pad_repeat_in_s -= elapsed_s;
+        let fresh = direction != self.pad_direction;
+        if fresh || self.pad_repeat_in_s <= 0.0 {
+            self.pad_repeat_in_s = if fresh { PAD_REPEAT_AFTER_S } else { PAD_REPEAT_EVERY_S };
+            pressed.extend(direction.filter(|button| !pressed.contains(button)));
+        }
+        self.pad_direction = direction;
+        self.presses.extend(pressed.into_iter().map(|button| Press {
+            meaning: button_meaning(button),
+            key: None,
+            button: Some(button),
+        }));
+    }
+}
+
+/// The left stick counts as the directional pad.
+fn held_direction(pad: &Gamepad) -> Option<GamepadButton> {
+    let push = pad.left_stick() + pad.dpad();
+    [
+        (push.y, GamepadButton::DPadUp),
+        (-push.y, GamepadButton::DPadDown),
+        (-push.x, GamepadButton::DPadLeft),
+        (push.x, GamepadButton::DPadRight),
+    ]
+    .into_iter()
+    .find_map(|(amount, button)| (amount > STICK_THRESHOLD).then_some(button))
+}
+
+fn button_meaning(button: GamepadButton) -> Option<MenuInput> {
+    Some(match button {
+        GamepadButton::DPadUp => MenuInput::Up,
+        GamepadButton::DPadDown => MenuInput::Down,
+        GamepadButton::DPadLeft => MenuInput::Left,
+        GamepadButton::DPadRight => MenuInput::Right,
+        GamepadButton::South => MenuInput::Accept,
+        GamepadButton::East | GamepadButton::Start => MenuInput::Back,
+        _ => return None,
+    })
+}
+
+pub(super) fn read_pointer(
+    mut ui: ResMut<Ui>,
+    mut events: MessageReader<WindowEvent>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    targets: Query<(&Target, &ComputedNode, &UiGlobalTransform)>,
+) {
+    let cursor = window.physical_cursor_position().unwrap_or(Vec2::NEG_ONE);
+    let mut under: Vec<_> =
+        (targets.iter()).filter(|(_, node, place)| node.contains_point(**place, cursor)).collect();
+    under.sort_by(|a, b| a.1.size().x.total_cmp(&b.1.size().x));
+    let over: Vec<_> = under.into_iter().map(|(target, ..)| *target).collect();
+
+    let clicked = buttons.just_pressed(MouseButton::Left);
+    let dragged = match ui.pointer.drag {
+        _ if clicked => over.first().copied(),
+        Some((target, _)) if buttons.pressed(MouseButton::Left) => Some(target),
+        _ => None,
+    };
+    let drag = (targets.iter())
+        .find(|(target, ..)| Some(**target) == dragged && cursor.x >= 0.0)
+        .map(|(target, node, place)| {
+            let across = (cursor.x - place.translation.x) / node.size().x + 0.5;
+            (*target, across.clamp(0.0, 1.0))
+        });
+    // A window that opens under a resting mouse reports one move, with no delta.
+    let moves = events.read().filter(|event| {
+        matches!(event, WindowEvent::CursorMoved(cursor) if cursor.delta.is_some_and(|d| d != Vec2::ZERO))
+    });
+    ui.pointer = Pointer { moved: moves.count() > 0, over, clicked, drag };
+}

@@ -1,0 +1,46 @@
+//! A small immediate-mode layer over Bevy's UI.
+//!
+//! Every frame, a screen describes what it shows as a tree of [`Element`]s, and asks its widgets
+//! what the player did. `mount` then brings Bevy's entities in line with that tree.
+
+mod element;
+mod input;
+mod mount;
+pub mod theme;
+mod widgets;
+
+use bevy::prelude::*;
+use bevy::window::PrimaryWindow;
+
+pub use element::{Element, Target, column, heading, image, row, text};
+pub use input::MenuInput;
+pub use widgets::{Ui, key_hints, panel};
+
+use crate::app::Step;
+
+/// The window that all sizes in the interface are written for.
+const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Ui>()
+        .init_resource::<theme::Fonts>()
+        .init_resource::<mount::Mounted>()
+        .add_systems(
+            Update,
+            (
+                (scale_to_window, input::read_menu_input, input::read_pointer)
+                    .chain()
+                    .in_set(Step::Input),
+                (widgets::end_frame, mount::mount_elements).chain().in_set(Step::Present),
+            ),
+        );
+}
+
+fn scale_to_window(window: Single<&Window, With<PrimaryWindow>>, mut scale: ResMut<UiScale>) {
+    // Each scale fills a glyph atlas of its own, so a dragged window moves in steps.
+    let fitting = (window.size() / DESIGN_SIZE).min_element();
+    let stepped = ((fitting * 20.0).floor() / 20.0).max(0.2);
+    if scale.0 != stepped {
+        scale.0 = stepped;
+    }
+}

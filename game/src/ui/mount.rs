@@ -1,0 +1,106 @@
+//! Turns this frame's elements into Bevy entities, touching only what changed.
+
+use std::mem::discriminant;
+
+use bevy::prelude::*;
+
+use super::element::{Content, Element, Look, Target};
+use super::theme::{self, Fonts};
+use super::{Ui, column};
+
+/// The elements that are on the screen now.
+#[derive(Resource, Default)]
+pub(super) struct Mounted(Vec<Branch>);
+
+struct Branch {
+    entity: Entity,
+    look: Box<Look>,
+    children: Vec<Branch>,
+}
+
+pub(super) fn mount_elements(
+    mut commands: Commands,
+    mut ui: ResMut<Ui>,
+    mut mounted: ResMut<Mounted>,
+    fonts: Res<Fonts>,
+) {
+    let root = column().cover().children(ui.take_layers());
+    reconcile(&mut commands, &fonts, None, &mut mounted.0, vec![root]);
+}
+
+fn reconcile(
+    commands: &mut Commands,
+    fonts: &Fonts,
+    parent: Option<Entity>,
+    branches: &mut Vec<Branch>,
+    elements: Vec<Element>,
+) {
+    // An entity serves again only for the same kind of content, since Bevy measures text and
+    // images through components that they leave behind.
+    let reusable = (branches.iter().zip(&elements))
+        .take_while(|(old, new)| discriminant(&old.look.content) == discriminant(&new.look.content))
+        .count();
+    for branch in branches.drain(reusable..) {
+        commands.entity(branch.entity).despawn();
+    }
+    for (index, element) in elements.into_iter().enumerate() {
+        if index == branches.len() {
+            let mut entity = commands.spawn(Node::default());
+            if let Some(parent) = parent {
+                entity.insert(ChildOf(parent));
+            }
+            branches.push(Branch {
+                entity: entity.id(),
+                look: Box::default(),
+                children: Vec::new(),
+            });
+        }
+        let branch = &mut branches[index];
+        if branch.look != element.look {
+            restyle(commands.entity(branch.entity), fonts, &branch.look, &element.look);
+            branch.look = element.look;
+        }
+        let parent = Some(branch.entity);
+        reconcile(commands, fonts, parent, &mut branch.children, element.children);
+    }
+}
+
+fn restyle(mut entity: EntityCommands, fonts: &Fonts, old: &Look, new: &Look) {
+    if old.node != new.node {
+        entity.insert(new.node.clone());
+    }
+    entity.insert((
+        BackgroundColor(new.fill.unwrap_or(Color::NONE)),
+        BorderColor::all(new.edge.unwrap_or(Color::NONE)),
+        UiTransform::from_rotation(new.turn),
+    ));
+    match new.target {
+        Some(target) => entity.insert(target),
+        None => entity.remove::<Target>(),
+    };
+    match &new.content {
+        same if *same == old.content => {}
+        Content::Nothing => {}
+        Content::Image(handle, tint) => {
+            let image = ImageNode::new(handle.clone()).with_color(*tint);
+            entity.insert(image.with_mode(NodeImageMode::Stretch));
+        }
+        Content::Text(label) => {
+            let font = if label.bold { &fonts.bold } else { &fonts.regular };
+            entity.insert((
+                Text::new(&label.text),
+                TextFont::from_font_size(label.size).with_font(font.clone()),
+                TextColor(label.color),
+                TextLayout::new(label.justify, label.linebreak),
+            ));
+            if label.shadow {
+                entity.insert(TextShadow {
+                    offset: Vec2::splat((label.size / 24.0).max(1.5)),
+                    color: theme::INK.with_alpha(label.color.alpha()),
+                });
+            } else {
+                entity.remove::<TextShadow>();
+            }
+        }
+    }
+}

@@ -1,0 +1,36 @@
+//! The interface's colours and typeface.
+
+use bevy::prelude::*;
+
+pub const INK: Color = Color::srgb_u8(13, 18, 30);
+pub const PANEL: Color = Color::srgba_u8(13, 18, 30, 250);
+pub const GLASS: Color = Color::srgba_u8(13, 18, 30, 228);
+pub const SHADE: Color = Color::srgba_u8(13, 18, 30, 170);
+pub const ROW: Color = Color::srgb_u8(29, 38, 58);
+pub const LINE: Color = Color::srgb_u8(62, 76, 104);
+pub const TEXT: Color = Color::srgb_u8(240, 243, 248);
+pub const MUTED: Color = Color::srgb_u8(156, 170, 194);
+pub const ACCENT: Color = Color::srgb_u8(255, 203, 61);
+pub const GOOD: Color = Color::srgb_u8(104, 224, 156);
+pub const BAD: Color = Color::srgb_u8(255, 112, 112);
+pub const BOOST: Color = Color::srgb_u8(110, 226, 255);
+
+/// Orange and blue stay apart under every common kind of colour blindness.
+pub const SEATS: [Color; 2] = [Color::srgb_u8(255, 128, 40), Color::srgb_u8(66, 160, 255)];
+
+#[derive(Resource)]
+pub struct Fonts {
+    pub regular: Handle<Font>,
+    pub bold: Handle<Font>,
+}
+
+impl FromWorld for Fonts {
+    fn from_world(world: &mut World) -> Self {
+        let mut fonts = world.resource_mut::<Assets<Font>>();
+        let mut add = |bytes: &[u8]| fonts.add(Font::from_bytes(bytes.to_vec()));
+        Self {
+            regular: add(include_bytes!("../../../assets/fonts/Play-Regular.ttf")),
+            bold: add(include_bytes!("../../../assets/fonts/Play-Bold.ttf")),
+        }
+    }
+}

@@ -1,0 +1,342 @@
+//! Buttons, choices, sliders and text fields, and the focus that moves between them.
+
+use bevy::prelude::*;
+
+use super::input::{Pointer, Press};
+use super::{Element, MenuInput, Target, column, heading, row, text, theme};
+use crate::sound::{Effect, Speaker};
+
+const ROW_HEIGHT: f32 = 44.0;
+const COMPACT_ROW_HEIGHT: f32 = 28.0;
+/// What a gamepad can spell.
+const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz.:/-_ ";
+/// A text field shows the end of anything longer.
+const VISIBLE_CHARACTERS: usize = 24;
+
+/// This frame's input, and what the screens have drawn so far.
+#[derive(Resource, Default)]
+pub struct Ui {
+    pub(super) press: Press,
+    pub(super) pointer: Pointer,
+    /// Widgets added while this is set are small.
+    pub compact: bool,
+    page: &'static str,
+    /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
+    paged: bool,
+    focus: usize,
+    announced: Option<String>,
+    /// A gamepad is spelling in the focused field, so its directions pick letters.
+    spelling: bool,
+    widgets: usize,
+    rows: Vec<Element>,
+    layers: Vec<Element>,
+    feedback: Option<Effect>,
+}
+
+/// A widget's place in the focus order, and how that makes it look.
+#[derive(Clone, Copy)]
+struct Slot {
+    index: usize,
+    focused: bool,
+    size: f32,
+}
+
+impl Slot {
+    fn ink(self, otherwise: Color) -> Color {
+        if self.focused { theme::INK } else { otherwise }
+    }
+
+    fn value(self, value: impl Into<String>) -> Element {
+        heading(value, self.size).color(self.ink(theme::TEXT))
+    }
+}
+
+impl Ui {
+    /// Opens a page of widgets for this frame. The focus starts at the top of a new one.
+    pub fn page(&mut self, name: &'static str) {
+        self.paged = true;
+        if self.page != name {
+            debug!("page: {name}");
+            (self.page, self.focus, self.announced, self.spelling) = (name, 0, None, false);
+        }
+    }
+
+    pub(super) fn page_name(&self) -> &'static str {
+        self.page
+    }
+
+    /// Draws an element over those shown before it.
+    pub fn show(&mut self, layer: Element) {
+        self.layers.push(layer);
+    }
+
+    pub(super) fn take_layers(&mut self) -> Vec<Element> {
+        std::mem::take(&mut self.layers)
+    }
+
+    /// The widgets added since the last call, one under another.
+    pub fn rows(&mut self) -> Element {
+        let gap = if self.compact { 3.0 } else { 6.0 };
+        column().gap(gap).children(self.rows.drain(..))
+    }
+
+    /// Puts something that is not a widget between the rows.
+    pub fn add(&mut self, element: Element) {
+        self.rows.push(element);
+    }
+
+    /// Whether this is what the player pressed. Only the first to ask is told.
+    pub fn take(&mut self, meaning: MenuInput) -> bool {
+        let pressed = self.press.meaning == Some(meaning);
+        self.consume_if(pressed)
+    }
+
+    /// Like [`Ui::take`], for one key or one gamepad button.
+    pub fn take_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
+        self.consume_if(self.press.key == Some(key) || self.press.button == Some(button))
+    }
+
+    /// Whether the player asked for the race's menu. A pad's back button may be driving the car.
+    pub fn take_pause(&mut self) -> bool {
+        self.take_shortcut(KeyCode::Escape, GamepadButton::Start)
+    }
+
+    /// Whichever key or gamepad button went down, for rebinding.
+    pub fn take_any(&mut self) -> (Option<KeyCode>, Option<GamepadButton>) {
+        let press = std::mem::take(&mut self.press);
+        (press.key, press.button)
+    }
+
+    fn consume_if(&mut self, pressed: bool) -> bool {
+        if pressed {
+            self.press = Press::default();
+        }
+        pressed
+    }
+
+    pub fn clicked(&mut self, target: Target) -> bool {
+        let clicked = self.pointer.clicked && self.pointer.over.first() == Some(&target);
+        self.pointer.clicked &= !clicked;
+        clicked
+    }
+
+    /// How far across the target the mouse is, while its button is held on it.
+    pub fn dragged(&self, target: Target) -> Option<f32> {
+        let (held, across) = self.pointer.drag?;
+        (held == target).then_some(across)
+    }
+
+    fn slot(&mut self, label: &str) -> Slot {
+        let index = self.widgets;
+        self.widgets += 1;
+        let hovered = self.pointer.over.contains(&Target::Widget(index));
+        if hovered && self.paged && (self.pointer.moved || self.pointer.clicked) {
+            self.spelling &= self.focus == index;
+            self.focus = index;
+        }
+        let focused = if self.paged { self.focus == index } else { hovered };
+        if focused && self.announced.as_deref() != Some(label) {
+            debug!("focus: {label:?}");
+            self.announced = Some(label.to_owned());
+        }
+        let size = if self.compact { 15.0 } else { 20.0 };
+        Slot { index, focused, size }
+    }
+
+    fn has_keys(&self, slot: Slot) -> bool {
+        slot.focused && self.paged
+    }
+
+    fn accepted(&mut self, slot: Slot) -> bool {
+        let accepted = self.clicked(Target::Widget(slot.index))
+            || self.has_keys(slot) && self.take(MenuInput::Accept);
+        if accepted {
+            self.feedback = Some(Effect::MenuAccept);
+        }
+        accepted
+    }
+
+    fn stepped(&mut self, slot: Slot) -> i32 {
+        let mut asked = |target, meaning| {
+            i32::from(self.clicked(target) || self.has_keys(slot) && self.take(meaning))
+        };
+        let step = asked(Target::More(slot.index), MenuInput::Right)
+            - asked(Target::Less(slot.index), MenuInput::Left);
+        if step != 0 {
+            self.feedback = Some(Effect::MenuMove);
+        }
+        step
+    }
+
+    fn add_row(&mut self, slot: Slot, label: Element, value: Element) {
+        let height = if self.compact { COMPACT_ROW_HEIGHT } else { ROW_HEIGHT };
+        let frame = row().spread().height(height).pad(slot.size * 0.8, 0.0).gap(12.0);
+        let fill = if slot.focused { theme::ACCENT } else { theme::ROW };
+        let frame = frame.round(6.0).fill(fill).target(Target::Widget(slot.index));
+        self.rows.push(frame.clip().child(label).child(value));
+    }
+
+    fn add_labelled(&mut self, slot: Slot, label: &str, value: Element) {
+        self.add_row(slot, text(label, slot.size).color(slot.ink(theme::MUTED)), value);
+    }
+
+    pub fn button(&mut self, label: &str) -> bool {
+        self.button_with(label, "")
+    }
+
+    /// A button with a remark at its right end.
+    pub fn button_with(&mut self, label: &str, remark: &str) -> bool {
+        let slot = self.slot(label);
+        let remark = text(remark, slot.size - 4.0).color(slot.ink(theme::MUTED));
+        self.add_row(slot, slot.value(label), remark);
+        self.accepted(slot)
+    }
+
+    /// The last button of a page, which Escape also presses.
+    pub fn back(&mut self, label: &str) -> bool {
+        self.button(label) || self.take(MenuInput::Back)
+    }
+
+    /// A row that only informs, and that the focus passes over.
+    pub fn fact(&mut self, label: &str, value: &str) {
+        let line = row().spread().height(ROW_HEIGHT).pad(16.0, 0.0);
+        self.rows.push(line.child(text(label, 20.0).muted()).child(heading(value, 20.0)));
+    }
+
+    /// A value between two arrows. Returns -1, 0 or 1: the way the player moved it.
+    pub fn stepper(&mut self, label: &str, value: &str) -> i32 {
+        let slot = self.slot(label);
+        let arrow = |glyph, target| {
+            let glyph = heading(glyph, slot.size + 6.0).color(slot.ink(theme::MUTED));
+            row().centered().width(slot.size * 1.5).target(target).child(glyph)
+        };
+        let shown = row().centered().clip().width(slot.size * 8.5).child(slot.value(value));
+        let control = row()
+            .child(arrow("‹", Target::Less(slot.index)))
+            .child(shown)
+            .child(arrow("›", Target::More(slot.index)));
+        self.add_labelled(slot, label, control);
+        self.stepped(slot) + i32::from(self.accepted(slot))
+    }
+
+    /// Steps through `options`, wrapping round. Returns whether `value` changed.
+    pub fn choice<T: Copy + PartialEq>(
+        &mut self,
+        label: &str,
+        value: &mut T,
+        options: &[T],
+        name: impl Fn(T) -> String,
+    ) -> bool {
+        let step = self.stepper(label, &name(*value));
+        if step != 0 {
+            let at = options.iter().position(|option| option == value).unwrap_or(0);
+            *value = options[(at as i32 + step).rem_euclid(options.len() as i32) as usize];
+        }
+        step != 0
+    }
+
+    pub fn toggle(&mut self, label: &str, value: &mut bool) -> bool {
+        let name = |on| if on { "On" } else { "Off" }.to_owned();
+        self.choice(label, value, &[false, true], name)
+    }
+
+    /// A number from 0 to `max` in twenty steps. Returns whether `value` changed.
+    pub fn slider(&mut self, label: &str, value: &mut u32, max: u32, unit: &str) -> bool {
+        let slot = self.slot(label);
+        let (before, notch) = (*value, (max / 20).max(1));
+        if let Some(across) = self.dragged(Target::Groove(slot.index)) {
+            *value = (across * (max / notch) as f32).round() as u32 * notch;
+        }
+        let step = self.stepped(slot);
+        if step != 0 {
+            *value = value.saturating_add_signed(step * notch as i32).min(max);
+        }
+        let color = if slot.focused { theme::TEXT } else { theme::ACCENT };
+        let bar = row().grow().height(8.0).filled_to(*value as f32 / max as f32, color);
+        let groove = row().size(slot.size * 7.5, COMPACT_ROW_HEIGHT).child(bar);
+        let number =
+            row().width(slot.size * 4.0).style(|node| node.justify_content = JustifyContent::End);
+        let control = row()
+            .child(groove.target(Target::Groove(slot.index)))
+            .child(number.child(slot.value(format!("{value}{unit}"))));
+        self.add_labelled(slot, label, control);
+        *value != before
+    }
+
+    /// A line of text of up to `limit` characters. Returns whether the player pressed Enter in it.
+    pub fn field(&mut self, label: &str, value: &mut String, limit: usize) -> bool {
+        let slot = self.slot(label);
+        let entered = self.has_keys(slot) && self.edit(value, limit);
+        let hidden = value.chars().count().saturating_sub(VISIBLE_CHARACTERS);
+        let tail: String = value.chars().skip(hidden).collect();
+        let shown = if hidden > 0 { format!("…{tail}") } else { tail };
+        let caret = if slot.focused { theme::INK } else { Color::NONE };
+        let control = row().gap(2.0).child(slot.value(shown));
+        self.add_labelled(slot, label, control.child(row().size(2.0, 24.0).fill(caret)));
+        if slot.focused && self.spelling {
+            let help = "Up and down change the letter, right adds one, left removes one.";
+            self.add(text(help, 15.0).muted().wrap());
+        }
+        entered
+    }
+
+    fn edit(&mut self, value: &mut String, limit: usize) -> bool {
+        let from_pad = self.press.button.is_some();
+        let room = limit.saturating_sub(value.chars().count());
+        let mut entered = false;
+        match (&self.press.meaning, self.spelling) {
+            (Some(MenuInput::Typed(typed)), _) => {
+                value.extend(typed.chars().filter(|letter| !letter.is_control()).take(room));
+            }
+            (Some(MenuInput::Erase), _) | (Some(MenuInput::Left), true) => drop(value.pop()),
+            (Some(MenuInput::Accept | MenuInput::Back), true) => self.spelling = false,
+            (Some(MenuInput::Accept), false) if from_pad => self.spelling = true,
+            (Some(MenuInput::Accept), false) => entered = true,
+            (Some(MenuInput::Right), true) => value.extend(ALPHABET.chars().take(room.min(1))),
+            (Some(MenuInput::Up), true) => turn_last_letter(value, 1),
+            (Some(MenuInput::Down), true) => turn_last_letter(value, -1),
+            _ => return false,
+        }
+        self.press = Press::default();
+        entered
+    }
+}
+
+fn turn_last_letter(value: &mut String, step: isize) {
+    let last = value.pop().and_then(|letter| ALPHABET.find(letter));
+    let next = last.map_or(0, |at| (at as isize + step).rem_euclid(ALPHABET.len() as isize));
+    value.push(ALPHABET.as_bytes()[next as usize].into());
+}
+
+/// Moves the focus by whatever input no widget took.
+pub(super) fn end_frame(mut ui: ResMut<Ui>, speaker: Res<Speaker>) {
+    let count = std::mem::take(&mut ui.widgets);
+    if !std::mem::take(&mut ui.paged) {
+        ui.page = "";
+    } else if count > 0 {
+        let step = i32::from(ui.take(MenuInput::Down)) - i32::from(ui.take(MenuInput::Up));
+        ui.focus = (ui.focus.min(count - 1) as i32 + step).rem_euclid(count as i32) as usize;
+        if step != 0 {
+            ui.feedback = Some(Effect::MenuMove);
+        }
+    }
+    ui.rows.clear();
+    if let Some(effect) = ui.feedback.take() {
+        speaker.play(effect, 1.0);
+    }
+}
+
+/// A dark card with a title.
+pub fn panel(title: &str) -> Element {
+    let mark = row().size(6.0, 28.0).round(2.0).fill(theme::ACCENT).turned(0.2);
+    let title = row().gap(14.0).child(mark).child(heading(title, 32.0));
+    column().gap(16.0).pad(32.0, 26.0).round(14.0).fill(theme::PANEL).child(title)
+}
+
+/// A line of keys, each with what it does.
+pub fn key_hints<'a>(hints: impl IntoIterator<Item = (&'a str, &'a str)>) -> Element {
+    row().gap(18.0).children(hints.into_iter().map(|(key, action)| {
+        let cap = row().pad(7.0, 2.0).round(4.0).fill(theme::LINE).child(heading(key, 14.0));
+        row().gap(7.0).child(cap).child(text(action, 15.0).muted())
+    }))
+}

@@ -1,0 +1,39 @@
+//! Numbers as the player reads them.
+
+/// `1:07.250`
+pub fn time(ms: u32) -> String {
+    format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
+}
+
+pub fn optional_time(ms: Option<u32>) -> String {
+    ms.map_or("–".to_owned(), time)
+}
+
+/// `+0.42`, or `−0.42` for the one ahead.
+pub fn gap(ms: i64) -> String {
+    let sign = if ms < 0 { '−' } else { '+' };
+    format!("{sign}{:.2}", ms.abs() as f64 / 1000.0)
+}
+
+/// `1 lap`, `3 laps`
+pub fn count(number: impl Into<u64>, noun: &str) -> String {
+    match number.into() {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+/// Cuts a name that came from a peer or a file down to what a screen has room for.
+pub fn shortened(name: &str, limit: usize) -> String {
+    let mut letters: Vec<_> = name.chars().filter(|letter| !letter.is_control()).collect();
+    if letters.len() > limit {
+        letters.truncate(limit - 1);
+        letters.push('…');
+    }
+    letters.into_iter().collect()
+}
+
+pub fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
