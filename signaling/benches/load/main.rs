@@ -13,7 +13,7 @@ use std::process::{Command, ExitCode};
 
 use clap::Parser;
 
-use measure::{cost_of_waiting, handshake, micros_each, pair, resident_kib};
+use measure::{cost_of_waiting, micros_each, pairings, resident_kib};
 use support::{Cluster, Node, Process, wait_for};
 
 const CONNECTIONS: usize = 10_000;
@@ -87,8 +87,7 @@ fn connections_are_small(stock: &Path) -> bool {
 
         let node = start();
         let before = resident_kib(&node.process);
-        let pairs = (0..CONNECTIONS / 2).map(|room| handshake(pair(&node, room)));
-        let _held: Vec<_> = pairs.collect();
+        let _held = pairings(&node, CONNECTIONS / 2, |pair| pair);
         let paired_kib = (resident_kib(&node.process) - before) / CONNECTIONS as f64;
         println!("{name}, {CONNECTIONS} after a handshake: {paired_kib:.1} KiB each");
         waiting.kib.max(paired_kib)
@@ -99,16 +98,15 @@ fn connections_are_small(stock: &Path) -> bool {
 
 /// The servers take turns, so that other load on the machine falls on both.
 fn pairing_is_cheap(stock: &Path) -> bool {
-    let mut servers = [
-        ("stock", start_stock(stock), Vec::new()),
-        ("slipframe", Node::start(FLAGS), Vec::new()),
-    ];
-    for round in 0..ROUNDS {
+    let mut servers =
+        [("stock", start_stock(stock), Vec::new()), ("slipframe", Node::start(FLAGS), Vec::new())];
+    for _ in 0..ROUNDS {
         for (_, node, costs) in &mut servers {
-            costs.push(micros_each(&node.process, PAIRINGS, |index| {
-                let (host, guest) = handshake(pair(node, round * PAIRINGS + index));
-                guest.say_goodbye();
-                host.say_goodbye();
+            costs.push(micros_each(&node.process, PAIRINGS, || {
+                pairings(node, PAIRINGS, |(host, guest)| {
+                    guest.say_goodbye();
+                    host.say_goodbye();
+                });
             }));
         }
     }

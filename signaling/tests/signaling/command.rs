@@ -28,9 +28,7 @@ fn health_and_metrics() {
 
 /// Sends text that would forge a log line, and secrets that must not be logged.
 fn log_of_a_hostile_client(flags: &str) -> String {
-    let mut node = Node::start(&format!(
-        "{flags} --turn-url turn:localhost --turn-secret hush"
-    ));
+    let mut node = Node::start(&format!("{flags} --turn-url turn:localhost --turn-secret hush"));
     let mut client = node.enter("a", "play", "hush");
     client.send(r#""x\nFORGED \"\u001b[31m""#);
     client.expect_close(close::BAD_REQUEST, "FORGED");
@@ -88,22 +86,10 @@ fn bad_settings_are_named() {
         ("--trusted-proxy 10.0.0.0/99", "expected an address"),
         ("--turn-url turn:localhost", "--turn-secret"),
         ("--turn-secret s", "--turn-url"),
-        (
-            "--turn-secret s --turn-url localhost:3478",
-            "expected turn:HOST",
-        ),
-        (
-            "--turn-secret s --turn-url turn://localhost",
-            "expected turn:HOST",
-        ),
-        (
-            "--turn-secret s --turn-url turn:localhost:99999",
-            "expected turn:HOST",
-        ),
-        (
-            "--turn-secret s --turn-url turn:localhost?transport=tcp",
-            "UDP only",
-        ),
+        ("--turn-secret s --turn-url localhost:3478", "expected turn:HOST"),
+        ("--turn-secret s --turn-url turn://localhost", "expected turn:HOST"),
+        ("--turn-secret s --turn-url turn:localhost:99999", "expected turn:HOST"),
+        ("--turn-secret s --turn-url turn:localhost?transport=tcp", "UDP only"),
     ] {
         let mut process = Process::spawn(&mut server_command(flags));
         assert_eq!(process.exit_status().code(), Some(2), "{flags}");

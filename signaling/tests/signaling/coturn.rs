@@ -17,14 +17,8 @@ use crate::support::{Node, PATIENCE, Process, deploy_file, in_private_network};
 /// Documentation addresses stand in for public ones.
 const RELAY: [&str; 2] = ["198.51.100.1", "2001:db8::1"];
 const PUBLIC_PEER: [&str; 2] = ["198.51.100.2", "2001:db8::2"];
-const PRIVATE_PEERS: [&str; 6] = [
-    "10.77.0.1",
-    "100.64.0.1",
-    "169.254.77.1",
-    "172.16.0.1",
-    "192.168.0.1",
-    "fd77::1",
-];
+const PRIVATE_PEERS: [&str; 6] =
+    ["10.77.0.1", "100.64.0.1", "169.254.77.1", "172.16.0.1", "192.168.0.1", "fd77::1"];
 const SECRET: &str = "shared-secret";
 
 fn with_coturn(test: impl FnOnce()) {

@@ -13,10 +13,7 @@ fn an_embedded_server_serves_until_it_is_dropped() {
     host.expect_joined(&guest, true);
     host.reaches(&mut guest);
     crate::stun::expect_binding(address.port(), &[]);
-    assert_eq!(
-        Server::start(address).unwrap_err().kind(),
-        ErrorKind::AddrInUse
-    );
+    assert_eq!(Server::start(address).unwrap_err().kind(), ErrorKind::AddrInUse);
 
     drop(server);
     host.expect_close(1001, "the server is stopping");

@@ -84,10 +84,7 @@ fn queued_bytes_close_the_client_that_does_not_read() {
     let node = Node::start("--max-queued-bytes 40000 --max-messages-per-second 10000");
     let (mut host, deaf) = node.pair("a");
     let heard = fill_queue(&mut host, &deaf).to_string();
-    assert_eq!(
-        serde_json::from_str(&heard).ok(),
-        Some(Notice::PeerLeft(deaf.id))
-    );
+    assert_eq!(serde_json::from_str(&heard).ok(), Some(Notice::PeerLeft(deaf.id)));
     deaf.expect_close_at_last(close::LIMIT, "the limit is 40000 bytes queued");
     assert_eq!(host.round_trip(), []);
 }
@@ -126,10 +123,7 @@ fn sockets_that_never_finish_a_request_are_bounded_too() {
     let mut page = String::new();
     first.write_all(b"GET /metrics HTTP/1.1\r\n\r\n").unwrap();
     first.read_to_string(&mut page).unwrap();
-    assert!(
-        page.contains("slipframe_sockets_dropped_total 1\n"),
-        "{page}"
-    );
+    assert!(page.contains("slipframe_sockets_dropped_total 1\n"), "{page}");
 }
 
 #[test]

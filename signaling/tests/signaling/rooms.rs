@@ -61,13 +61,7 @@ fn joining_needs_a_player_in_the_room() {
 fn codes_typed_differently_meet() {
     let node = Node::start("");
     let host = node.enter("K7M4QX", "play", "host");
-    for typed in [
-        "k7m4qx",
-        "k7m-4Qx",
-        "%20K7M%204QX",
-        "k7m%E2%80%934qx",
-        "k7m4qx/",
-    ] {
+    for typed in ["k7m4qx", "k7m-4Qx", "%20K7M%204QX", "k7m%E2%80%934qx", "k7m4qx/"] {
         let guest = node.enter(typed, "join", "guest");
         assert_eq!(guest.members, [host.as_member(true)], "{typed}");
     }
@@ -146,16 +140,10 @@ fn a_bad_message_closes_only_its_sender() {
     let node = Node::start("");
     let (mut host, mut guest) = node.pair("a");
     let (open, shut) = ("[".repeat(500), "]".repeat(500));
-    let nested = format!(
-        r#"{{"Signal":{{"receiver":"{}","data":{open}{shut}}}}}"#,
-        host.id
-    );
+    let nested = format!(r#"{{"Signal":{{"receiver":"{}","data":{open}{shut}}}}}"#, host.id);
     for (message, cause) in [
         (Message::text("hello"), "not a matchbox request"),
-        (
-            r#"{"Signal":{"data":1}}"#.into(),
-            "missing field `receiver`",
-        ),
+        (r#"{"Signal":{"data":1}}"#.into(), "missing field `receiver`"),
         (nested.into(), "recursion limit"),
         (vec![1, 2, 3].into(), "must be JSON text"),
     ] {

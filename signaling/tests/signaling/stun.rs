@@ -49,16 +49,10 @@ fn clients_are_told_the_stun_port_and_of_no_third_party() {
     let node = Node::start("");
     let ice = node.enter("a", "play", "t").ice;
     assert_eq!(ice.stun_port, Some(node.address.port()));
-    assert_eq!(
-        (ice.urls, ice.username, ice.credential),
-        (vec![], None, None)
-    );
+    assert_eq!((ice.urls, ice.username, ice.credential), (vec![], None, None));
 
     for (flag, told) in [("--stun-port 3478", Some(3478)), ("--stun-port 0", None)] {
-        assert_eq!(
-            Node::start(flag).enter("a", "play", "t").ice.stun_port,
-            told
-        );
+        assert_eq!(Node::start(flag).enter("a", "play", "t").ice.stun_port, told);
     }
 }
 

@@ -88,9 +88,7 @@ fn a_reservation_runs_out() {
     let (lost, since) = (guest.id, Instant::now());
     drop(guest);
     host.expect_left(lost);
-    wait_for("the seat", || {
-        (node.knock("a", "join", "stranger").read().is_text()).then_some(())
-    });
+    wait_for("the seat", || (node.knock("a", "join", "stranger").read().is_text()).then_some(()));
     assert!(since.elapsed() >= Duration::from_secs(1));
 }
 

@@ -10,8 +10,8 @@ use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
 use super::PATIENCE;
 
-pub trait Stream: Read + Write {}
-impl<T: Read + Write> Stream for T {}
+pub trait Stream: Read + Write + Send {}
+impl<T: Read + Write + Send> Stream for T {}
 
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
 pub struct Client {
@@ -50,12 +50,7 @@ impl Client {
     #[track_caller]
     pub fn welcomed(mut self) -> Self {
         match self.notice() {
-            Notice::Welcome { id, members, ice } => Self {
-                id,
-                members,
-                ice,
-                ..self
-            },
+            Notice::Welcome { id, members, ice } => Self { id, members, ice, ..self },
             other => panic!("expected a welcome, got {other:?}"),
         }
     }

@@ -53,11 +53,7 @@ impl Cluster {
             ("listen 443", &format!("listen {address}")),
             ("/etc/slipframe", path.to_str().unwrap()),
         ];
-        fs::write(
-            path.join("slipframe.conf"),
-            deploy_file("nginx.conf", &edits),
-        )
-        .unwrap();
+        fs::write(path.join("slipframe.conf"), deploy_file("nginx.conf", &edits)).unwrap();
         fs::write(path.join("nginx.conf"), MAIN_CONFIGURATION).unwrap();
         // Debian keeps nginx off an ordinary user's PATH.
         let search = format!("{}:/usr/sbin", std::env::var("PATH").unwrap());
@@ -76,13 +72,7 @@ impl Cluster {
             .unwrap()
             .with_root_certificates(roots)
             .with_no_client_auth();
-        Self {
-            nodes,
-            address,
-            tls: Arc::new(tls),
-            nginx,
-            _folder: folder,
-        }
+        Self { nodes, address, tls: Arc::new(tls), nginx, _folder: folder }
     }
 
     /// Connects from 127.0.0.`host`.

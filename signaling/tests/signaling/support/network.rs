@@ -18,11 +18,7 @@ pub fn in_private_network(addresses: &[&str], test: impl FnOnce()) {
         .args(["--net", "--map-root-user", "sh", "-c"])
         .args([&(script + "exec \"$@\""), "sh"])
         .arg(env::current_exe().unwrap())
-        .args([
-            "--exact",
-            thread::current().name().unwrap(),
-            "--color=never",
-        ])
+        .args(["--exact", thread::current().name().unwrap(), "--color=never"])
         .env(INSIDE, "1")
         .output()
         .unwrap();

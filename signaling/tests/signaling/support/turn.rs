@@ -63,10 +63,8 @@ impl TurnClient {
             IpAddr::V4(_) => AddressFamily::V4,
             IpAddr::V6(_) => AddressFamily::V6,
         };
-        let wishes = [
-            RequestedTransport::new(UDP).into(),
-            RequestedAddressFamily::new(family).into(),
-        ];
+        let wishes =
+            [RequestedTransport::new(UDP).into(), RequestedAddressFamily::new(family).into()];
         assert_eq!(self.request(ALLOCATE, &wishes), Err(401), "an open relay");
         self.request(ALLOCATE, &wishes)
     }
