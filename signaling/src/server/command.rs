@@ -28,12 +28,7 @@ struct Command {
     listen: SocketAddr,
 
     /// error, warn, or info, which adds a line for each connection
-    #[arg(
-        long,
-        env = "SLIPFRAME_LOG_LEVEL",
-        value_name = "LEVEL",
-        default_value = "info"
-    )]
+    #[arg(long, env = "SLIPFRAME_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
     log_level: Level,
 
     /// Log one JSON object a line

@@ -31,9 +31,7 @@ pub struct Server {
 impl Server {
     /// Listens on TCP and UDP at `listen`. Port 0 picks a free port.
     pub fn start(listen: SocketAddr) -> io::Result<Self> {
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let bound = {
             let _context = runtime.enter();
             Listener::bind(listen)
@@ -53,11 +51,7 @@ impl Server {
         let thread = thread::Builder::new()
             .name("signaling".into())
             .spawn(move || runtime.block_on(serve))?;
-        Ok(Self {
-            address,
-            stop,
-            thread: Some(thread),
-        })
+        Ok(Self { address, stop, thread: Some(thread) })
     }
 
     /// The address that was bound.

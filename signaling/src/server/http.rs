@@ -58,12 +58,7 @@ pub async fn answer(node: &Node, stream: TcpStream, peer: IpAddr) -> Option<Upgr
     let parts = timeout(patience, exchange).await.ok()?.ok()?;
     let (stream, read_ahead) = (parts.io.into_inner(), parts.read_buf.to_vec());
     let (address, route) = upgrade.into_inner()?;
-    Some(Upgrade {
-        stream,
-        read_ahead,
-        address,
-        route,
-    })
+    Some(Upgrade { stream, read_ahead, address, route })
 }
 
 fn page(node: &Node, request: &Request<Incoming>) -> Response<String> {

@@ -222,9 +222,6 @@ impl State {
 }
 
 fn send_to_room(mut client: Client, room: &RoomCode, partner: &str) {
-    client.outbox.send(&Notice::Matched {
-        room: room.to_string(),
-        partner: partner.to_owned(),
-    });
+    client.outbox.send(&Notice::Matched { room: room.to_string(), partner: partner.to_owned() });
     client.outbox.close(Closing::Matched);
 }

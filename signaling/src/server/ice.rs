@@ -17,22 +17,12 @@ use crate::protocol::IceServers;
 #[command(next_help_heading = "Relay")]
 pub struct TurnSettings {
     /// A TURN server, as turn:HOST:PORT. May be repeated
-    #[arg(
-        long,
-        env = "SLIPFRAME_TURN_URL",
-        value_name = "URL",
-        requires = "turn_secret"
-    )]
+    #[arg(long, env = "SLIPFRAME_TURN_URL", value_name = "URL", requires = "turn_secret")]
     #[arg(value_delimiter = ',', value_parser = parse_turn_url)]
     turn_url: Vec<String>,
 
     /// coturn's static-auth-secret. Prefer the variable: other users can read a flag
-    #[arg(
-        long,
-        env = "SLIPFRAME_TURN_SECRET",
-        value_name = "SECRET",
-        requires = "turn_url"
-    )]
+    #[arg(long, env = "SLIPFRAME_TURN_SECRET", value_name = "SECRET", requires = "turn_url")]
     #[arg(hide_env_values = true, value_parser = NonEmptyStringValueParser::new())]
     turn_secret: Option<String>,
 
@@ -56,10 +46,7 @@ impl TurnSettings {
     /// Credentials follow coturn's REST scheme: the user name is `EXPIRY:NAME`, and the password
     /// is its HMAC under the shared secret.
     pub fn ice_servers(&self, stun_port: Option<u16>, client: PeerId) -> IceServers {
-        let mut ice = IceServers {
-            stun_port,
-            ..IceServers::default()
-        };
+        let mut ice = IceServers { stun_port, ..IceServers::default() };
         if let Some(secret) = &self.turn_secret {
             let now = SystemTime::now().duration_since(UNIX_EPOCH);
             let expiry = now.unwrap_or_default().as_secs() + u64::from(self.turn_seconds.get());

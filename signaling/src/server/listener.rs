@@ -37,11 +37,7 @@ impl Listener {
     /// Must be called within a Tokio runtime.
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
         // A port that is free for TCP may be taken for UDP.
-        let retries = if address.port() == 0 {
-            FREE_PORT_TRIES
-        } else {
-            0
-        };
+        let retries = if address.port() == 0 { FREE_PORT_TRIES } else { 0 };
         (0..retries)
             .find_map(|_| Self::bind_once(address).ok())
             .map_or_else(|| Self::bind_once(address), Ok)

@@ -29,11 +29,7 @@ impl Metrics {
     pub fn render(&self, now: Occupancy) -> String {
         let mut registry = Registry::with_prefix("slipframe");
         for (name, help, value) in [
-            (
-                "connections",
-                "Clients admitted and still here",
-                now.connections,
-            ),
+            ("connections", "Clients admitted and still here", now.connections),
             ("rooms", "Open rooms", now.rooms),
             ("quick_match_waiting", "Clients in line", now.waiting),
         ] {
@@ -43,11 +39,7 @@ impl Metrics {
             ("admitted", "Clients admitted", &self.admitted),
             ("signals", "Signals passed on", &self.signals),
             ("stun_answers", "STUN requests answered", &self.stun_answers),
-            (
-                "sockets_dropped",
-                "Sockets shut unread",
-                &self.sockets_dropped,
-            ),
+            ("sockets_dropped", "Sockets shut unread", &self.sockets_dropped),
         ] {
             registry.register(name, help, counter.clone());
         }

@@ -28,16 +28,8 @@ pub fn outbox(max_bytes: usize) -> (Outbox, Outgoing, oneshot::Receiver<Closing>
     let (sender, receiver) = mpsc::unbounded_channel();
     let (closer, closed) = oneshot::channel();
     let queued_bytes = Arc::new(AtomicUsize::new(0));
-    let outgoing = Outgoing {
-        messages: receiver,
-        queued_bytes: queued_bytes.clone(),
-    };
-    let outbox = Outbox {
-        messages: sender,
-        queued_bytes,
-        max_bytes,
-        closer: Some(closer),
-    };
+    let outgoing = Outgoing { messages: receiver, queued_bytes: queued_bytes.clone() };
+    let outbox = Outbox { messages: sender, queued_bytes, max_bytes, closer: Some(closer) };
     (outbox, outgoing, closed)
 }
 

@@ -59,10 +59,7 @@ impl Guest {
     }
 
     fn member(&self) -> Member {
-        Member {
-            id: self.client.id,
-            seated: self.is_seated(),
-        }
+        Member { id: self.client.id, seated: self.is_seated() }
     }
 }
 

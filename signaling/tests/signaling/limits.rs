@@ -118,7 +118,7 @@ fn sockets_that_never_finish_a_request_are_bounded_too() {
     let mut sockets = [(); 1 + 64 + 1].map(|()| TcpStream::connect(node.address).unwrap());
     let [first, .., last] = &mut sockets;
     last.set_read_timeout(Some(PATIENCE)).unwrap();
-    assert_eq!(last.read(&mut [0]).unwrap(), 0);
+    assert_eq!(last.read_to_end(&mut Vec::new()).unwrap(), 0);
 
     let mut page = String::new();
     first.write_all(b"GET /metrics HTTP/1.1\r\n\r\n").unwrap();

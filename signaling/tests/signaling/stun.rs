@@ -1,6 +1,6 @@
 use std::net::{Ipv6Addr, UdpSocket};
 
-use crate::support::{Client, Node, PATIENCE, in_private_network};
+use crate::support::{Client, Node, PATIENCE, in_private_network, uninterrupted};
 
 const COOKIE: [u8; 4] = [0x21, 0x12, 0xa4, 0x42];
 
@@ -21,7 +21,7 @@ pub fn expect_binding(port: u16, junk: &[Vec<u8>]) {
     socket.send(&message([0, 1], 7, &[])).unwrap();
 
     let mut answer = [0; 100];
-    let length = socket.recv(&mut answer).unwrap();
+    let length = uninterrupted(|| socket.recv(&mut answer)).unwrap();
     let port = (socket.local_addr().unwrap().port() ^ 0x2112).to_be_bytes();
     let address = (0x7f00_0001 ^ u32::from_be_bytes(COOKIE)).to_be_bytes();
     let xor_mapped_address = [&[0, 0x20, 0, 8, 0, 1][..], &port, &address].concat();

@@ -1,4 +1,4 @@
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 
 use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
@@ -8,14 +8,32 @@ use tokio_tungstenite::tungstenite::client::client_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
 
-use super::PATIENCE;
+use super::{PATIENCE, uninterrupted};
 
 pub trait Stream: Read + Write + Send {}
 impl<T: Read + Write + Send> Stream for T {}
 
+struct Uninterrupted(Box<dyn Stream>);
+
+impl Read for Uninterrupted {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        uninterrupted(|| self.0.read(buffer))
+    }
+}
+
+impl Write for Uninterrupted {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
 pub struct Client {
-    socket: WebSocket<Box<dyn Stream>>,
+    socket: WebSocket<Uninterrupted>,
     /// These three are filled in from the first message in a room.
     pub id: PeerId,
     pub members: Vec<Member>,
@@ -36,7 +54,7 @@ impl Client {
         if let Some(hops) = forwarded_for {
             request = request.with_header("X-Forwarded-For", hops);
         }
-        let stream: Box<dyn Stream> = Box::new(stream);
+        let stream = Uninterrupted(Box::new(stream));
         let config = WebSocketConfig::default().read_buffer_size(4096);
         let (socket, _) = client_with_config(request, stream, Some(config)).unwrap();
         Self {

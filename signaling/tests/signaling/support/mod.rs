@@ -6,6 +6,7 @@ mod network;
 mod process;
 pub mod turn;
 
+use std::io;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -26,5 +27,15 @@ pub fn wait_for<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
         }
         assert!(Instant::now() < deadline, "gave up waiting for {what}");
         sleep(Duration::from_millis(10));
+    }
+}
+
+/// A read with a timeout fails with EINTR if another test's child process ends at the wrong moment.
+pub fn uninterrupted<T>(mut read: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    loop {
+        match read() {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
     }
 }
