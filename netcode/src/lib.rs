@@ -71,5 +71,9 @@ pub use {
     synctest::{SyncTestError, synctest},
 };
 
+#[cfg(fuzzing)]
+pub mod fuzzing;
 #[cfg(test)]
+mod simulation;
+#[cfg(any(test, fuzzing))]
 mod testing;

@@ -5,4 +5,20 @@
 
 mod harness;
 
+mod bad_links;
+mod desyncs;
+mod homes;
 mod online_race;
+mod quick_match;
+mod quitting;
+mod refusals;
+mod replays;
+mod second_game;
+mod spectators;
+mod stock_client;
+mod synctest;
+mod window_online_menus;
+mod window_race;
+mod window_replay;
+mod window_settings;
+mod window_time_trial;

@@ -23,3 +23,30 @@ fn two_peers_agree_at_150_ms_and_5_percent_loss() {
         }
     });
 }
+
+#[test]
+fn the_hosts_own_track_reaches_the_guest() {
+    isolated(|world| {
+        // Enough points to need several chunks on the reliable channel.
+        let point = |index| {
+            let (sin, cos) = (f64::from(index) / 6000.0 * std::f64::consts::TAU).sin_cos();
+            format!("{:.3},{:.3},7,7\n", 80.0 * cos, 50.0 * sin)
+        };
+        std::fs::write(world.path("Ring.csv"), (0..6000).map(point).collect::<String>()).unwrap();
+        let _server = world.server();
+        let peers =
+            [world.host("--laps 1 --track Ring.csv --weapons --input-delay 0"), world.peer("")];
+        let reports = crate::bad_links::assert_race_finished(
+            world,
+            &peers.map(crate::harness::Program::finish),
+        );
+
+        let received =
+            world.lab(&format!("replay info {}", reports[1]["replay"].as_str().unwrap())).success();
+        assert_eq!(received["track_hash"], world.lab("track check Ring.csv").success()["hash"]);
+        assert_eq!(
+            (&received["options"]["weapons"], &reports[1]["input_delay"]),
+            (&true.into(), &0.into())
+        );
+    });
+}

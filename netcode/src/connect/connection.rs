@@ -9,7 +9,7 @@ use futures_util::StreamExt;
 use matchbox_socket::async_trait::async_trait;
 use matchbox_socket::{
     Packet, PeerEvent, PeerId, PeerRequest, PeerState, RtcIceServerConfig, SignalingError,
-    Signaller, SignallerBuilder, WebRtcSocket,
+    Signaller, SignallerBuilder, WebRtcChannel, WebRtcSocket,
 };
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -19,6 +19,8 @@ use tokio::time::Instant;
 
 /// Messages are cut into chunks of this size, each behind a byte that says whether more follow.
 const CHUNK_BYTES: usize = 8 << 10;
+/// A chunk of this one byte only says that the sender's channels are open.
+const KNOCK: u8 = 2;
 const MAX_SIGNALS: u32 = 64;
 /// Far above the 60 that a player sends. The rest are dropped unread.
 const MAX_DATAGRAMS_A_SECOND: u32 = 500;
@@ -130,6 +132,7 @@ async fn pump(
     let (mut reliable, mut unreliable) =
         (socket.take_channel(0).ok()?, socket.take_channel(1).ok()?);
     socket.next().await.filter(|(_, state)| *state == PeerState::Connected)?;
+    knock(&mut reliable, &mut unreliable, remote).await?;
     reporter.report(Happening::Opened).await;
 
     // A spectator has nothing to say that needs the reliable channel.
@@ -154,6 +157,7 @@ async fn pump(
                 }
             },
             received = reliable.next() => match received?.1.split_first() {
+                Some((&KNOCK, [])) => continue,
                 Some((&more, bytes)) if message.len() + bytes.len() < max_message_bytes => {
                     message.extend_from_slice(bytes);
                     if more != 0 {
@@ -177,6 +181,26 @@ async fn pump(
         reporter.report(news).await;
         if misbehaved {
             return None;
+        }
+    }
+}
+
+/// Waits until the other end has its channels open too.
+///
+/// If a datagram overtakes the end of SCTP's handshake, webrtc-rs 0.21 leaves that end's unreliable
+/// channel ordered and reliable for good, and every loss then holds up all later inputs.
+async fn knock(
+    reliable: &mut WebRtcChannel,
+    unreliable: &mut WebRtcChannel,
+    remote: PeerId,
+) -> Option<()> {
+    loop {
+        // Repeated so that SCTP notices a lost one before its timeout of a second.
+        reliable.try_send(vec![KNOCK].into(), remote).ok()?;
+        tokio::select! {
+            received = reliable.next() => return received.map(drop),
+            received = unreliable.next() => return received.map(drop),
+            () = tokio::time::sleep(Duration::from_millis(100)) => {}
         }
     }
 }

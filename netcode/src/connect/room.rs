@@ -5,7 +5,7 @@ use super::{Destination, ServerAddress, random_token};
 use crate::{ConnectError, RoomCode};
 use matchbox_socket::PeerId;
 use serde_json::{Value, json};
-use slipframe_signaling::protocol::Notice;
+use slipframe_signaling::protocol::{MAX_AVOIDED, Notice};
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
@@ -17,8 +17,6 @@ const URGENT_PING_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_UNANSWERED_PINGS: u32 = 3;
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
-/// How many declined partners quick match remembers.
-const MAX_AVOIDED: usize = 16;
 
 pub(super) enum News {
     /// In the quick-match queue.

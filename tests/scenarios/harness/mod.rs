@@ -2,9 +2,11 @@
 
 mod badlink;
 mod program;
+mod window;
 
 pub use badlink::Badlink;
 pub use program::{Finished, Program};
+pub use window::Window;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

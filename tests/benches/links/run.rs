@@ -1,0 +1,134 @@
+//! Runs races through badlink, several at a time.
+
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+/// A race is mostly waiting, so two cores carry this many.
+const AT_ONCE: usize = 7;
+pub const SERVER: &str = "ws://10.77.0.1:3536";
+
+pub struct Job {
+    /// badlink's flags.
+    pub faults: String,
+    /// The shell commands for its hosts a and b.
+    pub peers: [String; 2],
+}
+
+/// badlink's report.
+pub struct Run(Value);
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A built program's path, quoted for the shell.
+pub fn program(name: &str) -> String {
+    let path: PathBuf = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
+    assert!(path.exists(), "{} is not built: run scripts/bench", path.display());
+    format!("'{}'", path.display())
+}
+
+/// Gives the runs in the order of their jobs.
+pub fn run_all(jobs: &[Job]) -> Vec<Run> {
+    let (queue, runs) = (Mutex::new(jobs.iter().enumerate()), Mutex::new(Vec::new()));
+    let next = || queue.lock().unwrap().next();
+    std::thread::scope(|scope| {
+        for _ in 0..AT_ONCE {
+            scope.spawn(|| {
+                while let Some((number, job)) = next() {
+                    let run = run(job);
+                    eprintln!(
+                        "{} of {}: {}{}",
+                        number + 1,
+                        jobs.len(),
+                        job.faults,
+                        run.complaints()
+                    );
+                    runs.lock().unwrap().push((number, run));
+                }
+            });
+        }
+    });
+    let mut runs = runs.into_inner().unwrap();
+    runs.sort_by_key(|(number, _)| *number);
+    runs.into_iter().map(|(_, run)| run).collect()
+}
+
+fn run(job: &Job) -> Run {
+    let tools = repository().join("tests/tools");
+    let server = format!("exec {}", program("slipframe-signaling"));
+    let output = Command::new(tools.join("isolated"))
+        .arg(tools.join("badlink"))
+        .args(job.faults.split(' '))
+        .args(["--server", &server, "--a", &job.peers[0], "--b", &job.peers[1]])
+        .output()
+        .unwrap();
+    Run(serde_json::from_slice(&output.stdout)
+        .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr))))
+}
+
+impl Run {
+    /// The JSON objects that a host's commands printed.
+    pub fn objects(&self, host: &str) -> Vec<Value> {
+        self.0[host]["stdout"]
+            .as_str()
+            .unwrap_or_default()
+            .lines()
+            .filter_map(|line| serde_json::from_str(line).ok())
+            .collect()
+    }
+
+    /// The two players' reports, if both raced to the end.
+    pub fn players(&self) -> Option<[Value; 2]> {
+        let is_finished_race = |report: &Value| {
+            report["seconds"].is_number()
+                && report["outcome"].as_str().is_none_or(|outcome| outcome == "finished")
+        };
+        let [a, b] = ["a", "b"].map(|host| self.objects(host).into_iter().find(is_finished_race));
+        Some([a?, b?]).filter(|[a, b]| a["checksum"] == b["checksum"])
+    }
+
+    /// The higher of the two players' figures, or infinity if the race was not finished.
+    pub fn worst(&self, figure: impl Fn(&Value) -> f64) -> f64 {
+        self.players().map_or(f64::INFINITY, |[a, b]| figure(&a).max(figure(&b)))
+    }
+
+    pub fn kilobytes_a_second(&self) -> f64 {
+        number(&self.0["sent"]["a"], "bytes_per_s").max(number(&self.0["sent"]["b"], "bytes_per_s"))
+            / 1000.0
+    }
+
+    /// A host's resident memory, second by second.
+    pub fn megabytes(&self, host: &str) -> Vec<f64> {
+        self.0[host]["resident_kb"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_f64)
+            .map(|kibibytes| kibibytes * 1024.0 / 1e6)
+            .collect()
+    }
+
+    fn complaints(&self) -> String {
+        let last_line = |host: &str| {
+            self.0[host]["stderr"].as_str().and_then(|log| log.lines().last()).unwrap_or_default()
+        };
+        if self.players().is_some() {
+            String::new()
+        } else {
+            format!(" (did not finish: {:?}, {:?})", last_line("a"), last_line("b"))
+        }
+    }
+}
+
+pub fn number(report: &Value, key: &str) -> f64 {
+    report[key].as_f64().unwrap_or(f64::NAN)
+}
+
+pub fn median(runs: &[Run], figure: impl Fn(&Run) -> f64) -> f64 {
+    let mut figures: Vec<_> = runs.iter().map(figure).collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}

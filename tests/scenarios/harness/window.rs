@@ -1,0 +1,162 @@
+//! A real game window on a virtual display of its own, worked through xdotool.
+
+use super::{Finished, Program, World, binary};
+use std::path::PathBuf;
+use std::process::Command;
+
+const WIDTH: u32 = 400;
+const HEIGHT: u32 = 225;
+
+/// A short circle between two barriers: a car gets round it on the throttle alone.
+const RING: &str = "name = 'Ring'\nwidth = 14\nrun_off = 0\npoints = [[0, -30], [21, -21], [30, 0], [21, 21], [0, 30], [-21, 21], [-30, 0], [-21, -21]]\n";
+
+pub struct Window {
+    pub game: Program,
+    display: String,
+    _server: Program,
+}
+
+impl World {
+    /// A file among those that the game keeps for `player`.
+    pub fn kept_by(&self, player: &str, name: &str) -> PathBuf {
+        self.path(player).join("slipframe").join(name)
+    }
+
+    /// Writes a file for `player`, before their game starts.
+    pub fn give(&self, player: &str, name: &str, text: &str) {
+        let path = self.kept_by(player, name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    /// Makes the ring one of `player`'s own tracks. Returns the flags for a lap of it.
+    pub fn give_ring(&self, player: &str) -> String {
+        self.give(player, "tracks/ring.toml", RING);
+        format!("--track {player}/slipframe/tracks/ring.toml --laps 1")
+    }
+
+    /// Starts `slipframe` with `player`'s files. Only for use inside `isolated`.
+    pub fn window(&self, player: &str, arguments: &str) -> Window {
+        let screen = format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24");
+        let server =
+            Program::start(self.command("sh", "-c").arg(format!("exec Xvfb {screen} 2>/dev/null")));
+        server.wait_for_log("\n");
+        let display = format!(":{}", server.log().trim());
+
+        let pace = if arguments.contains("--max-fps") { "" } else { "--max-fps 15" };
+        let mut command = self
+            .command(binary("slipframe"), &format!("{arguments} --window {WIDTH}x{HEIGHT} {pace}"));
+        command
+            .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
+        command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+        command.env(
+            "RUST_LOG",
+            "warn,slipframe=debug,slipframe_netcode=info,slipframe_signaling=warn",
+        );
+        Window { game: Program::start(&mut command), display, _server: server }
+    }
+
+    /// Opens `player`'s game on its title screen, with the keyboard.
+    pub fn title_screen(&self, player: &str) -> Window {
+        let window = self.window(player, "");
+        window.take_keyboard("focus: \"Race online\"");
+        window
+    }
+}
+
+impl Window {
+    #[track_caller]
+    pub fn xdotool(&self, arguments: &str) {
+        let output = Command::new("xdotool")
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "xdotool {arguments}: {output:?}");
+    }
+
+    /// Runs an xdotool command on the game's window.
+    #[track_caller]
+    pub fn manage(&self, command: &str) {
+        self.xdotool(&format!("search --sync --onlyvisible --class slipframe {command}"));
+    }
+
+    /// Gives the window the focus once it has logged `sign`, as a window manager would.
+    #[track_caller]
+    pub fn take_keyboard(&self, sign: &str) {
+        self.game.wait_for_log(sign);
+        self.manage("windowfocus --sync");
+    }
+
+    /// Sends input, and waits for the game to log `effect` once more.
+    #[track_caller]
+    pub fn send(&self, input: &str, effect: &str) {
+        let before = self.game.log().matches(effect).count();
+        self.xdotool(input);
+        self.game.wait_for_log_count(effect, before + 1);
+    }
+
+    /// What follows the latest `prefix` in the log, up to the end of its line.
+    #[track_caller]
+    pub fn latest(&self, prefix: &str) -> String {
+        self.game.wait_for_log(prefix);
+        self.game.log().rsplit(prefix).next().unwrap().lines().next().unwrap().to_owned()
+    }
+
+    /// Waits until the page is up for the `count`th time, and has a row in focus.
+    #[track_caller]
+    pub fn wait_for_page(&self, page: &str, count: usize) {
+        let marker = format!("page: {page}\n");
+        self.game.wait_for_log_count(&marker, count);
+        let log = self.game.log();
+        let earlier = log[..log.rfind(&marker).unwrap()].matches("focus: ").count();
+        self.game.wait_for_log_count("focus: ", earlier + 1);
+    }
+
+    /// Presses Down until the focus is on the row whose label starts so.
+    #[track_caller]
+    pub fn go_to(&self, label: &str) {
+        for _ in 0..16 {
+            if self.latest("focus: \"").starts_with(label) {
+                return;
+            }
+            self.send("key Down", "focus: ");
+        }
+        panic!("there is no row {label:?}");
+    }
+
+    /// Presses Enter on a row that leads to another page or label, and waits for that.
+    #[track_caller]
+    pub fn choose(&self, label: &str) {
+        self.go_to(label);
+        self.send("key Return", "focus: ");
+    }
+
+    /// Clicks at a point of the 1280 × 720 layout.
+    #[track_caller]
+    pub fn click(&self, [x, y]: [u32; 2], effect: &str) {
+        self.send(&format!("mousemove {} {} click 1", x * WIDTH / 1280, y * HEIGHT / 720), effect);
+    }
+
+    /// From the race's set-up rows, picks one lap of the player's own track, which is listed last.
+    pub fn pick_one_lap_of_own_track(&self) {
+        self.go_to("Track");
+        self.xdotool("key Left");
+        self.go_to("Laps");
+        self.xdotool("key Left Left");
+    }
+
+    #[track_caller]
+    pub fn finish(self) -> Finished {
+        self.game.finish()
+    }
+
+    /// Asks the game to close, and checks that it does so cleanly.
+    #[track_caller]
+    pub fn close(self) -> Finished {
+        self.game.signal(nix::sys::signal::Signal::SIGTERM);
+        let finished = self.finish();
+        assert_eq!(finished.code, Some(0), "{}", finished.stderr);
+        finished
+    }
+}

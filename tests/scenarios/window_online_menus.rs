@@ -1,0 +1,68 @@
+//! From the title screen to a rematch, with real keys and clicks.
+
+use crate::harness::isolated;
+
+#[test]
+fn two_players_host_join_race_and_race_again() {
+    isolated(|world| {
+        world.give_ring("ada");
+        world.give("bob", "settings.toml", "name = 'Bob'\nserver = ''");
+        let (host, guest) = (world.title_screen("ada"), world.title_screen("bob"));
+        host.click([250, 280], "page: online");
+        host.wait_for_page("online", 1);
+        host.choose("Host on this network");
+        let code = host.latest("waiting in room ");
+
+        guest.choose("Race online");
+        guest.choose("Join by code");
+        guest.xdotool(&format!("type {}-{}", code[..3].to_lowercase(), &code[3..]));
+        guest.go_to("Server");
+        guest.xdotool("type 10.77.0.1");
+        guest.xdotool("key Return");
+
+        let both = [&host, &guest];
+        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
+        host.pick_one_lap_of_own_track();
+        host.choose("Ready");
+        // A change of race would take back the guest's word, so it waits to see the last one.
+        guest.game.wait_for_log("lobby: \"Ring\", 1 lap");
+        guest.xdotool("key Return");
+        for window in both {
+            window.game.wait_for_log("race 1 starts on \"Ring\"");
+            window.xdotool("keydown w");
+        }
+        both.iter().for_each(|window| window.wait_for_page("results", 1));
+        assert!(host.latest("race over after ").contains("finished"));
+        assert_eq!(host.latest("race over after "), guest.latest("race over after "));
+
+        both.iter().for_each(|window| window.xdotool("keyup w key Return"));
+        both.iter().for_each(|window| window.game.wait_for_log("race 2 starts on \"Ring\""));
+        guest.send("key Escape", "focus: ");
+        guest.choose("Give up");
+        host.wait_for_page("results", 2);
+        assert!(host.latest("race over after ").ends_with("forfeit, won by seat 0"));
+
+        guest.choose("Leave the room");
+        host.game.wait_for_log("The other player left");
+        for player in ["ada", "bob"] {
+            assert_eq!(std::fs::read_dir(world.kept_by(player, "replays")).unwrap().count(), 2);
+        }
+    });
+}
+
+#[test]
+fn a_failure_is_shown_and_can_be_tried_again() {
+    isolated(|world| {
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.go_to("Quick match");
+        window.xdotool("key Return");
+        window.wait_for_page("problem", 1);
+        assert!(window.game.log().contains("is unreachable"));
+
+        let _server = world.server();
+        window.send("key Return", "phase: Waiting");
+        window.send("key Escape", "page: online");
+        window.close();
+    });
+}

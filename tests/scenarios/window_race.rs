@@ -1,0 +1,118 @@
+//! `slipframe race`, `demo` and `watch` in real windows.
+
+use crate::harness::{SERVER, World, assert_same_result, binary, isolated};
+use slipframe_netcode::Replay;
+use slipframe_rules::RaceFrameRules;
+
+fn race(flags: &str) -> String {
+    format!("race --server {SERVER} --room TEST --exit-after-race --json {flags}")
+}
+
+#[test]
+fn two_windows_agree_though_one_is_hidden_and_draws_twice_a_second() {
+    isolated(|world| {
+        let _server = world.server();
+        let flags = format!("--bot --latency 60 --loss 3 {}", world.give_ring("ada"));
+        let seen = world.window("ada", &race(&flags));
+        let hidden = world.window("bob", &race(&format!("{flags} --max-fps 2")));
+        hidden.game.wait_for_log("race 1 starts");
+        hidden.manage("windowunmap");
+        let reports = [seen, hidden].map(|window| window.finish().success());
+
+        assert_same_result(&reports[0], &reports[1]);
+        for report in &reports {
+            assert_eq!(report["outcome"], "finished");
+            assert_eq!(report["laps"], serde_json::json!([1, 1]));
+            assert!(report["rollbacks"].as_u64() > Some(0), "{report}");
+            assert_eq!(report["desyncs"], 0);
+            world.assert_replay_verifies(report);
+        }
+    });
+}
+
+#[test]
+fn real_keys_drive_a_window_against_a_headless_peer() {
+    isolated(|world| {
+        let _server = world.server();
+        let peer = world.host(&format!("--latency 40 {}", world.give_ring("ada")));
+        let window = world.window("ada", &race(""));
+        window.take_keyboard("race 1 starts");
+        window.xdotool("keydown Up key F3");
+        // The overlay's latency slider, which has no place in the focus order during a race.
+        window.click([220, 510], "conditioner: ");
+        window.xdotool("keydown a sleep 0.3 keyup a");
+        let (ours, theirs) = (window.finish().success(), peer.finish().success());
+
+        assert_same_result(&ours, &theirs);
+        assert_eq!([&ours["desyncs"], &theirs["desyncs"]], [0, 0]);
+        assert_eq!(ours["laps"][1], 1, "the throttle took the car round");
+        let replay =
+            Replay::<RaceFrameRules>::load(&world.path(theirs["replay"].as_str().unwrap()))
+                .unwrap();
+        assert!(replay.inputs().iter().any(|[_, input]| input.steer() < 0), "the tap on A arrived");
+    });
+}
+
+#[test]
+fn closing_a_window_in_mid_race_forfeits() {
+    isolated(|world| {
+        let _server = world.server();
+        let peer = world.host("--laps 9");
+        let window = world.window("ada", &race("--bot"));
+        window.game.wait_for_log("cue: Go");
+        let (ours, theirs) = (window.close().json(), peer.finish().success());
+
+        assert_eq!((&theirs["outcome"], &theirs["winner"]), (&"forfeit".into(), &0.into()));
+        assert_same_result(&ours, &theirs);
+        world.assert_replay_verifies(&ours);
+    });
+}
+
+#[test]
+fn the_demo_races_a_second_window() {
+    isolated(|world| {
+        let demo = format!("demo --bot --exit-after-race --json {}", world.give_ring("ada"));
+        let report = world.window("ada", &demo).finish().success();
+        assert_eq!((&report["outcome"], &report["track"]), (&"finished".into(), &"Ring".into()));
+        assert_eq!(report["players"], serde_json::json!(["Player", "Bot"]));
+    });
+}
+
+#[test]
+fn a_window_that_starts_watching_in_mid_race_sees_the_same_finish() {
+    isolated(|world| {
+        let _server = world.server();
+        let players = [world.host("--laps 1"), world.peer("")];
+        let watch = format!("watch --server {SERVER} --room TEST --exit-after-race --json");
+        let window = world.window("eve", &watch);
+        window.take_keyboard("watching race 1");
+        window.send("key c", "camera: Seat(0)");
+        let watched = window.finish().success();
+        for player in players {
+            assert_same_result(&watched, &player.finish().success());
+        }
+    });
+}
+
+#[test]
+fn a_race_with_no_server_fails_and_says_why() {
+    isolated(|world| world.window("ada", &race("")).finish().assert_fails(1, "is unreachable"));
+}
+
+#[test]
+fn bad_input_is_refused_before_a_window_opens() {
+    let world = World::new();
+    std::fs::write(world.path("notes.txt"), "not a race").unwrap();
+    for (arguments, cause) in [
+        ("replay missing.slip", "missing.slip: cannot read"),
+        ("replay notes.txt", "not a replay"),
+        ("race --room A --input-delay 99", "out of range"),
+        ("race --room A --track nowhere", "neither a file nor a built-in track"),
+        ("--window 5x5", "from 120"),
+        ("", "no display"),
+    ] {
+        let mut command = world.command(binary("slipframe"), arguments);
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        crate::harness::Program::start(&mut command).finish().assert_fails(2, cause);
+    }
+}

@@ -1,0 +1,51 @@
+//! Settings outlast the window, and a broken file outlasts the settings.
+
+use crate::harness::{SERVER, isolated};
+use slipframe_netcode::Replay;
+use slipframe_rules::RaceFrameRules;
+
+#[test]
+fn settings_chosen_on_the_screen_count_after_a_restart() {
+    isolated(|world| {
+        let window = world.title_screen("ada");
+        window.choose("Settings");
+        window.xdotool("key --repeat 6 BackSpace");
+        window.xdotool("type Ada");
+        window.go_to("Input delay");
+        window.xdotool("key --repeat 6 Right");
+        window.choose("Controls");
+        window.go_to("Accelerate");
+        window.send("key Return i", "settings saved");
+        window.close();
+
+        let _server = world.server();
+        let peer = world.host("--laps 9");
+        let window = world.window("ada", &format!("race --server {SERVER} --room TEST"));
+        window.take_keyboard("race 1 starts");
+        window.xdotool("keydown i");
+        window.game.wait_for_log("cue: Car(1, Impact)");
+        window.close();
+
+        let report = peer.finish().success();
+        assert_eq!((&report["players"][1], &report["input_delay"]), (&"Ada".into(), &5.into()));
+        let replay =
+            Replay::<RaceFrameRules>::load(&world.path(report["replay"].as_str().unwrap()))
+                .unwrap();
+        assert!(replay.inputs().iter().any(|[_, input]| input.throttle()));
+    });
+}
+
+#[test]
+fn a_broken_file_is_reported_and_not_overwritten() {
+    isolated(|world| {
+        let broken = "name = 'Ada'\nvolume = loud\n";
+        world.give("ada", "settings.toml", broken);
+        let window = world.title_screen("ada");
+        window.choose("Settings");
+        window.go_to("Volume");
+        window.xdotool("key Left");
+        window.choose("Back");
+        assert!(window.close().stderr.contains("settings.toml: line 2"));
+        assert_eq!(std::fs::read_to_string(world.kept_by("ada", "settings.toml")).unwrap(), broken);
+    });
+}

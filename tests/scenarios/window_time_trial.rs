@@ -1,0 +1,40 @@
+//! A time trial leaves a ghost, which is still there when the game is opened again.
+
+use crate::harness::{Window, isolated};
+
+fn start_trial(window: &Window) {
+    window.choose("Time trial");
+    window.pick_one_lap_of_own_track();
+    window.go_to("Start");
+    window.send("key Return", "race starts");
+}
+
+#[test]
+fn the_best_run_comes_back_as_a_ghost() {
+    isolated(|world| {
+        world.give_ring("ada");
+        let window = world.title_screen("ada");
+        start_trial(&window);
+        assert_eq!(window.latest("race starts on "), "\"Ring\"");
+        window.send("keydown Up", "new ghost: ");
+        window.close();
+        let ghost = std::fs::read_dir(world.kept_by("ada", "ghosts"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        let run = world.lab(&format!("replay verify {}", ghost.display())).success();
+        assert_eq!((&run["laps"][0], &run["contacts"]), (&1.into(), &0.into()));
+        let records = std::fs::read_to_string(world.kept_by("ada", "records.toml")).unwrap();
+        assert!(records.contains(&format!("lap_ms = {}", run["lap_times_ms"][0][0])), "{records}");
+
+        let window = world.title_screen("ada");
+        start_trial(&window);
+        assert_eq!(window.latest("race starts on "), "\"Ring\", with a ghost");
+        window.xdotool("keydown Up");
+        let gap_ms: i32 =
+            window.latest("behind the ghost by ").trim_end_matches(" ms").parse().unwrap();
+        assert!(gap_ms.abs() < 3000, "the same driving is {gap_ms} ms off the ghost's");
+    });
+}
