@@ -5,7 +5,7 @@ use std::fmt::Write;
 use crate::input::QuantizedInput;
 use crate::state::RaceState;
 use crate::text::table::{self, Row};
-use crate::text::{self, Flaw, quote};
+use crate::text::{self, Flaw, number, quote};
 
 type Button =
     (&'static str, fn(QuantizedInput) -> bool, fn(QuantizedInput, bool) -> QuantizedInput);
@@ -19,6 +19,8 @@ const BUTTONS: [Button; 7] = [
     ("respawn", QuantizedInput::respawn, QuantizedInput::with_respawn),
     ("resign", QuantizedInput::resigns, QuantizedInput::with_resign),
 ];
+
+const ON: [&str; 4] = ["1", "true", "yes", "x"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Column {
@@ -131,11 +133,16 @@ impl InputScript {
             Some(header) => named_columns(header)?,
             None => unnamed_columns(first)?,
         };
-        let width = header.map_or(columns.len(), |header| header.names().len());
+        let names = header.as_ref().map(Row::names);
+        let width = names.as_ref().map_or(columns.len(), Vec::len);
+        let unknown = unknown_columns(&names.unwrap_or_default());
         let mut script = Self { rows: Vec::new(), stop_frame: None };
         for row in rows {
             if row.filled_columns().any(|index| index >= width) {
                 return Err(row.flaw(format!("the row has more than the file's {width} columns")));
+            }
+            if let Some(header) = &header {
+                refuse_misspelt_controls(header, &row, &unknown)?;
             }
             script.push(&row, &columns)?;
         }
@@ -171,7 +178,6 @@ impl InputScript {
     }
 }
 
-/// A misspelt control would silently do nothing, so only notes may have a column of their own.
 fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
     let mut columns: Vec<(usize, Column)> = Vec::new();
     for (index, name) in header.names().iter().enumerate() {
@@ -181,17 +187,38 @@ fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
                 return Err(header.flaw(format!("the column {cell} appears twice")));
             }
             Some(column) => columns.push((index, column)),
-            None if matches!(name.trim_end_matches('s'), "" | "note" | "comment") => {}
-            None => {
-                let known = Column::all().map(Column::name).collect::<Vec<_>>().join(", ");
-                return Err(header.flaw(format!("{cell} is not a column; use note, {known}")));
-            }
+            None => {}
         }
     }
     if columns.iter().all(|&(_, column)| column != Column::Frame) {
         return Err(header.flaw("there is no frame column"));
     }
     Ok(columns)
+}
+
+fn unknown_columns(names: &[String]) -> Vec<usize> {
+    let is_note = |name: &str| matches!(name.trim_end_matches('s'), "" | "note" | "comment");
+    (0..names.len())
+        .filter(|&index| Column::named(&names[index]).is_none() && !is_note(&names[index]))
+        .collect()
+}
+
+/// Other columns may hold text. One with a control's values is probably a misspelt control, which
+/// would silently do nothing.
+fn refuse_misspelt_controls(header: &Row, row: &Row, unknown: &[usize]) -> Result<(), Flaw> {
+    let is_value = |cell| number::is_numeric(cell) || is_any(cell, &ON);
+    match unknown.iter().find(|&&index| is_value(row.cell(index))) {
+        Some(&index) => {
+            let known = Column::all().map(Column::name).collect::<Vec<_>>().join(", ");
+            Err(header
+                .flaw(format!("{} is not a column; use note, {known}", quote(header.cell(index)))))
+        }
+        None => Ok(()),
+    }
+}
+
+fn is_any(cell: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 /// Without a header, only an export's full set of columns is unambiguous.
@@ -204,12 +231,13 @@ fn unnamed_columns(first: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
 
 fn whole_number(row: &Row, index: usize, column: Column, low: i64, high: i64) -> Result<i64, Flaw> {
     let cell = row.cell(index);
-    let is_any = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
     let is_switch = (low, high) == (0, 1);
-    if is_switch && is_any(&["1", "true", "yes", "x"]) {
+    if is_switch && is_any(cell, &ON) {
         return Ok(1);
     }
-    if column != Column::Frame && is_any(&["0", ""]) || is_switch && is_any(&["false", "no"]) {
+    if column != Column::Frame && is_any(cell, &["0", ""])
+        || is_switch && is_any(cell, &["false", "no"])
+    {
         return Ok(0);
     }
     let name = column.name();

@@ -42,7 +42,7 @@ fn a_short_file_holds_each_row_and_reads_the_same_from_a_spreadsheet() {
     assert_eq!(script.inputs_at(1199), [THROTTLE, IDLE]);
     assert_eq!(script.inputs_at(9999), [IDLE, IDLE.with_steer(-3)]);
     for text in [
-        "\u{feff}My lap\r\n\r\nFrame;P1 Throttle;P2 Steer;Notes\r\n180;TRUE;;go\r\n;;;\r\n1200;FALSE;-3,0;\r\n",
+        "\u{feff}My lap\r\n\r\nFrame;P1 Throttle;P2 Steer;Remarks\r\n180;TRUE;;go\r\n;;;\r\n1200;FALSE;-3,0;\r\n",
         "p2_steer\tframe\tp1_throttle\n0.0\t180\t1.0\n-3\t1,200\t0\n",
     ] {
         assert_eq!(InputScript::parse(text).as_ref(), Ok(&script), "{text}");

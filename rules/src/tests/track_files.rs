@@ -69,6 +69,16 @@ fn the_third_column_is_the_right_width() {
 }
 
 #[test]
+fn one_width_column_or_none_gives_an_even_road() {
+    let hash = |header: &str, widths: &str| {
+        let rows = ["0,0", "90,0", "90,90", "0,90"].map(|point| format!("{point}{widths}\n"));
+        read(&format!("{header}\n{}", rows.concat())).unwrap().hash()
+    };
+    assert_eq!(hash("X (m),Y (m),Width (m)", ",9"), hash("", ",4.5,4.5"));
+    assert_eq!(hash("x,y", ""), hash("", ",6,6"));
+}
+
+#[test]
 fn a_bad_file_names_its_line_and_cause() {
     let with_row = |row: &str| {
         read(&format!("{HEADER}\n{}", ROWS.replace("1200,80.75,6,5.5", row)).replace('\n', "\r\n"))

@@ -66,16 +66,17 @@ fn named_columns(header: &Row) -> Result<Columns, Flaw> {
         }
     };
     let widths = match (find("right")?, find("left")?) {
-        (Some(right), Some(left)) => Widths::Sides { right, left },
-        (None, None) if header.filled_columns().count() == 2 => Widths::Unstated,
-        (None, None) if let Some(whole) = find("width")? => Widths::Whole(whole),
-        _ => {
-            return Err(header.flaw(
-                "the widths need the columns w_tr_right_m and w_tr_left_m, or one named width; \
-                 x and y alone give a road 12 m wide",
-            ));
-        }
+        (Some(right), Some(left)) => Some(Widths::Sides { right, left }),
+        (None, None) if header.filled_columns().count() == 2 => Some(Widths::Unstated),
+        (None, None) => find("width")?.map(Widths::Whole),
+        _ => None,
     };
+    let widths = widths.ok_or_else(|| {
+        header.flaw(
+            "the widths need the columns w_tr_right_m and w_tr_left_m, or one named width; \
+             x and y alone give a road 12 m wide",
+        )
+    })?;
     let [x, y] = ["x", "y"].map(|name| axis(&names, name).expect("a header has both axes"));
     Ok(Columns { x, y, widths, count: names.len() })
 }
