@@ -49,14 +49,14 @@ fn smoothing() -> anyhow::Result<()> {
             let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())?;
             (0..3).for_each(|seed| measure::jumps(&rules, rtt_ms, seed, &mut jumps));
         }
-        let [smoothed, raw] =
-            [&jumps.smoothed, &jumps.raw].map(|jumps| percentile(jumps, 0.99) * 100.0);
-        println!(
-            "{rtt_ms} ms: {} frames, {} contacts; 99th percentile jump {raw:.1} cm raw, {smoothed:.1} cm smoothed, ratio {:.2}",
-            jumps.raw.len(),
-            jumps.contacts,
-            smoothed / raw
-        );
+        println!("{rtt_ms} ms: {} frames, {} contacts", jumps.frames, jumps.contacts);
+        for (name, figure) in [("jump", &jumps.jumps), ("slide", &jumps.slides)] {
+            let [smoothed, raw] = figure.worst().map(|metres| metres * 100.0);
+            println!(
+                "  99th percentile {name}: {raw:.2} cm raw, {smoothed:.2} cm smoothed, ratio {:.2}",
+                smoothed / raw
+            );
+        }
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::anyhow;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
 use bevy::gizmos::GizmoPlugin;
 use bevy::gizmos_render::GizmoRenderPlugin;
@@ -40,6 +41,27 @@ pub fn engine(window: Window) -> PluginGroupBuilder {
         .disable::<TerminalCtrlCHandlerPlugin>()
         .disable::<GizmoPlugin>()
         .disable::<GizmoRenderPlugin>()
+}
+
+/// Bevy panics when it finds no display or no graphics driver, so that is turned into an error.
+pub fn open(window: Window) -> anyhow::Result<App> {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| debug!("{panic}")));
+    let opened = std::panic::catch_unwind(|| {
+        let mut app = App::new();
+        app.add_plugins(engine(window));
+        app
+    });
+    std::panic::set_hook(usual_hook);
+    opened.map_err(|panic| match panic.downcast_ref::<String>() {
+        Some(cause) if cause.contains("event loop") => {
+            anyhow!("there is no display to open a window on; slipframe-lab races without one")
+        }
+        cause => anyhow!(
+            "cannot open a window: {}",
+            cause.map_or("the graphics driver failed", String::as_str)
+        ),
+    })
 }
 
 /// The game, on top of [`engine`].

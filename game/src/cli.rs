@@ -7,7 +7,7 @@ use std::process::{Child, ExitCode, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
@@ -279,20 +279,13 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     let folders = Folders::of_user()?;
     let (mut file, mut settings) = SettingsFile::open(&folders);
     let opening = cli.opening(&settings, &folders)?;
-    let has_display = ["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
-        .iter()
-        .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()));
-    ensure!(
-        has_display || !cfg!(target_os = "linux"),
-        "there is no display to open a window on; slipframe-lab races without one"
-    );
     if cli.is_companion() {
         (settings.volume, settings.fullscreen, file.read_only) = (0, false, true);
     }
     ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)?;
 
-    let (mut app, process) = (App::new(), cli.process());
-    app.add_plugins(app::engine(cli.window())).insert_resource(FrameLimit(cli.max_fps));
+    let (mut app, process) = (app::open(cli.window())?, cli.process());
+    app.insert_resource(FrameLimit(cli.max_fps));
     app::add_game(&mut app, folders, (file, settings), process.clone());
     let mut _companion = None;
     match opening {

@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 use slipframe_rules::{Car, FRAMES_PER_SECOND, RaceState};
 
-use crate::stage::{Stage, Take};
+use crate::stage::{Audience, Stage, Take};
 
 /// A rollback can move an event later. Once this many frames after its cue are confirmed without
 /// it, it never happened, and its number is free for the next.
@@ -105,7 +105,9 @@ pub fn give_cues(
         _ => !fresh,
     });
     for cue in cues {
-        debug!("cue: {cue:?}");
+        if stage.audience != Audience::Nobody {
+            debug!("cue: {cue:?}");
+        }
         writer.write(cue);
     }
 }

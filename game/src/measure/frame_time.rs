@@ -13,7 +13,7 @@ use crate::app::{self, FrameLimit, Step};
 use crate::hud::Overlay;
 use crate::session::Process;
 use crate::session::online::{Online, Plan};
-use crate::storage::{Folders, SettingsFile};
+use crate::storage::{Folders, Settings, SettingsFile};
 
 /// Milliseconds spent in the game's systems, for each frame drawn.
 #[derive(Resource, Default)]
@@ -31,6 +31,7 @@ pub(crate) fn headless_app(folders: Folders) -> App {
     let mut app = App::new();
     app.add_plugins(app::engine(Window::default()).set(renderer).disable::<WinitPlugin>());
     app::add_game(&mut app, folders.clone(), SettingsFile::open(&folders), Process::default());
+    app.world_mut().resource_mut::<Settings>().volume = 0;
     app.finish();
     app.cleanup();
     app

@@ -6,18 +6,42 @@ use glam::Vec2;
 use slipframe_netcode::{InputDelay, Peer, PeerSettings, Phase};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
+use super::percentile;
 use crate::motion::{FRAME_S, Pose, Smoother};
 use crate::session::online::Racer;
 
 const TICKS_PER_FRAME: u32 = 8;
 
-/// Metres that the other car moved in a drawn frame, beyond its own driving in that frame.
+/// A figure in metres for each drawn frame, with smoothing and without.
+#[derive(Default)]
+pub struct Compared {
+    smoothed: Vec<f32>,
+    raw: Vec<f32>,
+}
+
+impl Compared {
+    fn push(&mut self, [smoothed, raw]: [Vec2; 2]) {
+        self.smoothed.push(smoothed.length());
+        self.raw.push(raw.length());
+    }
+
+    /// The 99th percentile with smoothing, and without.
+    pub fn worst(&self) -> [f32; 2] {
+        [&self.smoothed, &self.raw].map(|samples| percentile(samples, 0.99))
+    }
+}
+
+/// What the other car did on the screen.
 #[derive(Default)]
 pub struct Jumps {
-    /// With smoothing.
-    pub smoothed: Vec<f32>,
-    /// With the car drawn where the newest prediction has it.
-    pub raw: Vec<f32>,
+    /// How far it was from where its last two drawn positions pointed: what the eye sees as a
+    /// jump. Real cornering and real knocks count too.
+    pub jumps: Compared,
+    /// How far it moved beyond its own driving. A blend has to pay every correction back, so
+    /// this is spread out but never removed.
+    pub slides: Compared,
+    /// How many frames were drawn.
+    pub frames: u32,
     /// How often the cars touched.
     pub contacts: u32,
 }
@@ -28,6 +52,7 @@ struct Screen {
     smoother: Smoother,
     /// The moment last drawn, and the other car then: smoothed and raw.
     last: Option<(f64, [Pose; 2])>,
+    last_steps: Option<[Vec2; 2]>,
 }
 
 impl Screen {
@@ -40,15 +65,21 @@ impl Screen {
         let (trail, car) = (clip.trail(1 - race.seat), clip.state().car(1 - race.seat));
         let drawn = [self.smoother.follow(&trail, FRAME_S), trail.pose()]
             .map(|pose| pose.confined(race.game.track(), car));
-        if let Some((then, before)) = self.last.replace((trail.now, drawn))
-            && let Some(start) =
-                trail.pose_at(then).filter(|_| before[0].respawns == drawn[0].respawns)
+        let last = self.last.replace((trail.now, drawn));
+        // A respawn is meant to snap.
+        let Some((then, before)) =
+            last.filter(|(_, before)| before[0].respawns == drawn[0].respawns)
+        else {
+            self.last_steps = None;
+            return;
+        };
+        let steps = [0, 1].map(|way| drawn[way].position - before[way].position);
+        if let (Some(last_steps), Some(start)) =
+            (self.last_steps.replace(steps), trail.pose_at(then))
         {
-            let driven: Vec2 = trail.pose().position - start.position;
-            let [smoothed, raw] =
-                [0, 1].map(|way| (drawn[way].position - before[way].position - driven).length());
-            jumps.smoothed.push(smoothed);
-            jumps.raw.push(raw);
+            jumps.frames += 1;
+            jumps.jumps.push([0, 1].map(|way| steps[way] - last_steps[way]));
+            jumps.slides.push(steps.map(|step| step - (trail.pose().position - start.position)));
         }
     }
 }
@@ -89,7 +120,7 @@ pub fn jumps(rules: &RaceFrameRules, rtt_ms: u32, seed: u64, jumps: &mut Jumps) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::{percentile, rules_for};
+    use crate::measure::rules_for;
 
     #[test]
     fn smoothing_cuts_the_worst_jumps_to_a_quarter() {
@@ -98,9 +129,8 @@ mod tests {
             for (seed, track) in (0..).zip(["oval", "knot", "harbour"]) {
                 jumps(&rules_for(track, 1, false), rtt_ms, seed, &mut measured);
             }
-            let [smoothed, raw] =
-                [&measured.smoothed, &measured.raw].map(|jumps| percentile(jumps, 0.99));
-            assert!(measured.contacts > 0 && raw > 0.05, "the races had nothing to smooth");
+            let [smoothed, raw] = measured.jumps.worst();
+            assert!(measured.contacts > 0 && raw > 0.02, "the races had nothing to smooth");
             assert!(smoothed <= raw / 4.0, "at {rtt_ms} ms: {smoothed} m against {raw} m");
         }
     }

@@ -4,7 +4,7 @@ mod frame_time;
 mod jumps;
 
 pub use frame_time::{FrameTimes, frame_times};
-pub use jumps::{Jumps, jumps};
+pub use jumps::{Compared, Jumps, jumps};
 
 /// The value that `share` of the samples are at or below.
 pub fn percentile(samples: &[f32], share: f32) -> f32 {
@@ -14,7 +14,10 @@ pub fn percentile(samples: &[f32], share: f32) -> f32 {
 }
 
 #[cfg(test)]
-pub(crate) use fixtures::{bot_race, rules_for};
+pub(crate) use {
+    fixtures::{bot_race, rules_for},
+    frame_time::headless_app,
+};
 
 #[cfg(test)]
 mod fixtures {

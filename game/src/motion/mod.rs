@@ -72,3 +72,41 @@ fn fixed(vector: Vec2) -> slipframe_rules::Vec2 {
     let [x, y] = vector.to_array().map(|part| Fixed::from_num(part).unwrap_or(Fixed::ZERO));
     slipframe_rules::Vec2::new(x, y)
 }
+
+#[cfg(test)]
+mod tests {
+    use slipframe_rules::{QuantizedInput, Side};
+
+    use super::*;
+    use crate::measure::rules_for;
+
+    /// How far a point is inside the nearer barrier of the gate that it is closest to.
+    fn clearance(track: &Track, point: Vec2) -> f32 {
+        let distance = |gate: &&slipframe_rules::Gate| vector(gate.centre()).distance(point);
+        let gate = track.gates().iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap();
+        let leftwards = vector(gate.forward()).perp();
+        let [left, right] =
+            Side::BOTH.map(|side| (vector(gate.barrier(side)) - point).dot(leftwards));
+        left.min(-right)
+    }
+
+    #[test]
+    fn a_car_that_coasts_through_a_stall_stops_at_the_barrier() {
+        let rules = rules_for("oval", 1, false);
+        let flat_out = [QuantizedInput::default().with_throttle(true); 2];
+        let (mut state, mut worst) = (rules.initial_state(), [f32::MAX; 2]);
+        for _ in 0..900 {
+            let next = rules.advance_one_frame(&state, flat_out);
+            let stalled = Clip::new([state, next], next.frame().into(), 1.0);
+            let coasting = Smoother::default().follow(&stalled.trail(0), FRAME_S);
+            for (worst, pose) in
+                worst.iter_mut().zip([coasting, coasting.confined(rules.track(), next.car(0))])
+            {
+                *worst = worst.min(clearance(rules.track(), pose.position));
+            }
+            state = next;
+        }
+        let [unconfined, drawn] = worst;
+        assert!(unconfined < 0.0 && drawn > 0.9, "{worst:?}");
+    }
+}

@@ -88,7 +88,7 @@ impl Eye {
             reach = reach.max((to_middle.abs() / shape).max_element() + 24.0).min(MAX_REACH_M);
         } else if stage.audience == Audience::Nobody {
             // A menu covers the left of the window.
-            lead = lead / 4.0 - Vec2::X * reach * shape.x * 0.42;
+            lead = lead / 4.0 - Vec2::X * reach * shape.x * 0.38;
         }
         if let Some(before) = before {
             lead = lead.lerp(before.lead, (-LEAD_RATE * elapsed_s).exp());

@@ -17,7 +17,7 @@ use crate::stage::{Stage, Take, tyre_slide};
 use crate::ui::theme::{ACCENT, BOOST, SEATS};
 
 const MAX_PARTICLES: usize = 500;
-const PUFFS_PER_SECOND: f32 = 45.0;
+const PUFFS_PER_SECOND: f32 = 60.0;
 const SMOKE: Color = Color::srgb(0.9, 0.91, 0.95);
 const BRAKE_LIGHT: Color = Color::srgb(1.0, 0.12, 0.1);
 
@@ -112,7 +112,7 @@ impl Particles {
         let color = match car.surface() {
             _ if car.is_stunned() => Color::srgba(0.1, 0.1, 0.12, 0.8),
             Surface::RunOff => dust.with_alpha((pose.velocity.length() / 25.0).min(0.8)),
-            _ => SMOKE.with_alpha((tyre_slide(car) - 0.4) * 0.5),
+            _ => SMOKE.with_alpha((tyre_slide(car) - 0.5) * 0.42),
         };
         for hub in car_art::REAR_WHEELS.into_iter().filter(|_| color.alpha() > 0.04) {
             let position = pose.point(hub) - pose.velocity * ago_s;
@@ -140,7 +140,7 @@ impl Particle {
     fn paint(&self, [under, over]: &mut [Shapes; 2]) {
         let color = self.color.with_alpha(self.color.alpha() * (1.0 - self.age));
         match self.kind {
-            Kind::Puff => under.glow(self.position, 0.7 + 2.0 * self.age.sqrt(), color),
+            Kind::Puff => under.glow(self.position, 0.9 + 2.0 * self.age.sqrt(), color),
             Kind::Spark => {
                 over.line(self.position, self.position - self.velocity * 0.035, 0.16, color)
             }

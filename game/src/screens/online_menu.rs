@@ -84,7 +84,7 @@ pub(super) fn online_screen(
     mut notices: ResMut<Notices>,
     mut dialler: Dialler,
 ) {
-    ui.page("online");
+    ui.hub("online");
     if ui.button_with("Host a race", "get a code to share") {
         notices.or_report(dialler.meet(Meeting::Room(RoomCode::random())));
     }

@@ -60,7 +60,7 @@ pub(super) fn replays_screen(
     mut notices: ResMut<Notices>,
     folders: Res<Folders>,
 ) {
-    ui.page("replays");
+    ui.hub("replays");
     let Shelf { paths, page, entries } = &mut *shelf;
     let paths = paths.get_or_insert_with(|| library::replays(&folders));
     let pages = paths.len().div_ceil(PER_PAGE);

@@ -11,12 +11,11 @@ use slipframe_signaling::DEFAULT_PORT;
 
 use super::race_picker::RacePicker;
 use super::{
-    MENU_WIDTH, Notices, Recovery, lobby, paragraph, problem_page, remark, results,
-    show_menu,
+    MENU_WIDTH, Notices, Recovery, lobby, paragraph, problem_page, remark, results, show_menu,
 };
 use crate::hud::Overlay;
 use crate::session::Process;
-use crate::session::online::{Online, Plan, Status};
+use crate::session::online::{Online, Plan, Status, is_same_race};
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::ui::theme::{ACCENT, BAD, PANEL, ROW};
 use crate::ui::{Element, Ui, column, heading, panel, text};
@@ -70,11 +69,7 @@ pub(super) fn room_screen(
             } else {
                 "No connection"
             };
-            let recovery = problem_page(
-                &mut ui,
-                title,
-                &error.map(|error| error.to_string()).unwrap_or_default(),
-            );
+            let recovery = problem_page(&mut ui, title, &explain(error));
             if let Some(Recovery::Retry) = recovery {
                 commands.insert_resource(Online::start(online.plan.clone(), &process));
             }
@@ -85,6 +80,15 @@ pub(super) fn room_screen(
     if leave {
         *last_phase = None;
         commands.remove_resource::<Online>();
+    }
+}
+
+fn explain(error: Option<ConnectError>) -> String {
+    match error {
+        Some(error @ ConnectError::ServerUnreachable { .. }) => {
+            format!("{error}\n\nOn one network you need no server: choose Host on this network.")
+        }
+        error => error.map(|error| error.to_string()).unwrap_or_default(),
     }
 }
 
@@ -223,12 +227,9 @@ fn results_page(
             .then(|| format!("{rival} is ready for a rematch."))
             .or(mine.then(|| format!("Waiting for {rival}…")));
         ready = ui.button(if mine { "Not yet" } else { "Rematch" }).then_some(!mine);
-        let (next, last) = (&lobby.game, summary.result.replay.game());
-        let choices = |rules: &RaceFrameRules| {
-            (rules.track().hash(), rules.options().laps, rules.options().weapons)
-        };
         // A guest is taken to the lobby when the host picks another race, to see what it is.
-        to_lobby = ui.button("Back to the lobby") || choices(next) != choices(last);
+        to_lobby = ui.button("Back to the lobby")
+            || !is_same_race(&lobby.game, summary.result.replay.game());
     }
     if results::replay_button(ui, commands, summary, online.seat) {
         ready = Some(false);

@@ -30,7 +30,7 @@ pub(super) fn settings_screen(
     mut file: ResMut<SettingsFile>,
     mut notices: ResMut<Notices>,
 ) {
-    ui.page("settings");
+    ui.hub("settings");
     ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
     ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
     input_delay_choice(&mut ui, &mut settings.input_delay);

@@ -15,7 +15,7 @@ pub(super) fn title_screen(
     mut exit: MessageWriter<AppExit>,
     file: Res<SettingsFile>,
 ) {
-    ui.page("title");
+    ui.hub("title");
     for (label, remark, leads_to) in [
         ("Race online", "with a friend or a stranger", Menu::Online),
         ("Race a bot", "", Menu::Offline(Mode::Bot(BotLevel::Medium))),
@@ -37,7 +37,7 @@ pub(super) fn title_screen(
         row().gap(8.0).children([(236.0, SEATS[0]), (110.0, SEATS[1]), (30.0, ACCENT)].map(streak));
     let logo = column()
         .gap(4.0)
-        .child(row().child(heading("SLIP", 74.0)).child(heading("FRAME", 74.0).color(ACCENT)))
+        .child(row().child(heading("SLIP", 68.0)).child(heading("FRAME", 68.0).color(ACCENT)))
         .child(streaks)
         .child(text("Two cars. One road. No waiting on the network.", 17.0).muted().pad(0.0, 8.0));
     let hints = key_hints([("Arrows", "move"), ("Enter", "choose"), ("Esc", "back")]);

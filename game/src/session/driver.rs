@@ -145,7 +145,7 @@ mod tests {
     #[test]
     fn sync_test_names_the_frame_at_which_a_system_stops_being_deterministic() {
         /// Remembers something outside the rollback resource: the classic mistake.
-        fn respawn_only_once(
+        fn respawn_every_other_time(
             mut done: Local<u8>,
             mut race: ResMut<Race>,
             rules: Res<Rules>,
@@ -153,7 +153,7 @@ mod tests {
         ) {
             if frame.0 == 400 {
                 *done += 1;
-                let input = QuantizedInput::default().with_respawn(*done == 1);
+                let input = QuantizedInput::default().with_respawn(done.is_multiple_of(2));
                 race.0 = rules.0.advance_one_frame(&race.0, [input; 2]);
             }
         }
@@ -161,7 +161,7 @@ mod tests {
         let failure = sync_test(&rules, &bot_race(&rules, 1).1, 7, |world| {
             world
                 .resource_mut::<Schedules>()
-                .add_systems(GgrsSchedule, respawn_only_once.after(advance_race));
+                .add_systems(GgrsSchedule, respawn_every_other_time.after(advance_race));
         });
         assert_eq!(failure, Err(400));
     }

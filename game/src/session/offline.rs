@@ -173,7 +173,9 @@ impl Heat {
                 self.ghost.as_ref().and_then(|ghost| ghost.checkpoints_ms.get(reached))
                 && reached > before
             {
-                self.ghost_gap_ms = Some(i64::from(race.state().clock_ms()) - i64::from(*ghost_ms));
+                let gap_ms = i64::from(race.state().clock_ms()) - i64::from(*ghost_ms);
+                debug!("behind the ghost by {gap_ms} ms");
+                self.ghost_gap_ms = Some(gap_ms);
             }
         }
         if race.is_over() {

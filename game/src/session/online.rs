@@ -14,12 +14,14 @@ use slipframe_signaling::Server;
 
 use super::background::{Background, Connection};
 use super::driver::BevyDriver;
+use super::viewer::Viewer;
 use super::{Process, Summary};
 use crate::controls::Controls;
 use crate::motion::{Clip, Playhead};
 use crate::screens::Notices;
 use crate::stage::{Audience, Stage, Take, View};
 use crate::storage::Records;
+use crate::words;
 
 /// How far back a clip reaches. A window that draws less often than this has nothing to smooth.
 const CLIP_FRAMES: u32 = 16;
@@ -209,7 +211,16 @@ impl Online {
     }
 }
 
+/// Whether the host's choices are the same. The grid changes sides by itself.
+pub fn is_same_race(one: &RaceFrameRules, other: &RaceFrameRules) -> bool {
+    let choices = |rules: &RaceFrameRules| {
+        (rules.track().hash(), rules.options().laps, rules.options().weapons)
+    };
+    choices(one) == choices(other)
+}
+
 pub fn stage_online(
+    mut commands: Commands,
     mut online: ResMut<Online>,
     mut stage: ResMut<Stage>,
     mut records: ResMut<Records>,
@@ -222,10 +233,20 @@ pub fn stage_online(
     link.racer.input = if online.in_menu { default() } else { controls.alone };
     // The frame is drawn for this very moment, not for the thread's last tick.
     link.tick(Instant::now());
-    online.status = Status::of(&link.racer.peer);
+    let before = std::mem::replace(&mut online.status, Status::of(&link.racer.peer));
     let (result, racing) = (link.result.take(), online.status.phase == Phase::Racing);
     let (latest, names) = (link.racer.latest.clone(), link.racer.names.clone());
     drop(link);
+
+    if let Some(lobby) = &online.status.lobby
+        && before.lobby.is_none_or(|before| !is_same_race(&before.game, &lobby.game))
+    {
+        debug!(
+            "lobby: {:?}, {}",
+            lobby.game.track().name(),
+            words::count(lobby.game.options().laps, "lap")
+        );
+    }
 
     if let Some((race, _)) = &latest
         && online.take.is_none_or(|(number, _)| number != race.number)
@@ -238,6 +259,7 @@ pub fn stage_online(
         );
         (online.take, online.seat) = (Some((race.number, Take::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
+        commands.remove_resource::<Viewer>();
     }
     if let Some(result) = result {
         result.outcome.winner().inspect(|seat| online.score[*seat] += 1);

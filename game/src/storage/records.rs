@@ -117,7 +117,9 @@ impl Records {
         self.read()?;
         let rules = summary.result.replay.game();
         let (track, laps) = (rules.track(), rules.options().laps);
-        if self.best_time_trial_ms(track, laps).is_none_or(|record_ms| time_ms < record_ms) {
+        let to_beat =
+            self.best_time_trial_ms(track, laps).filter(|_| self.ghost_path(rules).exists());
+        if to_beat.is_none_or(|record_ms| time_ms < record_ms) {
             write_atomically(&self.ghost_path(rules), summary.result.replay.bytes())?;
             self.entry(track).time_trial_ms.insert(laps.to_string(), time_ms);
             write_toml(&self.path(), &self.book)?;

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 
 pub const INK: Color = Color::srgb_u8(13, 18, 30);
-pub const PANEL: Color = Color::srgba_u8(13, 18, 30, 250);
-pub const GLASS: Color = Color::srgba_u8(13, 18, 30, 228);
+pub const PANEL: Color = Color::srgb_u8(16, 22, 37);
+pub const GLASS: Color = Color::srgba_u8(13, 18, 30, 249);
 pub const SHADE: Color = Color::srgba_u8(13, 18, 30, 170);
 pub const ROW: Color = Color::srgb_u8(29, 38, 58);
 pub const LINE: Color = Color::srgb_u8(62, 76, 104);

@@ -1,5 +1,7 @@
 //! Buttons, choices, sliders and text fields, and the focus that moves between them.
 
+use std::collections::HashMap;
+
 use bevy::prelude::*;
 
 use super::input::{Pointer, Press};
@@ -24,6 +26,7 @@ pub struct Ui {
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
     focus: usize,
+    hubs: HashMap<&'static str, usize>,
     announced: Option<String>,
     /// A gamepad is spelling in the focused field, so its directions pick letters.
     spelling: bool,
@@ -59,6 +62,18 @@ impl Ui {
             debug!("page: {name}");
             (self.page, self.focus, self.announced, self.spelling) = (name, 0, None, false);
         }
+    }
+
+    /// Like [`Ui::page`], for one that the player goes on from: coming back finds the focus where
+    /// it was, unless that was on the way out.
+    pub fn hub(&mut self, name: &'static str) {
+        let returning = self.page != name;
+        self.page(name);
+        let remembered = self.hubs.entry(name).or_default();
+        if returning {
+            self.focus = *remembered;
+        }
+        *remembered = self.focus;
     }
 
     pub(super) fn page_name(&self) -> &'static str {
@@ -194,7 +209,11 @@ impl Ui {
 
     /// The last button of a page, which Escape also presses.
     pub fn back(&mut self, label: &str) -> bool {
-        self.button(label) || self.take(MenuInput::Back)
+        let pressed = self.button(label) || self.take(MenuInput::Back);
+        if pressed {
+            self.hubs.remove(self.page);
+        }
+        pressed
     }
 
     /// A row that only informs, and that the focus passes over.
