@@ -34,6 +34,10 @@ pub enum ConnectError {
     #[error("The room already has all the spectators that it takes. Try again when one has left.")]
     GalleryFull,
     #[error(
+        "Somebody is in the room, but does not answer. They may be waiting to resume another race. Try another code."
+    )]
+    NoAnswer,
+    #[error(
         "There is no direct path to the other player, and the server offers no relay. Try another network, or a server with a TURN relay."
     )]
     NoPath,

@@ -50,7 +50,7 @@ impl Game for RaceFrameRules {
     fn for_rematch(&self, played: u32) -> Self {
         let mut options = self.options();
         options.swap_grid ^= played % 2 == 1;
-        Self::new(self.track().clone(), Tuning::standard(), options)
+        Self::new(self.track().clone(), self.tuning().clone(), options)
             .expect("the laps are as valid as before")
     }
 }

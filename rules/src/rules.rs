@@ -86,6 +86,11 @@ impl RaceFrameRules {
         &self.track
     }
 
+    /// The tuning.
+    pub fn tuning(&self) -> &Tuning {
+        &self.tuning
+    }
+
     /// The options.
     pub fn options(&self) -> RaceOptions {
         self.options

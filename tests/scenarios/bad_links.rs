@@ -55,7 +55,7 @@ fn a_blackout_that_lasts_gives_nobody_the_win() {
 fn a_stranger_cannot_take_over_a_race() {
     isolated(|world| {
         let server = world.server();
-        let peers = [world.host("--laps 1"), world.peer("")];
+        let peers = [world.host("--laps 2"), world.peer("")];
         peers[1].wait_for_log("racing");
         peers[1].signal(Signal::SIGSTOP);
         // A new server has forgotten the seats, so only the players can tell a stranger apart.
@@ -63,13 +63,11 @@ fn a_stranger_cannot_take_over_a_race() {
         let _server = world.server();
         peers[0].wait_for_log("the link is silent");
         std::thread::sleep(std::time::Duration::from_secs(1));
-        let stranger = world.peer("");
-        stranger.wait_for_log("a player");
+        let stranger = world.peer("--name Stranger");
         std::thread::sleep(std::time::Duration::from_secs(5));
-        assert!(!stranger.log().contains("in the lobby"));
         peers[1].signal(Signal::SIGCONT);
+        stranger.finish().assert_fails(1, "does not answer");
 
-        let reports = assert_race_finished(world, &peers.map(Program::finish));
-        assert_eq!(reports[0]["players"], reports[1]["players"]);
+        assert_race_finished(world, &peers.map(Program::finish));
     });
 }

@@ -3,13 +3,14 @@
 //! matchbox can neither drop one peer nor restart ICE, and a fault in any handshake ends its whole
 //! socket. With a socket each, a connection can be replaced, or a spectator dropped, by itself.
 
+use super::containment::contain;
 use super::signal::Step;
 use crate::transport::{MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Party};
 use futures_util::StreamExt;
 use matchbox_socket::async_trait::async_trait;
 use matchbox_socket::{
-    Packet, PeerEvent, PeerId, PeerRequest, PeerState, RtcIceServerConfig, SignalingError,
-    Signaller, SignallerBuilder, WebRtcChannel, WebRtcSocket,
+    Packet, PeerEvent, PeerId, PeerRequest, RtcIceServerConfig, SignalingError, Signaller,
+    SignallerBuilder, WebRtcChannel, WebRtcSocket,
 };
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -87,7 +88,7 @@ impl Connection {
                 .add_unreliable_channel()
                 .build();
             tokio::select! {
-                _ = message_loop => {}
+                () = contain(message_loop) => {}
                 _ = pump(socket, remote, outgoing_in, &reporter) => {}
             }
             reporter.report(Happening::Closed).await;
@@ -131,7 +132,10 @@ async fn pump(
 ) -> Option<()> {
     let (mut reliable, mut unreliable) =
         (socket.take_channel(0).ok()?, socket.take_channel(1).ok()?);
-    socket.next().await.filter(|(_, state)| *state == PeerState::Connected)?;
+    // Polled, because matchbox learns whether a peer is relayed only if it was seen to connect here.
+    while socket.try_update_peers().ok()?.is_empty() {
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
     knock(&mut reliable, &mut unreliable, remote).await?;
     reporter.report(Happening::Opened).await;
 

@@ -5,6 +5,7 @@
 
 mod address;
 mod connection;
+mod containment;
 mod diagnosis;
 mod gallery;
 pub(crate) mod ice;

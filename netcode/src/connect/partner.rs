@@ -33,7 +33,8 @@ pub(super) struct Partner {
     id: Option<PeerId>,
     secret: Option<Secret>,
     /// Until the first connection: when there was first somebody to connect to.
-    pub calling_since: Option<Instant>,
+    calling_since: Option<Instant>,
+    pub has_answered: bool,
     pub got_relay_address: bool,
     broken_since: Option<Instant>,
     /// When we saw them leave the room, on our present WebSocket.
@@ -50,6 +51,7 @@ impl Partner {
             id: None,
             secret: None,
             calling_since: None,
+            has_answered: false,
             got_relay_address: false,
             broken_since: None,
             absent_since: None,
@@ -113,6 +115,7 @@ impl Partner {
                 }
                 if let Some(connection) = self.line.get_mut(attempt) {
                     connection.signal(step);
+                    self.has_answered = true;
                 }
             }
             Signal::Farewell(datagram)
@@ -141,6 +144,12 @@ impl Partner {
         if let Some(id) = self.id {
             office.signal(id, self.secret.as_ref(), signal);
         }
+    }
+
+    /// How long the first connection has been in the making.
+    pub fn calling_for(&self) -> Duration {
+        let since = self.calling_since.filter(|_| !self.line.has_connected);
+        since.map_or(Duration::ZERO, |since| since.elapsed())
     }
 
     pub fn set_broken(&mut self, broken: bool) {

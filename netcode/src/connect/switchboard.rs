@@ -161,11 +161,11 @@ impl Switchboard<'_> {
         Ok(())
     }
 
-    fn read(&mut self, notice: Notice) -> Result<(), ConnectError> {
+    fn read(&mut self, notice: Notice) -> Result<(), Exit> {
         let office = &mut self.office;
         if let Notice::Welcome { id, mut members, ice } = notice {
             if !self.partner.line.has_connected && !has_network() {
-                return Err(ConnectError::NoNetwork);
+                return Err(ConnectError::NoNetwork.into());
             }
             members.truncate(MAX_MEMBERS);
             office.presence = Some(Presence {
@@ -188,7 +188,9 @@ impl Switchboard<'_> {
                 let seated =
                     members.iter().find(|member| member.id == sender).map(|member| member.seated);
                 return match (seated, serde_json::from_value::<Envelope>(data)) {
-                    (Some(true), Ok(envelope)) => self.partner.receive(office, sender, envelope),
+                    (Some(true), Ok(envelope)) => {
+                        Ok(self.partner.receive(office, sender, envelope)?)
+                    }
                     (Some(false), Ok(envelope)) if self.partner.part == Part::Host => {
                         self.gallery.receive(office, sender, envelope.signal);
                         Ok(())
@@ -199,6 +201,10 @@ impl Switchboard<'_> {
             _ => None,
         };
         match changed {
+            // Their time ran out a moment before ours, and we have the same to report.
+            Some(member) if member.seated && self.partner.calling_for() > CALL_LIMIT / 2 => {
+                return Err(Exit::NoPath);
+            }
             Some(member) if member.seated => {
                 self.partner.room_changed(office, false);
                 self.partner.upkeep(office);
@@ -225,18 +231,21 @@ impl Switchboard<'_> {
             .presence
             .as_ref()
             .map_or(Duration::ZERO, |presence| presence.since.elapsed());
-        match self.partner.calling_since {
-            _ if self.partner.line.has_connected => Ok(()),
-            Some(since) if since.elapsed() > CALL_LIMIT => Err(Exit::NoPath),
-            None if self.is_quick && waited_in_room > NO_SHOW_LIMIT => Err(Exit::NextPartner),
-            _ => Ok(()),
+        if self.partner.calling_for() > CALL_LIMIT {
+            return Err(Exit::NoPath);
         }
+        let is_alone = !self.partner.line.has_connected && self.office.players().next().is_none();
+        if self.is_quick && is_alone && waited_in_room > NO_SHOW_LIMIT {
+            return Err(Exit::NextPartner);
+        }
+        Ok(())
     }
 
     async fn report_exit(&self, exit: Exit) {
         let error = match exit {
             Exit::Closed | Exit::NextPartner => return,
             Exit::Failed(error) => error,
+            Exit::NoPath if !self.partner.has_answered => ConnectError::NoAnswer,
             Exit::NoPath => {
                 let relay =
                     self.office.presence.as_ref().and_then(|presence| ice::relay(&presence.ice));
