@@ -74,7 +74,7 @@ pub fn add_game(
     use Step::*;
     let (mut records, mut notices) = (Records::new(&folders), Notices::default());
     notices.or_report(records.read());
-    file.problem.iter().for_each(|problem| warn!("{problem}"));
+
     app.insert_resource(folders)
         .insert_resource(file)
         .insert_resource(settings)

@@ -39,7 +39,7 @@ fn real_keys_drive_a_window_against_a_headless_peer() {
         window.take_keyboard("race 1 starts");
         window.xdotool("keydown Up key F3");
         // The overlay's latency slider, which has no place in the focus order during a race.
-        window.click([220, 510], "conditioner: ");
+        window.click([220, 467], "conditioner: ");
         window.xdotool("keydown a sleep 0.3 keyup a");
         let (ours, theirs) = (window.finish().success(), peer.finish().success());
 
@@ -79,10 +79,11 @@ fn the_demo_races_a_second_window() {
 }
 
 #[test]
-fn a_window_that_starts_watching_in_mid_race_sees_the_same_finish() {
+fn a_window_that_comes_to_watch_after_the_start_sees_the_same_finish() {
     isolated(|world| {
         let _server = world.server();
         let players = [world.host("--laps 1"), world.peer("")];
+        players[0].wait_for_log("racing");
         let watch = format!("watch --server {SERVER} --room TEST --exit-after-race --json");
         let window = world.window("eve", &watch);
         window.take_keyboard("watching race 1");

@@ -14,11 +14,11 @@ use crate::words;
 const GO_SHOWS_MS: u32 = 900;
 const LAP_SHOWS_MS: u32 = 2000;
 
-pub fn announce(stage: &Stage, seat: usize, settings: &Settings) -> Element {
+pub fn announce(stage: &Stage, seat: usize, settings: &Settings, on_gamepad: bool) -> Element {
     let starting = stage.state().clock_ms() < GO_SHOWS_MS && !stage.confirmed.is_over();
     let message = if starting { Some(start_lights(stage)) } else { banner(stage, seat) };
     let help = (starting && stage.audience == Audience::Driver)
-        .then(|| control_hints(stage, seat, settings));
+        .then(|| control_hints(stage, seat, settings, on_gamepad));
     let height = if stage.view == View::Split { 0.29 } else { 0.2 };
     column().cover().child(column().children(message).pinned(vec2(0.5, height))).children(
         help.map(|help| {
@@ -110,24 +110,20 @@ fn verdict(stage: &Stage, seat: usize) -> (String, Color, String) {
     (headline, color, detail)
 }
 
-fn control_hints(stage: &Stage, seat: usize, settings: &Settings) -> Element {
-    let keys = if stage.view == View::Split && seat == 1 {
-        &settings.right_keys
-    } else {
-        &settings.left_keys
-    };
-    let steering = |keys: &crate::storage::Bindings<KeyCode>| {
-        [Action::Accelerate, Action::Left, Action::Brake, Action::Right]
-            .map(|action| keys.label(action))
-            .join(" ")
-    };
-    let mut drive = steering(keys);
-    if stage.view != View::Split && settings.right_keys == Settings::default().right_keys {
+fn control_hints(stage: &Stage, seat: usize, settings: &Settings, on_gamepad: bool) -> Element {
+    use Action::*;
+    let split = stage.view == View::Split;
+    let keys = if split && seat == 1 { &settings.right_keys } else { &settings.left_keys };
+    let on_gamepad = on_gamepad && !split;
+    let label =
+        |action| if on_gamepad { settings.gamepad.label(action) } else { keys.label(action) };
+    let mut drive = [Accelerate, Left, Brake, Right].map(label).join(" ");
+    if on_gamepad {
+        drive = label(Accelerate) + " and stick";
+    } else if !split && settings.right_keys == Settings::default().right_keys {
         drive += " or arrows";
     }
-    let [drift, boost, fire, respawn] =
-        [Action::Handbrake, Action::Boost, Action::Fire, Action::Respawn]
-            .map(|action| keys.label(action));
+    let [drift, boost, fire, respawn] = [Handbrake, Boost, Fire, Respawn].map(label);
     let shoot = stage.rules.options().weapons.then_some((fire.as_str(), "shoot"));
     card()
         .gap(6.0)

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::card;
-use crate::motion::number;
+use crate::motion::{FRAME_S, number};
 use crate::stage::{Audience, Stage, View};
 use crate::ui::theme::{ACCENT, BAD, BOOST, GOOD, LINE, SEATS, TEXT};
 use crate::ui::{Element, column, heading, row, text};
@@ -66,17 +66,18 @@ pub fn dashboard(stage: &Stage, seat: usize) -> Element {
         .align(AlignItems::End)
         .style(|node| node.justify_content = JustifyContent::End)
         .child(speed);
-    let source = match () {
-        () if car.is_boosting() => "",
-        () if number(car.drift()) > 0.5 => "drift",
-        () if number(car.slipstream()) > 0.3 => "slipstream",
-        () => "",
+    let source = if number(car.drift()) > 0.5 {
+        "drift"
+    } else if number(car.slipstream()) > 0.3 {
+        "slipstream"
+    } else {
+        ""
     };
     let gun = stage.rules.options().weapons.then(|| match car.reload_frames() {
         0 => line("SHOT", heading("ready", 14.0).color(ACCENT)),
         frames => line(
             "SHOT",
-            heading(format!("{:.1} s", frames as f32 / 60.0), 14.0).color(LINE.lighter(0.2)),
+            heading(format!("{:.1} s", frames as f32 * FRAME_S), 14.0).color(LINE.lighter(0.2)),
         ),
     });
     card()

@@ -55,7 +55,7 @@ fn draw_hud(
             .child(gauges::times(&stage, eye.seat).corner(-MARGIN, MARGIN))
             .child(gauges::dashboard(&stage, eye.seat).corner(-MARGIN, floor))
             .child(card().pad(8.0, 8.0).child(map.with_cars(&stage, &poses)).corner(MARGIN, floor))
-            .child(announcer::announce(&stage, eye.seat, &settings))
+            .child(announcer::announce(&stage, eye.seat, &settings, ui.prefers_gamepad))
     };
     let mut pictures: Vec<_> = eyes.0.iter().map(picture).collect();
     if stage.view == View::Split {
@@ -66,18 +66,24 @@ fn draw_hud(
 
 /// A name over the other car, or an arrow towards it when it is out of the picture.
 fn markers(stage: &Stage, poses: &Poses, eye: &Eye, pointer: &Handle<Image>) -> Element {
-    let labelled =
-        |seat: &usize| *seat != eye.seat || stage.audience == Audience::Spectator && !stage.solo;
+    let (spectating, on_grid) =
+        (stage.audience == Audience::Spectator, stage.state().clock_ms() == 0);
+    let labelled = |seat: &usize| !stage.solo && (*seat != eye.seat || spectating || on_grid);
     let marker = |seat: usize| {
         let position = poses.cars[seat].position;
         if eye.sight().contains(position) {
-            let name = heading(&stage.names[seat], 15.0).color(SEATS[seat].lighter(0.2)).shadow();
+            let name = if seat == eye.seat && !spectating {
+                heading("YOU", 22.0)
+            } else {
+                heading(&stage.names[seat], 15.0)
+            };
             // The tags of two cars that are side by side go to opposite sides.
-            let above = position.y >= poses.cars[1 - seat].position.y - 0.5 + seat as f32
-                || position.distance(poses.cars[1 - seat].position) > 9.0;
-            return column().cover().child(
-                name.pinned(eye.project(position + Vec2::Y * if above { 3.2 } else { -3.2 })),
-            );
+            let other = poses.cars[1 - seat].position;
+            let below = position.distance(other) < 9.0 && position.y - other.y < 0.5 - seat as f32;
+            let at = eye.project(position + vec2(0.0, if below { -3.2 } else { 3.2 }));
+            return column()
+                .cover()
+                .child(name.color(SEATS[seat].lighter(0.2)).shadow().pinned(at));
         }
         let outward = eye.project(position) - 0.5;
         let at = 0.5 + outward / (outward.abs() / vec2(0.45, 0.42)).max_element();

@@ -146,7 +146,7 @@ impl Overlay {
             ))
             .child(depth.element(
                 "Rollback depth",
-                format!("{} of mean {:.1}", stats.rollbacks, stats.mean_rollback_depth),
+                format!("{} so far, mean {:.1}", stats.rollbacks, stats.mean_rollback_depth),
             ))
             .child(advantage.element("Frame advantage", format!("{:+.1}", stats.frame_advantage)))
             .child(fact(
@@ -193,7 +193,7 @@ pub(super) fn draw_overlay(
     let Some(Online { link, plan, status, .. }) = online.map(ResMut::into_inner) else {
         return;
     };
-    let Status { phase, stats, lobby, .. } = status.clone();
+    let Status { phase, stats, lobby, outage, .. } = status.clone();
     if phase != Phase::Racing {
         return;
     }
@@ -207,10 +207,9 @@ pub(super) fn draw_overlay(
         .map(|lobby| lobby.spectators)
         .filter(|count| *count > 0)
         .map(|count| text(format!("{count} watching"), 14.0).muted());
-    let badge = card()
-        .gap(2.0)
-        .child(connection_quality(stats.rtt_ms, stats.loss_percent))
-        .children(watching);
+    let loss_percent = outage.map_or(stats.loss_percent, |_| 100.0);
+    let badge =
+        card().gap(2.0).child(connection_quality(stats.rtt_ms, loss_percent)).children(watching);
     ui.show(badge.corner(-MARGIN, 146.0));
     if overlay.open {
         ui.compact = true;

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
 use super::Poses;
+use crate::hud::Overlay;
 use crate::motion::Pose;
 use crate::stage::{Audience, Stage, Take, View};
 
@@ -71,13 +72,14 @@ fn follow(pose: &Pose) -> (Vec2, f32) {
 }
 
 impl Eye {
-    /// `shape` is the picture's size over its shorter side.
+    /// `shape` is the picture's size over its shorter side. The overlay may have `covered` its left.
     fn aim(
         before: Option<&Self>,
         stage: &Stage,
         poses: &Poses,
         seat: usize,
         shape: Vec2,
+        covered: bool,
         elapsed_s: f32,
     ) -> Self {
         let pose = &poses.cars[seat];
@@ -89,6 +91,9 @@ impl Eye {
         } else if stage.audience == Audience::Nobody {
             // A menu covers the left of the window.
             lead = lead / 4.0 - Vec2::X * reach * shape.x * 0.38;
+        }
+        if covered {
+            lead.x -= reach * shape.x * 0.25;
         }
         if let Some(before) = before {
             lead = lead.lerp(before.lead, (-LEAD_RATE * elapsed_s).exp());
@@ -108,6 +113,7 @@ pub(super) fn aim_cameras(
     window: Single<&Window, With<PrimaryWindow>>,
     stage: Res<Stage>,
     poses: Res<Poses>,
+    overlay: Res<Overlay>,
     time: Res<Time>,
 ) {
     if take.replace(stage.take) != Some(stage.take) {
@@ -124,8 +130,17 @@ pub(super) fn aim_cameras(
     let split = seats.len() == 2;
     let pixels = (window.physical_size() / uvec2(seats.len() as u32, 1)).max(UVec2::ONE);
     let shape = (pixels.as_vec2() / pixels.min_element() as f32).min(Vec2::splat(4.0));
-    let aim =
-        |(index, seat)| Eye::aim(eyes.0.get(index), &stage, &poses, seat, shape, time.delta_secs());
+    let aim = |(index, seat)| {
+        Eye::aim(
+            eyes.0.get(index),
+            &stage,
+            &poses,
+            seat,
+            shape,
+            overlay.is_showing,
+            time.delta_secs(),
+        )
+    };
     eyes.0 = seats.enumerate().map(aim).collect();
 
     for (lens, mut camera, mut projection, mut transform, mut layers) in &mut cameras {

@@ -74,8 +74,9 @@ pub(super) fn spawn_cars(
     mut meshes: ResMut<Assets<Mesh>>,
     paint: Res<Paint>,
 ) {
-    let mut spawn =
-        |part: Part, mesh: Mesh| drop(commands.spawn((part, paint.on(meshes.add(mesh), 0.0))));
+    let mut spawn = |part: Part, mesh: Mesh| {
+        commands.spawn((part, paint.on(meshes.add(mesh), 0.0)));
+    };
     for (seat, color) in SEATS.into_iter().enumerate() {
         spawn(Part::Body(seat), car_art::body(seat));
         spawn(Part::Shadow(seat), car_art::shadow());
@@ -89,7 +90,7 @@ pub(super) fn spawn_cars(
 }
 
 pub(super) fn place_cars(
-    mut parts: Query<(&Part, &mut Transform, &mut Visibility)>,
+    mut parts: Query<(&Part, &mut Transform, &mut Visibility, &mut Mesh2d)>,
     poses: Res<Poses>,
     stage: Res<Stage>,
     ground: Res<Ground>,
@@ -105,7 +106,7 @@ pub(super) fn place_cars(
     };
     let z = |seat: usize| Layer::Car.z(poses.levels[seat]) + seat as f32 * 0.1;
 
-    for (part, mut transform, mut visibility) in &mut parts {
+    for (part, mut transform, mut visibility, mut mesh) in &mut parts {
         let placed = match *part {
             Part::Body(seat) => {
                 solid(seat).then(|| (poses.cars[seat].position, poses.cars[seat].heading, z(seat)))
@@ -145,6 +146,11 @@ pub(super) fn place_cars(
         };
         visibility.set_if_neq(shown_if(placed.is_some()));
         if let Some((position, heading, z)) = placed {
+            // Bevy keeps a mesh's place in the drawing order until the mesh changes, which would
+            // leave a car under the bridge that it drives onto.
+            if transform.translation.z != z {
+                mesh.set_changed();
+            }
             *transform = Transform {
                 translation: position.extend(z),
                 rotation: Quat::from_rotation_z(heading),

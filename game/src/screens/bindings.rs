@@ -80,7 +80,12 @@ pub(super) fn bindings_screen(
             Device::RightKeys => settings.right_keys.label(action),
             Device::Gamepad => settings.gamepad.label(action),
         };
-        if ui.button_with(&format!("{action:?}"), &bound) {
+        let label = match action {
+            Action::Left => "Steer left".to_owned(),
+            Action::Right => "Steer right".to_owned(),
+            _ => format!("{action:?}"),
+        };
+        if ui.button_with(&label, &bound) {
             editing.listening = Some(action);
         }
     }

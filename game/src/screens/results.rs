@@ -41,8 +41,8 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         Outcome::Finished { winner: Some(seat) } => format!("{} wins", names[seat]),
         Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
     };
-    let honours =
-        summary.honours.iter().chain(&status).map(|news| heading(news, 17.0).color(GOOD).wrap());
+    let honours = summary.honours.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
+    let honours = honours.chain(status.map(|news| heading(news, 17.0).wrap()));
     let unverified =
         (!result.verified).then(|| "This race is unverified, so it sets no record.".to_owned());
     let notes = result

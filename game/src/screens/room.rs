@@ -201,7 +201,7 @@ fn race_page(
                     ),
                     19.0,
                 ))
-                .child(text("Press Esc to leave.", 15.0).muted());
+                .child(text(format!("Press {} to leave.", ui.cap("Esc", "Start")), 15.0).muted());
             ui.show(card.pinned(vec2(0.5, 0.42)));
         }
     }

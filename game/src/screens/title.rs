@@ -40,7 +40,11 @@ pub(super) fn title_screen(
         .child(row().child(heading("SLIP", 68.0)).child(heading("FRAME", 68.0).color(ACCENT)))
         .child(streaks)
         .child(text("Two cars. One road. No waiting on the network.", 17.0).muted().pad(0.0, 8.0));
-    let hints = key_hints([("Arrows", "move"), ("Enter", "choose"), ("Esc", "back")]);
+    let hints = key_hints([
+        (ui.cap("Arrows", "Stick"), "move"),
+        (ui.cap("Enter", "A"), "choose"),
+        (ui.cap("Esc", "B"), "back"),
+    ]);
     let side = column()
         .width(504.0)
         .pad(56.0, 0.0)

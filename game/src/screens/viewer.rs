@@ -16,6 +16,7 @@ const SEEK_BAR: Target = Target::Named("seek");
 /// Something that a key, a gamepad button or a click on its hint does.
 struct Control {
     cap: &'static str,
+    pad_cap: &'static str,
     key: KeyCode,
     button: GamepadButton,
     label: fn(&Viewer) -> &'static str,
@@ -28,6 +29,7 @@ const CONTROLS: [Control; 8] = {
     [
         Control {
             cap: "Space",
+            pad_cap: "A",
             key: Space,
             button: Pad::South,
             label: |viewer| if viewer.paused { "play" } else { "pause" },
@@ -35,6 +37,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: "Left",
+            pad_cap: "Left",
             key: ArrowLeft,
             button: Pad::DPadLeft,
             label: |_| "−5 s",
@@ -42,6 +45,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: "Right",
+            pad_cap: "Right",
             key: ArrowRight,
             button: Pad::DPadRight,
             label: |_| "+5 s",
@@ -49,6 +53,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: ",",
+            pad_cap: "LB",
             key: Comma,
             button: Pad::LeftTrigger,
             label: |_| "frame back",
@@ -56,6 +61,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: ".",
+            pad_cap: "RB",
             key: Period,
             button: Pad::RightTrigger,
             label: |_| "frame on",
@@ -63,6 +69,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: "Down",
+            pad_cap: "Down",
             key: ArrowDown,
             button: Pad::DPadDown,
             label: |_| "slower",
@@ -70,6 +77,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: "Up",
+            pad_cap: "Up",
             key: ArrowUp,
             button: Pad::DPadUp,
             label: |_| "faster",
@@ -77,6 +85,7 @@ const CONTROLS: [Control; 8] = {
         },
         Control {
             cap: "C",
+            pad_cap: "Y",
             key: KeyC,
             button: Pad::North,
             label: |_| "camera",
@@ -108,13 +117,12 @@ pub(super) fn viewer_screen(
         commands.remove_resource::<Viewer>();
     }
 
-    let hints = CONTROLS
-        .iter()
-        .map(|control| (control.cap, (control.label)(&viewer)))
-        .chain([("Esc", "back")]);
-    let hints = row()
-        .spread()
-        .children(hints.map(|hint| key_hints([hint]).pad(0.0, 4.0).target(Target::Named(hint.0))));
+    let hint = |key, button, label| {
+        key_hints([(ui.cap(key, button), label)]).pad(0.0, 4.0).target(Target::Named(key))
+    };
+    let hints =
+        CONTROLS.iter().map(|control| hint(control.cap, control.pad_cap, (control.label)(&viewer)));
+    let hints = row().spread().children(hints).child(hint("Esc", "B", "back"));
     let bar = column()
         .height(VIEWER_BAR_HEIGHT)
         .pad(24.0, 10.0)

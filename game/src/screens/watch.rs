@@ -91,9 +91,10 @@ fn live_bar(ui: &mut Ui, watch: &mut Watch, stage: &Stage) -> bool {
                 .child(heading(if waiting { "Waiting for the players…" } else { "LIVE" }, 16.0)),
         )
         .child(
-            key_hints([("C", format!("camera: {}", stage.camera_name()).as_str())]).target(camera),
+            key_hints([(ui.cap("C", "Y"), format!("camera: {}", stage.camera_name()).as_str())])
+                .target(camera),
         )
-        .child(key_hints([("Esc", "stop watching")]).target(leave));
+        .child(key_hints([(ui.cap("Esc", "B"), "stop watching")]).target(leave));
     ui.show(bar.pinned(vec2(0.5, 0.945)));
     ui.take(MenuInput::Back) || ui.clicked(leave)
 }

@@ -124,9 +124,11 @@ impl SettingsFile {
                     "Could not read {}: {error}. The file is kept as it is, and changes to the settings are not saved.",
                     path.display()
                 );
+                warn!("{problem}");
                 (Settings::default(), Some(problem))
             }
         };
+        debug!("{saved:?}");
         (Self { path, saved: saved.clone(), problem, read_only: false }, saved)
     }
 

@@ -85,6 +85,9 @@ pub(super) fn read_menu_input(
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);
     ui.press = waiting.presses.pop_front().unwrap_or_default();
+    if ui.press.key.is_some() || ui.press.button.is_some() {
+        ui.prefers_gamepad = ui.press.button.is_some();
+    }
 }
 
 fn key_meaning(event: &KeyboardInput, shifted: bool) -> Option<MenuInput> {

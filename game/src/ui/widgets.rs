@@ -22,6 +22,8 @@ pub struct Ui {
     pub(super) pointer: Pointer,
     /// Widgets added while this is set are small.
     pub compact: bool,
+    /// The last press was a gamepad's, so hints should name its buttons.
+    pub prefers_gamepad: bool,
     page: &'static str,
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
@@ -109,6 +111,11 @@ impl Ui {
     /// Like [`Ui::take`], for one key or one gamepad button.
     pub fn take_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
         self.consume_if(self.press.key == Some(key) || self.press.button == Some(button))
+    }
+
+    /// The name of a key or of a gamepad button, whichever the player is using.
+    pub fn cap(&self, key: &'static str, button: &'static str) -> &'static str {
+        if self.prefers_gamepad { button } else { key }
     }
 
     /// Whether the player asked for the race's menu. A pad's back button may be driving the car.
