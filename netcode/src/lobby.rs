@@ -20,8 +20,7 @@ const MAX_AUTO_DELAY: u8 = 4;
 /// In the order in which a new connection needs them.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Message<'a> {
-    /// Keeps its place and its first three fields in every version, so that any two can say that
-    /// they differ.
+    /// Keeps its place and these fields in every version, so that any two can say that they differ.
     Hello {
         protocol: u16,
         game: &'a str,
@@ -86,6 +85,8 @@ pub(crate) struct Lobby<G> {
     /// The host's game and its revision.
     setup: Option<(G, u32)>,
     own_wishes: Option<Wishes>,
+    /// What we last said we were ready for. A start may cross with our taking that back.
+    was_ready_for: Option<(u32, u32)>,
     their_wishes: Option<Wishes>,
     races_started: u32,
     newest_sent: BTreeMap<u8, Vec<u8>>,
@@ -102,6 +103,7 @@ impl<G: Game> Lobby<G> {
             their_name: None,
             setup: None,
             own_wishes: None,
+            was_ready_for: None,
             their_wishes: None,
             races_started: 0,
             newest_sent: BTreeMap::new(),
@@ -168,8 +170,9 @@ impl<G: Game> Lobby<G> {
                 if race == self.races_started =>
             {
                 check_ranges(input_delay, max_rollback)?;
-                if self.own_wishes.is_none() || self.revision() != Some(revision) {
-                    return Err(ConnectError::bad_peer("a start for a track that it has not sent"));
+                if self.was_ready_for != Some((race, revision)) || self.revision() != Some(revision)
+                {
+                    return Err(ConnectError::bad_peer("a start for a race that was not agreed"));
                 }
                 return Ok(self.begin_race(input_delay, max_rollback));
             }
@@ -205,6 +208,7 @@ impl<G: Game> Lobby<G> {
             },
             max_rollback: settings.max_rollback.min(MAX_ROLLBACK),
         };
+        self.was_ready_for = wishes.ready_for.or(self.was_ready_for);
         if self.own_wishes.replace(wishes) != Some(wishes) {
             self.send(&Message::Wishes(wishes));
         }

@@ -24,7 +24,7 @@ pub(crate) struct Pairing<G: Game> {
     reported_broken: bool,
     /// Our last word on the previous race, repeated because the other peer may still need it.
     last_progress: Option<Progress>,
-    resigned_at: Option<Instant>,
+    leaving_since: Option<Instant>,
     their_farewell: Option<Farewell>,
     closing: Option<Closing>,
 }
@@ -48,7 +48,7 @@ impl<G: Game> Pairing<G> {
             connected_at: now,
             reported_broken: false,
             last_progress: None,
-            resigned_at: None,
+            leaving_since: None,
             their_farewell: None,
             closing: None,
         }
@@ -141,7 +141,6 @@ impl<G: Game> Pairing<G> {
             terms.number + 1
         );
         self.race = Some(Race::new(now, terms, &settings.recording.take_turn()));
-        self.resigned_at = None;
     }
 
     fn end_race_if_due(&mut self, now: Instant) {
@@ -152,7 +151,7 @@ impl<G: Game> Pairing<G> {
         let (parting, error) = match self.their_farewell {
             Some(Farewell::Quit) => (Parting::TheyLeft, Some(ConnectError::OpponentLeft)),
             Some(Farewell::GaveUp) => (Parting::Lost, Some(ConnectError::LinkLost)),
-            None if self.resigned_at.is_some_and(|at| now - at > PARTING_LIMIT) => {
+            None if self.leaving_since.is_some_and(|at| now - at > PARTING_LIMIT) => {
                 (Parting::WeLeft, None)
             }
             None if !race.time_left(now).is_zero() => return,
@@ -172,16 +171,16 @@ impl<G: Game> Pairing<G> {
         self.finished = Some((race.number(), result));
     }
 
-    pub fn resign(&mut self, now: Instant) {
+    pub fn resign(&mut self) {
         if let Some(race) = &mut self.race {
             race.resign();
-            self.resigned_at.get_or_insert(now);
         }
     }
 
     /// Resigns any race, and says farewell once that is over.
     pub fn leave(&mut self, now: Instant) {
-        self.resign(now);
+        self.resign();
+        self.leaving_since.get_or_insert(now);
         if self.race.is_none() {
             self.close(now, Farewell::Quit, None);
         }
@@ -202,6 +201,10 @@ impl<G: Game> Pairing<G> {
             sent_through_server: false,
             error,
         });
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.closing.is_some()
     }
 
     /// Whether the farewell has been heard, or has had its time.

@@ -134,9 +134,9 @@ impl<G: Game> Peer<G> {
             if self.leaving {
                 pairing.leave(now);
             } else if resigning {
-                pairing.resign(now);
+                pairing.resign();
             }
-            if !pairing.lobby.has_greeted() {
+            if !pairing.lobby.has_greeted() && !pairing.is_closing() {
                 match (self.quick_limit, pairing.measured_round_trip()) {
                     (Some(_), None) => {}
                     (Some(limit), Some(round_trip)) if round_trip > limit => pairing.leave(now),
@@ -167,7 +167,11 @@ impl<G: Game> Peer<G> {
             }
             (Event::Relayed(relayed), Some(pairing)) => pairing.relayed = relayed,
             (Event::Deserted(deserted), Some(pairing)) => pairing.deserted = deserted,
-            (Event::Failed(error), Some(pairing)) => pairing.fail(now, error),
+            (Event::Failed(error), Some(pairing)) => {
+                // The transport has stopped, so there is no queue to go back to.
+                self.quick_limit = None;
+                pairing.fail(now, error);
+            }
             (Event::Failed(error), None) => self.close(Some(error)),
             (event, _) => self.broadcast.handle(now, event),
         }

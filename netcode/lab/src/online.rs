@@ -10,7 +10,7 @@ use slipframe_netcode::{
 };
 use slipframe_rules::{Bot, Car, RaceFrameRules, RaceState};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 const TICK: Duration = Duration::from_millis(2);
@@ -70,10 +70,11 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
     let (rules, settings) = (args.race.rules()?, args.player.apply(settings)?);
     let mut outing = Outing::begin(Some(args.races))?;
     let mut peer = Peer::connect(&args.server, meeting, rules, settings);
-    let faulty_frames = args.inject_desync.clone();
+    let own_seat = Arc::new(AtomicUsize::new(0));
+    let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
     let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {
         if faulty_frames.contains(&state.frame()) {
-            corrupt(rules, state);
+            corrupt(rules, state, faulty_seat.load(Ordering::Relaxed));
         }
     });
     let (mut bot, mut most_spectators) = (None::<Bot>, 0);
@@ -85,6 +86,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         peer.set_ready(!outing.should_leave());
         let input_delay = peer.stats().input_delay.into();
         peer.tick(Instant::now(), &mut driver, |rules, seat, state| {
+            own_seat.store(seat, Ordering::Relaxed);
             bot.get_or_insert_with(|| args.race.bot(rules, seat).with_delay(input_delay))
                 .drive(state)
         });
@@ -115,12 +117,13 @@ pub fn watch(args: &WatchArgs) -> Result<Report> {
     Ok(outing.report(spectator.error()).with("playback", spectator.stats()))
 }
 
-/// Flips a bit of the second car, as failing memory or a cheat would.
-fn corrupt(rules: &RaceFrameRules, state: &mut RaceState) {
+/// Flips a bit of the second car, as failing memory or a cheat would. Each seat flips another
+/// bit, since two peers with the same fault would still agree.
+fn corrupt(rules: &RaceFrameRules, state: &mut RaceState, seat: usize) {
     let mut flips =
         (size_of::<RaceState>() - size_of::<Car>() + 1..size_of::<RaceState>()).map(|byte| {
             let mut flipped = *state;
-            bytemuck::bytes_of_mut(&mut flipped)[byte] ^= 0x10;
+            bytemuck::bytes_of_mut(&mut flipped)[byte] ^= 0x10 << seat;
             flipped
         });
     *state = flips.find(|flipped| rules.validate_state(flipped).is_ok()).unwrap_or(*state);
@@ -179,7 +182,10 @@ impl Outing {
             (Some(result), Some(error)) if result.outcome == Outcome::Abandoned => {
                 Report::of_race(result).failed(error)
             }
-            // Once there is a result, it stands however the stay ended.
+            (Some(result), Some(error @ ConnectError::BadPeer { .. })) => {
+                Report::of_race(result).failed(error)
+            }
+            // Once there is a result, the other side is free to go.
             (Some(result), _) => Report::of_played_race(result),
         };
         report.with("races", self.races)

@@ -79,6 +79,11 @@ impl Gallery {
         }
     }
 
+    /// We are back in the room. The outage was ours, so whoever was dropped meanwhile may ask again.
+    pub fn forgive(&mut self) {
+        self.dismissed.clear();
+    }
+
     pub fn member_left(&mut self, office: &Office, id: PeerId) {
         self.dismissed.retain(|dismissed| *dismissed != id);
         if let Some(number) = self.number_of(id) {

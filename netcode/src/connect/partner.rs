@@ -97,7 +97,11 @@ impl Partner {
             .secret
             .zip(envelope.proof)
             .is_some_and(|(secret, proof)| secret.accepts(&proof, sender, own_id));
+        // A spectator has no secret, so it keeps to the player who first called it.
+        let is_intruding =
+            self.id.is_some_and(|id| id != sender && office.players().any(|player| player == id));
         match envelope.signal {
+            _ if is_intruding => {}
             Signal::Invite(secret) if self.part == Part::Guest && !self.line.has_connected => {
                 self.secret = Some(secret)
             }

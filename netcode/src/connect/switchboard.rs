@@ -174,6 +174,7 @@ impl Switchboard<'_> {
                 ice: ice::config(self.server, &ice),
                 since: Instant::now(),
             });
+            self.gallery.forgive();
             self.partner.room_changed(office, true);
             self.partner.upkeep(office);
             return Ok(());

@@ -44,6 +44,8 @@ pub(crate) struct Progress {
     pub packed: Vec<u8>,
     /// How far ahead the sender finds itself, in quarter frames, with the latency still in it.
     pub lead: i16,
+    /// Whether the sender is holding back for a computer that it thinks cannot keep up.
+    pub dragging: bool,
     pub check: Option<Check>,
 }
 

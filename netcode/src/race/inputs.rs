@@ -82,6 +82,7 @@ impl<G: Game> Inputs<G> {
             count: batch.len() as u8,
             packed: pack_inputs(batch),
             lead: 0,
+            dragging: false,
             check: None,
         }
     }

@@ -155,7 +155,7 @@ impl<G: Game> Race<G> {
                 if new_inputs > 0 {
                     let ahead =
                         self.inputs.local_count() as f32 - self.inputs.remote_count() as f32;
-                    self.pacer.observe(new_inputs, ahead, progress.lead);
+                    self.pacer.observe(new_inputs, ahead, progress);
                 }
                 if let Some(check) = progress.check {
                     self.their_desyncs = self.their_desyncs.max(check.desyncs);
@@ -269,8 +269,12 @@ impl<G: Game> Race<G> {
     }
 
     pub fn progress(&self) -> Progress {
-        let (lead, check) = (self.pacer.lead_in_quarter_frames(), Some(self.ledger.own_check()));
-        Progress { lead, check, ..self.inputs.progress(self.tag()) }
+        Progress {
+            lead: self.pacer.lead_in_quarter_frames(),
+            dragging: self.pacer.is_dragging(),
+            check: Some(self.ledger.own_check()),
+            ..self.inputs.progress(self.tag())
+        }
     }
 
     /// From now on the local input is [`Game::RESIGN`], so both peers end on the same frame.

@@ -2,6 +2,7 @@
 //! because the one that is ahead predicts further and gets the deeper rollbacks.
 
 use super::FRAME;
+use crate::link::Progress;
 use std::time::Instant;
 
 /// After a longer pause than this many frames, the time is written off instead of caught up.
@@ -65,17 +66,26 @@ impl Pacer {
     }
 
     /// Notes that `new_inputs` arrived, leaving us with `inputs_ahead` more of our own than theirs.
-    pub fn observe(&mut self, new_inputs: u32, inputs_ahead: f32, their_quarter_frames: i16) {
+    pub fn observe(&mut self, new_inputs: u32, inputs_ahead: f32, theirs: &Progress) {
         let sample = inputs_ahead + self.owed;
         let weight = (new_inputs as f32 / LEAD_MEMORY_FRAMES).min(1.0);
         self.own_lead = Some(self.own_lead.map_or(sample, |lead| lead + (sample - lead) * weight));
-        self.their_lead = f32::from(their_quarter_frames) / 4.0;
+        self.their_lead = f32::from(theirs.lead) / 4.0;
 
         let advantage = self.advantage();
-        if self.drag > 0.0 || advantage > LARGE_ADVANTAGE_FRAMES {
+        if theirs.dragging {
+            // Two peers that each waited for the other would stay level, and slow for good.
+            self.drag = 0.0;
+        } else if self.is_dragging() || advantage > LARGE_ADVANTAGE_FRAMES {
+            // Bounded, or the brief large lead after an outage would pass for a slow computer.
+            let advantage = advantage.min(LARGE_ADVANTAGE_FRAMES);
             let seconds = (FRAME * new_inputs).as_secs_f32();
             self.drag = (self.drag + DRAG_GAIN * advantage * seconds).clamp(0.0, DRAG_LIMIT);
         }
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag > 0.0
     }
 
     pub fn lead_in_quarter_frames(&self) -> i16 {

@@ -42,6 +42,7 @@ fn progress(first: u32, count: u8) -> Progress {
         count,
         packed: pack_inputs(&vec![0u16; count.into()]),
         lead: 0,
+        dragging: false,
         check: None,
     }
 }
@@ -104,6 +105,20 @@ fn a_state_is_not_taken_without_two_desyncs() {
 }
 
 #[test]
+fn a_host_cannot_start_a_guest_that_is_not_ready() {
+    let (mut pair, inboxes) = race_under_way();
+    pair.finish_in_agreement();
+    inboxes[1].push(message(&Message::Start {
+        race: 1,
+        revision: 0,
+        input_delay: 0,
+        max_rollback: 8,
+    }));
+    pair.run_until(Pair::has_closed);
+    assert!(pair.peers[1].error().unwrap().to_string().contains("not agreed"));
+}
+
+#[test]
 fn a_straggler_from_another_race_is_ignored() {
     let (mut pair, inboxes) = race_under_way();
     inboxes[0].push(datagram(Progress { race: 255, ..progress(5000, 9) }));
@@ -157,6 +172,7 @@ fn any_progress() -> impl Strategy<Value = Progress> {
             count: inputs.len() as u8,
             packed: pack_inputs(&inputs),
             lead,
+            dragging: lead % 2 == 0,
             check,
         })
 }

@@ -89,11 +89,14 @@ fn leaving_during_an_outage_does_not_wait_for_it() {
 }
 
 #[test]
-fn a_resignation_leaves_room_for_a_rematch() {
+fn a_resignation_even_in_an_outage_leaves_room_for_a_rematch() {
     let mut pair = Pair::new(200, settings(link(50, 0, 0.0), 2));
     pair.races_wanted = 2;
     pair.run_to_frame(1, 50);
+    set_loss(&mut pair, [100.0; 2]);
     pair.peers[1].resign();
+    pair.run_for(Duration::from_secs(5));
+    set_loss(&mut pair, [0.0; 2]);
     assert_eq!(pair.finish_in_agreement()[0].frames, 200);
     assert_eq!(pair.results[0][0].outcome, Outcome::Forfeit { winner: 0 });
 }

@@ -43,3 +43,20 @@ fn a_computer_that_cannot_keep_up_slows_both() {
     assert_level(&results, 1.5);
     assert_eq!(results[0].stats.unwrap().stalled_frames, 0);
 }
+
+#[test]
+fn full_speed_returns_after_a_suspension() {
+    for (latency_ms, suspended_s) in [(0, 3), (75, 1), (150, 20)] {
+        let mut pair = Pair::new(u32::MAX, settings(link(latency_ms, latency_ms / 4, 2.0), 2));
+        pair.run_to_frame(0, 300);
+        pair.running[1] = false;
+        pair.run_for(Duration::from_secs(suspended_s));
+        pair.running[1] = true;
+        pair.run_for(Duration::from_secs(15));
+        let before = pair.frames();
+        pair.run_for(Duration::from_secs(10));
+        for (before, after) in before.into_iter().zip(pair.frames()) {
+            assert!((after - before).abs_diff(600) <= 4, "{} frames in 10 s", after - before);
+        }
+    }
+}

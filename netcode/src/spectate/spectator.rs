@@ -123,6 +123,8 @@ impl<G: Game> Spectator<G> {
     }
 
     fn play(&mut self, now: Instant) -> Result<(), ConnectError> {
+        // The host sends one race to its end before the next, unless the connection was lost.
+        let no_more_will_come = self.host_has_left || self.streams.len() > 1;
         let Some(shown) = self.streams.front_mut() else {
             return if self.host_has_left {
                 Err(ConnectError::Dismissed { reason: "the host left".to_owned() })
@@ -131,7 +133,7 @@ impl<G: Game> Spectator<G> {
             };
         };
         shown.play_until(now);
-        if shown.has_played_out() || (self.host_has_left && !shown.is_complete()) {
+        if shown.has_played_out() || (no_more_will_come && !shown.is_complete()) {
             self.report_shown_race()?;
             if self.streams.len() > 1 {
                 self.streams.pop_front();

@@ -13,7 +13,7 @@ const INPUT_DELAY: u8 = 2;
 /// Round trip, jitter and loss, and the input delay that lockstep gets: the one-way time with its
 /// jitter, and the wait for a datagram after a run of losses.
 const LINKS: [(u32, u32, u32, u8); 4] =
-    [(60, 5, 1, 5), (150, 20, 5, 11), (300, 40, 10, 22), (100, 10, 20, 17)];
+    [(60, 5, 1, 6), (150, 20, 5, 12), (300, 40, 10, 22), (100, 10, 20, 17)];
 const STACKS: [&str; 4] =
     ["Slipframe", "Slipframe, lockstep", "ggrs, matchbox adapter", "ggrs, plain UDP"];
 const OUTAGES: [(&str, u32); 6] = [
