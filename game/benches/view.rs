@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::{Parser, Subcommand};
+use cpu_time::ThreadTime;
 use slipframe::measure::{self, Jumps, percentile};
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
@@ -62,14 +63,16 @@ fn smoothing() -> anyhow::Result<()> {
 }
 
 fn frames(race: &RaceFlags, duration: Duration) -> anyhow::Result<()> {
-    let times = measure::frame_times(race, duration)?.0;
-    ensure!(!times.is_empty(), "the race did not start");
-    let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
-    let mean = times.iter().sum::<f32>() / times.len() as f32;
-    println!(
-        "{} frames: mean {mean:.2} ms, median {median:.2} ms, 99th percentile {p99:.2} ms, worst {worst:.2} ms",
-        times.len()
-    );
+    let times = measure::frame_times(race, duration, || ThreadTime::now().as_duration())?;
+    ensure!(!times.busy.is_empty(), "the race did not start");
+    println!("{} frames", times.busy.len());
+    for (name, times) in [("processor time", times.busy), ("elapsed time", times.elapsed)] {
+        let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
+        let mean = times.iter().sum::<f32>() / times.len() as f32;
+        println!(
+            "  {name}, ms: mean {mean:.2}, median {median:.2}, 99th percentile {p99:.2}, worst {worst:.2}"
+        );
+    }
     Ok(())
 }
 

@@ -29,13 +29,14 @@ fn two_players_host_join_race_and_race_again() {
         guest.xdotool("key Return");
         for window in both {
             window.game.wait_for_log("race 1 starts on \"Ring\"");
-            window.xdotool("keydown w");
+            window.xdotool("keydown Up");
         }
         both.iter().for_each(|window| window.wait_for_page("results", 1));
         assert!(host.latest("race over after ").contains("finished"));
         assert_eq!(host.latest("race over after "), guest.latest("race over after "));
 
-        both.iter().for_each(|window| window.xdotool("keyup w key Return"));
+        // The throttle is still held, and must not have moved the focus off Rematch.
+        both.iter().for_each(|window| window.xdotool("keyup Up key Return"));
         both.iter().for_each(|window| window.game.wait_for_log("race 2 starts on \"Ring\""));
         guest.send("key Escape", "focus: ");
         guest.choose("Give up");

@@ -19,14 +19,17 @@ const POINTER_PIXELS: u32 = 96;
 /// A picture with soft-edged strokes.
 pub(super) struct Canvas {
     size: UVec2,
-    pixels: Vec<Srgba>,
+    pixels: Vec<[u8; 4]>,
 }
 
 impl Canvas {
     pub fn new(size: UVec2) -> Self {
         Self {
             size,
-            pixels: vec![Srgba::from(INK).with_alpha(0.0); size.element_product() as usize],
+            pixels: vec![
+                Srgba::from(INK).with_alpha(0.0).to_u8_array();
+                size.element_product() as usize
+            ],
         }
     }
 
@@ -35,8 +38,10 @@ impl Canvas {
         let (first, last) = (area.min.as_uvec2(), area.max.ceil().as_uvec2().min(self.size));
         for (x, y) in (first.y..last.y).flat_map(|y| (first.x..last.x).map(move |x| (x, y))) {
             let cover = (0.5 - distance(uvec2(x, y).as_vec2() + 0.5) / 1.5).clamp(0.0, 1.0);
-            let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
-            *pixel = pixel.mix(&color.into(), cover);
+            if cover > 0.0 {
+                let pixel = &mut self.pixels[(y * self.size.x + x) as usize];
+                *pixel = Srgba::from_u8_array(*pixel).mix(&color.into(), cover).to_u8_array();
+            }
         }
     }
 
@@ -51,7 +56,7 @@ impl Canvas {
 
     pub fn into_image(self) -> Image {
         let size = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
-        let bytes = self.pixels.iter().flat_map(|pixel| pixel.to_u8_array()).collect();
+        let bytes = self.pixels.into_flattened();
         Image::new(
             size,
             TextureDimension::D2,

@@ -19,6 +19,7 @@ use crate::ui::theme::{GLASS, INK, SEATS};
 use crate::ui::{Element, Ui, column, heading, image, row};
 
 const MARGIN: f32 = 18.0;
+const TAG_OFFSET_M: f32 = 3.8;
 /// The height that the replay viewer's controls take from the bottom of the window.
 pub const VIEWER_BAR_HEIGHT: f32 = 92.0;
 
@@ -73,17 +74,21 @@ fn markers(stage: &Stage, poses: &Poses, eye: &Eye, pointer: &Handle<Image>) -> 
         let position = poses.cars[seat].position;
         if eye.sight().contains(position) {
             let name = if seat == eye.seat && !spectating {
-                heading("YOU", 22.0)
+                heading("YOU", 20.0)
             } else {
-                heading(&stage.names[seat], 15.0)
+                heading(&stage.names[seat], 13.0)
             };
             // The tags of two cars that are side by side go to opposite sides.
             let other = poses.cars[1 - seat].position;
             let below = position.distance(other) < 9.0 && position.y - other.y < 0.5 - seat as f32;
-            let at = eye.project(position + vec2(0.0, if below { -3.2 } else { 3.2 }));
-            return column()
-                .cover()
-                .child(name.color(SEATS[seat].lighter(0.2)).shadow().pinned(at));
+            let at =
+                eye.project(position + vec2(0.0, if below { -TAG_OFFSET_M } else { TAG_OFFSET_M }));
+            let tag = row()
+                .pad(7.0, 1.0)
+                .round(6.0)
+                .fill(GLASS)
+                .child(name.color(SEATS[seat].lighter(0.1)));
+            return column().cover().child(tag.pinned(at));
         }
         let outward = eye.project(position) - 0.5;
         let at = 0.5 + outward / (outward.abs() / vec2(0.45, 0.42)).max_element();

@@ -45,6 +45,8 @@ struct Graph {
     values: VecDeque<f32>,
     image: Option<Handle<Image>>,
     range: (f32, f32),
+    /// Values that the image does not show yet.
+    undrawn: u32,
 }
 
 impl Graph {
@@ -53,6 +55,7 @@ impl Graph {
             self.values.pop_front();
         }
         self.values.push_back(value);
+        self.undrawn += 1;
     }
 
     /// The scale goes up in multiples of `unit`, and is centred on zero if `unit` is negative.
@@ -60,6 +63,7 @@ impl Graph {
         let peak = self.values.iter().fold(0.01, |peak, value| value.abs().max(peak));
         let top = (peak / unit.abs()).ceil() * unit.abs();
         self.range = (if unit < 0.0 { -top } else { 0.0 }, top);
+        self.undrawn = 0;
         let size = GRAPH_PIXELS.as_vec2();
         let at = |index: usize, value: f32| {
             vec2(
@@ -112,7 +116,7 @@ pub fn connection_quality(rtt_ms: u32, loss_percent: f32) -> Element {
 }
 
 impl Overlay {
-    fn sample(&mut self, stats: NetStats, images: &mut Assets<Image>) {
+    fn sample(&mut self, stats: NetStats) {
         let frames_redone =
             |stats: &NetStats| stats.mean_rollback_depth * f64::from(stats.rollbacks);
         let depth = match stats.rollbacks.saturating_sub(self.sampled.rollbacks) {
@@ -121,18 +125,21 @@ impl Overlay {
                 (frames_redone(&stats) - frames_redone(&self.sampled)) as f32 / rollbacks as f32
             }
         };
-        let series = [
-            (stats.rtt_ms as f32, 100.0, GOOD),
-            (depth, 10.0, ACCENT),
-            (stats.frame_advantage, -2.0, BOOST),
-        ];
-        for (graph, (value, unit, color)) in self.graphs.iter_mut().zip(series) {
+        for (graph, value) in
+            self.graphs.iter_mut().zip([stats.rtt_ms as f32, depth, stats.frame_advantage])
+        {
             graph.push(value);
-            if self.open {
-                graph.redraw(unit, color, images);
-            }
         }
         (self.sampled, self.since_sample_s) = (stats, 0.0);
+    }
+
+    /// One a frame, to spread the work.
+    fn redraw_a_graph(&mut self, images: &mut Assets<Image>) {
+        let styles = [(100.0, GOOD), (10.0, ACCENT), (-2.0, BOOST)];
+        let stale = self.graphs.iter_mut().zip(styles).filter(|(graph, _)| graph.undrawn > 0);
+        if let Some((graph, (unit, color))) = stale.max_by_key(|(graph, _)| graph.undrawn) {
+            graph.redraw(unit, color, images);
+        }
     }
 
     fn figures(&self) -> Element {
@@ -201,7 +208,7 @@ pub(super) fn draw_overlay(
     overlay.is_showing = overlay.open;
     overlay.since_sample_s += time.delta_secs();
     if overlay.since_sample_s >= SAMPLE_EVERY_S {
-        overlay.sample(stats, &mut images);
+        overlay.sample(stats);
     }
     let watching = lobby
         .map(|lobby| lobby.spectators)
@@ -212,6 +219,7 @@ pub(super) fn draw_overlay(
         card().gap(2.0).child(connection_quality(stats.rtt_ms, loss_percent)).children(watching);
     ui.show(badge.corner(-MARGIN, 146.0));
     if overlay.open {
+        overlay.redraw_a_graph(&mut images);
         ui.compact = true;
         ui.toggle("Smoothing", &mut overlay.smoothing);
         if conditioner_sliders(&mut ui, &mut plan.settings.conditions) {

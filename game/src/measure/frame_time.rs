@@ -17,10 +17,15 @@ use crate::storage::{Folders, Settings, SettingsFile};
 
 /// Milliseconds spent in the game's systems, for each frame drawn.
 #[derive(Resource, Default)]
-pub struct FrameTimes(pub Vec<f32>);
+pub struct FrameTimes {
+    /// By the clock on the wall, which on a busy machine includes waiting for a core.
+    pub elapsed: Vec<f32>,
+    /// By the processor time of the one thread that runs them all.
+    pub busy: Vec<f32>,
+}
 
 #[derive(Resource)]
-struct FrameStart(Instant);
+struct FrameStart(Instant, Duration);
 
 /// The whole game with no window or renderer.
 pub(crate) fn headless_app(folders: Folders) -> App {
@@ -39,7 +44,11 @@ pub(crate) fn headless_app(folders: Folders) -> App {
 
 /// Plays `duration` of a race between two bots at 60 frames a second, with a 150 ms round trip
 /// and the network overlay open.
-pub fn frame_times(race: &RaceFlags, duration: Duration) -> anyhow::Result<FrameTimes> {
+pub fn frame_times(
+    race: &RaceFlags,
+    duration: Duration,
+    thread_time: fn() -> Duration,
+) -> anyhow::Result<FrameTimes> {
     let mut settings = PeerSettings::default();
     (settings.conditions.latency_ms, settings.conditions.loss_percent) = (75, 5.0);
     let plan = Plan {
@@ -57,14 +66,17 @@ pub fn frame_times(race: &RaceFlags, duration: Duration) -> anyhow::Result<Frame
 
     let folder = tempfile::tempdir()?;
     let mut app = headless_app(Folders::within(folder.path()));
-    let start = |mut commands: Commands| commands.insert_resource(FrameStart(Instant::now()));
-    let stop = |start: Res<FrameStart>, mut times: ResMut<FrameTimes>, online: Res<Online>| {
+    let start =
+        move |mut start: ResMut<FrameStart>| *start = FrameStart(Instant::now(), thread_time());
+    let stop = move |start: Res<FrameStart>, mut times: ResMut<FrameTimes>, online: Res<Online>| {
         if online.has_raced() {
-            times.0.push(start.0.elapsed().as_secs_f32() * 1000.0);
+            times.busy.push((thread_time() - start.1).as_secs_f32() * 1000.0);
+            times.elapsed.push(start.0.elapsed().as_secs_f32() * 1000.0);
         }
     };
     app.insert_resource(ours)
         .insert_resource(FrameLimit(Some(60)))
+        .insert_resource(FrameStart(Instant::now(), Duration::ZERO))
         .init_resource::<FrameTimes>()
         .add_systems(Update, (start.before(Step::Input), stop.after(Step::Present)));
     app.world_mut().resource_mut::<Overlay>().open = true;

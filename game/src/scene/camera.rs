@@ -85,8 +85,11 @@ impl Eye {
         let pose = &poses.cars[seat];
         let (mut lead, mut reach) = follow(pose);
         let to_middle = (poses.cars[1 - seat].position - pose.position) / 2.0;
+        if stage.audience == Audience::Spectator {
+            // Only a driver needs to see that far, and a spectator's controls cover the bottom edge.
+            lead *= 0.4;
+        }
         if stage.view == View::Both {
-            lead /= 2.0;
             reach = reach.max((to_middle.abs() / shape).max_element() + 24.0).min(MAX_REACH_M);
         } else if stage.audience == Audience::Nobody {
             // A menu covers the left of the window.

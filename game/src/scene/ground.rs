@@ -1,7 +1,7 @@
 //! Builds the road and the scenery piece by piece as a camera comes near, and drops what it has
 //! left behind, so that a long track costs no more than a short one.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use bevy::prelude::*;
 use slipframe_rules::Track;
@@ -14,6 +14,8 @@ use crate::stage::Stage;
 
 /// How far a tree or a shadow reaches out of its own piece.
 const OVERHANG_M: f32 = 24.0;
+/// Pieces this much further out are built one a frame, so that no frame has a whole row to do.
+const PREPARE_M: f32 = 24.0;
 /// A piece is kept until it is this much further out of sight, so that none flickers in and out.
 const KEEP_M: f32 = 80.0;
 
@@ -117,12 +119,17 @@ pub(super) fn lay_ground(
         }
         kept
     });
-    for (piece, bounds) in
-        eyes.0.iter().flat_map(|eye| site.pieces_in(eye.sight().inflate(OVERHANG_M)))
-    {
-        built.entry(piece).or_insert_with(|| {
-            let (mesh, z) = site.build(piece);
-            (commands.spawn(paint.on(meshes.add(mesh), z)).id(), bounds)
-        });
+    for (margin_m, mut allowance) in [(OVERHANG_M, usize::MAX), (OVERHANG_M + PREPARE_M, 1)] {
+        for (piece, bounds) in
+            eyes.0.iter().flat_map(|eye| site.pieces_in(eye.sight().inflate(margin_m)))
+        {
+            if allowance > 0
+                && let Entry::Vacant(entry) = built.entry(piece)
+            {
+                allowance -= 1;
+                let (mesh, z) = site.build(piece);
+                entry.insert((commands.spawn(paint.on(meshes.add(mesh), z)).id(), bounds));
+            }
+        }
     }
 }

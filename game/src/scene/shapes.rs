@@ -54,8 +54,9 @@ impl Shapes {
         let winding =
             (0..count).map(|index| side(index).perp_dot(side(index + 1))).sum::<f32>().signum();
         let outward = |index: usize| -side(index).perp().normalize_or_zero() * winding;
+        let mut after = outward(count - 1);
         for (index, point) in points.iter().enumerate() {
-            let (before, after) = (outward(index + count - 1), outward(index));
+            let before = std::mem::replace(&mut after, outward(index));
             let mitre = (before + after) / (1.0 + before.dot(after)).max(0.4) * self.fringe / 2.0;
             self.vertex(*point - mitre, color);
             self.vertex(*point + mitre, color.with_alpha(0.0));

@@ -29,7 +29,6 @@ pub(super) struct Label {
     pub size: f32,
     pub color: Color,
     pub bold: bool,
-    pub shadow: bool,
     pub justify: Justify,
     pub linebreak: LineBreak,
 }
@@ -67,7 +66,6 @@ pub fn text(text: impl Into<String>, size: f32) -> Element {
         size,
         color: theme::TEXT,
         bold: false,
-        shadow: false,
         justify: Justify::Left,
         linebreak: LineBreak::NoWrap,
     }))
@@ -122,10 +120,6 @@ impl Element {
 
     pub fn muted(self) -> Self {
         self.color(theme::MUTED)
-    }
-
-    pub fn shadow(self) -> Self {
-        self.label(|label| label.shadow = true)
     }
 
     pub fn wrap(self) -> Self {

@@ -32,6 +32,8 @@ pub(super) struct Press {
     pub meaning: Option<MenuInput>,
     pub key: Option<KeyCode>,
     pub button: Option<GamepadButton>,
+    /// The keyboard is repeating a key that is held.
+    pub repeated: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,7 +82,12 @@ pub(super) fn read_menu_input(
         };
         let once = matches!(meaning, Some(MenuInput::Accept | MenuInput::Back));
         waiting.repeating = (!once).then_some(key);
-        waiting.presses.push_back(Press { meaning, key: Some(event.key_code), button: None });
+        waiting.presses.push_back(Press {
+            meaning,
+            key: Some(event.key_code),
+            button: None,
+            repeated: event.repeat,
+        });
     }
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);
@@ -120,6 +127,7 @@ impl Waiting {
             meaning: button_meaning(button),
             key: None,
             button: Some(button),
+            repeated: false,
         }));
     }
 }

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use bevy::prelude::*;
 
 use super::element::{Content, Element, Look, Target};
-use super::theme::{self, Fonts};
+use super::theme::Fonts;
 use super::{Ui, column};
 
 /// The elements that are on the screen now.
@@ -93,14 +93,6 @@ fn restyle(mut entity: EntityCommands, fonts: &Fonts, old: &Look, new: &Look) {
                 TextColor(label.color),
                 TextLayout::new(label.justify, label.linebreak),
             ));
-            if label.shadow {
-                entity.insert(TextShadow {
-                    offset: Vec2::splat((label.size / 24.0).max(1.5)),
-                    color: theme::INK.with_alpha(label.color.alpha()),
-                });
-            } else {
-                entity.remove::<TextShadow>();
-            }
         }
     }
 }

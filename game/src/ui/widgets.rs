@@ -62,6 +62,7 @@ impl Ui {
         self.paged = true;
         if self.page != name {
             debug!("page: {name}");
+            self.consume_if(self.press.repeated);
             (self.page, self.focus, self.announced, self.spelling) = (name, 0, None, false);
         }
     }
