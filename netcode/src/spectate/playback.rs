@@ -11,10 +11,10 @@ use std::time::{Duration, Instant};
 const MEMORY: Duration = Duration::from_secs(10);
 /// Frames in hand even then. A curve needs two.
 const MARGIN_FRAMES: f64 = 5.0;
-/// The buffer to start with, before anything is known of the link.
-const FIRST_BUFFER_FRAMES: f64 = 22.0;
-/// The buffer's limit, to stay under a second behind the players.
-const MAX_BUFFER_FRAMES: f64 = 42.0;
+/// The buffer grows only until playback is this far behind the host, to stay under a second.
+const MAX_BEHIND_FRAMES: f64 = 45.0;
+/// On a link too slow for that, it still gets this much: one batch of frames, and some jitter.
+const MIN_BUFFER_FRAMES: f64 = 18.0;
 /// Further behind than this, playback jumps instead of hurrying.
 const JUMP_FRAMES: f64 = 70.0;
 /// The change of speed for each frame of error, and its limit.
@@ -67,26 +67,22 @@ pub(super) struct PlaybackClock {
 }
 
 impl PlaybackClock {
-    pub fn new(now: Instant, available: u32) -> Self {
-        let start = f64::from(available) - FIRST_BUFFER_FRAMES;
-        Self {
-            epoch: now,
-            time: 0.0,
-            position: start - MARGIN_FRAMES,
-            overrun: Duration::ZERO,
-            low_points: [(now, start)].into(),
-        }
+    /// Starts with the largest buffer, as nothing is known of the link yet.
+    pub fn new(now: Instant, available: u32, live: f64) -> Self {
+        let position = earliest_position(available.into(), live);
+        let low_points = [(now, position + MARGIN_FRAMES)].into();
+        Self { epoch: now, time: 0.0, position, overrun: Duration::ZERO, low_points }
     }
 
-    /// Moves the position on, and gives the frames of time that passed.
-    pub fn run_until(&mut self, now: Instant, available: u32, is_complete: bool) -> f64 {
+    /// Moves the position on, and gives the frames of time that passed. `live` is the host's frame.
+    pub fn run_until(&mut self, now: Instant, available: u32, live: f64, is_complete: bool) -> f64 {
         if f64::from(available) - self.position > JUMP_FRAMES {
-            *self = Self::new(now, available);
+            *self = Self::new(now, available, live);
         }
         let (available, time) = (f64::from(available), (now - self.epoch).div_duration_f64(FRAME));
         let elapsed = time - std::mem::replace(&mut self.time, time);
-        let target = (time + self.lowest_point(now, available - time) - MARGIN_FRAMES)
-            .max(available - MAX_BUFFER_FRAMES);
+        let never_dry = time + self.lowest_point(now, available - time) - MARGIN_FRAMES;
+        let target = never_dry.max(earliest_position(available, live));
         let nudge = if is_complete {
             0.0
         } else {
@@ -106,4 +102,8 @@ impl PlaybackClock {
         while self.low_points.pop_front_if(|(at, _)| now - *at > MEMORY).is_some() {}
         self.low_points[0].1
     }
+}
+
+fn earliest_position(available: f64, live: f64) -> f64 {
+    (live - MAX_BEHIND_FRAMES).clamp(available - MAX_BEHIND_FRAMES, available - MIN_BUFFER_FRAMES)
 }

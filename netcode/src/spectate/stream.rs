@@ -100,18 +100,18 @@ impl<G: Game> Stream<G> {
 
     pub fn play_until(&mut self, now: Instant) {
         let is_complete = self.is_complete();
-        let is_live = self.frames > 0 && self.live.0 < self.frames + FRAMES_PER_SECOND;
+        let live = f64::from(self.live.0) + (now - self.live.1).div_duration_f64(FRAME);
+        let is_live = self.frames > 0 && self.live.0 < self.frames + 2 * FRAMES_PER_SECOND;
         if self.clock.is_none() && (is_live || is_complete) {
-            self.clock = Some(PlaybackClock::new(now, self.frames));
+            self.clock = Some(PlaybackClock::new(now, self.frames, live));
             self.stats.catch_up_ms = (now - self.began_at).as_millis() as u32;
         }
         let Some(clock) = &mut self.clock else { return };
-        let elapsed = clock.run_until(now, self.frames, is_complete);
+        let elapsed = clock.run_until(now, self.frames, live, is_complete);
         if !is_complete {
             self.stats.played_frames += elapsed;
             self.stats.held_frames += if clock.overrun.is_zero() { 0.0 } else { elapsed };
-            let behind = FRAME.mul_f64((f64::from(self.live.0) - clock.position).max(0.0))
-                + (now - self.live.1);
+            let behind = FRAME.mul_f64((live - clock.position).max(0.0));
             self.stats.max_behind_ms = self.stats.max_behind_ms.max(behind.as_millis() as u32);
         }
     }

@@ -151,7 +151,7 @@ fn print_table(runs: &[Run]) {
                 .map_or(f64::INFINITY, |[a, b]| (depth(&a) - depth(&b)).abs())),
             stacks[0]
                 .iter()
-                .flat_map(|run| [run.megabytes("a"), run.megabytes("b")])
+                .flat_map(|run| ["a", "b"].map(|host| run.megabytes(host, "resident_kb")))
                 .flatten()
                 .fold(0.0, f64::max),
         );
@@ -261,11 +261,11 @@ fn rematch_jobs() -> Vec<Job> {
 
 fn print_rematches(runs: &[Run]) {
     println!(
-        "| peer | races | memory in race 2 | in race 11 | in race {RACES} |\n| --- | --- | --- | --- | --- |"
+        "| peer | races | allocated in race 2 | in race 11 | in race {RACES} |\n| --- | --- | --- | --- | --- |"
     );
     for (peer, host) in [("host", "a"), ("guest", "b")] {
         let (megabytes, races) = (
-            runs[0].megabytes(host),
+            runs[0].megabytes(host, "allocated_kb"),
             runs[0].objects(host).first().map_or(0.0, |report| number(report, "races")),
         );
         let [early, middle, late] =

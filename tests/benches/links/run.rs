@@ -100,9 +100,9 @@ impl Run {
             / 1000.0
     }
 
-    /// A host's resident memory, second by second.
-    pub fn megabytes(&self, host: &str) -> Vec<f64> {
-        self.0[host]["resident_kb"]
+    /// A host's `resident_kb` or `allocated_kb`, second by second.
+    pub fn megabytes(&self, host: &str, kind: &str) -> Vec<f64> {
+        self.0[host][kind]
             .as_array()
             .unwrap()
             .iter()
