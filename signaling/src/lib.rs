@@ -15,7 +15,7 @@ mod server;
 pub use room_code::{RoomCode, RoomCodeError};
 #[cfg(feature = "server")]
 pub use server::Server;
-#[cfg(fuzzing)]
+#[cfg(all(fuzzing, feature = "server"))]
 pub use server::invariants;
 #[cfg(feature = "server")]
 #[doc(hidden)]
