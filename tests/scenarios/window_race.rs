@@ -37,10 +37,7 @@ fn real_keys_drive_a_window_against_a_headless_peer() {
         let peer = world.host(&format!("--latency 40 {}", world.give_ring("ada")));
         let window = world.window("ada", &race(""));
         window.take_keyboard("race 1 starts");
-        window.xdotool("keydown Up key F3");
-        // The overlay's latency slider, which has no place in the focus order during a race.
-        window.click([220, 467], "conditioner: ");
-        window.xdotool("keydown a sleep 0.3 keyup a");
+        window.xdotool("keydown Up keydown a sleep 0.3 keyup a");
         let (ours, theirs) = (window.finish().success(), peer.finish().success());
 
         assert_same_result(&ours, &theirs);
@@ -54,12 +51,15 @@ fn real_keys_drive_a_window_against_a_headless_peer() {
 }
 
 #[test]
-fn closing_a_window_in_mid_race_forfeits() {
+fn a_window_that_tries_the_overlay_and_closes_in_mid_race_forfeits() {
     isolated(|world| {
         let _server = world.server();
         let peer = world.host("--laps 9");
         let window = world.window("ada", &race("--bot"));
-        window.game.wait_for_log("cue: Go");
+        window.take_keyboard("cue: Go");
+        window.send("key F3 Escape", "focus: ");
+        window.go_to("Add latency");
+        window.send("key Right", "conditioner: Conditions { latency_ms: 20,");
         let (ours, theirs) = (window.close().json(), peer.finish().success());
 
         assert_eq!((&theirs["outcome"], &theirs["winner"]), (&"forfeit".into(), &0.into()));
