@@ -136,11 +136,15 @@ impl<G: Game> Peer<G> {
             } else if resigning {
                 pairing.resign();
             }
-            if !pairing.lobby.has_greeted() && !pairing.is_closing() {
-                match (self.quick_limit, pairing.measured_round_trip()) {
-                    (Some(_), None) => {}
-                    (Some(limit), Some(round_trip)) if round_trip > limit => pairing.leave(now),
-                    _ => pairing.lobby.greet(&self.game),
+            // In quick match, the greeting says that the round trip is short enough.
+            if let Some((limit, round_trip)) = self.quick_limit.zip(pairing.measured_round_trip())
+                && !pairing.lobby.has_greeted()
+                && !pairing.is_closing()
+            {
+                if round_trip > limit {
+                    pairing.leave(now)
+                } else {
+                    pairing.lobby.greet(&self.game)
                 }
             }
             pairing.update(now, &mut self.settings, driver, controls);
@@ -156,7 +160,12 @@ impl<G: Game> Peer<G> {
             (Event::Waiting, _) => self.phase = Phase::Waiting,
             (Event::Calling, _) => self.phase = Phase::Connecting,
             (Event::Connected { party: Party::Player, hosting }, None) => {
-                self.pairing = Some(Pairing::new(now, usize::from(!hosting), &self.settings));
+                let pairing =
+                    self.pairing.insert(Pairing::new(now, usize::from(!hosting), &self.settings));
+                // Before reading their greeting, so that both learn of it if the versions differ.
+                if self.quick_limit.is_none() {
+                    pairing.lobby.greet(&self.game);
+                }
             }
             (Event::Connected { party: Party::Player, .. }, Some(pairing)) => pairing.reconnected(),
             (Event::Message(Party::Player, bytes), Some(pairing)) => {

@@ -119,6 +119,16 @@ fn a_host_cannot_start_a_guest_that_is_not_ready() {
 }
 
 #[test]
+fn a_peer_of_another_version_is_greeted_even_if_it_speaks_first() {
+    let [own_end, their_end] = MemoryTransport::pair();
+    own_end.inbox.push(message(&Message::Hello { protocol: 0, game: "Mixer", rules: 1, name: "" }));
+    let mut peer = Peer::over(own_end, Mixer::lasting(1), PeerSettings::default());
+    peer.tick(Instant::now(), &mut PlainDriver::default(), |_, _, _| 0);
+    let is_greeting = |event| matches!(event, Event::Message(_, bytes) if matches!(postcard::from_bytes(&bytes), Ok(Message::Hello { .. })));
+    assert!(std::iter::from_fn(|| their_end.inbox.pop()).any(is_greeting));
+}
+
+#[test]
 fn a_straggler_from_another_race_is_ignored() {
     let (mut pair, inboxes) = race_under_way();
     inboxes[0].push(datagram(Progress { race: 255, ..progress(5000, 9) }));
