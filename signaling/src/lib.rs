@@ -4,9 +4,6 @@
 //! credentials for a TURN relay. It knows nothing of racing. Without the default feature `server`
 //! the crate is only what a client needs: [`protocol`] and [`RoomCode`].
 
-// cargo-fuzz sets `fuzzing`.
-#![allow(unexpected_cfgs)]
-
 pub mod protocol;
 mod room_code;
 #[cfg(feature = "server")]
