@@ -8,12 +8,10 @@ fn a_slow_pairing_is_declined_and_the_next_one_races() {
     isolated(|world| {
         let _server = world.server();
         let queue = |flags: &str| {
-            let peer = world.start(
+            world.start(
                 "slipframe-lab",
                 &format!("peer --json --quick --laps 1 --server {SERVER} {flags}"),
-            );
-            peer.wait_for_log("a player");
-            peer
+            )
         };
         let (picky, distant) = (
             queue("--name Picky --max-rtt 250"),

@@ -34,19 +34,24 @@ fn two_windows_agree_though_one_is_hidden_and_draws_twice_a_second() {
 fn real_keys_drive_a_window_against_a_headless_peer() {
     isolated(|world| {
         let _server = world.server();
-        let peer = world.host(&format!("--latency 40 {}", world.give_ring("ada")));
+        let peer =
+            world.host(&format!("--latency 40 --record peer.slip {}", world.give_ring("ada")));
         let window = world.window("ada", &race(""));
         window.take_keyboard("race 1 starts");
-        window.xdotool("keydown Up keydown a sleep 0.3 keyup a");
+        // Held until the peer has it: a timed tap can fall between two frames of a slow window.
+        window.xdotool("keydown Up keydown a");
+        let steered = (0..1200).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            let replay = Replay::<RaceFrameRules>::load(&world.path("peer.slip"));
+            replay.is_ok_and(|replay| replay.inputs().iter().any(|[_, input]| input.steer() < 0))
+        });
+        assert!(steered, "the press of A never arrived");
+        window.xdotool("keyup a");
         let (ours, theirs) = (window.finish().success(), peer.finish().success());
 
         assert_same_result(&ours, &theirs);
         assert_eq!([&ours["desyncs"], &theirs["desyncs"]], [0, 0]);
         assert_eq!(ours["laps"][1], 1, "the throttle took the car round");
-        let replay =
-            Replay::<RaceFrameRules>::load(&world.path(theirs["replay"].as_str().unwrap()))
-                .unwrap();
-        assert!(replay.inputs().iter().any(|[_, input]| input.steer() < 0), "the tap on A arrived");
     });
 }
 
