@@ -54,7 +54,7 @@ impl Link {
         }
     }
 
-    /// Measures a datagram, and gives its body unless a newer one has made it stale.
+    /// Measures a datagram, and gives its body unless that is a start time which came too late.
     pub fn receive(&mut self, now: Instant, bytes: &[u8]) -> Result<Option<Body>, postcard::Error> {
         let datagram: Datagram = postcard::from_bytes(bytes)?;
         if !self.arrivals.add(datagram.sequence) {
