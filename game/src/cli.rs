@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
-use std::process::{Child, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use slipframe_netcode::{
 use slipframe_signaling::Server;
 
 use crate::app::{self, FrameLimit};
+use crate::demo::{self, BotWindow, DemoWindow};
 use crate::session::Process;
 use crate::session::online::{Online, Plan};
 use crate::session::viewer::Viewer;
@@ -26,9 +27,6 @@ use crate::session::watch::{Ticket, Watch};
 use crate::storage::{Folders, Settings, SettingsFile};
 
 const USUAL_SIZE: UVec2 = uvec2(1280, 720);
-/// The demo's two windows fit side by side on a laptop.
-const DEMO_SIZE: UVec2 = uvec2(960, 540);
-const COMPANION_SIZE: UVec2 = uvec2(480, 270);
 const DEFAULT_LOG: &str = "error,slipframe=info,slipframe_signaling=warn";
 
 /// A two-player top-down racer. With no command, opens the title screen.
@@ -198,28 +196,29 @@ impl Cli {
         process
     }
 
+    fn demo_window(&self) -> Option<DemoWindow> {
+        match self.command {
+            Some(Command::Demo(_)) => Some(DemoWindow::Player { chosen_size: self.window }),
+            _ => self.is_companion().then_some(DemoWindow::Bot),
+        }
+    }
+
     fn window(&self) -> Window {
-        let (title, size, position) = match self.command {
-            Some(Command::Demo(_)) => {
-                ("Slipframe", DEMO_SIZE, WindowPosition::At(ivec2(COMPANION_SIZE.x as i32, 40)))
-            }
-            _ if self.is_companion() => {
-                ("Slipframe: the bot's view", COMPANION_SIZE, WindowPosition::At(ivec2(0, 40)))
-            }
-            _ => ("Slipframe", USUAL_SIZE, WindowPosition::Automatic),
-        };
-        Window {
+        let title = if self.is_companion() { "Slipframe: the bot's view" } else { "Slipframe" };
+        let window = Window {
             title: title.to_owned(),
             name: Some("slipframe".to_owned()),
-            resolution: self.window.unwrap_or(size).into(),
-            position,
-            focused: !self.is_companion(),
+            resolution: self.window.unwrap_or(USUAL_SIZE).into(),
             ..default()
+        };
+        match self.demo_window() {
+            Some(role) => role.hidden(window),
+            None => window,
         }
     }
 
     /// Opens the bot's window once we hold the room, so that the race is the one that we chose.
-    fn start_companion(&self, online: &Online) -> anyhow::Result<Option<Companion>> {
+    fn open_bot_window(&self, online: &Online) -> anyhow::Result<Option<BotWindow>> {
         let phase = || online.link.lock().racer.peer.phase();
         while phase() == Phase::Connecting {
             std::thread::sleep(Duration::from_millis(10));
@@ -229,25 +228,15 @@ impl Cli {
         else {
             return Ok(None);
         };
-        let mut command = std::process::Command::new(std::env::current_exe()?);
-        command.args(["race", "--companion", "--bot", "--name", "Bot", "--no-record"]);
-        command.args([format!("--server={}", online.plan.server), format!("--room={room}")]);
-        command.args([
+        let fixed = ["race", "--companion", "--bot", "--name", "Bot", "--no-record"];
+        let arguments = fixed.map(str::to_owned).into_iter().chain([
+            format!("--server={}", online.plan.server),
+            format!("--room={room}"),
             format!("--seed={}", entry.race.seed.wrapping_add(1)),
             format!("--bot-level={:?}", entry.race.bot_level).to_lowercase(),
         ]);
-        command.args(self.max_fps.map(|fps| format!("--max-fps={fps}")));
-        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).spawn();
-        Ok(Some(Companion(child.context("cannot open the bot's window")?)))
-    }
-}
-
-/// The demo's second window, which must not outlive the first.
-struct Companion(Child);
-
-impl Drop for Companion {
-    fn drop(&mut self) {
-        let _ = self.0.kill().and_then(|()| self.0.wait());
+        BotWindow::open(arguments.chain(self.max_fps.map(|fps| format!("--max-fps={fps}"))))
+            .map(Some)
     }
 }
 
@@ -287,12 +276,18 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     let (mut app, process) = (app::open(cli.window())?, cli.process());
     app.insert_resource(FrameLimit(cli.max_fps));
     app::add_game(&mut app, folders, (file, settings), process.clone());
-    let mut _companion = None;
+    if let Some(role) = cli.demo_window() {
+        app.insert_resource(role).add_systems(Startup, demo::place_window);
+    }
+    if cli.is_companion() {
+        app.add_systems(Update, demo::announce_bot_window);
+    }
+    let mut _bot_window = None;
     match opening {
         Opening::Title => &mut app,
         Opening::Demo(plan) => {
             let online = Online::start(plan, &process);
-            _companion = cli.start_companion(&online)?;
+            _bot_window = cli.open_bot_window(&online)?;
             app.insert_resource(online)
         }
         Opening::Race(plan) => app.insert_resource(Online::start(plan, &process)),

@@ -13,6 +13,7 @@ mod app;
 mod cli;
 mod controls;
 mod cues;
+mod demo;
 mod hud;
 #[doc(hidden)]
 pub mod measure;

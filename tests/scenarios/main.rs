@@ -17,6 +17,7 @@ mod second_game;
 mod spectators;
 mod stock_client;
 mod synctest;
+mod window_demo;
 mod window_online_menus;
 mod window_race;
 mod window_replay;

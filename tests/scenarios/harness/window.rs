@@ -12,8 +12,13 @@ const RING: &str = "name = 'Ring'\nwidth = 14\nrun_off = 0\npoints = [[0, -30], 
 
 pub struct Window {
     pub game: Program,
-    display: String,
-    _server: Program,
+    display: Display,
+}
+
+struct Display {
+    name: String,
+    /// The X server, and whatever serves the game on it.
+    programs: Vec<Program>,
 }
 
 impl World {
@@ -37,23 +42,40 @@ impl World {
 
     /// Starts `slipframe` with `player`'s files. Only for use inside `isolated`.
     pub fn window(&self, player: &str, arguments: &str) -> Window {
-        let screen = format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {WIDTH}x{HEIGHT}x24");
+        let pace = if arguments.contains("--max-fps") { "" } else { "--max-fps 15" };
+        let arguments = format!("{arguments} --window {WIDTH}x{HEIGHT} {pace}");
+        self.start_game(player, &arguments, self.display([WIDTH, HEIGHT]), 1.0)
+    }
+
+    /// Like [`World::window`], on a screen of the given size that has a window manager.
+    pub fn desktop(&self, player: &str, arguments: &str, screen: [u32; 2], scale: f32) -> Window {
+        let mut display = self.display(screen);
+        let mut openbox = self.command("openbox", "--sm-disable --startup");
+        let manager = Program::start(openbox.arg("echo managing").env("DISPLAY", &display.name));
+        manager.wait_for_log("managing");
+        display.programs.push(manager);
+        self.start_game(player, arguments, display, scale)
+    }
+
+    fn display(&self, [width, height]: [u32; 2]) -> Display {
+        let screen = format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {width}x{height}x24");
         let server =
             Program::start(self.command("sh", "-c").arg(format!("exec Xvfb {screen} 2>/dev/null")));
         server.wait_for_log("\n");
-        let display = format!(":{}", server.log().trim());
+        Display { name: format!(":{}", server.log().trim()), programs: vec![server] }
+    }
 
-        let pace = if arguments.contains("--max-fps") { "" } else { "--max-fps 15" };
-        let mut command = self
-            .command(binary("slipframe"), &format!("{arguments} --window {WIDTH}x{HEIGHT} {pace}"));
+    fn start_game(&self, player: &str, arguments: &str, display: Display, scale: f32) -> Window {
+        let mut command = self.command(binary("slipframe"), arguments);
         command
             .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
-        command.env("DISPLAY", &display).env_remove("WAYLAND_DISPLAY");
+        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+        command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         command.env(
             "RUST_LOG",
             "warn,slipframe=debug,slipframe_netcode=info,slipframe_signaling=warn",
         );
-        Window { game: Program::start(&mut command), display, _server: server }
+        Window { game: Program::start(&mut command), display }
     }
 
     /// Opens `player`'s game on its title screen, with the keyboard.
@@ -65,14 +87,36 @@ impl World {
 }
 
 impl Window {
+    /// Runs an X client on the game's display, and returns what it printed.
     #[track_caller]
-    pub fn xdotool(&self, arguments: &str) {
-        let output = Command::new("xdotool")
+    fn run(&self, program: &str, arguments: &str) -> String {
+        let output = Command::new(program)
             .args(arguments.split(' '))
-            .env("DISPLAY", &self.display)
+            .env("DISPLAY", &self.display.name)
             .output()
             .unwrap();
-        assert!(output.status.success(), "xdotool {arguments}: {output:?}");
+        assert!(output.status.success(), "{program} {arguments}: {output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+
+    #[track_caller]
+    pub fn xdotool(&self, arguments: &str) {
+        self.run("xdotool", arguments);
+    }
+
+    /// On a desktop: the left, top, right and bottom of each game window, with its decorations.
+    pub fn frames(&self) -> Vec<[i32; 4]> {
+        let frame = |id: &str| {
+            let facts = self.run("xwininfo", &format!("-stats -wm -id {id}"));
+            let fact = |name: &str| facts.split(name).nth(1).expect(name).lines().next().unwrap();
+            let number = |text: &str| text.trim().parse::<i32>().unwrap();
+            let [x, y, width, height] =
+                ["Absolute upper-left X:", "Absolute upper-left Y:", "Width:", "Height:"]
+                    .map(|name| number(fact(name)));
+            let borders: Vec<_> = fact("Frame extents:").split(',').map(number).collect();
+            [x - borders[0], y - borders[2], x + width + borders[1], y + height + borders[3]]
+        };
+        self.run("xdotool", "search --onlyvisible --class slipframe").lines().map(frame).collect()
     }
 
     /// Runs an xdotool command on the game's window.
