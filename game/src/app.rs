@@ -4,8 +4,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
-use bevy::gizmos::GizmoPlugin;
-use bevy::gizmos_render::GizmoRenderPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
@@ -39,8 +37,6 @@ pub fn engine(window: Window) -> PluginGroupBuilder {
         .set(WindowPlugin { primary_window: Some(window), ..default() })
         .disable::<LogPlugin>()
         .disable::<TerminalCtrlCHandlerPlugin>()
-        .disable::<GizmoPlugin>()
-        .disable::<GizmoRenderPlugin>()
 }
 
 /// Bevy panics when it finds no display or no graphics driver, so that is turned into an error.
