@@ -9,24 +9,14 @@ use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
 use bevy::window::{PrimaryWindow, WindowMode};
 
-use crate::screens::Notices;
-use crate::session::Process;
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::step::{self, Step};
 use crate::storage::{Folders, Records, Settings, SettingsFile};
-use crate::{controls, hud, scene, screens, session, sound, ui};
+use crate::{controls, hud, navigation, scene, screens, session, sound, ui};
 
 /// With no graphics card, drawing any faster than this would starve the race of processor time.
 const SOFTWARE_RENDERING_FPS: u32 = 30;
-
-/// The parts of a frame, in order.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    Input,
-    Session,
-    Scene,
-    Hud,
-    Screens,
-    Present,
-}
 
 #[derive(Resource, Default)]
 pub struct FrameLimit(pub Option<u32>);
@@ -67,7 +57,6 @@ pub fn add_game(
     (file, settings): (SettingsFile, Settings),
     process: Process,
 ) {
-    use Step::*;
     let (mut records, mut notices) = (Records::new(&folders), Notices::default());
     notices.or_report(records.read());
 
@@ -78,8 +67,9 @@ pub fn add_game(
         .insert_resource(notices)
         .insert_resource(process)
         .init_resource::<FrameLimit>()
-        .configure_sets(Update, (Input, Session, Scene, Hud, Screens, Present).chain())
         .add_plugins((
+            step::plugin,
+            navigation::plugin,
             ui::plugin,
             controls::plugin,
             session::plugin,
@@ -90,7 +80,7 @@ pub fn add_game(
         ))
         .add_systems(
             Update,
-            (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Present),
+            (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Step::Present),
         )
         .add_systems(Last, limit_frame_rate)
         // Our systems run one after another anyway, and handing each to a thread costs more than it.

@@ -5,7 +5,6 @@ use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Context;
 use bevy::app::TerminalCtrlCHandlerPlugin;
@@ -20,10 +19,11 @@ use slipframe_signaling::Server;
 
 use crate::app::{self, FrameLimit};
 use crate::demo::{self, BotWindow, DemoWindow};
-use crate::session::Process;
-use crate::session::online::{Online, Plan};
+use crate::navigation::{Screen, start_on};
+use crate::process::Process;
+use crate::session::online::{Online, RoomPlan};
 use crate::session::viewer::Viewer;
-use crate::session::watch::{Ticket, Watch};
+use crate::session::watch::{Watch, WatchPlan};
 use crate::storage::{Folders, Settings, SettingsFile};
 
 const USUAL_SIZE: UVec2 = uvec2(1280, 720);
@@ -127,8 +127,8 @@ impl Entry {
         room: RoomCode,
         settings: &Settings,
         folders: &Folders,
-    ) -> anyhow::Result<Plan> {
-        Ok(Plan {
+    ) -> anyhow::Result<RoomPlan> {
+        Ok(RoomPlan {
             server,
             meeting: Meeting::Room(room),
             rules: self.race.rules()?,
@@ -143,9 +143,9 @@ impl Entry {
 /// What the window opens on, checked before there is a window.
 enum Opening {
     Title,
-    Demo(Plan),
-    Race(Plan),
-    Watch(Ticket),
+    Demo(RoomPlan),
+    Race(RoomPlan),
+    Watch(WatchPlan),
     Replay(Box<Viewer>),
 }
 
@@ -157,7 +157,7 @@ impl Cli {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
-                Opening::Demo(Plan {
+                Opening::Demo(RoomPlan {
                     hosted: Some(Arc::new(server)),
                     ..entry.plan(address, RoomCode::random(), settings, folders)?
                 })
@@ -168,7 +168,7 @@ impl Cli {
                 settings,
                 folders,
             )?),
-            Some(Command::Watch { room, record, .. }) => Opening::Watch(Ticket {
+            Some(Command::Watch { room, record, .. }) => Opening::Watch(WatchPlan {
                 server: room.server(settings)?,
                 room: room.room.clone(),
                 recording: record.recording(Recording::Folder(folders.replays()))?,
@@ -218,13 +218,10 @@ impl Cli {
     }
 
     /// Opens the bot's window once we hold the room, so that the race is the one that we chose.
-    fn open_bot_window(&self, online: &Online) -> anyhow::Result<Option<BotWindow>> {
-        let phase = || online.link.lock().racer.peer.phase();
-        while phase() == Phase::Connecting {
-            std::thread::sleep(Duration::from_millis(10));
-        }
+    fn open_bot_window(&self, online: &mut Online) -> anyhow::Result<Option<BotWindow>> {
+        let phase = online.wait_for_server();
         let (Some(Command::Demo(entry)), Meeting::Room(room), Phase::Waiting) =
-            (&self.command, &online.plan.meeting, phase())
+            (&self.command, &online.plan.meeting, phase)
         else {
             return Ok(None);
         };
@@ -284,17 +281,17 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     }
     let mut _bot_window = None;
     match opening {
-        Opening::Title => &mut app,
+        Opening::Title => {}
         Opening::Demo(plan) => {
-            let online = Online::start(plan, &process);
-            _bot_window = cli.open_bot_window(&online)?;
-            app.insert_resource(online)
+            let mut online = Online::start(plan, &process);
+            _bot_window = cli.open_bot_window(&mut online)?;
+            start_on(&mut app, Screen::Room, online);
         }
-        Opening::Race(plan) => app.insert_resource(Online::start(plan, &process)),
-        Opening::Watch(ticket) => app.insert_resource(Watch::start(ticket, &process)),
-        Opening::Replay(viewer) => app.insert_resource(*viewer),
+        Opening::Race(plan) => start_on(&mut app, Screen::Room, Online::start(plan, &process)),
+        Opening::Watch(plan) => start_on(&mut app, Screen::Watch, Watch::start(plan, &process)),
+        Opening::Replay(viewer) => start_on(&mut app, Screen::Viewer, *viewer),
     }
-    .run();
+    app.run();
     // The window has gone and taken its session with it, which is now saying goodbye.
     Ok(process.finish())
 }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use slipframe_rules::QuantizedInput;
 
-use crate::app::Step;
+use crate::step::Step;
 use crate::storage::{Action, Bindings, Settings};
 
 /// A trigger counts as down from this far, well before Bevy calls it pressed.

@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 use slipframe_rules::{Car, FRAMES_PER_SECOND, RaceState};
 
-use crate::stage::{Audience, Stage, Take};
+use crate::stage::{Audience, RunId, Stage};
 
 /// A rollback can move an event later. Once this many frames after its cue are confirmed without
 /// it, it never happened, and its number is free for the next.
@@ -89,16 +89,16 @@ impl Prompter {
 
 pub fn give_cues(
     stage: Res<Stage>,
-    mut prompter: Local<(Option<Take>, Prompter)>,
+    mut prompter: Local<(Option<RunId>, Prompter)>,
     mut writer: MessageWriter<Cue>,
 ) {
-    let (take, prompter) = &mut *prompter;
-    let fresh = take.replace(stage.take) != Some(stage.take);
+    let (run, prompter) = &mut *prompter;
+    let fresh = run.replace(stage.run) != Some(stage.run);
     if fresh {
         *prompter = Prompter::default();
     }
     let mut cues = prompter.cues(stage.state(), &stage.confirmed);
-    // A take that starts in mid-race, after a seek or for a late spectator, skips what came before.
+    // A run that starts in mid-race, after a seek or for a late spectator, skips what came before.
     cues.retain(|cue| match cue {
         Cue::Count => true,
         Cue::Car(1, _) if stage.solo => false,
@@ -117,7 +117,7 @@ mod tests {
     use slipframe_rules::QuantizedInput;
 
     use super::*;
-    use crate::measure::{bot_race, rules_for};
+    use crate::fixtures::{bot_race, rules_for};
 
     const RESPAWN: Cue = Cue::Car(0, CarCue::Respawn);
 

@@ -14,16 +14,23 @@ mod cli;
 mod controls;
 mod cues;
 mod demo;
+#[cfg(test)]
+mod fixtures;
 mod hud;
 #[doc(hidden)]
 pub mod measure;
 mod motion;
+mod navigation;
+mod notices;
+mod process;
 mod scene;
 mod screens;
 mod session;
 mod sound;
 mod stage;
+mod step;
 mod storage;
+mod theme;
 mod ui;
 mod words;
 

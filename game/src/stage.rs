@@ -11,7 +11,7 @@ use crate::words;
 
 #[derive(Resource, Clone)]
 pub struct Stage {
-    pub take: Take,
+    pub run: RunId,
     pub rules: RaceFrameRules,
     pub names: [String; 2],
     /// The last few frames, which may rest on a prediction.
@@ -29,11 +29,11 @@ pub struct Stage {
     pub speed: f32,
 }
 
-/// One unbroken run of frames. At a new take, the view forgets what it was blending or playing.
+/// One unbroken run of frames. At a new one, the view forgets what it was blending or playing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Take(u64);
+pub struct RunId(u64);
 
-impl Take {
+impl RunId {
     pub fn fresh() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
@@ -69,9 +69,9 @@ pub enum Audience {
 }
 
 impl Stage {
-    pub fn new(take: Take, rules: &RaceFrameRules, names: &[String; 2], clip: Clip) -> Self {
+    pub fn new(run: RunId, rules: &RaceFrameRules, names: &[String; 2], clip: Clip) -> Self {
         Self {
-            take,
+            run,
             rules: rules.clone(),
             names: names.each_ref().map(|name| words::shortened(name, MAX_NAME_CHARACTERS)),
             confirmed: *clip.state(),

@@ -8,6 +8,7 @@ mod harness;
 mod bad_links;
 mod desyncs;
 mod homes;
+mod layers;
 mod online_race;
 mod quick_match;
 mod quitting;

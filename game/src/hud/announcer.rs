@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, RacePhase};
 
-use super::card;
+use super::card::card;
 use crate::cues::is_decided;
 use crate::stage::{Audience, Stage, View};
 use crate::storage::{Action, Settings};
-use crate::ui::theme::{ACCENT, BAD, GOOD, LINE, TEXT};
+use crate::theme::{ACCENT, BAD, GOOD, LINE, TEXT};
 use crate::ui::{Element, column, heading, key_hints, row, text};
 use crate::words;
 

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::card;
+use super::card::card;
 use crate::motion::{FRAME_S, number};
 use crate::stage::{Audience, Stage, View};
-use crate::ui::theme::{ACCENT, BAD, BOOST, GOOD, LINE, SEATS, TEXT};
+use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, SEATS, TEXT};
 use crate::ui::{Element, column, heading, row, text};
 use crate::words;
 

@@ -8,7 +8,7 @@ use slipframe_rules::Track;
 use crate::motion::vector;
 use crate::scene::Poses;
 use crate::stage::Stage;
-use crate::ui::theme::{ACCENT, INK, SEATS, TEXT};
+use crate::theme::{ACCENT, INK, SEATS, TEXT};
 use crate::ui::{Element, column, image, row};
 
 const MAP_PIXELS: UVec2 = uvec2(480, 360);

@@ -5,39 +5,25 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use slipframe_netcode::{Conditions, NetStats, Phase};
 
+use super::card::{MARGIN, card};
 use super::map::Canvas;
-use super::{MARGIN, card};
-use crate::session::online::{Online, Status};
-use crate::ui::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
+use crate::scene::ViewOptions;
+use crate::session::online::Online;
+use crate::session::racer::RoomCommand;
+use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
 use crate::ui::{Element, Ui, column, heading, image, row, text};
 
 const SAMPLE_EVERY_S: f32 = 0.1;
 const SAMPLES: usize = 120;
 const GRAPH_PIXELS: UVec2 = uvec2(360, 40);
 
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub struct Overlay {
     pub open: bool,
-    /// Open, and in an online race.
-    pub is_showing: bool,
-    pub smoothing: bool,
     /// Round trip, rollback depth and frame advantage.
     graphs: [Graph; 3],
     sampled: NetStats,
     since_sample_s: f32,
-}
-
-impl Default for Overlay {
-    fn default() -> Self {
-        Self {
-            open: false,
-            is_showing: false,
-            smoothing: true,
-            graphs: default(),
-            sampled: default(),
-            since_sample_s: 0.0,
-        }
-    }
 }
 
 #[derive(Default)]
@@ -189,42 +175,45 @@ fn conditioner_sliders(ui: &mut Ui, conditions: &mut Conditions) -> bool {
         | ui.slider("Add jitter", &mut conditions.jitter_ms, 100, " ms")
 }
 
+pub(super) fn hide_overlay(mut options: ResMut<ViewOptions>) {
+    options.overlay_is_showing = false;
+}
+
 pub(super) fn draw_overlay(
     mut ui: ResMut<Ui>,
     mut overlay: ResMut<Overlay>,
+    mut options: ResMut<ViewOptions>,
     mut images: ResMut<Assets<Image>>,
-    online: Option<ResMut<Online>>,
+    mut online: ResMut<Online>,
     time: Res<Time>,
 ) {
-    overlay.is_showing = false;
-    let Some(Online { link, plan, status, .. }) = online.map(ResMut::into_inner) else {
-        return;
-    };
-    let Status { phase, stats, lobby, outage, .. } = status.clone();
-    if phase != Phase::Racing {
+    options.overlay_is_showing = false;
+    if online.snapshot.phase != Phase::Racing {
         return;
     }
+    let stats = online.snapshot.stats;
     overlay.open ^= ui.take_shortcut(KeyCode::F3, GamepadButton::Select);
-    overlay.is_showing = overlay.open;
+    options.overlay_is_showing = overlay.open;
     overlay.since_sample_s += time.delta_secs();
     if overlay.since_sample_s >= SAMPLE_EVERY_S {
         overlay.sample(stats);
     }
-    let watching = lobby
+    let watching = (online.snapshot.lobby.as_ref())
         .map(|lobby| lobby.spectators)
         .filter(|count| *count > 0)
         .map(|count| text(format!("{count} watching"), 14.0).muted());
-    let loss_percent = outage.map_or(stats.loss_percent, |_| 100.0);
+    let loss_percent = online.outage().map_or(stats.loss_percent, |_| 100.0);
     let badge =
         card().gap(2.0).child(connection_quality(stats.rtt_ms, loss_percent)).children(watching);
     ui.show(badge.corner(-MARGIN, 146.0));
     if overlay.open {
         overlay.redraw_a_graph(&mut images);
         ui.compact = true;
-        ui.toggle("Smoothing", &mut overlay.smoothing);
-        if conditioner_sliders(&mut ui, &mut plan.settings.conditions) {
-            debug!("conditioner: {:?}", plan.settings.conditions);
-            link.lock().racer.peer.set_conditions(plan.settings.conditions);
+        ui.toggle("Smoothing", &mut options.smoothing);
+        let mut conditions = online.plan.settings.conditions;
+        if conditioner_sliders(&mut ui, &mut conditions) {
+            debug!("conditioner: {conditions:?}");
+            online.send(RoomCommand::SetConditions(conditions));
         }
         let controls = ui.rows();
         ui.compact = false;

@@ -1,4 +1,4 @@
-//! How long the game's own systems take, in an online race with no renderer attached.
+//! How long the game's own systems run, in an online race with no renderer attached.
 
 use std::time::{Duration, Instant};
 
@@ -9,10 +9,13 @@ use bevy::winit::WinitPlugin;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{Meeting, Peer, PeerSettings};
 
-use crate::app::{self, FrameLimit, Step};
+use crate::app::{self, FrameLimit};
 use crate::hud::Overlay;
-use crate::session::Process;
-use crate::session::online::{Online, Plan};
+use crate::navigation::{self, Screen};
+use crate::process::Process;
+use crate::session::online::{Online, RoomPlan};
+use crate::session::racer::RoomCommand;
+use crate::step::Step;
 use crate::storage::{Folders, Settings, SettingsFile};
 
 /// Milliseconds spent in the game's systems, for each frame drawn.
@@ -51,7 +54,7 @@ pub fn frame_times(
 ) -> anyhow::Result<FrameTimes> {
     let mut settings = PeerSettings::default();
     (settings.conditions.latency_ms, settings.conditions.loss_percent) = (75, 5.0);
-    let plan = Plan {
+    let plan = RoomPlan {
         server: "localhost".parse().map_err(anyhow::Error::msg)?,
         meeting: Meeting::Quick { max_rtt_ms: 0 },
         rules: race.rules()?,
@@ -62,7 +65,8 @@ pub fn frame_times(
     };
     // The peers are joined in memory, so the plan's server is never called.
     let peers = Peer::pair(plan.rules.clone(), [settings.clone(), settings]);
-    let [ours, theirs] = peers.map(|peer| Online::over(peer, plan.clone(), &Process::default()));
+    let [ours, mut theirs] =
+        peers.map(|peer| Online::over(peer, plan.clone(), &Process::default()));
 
     let folder = tempfile::tempdir()?;
     let mut app = headless_app(Folders::within(folder.path()));
@@ -74,15 +78,15 @@ pub fn frame_times(
             times.elapsed.push(start.0.elapsed().as_secs_f32() * 1000.0);
         }
     };
-    app.insert_resource(ours)
-        .insert_resource(FrameLimit(Some(60)))
+    navigation::start_on(&mut app, Screen::Room, ours);
+    app.insert_resource(FrameLimit(Some(60)))
         .insert_resource(FrameStart(Instant::now(), Duration::ZERO))
         .init_resource::<FrameTimes>()
         .add_systems(Update, (start.before(Step::Input), stop.after(Step::Present)));
     app.world_mut().resource_mut::<Overlay>().open = true;
     let begun = Instant::now();
     while begun.elapsed() < duration {
-        theirs.link.lock().racer.peer.set_ready(true);
+        theirs.send(RoomCommand::SetReady(true));
         app.update();
     }
     Ok(app.world_mut().remove_resource().expect("it was added above"))

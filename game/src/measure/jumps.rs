@@ -6,11 +6,14 @@ use glam::Vec2;
 use slipframe_netcode::{InputDelay, Peer, PeerSettings, Phase};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
-use super::percentile;
+use super::percentile::percentile;
 use crate::motion::{FRAME_S, Pose, Smoother};
-use crate::session::online::Racer;
+use crate::session::racer::{RaceSnapshot, Racer, RoomCommand};
+use crate::session::thread::Connection;
 
 const TICKS_PER_FRAME: u32 = 8;
+/// A window draws between two ticks: this far from one to the next, in turn.
+const SNAPSHOT_AGES: [f32; 5] = [0.1, 0.9, 0.5, 0.3, 0.7];
 
 /// A figure in metres for each drawn frame, with smoothing and without.
 #[derive(Default)]
@@ -56,12 +59,11 @@ struct Screen {
 }
 
 impl Screen {
-    fn draw(&mut self, racer: &Racer, jumps: &mut Jumps) {
-        let Some((race, clip)) =
-            racer.latest().filter(|(race, _)| race.state.clock_ms() > 0 && !race.state.is_over())
-        else {
+    fn draw(&mut self, race: &RaceSnapshot, age: Duration, jumps: &mut Jumps) {
+        let (race, clip) = (&race.view, race.clip.later(age));
+        if race.state.clock_ms() == 0 || race.state.is_over() {
             return;
-        };
+        }
         let (trail, car) = (clip.trail(1 - race.seat), clip.state().car(1 - race.seat));
         let drawn = [self.smoother.follow(&trail, FRAME_S), trail.pose()]
             .map(|pose| pose.confined(race.game.track(), car));
@@ -96,22 +98,29 @@ pub fn jumps(rules: &RaceFrameRules, rtt_ms: u32, seed: u64, jumps: &mut Jumps) 
         settings
     });
     let racer = |peer| {
-        Racer::new(peer).driven_by(move |rules, seat| Bot::new(rules, seat, BotLevel::Hard, seed))
+        Racer::new(peer, None)
+            .driven_by(move |rules, seat| Bot::new(rules, seat, BotLevel::Hard, seed))
     };
     let (mut racers, mut screens) =
         (Peer::pair(rules.clone(), settings).map(racer), [Screen::default(), Screen::default()]);
     let start = Instant::now();
+    let tick_length = Duration::from_secs(1) / (60 * TICKS_PER_FRAME);
     for tick in 0.. {
+        // Frames are drawn at even times, so it is the tick before each that comes early.
+        let (frame, draws) = ((tick / TICKS_PER_FRAME) as usize, tick % TICKS_PER_FRAME == 0);
+        let early = if draws { SNAPSHOT_AGES[frame % SNAPSHOT_AGES.len()] } else { 0.0 };
+        let age = tick_length.mul_f32(early);
         for (racer, screen) in racers.iter_mut().zip(&mut screens) {
-            racer.tick(start + Duration::from_secs(1) * tick / (60 * TICKS_PER_FRAME));
-            if let Some(result) = racer.peer.take_result() {
+            racer.tick(start + tick_length * (tick + 1) - age);
+            if let Some(result) = racer.take_result() {
                 jumps.contacts += result.state.contacts();
                 return;
             }
-            assert_ne!(racer.peer.phase(), Phase::Closed, "{:?}", racer.peer.error());
-            racer.peer.set_ready(true);
-            if tick % TICKS_PER_FRAME == 0 {
-                screen.draw(racer, jumps);
+            let snapshot = racer.snapshot();
+            assert_ne!(snapshot.phase, Phase::Closed, "{:?}", snapshot.error);
+            racer.obey(RoomCommand::SetReady(true));
+            if let (Some(race), true) = (snapshot.race, draws) {
+                screen.draw(&race, age, jumps);
             }
         }
     }
@@ -120,7 +129,7 @@ pub fn jumps(rules: &RaceFrameRules, rtt_ms: u32, seed: u64, jumps: &mut Jumps) 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::measure::rules_for;
+    use crate::fixtures::rules_for;
 
     #[test]
     fn smoothing_cuts_the_worst_jumps_to_a_quarter() {

@@ -1,10 +1,15 @@
 //! The few frames around the moment that is being drawn.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use slipframe_rules::RaceState;
 
-use super::{FRAME_S, Trail};
+use super::pose::FRAME_S;
+use super::trail::Trail;
+
+/// How far past its newest frame a running race is drawn. The netcode catches up as many frames
+/// after a late tick, and writes off the rest.
+const MAX_LEAD_FRAMES: f64 = 15.0;
 
 #[derive(Clone, Debug)]
 pub struct Clip {
@@ -31,6 +36,16 @@ impl Clip {
     pub fn around(now: f64, state_at: impl Fn(u32) -> RaceState) -> Self {
         let frame = now as u32;
         Self::new((frame.saturating_sub(1)..=frame + 2).map(state_at), now, 0.0)
+    }
+
+    /// A running race, `age` after this clip was taken of it.
+    pub fn later(&self, age: Duration) -> Self {
+        let newest = self.states.last().expect("a clip has a frame");
+        let wanted = self.now + age.as_secs_f64() / f64::from(FRAME_S);
+        let lead = if self.overrun_s > 0.0 || newest.is_over() { 0.0 } else { MAX_LEAD_FRAMES };
+        let now = wanted.min(f64::from(newest.frame()) + lead);
+        let overrun_s = self.overrun_s + (wanted - now) as f32 * FRAME_S;
+        Self { states: self.states.clone(), now, overrun_s }
     }
 
     /// The frame that is being drawn, or drawn towards.

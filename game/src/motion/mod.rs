@@ -3,82 +3,23 @@
 //! This is plain maths with no Bevy in it, and nothing here feeds back into the rules.
 
 mod clip;
+mod pose;
 mod smoothing;
 mod trail;
 
-use glam::Vec2;
-use slipframe_rules::{Car, FRAMES_PER_SECOND, Fixed, Track};
-
 pub use clip::{Clip, Playhead};
+pub use pose::{FRAME_S, Pose, number, vector};
 pub use smoothing::Smoother;
-pub use trail::Trail;
-
-pub const FRAME_S: f32 = 1.0 / FRAMES_PER_SECOND as f32;
-
-/// A car as it is drawn. Angles are anticlockwise from the x axis.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Pose {
-    pub position: Vec2,
-    pub velocity: Vec2,
-    pub heading: f32,
-    pub spin: f32,
-    pub respawns: u32,
-}
-
-impl Pose {
-    pub fn forward(&self) -> Vec2 {
-        Vec2::from_angle(self.heading)
-    }
-
-    /// A point on the car, given with x towards its nose.
-    pub fn point(&self, local: Vec2) -> Vec2 {
-        self.position + self.forward().rotate(local)
-    }
-
-    /// Moves the pose clear of the barriers around `car`. A blend or a coast knows nothing of them.
-    pub fn confined(mut self, track: &Track, car: &Car) -> Self {
-        self.position = vector(track.keep_inside(car, fixed(self.position)));
-        self
-    }
-}
-
-/// A car at one simulated frame.
-#[derive(Clone, Copy, Debug)]
-struct Waypoint {
-    position: Vec2,
-    heading: f32,
-    respawns: u32,
-}
-
-impl Waypoint {
-    fn of(car: &Car) -> Self {
-        Self {
-            position: vector(car.position()),
-            heading: vector(car.heading()).to_angle(),
-            respawns: car.events().respawns,
-        }
-    }
-}
-
-pub fn vector(fixed: slipframe_rules::Vec2) -> Vec2 {
-    Vec2::from(fixed.to_num::<f32>())
-}
-
-pub fn number(fixed: Fixed) -> f32 {
-    fixed.to_num()
-}
-
-fn fixed(vector: Vec2) -> slipframe_rules::Vec2 {
-    let [x, y] = vector.to_array().map(|part| Fixed::from_num(part).unwrap_or(Fixed::ZERO));
-    slipframe_rules::Vec2::new(x, y)
-}
 
 #[cfg(test)]
 mod tests {
-    use slipframe_rules::{QuantizedInput, Side};
+    use std::time::Duration;
+
+    use glam::Vec2;
+    use slipframe_rules::{QuantizedInput, Side, Track};
 
     use super::*;
-    use crate::measure::rules_for;
+    use crate::fixtures::{bot_race, rules_for};
 
     /// How far a point is inside the nearer barrier of the gate that it is closest to.
     fn clearance(track: &Track, point: Vec2) -> f32 {
@@ -88,6 +29,29 @@ mod tests {
         let [left, right] =
             Side::BOTH.map(|side| (vector(gate.barrier(side)) - point).dot(leftwards));
         left.min(-right)
+    }
+
+    #[test]
+    fn a_car_is_drawn_in_the_same_place_however_old_the_snapshot() {
+        let rules = rules_for("oval", 1, false);
+        let (states, _) = bot_race(&rules, 1);
+        let clip_at = |now: f64| {
+            let newest = now as usize + 1;
+            Clip::new(states[newest - 16..=newest].iter().copied(), now, 0.0)
+        };
+        let (mut fresh, mut aged) = (Smoother::default(), Smoother::default());
+        let mut fastest: f32 = 0.0;
+        for draw in 0..300 {
+            let now = 240.0 + f64::from(draw) * 0.83;
+            let age = Duration::from_millis([0, 2, 1, 2, 12][draw as usize % 5]);
+            let old = clip_at(now - age.as_secs_f64() / f64::from(FRAME_S));
+            let wanted = fresh.follow(&clip_at(now).trail(0), FRAME_S);
+            let drawn = aged.follow(&old.later(age).trail(0), FRAME_S);
+            let error = drawn.position.distance(wanted.position);
+            assert!(error < 0.02, "{error} m off at frame {now}");
+            fastest = fastest.max(wanted.velocity.length());
+        }
+        assert!(fastest > 20.0, "at this speed, 2 ms would not show");
     }
 
     #[test]

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::trail::shortest_turn;
-use super::{Pose, Trail};
+use super::pose::Pose;
+use super::trail::{Trail, shortest_turn};
 
 /// How long a correction takes to vanish.
 const BLEND_S: f32 = 0.2;
@@ -24,6 +24,12 @@ struct Drawn {
     /// Where the trail had the car then, before coasting or blending.
     pose: Pose,
     overrun_s: f32,
+    /// The latest moment up to `time` that had been simulated, and the car's position then.
+    simulated: (f64, Option<Vec2>),
+}
+
+fn position_at(trail: &Trail, time: f64) -> Option<Vec2> {
+    trail.pose_at(time).map(|pose| pose.position)
 }
 
 /// How far the old belief about a car was from the new one. The heading rides along as `z`.
@@ -62,7 +68,8 @@ impl Smoother {
     /// Where to draw the car, `elapsed_s` after it was last drawn.
     pub fn follow(&mut self, trail: &Trail, elapsed_s: f32) -> Pose {
         let mut pose = trail.pose();
-        let drawn = Drawn { time: trail.now, pose, overrun_s: trail.overrun_s };
+        let simulated = (trail.last_simulated(), position_at(trail, trail.last_simulated()));
+        let drawn = Drawn { time: trail.now, pose, overrun_s: trail.overrun_s, simulated };
         match self.last.replace(drawn) {
             Some(last) if last.pose.respawns == pose.respawns => self.notice_changes(&last, trail),
             _ => self.corrections.clear(),
@@ -84,7 +91,7 @@ impl Smoother {
         if let Some(revised) = revised {
             let mut correction = Correction::between(&last.pose, &revised);
             // Where the trail ended, its speed was that of the frame before.
-            if correction.position == glam::Vec3::ZERO {
+            if position_at(trail, last.simulated.0) == last.simulated.1 {
                 correction.velocity = glam::Vec3::ZERO;
             }
             self.corrections.push(correction);
@@ -102,7 +109,7 @@ impl Smoother {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{FRAME_S, Waypoint};
+    use super::super::pose::{FRAME_S, Waypoint};
     use super::*;
 
     const STEP_M: f32 = 0.5;

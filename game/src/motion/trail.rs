@@ -5,14 +5,14 @@ use std::f32::consts::{PI, TAU};
 use glam::Vec2;
 use slipframe_rules::Car;
 
-use super::{FRAME_S, Pose, Waypoint};
+use super::pose::{FRAME_S, Pose, Waypoint};
 
 /// One car's last few frames, as they are now believed to have gone.
 #[derive(Clone, Debug)]
 pub struct Trail {
     first_frame: i64,
     points: Vec<Waypoint>,
-    /// The moment to draw, in frames.
+    /// The moment to draw, in frames. Past the last frame, the car goes straight on until then.
     pub now: f64,
     /// How long the simulation has been stuck at `now`.
     pub overrun_s: f32,
@@ -35,17 +35,27 @@ impl Trail {
         now: f64,
         overrun_s: f32,
     ) -> Self {
-        let last_frame = first_frame + points.len() as i64 - 1;
-        let now = now.clamp(first_frame as f64, last_frame as f64);
-        Self { first_frame, points, now, overrun_s }
+        Self { first_frame, points, now: now.max(first_frame as f64), overrun_s }
+    }
+
+    /// The moment to draw, or the last frame if that comes sooner.
+    pub fn last_simulated(&self) -> f64 {
+        self.now.min((self.first_frame + self.points.len() as i64 - 1) as f64)
     }
 
     pub fn pose(&self) -> Pose {
-        self.pose_at(self.now).expect("`now` is clamped to the trail")
+        self.pose_at(self.now).expect("the trail reaches to `now`")
     }
 
     pub fn pose_at(&self, time: f64) -> Option<Pose> {
         let (along, last) = (time - self.first_frame as f64, self.points.len() - 1);
+        if along > last as f64 && time <= self.now {
+            let mut pose = self.pose_at(self.last_simulated())?;
+            let lead_s = (along - last as f64) as f32 * FRAME_S;
+            pose.position += pose.velocity * lead_s;
+            pose.heading += pose.spin * lead_s;
+            return Some(pose);
+        }
         if !(0.0..=last as f64).contains(&along) {
             return None;
         }

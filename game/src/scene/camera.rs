@@ -6,10 +6,10 @@ use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
-use super::Poses;
-use crate::hud::Overlay;
+use super::options::ViewOptions;
+use super::poses::Poses;
 use crate::motion::Pose;
-use crate::stage::{Audience, Stage, Take, View};
+use crate::stage::{Audience, RunId, Stage, View};
 
 /// From the middle of the picture to its nearest edge: at rest, and for each m/s.
 const REACH_M: f32 = 21.0;
@@ -23,7 +23,7 @@ const REACH_RATE: f32 = 1.4;
 
 /// What one camera sees.
 #[derive(Clone, Copy)]
-pub struct Eye {
+pub struct CameraView {
     /// The car that the HUD is about.
     pub seat: usize,
     center: Vec2,
@@ -32,7 +32,7 @@ pub struct Eye {
     reach: f32,
 }
 
-impl Eye {
+impl CameraView {
     pub fn sight(&self) -> Rect {
         Rect::from_center_half_size(self.center, self.half_size)
     }
@@ -43,24 +43,24 @@ impl Eye {
     }
 }
 
-/// One eye, or on a split screen the left and then the right.
+/// One view, or on a split screen the left and then the right.
 #[derive(Resource, Default)]
-pub struct Eyes(pub Vec<Eye>);
+pub struct CameraViews(pub Vec<CameraView>);
 
 /// The whole window's camera also draws the interface, so it stays on over the two halves.
 #[derive(Component, Clone, Copy, PartialEq)]
-pub(super) enum Lens {
+pub(super) enum CameraRole {
     Half(usize),
     Whole,
 }
 
 pub(super) fn spawn_cameras(mut commands: Commands) {
-    for (order, lens) in (0..).zip([Lens::Half(0), Lens::Half(1), Lens::Whole]) {
-        let camera = Camera { order, is_active: lens == Lens::Whole, ..default() };
+    for (order, role) in (0..).zip([CameraRole::Half(0), CameraRole::Half(1), CameraRole::Whole]) {
+        let camera = Camera { order, is_active: role == CameraRole::Whole, ..default() };
         let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, RenderLayers::default());
         commands
-            .spawn((Camera2d, camera, plain, lens))
-            .insert_if(IsDefaultUiCamera, || lens == Lens::Whole);
+            .spawn((Camera2d, camera, plain, role))
+            .insert_if(IsDefaultUiCamera, || role == CameraRole::Whole);
     }
 }
 
@@ -71,7 +71,7 @@ fn follow(pose: &Pose) -> (Vec2, f32) {
     )
 }
 
-impl Eye {
+impl CameraView {
     /// `shape` is the picture's size over its shorter side. The overlay may have `covered` its left.
     fn aim(
         before: Option<&Self>,
@@ -110,17 +110,23 @@ impl Eye {
 }
 
 pub(super) fn aim_cameras(
-    mut eyes: ResMut<Eyes>,
-    mut take: Local<Option<Take>>,
-    mut cameras: Query<(&Lens, &mut Camera, &mut Projection, &mut Transform, &mut RenderLayers)>,
+    mut views: ResMut<CameraViews>,
+    mut run: Local<Option<RunId>>,
+    mut cameras: Query<(
+        &CameraRole,
+        &mut Camera,
+        &mut Projection,
+        &mut Transform,
+        &mut RenderLayers,
+    )>,
     window: Single<&Window, With<PrimaryWindow>>,
     stage: Res<Stage>,
     poses: Res<Poses>,
-    overlay: Res<Overlay>,
+    options: Res<ViewOptions>,
     time: Res<Time>,
 ) {
-    if take.replace(stage.take) != Some(stage.take) {
-        eyes.0.clear();
+    if run.replace(stage.run) != Some(stage.run) {
+        views.0.clear();
     }
     let seats = match stage.view {
         View::Seat(seat) => seat..seat + 1,
@@ -134,21 +140,21 @@ pub(super) fn aim_cameras(
     let pixels = (window.physical_size() / uvec2(seats.len() as u32, 1)).max(UVec2::ONE);
     let shape = (pixels.as_vec2() / pixels.min_element() as f32).min(Vec2::splat(4.0));
     let aim = |(index, seat)| {
-        Eye::aim(
-            eyes.0.get(index),
+        CameraView::aim(
+            views.0.get(index),
             &stage,
             &poses,
             seat,
             shape,
-            overlay.is_showing,
+            options.overlay_is_showing,
             time.delta_secs(),
         )
     };
-    eyes.0 = seats.enumerate().map(aim).collect();
+    views.0 = seats.enumerate().map(aim).collect();
 
-    for (lens, mut camera, mut projection, mut transform, mut layers) in &mut cameras {
-        let index = match *lens {
-            Lens::Half(index) => {
+    for (role, mut camera, mut projection, mut transform, mut layers) in &mut cameras {
+        let index = match *role {
+            CameraRole::Half(index) => {
                 camera.is_active = split;
                 let physical_position = uvec2(pixels.x * index as u32, 0);
                 camera.viewport = split.then(|| Viewport {
@@ -158,18 +164,21 @@ pub(super) fn aim_cameras(
                 });
                 index
             }
-            Lens::Whole => {
+            CameraRole::Whole => {
                 layers.set_if_neq(if split { RenderLayers::none() } else { default() });
                 0
             }
         };
-        let is_first = *lens == if split { Lens::Half(0) } else { Lens::Whole };
+        let is_first = *role == if split { CameraRole::Half(0) } else { CameraRole::Whole };
         camera.clear_color =
             if is_first { ClearColorConfig::Default } else { ClearColorConfig::None };
-        if let (Some(eye), Projection::Orthographic(flat)) = (eyes.0.get(index), &mut *projection) {
-            transform.translation = eye.center.extend(0.0);
-            flat.scaling_mode =
-                ScalingMode::Fixed { width: eye.half_size.x * 2.0, height: eye.half_size.y * 2.0 };
+        if let (Some(view), Projection::Orthographic(flat)) = (views.0.get(index), &mut *projection)
+        {
+            transform.translation = view.center.extend(0.0);
+            flat.scaling_mode = ScalingMode::Fixed {
+                width: view.half_size.x * 2.0,
+                height: view.half_size.y * 2.0,
+            };
         }
     }
 }

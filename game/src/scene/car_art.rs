@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 
 use super::shapes::Shapes;
-use crate::ui::theme::SEATS;
+use crate::theme::SEATS;
 
 /// The size that the art is drawn at. It is scaled to the size that the rules give a car.
 pub const SIZE: Vec2 = vec2(4.4, 2.0);

@@ -1,62 +1,20 @@
-//! Puts the cars where `motion` says that they should be seen.
+//! Draws the cars at their poses.
 
 use bevy::prelude::*;
-use slipframe_rules::{Car, Track};
+use slipframe_rules::Car;
 
+use super::car_art;
+use super::drawing::{LEVELS, Layer, Paint, SHADOW_PER_M, shown_if};
 use super::ground::Ground;
-use super::{LEVELS, Layer, Paint, SHADOW_PER_M, car_art, shown_if};
-use crate::hud::Overlay;
-use crate::motion::{Pose, Smoother, number, vector};
-use crate::stage::{Stage, Take, View};
-use crate::ui::theme::{SEATS, TEXT};
+use super::options::ViewOptions;
+use super::poses::{Poses, level_near};
+use crate::motion::{number, vector};
+use crate::stage::{Stage, View};
+use crate::theme::{SEATS, TEXT};
 
 const FULL_LOCK_RADIANS: f32 = 0.5;
 /// A car that is not solid blinks with this period.
 const BLINK_FRAMES: u32 = 16;
-
-/// Where the cars are drawn this frame.
-#[derive(Resource, Default)]
-pub struct Poses {
-    pub cars: [Pose; 2],
-    pub ghost: Option<Pose>,
-    /// The level that each car is drawn on.
-    pub(super) levels: [u8; 2],
-    smoothers: [Smoother; 2],
-    take: Option<Take>,
-}
-
-/// A car counts as on a bridge from a little before it, or the deck would hide its nose.
-pub(super) fn level_near(track: &Track, gate: usize) -> u8 {
-    let gates = track.gates();
-    (0..=8)
-        .map(|step| gates[(gate + gates.len() + step - 4) % gates.len()].level())
-        .max()
-        .unwrap_or(0)
-}
-
-pub(super) fn pose_cars(
-    mut poses: ResMut<Poses>,
-    stage: Res<Stage>,
-    overlay: Res<Overlay>,
-    time: Res<Time<Real>>,
-) {
-    if poses.take.replace(stage.take) != Some(stage.take) {
-        poses.smoothers = default();
-    }
-    let track = stage.rules.track();
-    for seat in 0..2 {
-        let (trail, car) = (stage.clip.trail(seat), stage.car(seat));
-        let smoothed = poses.smoothers[seat].follow(&trail, time.delta_secs());
-        poses.cars[seat] =
-            if overlay.smoothing { smoothed } else { trail.pose() }.confined(track, car);
-        poses.levels[seat] = level_near(track, car.gate());
-    }
-    poses.ghost = stage
-        .ghost
-        .as_ref()
-        .filter(|clip| !clip.state().is_over())
-        .map(|clip| clip.trail(0).pose());
-}
 
 #[derive(Component, Clone, Copy)]
 pub(super) enum Part {
@@ -94,7 +52,7 @@ pub(super) fn place_cars(
     poses: Res<Poses>,
     stage: Res<Stage>,
     ground: Res<Ground>,
-    overlay: Res<Overlay>,
+    options: Res<ViewOptions>,
 ) {
     let scale = vec2(number(Car::LENGTH), number(Car::WIDTH)) / car_art::SIZE;
     let above_all = Layer::Car.z(LEVELS);
@@ -135,7 +93,7 @@ pub(super) fn place_cars(
             }
             Part::Confirmed(seat) => {
                 let car = stage.confirmed.car(seat);
-                let wanted = overlay.is_showing && stage.view == View::Seat(1 - seat);
+                let wanted = options.overlay_is_showing && stage.view == View::Seat(1 - seat);
                 wanted
                     .then(|| (vector(car.position()), vector(car.heading()).to_angle(), above_all))
             }

@@ -6,10 +6,11 @@ use std::collections::hash_map::{Entry, HashMap};
 use bevy::prelude::*;
 use slipframe_rules::Track;
 
+use super::camera::CameraViews;
+use super::drawing::{Layer, Paint};
 use super::landscape::Landscape;
 use super::road::{self, Stretch};
 use super::scenery::{Scenery, TILE_M};
-use super::{Eyes, Layer, Paint};
 use crate::stage::Stage;
 
 /// How far a tree or a shadow reaches out of its own piece.
@@ -105,7 +106,7 @@ pub(super) fn lay_ground(
     mut clear_color: ResMut<ClearColor>,
     paint: Res<Paint>,
     stage: Res<Stage>,
-    eyes: Res<Eyes>,
+    views: Res<CameraViews>,
 ) {
     let (Ground { site, built }, track) = (&mut *ground, stage.rules.track());
     let moved = site.take_if(|site| site.track.hash() != track.hash()).is_some();
@@ -113,7 +114,8 @@ pub(super) fn lay_ground(
     clear_color.0 = site.landscape.ground;
 
     built.retain(|_, (entity, bounds)| {
-        let kept = !moved && eyes.0.iter().any(|eye| overlap(eye.sight().inflate(KEEP_M), *bounds));
+        let kept =
+            !moved && views.0.iter().any(|view| overlap(view.sight().inflate(KEEP_M), *bounds));
         if !kept {
             commands.entity(*entity).despawn();
         }
@@ -121,7 +123,7 @@ pub(super) fn lay_ground(
     });
     for (margin_m, mut allowance) in [(OVERHANG_M, usize::MAX), (OVERHANG_M + PREPARE_M, 1)] {
         for (piece, bounds) in
-            eyes.0.iter().flat_map(|eye| site.pieces_in(eye.sight().inflate(margin_m)))
+            views.0.iter().flat_map(|view| site.pieces_in(view.sight().inflate(margin_m)))
         {
             if allowance > 0
                 && let Entry::Vacant(entry) = built.entry(piece)

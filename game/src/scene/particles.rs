@@ -7,14 +7,15 @@ use bevy::prelude::*;
 use rand::random_range;
 use slipframe_rules::{Car, Shot, Surface};
 
-use super::cars::level_near;
+use super::car_art;
+use super::drawing::{LEVELS, Layer, Paint, shown_if};
 use super::landscape::Landscape;
+use super::poses::{Poses, level_near};
 use super::shapes::Shapes;
-use super::{LEVELS, Layer, Paint, Poses, car_art, shown_if};
 use crate::cues::{CarCue, Cue};
 use crate::motion::{Pose, number, vector};
-use crate::stage::{Stage, Take, tyre_slide};
-use crate::ui::theme::{ACCENT, BOOST, SEATS};
+use crate::stage::{RunId, Stage, tyre_slide};
+use crate::theme::{ACCENT, BOOST, SEATS};
 
 const MAX_PARTICLES: usize = 500;
 const PUFFS_PER_SECOND: f32 = 60.0;
@@ -64,7 +65,7 @@ struct Particle {
 
 #[derive(Default)]
 pub(super) struct Particles {
-    take: Option<Take>,
+    run: Option<RunId>,
     all: Vec<Particle>,
     puffs_owed: f32,
 }
@@ -206,7 +207,7 @@ pub(super) fn draw_particles(
     poses: Res<Poses>,
     time: Res<Time>,
 ) {
-    if particles.take.replace(stage.take) != Some(stage.take) {
+    if particles.run.replace(stage.run) != Some(stage.run) {
         particles.all.clear();
     }
     let (elapsed_s, track) = (time.delta_secs() * stage.speed, stage.rules.track());

@@ -7,9 +7,9 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use slipframe_rules::{Gate, Side, Track};
 
+use super::drawing::{SHADOW, SHADOW_PER_M};
 use super::landscape::Landscape;
 use super::shapes::Shapes;
-use super::{SHADOW, SHADOW_PER_M};
 use crate::motion::vector;
 
 const ASPHALT: Color = Color::srgb_u8(62, 66, 78);

@@ -9,11 +9,11 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use slipframe_rules::{Side, Track};
 
+use super::drawing::{SHADOW, SHADOW_PER_M};
 use super::landscape::Landscape;
 use super::shapes::Shapes;
-use super::{SHADOW, SHADOW_PER_M};
 use crate::motion::vector;
-use crate::ui::theme::{ACCENT, SEATS};
+use crate::theme::{ACCENT, SEATS};
 
 pub const TILE_M: f32 = 64.0;
 const CELL_M: f32 = 32.0;

@@ -6,9 +6,11 @@ use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
 use slipframe_rules::Surface;
 
+use super::car_art;
+use super::drawing::{LEVELS, Layer, Paint};
+use super::poses::Poses;
 use super::shapes::Shapes;
-use super::{Layer, Paint, Poses, car_art};
-use crate::stage::{Stage, Take, tyre_slide};
+use crate::stage::{RunId, Stage, tyre_slide};
 
 const MARK_LENGTH_M: f32 = 0.7;
 /// A longer step is a respawn or a cut.
@@ -25,12 +27,12 @@ struct Mark {
 
 #[derive(Default)]
 pub(super) struct Skids {
-    take: Option<Take>,
+    run: Option<RunId>,
     /// Where each rear tyre's last mark ended, by seat.
     ends: [[Option<[Vec2; 2]>; 2]; 2],
     batches: VecDeque<Entity>,
     /// The batch that is being filled on each level.
-    open: [Option<(Handle<Mesh>, Vec<Mark>)>; super::LEVELS as usize],
+    open: [Option<(Handle<Mesh>, Vec<Mark>)>; LEVELS as usize],
 }
 
 fn extend(end: &mut Option<[Vec2; 2]>, tyre: Vec2, color: Color) -> Option<Mark> {
@@ -52,8 +54,8 @@ pub(super) fn leave_skid_marks(
     stage: Res<Stage>,
     poses: Res<Poses>,
 ) {
-    let Skids { take, ends, batches, open } = &mut *skids;
-    let fresh = take.replace(stage.take) != Some(stage.take);
+    let Skids { run, ends, batches, open } = &mut *skids;
+    let fresh = run.replace(stage.run) != Some(stage.run);
     if fresh {
         (*ends, *open) = default();
     }

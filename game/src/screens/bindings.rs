@@ -2,9 +2,16 @@
 
 use bevy::prelude::*;
 
-use super::{MENU_WIDTH, Menu, show_menu};
+use super::pages::{MENU_WIDTH, drawing, show_menu};
+use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::storage::{Action, Settings};
 use crate::ui::{Ui, panel};
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(OnOpen(Screen::Bindings), reset::<Editing>)
+        .add_systems(Update, drawing(Screen::Bindings, bindings_screen))
+        .add_systems(OnClose(Screen::Bindings), remove::<Editing>);
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Device {
@@ -14,8 +21,8 @@ enum Device {
     Gamepad,
 }
 
-#[derive(Default)]
-pub(super) struct Editing {
+#[derive(Resource, Default)]
+struct Editing {
     device: Device,
     /// The action that gets the next key or button.
     listening: Option<Action>,
@@ -51,11 +58,11 @@ impl Editing {
     }
 }
 
-pub(super) fn bindings_screen(
+fn bindings_screen(
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
+    mut navigator: Navigator,
     mut settings: ResMut<Settings>,
-    mut editing: Local<Editing>,
+    mut editing: ResMut<Editing>,
 ) {
     ui.page("controls");
     if let Some(action) = editing.listening {
@@ -95,7 +102,7 @@ pub(super) fn bindings_screen(
             (defaults.left_keys, defaults.right_keys, defaults.gamepad);
     }
     if ui.back("Back") {
-        (*menu, editing.listening) = (Menu::Settings, None);
+        navigator.back();
     }
     let page = panel("Controls").width(MENU_WIDTH).child(ui.rows());
     show_menu(&mut ui, page);

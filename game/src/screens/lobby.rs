@@ -4,13 +4,15 @@ use bevy::prelude::*;
 use slipframe_netcode::{LobbyView, Meeting};
 use slipframe_rules::RaceFrameRules;
 
+use super::pages::{remark, show_dialog};
 use super::race_picker::RacePicker;
 use super::settings::input_delay_choice;
-use super::{Notices, remark, show_dialog};
 use crate::hud::connection_quality;
+use crate::notices::Notices;
 use crate::session::online::Online;
+use crate::session::racer::RoomCommand;
 use crate::storage::MAX_NAME_CHARACTERS;
-use crate::ui::theme::{GOOD, MUTED, ROW, SEATS};
+use crate::theme::{GOOD, MUTED, ROW, SEATS};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
@@ -23,34 +25,33 @@ pub(super) fn lobby_page(
     notices: &mut Notices,
 ) -> bool {
     ui.page("lobby");
-    let Online { link, plan, score, .. } = online;
+    let mut settings = online.plan.settings.clone();
     let (ready, is_host) = (lobby.ready[lobby.seat], lobby.seat == 0);
     if ui.button(if ready { "Not ready" } else { "Ready" }) {
-        link.lock().racer.peer.set_ready(!ready);
+        online.send(RoomCommand::SetReady(!ready));
     }
     if is_host {
         if let Some(rules) = picker.rows(ui, &lobby.game, true, notices) {
-            link.lock().racer.peer.set_game(rules.clone());
-            plan.rules = rules;
+            online.send(RoomCommand::SetRules(Box::new(rules)));
         }
-        if ui.toggle("Spectators", &mut plan.settings.allow_spectators) {
-            link.lock().racer.peer.allow_spectators(plan.settings.allow_spectators);
+        if ui.toggle("Spectators", &mut settings.allow_spectators) {
+            online.send(RoomCommand::AllowSpectators(settings.allow_spectators));
         }
     } else {
         let options = lobby.game.options();
         ui.fact("Laps", &options.laps.to_string());
         ui.fact("Weapons", if options.weapons { "On" } else { "Off" });
     }
-    if input_delay_choice(ui, &mut plan.settings.input_delay) {
-        link.lock().racer.peer.set_input_delay(plan.settings.input_delay);
+    if input_delay_choice(ui, &mut settings.input_delay) {
+        online.send(RoomCommand::SetInputDelay(settings.input_delay));
     }
     let leave = ui.back("Leave the room");
 
-    let title = match &plan.meeting {
+    let title = match &online.plan.meeting {
         Meeting::Room(code) | Meeting::Join(code) => format!("Room {code}"),
         _ => "Quick match".to_owned(),
     };
-    let players = row().gap(20.0).children([0, 1].map(|seat| player(lobby, seat, *score)));
+    let players = row().gap(20.0).children([0, 1].map(|seat| player(lobby, seat, online.score)));
     let link = row()
         .gap(22.0)
         .child(connection_quality(lobby.rtt_ms, 0.0))

@@ -3,32 +3,41 @@
 use bevy::prelude::*;
 use slipframe_rules::BotLevel;
 
+use super::pages::{MENU_WIDTH, drawing, remark, show_dialog};
 use super::race_picker::RacePicker;
-use super::{MENU_WIDTH, Menu, Notices, remark, results, show_dialog};
+use super::results;
+use crate::navigation::{Navigator, OnClose, Screen, remove};
+use crate::notices::Notices;
 use crate::session::offline::{Mode, Offline};
 use crate::storage::Settings;
 use crate::ui::{Ui, panel, row};
 use crate::words;
 
-pub(super) fn setup_screen(
-    mut commands: Commands,
+pub fn plugin(app: &mut App) {
+    app.add_systems(
+        Update,
+        (drawing(Screen::RaceSetup, setup_screen), drawing(Screen::OfflineRace, race_screen)),
+    )
+    .add_systems(OnClose(Screen::RaceSetup), remove::<Mode>);
+}
+
+fn setup_screen(
+    mut mode: ResMut<Mode>,
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
+    mut navigator: Navigator,
     mut notices: ResMut<Notices>,
     mut picker: RacePicker,
     settings: Res<Settings>,
 ) {
-    let Menu::Offline(mode) = &mut *menu else {
-        return;
-    };
     ui.page("setup");
-    let (rules, is_trial) = (picker.picker.rules.clone(), *mode == Mode::TimeTrial);
+    let (rules, is_trial) = (picker.choice.rules.clone(), *mode == Mode::TimeTrial);
     if ui.button("Start") {
         let rules = if is_trial { RacePicker::without_weapons(&rules) } else { rules.clone() };
-        commands.insert_resource(Offline::new(*mode, rules, settings.player_name()));
+        navigator
+            .open_with(Screen::OfflineRace, Offline::new(*mode, rules, settings.player_name()));
     }
     picker.rows(&mut ui, &rules, !is_trial, &mut notices);
-    let (title, advice) = match mode {
+    let (title, advice) = match &mut *mode {
         Mode::Bot(level) => {
             ui.choice("Bot", level, &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard], |level| {
                 format!("{level:?}")
@@ -53,8 +62,7 @@ pub(super) fn setup_screen(
         ),
     };
     if ui.back("Back") {
-        *menu = Menu::Title;
-        picker.picker.forget_tracks();
+        navigator.back();
     }
     let choices = ui.rows().width(420.0).child(remark(advice).pad(2.0, 6.0));
     let body = row()
@@ -65,18 +73,14 @@ pub(super) fn setup_screen(
     show_dialog(&mut ui, panel(title).width(864.0).child(body).child(picker.where_tracks_go()));
 }
 
-pub(super) fn race_screen(
-    mut commands: Commands,
-    mut ui: ResMut<Ui>,
-    mut offline: ResMut<Offline>,
-) {
+fn race_screen(mut navigator: Navigator, mut ui: ResMut<Ui>, mut offline: ResMut<Offline>) {
     let (restart, leave);
     match &offline.summary {
         Some(summary) if summary.is_due() => {
             ui.page("results");
             restart =
                 ui.button(if offline.mode == Mode::TimeTrial { "Try again" } else { "Rematch" });
-            results::replay_button(&mut ui, &mut commands, summary, 0);
+            results::replay_button(&mut ui, &mut navigator, summary, 0);
             leave = ui.back("Back to the menu");
             results::show(&mut ui, summary, offline.score, None);
         }
@@ -96,6 +100,6 @@ pub(super) fn race_screen(
         offline.restart();
     }
     if leave {
-        commands.remove_resource::<Offline>();
+        navigator.back();
     }
 }

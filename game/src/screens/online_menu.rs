@@ -10,44 +10,59 @@ use bevy::prelude::*;
 use slipframe_netcode::{Meeting, Recording, RoomCode, ServerAddress};
 use slipframe_signaling::{DEFAULT_PORT, Server};
 
-use super::race_picker::Picker;
-use super::{MENU_WIDTH, Menu, Notices, remark, show_menu};
-use crate::session::Process;
-use crate::session::online::{Online, Plan};
-use crate::session::watch::{Ticket, Watch};
-use crate::storage::{Folders, Settings};
+use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
+use super::race_picker::RaceChoice;
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::session::online::{Online, RoomPlan};
+use crate::session::watch::{Watch, WatchPlan};
+use crate::storage::{Folders, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings};
 use crate::ui::{Ui, panel};
 
-pub(super) const MAX_SERVER_CHARACTERS: usize = 200;
 const MAX_CODE_CHARACTERS: usize = 40;
 
+pub fn plugin(app: &mut App) {
+    app.init_resource::<TypedCode>().add_systems(
+        Update,
+        (
+            drawing(Screen::OnlineMenu, online_screen),
+            drawing(Screen::CodeToJoin, code_screen),
+            drawing(Screen::CodeToWatch, code_screen),
+        ),
+    );
+}
+
+/// Kept from one visit to the next, to join or to watch.
+#[derive(Resource, Default)]
+struct TypedCode(String);
+
 #[derive(SystemParam)]
-pub(super) struct Dialler<'w, 's> {
-    commands: Commands<'w, 's>,
+struct RoomOpener<'w, 's> {
+    navigator: Navigator<'w, 's>,
     settings: ResMut<'w, Settings>,
-    picker: ResMut<'w, Picker>,
+    choice: Res<'w, RaceChoice>,
     folders: Res<'w, Folders>,
     process: Res<'w, Process>,
 }
 
-impl Dialler<'_, '_> {
+impl RoomOpener<'_, '_> {
     fn server(&self) -> anyhow::Result<ServerAddress> {
         self.settings.server.parse().map_err(anyhow::Error::msg)
     }
 
     fn enter(&mut self, server: ServerAddress, meeting: Meeting, hosted: Option<Arc<Server>>) {
-        self.picker.forget_tracks();
         let settings = self.settings.for_peer(&self.folders);
-        let plan = Plan {
+        let plan = RoomPlan {
             server,
             meeting,
-            rules: self.picker.rules.clone(),
+            rules: self.choice.rules.clone(),
             settings,
             hosted,
             starts_ready: false,
             bot: None,
         };
-        self.commands.insert_resource(Online::start(plan, &self.process));
+        self.navigator.open_with(Screen::Room, Online::start(plan, &self.process));
     }
 
     fn meet(&mut self, meeting: Meeting) -> anyhow::Result<()> {
@@ -68,43 +83,38 @@ impl Dialler<'_, '_> {
     }
 
     fn watch(&mut self, room: RoomCode) -> anyhow::Result<()> {
-        let ticket = Ticket {
+        let plan = WatchPlan {
             server: self.server()?,
             room,
             recording: Recording::Folder(self.folders.replays()),
         };
-        self.commands.insert_resource(Watch::start(ticket, &self.process));
+        self.navigator.open_with(Screen::Watch, Watch::start(plan, &self.process));
         Ok(())
     }
 }
 
-pub(super) fn online_screen(
-    mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
-    mut notices: ResMut<Notices>,
-    mut dialler: Dialler,
-) {
-    ui.hub("online");
+fn online_screen(mut ui: ResMut<Ui>, mut notices: ResMut<Notices>, mut opener: RoomOpener) {
+    ui.page_keeping_focus("online");
     if ui.button_with("Host a race", "get a code to share") {
-        notices.or_report(dialler.meet(Meeting::Room(RoomCode::random())));
+        notices.or_report(opener.meet(Meeting::Room(RoomCode::random())));
     }
     if ui.button("Join by code") {
-        *menu = Menu::Join;
+        opener.navigator.open(Screen::CodeToJoin);
     }
-    let max_rtt_ms = dialler.settings.max_ping_ms;
+    let max_rtt_ms = opener.settings.max_ping_ms;
     if ui.button_with("Quick match", &format!("anyone within {max_rtt_ms} ms")) {
-        notices.or_report(dialler.meet(Meeting::Quick { max_rtt_ms }));
+        notices.or_report(opener.meet(Meeting::Quick { max_rtt_ms }));
     }
     if ui.button_with("Host on this network", "needs no server") {
-        notices.or_report(dialler.host_here());
+        notices.or_report(opener.host_here());
     }
     if ui.button("Watch") {
-        *menu = Menu::Watch;
+        opener.navigator.open(Screen::CodeToWatch);
     }
-    ui.field("Your name", &mut dialler.settings.name, crate::storage::MAX_NAME_CHARACTERS);
-    ui.field("Server", &mut dialler.settings.server, MAX_SERVER_CHARACTERS);
+    ui.field("Your name", &mut opener.settings.name, MAX_NAME_CHARACTERS);
+    ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
     if ui.back("Back") {
-        *menu = Menu::Title;
+        opener.navigator.back();
     }
     let advice = remark(
         "Both players use the same server. It only introduces you: the race goes straight between your two machines.",
@@ -114,22 +124,22 @@ pub(super) fn online_screen(
 }
 
 /// Asks for a room's code, to race in it or to watch.
-pub(super) fn code_screen(
+fn code_screen(
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
     mut notices: ResMut<Notices>,
     mut clipboard: ResMut<Clipboard>,
-    mut code: Local<String>,
-    mut dialler: Dialler,
+    mut code: ResMut<TypedCode>,
+    screen: Res<State<Screen>>,
+    mut opener: RoomOpener,
 ) {
     ui.page("code");
-    let watching = *menu == Menu::Watch;
-    let entered = ui.field("Room code", &mut code, MAX_CODE_CHARACTERS)
-        | ui.field("Server", &mut dialler.settings.server, MAX_SERVER_CHARACTERS);
+    let (code, watching) = (&mut code.0, *screen == Screen::CodeToWatch);
+    let entered = ui.field("Room code", code, MAX_CODE_CHARACTERS)
+        | ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
     if ui.button(if watching { "Watch" } else { "Join" }) || entered {
         let room = code.parse::<RoomCode>().map_err(anyhow::Error::new);
         notices.or_report(room.and_then(|room| {
-            if watching { dialler.watch(room) } else { dialler.meet(Meeting::Join(room)) }
+            if watching { opener.watch(room) } else { opener.meet(Meeting::Join(room)) }
         }));
     }
     if ui.button("Paste the code")
@@ -140,7 +150,7 @@ pub(super) fn code_screen(
     }
     code.make_ascii_uppercase();
     if ui.back("Back") {
-        *menu = Menu::Online;
+        opener.navigator.back();
     }
     let advice = remark("The host's screen shows the code and the server.");
     let page = panel(if watching { "Watch a race" } else { "Join by code" })

@@ -4,34 +4,40 @@ use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
 
-use super::{Notices, remark};
+use super::pages::remark;
 use crate::hud::Maps;
+use crate::navigation::{OnClose, Screen};
+use crate::notices::Notices;
 use crate::storage::{Folders, Records, library};
-use crate::ui::theme::{ACCENT, ROW};
+use crate::theme::{ACCENT, ROW};
 use crate::ui::{Element, Ui, column, heading, row, text};
 use crate::words;
 
 const LAP_CHOICES: [u8; 7] = [1, 2, 3, 4, 5, 7, 10];
 
+pub fn plugin(app: &mut App) {
+    app.init_resource::<RaceChoice>()
+        .add_systems(OnClose(Screen::RaceSetup), forget_tracks)
+        .add_systems(OnClose(Screen::Room), forget_tracks);
+}
+
 #[derive(Resource)]
-pub(super) struct Picker {
+pub(super) struct RaceChoice {
     /// What the player chose last, on any screen.
     pub rules: RaceFrameRules,
-    /// Read when first needed, and again after each visit to the title screen.
+    /// Read when first needed, and again for each new set-up or room.
     tracks: Option<Vec<Track>>,
 }
 
-impl Default for Picker {
+impl Default for RaceChoice {
     fn default() -> Self {
         let track = Track::built_in("oval").expect("it is built in");
         Self { rules: standard_rules(track, RaceOptions::default()), tracks: None }
     }
 }
 
-impl Picker {
-    pub fn forget_tracks(&mut self) {
-        self.tracks = None;
-    }
+fn forget_tracks(mut choice: ResMut<RaceChoice>) {
+    choice.tracks = None;
 }
 
 fn standard_rules(track: Track, options: RaceOptions) -> RaceFrameRules {
@@ -41,7 +47,7 @@ fn standard_rules(track: Track, options: RaceOptions) -> RaceFrameRules {
 
 #[derive(SystemParam)]
 pub(super) struct RacePicker<'w> {
-    pub picker: ResMut<'w, Picker>,
+    pub choice: ResMut<'w, RaceChoice>,
     pub records: Res<'w, Records>,
     maps: ResMut<'w, Maps>,
     images: ResMut<'w, Assets<Image>>,
@@ -57,7 +63,7 @@ impl RacePicker<'_> {
         with_weapons: bool,
         notices: &mut Notices,
     ) -> Option<RaceFrameRules> {
-        let tracks = self.picker.tracks.get_or_insert_with(|| {
+        let tracks = self.choice.tracks.get_or_insert_with(|| {
             let (tracks, problems) = library::tracks(&self.folders);
             problems.iter().for_each(|problem| notices.warn(problem));
             tracks
@@ -74,7 +80,7 @@ impl RacePicker<'_> {
         }
         let chosen = (step != 0 || options != rules.options())
             .then(|| standard_rules(track.clone(), options))?;
-        self.picker.rules = chosen.clone();
+        self.choice.rules = chosen.clone();
         Some(chosen)
     }
 

@@ -6,7 +6,9 @@ use bevy::prelude::*;
 use slipframe_netcode::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
-use super::{Menu, Notices, paragraph, remark, show_dialog};
+use super::pages::{drawing, paragraph, remark, show_dialog};
+use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
+use crate::notices::Notices;
 use crate::session::offline::is_time_trial;
 use crate::session::viewer::Viewer;
 use crate::storage::{Folders, library};
@@ -15,13 +17,23 @@ use crate::words;
 
 const PER_PAGE: usize = 7;
 
+pub fn plugin(app: &mut App) {
+    app.add_systems(OnOpen(Screen::Replays), list_replays)
+        .add_systems(Update, drawing(Screen::Replays, replays_screen))
+        .add_systems(OnClose(Screen::Replays), remove::<ReplayList>);
+}
+
 /// Only the page in sight is read, however many replays there are.
 #[derive(Resource, Default)]
-pub(super) struct Shelf {
-    paths: Option<Vec<PathBuf>>,
+struct ReplayList {
+    paths: Vec<PathBuf>,
     page: usize,
     /// A title and a remark for each replay on the page.
     entries: Vec<(String, String)>,
+}
+
+fn list_replays(mut commands: Commands, folders: Res<Folders>) {
+    commands.insert_resource(ReplayList { paths: library::replays(&folders), ..default() });
 }
 
 fn describe(path: &Path) -> (String, String) {
@@ -52,17 +64,15 @@ fn describe(path: &Path) -> (String, String) {
     )
 }
 
-pub(super) fn replays_screen(
-    mut commands: Commands,
+fn replays_screen(
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
-    mut shelf: ResMut<Shelf>,
+    mut navigator: Navigator,
+    mut list: ResMut<ReplayList>,
     mut notices: ResMut<Notices>,
     folders: Res<Folders>,
 ) {
-    ui.hub("replays");
-    let Shelf { paths, page, entries } = &mut *shelf;
-    let paths = paths.get_or_insert_with(|| library::replays(&folders));
+    ui.page_keeping_focus("replays");
+    let ReplayList { paths, page, entries } = &mut *list;
     let pages = paths.len().div_ceil(PER_PAGE);
     if pages > 1 {
         let step = ui.stepper("Page", &format!("{} of {pages}", *page + 1));
@@ -79,7 +89,7 @@ pub(super) fn replays_screen(
         if ui.button_with(title, remark)
             && let Some(viewer) = notices.or_report(Viewer::open(path))
         {
-            commands.insert_resource(viewer);
+            navigator.open_with(Screen::Viewer, viewer);
         }
     }
     if paths.is_empty() {
@@ -89,7 +99,7 @@ pub(super) fn replays_screen(
         );
     }
     if ui.back("Back") {
-        (*menu, *shelf) = (Menu::Title, default());
+        navigator.back();
     }
     let page = panel("Replays")
         .width(864.0)

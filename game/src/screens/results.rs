@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 use slipframe_netcode::Outcome;
 
-use super::{remark, show_dialog};
+use super::pages::{remark, show_dialog};
+use crate::navigation::{Navigator, Screen};
 use crate::session::Summary;
 use crate::session::offline::is_time_trial;
 use crate::session::viewer::Viewer;
 use crate::storage::MAX_NAME_CHARACTERS;
-use crate::ui::theme::{ACCENT, GOOD, LINE, ROW, SEATS, TEXT};
+use crate::theme::{ACCENT, GOOD, LINE, ROW, SEATS, TEXT};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
@@ -17,13 +18,13 @@ const MAX_LAP_ROWS: usize = 10;
 
 pub(super) fn replay_button(
     ui: &mut Ui,
-    commands: &mut Commands,
+    navigator: &mut Navigator,
     summary: &Summary,
     seat: usize,
 ) -> bool {
     let pressed = ui.button("Watch the replay");
     if pressed {
-        commands.insert_resource(Viewer::new(&summary.result.replay, seat));
+        navigator.open_with(Screen::Viewer, Viewer::new(&summary.result.replay, seat));
     }
     pressed
 }
@@ -41,8 +42,8 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         Outcome::Finished { winner: Some(seat) } => format!("{} wins", names[seat]),
         Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
     };
-    let honours = summary.honours.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
-    let honours = honours.chain(status.map(|news| heading(news, 17.0).wrap()));
+    let good_news = summary.good_news.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
+    let good_news = good_news.chain(status.map(|news| heading(news, 17.0).wrap()));
     let unverified =
         (!result.verified).then(|| "This race is unverified, so it sets no record.".to_owned());
     let notes = result
@@ -56,7 +57,7 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         .gap(12.0)
         .children((!solo).then(|| scoreboard(score)))
         .child(ui.rows())
-        .children(honours);
+        .children(good_news);
     let body = row()
         .gap(20.0)
         .align(AlignItems::Start)

@@ -1,7 +1,5 @@
 //! An online room from its first moment to its last: waiting, lobby, race, results or failure.
 
-use std::time::Duration;
-
 use bevy::clipboard::Clipboard;
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
@@ -9,36 +7,51 @@ use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::DEFAULT_PORT;
 
+use super::pages::{MENU_WIDTH, Recovery, drawing, paragraph, problem_page, remark, show_menu};
 use super::race_picker::RacePicker;
-use super::{
-    MENU_WIDTH, Notices, Recovery, lobby, paragraph, problem_page, remark, results, show_menu,
-};
+use super::{lobby, results};
 use crate::hud::Overlay;
-use crate::session::Process;
-use crate::session::online::{Online, Plan, Status, is_same_race};
+use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::session::online::{Online, RoomPlan, is_same_race};
+use crate::session::racer::{RoomCommand, RoomSnapshot};
 use crate::storage::MAX_NAME_CHARACTERS;
-use crate::ui::theme::{ACCENT, BAD, PANEL, ROW};
-use crate::ui::{Element, Ui, column, heading, panel, text};
+use crate::theme::{ACCENT, BAD, PANEL, ROW};
+use crate::ui::{Element, MenuInput, Ui, column, heading, panel, text};
 use crate::words;
 
 /// A new window takes a few frames to show anything, and the countdown should not start unseen.
 const WARM_UP_FRAMES: u32 = 8;
 
-pub(super) fn room_screen(
-    mut commands: Commands,
+pub fn plugin(app: &mut App) {
+    app.add_systems(OnOpen(Screen::Room), reset::<LastPhase>)
+        .add_systems(Update, drawing(Screen::Room, room_screen))
+        .add_systems(OnClose(Screen::Room), remove::<LastPhase>);
+}
+
+#[derive(Resource, Default)]
+struct LastPhase {
+    phase: Option<Phase>,
+    /// Asked of the system once a phase, not once a frame.
+    addresses: String,
+}
+
+fn room_screen(
+    mut navigator: Navigator,
+    mut exit: MessageWriter<AppExit>,
     mut ui: ResMut<Ui>,
     mut online: ResMut<Online>,
     mut notices: ResMut<Notices>,
     mut clipboard: ResMut<Clipboard>,
     mut overlay: ResMut<Overlay>,
     mut picker: RacePicker,
-    mut last_phase: Local<Option<Phase>>,
-    mut addresses: Local<String>,
+    mut last: ResMut<LastPhase>,
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
-    let Status { phase, lobby, error, outage, .. } = online.status.clone();
-    if last_phase.replace(phase) != Some(phase) {
-        *addresses = addresses_to_give(&online.plan);
+    let RoomSnapshot { phase, lobby, error, .. } = online.snapshot.clone();
+    if last.phase.replace(phase) != Some(phase) {
+        last.addresses = addresses_to_give(&online.plan);
         log_phase(phase, &online, error.as_ref());
     }
     let closed = phase == Phase::Closed;
@@ -48,17 +61,18 @@ pub(super) fn room_screen(
     if process.exits_after_race && (closed || online.summary.is_some())
         || process.exits_when_alone && closed
     {
-        commands.write_message(AppExit::Success);
+        exit.write(AppExit::Success);
         return;
     }
-    if phase == Phase::Lobby && online.readies_itself() && frames.0 > WARM_UP_FRAMES {
-        online.link.lock().racer.peer.set_ready(true);
+    let is_unready = lobby.as_ref().is_some_and(|lobby| !lobby.ready[lobby.seat]);
+    if phase == Phase::Lobby && is_unready && online.readies_itself() && frames.0 > WARM_UP_FRAMES {
+        online.send(RoomCommand::SetReady(true));
     }
 
     let leave = match (phase, lobby) {
-        (Phase::Racing, _) => race_page(&mut ui, &mut online, &mut overlay, outage),
+        (Phase::Racing, _) => race_page(&mut ui, &mut online, &mut overlay),
         (_, lobby) if online.summary.is_some() => {
-            results_page(&mut ui, &mut commands, &mut online, lobby, error)
+            results_page(&mut ui, &mut navigator, &mut online, lobby, error)
         }
         (Phase::Lobby, Some(lobby)) => {
             lobby::lobby_page(&mut ui, &mut online, &lobby, &mut picker, &mut notices)
@@ -71,15 +85,21 @@ pub(super) fn room_screen(
             };
             let recovery = problem_page(&mut ui, title, &explain(error));
             if let Some(Recovery::Retry) = recovery {
-                commands.insert_resource(Online::start(online.plan.clone(), &process));
+                *online = Online::start(online.plan.clone(), &process);
             }
             matches!(recovery, Some(Recovery::Back))
         }
-        _ => waiting_page(&mut ui, &online.plan, phase, &addresses, &mut clipboard, &mut notices),
+        _ => waiting_page(
+            &mut ui,
+            &online.plan,
+            phase,
+            &last.addresses,
+            &mut clipboard,
+            &mut notices,
+        ),
     };
     if leave {
-        *last_phase = None;
-        commands.remove_resource::<Online>();
+        navigator.back();
     }
 }
 
@@ -102,7 +122,7 @@ fn log_phase(phase: Phase, online: &Online, error: Option<&ConnectError>) {
 }
 
 /// What the other player should type as the server.
-fn addresses_to_give(plan: &Plan) -> String {
+fn addresses_to_give(plan: &RoomPlan) -> String {
     let Some(listening) = plan
         .hosted
         .as_ref()
@@ -128,7 +148,7 @@ fn addresses_to_give(plan: &Plan) -> String {
 
 fn waiting_page(
     ui: &mut Ui,
-    plan: &Plan,
+    plan: &RoomPlan,
     phase: Phase,
     addresses: &str,
     clipboard: &mut Clipboard,
@@ -170,26 +190,21 @@ fn plaque(label: &str, value: Element) -> Element {
         .child(value.wrap().centered())
 }
 
-fn race_page(
-    ui: &mut Ui,
-    online: &mut Online,
-    overlay: &mut Overlay,
-    outage: Option<Duration>,
-) -> bool {
+fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
     let mut leave = false;
     if online.in_menu {
         ui.page("race menu");
         online.in_menu = !ui.back("Back to the race");
         ui.toggle("Network overlay", &mut overlay.open);
         if ui.button_with("Give up", "and stay for a rematch") {
-            online.link.lock().racer.peer.resign();
+            online.send(RoomCommand::Resign);
         }
         leave = ui.button("Leave the room");
         let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());
         ui.show(column().cover().centered().child(page));
     } else {
         online.in_menu = ui.take_pause();
-        if let Some(left) = outage {
+        if let Some(left) = online.outage() {
             let card =
                 column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL).edge(2.0, BAD);
             let card = card
@@ -210,7 +225,7 @@ fn race_page(
 
 fn results_page(
     ui: &mut Ui,
-    commands: &mut Commands,
+    navigator: &mut Navigator,
     online: &mut Online,
     lobby: Option<LobbyView<RaceFrameRules>>,
     error: Option<ConnectError>,
@@ -231,16 +246,16 @@ fn results_page(
         to_lobby = ui.button("Back to the lobby")
             || !is_same_race(&lobby.game, summary.result.replay.game());
     }
-    if results::replay_button(ui, commands, summary, online.seat) {
+    if results::replay_button(ui, navigator, summary, online.seat) {
         ready = Some(false);
     }
     let leave =
         if lobby.is_some() { ui.button("Leave the room") } else { ui.back("Back to the menu") };
     results::show(ui, summary, online.score, status);
     if let Some(ready) = ready {
-        online.link.lock().racer.peer.set_ready(ready);
+        online.send(RoomCommand::SetReady(ready));
     }
-    if to_lobby || ui.take(crate::ui::MenuInput::Back) {
+    if to_lobby || ui.take(MenuInput::Back) {
         online.summary = None;
     }
     leave

@@ -3,15 +3,20 @@
 use bevy::prelude::*;
 use slipframe_netcode::InputDelay;
 
-use super::online_menu::MAX_SERVER_CHARACTERS;
-use super::{MENU_WIDTH, Menu, Notices, remark, show_menu};
-use crate::storage::{MAX_NAME_CHARACTERS, Settings, SettingsFile};
-use crate::ui::theme::BAD;
+use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::storage::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile};
+use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 use crate::words;
 
 const PING_LIMITS_MS: [u32; 7] = [50, 100, 150, 200, 300, 400, 600];
 const LONGEST_OFFERED_DELAY: u8 = 8;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Settings, settings_screen));
+}
 
 pub(super) fn input_delay_choice(ui: &mut Ui, delay: &mut InputDelay) -> bool {
     let choices: Vec<_> = std::iter::once(InputDelay::Auto)
@@ -23,14 +28,14 @@ pub(super) fn input_delay_choice(ui: &mut Ui, delay: &mut InputDelay) -> bool {
     })
 }
 
-pub(super) fn settings_screen(
+fn settings_screen(
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
+    mut navigator: Navigator,
     mut settings: ResMut<Settings>,
     mut file: ResMut<SettingsFile>,
     mut notices: ResMut<Notices>,
 ) {
-    ui.hub("settings");
+    ui.page_keeping_focus("settings");
     ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
     ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
     input_delay_choice(&mut ui, &mut settings.input_delay);
@@ -40,7 +45,7 @@ pub(super) fn settings_screen(
     ui.slider("Volume", &mut settings.volume, 100, "%");
     ui.toggle("Full screen", &mut settings.fullscreen);
     if ui.button_with("Controls", "keys and gamepad") {
-        *menu = Menu::Bindings;
+        navigator.open(Screen::Bindings);
     }
     if file.problem.is_some()
         && ui.button("Set the broken file aside, and save")
@@ -49,7 +54,7 @@ pub(super) fn settings_screen(
         notices.tell(&format!("The old file is now {}", kept.display()));
     }
     if ui.back("Back") {
-        *menu = Menu::Title;
+        navigator.back();
     }
     let advice = match &file.problem {
         Some(problem) => remark(words::shortened(problem, 280)).color(BAD),

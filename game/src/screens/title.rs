@@ -3,29 +3,39 @@
 use bevy::prelude::*;
 use slipframe_rules::BotLevel;
 
-use super::{Menu, paragraph};
+use super::pages::{drawing, paragraph};
+use crate::navigation::{Navigator, Screen};
 use crate::session::offline::Mode;
 use crate::storage::SettingsFile;
-use crate::ui::theme::{ACCENT, BAD, PANEL, SEATS};
+use crate::theme::{ACCENT, BAD, PANEL, SEATS};
 use crate::ui::{Ui, column, heading, key_hints, row, text};
 
-pub(super) fn title_screen(
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Title, title_screen));
+}
+
+fn title_screen(
     mut ui: ResMut<Ui>,
-    mut menu: ResMut<Menu>,
+    mut navigator: Navigator,
     mut exit: MessageWriter<AppExit>,
     file: Res<SettingsFile>,
 ) {
-    ui.hub("title");
-    for (label, remark, leads_to) in [
-        ("Race online", "with a friend or a stranger", Menu::Online),
-        ("Race a bot", "", Menu::Offline(Mode::Bot(BotLevel::Medium))),
-        ("Time trial", "against your ghost", Menu::Offline(Mode::TimeTrial)),
-        ("Split screen", "two players here", Menu::Offline(Mode::SplitScreen)),
-        ("Replays", "", Menu::Replays),
-        ("Settings", "", Menu::Settings),
+    ui.page_keeping_focus("title");
+    if ui.button_with("Race online", "with a friend or a stranger") {
+        navigator.open(Screen::OnlineMenu);
+    }
+    for (label, remark, mode) in [
+        ("Race a bot", "", Mode::Bot(BotLevel::Medium)),
+        ("Time trial", "against your ghost", Mode::TimeTrial),
+        ("Split screen", "two players here", Mode::SplitScreen),
     ] {
         if ui.button_with(label, remark) {
-            *menu = leads_to;
+            navigator.open_with(Screen::RaceSetup, mode);
+        }
+    }
+    for (label, screen) in [("Replays", Screen::Replays), ("Settings", Screen::Settings)] {
+        if ui.button(label) {
+            navigator.open(screen);
         }
     }
     if ui.button("Quit") {

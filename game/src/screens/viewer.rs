@@ -3,15 +3,21 @@
 use bevy::prelude::*;
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
 
+use super::pages::drawing;
 use crate::hud::VIEWER_BAR_HEIGHT;
+use crate::navigation::{Navigator, Screen};
 use crate::session::viewer::Viewer;
 use crate::stage::Stage;
-use crate::ui::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, SEATS, TEXT};
+use crate::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, SEATS, TEXT};
 use crate::ui::{Element, MenuInput, Target, Ui, column, heading, key_hints, row, text};
 use crate::words;
 
 const SKIP_FRAMES: i64 = 5 * FRAMES_PER_SECOND as i64;
 const SEEK_BAR: Target = Target::Named("seek");
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Viewer, viewer_screen));
+}
 
 /// Something that a key, a gamepad button or a click on its hint does.
 struct Control {
@@ -94,8 +100,8 @@ const CONTROLS: [Control; 8] = {
     ]
 };
 
-pub(super) fn viewer_screen(
-    mut commands: Commands,
+fn viewer_screen(
+    mut navigator: Navigator,
     mut ui: ResMut<Ui>,
     mut viewer: ResMut<Viewer>,
     stage: Res<Stage>,
@@ -114,7 +120,7 @@ pub(super) fn viewer_screen(
     }
     viewer.announces |= handled;
     if ui.take(MenuInput::Back) || ui.clicked(Target::Named("Esc")) {
-        commands.remove_resource::<Viewer>();
+        navigator.back();
     }
 
     let hint = |key, button, label| {

@@ -3,18 +3,25 @@
 use bevy::prelude::*;
 use slipframe_netcode::Phase;
 
-use super::{MENU_WIDTH, Recovery, paragraph, problem_page, results, show_menu};
-use crate::session::Process;
+use super::pages::{MENU_WIDTH, Recovery, drawing, paragraph, problem_page, show_menu};
+use super::results;
+use crate::navigation::{Navigator, Screen};
+use crate::process::Process;
 use crate::session::watch::Watch;
 use crate::stage::Stage;
-use crate::ui::theme::{BAD, GLASS};
+use crate::theme::{BAD, GLASS};
 use crate::ui::{MenuInput, Target, Ui, heading, key_hints, panel, row};
 
 /// A shorter wait for frames is covered by dead reckoning, and not worth a word.
 const STARVED_NOTICE_S: f32 = 0.7;
 
-pub(super) fn watch_screen(
-    mut commands: Commands,
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Watch, watch_screen));
+}
+
+fn watch_screen(
+    mut navigator: Navigator,
+    mut exit: MessageWriter<AppExit>,
     mut ui: ResMut<Ui>,
     mut watch: ResMut<Watch>,
     process: Res<Process>,
@@ -22,14 +29,14 @@ pub(super) fn watch_screen(
 ) {
     let closed = watch.phase == Phase::Closed;
     if process.exits_after_race && (closed || watch.summary.is_some()) {
-        commands.write_message(AppExit::Success);
+        exit.write(AppExit::Success);
         return;
     }
     let problem = watch.error.as_ref().map_or("The host has left.".to_owned(), ToString::to_string);
     let leave = match &watch.summary {
         Some(summary) if summary.is_due() => {
             ui.page("results");
-            results::replay_button(&mut ui, &mut commands, summary, 0);
+            results::replay_button(&mut ui, &mut navigator, summary, 0);
             let leave = ui.back("Stop watching");
             results::show(
                 &mut ui,
@@ -46,7 +53,7 @@ pub(super) fn watch_screen(
         None if closed => {
             let recovery = problem_page(&mut ui, "Cannot watch", &problem);
             if let Some(Recovery::Retry) = recovery {
-                commands.insert_resource(Watch::start(watch.ticket.clone(), &process));
+                *watch = Watch::start(watch.plan.clone(), &process);
             }
             matches!(recovery, Some(Recovery::Back))
         }
@@ -59,7 +66,7 @@ pub(super) fn watch_screen(
             } else {
                 "The race will appear as soon as it starts."
             };
-            let page = panel(&format!("Room {}", watch.ticket.room))
+            let page = panel(&format!("Room {}", watch.plan.room))
                 .width(MENU_WIDTH)
                 .child(paragraph(news))
                 .child(ui.rows());
@@ -68,7 +75,7 @@ pub(super) fn watch_screen(
         }
     };
     if leave {
-        commands.remove_resource::<Watch>();
+        navigator.back();
     }
 }
 

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
 
 use crate::motion::{Clip, FRAME_S};
-use crate::stage::{Stage, Take};
+use crate::stage::{RunId, Stage};
 
 /// The backdrop opens on cars that are already at speed.
 const OPENING_FRAME: f64 = 330.0;
@@ -17,7 +17,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Backdrop {
     number: usize,
-    take: Take,
+    run: RunId,
     rules: RaceFrameRules,
     bots: [Bot; 2],
     states: [RaceState; 2],
@@ -33,7 +33,7 @@ impl Backdrop {
             .expect("the defaults are valid");
         Self {
             number,
-            take: Take::fresh(),
+            run: RunId::fresh(),
             bots: [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, rand::random())),
             states: [rules.initial_state(); 2],
             now: OPENING_FRAME,
@@ -51,7 +51,7 @@ impl Backdrop {
             let inputs = self.bots.each_mut().map(|bot| bot.drive(&state));
             self.states = [state, self.rules.advance_one_frame(&state, inputs)];
         }
-        Stage::new(self.take, &self.rules, &default(), Clip::new(self.states, self.now, 0.0))
+        Stage::new(self.run, &self.rules, &default(), Clip::new(self.states, self.now, 0.0))
     }
 }
 

@@ -95,7 +95,7 @@ mod tests {
     use bevy_ggrs::{RollbackFrameCount, SyncTestMismatch};
 
     use super::*;
-    use crate::measure::{bot_race, rules_for};
+    use crate::fixtures::{bot_race, rules_for};
 
     /// bevy_ggrs only logs a mismatch and triggers an event.
     #[derive(Resource)]

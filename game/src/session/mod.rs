@@ -1,37 +1,40 @@
-//! Where races come from. While its screen is up, each kind of session writes the [`Stage`].
+//! Where races come from. While its screen is open, each kind of session writes the [`Stage`].
 //!
 //! [`Stage`]: crate::stage::Stage
 
 mod backdrop;
-mod background;
 mod driver;
 pub mod offline;
 pub mod online;
+pub mod racer;
 mod summary;
+pub mod thread;
 pub mod viewer;
 pub mod watch;
 
 use bevy::prelude::*;
 
-pub use background::Process;
 pub use summary::Summary;
 
-use crate::app::Step;
-
-/// How long the finish stays on the screen before the results cover it.
-const FINISH_LINGERS_S: f32 = 1.5;
+use crate::navigation::{OnClose, Screen, is_open, remove};
+use crate::step::Step;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins(backdrop::plugin).add_systems(
-        Update,
-        (
-            backdrop::stage_backdrop,
-            offline::stage_offline.run_if(resource_exists::<offline::Offline>),
-            online::stage_online.run_if(resource_exists::<online::Online>),
-            watch::stage_watch.run_if(resource_exists::<watch::Watch>),
-            viewer::stage_replay.run_if(resource_exists::<viewer::Viewer>),
+    app.add_plugins(backdrop::plugin)
+        .add_systems(
+            Update,
+            (
+                backdrop::stage_backdrop,
+                offline::stage_offline.run_if(is_open(Screen::OfflineRace)),
+                online::stage_online.run_if(is_open(Screen::Room)),
+                watch::stage_watch.run_if(is_open(Screen::Watch)),
+                viewer::stage_replay.run_if(is_open(Screen::Viewer)),
+            )
+                .chain()
+                .in_set(Step::Session),
         )
-            .chain()
-            .in_set(Step::Session),
-    );
+        .add_systems(OnClose(Screen::OfflineRace), remove::<offline::Offline>)
+        .add_systems(OnClose(Screen::Room), remove::<online::Online>)
+        .add_systems(OnClose(Screen::Watch), remove::<watch::Watch>)
+        .add_systems(OnClose(Screen::Viewer), remove::<viewer::Viewer>);
 }

@@ -6,14 +6,15 @@ use slipframe_rules::{
     Bot, BotLevel, Car, PlayerStatus, QuantizedInput, RaceFrameRules, RaceState,
 };
 
-use super::{Process, Summary};
+use super::summary::Summary;
 use crate::controls::Controls;
 use crate::motion::{Clip, FRAME_S};
-use crate::screens::Notices;
-use crate::stage::{Audience, Stage, Take, View};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::stage::{Audience, RunId, Stage, View};
 use crate::storage::{Folders, Records};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq)]
 pub enum Mode {
     Bot(BotLevel),
     TimeTrial,
@@ -64,12 +65,12 @@ pub struct Offline {
     rules: RaceFrameRules,
     names: [String; 2],
     races_finished: u32,
-    heat: Option<Heat>,
+    current: Option<CurrentRace>,
 }
 
 /// One race of a series.
-struct Heat {
-    take: Take,
+struct CurrentRace {
+    run: RunId,
     rules: RaceFrameRules,
     /// Taken when the race is over.
     race: Option<LocalRace<RaceFrameRules>>,
@@ -80,7 +81,7 @@ struct Heat {
     ghost_gap_ms: Option<i64>,
 }
 
-impl Drop for Heat {
+impl Drop for CurrentRace {
     fn drop(&mut self) {
         // Closes the replay of a race that is left half way.
         self.race.take().map(LocalRace::finish);
@@ -102,16 +103,21 @@ impl Offline {
             rules,
             names: [player, other],
             races_finished: 0,
-            heat: None,
+            current: None,
         }
     }
 
     /// Starts the next race, or this one again.
     pub fn restart(&mut self) {
-        (self.heat, self.summary, self.paused) = (None, None, false);
+        (self.current, self.summary, self.paused) = (None, None, false);
     }
 
-    fn start_heat(&self, folders: &Folders, records: &Records, notices: &mut Notices) -> Heat {
+    fn start_race(
+        &self,
+        folders: &Folders,
+        records: &Records,
+        notices: &mut Notices,
+    ) -> CurrentRace {
         let (mut rules, mut bot, mut ghost) =
             (self.rules.for_rematch(self.races_finished), None, None);
         match self.mode {
@@ -130,8 +136,8 @@ impl Offline {
             rules.track().name(),
             if ghost.is_some() { ", with a ghost" } else { "" }
         );
-        Heat {
-            take: Take::fresh(),
+        CurrentRace {
+            run: RunId::fresh(),
             race: Some(LocalRace::new(
                 rules.clone(),
                 self.names.clone(),
@@ -147,7 +153,7 @@ impl Offline {
     }
 }
 
-impl Heat {
+impl CurrentRace {
     fn inputs(&mut self, mode: Mode, controls: &Controls) -> [QuantizedInput; 2] {
         let state = &self.states[1];
         match (&mut self.bot, mode) {
@@ -197,16 +203,16 @@ pub fn stage_offline(
 ) {
     let offline = &mut *offline;
     let (mode, speed) = (offline.mode, f32::from(!offline.paused));
-    let (mut heat, elapsed_s) = match offline.heat.take() {
-        Some(heat) => (heat, time.delta_secs() * speed),
-        None => (offline.start_heat(&folders, &records, &mut notices), 0.0),
+    let (mut current, elapsed_s) = match offline.current.take() {
+        Some(current) => (current, time.delta_secs() * speed),
+        None => (offline.start_race(&folders, &records, &mut notices), 0.0),
     };
-    if let Some(mut summary) = heat.advance(elapsed_s, mode, &controls) {
+    if let Some(mut summary) = current.advance(elapsed_s, mode, &controls) {
         process.report(&summary.result);
         let drivers = if mode == Mode::SplitScreen { 0..2 } else { 0..1 };
-        notices.or_report(records.enter_laps(&mut summary, drivers));
+        notices.or_report(summary.enter_laps(&mut records, drivers));
         if mode == Mode::TimeTrial {
-            notices.or_report(records.enter_time_trial(&mut summary));
+            notices.or_report(summary.enter_time_trial(&mut records));
         }
         summary.result.outcome.winner().inspect(|seat| offline.score[*seat] += 1);
         offline.races_finished += 1;
@@ -217,14 +223,19 @@ pub fn stage_offline(
         view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
         audience: Audience::Driver,
         solo: mode == Mode::TimeTrial,
-        ghost: (heat.ghost.as_ref())
-            .map(|ghost| Clip::around(heat.now, |frame| ghost.timeline.state_at(frame))),
-        ghost_gap_ms: heat.ghost_gap_ms,
+        ghost: (current.ghost.as_ref())
+            .map(|ghost| Clip::around(current.now, |frame| ghost.timeline.state_at(frame))),
+        ghost_gap_ms: current.ghost_gap_ms,
         speed,
-        ..Stage::new(heat.take, &heat.rules, &offline.names, Clip::new(heat.states, heat.now, 0.0))
+        ..Stage::new(
+            current.run,
+            &current.rules,
+            &offline.names,
+            Clip::new(current.states, current.now, 0.0),
+        )
     };
     if let Some(summary) = &mut offline.summary {
         summary.linger(&mut stage, elapsed_s);
     }
-    offline.heat = Some(heat);
+    offline.current = Some(current);
 }

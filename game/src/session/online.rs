@@ -1,34 +1,28 @@
-//! Racing another player: a netcode peer, ticked in the background, and what it has come to.
+//! Racing another player: the window's side of a room.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{
-    ConnectError, LobbyView, Meeting, NetStats, Peer, PeerSettings, Phase, RaceResult, RaceView,
-    ServerAddress,
-};
-use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules};
+use slipframe_netcode::{Meeting, Peer, PeerSettings, Phase, ServerAddress};
+use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_signaling::Server;
 
-use super::background::{Background, Connection};
-use super::driver::BevyDriver;
-use super::viewer::Viewer;
-use super::{Process, Summary};
+use super::racer::{Racer, RoomCommand, RoomSnapshot};
+use super::summary::Summary;
+use super::thread::{Connection, SessionThread};
 use crate::controls::Controls;
-use crate::motion::{Clip, Playhead};
-use crate::screens::Notices;
-use crate::stage::{Audience, Stage, Take, View};
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::stage::{Audience, RunId, Stage, View};
 use crate::storage::Records;
 use crate::words;
 
-/// How far back a clip reaches. A window that draws less often than this has nothing to smooth.
-const CLIP_FRAMES: u32 = 16;
-
 /// All that it takes to join a room, kept so that the player can try again.
 #[derive(Clone)]
-pub struct Plan {
+pub struct RoomPlan {
     pub server: ServerAddress,
     pub meeting: Meeting,
     pub rules: RaceFrameRules,
@@ -41,133 +35,26 @@ pub struct Plan {
     pub bot: Option<RaceFlags>,
 }
 
-/// A peer with its driver and its hands on the wheel.
-pub struct Racer {
-    pub peer: Peer<RaceFrameRules>,
-    pub input: QuantizedInput,
-    /// Makes the bot for a race, if a bot drives.
-    hire_bot: Option<Box<dyn Fn(&RaceFrameRules, usize) -> Bot + Send>>,
-    bot: Option<Bot>,
-    driver: BevyDriver,
-    playhead: Playhead,
-    names: [String; 2],
-    /// The race as it last was, which outlasts the peer's own view of it.
-    latest: Option<(RaceView<RaceFrameRules>, Clip)>,
-}
-
-impl Racer {
-    pub fn new(peer: Peer<RaceFrameRules>) -> Self {
-        Self {
-            peer,
-            input: default(),
-            hire_bot: None,
-            bot: None,
-            driver: default(),
-            playhead: default(),
-            names: default(),
-            latest: None,
-        }
-    }
-
-    pub fn driven_by(
-        mut self,
-        hire_bot: impl Fn(&RaceFrameRules, usize) -> Bot + Send + 'static,
-    ) -> Self {
-        self.hire_bot = Some(Box::new(hire_bot));
-        self
-    }
-
-    pub fn tick(&mut self, now: Instant) {
-        self.peer.tick(now, &mut self.driver, |rules, seat, state| match &self.hire_bot {
-            Some(hire) => self.bot.get_or_insert_with(|| hire(rules, seat)).drive(state),
-            None => self.input,
-        });
-        if let Some(lobby) = self.peer.lobby() {
-            self.names = lobby.names;
-        }
-        let Some(race) = self.peer.race() else {
-            self.bot = None;
-            return;
-        };
-        self.playhead.follow(now, race.state.frame(), race.fraction);
-        let earlier = race.state.frame().saturating_sub(CLIP_FRAMES)..race.state.frame();
-        let earlier = earlier.filter_map(|frame| self.peer.recent_state(frame).copied());
-        let clip = self.playhead.clip(earlier.chain([race.state]));
-        self.latest = Some((race, clip));
-    }
-
-    pub fn latest(&self) -> Option<&(RaceView<RaceFrameRules>, Clip)> {
-        self.latest.as_ref()
-    }
-}
-
-pub struct Link {
-    pub racer: Racer,
-    result: Option<RaceResult<RaceFrameRules>>,
-    process: Process,
-    /// Kept alive until the goodbye has gone out.
-    _hosted: Option<Arc<Server>>,
-}
-
-impl Connection for Link {
-    fn tick(&mut self, now: Instant) {
-        self.racer.tick(now);
-        if let Some(result) = self.racer.peer.take_result() {
-            self.process.report(&result);
-            self.result = Some(result);
-        }
-    }
-
-    fn leave(&mut self) {
-        self.racer.peer.leave();
-    }
-
-    fn is_closed(&self) -> bool {
-        self.racer.peer.phase() == Phase::Closed
-    }
-}
-
-/// The peer as it was at the start of this frame, so that the stage and the screen agree.
-#[derive(Clone)]
-pub struct Status {
-    pub phase: Phase,
-    pub lobby: Option<LobbyView<RaceFrameRules>>,
-    pub error: Option<ConnectError>,
-    /// While the link is silent, the time left before the race ends.
-    pub outage: Option<Duration>,
-    pub stats: NetStats,
-}
-
-impl Status {
-    fn of(peer: &Peer<RaceFrameRules>) -> Self {
-        let outage = peer.race().and_then(|race| race.outage);
-        Self {
-            phase: peer.phase(),
-            lobby: peer.lobby(),
-            error: peer.error().cloned(),
-            outage,
-            stats: peer.stats(),
-        }
-    }
-}
-
 #[derive(Resource)]
 pub struct Online {
-    pub status: Status,
-    pub plan: Plan,
-    pub link: Background<Link>,
+    /// The room as it was at the start of this frame, so that the stage and the screen agree.
+    pub snapshot: RoomSnapshot,
+    /// Follows the commands, so that trying again keeps the player's choices.
+    pub plan: RoomPlan,
     pub seat: usize,
     pub score: [u32; 2],
     /// The last race, until the player moves on from its results.
     pub summary: Option<Summary>,
     /// The race menu is open, so the keys steer that and not the car.
     pub in_menu: bool,
+    thread: SessionThread<Racer>,
+    input: QuantizedInput,
     /// The number of the race on the stage.
-    take: Option<(u32, Take)>,
+    run: Option<(u32, RunId)>,
 }
 
 impl Online {
-    pub fn start(plan: Plan, process: &Process) -> Self {
+    pub fn start(plan: RoomPlan, process: &Process) -> Self {
         let peer = Peer::connect(
             &plan.server,
             plan.meeting.clone(),
@@ -177,29 +64,53 @@ impl Online {
         Self::over(peer, plan, process)
     }
 
-    pub fn over(peer: Peer<RaceFrameRules>, plan: Plan, process: &Process) -> Self {
-        let status = Status::of(&peer);
-        let mut racer = Racer::new(peer);
+    pub fn over(peer: Peer<RaceFrameRules>, plan: RoomPlan, process: &Process) -> Self {
+        let mut racer = Racer::new(peer, plan.hosted.clone());
         if let Some(flags) = plan.bot.clone() {
             racer = racer.driven_by(move |rules, seat| flags.bot(rules, seat));
         }
-        let link =
-            Link { racer, result: None, process: process.clone(), _hosted: plan.hosted.clone() };
-        process.set_failed(false);
         Self {
-            link: Background::start(link, process),
-            status,
+            snapshot: racer.snapshot(),
+            thread: SessionThread::start(racer, process),
             plan,
             seat: 0,
             score: [0; 2],
             summary: None,
             in_menu: false,
-            take: None,
+            input: default(),
+            run: None,
         }
     }
 
+    pub fn send(&mut self, command: RoomCommand) {
+        let RoomPlan { rules, settings, .. } = &mut self.plan;
+        match &command {
+            RoomCommand::SetRules(chosen) => rules.clone_from(chosen),
+            RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
+            RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
+            RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
+            RoomCommand::Drive(_) | RoomCommand::SetReady(_) | RoomCommand::Resign => {}
+        }
+        self.thread.send(command);
+    }
+
+    /// Blocks until the server has answered or failed. For use before there is a window.
+    pub fn wait_for_server(&mut self) -> Phase {
+        loop {
+            match self.thread.report().snapshot.phase {
+                Phase::Connecting => std::thread::sleep(Duration::from_millis(10)),
+                phase => return phase,
+            }
+        }
+    }
+
+    /// While the link is silent, the time left before the race ends.
+    pub fn outage(&self) -> Option<Duration> {
+        self.snapshot.race.as_ref()?.view.outage
+    }
+
     pub fn has_raced(&self) -> bool {
-        self.take.is_some()
+        self.run.is_some()
     }
 
     /// Whether to say ready without being asked: for the first race of a command, and for a bot.
@@ -220,7 +131,7 @@ pub fn is_same_race(one: &RaceFrameRules, other: &RaceFrameRules) -> bool {
 }
 
 pub fn stage_online(
-    mut commands: Commands,
+    mut navigator: Navigator,
     mut online: ResMut<Online>,
     mut stage: ResMut<Stage>,
     mut records: ResMut<Records>,
@@ -229,16 +140,15 @@ pub fn stage_online(
     time: Res<Time>,
 ) {
     let online = &mut *online;
-    let mut link = online.link.lock();
-    link.racer.input = if online.in_menu { default() } else { controls.alone };
-    // The frame is drawn for this very moment, not for the thread's last tick.
-    link.tick(Instant::now());
-    let before = std::mem::replace(&mut online.status, Status::of(&link.racer.peer));
-    let (result, racing) = (link.result.take(), online.status.phase == Phase::Racing);
-    let (latest, names) = (link.racer.latest.clone(), link.racer.names.clone());
-    drop(link);
+    let input = if online.in_menu { default() } else { controls.alone };
+    if std::mem::replace(&mut online.input, input) != input {
+        online.thread.send_unawaited(RoomCommand::Drive(input));
+    }
+    let report = online.thread.report();
+    let before = std::mem::replace(&mut online.snapshot, report.snapshot);
+    let racing = online.snapshot.phase == Phase::Racing;
 
-    if let Some(lobby) = &online.status.lobby
+    if let Some(lobby) = &online.snapshot.lobby
         && before.lobby.is_none_or(|before| !is_same_race(&before.game, &lobby.game))
     {
         debug!(
@@ -248,8 +158,8 @@ pub fn stage_online(
         );
     }
 
-    if let Some((race, _)) = &latest
-        && online.take.is_none_or(|(number, _)| number != race.number)
+    if let Some(race) = online.snapshot.race.as_ref().map(|race| &race.view)
+        && online.run.is_none_or(|(number, _)| number != race.number)
     {
         info!(
             "race {} starts on {:?}, in seat {}",
@@ -257,26 +167,27 @@ pub fn stage_online(
             race.game.track().name(),
             race.seat
         );
-        (online.take, online.seat) = (Some((race.number, Take::fresh())), race.seat);
+        (online.run, online.seat) = (Some((race.number, RunId::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
-        commands.remove_resource::<Viewer>();
+        navigator.back_to(Screen::Room);
     }
-    if let Some(result) = result {
+    for result in report.results {
         result.outcome.winner().inspect(|seat| online.score[*seat] += 1);
         let mut summary = Summary::new(result);
         if online.plan.bot.is_none() {
-            notices.or_report(records.enter_laps(&mut summary, online.seat..online.seat + 1));
+            notices.or_report(summary.enter_laps(&mut records, online.seat..online.seat + 1));
         }
-        online.summary = Some(summary);
+        online.summary = (!racing).then_some(summary);
     }
-    if let (Some((race, clip)), Some((_, take))) = (latest, online.take)
+    if let (Some(race), Some((_, run))) = (&online.snapshot.race, online.run)
         && (racing || online.summary.is_some())
     {
+        let clip = race.clip.later(if racing { report.age } else { Duration::ZERO });
         *stage = Stage {
-            confirmed: race.confirmed,
-            view: View::Seat(race.seat),
+            confirmed: race.view.confirmed,
+            view: View::Seat(race.view.seat),
             audience: Audience::Driver,
-            ..Stage::new(take, &race.game, &names, clip)
+            ..Stage::new(run, &race.view.game, &race.names, clip)
         };
         if let Some(summary) = &mut online.summary {
             summary.linger(&mut stage, time.delta_secs());

@@ -1,16 +1,21 @@
 //! A finished race, as the results screen shows it.
 
-use slipframe_netcode::{Outcome, RaceResult, racing};
+use std::ops::Range;
+
+use slipframe_netcode::{RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 
-use super::FINISH_LINGERS_S;
 use crate::stage::{Audience, Stage};
+use crate::storage::Records;
+use crate::words;
+
+/// How long the finish stays on the screen before the results cover it.
+const FINISH_LINGERS_S: f32 = 1.5;
 
 pub struct Summary {
     pub result: RaceResult<RaceFrameRules>,
     pub lap_times_ms: [Vec<u32>; 2],
-    /// Good news, such as a record.
-    pub honours: Vec<String>,
+    pub good_news: Vec<String>,
     age_s: f32,
 }
 
@@ -19,16 +24,26 @@ impl Summary {
         Self {
             lap_times_ms: racing::lap_times_ms(&result.replay),
             result,
-            honours: Vec::new(),
+            good_news: Vec::new(),
             age_s: 0.0,
         }
     }
 
-    /// Whether its times may be compared with others.
-    pub fn counts_for_records(&self) -> bool {
-        self.result.verified
-            && self.result.outcome != Outcome::Abandoned
-            && self.result.replay.game().has_standard_tuning()
+    /// Keeps the best lap that one of `seats` drove, if it is a record.
+    pub fn enter_laps(&mut self, records: &mut Records, seats: Range<usize>) -> anyhow::Result<()> {
+        if let Some(&lap_ms) = self.lap_times_ms[seats].iter().flatten().min()
+            && records.enter_lap(&self.result, lap_ms)?
+        {
+            self.good_news.push(format!("New lap record: {}", words::time(lap_ms)));
+        }
+        Ok(())
+    }
+
+    pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
+        if records.enter_time_trial(&self.result)? {
+            self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
+        }
+        Ok(())
     }
 
     /// Whether the finish has had its moment.

@@ -9,7 +9,7 @@ use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use super::offline::is_time_trial;
 use crate::motion::{Clip, FRAME_S};
-use crate::stage::{Audience, Stage, Take, View};
+use crate::stage::{Audience, RunId, Stage, View};
 
 const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 const NORMAL_SPEED: usize = 2;
@@ -21,7 +21,7 @@ pub struct Viewer {
     /// Asks for the next frame staged to be logged, after the player has moved about.
     pub announces: bool,
     timeline: Timeline<RaceFrameRules>,
-    take: Take,
+    run: RunId,
     /// In frames.
     now: f64,
     speed: usize,
@@ -35,7 +35,7 @@ impl Viewer {
             paused: false,
             announces: false,
             timeline: replay.timeline(),
-            take: Take::fresh(),
+            run: RunId::fresh(),
             now: 0.0,
             speed: NORMAL_SPEED,
         }
@@ -80,7 +80,7 @@ impl Viewer {
         let frame = frame.clamp(0, self.frames().into());
         let distance = frame.abs_diff(self.frame().into());
         if distance > 1 {
-            self.take = Take::fresh();
+            self.run = RunId::fresh();
         }
         self.now = frame as f64;
     }
@@ -116,6 +116,6 @@ pub fn stage_replay(mut viewer: ResMut<Viewer>, mut stage: ResMut<Stage>, time: 
         audience: Audience::Spectator,
         solo,
         speed,
-        ..Stage::new(viewer.take, replay.game(), replay.players(), clip)
+        ..Stage::new(viewer.run, replay.game(), replay.players(), clip)
     };
 }

@@ -1,55 +1,74 @@
 //! Watching a room. The netcode buffers confirmed frames, and the view draws a curve through them.
 
-use std::time::Instant;
+use std::convert::Infallible;
+use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{ConnectError, Phase, RaceResult, Recording, ServerAddress, Spectator};
+use slipframe_netcode::{
+    ConnectError, Phase, Playback, RaceResult, Recording, ServerAddress, Spectator,
+};
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
 
-use super::background::{Background, Connection};
-use super::{Process, Summary};
+use super::summary::Summary;
+use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
-use crate::stage::{Audience, Stage, Take, View};
+use crate::process::Process;
+use crate::stage::{Audience, RunId, Stage, View};
 
 /// A bigger leap than this is the spectator catching up, which is a cut and not a movement.
 const CUT_FRAMES: u32 = 120;
 
 #[derive(Clone)]
-pub struct Ticket {
+pub struct WatchPlan {
     pub server: ServerAddress,
     pub room: RoomCode,
     pub recording: Recording,
 }
 
-pub struct Feed {
-    pub spectator: Spectator<RaceFrameRules>,
-    result: Option<RaceResult<RaceFrameRules>>,
-    process: Process,
+#[derive(Clone)]
+pub struct WatchSnapshot {
+    phase: Phase,
+    error: Option<ConnectError>,
+    playback: Option<Playback<RaceFrameRules>>,
 }
 
-impl Connection for Feed {
+impl Connection for Spectator<RaceFrameRules> {
+    type Command = Infallible;
+    type Snapshot = WatchSnapshot;
+
+    fn obey(&mut self, command: Infallible) {
+        match command {}
+    }
+
     fn tick(&mut self, now: Instant) {
-        self.spectator.tick(now);
-        if let Some(result) = self.spectator.take_result() {
-            self.process.report(&result);
-            self.result = Some(result);
+        Spectator::tick(self, now);
+    }
+
+    fn snapshot(&self) -> WatchSnapshot {
+        WatchSnapshot {
+            phase: self.phase(),
+            error: self.error().cloned(),
+            playback: self.playback(),
         }
     }
 
+    fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
+        Spectator::take_result(self)
+    }
+
     fn leave(&mut self) {
-        self.spectator.leave();
+        Spectator::leave(self);
     }
 
     fn is_closed(&self) -> bool {
-        self.spectator.phase() == Phase::Closed
+        self.phase() == Phase::Closed
     }
 }
 
 #[derive(Resource)]
 pub struct Watch {
-    pub ticket: Ticket,
-    pub feed: Background<Feed>,
+    pub plan: WatchPlan,
     pub phase: Phase,
     pub error: Option<ConnectError>,
     pub view: View,
@@ -57,20 +76,17 @@ pub struct Watch {
     pub summary: Option<Summary>,
     /// How long the picture has been waiting for frames.
     pub starved_s: f32,
+    thread: SessionThread<Spectator<RaceFrameRules>>,
     /// The race on the stage, and its number.
     showing: Option<(u32, Stage)>,
 }
 
 impl Watch {
-    pub fn start(ticket: Ticket, process: &Process) -> Self {
-        let spectator =
-            Spectator::connect(&ticket.server, ticket.room.clone(), ticket.recording.clone());
-        let feed =
-            Background::start(Feed { spectator, result: None, process: process.clone() }, process);
-        process.set_failed(false);
+    pub fn start(plan: WatchPlan, process: &Process) -> Self {
+        let spectator = Spectator::connect(&plan.server, plan.room.clone(), plan.recording.clone());
         Self {
-            ticket,
-            feed,
+            plan,
+            thread: SessionThread::start(spectator, process),
             phase: Phase::Connecting,
             error: None,
             view: View::Both,
@@ -86,20 +102,22 @@ impl Watch {
     }
 }
 
-pub fn stage_watch(mut watch: ResMut<Watch>, mut stage: ResMut<Stage>, time: Res<Time>) {
+pub fn stage_watch(
+    mut watch: ResMut<Watch>,
+    mut stage: ResMut<Stage>,
+    process: Res<Process>,
+    time: Res<Time>,
+) {
     let watch = &mut *watch;
-    let mut feed = watch.feed.lock();
-    feed.tick(Instant::now());
-    let (playback, result) = (feed.spectator.playback(), feed.result.take());
-    watch.phase = feed.spectator.phase();
-    if let (None, Some(error)) = (&watch.error, feed.spectator.error()) {
+    let Report { snapshot, age, results } = watch.thread.report();
+    watch.phase = snapshot.phase;
+    if let (None, Some(error)) = (&watch.error, snapshot.error) {
         error!("{error}");
-        watch.error = Some(error.clone());
-        feed.process.set_failed(watch.summary.is_none() && result.is_none());
+        watch.error = Some(error);
+        process.set_failed(watch.summary.is_none() && results.is_empty());
     }
-    drop(feed);
 
-    if let Some(playback) = playback {
+    if let Some(playback) = snapshot.playback {
         let same_race = watch.showing.as_ref().filter(|(number, _)| *number == playback.number);
         if same_race.is_none() {
             info!("watching race {} from frame {}", playback.number + 1, playback.frame);
@@ -107,17 +125,18 @@ pub fn stage_watch(mut watch: ResMut<Watch>, mut stage: ResMut<Stage>, time: Res
         }
         let unbroken = same_race
             .filter(|(_, shown)| shown.state().frame().abs_diff(playback.frame) < CUT_FRAMES);
-        let take = unbroken.map_or_else(Take::fresh, |(_, shown)| shown.take);
+        let run = unbroken.map_or_else(RunId::fresh, |(_, shown)| shown.run);
         watch.starved_s = playback.overrun.as_secs_f32();
         let clip = Clip::new(
             playback.states,
             f64::from(playback.frame) + f64::from(playback.fraction),
             watch.starved_s,
         );
+        let clip = clip.later(if watch.phase == Phase::Racing { age } else { Duration::ZERO });
         watch.showing =
-            Some((playback.number, Stage::new(take, &playback.game, &playback.players, clip)));
+            Some((playback.number, Stage::new(run, &playback.game, &playback.players, clip)));
     }
-    if let Some(result) = result {
+    for result in results {
         result.outcome.winner().inspect(|seat| watch.score[*seat] += 1);
         watch.summary = Some(Summary::new(result));
     }

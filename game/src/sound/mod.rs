@@ -1,98 +1,23 @@
 //! Sound: one endless stream from a synthesiser, which the race steers.
 
 mod race;
+mod speaker;
 mod synth;
 
-use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
-
-use bevy::audio::{AddAudioSource, ChannelCount, SampleRate, Source};
+use bevy::audio::AddAudioSource;
 use bevy::prelude::*;
 
+pub use speaker::Speaker;
 pub use synth::Effect;
-use synth::{SAMPLE_RATE, Synth};
 
-use crate::app::Step;
-use crate::storage::Settings;
-
-/// About 6 ms: how long the audio thread goes without looking at the synthesiser's controls.
-const BLOCK_SAMPLES: usize = 256;
+use crate::step::Step;
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Speaker>()
         .add_audio_source::<Speaker>()
-        .add_systems(Startup, start_stream)
-        .add_systems(Update, (set_volume, race::voice_cars, race::play_cues).in_set(Step::Present));
-}
-
-/// The synthesiser, shared with the audio thread.
-#[derive(Resource, Asset, TypePath, Clone, Default)]
-pub struct Speaker(Arc<Mutex<Synth>>);
-
-impl Speaker {
-    pub fn play(&self, effect: Effect, gain: f32) {
-        self.synth().play(effect, gain);
-    }
-
-    fn synth(&self) -> MutexGuard<'_, Synth> {
-        self.0.lock().expect("the synthesiser does not panic")
-    }
-}
-
-fn start_stream(
-    mut commands: Commands,
-    speaker: Res<Speaker>,
-    mut sources: ResMut<Assets<Speaker>>,
-) {
-    commands.spawn(AudioPlayer(sources.add(speaker.clone())));
-}
-
-fn set_volume(speaker: Res<Speaker>, settings: Res<Settings>) {
-    // Squared, so that the slider's steps sound even.
-    speaker.synth().volume = (settings.volume as f32 / 100.0).powi(2);
-}
-
-pub struct Stream {
-    speaker: Speaker,
-    block: [f32; BLOCK_SAMPLES],
-    played: usize,
-}
-
-impl Decodable for Speaker {
-    type Decoder = Stream;
-
-    fn decoder(&self) -> Stream {
-        Stream { speaker: self.clone(), block: [0.0; BLOCK_SAMPLES], played: 0 }
-    }
-}
-
-impl Iterator for Stream {
-    type Item = f32;
-
-    fn next(&mut self) -> Option<f32> {
-        if self.played == BLOCK_SAMPLES {
-            self.speaker.synth().fill(&mut self.block);
-            self.played = 0;
-        }
-        self.played += 1;
-        Some(self.block[self.played - 1])
-    }
-}
-
-impl Source for Stream {
-    fn current_span_len(&self) -> Option<usize> {
-        None
-    }
-
-    fn channels(&self) -> ChannelCount {
-        ChannelCount::MIN
-    }
-
-    fn sample_rate(&self) -> SampleRate {
-        const { SampleRate::new(SAMPLE_RATE).unwrap() }
-    }
-
-    fn total_duration(&self) -> Option<Duration> {
-        None
-    }
+        .add_systems(Startup, speaker::start_stream)
+        .add_systems(
+            Update,
+            (speaker::set_volume, race::voice_cars, race::play_cues).in_set(Step::Present),
+        );
 }

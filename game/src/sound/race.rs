@@ -3,11 +3,11 @@
 use bevy::prelude::*;
 use slipframe_rules::Surface;
 
-use super::synth::CarNoise;
-use super::{Effect, Speaker};
+use super::speaker::Speaker;
+use super::synth::{CarNoise, Effect};
 use crate::cues::{CarCue, Cue};
 use crate::motion::number;
-use crate::scene::{Eyes, Poses};
+use crate::scene::{CameraViews, Poses};
 use crate::stage::{Audience, Stage, View, tyre_slide};
 
 /// The speed that each gear covers, in m/s. The rules have no gears: they are for the ear.
@@ -16,7 +16,7 @@ const TOP_GEAR: f32 = 3.0;
 /// Another car is half as loud at this distance.
 const EARSHOT_M: f32 = 18.0;
 
-fn loudness(seat: usize, stage: &Stage, poses: &Poses, eyes: &Eyes) -> f32 {
+fn loudness(seat: usize, stage: &Stage, poses: &Poses, views: &CameraViews) -> f32 {
     if stage.audience == Audience::Nobody || stage.speed == 0.0 || !stage.seats().contains(&seat) {
         return 0.0;
     }
@@ -24,7 +24,7 @@ fn loudness(seat: usize, stage: &Stage, poses: &Poses, eyes: &Eyes) -> f32 {
         let distance = poses.cars[ear].position.distance(poses.cars[seat].position);
         if ear == seat { 1.0 } else { 0.7 / (1.0 + (distance / EARSHOT_M).powi(2)) }
     };
-    eyes.0.iter().map(|eye| heard_from(eye.seat)).fold(0.0, f32::max)
+    views.0.iter().map(|view| heard_from(view.seat)).fold(0.0, f32::max)
 }
 
 fn revs(speed: f32) -> f32 {
@@ -36,7 +36,7 @@ pub(super) fn voice_cars(
     speaker: Res<Speaker>,
     stage: Res<Stage>,
     poses: Res<Poses>,
-    eyes: Res<Eyes>,
+    views: Res<CameraViews>,
 ) {
     speaker.synth().cars = [0, 1].map(|seat| {
         let (car, speed) = (stage.car(seat), poses.cars[seat].velocity.length());
@@ -47,7 +47,7 @@ pub(super) fn voice_cars(
         };
         let moving = (speed / 20.0).min(1.0);
         CarNoise {
-            loudness: loudness(seat, &stage, &poses, &eyes),
+            loudness: loudness(seat, &stage, &poses, &views),
             // The second engine runs a little higher, so that the two can be told apart.
             revs: revs(speed) + seat as f32 * 0.08,
             throttle: f32::from(car.is_accelerating()) + f32::from(car.is_boosting()) * 0.5,
@@ -62,7 +62,7 @@ pub(super) fn play_cues(
     speaker: Res<Speaker>,
     stage: Res<Stage>,
     poses: Res<Poses>,
-    eyes: Res<Eyes>,
+    views: Res<CameraViews>,
 ) {
     for cue in cues.read().filter(|_| stage.audience != Audience::Nobody) {
         match *cue {
@@ -84,10 +84,12 @@ pub(super) fn play_cues(
                     CarCue::Shot => (Effect::Shot, 1.0),
                     CarCue::Hit => (Effect::Hit, 1.0),
                     CarCue::Respawn => (Effect::Respawn, 1.0),
-                    CarCue::Lap if eyes.0.iter().any(|eye| eye.seat == seat) => (Effect::Lap, 1.0),
+                    CarCue::Lap if views.0.iter().any(|view| view.seat == seat) => {
+                        (Effect::Lap, 1.0)
+                    }
                     CarCue::Lap => continue,
                 };
-                speaker.play(effect, gain * loudness(seat, &stage, &poses, &eyes));
+                speaker.play(effect, gain * loudness(seat, &stage, &poses, &views));
             }
         }
     }

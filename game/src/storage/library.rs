@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use slipframe_netcode::racing;
 use slipframe_rules::{Scale, Track};
 
-use super::Folders;
+use super::folders::Folders;
 
 /// The built-in tracks, then the player's own. Each file that cannot be read gives a message.
 pub fn tracks(folders: &Folders) -> (Vec<Track>, Vec<String>) {

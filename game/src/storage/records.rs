@@ -1,17 +1,16 @@
 //! The best lap on each track, and the best time trial, which is kept as a replay.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use slipframe_netcode::Replay;
+use slipframe_netcode::{Outcome, RaceResult, Replay};
 use slipframe_rules::{RaceFrameRules, Track};
 
-use super::{Folders, FormatVersion, read_toml, write_atomically, write_toml};
-use crate::session::Summary;
+use super::files::{FormatVersion, read_toml, write_atomically, write_toml};
+use super::folders::Folders;
 use crate::words;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -39,6 +38,12 @@ pub struct Records {
 
 fn key(track: &Track) -> String {
     format!("{:016x}", track.hash())
+}
+
+fn can_set_records(result: &RaceResult<RaceFrameRules>) -> bool {
+    result.verified
+        && result.outcome != Outcome::Abandoned
+        && result.replay.game().has_standard_tuning()
 }
 
 impl Records {
@@ -90,43 +95,48 @@ impl Records {
         best
     }
 
-    /// Keeps the best lap that one of `seats` drove, if it is a record.
-    pub fn enter_laps(&mut self, summary: &mut Summary, seats: Range<usize>) -> anyhow::Result<()> {
-        let best_ms = summary.lap_times_ms[seats].iter().flatten().min().copied();
-        let Some(lap_ms) = best_ms.filter(|_| summary.counts_for_records()) else {
-            return Ok(());
-        };
+    /// Keeps a lap of the race if it is a record, and returns whether it is.
+    pub fn enter_lap(
+        &mut self,
+        result: &RaceResult<RaceFrameRules>,
+        lap_ms: u32,
+    ) -> anyhow::Result<bool> {
+        if !can_set_records(result) {
+            return Ok(false);
+        }
         // Another window may have set a record since this one looked.
         self.read()?;
-        let best = self.entry(summary.result.replay.game().track());
-        if best.lap_ms.is_none_or(|record_ms| lap_ms < record_ms) {
-            best.lap_ms = Some(lap_ms);
+        let track = result.replay.game().track();
+        let is_record = self.best_lap_ms(track).is_none_or(|record_ms| lap_ms < record_ms);
+        if is_record {
+            self.entry(track).lap_ms = Some(lap_ms);
             write_toml(&self.path(), &self.book)?;
-            summary.honours.push(format!("New lap record: {}", words::time(lap_ms)));
         }
-        Ok(())
+        Ok(is_record)
     }
 
-    /// Makes the run the new ghost, if it is the fastest.
-    pub fn enter_time_trial(&mut self, summary: &mut Summary) -> anyhow::Result<()> {
-        let Some(time_ms) =
-            summary.result.state.car(0).finish_ms().filter(|_| summary.counts_for_records())
+    /// Makes the run the new ghost if it is the fastest, and returns whether it is.
+    pub fn enter_time_trial(
+        &mut self,
+        result: &RaceResult<RaceFrameRules>,
+    ) -> anyhow::Result<bool> {
+        let (Some(time_ms), true) = (result.state.car(0).finish_ms(), can_set_records(result))
         else {
-            return Ok(());
+            return Ok(false);
         };
         self.read()?;
-        let rules = summary.result.replay.game();
+        let rules = result.replay.game();
         let (track, laps) = (rules.track(), rules.options().laps);
         let to_beat =
             self.best_time_trial_ms(track, laps).filter(|_| self.ghost_path(rules).exists());
-        if to_beat.is_none_or(|record_ms| time_ms < record_ms) {
-            write_atomically(&self.ghost_path(rules), summary.result.replay.bytes())?;
+        let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
+        if is_record {
+            write_atomically(&self.ghost_path(rules), result.replay.bytes())?;
             self.entry(track).time_trial_ms.insert(laps.to_string(), time_ms);
             write_toml(&self.path(), &self.book)?;
             info!("new ghost: {}", words::time(time_ms));
-            summary.honours.push("Your best run yet. It is now the ghost to beat.".to_owned());
         }
-        Ok(())
+        Ok(is_record)
     }
 }
 
@@ -136,7 +146,8 @@ mod tests {
     use slipframe_rules::{Bot, BotLevel};
 
     use super::*;
-    use crate::measure::rules_for;
+    use crate::fixtures::rules_for;
+    use crate::session::Summary;
 
     fn race(level: BotLevel) -> Summary {
         let rules = rules_for("oval", 1, false);
@@ -151,8 +162,8 @@ mod tests {
     /// Enters the race as a window that has just been opened would.
     fn enter(folders: &Folders, summary: &mut Summary) -> anyhow::Result<Records> {
         let mut records = Records::new(folders);
-        records.enter_laps(summary, 0..1)?;
-        records.enter_time_trial(summary)?;
+        summary.enter_laps(&mut records, 0..1)?;
+        summary.enter_time_trial(&mut records)?;
         Ok(records)
     }
 
@@ -163,7 +174,7 @@ mod tests {
         let records = races
             .each_mut()
             .map(|summary| enter(&Folders::within(folder.path()), summary).unwrap());
-        assert_eq!(races.each_ref().map(|summary| summary.honours.len()), [2, 2, 0]);
+        assert_eq!(races.each_ref().map(|summary| summary.good_news.len()), [2, 2, 0]);
         let fastest = &races[1].result;
         let rules = fastest.replay.game();
         assert_eq!(records[2].best_lap_ms(rules.track()), fastest.state.car(0).best_lap_ms());

@@ -7,9 +7,12 @@ use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_netcode::{InputDelay, PeerSettings, Recording};
 
-use super::{Bindings, Folders, FormatVersion, read_toml, write_toml};
+use super::bindings::Bindings;
+use super::files::{FormatVersion, read_toml, write_toml};
+use super::folders::Folders;
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
+pub const MAX_SERVER_CHARACTERS: usize = 200;
 
 // A key that we do not know is a slip of the pen or a later release's: either way, saving would
 // lose it, so the file counts as broken.

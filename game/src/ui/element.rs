@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::theme;
+use crate::theme;
 
 /// What a click on an element means. A number is a widget's place in the focus order.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]

@@ -7,44 +7,14 @@ use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowEvent};
 
-use super::{Target, Ui};
+use super::element::Target;
+use super::press::{MenuInput, Pointer, Press};
+use super::widgets::Ui;
 
 const PAD_REPEAT_AFTER_S: f32 = 0.4;
 const PAD_REPEAT_EVERY_S: f32 = 0.09;
 const STICK_THRESHOLD: f32 = 0.6;
 const MAX_WAITING_INPUTS: usize = 64;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum MenuInput {
-    Up,
-    Down,
-    Left,
-    Right,
-    Accept,
-    Back,
-    Erase,
-    Typed(String),
-}
-
-/// One key or button going down.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Press {
-    pub meaning: Option<MenuInput>,
-    pub key: Option<KeyCode>,
-    pub button: Option<GamepadButton>,
-    /// The keyboard is repeating a key that is held.
-    pub repeated: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Pointer {
-    /// What lies under the mouse, innermost first.
-    pub over: Vec<Target>,
-    pub moved: bool,
-    pub clicked: bool,
-    /// What the button went down on, and how far across it the mouse is now, from 0 to 1.
-    pub drag: Option<(Target, f32)>,
-}
 
 #[derive(Default)]
 pub(super) struct Waiting {

@@ -6,17 +6,18 @@
 mod element;
 mod input;
 mod mount;
-pub mod theme;
+mod press;
 mod widgets;
 
 use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 
 pub use element::{Element, Target, column, heading, image, row, text};
-pub use input::MenuInput;
+pub use press::MenuInput;
 pub use widgets::{Ui, key_hints, panel};
 
-use crate::app::Step;
+use crate::step::Step;
+use crate::theme;
 
 /// The window that all sizes in the interface are written for.
 const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);

@@ -4,9 +4,9 @@ use std::mem::discriminant;
 
 use bevy::prelude::*;
 
-use super::element::{Content, Element, Look, Target};
-use super::theme::Fonts;
-use super::{Ui, column};
+use super::element::{Content, Element, Look, Target, column};
+use super::widgets::Ui;
+use crate::theme::Fonts;
 
 /// The elements that are on the screen now.
 #[derive(Resource, Default)]

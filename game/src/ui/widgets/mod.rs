@@ -6,9 +6,10 @@ use std::collections::HashMap;
 
 use bevy::prelude::*;
 
-use super::input::{Pointer, Press};
-use super::{Element, MenuInput, Target, column, heading, row, text, theme};
+use super::element::{Element, Target, column, heading, row, text};
+use super::press::{MenuInput, Pointer, Press};
 use crate::sound::{Effect, Speaker};
+use crate::theme;
 
 const ROW_HEIGHT: f32 = 44.0;
 const COMPACT_ROW_HEIGHT: f32 = 28.0;
@@ -26,7 +27,7 @@ pub struct Ui {
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
     focus: usize,
-    hubs: HashMap<&'static str, usize>,
+    kept_focus: HashMap<&'static str, usize>,
     announced: Option<String>,
     /// A gamepad is spelling in the focused field, so its directions pick letters.
     spelling: bool,
@@ -67,10 +68,10 @@ impl Ui {
 
     /// Like [`Ui::page`], for one that the player goes on from: coming back finds the focus where
     /// it was, unless that was on the way out.
-    pub fn hub(&mut self, name: &'static str) {
+    pub fn page_keeping_focus(&mut self, name: &'static str) {
         let returning = self.page != name;
         self.page(name);
-        let remembered = self.hubs.entry(name).or_default();
+        let remembered = self.kept_focus.entry(name).or_default();
         if returning {
             self.focus = *remembered;
         }
@@ -217,7 +218,7 @@ impl Ui {
     pub fn back(&mut self, label: &str) -> bool {
         let pressed = self.button(label) || self.take(MenuInput::Back);
         if pressed {
-            self.hubs.remove(self.page);
+            self.kept_focus.remove(self.page);
         }
         pressed
     }

@@ -2,8 +2,10 @@
 
 use bevy::prelude::*;
 
-use super::{Press, Ui};
-use crate::ui::{MenuInput, row, text, theme};
+use super::Ui;
+use crate::theme;
+use crate::ui::element::{row, text};
+use crate::ui::press::{MenuInput, Press};
 
 /// What a gamepad can spell.
 const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz.:/-_ ";

@@ -1,4 +1,4 @@
-//! The interface's colours and typeface.
+//! The game's colours and typeface.
 
 use bevy::prelude::*;
 
@@ -29,8 +29,8 @@ impl FromWorld for Fonts {
         let mut fonts = world.resource_mut::<Assets<Font>>();
         let mut add = |bytes: &[u8]| fonts.add(Font::from_bytes(bytes.to_vec()));
         Self {
-            regular: add(include_bytes!("../../../assets/fonts/Play-Regular.ttf")),
-            bold: add(include_bytes!("../../../assets/fonts/Play-Bold.ttf")),
+            regular: add(include_bytes!("../../assets/fonts/Play-Regular.ttf")),
+            bold: add(include_bytes!("../../assets/fonts/Play-Bold.ttf")),
         }
     }
 }

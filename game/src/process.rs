@@ -1,0 +1,48 @@
+//! What outlives the window: connections that are still saying goodbye, and how they ended.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread::{self, JoinHandle};
+
+use bevy::prelude::*;
+use slipframe_netcode::{Outcome, RaceResult, racing};
+use slipframe_rules::RaceFrameRules;
+
+#[derive(Resource, Clone, Default)]
+pub struct Process {
+    pub prints_json: bool,
+    pub exits_after_race: bool,
+    /// Closes the window when the other player has gone.
+    pub exits_when_alone: bool,
+    failed: Arc<AtomicBool>,
+    threads: Arc<Mutex<Vec<JoinHandle<()>>>>,
+}
+
+impl Process {
+    pub fn report(&self, result: &RaceResult<RaceFrameRules>) {
+        info!("race over after {} frames: {}", result.frames, result.outcome);
+        result.notes.iter().for_each(|note| warn!("{note}"));
+        if self.prints_json {
+            println!("{}", racing::report(result));
+        }
+        self.set_failed(result.outcome == Outcome::Abandoned);
+    }
+
+    pub fn set_failed(&self, failed: bool) {
+        self.failed.store(failed, Ordering::Relaxed);
+    }
+
+    /// Starts a thread that [`Process::finish`] waits for.
+    pub fn spawn(&self, work: impl FnOnce() + Send + 'static) {
+        let mut threads = self.threads.lock().expect("nothing panics holding it");
+        threads.retain(|thread| !thread.is_finished());
+        threads.push(thread::spawn(work));
+    }
+
+    /// Waits for every connection to close. Returns whether the last one ended well.
+    pub fn finish(&self) -> bool {
+        let threads = std::mem::take(&mut *self.threads.lock().expect("nothing panics holding it"));
+        let panics = threads.into_iter().filter_map(|thread| thread.join().err()).count();
+        panics == 0 && !self.failed.load(Ordering::Relaxed)
+    }
+}

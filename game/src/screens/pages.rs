@@ -1,0 +1,52 @@
+//! The parts that most screens are made of.
+
+use bevy::ecs::schedule::ScheduleConfigs;
+use bevy::ecs::system::ScheduleSystem;
+use bevy::prelude::*;
+
+use crate::navigation::Screen;
+use crate::step::Step;
+use crate::theme::SHADE;
+use crate::ui::{Element, Ui, column, panel, row, text};
+
+pub const MENU_WIDTH: f32 = 520.0;
+
+/// Has `system` draw a screen whenever that is up.
+pub fn drawing<M>(
+    screen: Screen,
+    system: impl IntoScheduleConfigs<ScheduleSystem, M>,
+) -> ScheduleConfigs<ScheduleSystem> {
+    system.run_if(in_state(screen)).in_set(Step::Screens)
+}
+
+/// Shows a panel on the left, which leaves the backdrop's race in sight.
+pub fn show_menu(ui: &mut Ui, panel: Element) {
+    ui.show(row().cover().pad(56.0, 0.0).child(panel));
+}
+
+/// Shows a panel in the middle, over a dimmed race.
+pub fn show_dialog(ui: &mut Ui, panel: Element) {
+    ui.show(column().cover().centered().fill(SHADE).child(panel));
+}
+
+pub fn paragraph(words: impl Into<String>) -> Element {
+    text(words, 18.0).wrap()
+}
+
+pub fn remark(words: impl Into<String>) -> Element {
+    text(words, 15.0).muted().wrap()
+}
+
+pub enum Recovery {
+    Retry,
+    Back,
+}
+
+/// Says what went wrong, and offers to try again.
+pub fn problem_page(ui: &mut Ui, title: &str, explanation: &str) -> Option<Recovery> {
+    ui.page("problem");
+    let (retry, back) = (ui.button("Try again"), ui.back("Back"));
+    let page = panel(title).width(MENU_WIDTH + 60.0).child(paragraph(explanation)).child(ui.rows());
+    show_dialog(ui, page);
+    retry.then_some(Recovery::Retry).or(back.then_some(Recovery::Back))
+}

@@ -1,0 +1,82 @@
+//! Reading and writing the stored files.
+
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+/// Room for the records of about ten thousand tracks.
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Reads a TOML file, whatever the letter case of its keys. A missing file holds the defaults.
+pub fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> anyhow::Result<T> {
+    let file = match std::fs::File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
+        opened => opened?,
+    };
+    ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
+    let text = io::read_to_string(file.take(MAX_FILE_BYTES))?;
+    let table = text.parse().map_err(|error: toml::de::Error| {
+        let before = error.span().map_or(0, |span| span.start);
+        let line = 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count();
+        anyhow::anyhow!("line {line}: {}", error.message())
+    })?;
+    let parsed = lower_keys(table)?.try_into();
+    parsed.map_err(|error: toml::de::Error| {
+        anyhow::anyhow!("{}", error.to_string().trim().replace('\n', " "))
+    })
+}
+
+fn lower_keys(table: toml::Table) -> anyhow::Result<toml::Table> {
+    let mut lowered = toml::Table::new();
+    for (key, value) in table {
+        let value = match value {
+            toml::Value::Table(inner) => lower_keys(inner)?.into(),
+            other => other,
+        };
+        ensure!(lowered.insert(key.to_lowercase(), value).is_none(), "`{key}` is given twice");
+    }
+    Ok(lowered)
+}
+
+pub fn write_toml(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
+    write_atomically(path, toml::to_string(value)?.as_bytes())
+}
+
+/// Leaves either the old file or the whole new one, whenever the power fails.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().expect("stored files lie in a folder");
+        std::fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("Could not save {}", path.display()))
+}
+
+/// The version of a stored format. A file from a later one is refused, and so never rewritten.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+pub struct FormatVersion;
+
+impl TryFrom<u32> for FormatVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self),
+            _ => Err(format!("this Slipframe reads version 1, not {version},")),
+        }
+    }
+}
+
+impl From<FormatVersion> for u32 {
+    fn from(_: FormatVersion) -> Self {
+        1
+    }
+}

@@ -1,0 +1,32 @@
+//! Where the player's files are.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use bevy::prelude::*;
+
+#[derive(Resource, Clone)]
+pub struct Folders {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Folders {
+    pub fn of_user() -> anyhow::Result<Self> {
+        let folders = directories::ProjectDirs::from("", "", "slipframe")
+            .context("there is no home folder to keep settings and replays in; set HOME")?;
+        Ok(Self { config: folders.config_dir().to_owned(), data: folders.data_dir().to_owned() })
+    }
+
+    pub fn within(folder: &Path) -> Self {
+        Self { config: folder.to_owned(), data: folder.to_owned() }
+    }
+
+    pub fn replays(&self) -> PathBuf {
+        self.data.join("replays")
+    }
+
+    pub fn tracks(&self) -> PathBuf {
+        self.data.join("tracks")
+    }
+}

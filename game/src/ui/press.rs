@@ -1,0 +1,37 @@
+//! What the player did this frame, as a menu understands it.
+
+use bevy::prelude::*;
+
+use super::element::Target;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum MenuInput {
+    Up,
+    Down,
+    Left,
+    Right,
+    Accept,
+    Back,
+    Erase,
+    Typed(String),
+}
+
+/// One key or button going down.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Press {
+    pub meaning: Option<MenuInput>,
+    pub key: Option<KeyCode>,
+    pub button: Option<GamepadButton>,
+    /// The keyboard is repeating a key that is held.
+    pub repeated: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Pointer {
+    /// What lies under the mouse, innermost first.
+    pub over: Vec<Target>,
+    pub moved: bool,
+    pub clicked: bool,
+    /// What the button went down on, and how far across it the mouse is now, from 0 to 1.
+    pub drag: Option<(Target, f32)>,
+}
