@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::input_focus::InputDispatchPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::renderer::RenderAdapterInfo;
@@ -21,10 +22,12 @@ const SOFTWARE_RENDERING_FPS: u32 = 30;
 #[derive(Resource, Default)]
 pub struct FrameLimit(pub Option<u32>);
 
-/// Bevy's own plugins. Logging is set up before there is a window, and signals with it.
+/// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
+/// a text field through the menus' queue: `ui/keyboard.rs` says why.
 pub fn engine(window: Window) -> PluginGroupBuilder {
     DefaultPlugins
         .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .disable::<InputDispatchPlugin>()
         .disable::<LogPlugin>()
         .disable::<TerminalCtrlCHandlerPlugin>()
 }

@@ -21,6 +21,18 @@ pub(super) enum Content {
     Nothing,
     Text(Label),
     Image(Handle<Image>, Color),
+    Field(Field),
+}
+
+/// A line of text to edit, as a screen wants it this frame.
+#[derive(Component, Clone, PartialEq)]
+pub(super) struct Field {
+    pub name: String,
+    pub text: String,
+    /// In characters.
+    pub limit: usize,
+    pub size: f32,
+    pub focused: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -80,7 +92,7 @@ pub fn image(handle: &Handle<Image>) -> Element {
 }
 
 impl Element {
-    fn showing(content: Content) -> Self {
+    pub(super) fn showing(content: Content) -> Self {
         let mut element = Self::default();
         element.look.content = content;
         element
@@ -113,7 +125,7 @@ impl Element {
         match &mut self.look.content {
             Content::Text(label) => label.color = color,
             Content::Image(_, tint) => *tint = color,
-            Content::Nothing => {}
+            Content::Nothing | Content::Field(_) => {}
         }
         self
     }

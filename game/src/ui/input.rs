@@ -2,12 +2,12 @@
 
 use std::collections::VecDeque;
 
-use bevy::clipboard::Clipboard;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowEvent};
 
 use super::element::Target;
+use super::keyboard::Keyboard;
 use super::press::{MenuInput, Pointer, Press};
 use super::widgets::Ui;
 
@@ -29,35 +29,20 @@ pub(super) struct Waiting {
 pub(super) fn read_menu_input(
     mut ui: ResMut<Ui>,
     mut waiting: Local<Waiting>,
-    mut keyboard: MessageReader<KeyboardInput>,
-    mut clipboard: ResMut<Clipboard>,
-    keys: Res<ButtonInput<KeyCode>>,
+    mut events: MessageReader<KeyboardInput>,
+    mut keyboard: Local<Keyboard>,
     pads: Query<&Gamepad>,
     time: Res<Time<Real>>,
 ) {
-    use KeyCode::{ControlLeft, ControlRight, SuperLeft, SuperRight};
-    let shortcut = [ControlLeft, ControlRight, SuperLeft, SuperRight]
-        .into_iter()
-        .any(|key| keys.pressed(key) || keys.just_pressed(key));
-    for event in keyboard.read().filter(|event| event.state.is_pressed()) {
+    for event in events.read() {
+        let Some(press) = keyboard.read(event) else { continue };
         let key = (event.key_code, ui.page_name());
         if event.repeat && (waiting.repeating != Some(key) || !waiting.presses.is_empty()) {
             continue;
         }
-        let meaning = if shortcut && event.key_code == KeyCode::KeyV {
-            let pasted = clipboard.fetch_text().poll_result().and_then(Result::ok);
-            pasted.map(|text| MenuInput::Typed(text.trim().to_owned()))
-        } else {
-            key_meaning(event, keys.pressed(KeyCode::ShiftLeft))
-        };
-        let once = matches!(meaning, Some(MenuInput::Accept | MenuInput::Back));
+        let once = matches!(press.meaning, Some(MenuInput::Accept | MenuInput::Back));
         waiting.repeating = (!once).then_some(key);
-        waiting.presses.push_back(Press {
-            meaning,
-            key: Some(event.key_code),
-            button: None,
-            repeated: event.repeat,
-        });
+        waiting.presses.push_back(press);
     }
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);
@@ -65,20 +50,6 @@ pub(super) fn read_menu_input(
     if ui.press.key.is_some() || ui.press.button.is_some() {
         ui.prefers_gamepad = ui.press.button.is_some();
     }
-}
-
-fn key_meaning(event: &KeyboardInput, shifted: bool) -> Option<MenuInput> {
-    Some(match event.key_code {
-        KeyCode::ArrowUp => MenuInput::Up,
-        KeyCode::Tab if shifted => MenuInput::Up,
-        KeyCode::ArrowDown | KeyCode::Tab => MenuInput::Down,
-        KeyCode::ArrowLeft => MenuInput::Left,
-        KeyCode::ArrowRight => MenuInput::Right,
-        KeyCode::Enter | KeyCode::NumpadEnter => MenuInput::Accept,
-        KeyCode::Escape => MenuInput::Back,
-        KeyCode::Backspace => MenuInput::Erase,
-        _ => MenuInput::Typed(event.text.as_ref()?.to_string()),
-    })
 }
 
 impl Waiting {
@@ -95,9 +66,8 @@ impl Waiting {
         self.pad_direction = direction;
         self.presses.extend(pressed.into_iter().map(|button| Press {
             meaning: button_meaning(button),
-            key: None,
             button: Some(button),
-            repeated: false,
+            ..default()
         }));
     }
 }

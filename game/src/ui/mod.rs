@@ -3,8 +3,10 @@
 //! Every frame, a screen describes what it shows as a tree of [`Element`]s, and asks its widgets
 //! what the player did. `mount` then brings Bevy's entities in line with that tree.
 
+mod editing;
 mod element;
 mod input;
+mod keyboard;
 mod mount;
 mod press;
 mod widgets;
@@ -29,10 +31,17 @@ pub fn plugin(app: &mut App) {
         .add_systems(
             Update,
             (
-                (scale_to_window, input::read_menu_input, input::read_pointer)
+                (
+                    scale_to_window,
+                    input::read_menu_input,
+                    input::read_pointer,
+                    editing::read_editors,
+                )
                     .chain()
                     .in_set(Step::Input),
-                (widgets::end_frame, mount::mount_elements).chain().in_set(Step::Present),
+                (widgets::end_frame, mount::mount_elements, editing::update_editors)
+                    .chain()
+                    .in_set(Step::Present),
             ),
         );
 }

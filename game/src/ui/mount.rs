@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use bevy::prelude::*;
 
+use super::editing::editor;
 use super::element::{Content, Element, Look, Target, column};
 use super::widgets::Ui;
 use crate::theme::Fonts;
@@ -38,7 +39,10 @@ fn reconcile(
     // An entity serves again only for the same kind of content, since Bevy measures text and
     // images through components that they leave behind.
     let reusable = (branches.iter().zip(&elements))
-        .take_while(|(old, new)| discriminant(&old.look.content) == discriminant(&new.look.content))
+        .take_while(|(old, new)| match (&old.look.content, &new.look.content) {
+            (Content::Field(old), Content::Field(new)) => old.name == new.name,
+            (old, new) => discriminant(old) == discriminant(new),
+        })
         .count();
     for branch in branches.drain(reusable..) {
         commands.entity(branch.entity).despawn();
@@ -84,6 +88,9 @@ fn restyle(mut entity: EntityCommands, fonts: &Fonts, old: &Look, new: &Look) {
         Content::Image(handle, tint) => {
             let image = ImageNode::new(handle.clone()).with_color(*tint);
             entity.insert(image.with_mode(NodeImageMode::Stretch));
+        }
+        Content::Field(field) => {
+            entity.insert_if_new(editor(field, fonts)).insert(field.clone());
         }
         Content::Text(label) => {
             let font = if label.bold { &fonts.bold } else { &fonts.regular };

@@ -1,6 +1,7 @@
 //! What the player did this frame, as a menu understands it.
 
 use bevy::prelude::*;
+use bevy::text::TextEdit;
 
 use super::element::Target;
 
@@ -12,14 +13,14 @@ pub enum MenuInput {
     Right,
     Accept,
     Back,
-    Erase,
-    Typed(String),
 }
 
 /// One key or button going down.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Press {
     pub meaning: Option<MenuInput>,
+    /// What it does instead in a text field.
+    pub edit: Option<TextEdit>,
     pub key: Option<KeyCode>,
     pub button: Option<GamepadButton>,
     /// The keyboard is repeating a key that is held.

@@ -104,6 +104,20 @@ impl Window {
         self.run("xdotool", arguments);
     }
 
+    /// xdotool fakes a letter that the layout lacks, and too briefly for a slow window to read it.
+    pub fn use_layout(&self, layout: &str) {
+        self.run("setxkbmap", layout);
+    }
+
+    /// Puts `text` on the clipboard, for as long as the program that this returns is kept.
+    pub fn copy(&self, world: &World, text: &str) -> Program {
+        std::fs::write(world.path("copied.txt"), text).unwrap();
+        let mut xclip = world.command("xclip", "-selection clipboard -quiet copied.txt");
+        let owner = Program::start(xclip.env("DISPLAY", &self.display.name));
+        owner.wait_for_log("Waiting for selection request");
+        owner
+    }
+
     /// On a desktop: the left, top, right and bottom of each game window, with its decorations.
     pub fn frames(&self) -> Vec<[i32; 4]> {
         let frame = |id: &str| {

@@ -5,6 +5,7 @@ mod text_field;
 use std::collections::HashMap;
 
 use bevy::prelude::*;
+use bevy::text::TextEdit;
 
 use super::element::{Element, Target, column, heading, row, text};
 use super::press::{MenuInput, Pointer, Press};
@@ -19,6 +20,10 @@ const COMPACT_ROW_HEIGHT: f32 = 28.0;
 pub struct Ui {
     pub(super) press: Press,
     pub(super) pointer: Pointer,
+    /// The new text of each field that the player has changed, by its label.
+    pub(super) edited: HashMap<String, String>,
+    /// This frame's key, for the field that has the focus.
+    pub(super) edit: Option<TextEdit>,
     /// Widgets added while this is set are small.
     pub compact: bool,
     /// The last press was a gamepad's, so hints should name its buttons.

@@ -1,28 +1,29 @@
 //! A line of text that a keyboard types and a gamepad spells.
 
-use bevy::prelude::*;
+use bevy::text::TextEdit;
 
 use super::Ui;
 use crate::theme;
-use crate::ui::element::{row, text};
+use crate::ui::element::{Content, Element, Field, row, text};
 use crate::ui::press::{MenuInput, Press};
 
 /// What a gamepad can spell.
 const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz.:/-_ ";
-/// A text field shows the end of anything longer.
-const VISIBLE_CHARACTERS: usize = 24;
+const BOX_WIDTH: f32 = 300.0;
 
 impl Ui {
     /// A line of text of up to `limit` characters. Returns whether the player pressed Enter in it.
     pub fn field(&mut self, label: &str, value: &mut String, limit: usize) -> bool {
         let slot = self.slot(label);
-        let entered = self.has_keys(slot) && self.edit(value, limit);
-        let hidden = value.chars().count().saturating_sub(VISIBLE_CHARACTERS);
-        let tail: String = value.chars().skip(hidden).collect();
-        let shown = if hidden > 0 { format!("…{tail}") } else { tail };
-        let caret = if slot.focused { theme::INK } else { Color::NONE };
-        let control = row().gap(2.0).child(slot.value(shown));
-        self.add_labelled(slot, label, control.child(row().size(2.0, 24.0).fill(caret)));
+        if let Some(edited) = self.edited.remove(label) {
+            *value = edited;
+        }
+        let focused = self.has_keys(slot);
+        let entered = focused && self.work_field(value, limit);
+        let field =
+            Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
+        let frame = row().size(BOX_WIDTH, 32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
+        self.add_labelled(slot, label, frame.child(Element::showing(Content::Field(field)).grow()));
         if slot.focused && self.spelling {
             let help = "Up and down change the letter, right adds one, left removes one.";
             self.add(text(help, 15.0).muted().wrap());
@@ -30,17 +31,19 @@ impl Ui {
         entered
     }
 
-    fn edit(&mut self, value: &mut String, limit: usize) -> bool {
+    fn work_field(&mut self, value: &mut String, limit: usize) -> bool {
         let from_pad = self.press.button.is_some();
         let room = limit.saturating_sub(value.chars().count());
         let mut entered = false;
         match (&self.press.meaning, self.spelling) {
-            (Some(MenuInput::Typed(typed)), _) => {
-                value.extend(typed.chars().filter(|letter| !letter.is_control()).take(room));
+            _ if self.press.edit.is_some() => {
+                (self.edit, self.spelling) = (self.press.edit.take(), false)
             }
-            (Some(MenuInput::Erase), _) | (Some(MenuInput::Left), true) => drop(value.pop()),
+            (Some(MenuInput::Left), true) => drop(value.pop()),
             (Some(MenuInput::Accept | MenuInput::Back), true) => self.spelling = false,
-            (Some(MenuInput::Accept), false) if from_pad => self.spelling = true,
+            (Some(MenuInput::Accept), false) if from_pad => {
+                (self.edit, self.spelling) = (Some(TextEdit::TextEnd(false)), true)
+            }
             (Some(MenuInput::Accept), false) => entered = true,
             (Some(MenuInput::Right), true) => value.extend(ALPHABET.chars().take(room.min(1))),
             (Some(MenuInput::Up), true) => turn_last_letter(value, 1),
