@@ -1,5 +1,6 @@
 //! Races for the tests.
 
+use slipframe_netcode::{LocalRace, RaceResult, Recording};
 use slipframe_rules::{
     Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
 };
@@ -19,4 +20,13 @@ pub fn bot_race(rules: &RaceFrameRules, seed: u64) -> (Vec<RaceState>, Vec<[Quan
         states.push(rules.advance_one_frame(state, frame));
     }
     (states, inputs)
+}
+
+pub fn bot_result(rules: &RaceFrameRules, level: BotLevel) -> RaceResult<RaceFrameRules> {
+    let mut bots = [0, 1].map(|seat| Bot::new(rules, seat, level, 1));
+    let mut race = LocalRace::new(rules.clone(), Default::default(), &Recording::Off);
+    while !race.is_over() {
+        race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));
+    }
+    race.finish()
 }

@@ -64,7 +64,7 @@ pub(super) fn lobby_page(
         .gap(20.0)
         .align(AlignItems::Start)
         .child(ui.rows().width(420.0))
-        .child(picker.preview(lobby.game.track()));
+        .child(picker.preview(&lobby.game));
     let advice = if is_host {
         picker.where_tracks_go()
     } else {

@@ -48,11 +48,10 @@ fn setup_screen(
             )
         }
         Mode::TimeTrial => {
-            let advice =
-                match picker.records.best_time_trial_ms(rules.track(), rules.options().laps) {
-                    Some(ms) => format!("Your ghost does this in {}.", words::time(ms)),
-                    None => "Finish once, and your run becomes the ghost to beat.".to_owned(),
-                };
+            let advice = match picker.records.best_time_trial_ms(&rules) {
+                Some(ms) => format!("Your ghost does this in {}.", words::time(ms)),
+                None => "Finish once, and your run becomes the ghost to beat.".to_owned(),
+            };
             ("Time trial", advice)
         }
         Mode::SplitScreen => (
@@ -65,11 +64,8 @@ fn setup_screen(
         navigator.back();
     }
     let choices = ui.rows().width(420.0).child(remark(advice).pad(2.0, 6.0));
-    let body = row()
-        .gap(20.0)
-        .align(AlignItems::Start)
-        .child(choices)
-        .child(picker.preview(rules.track()));
+    let body =
+        row().gap(20.0).align(AlignItems::Start).child(choices).child(picker.preview(&rules));
     show_dialog(&mut ui, panel(title).width(864.0).child(body).child(picker.where_tracks_go()));
 }
 

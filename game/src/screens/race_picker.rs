@@ -88,8 +88,9 @@ impl RacePicker<'_> {
         standard_rules(rules.track().clone(), RaceOptions { weapons: false, ..rules.options() })
     }
 
-    pub fn preview(&mut self, track: &Track) -> Element {
-        let best = self.records.best_lap_ms(track).map_or("No lap time yet".to_owned(), |ms| {
+    pub fn preview(&mut self, rules: &RaceFrameRules) -> Element {
+        let track = rules.track();
+        let best = self.records.best_lap_ms(rules).map_or("No lap time yet".to_owned(), |ms| {
             format!("Your best lap  {}", words::time(ms))
         });
         let facts = row()

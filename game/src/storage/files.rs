@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 /// Room for the records of about ten thousand tracks.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// Reads a TOML file, whatever the letter case of its keys. A missing file holds the defaults.
-pub fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> anyhow::Result<T> {
+/// Reads a TOML file, whatever the letter case of its keys. A missing file is an empty one.
+pub fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
     let file = match std::fs::File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(T::default()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(toml::Table::new()),
         opened => opened?,
     };
     ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
@@ -23,8 +23,11 @@ pub fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> anyhow::Result<T
         let line = 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count();
         anyhow::anyhow!("line {line}: {}", error.message())
     })?;
-    let parsed = lower_keys(table)?.try_into();
-    parsed.map_err(|error: toml::de::Error| {
+    lower_keys(table)
+}
+
+pub fn parse_table<T: DeserializeOwned>(table: toml::Table) -> anyhow::Result<T> {
+    table.try_into().map_err(|error: toml::de::Error| {
         anyhow::anyhow!("{}", error.to_string().trim().replace('\n', " "))
     })
 }
@@ -32,13 +35,20 @@ pub fn read_toml<T: DeserializeOwned + Default>(path: &Path) -> anyhow::Result<T
 fn lower_keys(table: toml::Table) -> anyhow::Result<toml::Table> {
     let mut lowered = toml::Table::new();
     for (key, value) in table {
-        let value = match value {
-            toml::Value::Table(inner) => lower_keys(inner)?.into(),
-            other => other,
-        };
+        let value = lower_keys_within(value)?;
         ensure!(lowered.insert(key.to_lowercase(), value).is_none(), "`{key}` is given twice");
     }
     Ok(lowered)
+}
+
+fn lower_keys_within(value: toml::Value) -> anyhow::Result<toml::Value> {
+    Ok(match value {
+        toml::Value::Table(table) => lower_keys(table)?.into(),
+        toml::Value::Array(items) => {
+            toml::Value::Array(items.into_iter().map(lower_keys_within).collect::<Result<_, _>>()?)
+        }
+        other => other,
+    })
 }
 
 pub fn write_toml(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
@@ -57,26 +67,4 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
         Ok(())
     };
     write().with_context(|| format!("Could not save {}", path.display()))
-}
-
-/// The version of a stored format. A file from a later one is refused, and so never rewritten.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-pub struct FormatVersion;
-
-impl TryFrom<u32> for FormatVersion {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        match version {
-            1 => Ok(Self),
-            _ => Err(format!("this Slipframe reads version 1, not {version},")),
-        }
-    }
-}
-
-impl From<FormatVersion> for u32 {
-    fn from(_: FormatVersion) -> Self {
-        1
-    }
 }

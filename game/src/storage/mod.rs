@@ -4,7 +4,11 @@ mod bindings;
 mod files;
 mod folders;
 pub mod library;
+mod physics;
 mod records;
+mod records_file;
+#[cfg(test)]
+mod released_files;
 mod settings;
 
 pub use bindings::{Action, Bindings};

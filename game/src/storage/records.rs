@@ -1,43 +1,31 @@
 //! The best lap on each track, and the best time trial, which is kept as a replay.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 use slipframe_netcode::{Outcome, RaceResult, Replay};
 use slipframe_rules::{RaceFrameRules, Track};
 
-use super::files::{FormatVersion, read_toml, write_atomically, write_toml};
+use super::files::write_atomically;
 use super::folders::Folders;
+use super::physics::Physics;
+use super::records_file::{self, Times, TimesByTrack};
 use crate::words;
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Book {
-    version: FormatVersion,
-    /// By the track's hash, so that an edited track starts afresh.
-    tracks: BTreeMap<String, Best>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Best {
-    name: String,
-    lap_ms: Option<u32>,
-    /// By the number of laps.
-    time_trial_ms: BTreeMap<String, u32>,
-}
-
+/// Each question is about a race, and is answered from the times that can be compared with it.
 #[derive(Resource)]
 pub struct Records {
     folder: PathBuf,
-    book: Book,
+    tracks: TimesByTrack,
 }
 
 fn key(track: &Track) -> String {
     format!("{:016x}", track.hash())
+}
+
+fn is_comparable(physics: Physics, rules: &RaceFrameRules) -> bool {
+    physics.class() == Physics::of(rules).class()
 }
 
 fn can_set_records(result: &RaceResult<RaceFrameRules>) -> bool {
@@ -48,7 +36,7 @@ fn can_set_records(result: &RaceResult<RaceFrameRules>) -> bool {
 
 impl Records {
     pub fn new(folders: &Folders) -> Self {
-        Self { folder: folders.data.clone(), book: Book::default() }
+        Self { folder: folders.data.clone(), tracks: default() }
     }
 
     fn path(&self) -> PathBuf {
@@ -56,11 +44,9 @@ impl Records {
     }
 
     fn ghost_path(&self, rules: &RaceFrameRules) -> PathBuf {
-        self.folder.join("ghosts").join(format!(
-            "{}-{}.slip",
-            key(rules.track()),
-            rules.options().laps
-        ))
+        let (track, laps) = (key(rules.track()), rules.options().laps);
+        let class = Physics::of(rules).class();
+        self.folder.join("ghosts").join(format!("{track}-{laps}{class}.slip"))
     }
 
     pub fn read(&mut self) -> anyhow::Result<()> {
@@ -71,16 +57,22 @@ impl Records {
                 path.display()
             )
         };
-        self.book = read_toml(&path).with_context(kept)?;
+        self.tracks = records_file::read(&path).with_context(kept)?;
         Ok(())
     }
 
-    pub fn best_lap_ms(&self, track: &Track) -> Option<u32> {
-        self.book.tracks.get(&key(track))?.lap_ms
+    fn comparable(&self, rules: &RaceFrameRules) -> impl Iterator<Item = &Times> {
+        let all = self.tracks.get(&key(rules.track())).into_iter().flatten();
+        all.filter(|times| is_comparable(times.physics(), rules))
     }
 
-    pub fn best_time_trial_ms(&self, track: &Track, laps: u8) -> Option<u32> {
-        self.book.tracks.get(&key(track))?.time_trial_ms.get(&laps.to_string()).copied()
+    pub fn best_lap_ms(&self, rules: &RaceFrameRules) -> Option<u32> {
+        self.comparable(rules).filter_map(|times| times.lap_ms).min()
+    }
+
+    pub fn best_time_trial_ms(&self, rules: &RaceFrameRules) -> Option<u32> {
+        let laps = rules.options().laps.to_string();
+        self.comparable(rules).filter_map(|times| times.time_trial_ms.get(&laps)).min().copied()
     }
 
     pub fn ghost(&self, rules: &RaceFrameRules) -> anyhow::Result<Option<Replay<RaceFrameRules>>> {
@@ -89,10 +81,16 @@ impl Records {
         ghost.with_context(|| format!("Could not open the ghost {}", path.display()))
     }
 
-    fn entry(&mut self, track: &Track) -> &mut Best {
-        let best = self.book.tracks.entry(key(track)).or_default();
-        best.name = track.name().to_owned();
-        best
+    /// The times set under exactly these rules and this tuning.
+    fn entry(&mut self, rules: &RaceFrameRules) -> &mut Times {
+        let (all, physics) =
+            (self.tracks.entry(key(rules.track())).or_default(), Physics::of(rules));
+        let index = all.iter().position(|times| times.physics() == physics).unwrap_or_else(|| {
+            all.push(Times::new(physics));
+            all.len() - 1
+        });
+        all[index].name = rules.track().name().to_owned();
+        &mut all[index]
     }
 
     /// Keeps a lap of the race if it is a record, and returns whether it is.
@@ -106,11 +104,11 @@ impl Records {
         }
         // Another window may have set a record since this one looked.
         self.read()?;
-        let track = result.replay.game().track();
-        let is_record = self.best_lap_ms(track).is_none_or(|record_ms| lap_ms < record_ms);
+        let rules = result.replay.game();
+        let is_record = self.best_lap_ms(rules).is_none_or(|record_ms| lap_ms < record_ms);
         if is_record {
-            self.entry(track).lap_ms = Some(lap_ms);
-            write_toml(&self.path(), &self.book)?;
+            self.entry(rules).lap_ms = Some(lap_ms);
+            records_file::write(&self.path(), &self.tracks)?;
         }
         Ok(is_record)
     }
@@ -126,14 +124,19 @@ impl Records {
         };
         self.read()?;
         let rules = result.replay.game();
-        let (track, laps) = (rules.track(), rules.options().laps);
-        let to_beat =
-            self.best_time_trial_ms(track, laps).filter(|_| self.ghost_path(rules).exists());
+        let to_beat = self.best_time_trial_ms(rules).filter(|_| self.ghost_path(rules).exists());
         let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
         if is_record {
             write_atomically(&self.ghost_path(rules), result.replay.bytes())?;
-            self.entry(track).time_trial_ms.insert(laps.to_string(), time_ms);
-            write_toml(&self.path(), &self.book)?;
+            // A faster time whose ghost was deleted must not outrank this one.
+            let laps = rules.options().laps.to_string();
+            for times in self.tracks.entry(key(rules.track())).or_default() {
+                if is_comparable(times.physics(), rules) {
+                    times.time_trial_ms.remove(&laps);
+                }
+            }
+            self.entry(rules).time_trial_ms.insert(laps, time_ms);
+            records_file::write(&self.path(), &self.tracks)?;
             info!("new ghost: {}", words::time(time_ms));
         }
         Ok(is_record)
@@ -142,21 +145,14 @@ impl Records {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::{LocalRace, Recording};
-    use slipframe_rules::{Bot, BotLevel};
+    use slipframe_rules::{BotLevel, Tuning};
 
     use super::*;
-    use crate::fixtures::rules_for;
+    use crate::fixtures::{bot_result, rules_for};
     use crate::session::Summary;
 
     fn race(level: BotLevel) -> Summary {
-        let rules = rules_for("oval", 1, false);
-        let mut bots = [0, 1].map(|seat| Bot::new(&rules, seat, level, 1));
-        let mut race = LocalRace::new(rules, default(), &Recording::Off);
-        while !race.is_over() {
-            race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));
-        }
-        Summary::new(race.finish())
+        Summary::new(bot_result(&rules_for("oval", 1, false), level))
     }
 
     /// Enters the race as a window that has just been opened would.
@@ -177,7 +173,7 @@ mod tests {
         assert_eq!(races.each_ref().map(|summary| summary.good_news.len()), [2, 2, 0]);
         let fastest = &races[1].result;
         let rules = fastest.replay.game();
-        assert_eq!(records[2].best_lap_ms(rules.track()), fastest.state.car(0).best_lap_ms());
+        assert_eq!(records[2].best_lap_ms(rules), fastest.state.car(0).best_lap_ms());
         assert_eq!(records[2].ghost(rules).unwrap().unwrap().bytes(), fastest.replay.bytes());
     }
 
@@ -191,13 +187,77 @@ mod tests {
     }
 
     #[test]
-    fn a_broken_file_is_reported_and_kept() {
+    fn times_and_ghosts_of_other_rules_or_tuning_are_neither_shown_nor_lost() {
+        let mut summary = race(BotLevel::Hard);
+        let rules = summary.result.replay.game().clone();
+        let (ours, track) = (Physics::of(&rules), key(rules.track()));
+        let others = [
+            Physics { rules_version: u16::MAX, ..ours },
+            Physics { tuning_hash: !ours.tuning_hash, ..ours },
+        ];
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("records.toml");
-        std::fs::write(&path, "[tracks").unwrap();
-        let error =
-            enter(&Folders::within(folder.path()), &mut race(BotLevel::Hard)).err().unwrap();
-        assert!(format!("{error:#}").contains("line 1"), "{error:#}");
-        assert_eq!(std::fs::read_to_string(path).unwrap(), "[tracks");
+        let (folders, path) = (Folders::within(folder.path()), folder.path().join("records.toml"));
+        let ghost =
+            |of: Physics| folder.path().join(format!("ghosts/{track}-1{}.slip", of.class()));
+        let mut text = "version = 2\n".to_owned();
+        for other in others {
+            text += &format!(
+                "[[tracks.{track}]]\nRules = {}\ntuning = '{:016X}'\nlap_ms = 5\ntime_trial_ms.1 = 6\n",
+                other.rules_version, other.tuning_hash
+            );
+            write_atomically(&ghost(other), b"theirs").unwrap();
+        }
+        std::fs::write(&path, text).unwrap();
+
+        let mut records = Records::new(&folders);
+        records.read().unwrap();
+        assert_eq!((records.best_lap_ms(&rules), records.best_time_trial_ms(&rules)), (None, None));
+        assert!(records.ghost(&rules).unwrap().is_none());
+
+        let records = enter(&folders, &mut summary).unwrap();
+        let car = summary.result.state.car(0);
+        assert_eq!(records.best_lap_ms(&rules), car.best_lap_ms());
+        assert_eq!(records.best_time_trial_ms(&rules), car.finish_ms());
+        let stored: Vec<_> = (records_file::read(&path).unwrap()[&track].iter())
+            .map(|times| (times.physics(), times.lap_ms, times.time_trial_ms.get("1").copied()))
+            .collect();
+        assert_eq!(stored[..2], others.map(|other| (other, Some(5), Some(6))));
+        assert_eq!(stored[2..], [(ours, car.best_lap_ms(), car.finish_ms())]);
+        assert_eq!(others.map(|other| std::fs::read(ghost(other)).unwrap()), [b"theirs"; 2]);
+    }
+
+    #[test]
+    fn a_race_with_another_tuning_has_neither_our_record_nor_our_ghost() {
+        let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden/v1-other-tuning.slip");
+        let other = Replay::<RaceFrameRules>::load(golden.as_ref()).unwrap().game().clone();
+        let standard =
+            RaceFrameRules::new(other.track().clone(), Tuning::standard(), other.options());
+        let (standard, folder) = (standard.unwrap(), tempfile::tempdir().unwrap());
+        let mut summary = Summary::new(bot_result(&standard, BotLevel::Hard));
+        let records = enter(&Folders::within(folder.path()), &mut summary).unwrap();
+        let has = |rules| {
+            let times = [records.best_lap_ms(rules), records.best_time_trial_ms(rules)];
+            (times.map(|ms| ms.is_some()), records.ghost(rules).unwrap().is_some())
+        };
+        assert_eq!([has(&standard), has(&other)], [([true; 2], true), ([false; 2], false)]);
+    }
+
+    #[test]
+    fn a_broken_file_is_reported_and_kept() {
+        let mut summary = race(BotLevel::Hard);
+        for (text, cause) in [
+            ("[tracks", "line 1"),
+            ("version = 3", "not 3"),
+            ("version = '2'", "version"),
+            ("version = 2\n[[tracks.a]]\ntuning = '0'", "rules"),
+            ("version = 2\n[[tracks.a]]\nrules = 1\ntuning = 'soft'", "soft"),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("records.toml");
+            std::fs::write(&path, text).unwrap();
+            let error = enter(&Folders::within(folder.path()), &mut summary).err().unwrap();
+            assert!(format!("{error:#}").contains(cause), "{error:#}");
+            assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+        }
     }
 }

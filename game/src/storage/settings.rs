@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_netcode::{InputDelay, PeerSettings, Recording};
 
 use super::bindings::Bindings;
-use super::files::{FormatVersion, read_toml, write_toml};
+use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
@@ -66,7 +66,7 @@ impl Default for Settings {
 
 impl Settings {
     fn read(path: &Path) -> anyhow::Result<Self> {
-        let mut settings: Self = read_toml(path)?;
+        let mut settings: Self = parse_table(read_table(path)?)?;
         ensure!(settings.volume <= 100, "`volume` goes from 0 to 100");
         ensure!(
             settings.name.chars().count() <= MAX_NAME_CHARACTERS,
@@ -92,6 +92,28 @@ impl Settings {
         peer.input_delay = self.input_delay;
         peer.recording = Recording::Folder(folders.replays());
         peer
+    }
+}
+
+/// The version of the file. A later one is refused, and so never rewritten.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+struct FormatVersion;
+
+impl TryFrom<u32> for FormatVersion {
+    type Error = String;
+
+    fn try_from(version: u32) -> Result<Self, String> {
+        match version {
+            1 => Ok(Self),
+            _ => Err(format!("this Slipframe reads version 1, not {version},")),
+        }
+    }
+}
+
+impl From<FormatVersion> for u32 {
+    fn from(_: FormatVersion) -> Self {
+        1
     }
 }
 
