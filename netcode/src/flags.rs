@@ -1,8 +1,7 @@
 //! Command-line flags that every program built on the netcode can share.
 
-use crate::replay::holds_data;
 use crate::{InputDelay, MAX_ROLLBACK, PeerSettings, Recording};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Flags for [`PeerSettings`].
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -92,6 +91,10 @@ pub enum FlagError {
     /// `--record` names a file that holds something.
     #[error("{} already exists: record to another file, or add --overwrite", .0.display())]
     WouldOverwrite(PathBuf),
+}
+
+fn holds_data(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
 
 fn rollback_window(text: &str) -> Result<u8, String> {

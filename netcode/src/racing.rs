@@ -1,59 +1,13 @@
-//! Slipframe's race as a [`Game`], with what its window and its lab share. No other file of this
-//! crate knows about racing.
+//! What Slipframe's window and its lab share: the flags that choose a race, and its report.
 
-use crate::{Game, Outcome, RaceResult, Replay};
+use crate::{RaceResult, Replay};
 use serde_json::{Value, json};
 use slipframe_rules::{
-    Bot, BotLevel, MAX_LAPS, QuantizedInput, RULES_VERSION, RaceFrameRules, RaceOptions, RacePhase,
-    RaceState, RulesError, Scale, Track, TrackError, Tuning,
+    Bot, BotLevel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale, Track, TrackError,
+    Tuning,
 };
 use std::io::Read;
 use std::path::Path;
-
-const _: () = assert!(slipframe_rules::FRAMES_PER_SECOND == crate::FRAMES_PER_SECOND);
-
-impl Game for RaceFrameRules {
-    const NAME: &'static str = "Slipframe";
-    const VERSION: u16 = RULES_VERSION;
-    const RESIGN: QuantizedInput = QuantizedInput::RESIGN;
-
-    type State = RaceState;
-    type Input = QuantizedInput;
-
-    fn start(&self) -> RaceState {
-        self.initial_state()
-    }
-
-    fn advance(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
-        self.advance_one_frame(state, inputs)
-    }
-
-    fn outcome(&self, state: &RaceState) -> Option<Outcome> {
-        match (state.phase(), state.winner()) {
-            (RacePhase::Finished, Some(winner)) if state.is_forfeit() => {
-                Some(Outcome::Forfeit { winner })
-            }
-            (RacePhase::Finished, winner) => Some(Outcome::Finished { winner }),
-            (RacePhase::Abandoned, _) => Some(Outcome::Abandoned),
-            _ => None,
-        }
-    }
-
-    fn validate(&self, state: &RaceState) -> Result<(), String> {
-        self.validate_state(state).map_err(|error| error.to_string())
-    }
-
-    fn checksum(state: &RaceState) -> u64 {
-        state.checksum()
-    }
-
-    fn for_rematch(&self, played: u32) -> Self {
-        let mut options = self.options();
-        options.swap_grid ^= played % 2 == 1;
-        Self::new(self.track().clone(), self.tuning().clone(), options)
-            .expect("the laps are as valid as before")
-    }
-}
 
 /// Flags that choose a race.
 #[derive(Clone, Debug, clap::Args)]

@@ -22,11 +22,14 @@
 mod bot;
 mod car;
 mod frame;
+#[cfg(feature = "rollback")]
+mod game;
 mod input;
 mod input_script;
 mod math;
 mod rules;
 mod state;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -3,10 +3,12 @@
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
+use crate::RULES_VERSION;
 use crate::car::Car;
 use crate::frame;
 use crate::input::QuantizedInput;
 use crate::state::RaceState;
+use crate::stored::{self, StoredRules};
 use crate::track::Track;
 use crate::tuning::Tuning;
 use crate::validate;
@@ -47,29 +49,11 @@ pub enum RulesError {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "StoredRules", into = "StoredRules")]
 pub struct RaceFrameRules {
+    /// What a later version adds must do nothing in a race of an earlier one.
+    pub(crate) version: u16,
     pub(crate) track: Track,
     pub(crate) tuning: Tuning,
     pub(crate) options: RaceOptions,
-}
-
-/// A later layout becomes a new variant, so that stored races still open.
-#[derive(Serialize, Deserialize)]
-enum StoredRules {
-    V1(RaceOptions, Tuning, Track),
-}
-
-impl From<RaceFrameRules> for StoredRules {
-    fn from(rules: RaceFrameRules) -> Self {
-        Self::V1(rules.options, rules.tuning, rules.track)
-    }
-}
-
-impl TryFrom<StoredRules> for RaceFrameRules {
-    type Error = RulesError;
-
-    fn try_from(StoredRules::V1(options, tuning, track): StoredRules) -> Result<Self, RulesError> {
-        Self::new(track, tuning, options)
-    }
 }
 
 impl RaceFrameRules {
@@ -78,7 +62,12 @@ impl RaceFrameRules {
         if !(1..=MAX_LAPS).contains(&options.laps) {
             return Err(RulesError::Laps(options.laps));
         }
-        Ok(Self { track, tuning, options })
+        Ok(Self { version: RULES_VERSION, track, tuning, options })
+    }
+
+    /// The version of the rules: [`RULES_VERSION`], unless the race comes from an older replay.
+    pub fn version(&self) -> u16 {
+        self.version
     }
 
     /// The track.
@@ -101,6 +90,11 @@ impl RaceFrameRules {
         self.tuning == Tuning::standard()
     }
 
+    /// Identifies the tuning, among races of one [`version`](Self::version).
+    pub fn tuning_hash(&self) -> u64 {
+        stored::tuning_hash(self)
+    }
+
     /// Frame 0: both cars at rest on the grid, side by side.
     pub fn initial_state(&self) -> RaceState {
         let mut slots = self.track.grid();
@@ -113,6 +107,7 @@ impl RaceFrameRules {
             car
         });
         RaceState {
+            rules_version: self.version.into(),
             cars,
             countdown_frames: self.tuning.countdown_frames,
             time_limit_frames: self.tuning.time_limit_frames,

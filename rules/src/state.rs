@@ -6,6 +6,7 @@ use serde::Serialize;
 use crate::FRAMES_PER_SECOND;
 use crate::car::Car;
 use crate::math::Fixed;
+use crate::stored;
 
 /// The stage that a race has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,10 +23,12 @@ pub enum RacePhase {
     Abandoned,
 }
 
-/// A race at one frame. Saving it is a copy, and it has no padding, so its bytes can be hashed.
+/// A race at one frame. Saving it is a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize)]
 #[repr(C)]
 pub struct RaceState {
+    /// Chooses the layout that the checksum covers. The layouts themselves leave it out.
+    pub(crate) rules_version: u32,
     pub(crate) frame: u32,
     pub(crate) clock_frames: u32,
     pub(crate) contacts: u32,
@@ -40,16 +43,16 @@ pub struct RaceState {
     pub(crate) cars: [Car; 2],
 }
 
-// The checksum hashes the state as it lies in memory.
+// The checksum hashes each field as it lies in memory.
 const _: () = assert!(cfg!(target_endian = "little"));
 
 impl RaceState {
     /// A race is abandoned after 100 hours, long before any counter could overflow.
     pub(crate) const MAX_FRAMES: u32 = 100 * 3600 * FRAMES_PER_SECOND;
 
-    /// The XXH3 hash of the state's bytes, the same on every platform.
+    /// The XXH3 hash of the state as its rules version stores it, the same on every platform.
     pub fn checksum(&self) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(self))
+        stored::state::with_bytes(self.rules_version, self, xxhash_rust::xxh3::xxh3_64)
     }
 
     /// How many frames have run, with the countdown.

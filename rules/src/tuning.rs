@@ -30,6 +30,17 @@ macro_rules! tuning {
                 Self { $($name: value!($type, $standard),)* }
             }
 
+            /// Refuses a value that is out of its range.
+            pub(crate) fn checked(self) -> Result<Self, String> {
+                $(if !(value!($type, $low)..=value!($type, $high)).contains(&self.$name) {
+                    return Err(format!(
+                        "the tuning's {} is {}, outside {} to {}",
+                        stringify!($name), self.$name, stringify!($low), stringify!($high),
+                    ));
+                })*
+                Ok(self)
+            }
+
             /// Each value at the top of its range where `high` says so, else at the bottom.
             #[cfg(test)]
             pub(crate) fn extreme(mut high: impl FnMut() -> bool) -> Self {
@@ -44,13 +55,7 @@ macro_rules! tuning {
                     $($name: $type,)*
                 }
                 let Unchecked { $($name,)* } = Unchecked::deserialize(deserializer)?;
-                $(if !(value!($type, $low)..=value!($type, $high)).contains(&$name) {
-                    return Err(serde::de::Error::custom(format_args!(
-                        "the tuning's {} is {}, outside {} to {}",
-                        stringify!($name), $name, stringify!($low), stringify!($high),
-                    )));
-                })*
-                Ok(Self { $($name,)* })
+                Self { $($name,)* }.checked().map_err(serde::de::Error::custom)
             }
         }
     };

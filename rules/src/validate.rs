@@ -17,6 +17,7 @@ fn require(holds: bool, what: &'static str) -> Result<(), RulesError> {
 }
 
 pub(crate) fn state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), RulesError> {
+    require(state.rules_version == u32::from(rules.version), "rules version")?;
     require(state.phase <= RacePhase::Abandoned as u8, "phase")?;
     let last_frame = RaceState::MAX_FRAMES - u32::from(!state.is_over());
     require(state.frame <= last_frame && state.clock_frames <= state.frame, "frame count")?;

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slipframe_netcode::fuzzing::feed(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slipframe_rollback::fuzzing::feed(bytes));

@@ -1,3 +1,3 @@
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slipframe_netcode::fuzzing::signal(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| slipframe_rollback::fuzzing::signal(bytes));

@@ -1,6 +1,7 @@
 //! Slipframe without a window: bots, SyncTest, replays and tracks.
 
 mod bench;
+mod fault;
 mod offline;
 mod online;
 mod output;

@@ -1,94 +1,155 @@
 //! `run` and `synctest`: races with no network.
 
+use crate::fault::FaultyRules;
 use crate::output::Report;
+use crate::replays::{load, option_flags};
 use crate::usual_recording;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use slipframe_netcode::racing::{RaceFlags, read_text};
-use slipframe_netcode::{LocalRace, RaceResult, RecordFlags, Recording, Replay, SyncTestError};
+use slipframe_netcode::{LocalRace, Outcome, RaceResult, RecordFlags, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, InputScript, QuantizedInput, RaceFrameRules, RaceState};
 use std::path::PathBuf;
 
 /// An input file's last row holds until the race ends, but no longer than this.
 const LAST_ROW_FRAMES: u32 = 600 * FRAMES_PER_SECOND;
 
+/// What is raced, by whom, and how it should end.
 #[derive(clap::Args)]
-pub struct RunArgs {
+struct Source {
     /// Race the inputs in this file, and not two bots
     #[arg(long, value_name = "FILE.csv")]
     inputs: Option<PathBuf>,
+    /// Take the rules version, track, tuning and options from this replay
+    #[arg(long, value_name = "REPLAY", conflicts_with_all = ["track", "scale", "laps", "weapons", "swap_grid"])]
+    like: Option<PathBuf>,
+    /// Fail unless the race ends with this checksum
+    #[arg(long, value_name = "HEX", value_parser = checksum)]
+    expect_checksum: Option<u64>,
+    #[command(flatten)]
+    race: RaceFlags,
+}
+
+#[derive(clap::Args)]
+pub struct RunArgs {
     #[command(flatten)]
     record: RecordFlags,
     #[command(flatten)]
-    race: RaceFlags,
+    source: Source,
 }
 
 #[derive(clap::Args)]
 pub struct SyncTestArgs {
     /// A replay to take the race and its inputs from, instead of two bots
-    #[arg(conflicts_with = "RaceFlags")]
+    #[arg(conflicts_with_all = ["RaceFlags", "inputs", "like"])]
     file: Option<PathBuf>,
     /// Stop after this many frames, if the race has not ended
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
     /// Frames to roll back and simulate again at every step, 2 to 60
     #[arg(long, value_name = "N", default_value_t = 7)]
     check_distance: u8,
+    /// Corrupt the state at a frame, to see the test fail
+    #[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u32).range(1..))]
+    inject_desync: Option<u32>,
     #[command(flatten)]
-    race: RaceFlags,
+    source: Source,
 }
 
 pub fn run(args: &RunArgs) -> Result<Report> {
-    let (rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
-    let Some(path) = &args.inputs else {
-        let result = play(&rules, "Bot", &recording, u32::MAX, two_bots(&args.race, &rules));
-        return Ok(Report::of_played_race(&result));
+    let result = args.source.play(&args.record.recording(usual_recording())?, u32::MAX)?;
+    let report = match args.source.inputs {
+        // The file was raced as written, whether or not its cars reach the finish.
+        Some(_) => Report::of_race(&result),
+        None => Report::of_played_race(&result),
     };
-    let text = read_text(path, InputScript::MAX_FILE_BYTES)?;
-    let script = InputScript::parse(&text).with_context(|| path.display().to_string())?;
-    let frames = script.stop_frame().unwrap_or(script.last_frame().saturating_add(LAST_ROW_FRAMES));
-    // The file was raced as written, whether or not its cars reach the finish.
-    Ok(Report::of_race(&play(&rules, "Player", &recording, frames, |frame, _| {
-        script.inputs_at(frame)
-    })))
+    Ok(args.source.check(&result, report))
 }
 
 pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
     let max_frames = args.frames.unwrap_or(u32::MAX);
     let result = match &args.file {
         Some(path) => {
-            let replay = Replay::load(path).with_context(|| path.display().to_string())?;
+            let replay = load(path)?;
             let inputs = |frame, _: &_| replay.inputs()[frame as usize];
             play(replay.game(), "Player", &Recording::Off, max_frames.min(replay.frames()), inputs)
         }
-        None => {
-            let rules = args.race.rules()?;
-            play(&rules, "Bot", &Recording::Off, max_frames, two_bots(&args.race, &rules))
-        }
+        None => args.source.play(&Recording::Off, max_frames)?,
     };
-    let (replay, distance) = (&result.replay, args.check_distance);
-    match slipframe_netcode::synctest(replay.game(), distance, result.frames, |frame, _| {
-        replay.inputs()[frame as usize]
-    }) {
+    let (rules, frames, distance) = (result.replay.game(), result.frames, args.check_distance);
+    ensure!(frames > 0, "there is not one frame to test");
+    let inputs = |frame, _: &_| result.replay.inputs()[frame as usize];
+    let tested = match args.inject_desync {
+        Some(frame) => {
+            ensure!(frame <= frames, "--inject-desync {frame} is past the last frame, {frames}");
+            let faulty = FaultyRules::new(rules.clone(), frame);
+            slipframe_netcode::synctest(&faulty, distance, frames, inputs)
+        }
+        None => slipframe_netcode::synctest(rules, distance, frames, inputs),
+    };
+    match tested {
         Ok((_, state)) if state != result.state => {
             Ok(Report::failure("SyncTest ended in another state than a plain run"))
         }
         Ok((frames, _)) => {
             let verdict = format!("SyncTest passed: {frames} frames at check distance {distance}.");
-            Ok(Report::of_race(&result).headed(&verdict).with("check_distance", distance))
+            let report = Report::of_race(&result).headed(&verdict).with("check_distance", distance);
+            Ok(args.source.check(&result, report))
         }
         Err(ref error @ SyncTestError::Mismatch(ref difference)) => {
             Ok(Report::failure(error).with("mismatch", difference))
         }
-        Err(error) => Err(error.into()),
+        Err(error @ SyncTestError::CheckDistance) => Err(error.into()),
+        Err(error) => Ok(Report::failure(error)),
     }
 }
 
-fn two_bots(
-    flags: &RaceFlags,
-    rules: &RaceFrameRules,
-) -> impl FnMut(u32, &RaceState) -> [QuantizedInput; 2] + use<> {
-    let mut bots = [0, 1].map(|seat| flags.bot(rules, seat));
-    move |_, state| bots.each_mut().map(|bot| bot.drive(state))
+impl Source {
+    fn play(&self, recording: &Recording, max_frames: u32) -> Result<RaceResult<RaceFrameRules>> {
+        let rules = match &self.like {
+            Some(path) => load(path)?.game().clone(),
+            None => self.race.rules()?,
+        };
+        let Some(path) = &self.inputs else {
+            let mut bots = [0, 1].map(|seat| self.race.bot(&rules, seat));
+            return Ok(play(&rules, "Bot", recording, max_frames, |_, state| {
+                bots.each_mut().map(|bot| bot.drive(state))
+            }));
+        };
+        let text = read_text(path, InputScript::MAX_FILE_BYTES)?;
+        let script = InputScript::parse(&text).with_context(|| path.display().to_string())?;
+        let frames =
+            script.stop_frame().unwrap_or(script.last_frame().saturating_add(LAST_ROW_FRAMES));
+        let mut result = play(&rules, "Player", recording, frames.min(max_frames), |frame, _| {
+            script.inputs_at(frame)
+        });
+        let was_cut_by_a_flag = max_frames < frames;
+        let is_unexpected = match self.expect_checksum {
+            Some(expected) => expected != result.state.checksum(),
+            None => result.outcome == Outcome::Abandoned && !was_cut_by_a_flag,
+        };
+        if is_unexpected && self.like.is_none() {
+            result.notes.push(format!(
+                "The inputs were raced on {} with {}. If they were exported from a replay, pass --like REPLAY to race them as they were driven.",
+                rules.track().name(),
+                option_flags(&rules),
+            ));
+        }
+        Ok(result)
+    }
+
+    fn check(&self, result: &RaceResult<RaceFrameRules>, report: Report) -> Report {
+        match (self.expect_checksum, result.state.checksum()) {
+            (Some(expected), found) if expected != found => {
+                report.failed(format!("the checksum is {found:016x}, and not {expected:016x}"))
+            }
+            _ => report,
+        }
+    }
+}
+
+fn checksum(text: &str) -> Result<u64, String> {
+    let digits = text.trim().trim_start_matches("0x");
+    u64::from_str_radix(digits, 16).map_err(|_| "use up to 16 hexadecimal digits".to_owned())
 }
 
 fn play(

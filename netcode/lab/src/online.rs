@@ -1,5 +1,6 @@
 //! `peer` and `watch`: the commands that join a room.
 
+use crate::fault::corrupt;
 use crate::output::Report;
 use crate::usual_recording;
 use anyhow::Result;
@@ -8,7 +9,7 @@ use slipframe_netcode::{
     ConnectError, Meeting, Outcome, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags,
     RaceResult, RecordFlags, RoomCode, ServerAddress, Spectator,
 };
-use slipframe_rules::{Bot, Car, RaceFrameRules, RaceState};
+use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -115,18 +116,6 @@ pub fn watch(args: &WatchArgs) -> Result<Report> {
         }
     }
     Ok(outing.report(spectator.error()).with("playback", spectator.stats()))
-}
-
-/// Flips a bit of the second car, as failing memory or a cheat would. Each seat flips another
-/// bit, since two peers with the same fault would still agree.
-fn corrupt(rules: &RaceFrameRules, state: &mut RaceState, seat: usize) {
-    let mut flips =
-        (size_of::<RaceState>() - size_of::<Car>() + 1..size_of::<RaceState>()).map(|byte| {
-            let mut flipped = *state;
-            bytemuck::bytes_of_mut(&mut flipped)[byte] ^= 0x10 << seat;
-            flipped
-        });
-    *state = flips.find(|flipped| rules.validate_state(flipped).is_ok()).unwrap_or(*state);
 }
 
 /// One stay in a room: its races, and when to leave.

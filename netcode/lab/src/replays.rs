@@ -4,8 +4,9 @@ use crate::output::Report;
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
 use serde_json::json;
-use slipframe_netcode::{Outcome, ReplayDifference};
-use slipframe_rules::{FRAMES_PER_SECOND, InputScript, RULES_VERSION, RaceFrameRules};
+use slipframe_netcode::{Game, Outcome, ReplayDifference};
+use slipframe_rollback::ReplayInfo;
+use slipframe_rules::{InputScript, RaceFrameRules, RaceOptions};
 use std::path::{Path, PathBuf};
 
 type Replay = slipframe_netcode::Replay<RaceFrameRules>;
@@ -17,7 +18,7 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
-    /// Show what a replay says of itself, without playing it
+    /// Show what any game's replay says of itself, without playing it
     Info { file: PathBuf },
     /// Print the inputs as CSV, for `run --inputs`
     Export { file: PathBuf },
@@ -35,13 +36,13 @@ pub fn run(command: &Command) -> Result<Report> {
                 .map(|file| (file.display().to_string(), verify(file)))
                 .collect(),
         ),
-        Command::Info { file } => info(&load(file)?),
+        Command::Info { file } => info(file)?,
         Command::Export { file } => export(&load(file)?),
         Command::Diff { a, b } => diff(&load(a)?, &load(b)?),
     })
 }
 
-fn load(path: &Path) -> Result<Replay> {
+pub fn load(path: &Path) -> Result<Replay> {
     Replay::load(path).with_context(|| path.display().to_string())
 }
 
@@ -55,42 +56,43 @@ fn verify(path: &Path) -> Report {
     }
 }
 
-fn info(replay: &Replay) -> Report {
-    let (rules, [first, second], frames) = (replay.game(), replay.players(), replay.frames());
-    let (track, options) = (rules.track(), rules.options());
-    let outcome = replay.stated_outcome().unwrap_or(Outcome::Abandoned);
-    let started = jiff::Timestamp::from_second(replay.started_unix_s()).unwrap_or_default();
+fn info(path: &Path) -> Result<Report> {
+    let info = ReplayInfo::load(path).with_context(|| path.display().to_string())?;
+    let outcome = info.stated_outcome.unwrap_or(Outcome::Abandoned);
+    let started = jiff::Timestamp::from_second(info.started_unix_s).unwrap_or_default();
+    let json = json!({
+        "game": info.game,
+        "players": info.players,
+        "started": started.to_string(),
+        "frames": info.frames,
+        "bytes": info.bytes,
+        "outcome": outcome.name(),
+        "winner": outcome.winner(),
+        "complete": info.stated_outcome.is_some(),
+        "format_version": info.format_version,
+        "rules_version": info.rules_version,
+    });
+    if info.game != RaceFrameRules::NAME {
+        return Ok(Report::new(info.to_string(), json));
+    }
+    let replay = load(path)?;
+    let rules = replay.game();
+    let (track, RaceOptions { laps, weapons, swap_grid }) = (rules.track(), rules.options());
     let text = format!(
-        "Players  {first} and {second}\nStarted  {started}\nTrack    {} ({:016x})\nRace     {}\nTuning   {}\n\
-         Length   {frames} frames, {} s, {} bytes\nStated   {outcome}{}\nVersion  format {}, rules {RULES_VERSION}",
+        "{info}\nTrack    {} ({:016x})\nRace     {}\nTuning   {}",
         track.name(),
         track.hash(),
         option_flags(rules),
         if rules.has_standard_tuning() { "standard" } else { "not the standard one" },
-        frames / FRAMES_PER_SECOND,
-        replay.bytes().len(),
-        if replay.stated_outcome().is_none() { " (the recording was cut short)" } else { "" },
-        replay.format_version(),
     );
-    let json = json!({
-        "players": replay.players(),
-        "started": started.to_string(),
-        "track": track.name(),
-        "track_hash": format!("{:016x}", track.hash()),
-        "options": { "laps": options.laps, "weapons": options.weapons, "swap_grid": options.swap_grid },
-        "standard_tuning": rules.has_standard_tuning(),
-        "frames": frames,
-        "bytes": replay.bytes().len(),
-        "outcome": outcome.name(),
-        "winner": outcome.winner(),
-        "complete": replay.stated_outcome().is_some(),
-        "format_version": replay.format_version(),
-        "rules_version": RULES_VERSION,
-    });
-    Report::new(text, json)
+    Ok(Report::new(text, json)
+        .with("track", track.name())
+        .with("track_hash", format!("{:016x}", track.hash()))
+        .with("options", json!({ "laps": laps, "weapons": weapons, "swap_grid": swap_grid }))
+        .with("standard_tuning", rules.has_standard_tuning()))
 }
 
-fn option_flags(rules: &RaceFrameRules) -> String {
+pub fn option_flags(rules: &RaceFrameRules) -> String {
     let options = rules.options();
     let flag = |set, flag| if set { flag } else { "" };
     format!(

@@ -33,7 +33,7 @@ pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [Qu
 }
 
 fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
-    let RaceFrameRules { track, tuning, options } = rules;
+    let RaceFrameRules { track, tuning, options, .. } = rules;
     state.contact_quiet_frames = state.contact_quiet_frames.saturating_sub(1);
     boost::feel_slipstream(&mut state.cars, track, tuning);
 

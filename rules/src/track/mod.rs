@@ -23,6 +23,7 @@ use std::sync::Arc;
 pub use self::gate::{Gate, Side, Surface};
 use self::outline::Outline;
 pub use self::scale::Scale;
+pub(crate) use self::stored::TrackV1;
 use crate::car::Car;
 use crate::frame::barrier;
 use crate::math::{Fixed, Vec2};

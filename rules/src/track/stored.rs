@@ -7,18 +7,20 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::outline::{self, MAX_POINTS, Outline, Point};
 use super::{Scale, Track};
+use crate::text::Flaw;
 
+/// Rules 1's layout, which never changes.
 #[derive(Serialize, Deserialize)]
-struct StoredTrack {
+pub(crate) struct TrackV1 {
     name: String,
     run_off_mm: u16,
     #[serde(deserialize_with = "bounded_steps")]
     steps: Vec<[i32; 4]>,
 }
 
-impl Serialize for Track {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let outline = &self.0.outline;
+impl TrackV1 {
+    pub fn of(track: &Track) -> Self {
+        let outline = &track.0.outline;
         let mut before = [0; 4];
         let step = |point: &Point| {
             let values = [point.x, point.y, point.left, point.right];
@@ -27,25 +29,31 @@ impl Serialize for Track {
             step
         };
         let steps = outline.points().iter().map(step).collect();
-        StoredTrack { name: self.name().to_owned(), run_off_mm: outline.run_off_mm() as u16, steps }
-            .serialize(serializer)
+        Self { name: track.name().to_owned(), run_off_mm: outline.run_off_mm() as u16, steps }
     }
-}
 
-/// Checks all that a track file is checked for.
-impl<'de> Deserialize<'de> for Track {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = StoredTrack::deserialize(deserializer)?;
+    /// Checks all that a track file is checked for.
+    pub fn build(&self) -> Result<Track, Flaw> {
         let mut values = [0_i64; 4];
         let point = |step: &[i32; 4]| {
             values = std::array::from_fn(|index| values[index] + i64::from(step[index]));
             let [x, y, left, right] = values;
             Point { x, y, left, right, line: 0 }
         };
-        let points = stored.steps.iter().map(point).collect();
-        Outline::new(points, stored.run_off_mm.into(), Scale::default())
-            .and_then(|outline| Self::build(&stored.name, outline))
-            .map_err(D::Error::custom)
+        let points = self.steps.iter().map(point).collect();
+        Track::build(&self.name, Outline::new(points, self.run_off_mm.into(), Scale::default())?)
+    }
+}
+
+impl Serialize for Track {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        TrackV1::of(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Track {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        TrackV1::deserialize(deserializer)?.build().map_err(D::Error::custom)
     }
 }
 

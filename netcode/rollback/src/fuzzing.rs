@@ -1,0 +1,118 @@
+//! Entry points for the fuzz targets, one for each private decoder. They exist only under `cargo fuzz`.
+
+use crate::testing::Mixer;
+use crate::transport::webrtc::{ice, signal::Envelope, signal::Signal};
+use crate::transport::{Command, Event, MemoryTransport, Remote, UdpProtocol};
+use crate::{Peer, PeerSettings, Phase, PlainDriver, Recording, Replay, ServerAddress, Spectator};
+use std::time::{Duration, Instant};
+
+/// Splits the bytes into packets, each behind a byte with its length and a flag.
+fn packets(mut bytes: &[u8]) -> impl Iterator<Item = (bool, Vec<u8>)> {
+    std::iter::from_fn(move || {
+        let (&head, rest) = bytes.split_first()?;
+        let (packet, rest) = rest.split_at(rest.len().min(usize::from(head >> 1)));
+        bytes = rest;
+        Some((head & 1 == 1, packet.to_vec()))
+    })
+}
+
+/// Lets two peers get as far as the first byte says, and then speaks to one in the name of `remote`.
+fn speak_to_a_peer(bytes: &[u8], event: impl Fn(bool, Vec<u8>) -> Event) {
+    let Some((&first, bytes)) = bytes.split_first() else { return };
+    let ends = MemoryTransport::pair();
+    let inbox = ends[usize::from(first & 1)].inbox.clone();
+    inbox.push(Event::Connected { remote: Remote::Spectator(1), hosting: true });
+    let mut peers = ends.map(|end| {
+        (Peer::over(end, Mixer::lasting(100), PeerSettings::default()), PlainDriver::default())
+    });
+    let mut now = Instant::now();
+    let mut run = |ticks| {
+        for _ in 0..ticks {
+            now += Duration::from_millis(25);
+            for (peer, driver) in &mut peers {
+                peer.set_ready(true);
+                peer.tick(now, driver, |_, seat, mix| Mixer::input(seat, mix.frame));
+                if let Some(result) = peer.take_result() {
+                    Replay::<Mixer>::from_bytes(result.replay.bytes())
+                        .and_then(|replay| replay.verify())
+                        .expect("its own replay");
+                }
+            }
+        }
+    };
+    run(first >> 1);
+    for (flag, packet) in packets(bytes) {
+        inbox.push(event(flag, packet));
+        run(1);
+    }
+    run(20);
+}
+
+/// Datagrams and lobby messages from the other player.
+pub fn player(bytes: &[u8]) {
+    speak_to_a_peer(bytes, |reliable, packet| {
+        if reliable {
+            Event::Message(Remote::Player, packet)
+        } else {
+            Event::Datagram(Remote::Player, packet)
+        }
+    });
+}
+
+/// Receipts from a spectator.
+pub fn receipt(bytes: &[u8]) {
+    speak_to_a_peer(bytes, |_, packet| Event::Datagram(Remote::Spectator(1), packet));
+}
+
+/// The host's feed to a spectator. A flag puts the start of a real replay in front.
+pub fn feed(bytes: &[u8]) {
+    let end = MemoryTransport::default();
+    let inbox = end.inbox.clone();
+    let mut spectator = Spectator::<Mixer>::over(end, Recording::Off);
+    let real = Mixer::lasting(100).play(&Recording::Off, Mixer::input).replay;
+    let mut now = Instant::now();
+    for (flag, packet) in packets(bytes) {
+        let start = crate::spectate::Feed::Piece {
+            match_number: 0,
+            live_frame: 0,
+            offset: 0,
+            bytes: &real.bytes()[..100],
+        };
+        if flag {
+            inbox.push(Event::Datagram(Remote::Player, crate::encoding::to_bytes(&start)));
+        }
+        inbox.push(Event::Datagram(Remote::Player, packet));
+        now += Duration::from_millis(100);
+        spectator.tick(now);
+        spectator.playback();
+        spectator.take_result();
+        if spectator.phase() == Phase::Closed {
+            break;
+        }
+    }
+}
+
+/// Packets to a UDP host or guest, from the other end or, with the flag, from a stranger.
+pub fn udp(bytes: &[u8]) {
+    let address = |port| std::net::SocketAddr::from(([127, 0, 0, 1], port));
+    for mut end in [UdpProtocol::host([0; 8]), UdpProtocol::guest(address(0))] {
+        end.obey(Command::Message(Remote::Player, vec![0; 40_000]));
+        let mut now = Instant::now();
+        for (flag, packet) in packets(bytes) {
+            now += Duration::from_millis(100);
+            end.receive(address(flag.into()), &packet);
+            end.run_timers(now);
+            while end.poll_event().is_some() || end.poll_transmit().is_some() {}
+        }
+    }
+}
+
+/// What arrives through the signaling server, and a server's address.
+pub fn signal(bytes: &[u8]) {
+    if let Ok(Envelope { signal: Signal::Call { step, .. }, .. }) = serde_json::from_slice(bytes) {
+        step.into_matchbox();
+    }
+    let typed = String::from_utf8_lossy(bytes).parse::<ServerAddress>();
+    let server = typed.unwrap_or_else(|_| "localhost".parse().expect("a host name"));
+    ice::config(&server, &serde_json::from_slice(bytes).unwrap_or_default());
+}

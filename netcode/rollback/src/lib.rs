@@ -1,0 +1,88 @@
+//! Two-player rollback netcode for any deterministic [`Game`].
+//!
+//! A [`Peer`] takes two players from a room code, or any [`transport`], to a [`MatchResult`].
+//! [`synctest`] proves a game fit for that, and a [`Replay`] plays a match again.
+//! The repository's `docs/your-own-game.md` is the guide.
+//!
+//! Each layer uses only those below it:
+//!
+//! | layer | job |
+//! | --- | --- |
+//! | `peer` | what a program holds and ticks; it joins the protocol to a transport and a disk |
+//! | `session`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
+//! | `online_match` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
+//! | `link` | compact datagrams, at a rate that the path can bear |
+//! | `transport`, `storage` | the only sockets, and the only writing of files |
+//! | `replay` | confirmed inputs as bytes, and the referee that checks them |
+//! | `game` | the trait |
+
+#![cfg_attr(target_os = "unknown", allow(dead_code, unused_imports, reason = "it has no sessions"))]
+
+mod encoding;
+mod game;
+mod local;
+mod replay;
+mod replay_command;
+mod storage;
+
+pub use encoding::{decode, encode};
+pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
+pub use local::LocalMatch;
+pub use replay::{
+    FieldDifference, MatchResult, NetStats, Replay, ReplayDifference, ReplayError, ReplayInfo,
+    StateDifference, Timeline,
+};
+pub use replay_command::replay_command;
+pub use storage::Recording;
+
+#[cfg(not(target_os = "unknown"))]
+mod error;
+#[cfg(not(target_os = "unknown"))]
+mod game_checks;
+#[cfg(not(target_os = "unknown"))]
+mod link;
+#[cfg(not(target_os = "unknown"))]
+mod online_match;
+#[cfg(not(target_os = "unknown"))]
+mod peer;
+#[cfg(not(target_os = "unknown"))]
+mod phase;
+#[cfg(not(target_os = "unknown"))]
+mod session;
+#[cfg(not(target_os = "unknown"))]
+mod settings;
+#[cfg(not(target_os = "unknown"))]
+mod spectate;
+#[cfg(not(target_os = "unknown"))]
+mod synctest;
+#[cfg(not(target_os = "unknown"))]
+pub mod transport;
+
+#[cfg(not(target_os = "unknown"))]
+pub use {
+    error::{ConnectError, SendError},
+    game_checks::MAX_INPUT_BYTES,
+    ggrs,
+    link::Conditions,
+    online_match::{
+        ConfirmedFrame, Driver, GgrsConfig, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView, PlainDriver,
+    },
+    peer::Peer,
+    phase::Phase,
+    session::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
+    settings::{InputDelay, PeerSettings},
+    spectate::{Playback, Spectator, WatchStats},
+    synctest::{SyncTestError, synctest},
+};
+
+#[cfg(feature = "webrtc")]
+mod meeting;
+#[cfg(feature = "webrtc")]
+pub use {meeting::Meeting, slipframe_signaling::RoomCode, transport::webrtc::ServerAddress};
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
+#[cfg(test)]
+mod simulation;
+#[cfg(any(test, fuzzing))]
+mod testing;

@@ -1,0 +1,56 @@
+//! Meeting through a signaling server, over WebRTC.
+
+use crate::game::Game;
+use crate::peer::Peer;
+use crate::session::messages::PROTOCOL_VERSION;
+use crate::settings::PeerSettings;
+use crate::spectate::Spectator;
+use crate::storage::Recording;
+use crate::transport::webrtc::{Destination, ServerAddress, WebRtcTransport};
+use slipframe_signaling::RoomCode;
+use std::time::Duration;
+
+/// How to find the other player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Meeting {
+    /// In this room. The first to arrive is the host.
+    Room(RoomCode),
+    /// In this room, which must already have a player.
+    Join(RoomCode),
+    /// The next stranger with the same version.
+    Quick {
+        /// Decline an opponent whose round trip is longer, and wait for another.
+        max_rtt_ms: u32,
+    },
+}
+
+impl<G: Game> Peer<G> {
+    /// Starts to connect, in the background. `game` is played if this peer turns out to be host.
+    pub fn connect(
+        server: &ServerAddress,
+        meeting: Meeting,
+        game: G,
+        settings: PeerSettings,
+    ) -> Self {
+        let (destination, quick_limit) = match meeting {
+            Meeting::Room(room) => (Destination::Play(room), None),
+            Meeting::Join(room) => (Destination::Join(room), None),
+            Meeting::Quick { max_rtt_ms } => {
+                let name: String =
+                    G::NAME.chars().filter(char::is_ascii_alphanumeric).take(16).collect();
+                let version = format!("{name}-{PROTOCOL_VERSION}-{}", G::VERSION);
+                (Destination::Quick { version }, Some(Duration::from_millis(max_rtt_ms.into())))
+            }
+        };
+        let transport = WebRtcTransport::open(server.clone(), destination);
+        Self::over(transport, game, settings).with_quick_limit(quick_limit)
+    }
+}
+
+impl<G: Game> Spectator<G> {
+    /// Starts to connect, in the background.
+    pub fn connect(server: &ServerAddress, room: RoomCode, recording: Recording) -> Self {
+        Self::over(WebRtcTransport::open(server.clone(), Destination::Watch(room)), recording)
+    }
+}

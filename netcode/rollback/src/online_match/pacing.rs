@@ -1,0 +1,128 @@
+//! When frames are due. Each peer runs a little faster or slower to stay level with the other,
+//! because the one that is ahead predicts further and gets the deeper rollbacks.
+
+use crate::game::FRAME;
+use crate::link::Progress;
+use std::time::Instant;
+
+/// After a longer pause than this many frames, the time is written off instead of caught up.
+const MAX_FRAMES_OWED: f32 = 15.0;
+/// The lead is averaged over about this many frames.
+const LEAD_MEMORY_FRAMES: f32 = 30.0;
+
+/// The change of speed for each frame of advantage, and its limit: too small to feel.
+const GENTLE_GAIN: f32 = 0.01;
+const GENTLE_LIMIT: f32 = 0.02;
+/// Past this advantage, as after an outage, the change grows further.
+const LARGE_ADVANTAGE_FRAMES: f32 = 4.0;
+const FIRM_GAIN: f32 = 0.015;
+const FIRM_LIMIT: f32 = 0.25;
+/// How fast a lasting slowdown builds up, a second and a frame of advantage, and its limit.
+const DRAG_GAIN: f32 = 0.004;
+const DRAG_LIMIT: f32 = 0.5;
+
+#[derive(Default)]
+pub(super) struct Pacer {
+    /// The time up to which frames have been counted. Before the match, its agreed start.
+    pub clock: Option<Instant>,
+    /// Frames that are due, with the fraction of the next.
+    owed: f32,
+    /// How far our inputs are ahead of theirs as they arrive, and the same as they see it. The
+    /// latency is in both, so it cancels in the difference.
+    own_lead: Option<f32>,
+    their_lead: f32,
+    /// Matches a computer that cannot keep up, which the gains alone would leave always behind.
+    drag: f32,
+}
+
+impl Pacer {
+    pub fn start_at(&mut self, start: Instant) {
+        if self.clock.is_none() {
+            (self.clock, self.owed) = (Some(start), 1.0);
+        }
+    }
+
+    /// Lets time pass, and gives false while the match has yet to start.
+    pub fn run_until(&mut self, now: Instant) -> bool {
+        let Some(elapsed) = self.clock.and_then(|clock| now.checked_duration_since(clock)) else {
+            return false;
+        };
+        let frames = elapsed.div_duration_f32(FRAME).min(MAX_FRAMES_OWED);
+        self.owed = (self.owed + frames * self.speed()).min(MAX_FRAMES_OWED);
+        self.clock = Some(now);
+        true
+    }
+
+    pub fn take_due_frame(&mut self) -> bool {
+        let due = self.owed >= 1.0;
+        if due {
+            self.owed -= 1.0;
+        }
+        due
+    }
+
+    pub fn fraction(&self) -> f32 {
+        self.owed.min(1.0)
+    }
+
+    /// Notes that `new_inputs` arrived, leaving us with `inputs_ahead` more of our own than theirs.
+    pub fn observe(&mut self, new_inputs: u32, inputs_ahead: f32, theirs: &Progress) {
+        // The older inputs of a batch are later still, and it is their lateness that sets a
+        // rollback's depth. Without this, the peer that gets the lower send rate would pay for it.
+        let sample = inputs_ahead + self.owed + (new_inputs - 1) as f32 / 2.0;
+        let weight = (new_inputs as f32 / LEAD_MEMORY_FRAMES).min(1.0);
+        self.own_lead = Some(self.own_lead.map_or(sample, |lead| lead + (sample - lead) * weight));
+        self.their_lead = f32::from(theirs.lead) / 4.0;
+
+        let advantage = self.advantage();
+        if theirs.dragging {
+            // Two peers that each waited for the other would stay level, and slow for good.
+            self.drag = 0.0;
+        } else if self.is_dragging() || advantage > LARGE_ADVANTAGE_FRAMES {
+            // Bounded, or the brief large lead after an outage would pass for a slow computer.
+            let advantage = advantage.min(LARGE_ADVANTAGE_FRAMES);
+            let seconds = (FRAME * new_inputs).as_secs_f32();
+            self.drag = (self.drag + DRAG_GAIN * advantage * seconds).clamp(0.0, DRAG_LIMIT);
+        }
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.drag > 0.0
+    }
+
+    pub fn lead_in_quarter_frames(&self) -> i16 {
+        (self.own_lead.unwrap_or(0.0) * 4.0).round() as i16
+    }
+
+    /// How many frames ahead of the other peer we are.
+    pub fn advantage(&self) -> f32 {
+        // A lead of 0 is what a peer reports until it has heard from us.
+        match self.own_lead {
+            Some(own_lead) if self.their_lead != 0.0 => (own_lead - self.their_lead) / 2.0,
+            _ => 0.0,
+        }
+    }
+
+    fn speed(&self) -> f32 {
+        let advantage = self.advantage();
+        let gentle = (advantage.abs() * GENTLE_GAIN).min(GENTLE_LIMIT);
+        let firm = ((advantage.abs() - LARGE_ADVANTAGE_FRAMES) * FIRM_GAIN).clamp(0.0, FIRM_LIMIT);
+        1.0 - (gentle + firm).copysign(advantage) - self.drag
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn speed_at(advantage: f32) -> f32 {
+        Pacer { own_lead: Some(5.0 + 2.0 * advantage), their_lead: 5.0, ..Pacer::default() }.speed()
+    }
+
+    #[test]
+    fn pacing_is_gentle_unless_the_lead_is_large() {
+        assert_eq!(speed_at(0.0), 1.0);
+        assert_eq!((speed_at(4.0), speed_at(-4.0)), (0.98, 1.02));
+        assert!(speed_at(15.0) < 0.9 && speed_at(-15.0) > 1.1);
+    }
+}

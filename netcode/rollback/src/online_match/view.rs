@@ -1,0 +1,72 @@
+//! What a program may read of a match in progress.
+
+use super::Match;
+use crate::game::{FRAMES_PER_SECOND, Game};
+use crate::link::Link;
+use crate::replay::NetStats;
+use std::time::Duration;
+
+/// A shorter silence is not shown as an outage.
+const OUTAGE_SHOWN_AFTER: Duration = Duration::from_secs(1);
+
+/// A match as a screen shows it.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct MatchView<G: Game> {
+    /// How many matches these two players have had before this one.
+    pub number: u32,
+    /// The game as set up for this match.
+    pub game: G,
+    /// This player's seat.
+    pub seat: usize,
+    /// Frames between reading an input and its taking effect.
+    pub input_delay: u8,
+    /// How many frames have been simulated.
+    pub frame: u32,
+    /// How near the next frame is, from 0 to 1. It starts again from 0 in a stall, too.
+    pub fraction: f32,
+    /// The newest state, which may rest on a prediction.
+    pub state: G::State,
+    /// The newest frame that no rollback can change.
+    pub confirmed_frame: u32,
+    /// The state at `confirmed_frame`.
+    pub confirmed: G::State,
+    /// While the link is silent, the time left before the match ends.
+    pub outage: Option<Duration>,
+}
+
+impl<G: Game> Match<G> {
+    pub fn stats(&self, link: &Link) -> NetStats {
+        NetStats {
+            rtt_ms: link.round_trip().mean.as_millis() as u32,
+            desyncs: self.ledger.desyncs.into(),
+            frame_advantage: self.pacer.advantage(),
+            send_rate_hz: FRAMES_PER_SECOND as f32 / link.stride() as f32,
+            loss_percent: link.outgoing_loss() * 100.0,
+            agreed_frame: self.ledger.agreed,
+            agreed_checksum: self.ledger.agreed_checksum(),
+            ..self.stats
+        }
+    }
+
+    pub fn view(&self, link: &Link) -> MatchView<G> {
+        let now = self.updated_at;
+        let stuck = self.stall_frames > FRAMES_PER_SECOND || link.silence(now) > OUTAGE_SHOWN_AFTER;
+        MatchView {
+            number: self.parameters.number,
+            game: self.parameters.game.clone(),
+            seat: self.parameters.seat,
+            input_delay: self.parameters.input_delay,
+            frame: self.prediction.frame,
+            fraction: self.pacer.fraction(),
+            state: **self.prediction.state(),
+            confirmed_frame: self.ledger.confirmed(),
+            confirmed: **self.ledger.state(),
+            outage: stuck.then(|| self.time_left(now)),
+        }
+    }
+
+    pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
+        self.prediction.state_at(frame).map(|state| &**state)
+    }
+}

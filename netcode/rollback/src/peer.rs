@@ -1,0 +1,375 @@
+//! One player's end of an online game: the type that a program holds and ticks.
+
+use crate::error::{ConnectError, SendError};
+use crate::game::Game;
+use crate::game_checks::check_game;
+use crate::link::Conditions;
+use crate::online_match::{ConfirmedFrame, Driver, Finished, MatchView};
+use crate::phase::Phase;
+use crate::replay::{MatchResult, NetStats};
+use crate::session::{LobbyView, MAX_CHOICE_BYTES, Session};
+use crate::settings::{InputDelay, PeerSettings};
+use crate::spectate::Broadcast;
+use crate::storage::{PendingSave, ReplayWriter, WallClock};
+use crate::transport::{Command, Event, LimitedTransport, MemoryTransport, Remote, Transport};
+use rand::{SeedableRng, rngs::StdRng};
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+/// One player's end: lobby, matches, recording, recovery and the broadcast to spectators.
+///
+/// Nothing happens except in [`tick`](Self::tick), which takes the time as an argument and waits
+/// for neither the network nor the disk.
+pub struct Peer<G: Game> {
+    transport: LimitedTransport,
+    writer: ReplayWriter,
+    wall_clock: WallClock,
+    random: StdRng,
+    game: G,
+    settings: PeerSettings,
+    /// In quick match, the longest round trip to accept.
+    quick_limit: Option<Duration>,
+    /// The phase while there is no session.
+    phase: Phase,
+    session: Option<Session<G>>,
+    broadcast: Broadcast,
+    results: VecDeque<(Finished<G>, PendingSave)>,
+    /// What the game had yet to read when the session closed.
+    last_messages: VecDeque<Vec<u8>>,
+    error: Option<ConnectError>,
+    /// Why the game that was set since the last tick cannot be offered.
+    unfit: Option<ConnectError>,
+    resigning: bool,
+    leaving: bool,
+}
+
+impl<G: Game> Peer<G> {
+    /// A host and a guest joined in memory, for tests. They run on any clock that you give
+    /// [`tick`](Self::tick), and their link has a real one's limits, but only the faults in their
+    /// settings.
+    pub fn pair(game: G, [host, guest]: [PeerSettings; 2]) -> [Self; 2] {
+        let [host_end, guest_end] = MemoryTransport::pair();
+        [Self::over(host_end, game.clone(), host), Self::over(guest_end, game, guest)]
+    }
+
+    /// Plays over any transport. `game` is played if this peer turns out to be host.
+    ///
+    /// A game that cannot be played online closes the peer at once, with [`ConnectError::UnfitGame`].
+    pub fn over(transport: impl Transport + 'static, game: G, settings: PeerSettings) -> Self {
+        let mut peer = Self {
+            transport: LimitedTransport::new(transport),
+            writer: ReplayWriter::start(settings.recording.clone()),
+            wall_clock: WallClock::read(),
+            random: settings.random_seed.map_or_else(StdRng::from_os_rng, StdRng::seed_from_u64),
+            game,
+            settings,
+            quick_limit: None,
+            phase: Phase::Connecting,
+            session: None,
+            broadcast: Broadcast::default(),
+            results: VecDeque::new(),
+            last_messages: VecDeque::new(),
+            error: None,
+            unfit: None,
+            resigning: false,
+            leaving: false,
+        };
+        match check_game(&peer.game) {
+            Ok(_) => peer.allow_spectators(peer.settings.allow_spectators),
+            Err(cause) => peer.close(Some(ConnectError::UnfitGame { cause })),
+        }
+        peer
+    }
+
+    #[cfg(feature = "webrtc")]
+    pub(crate) fn with_quick_limit(self, quick_limit: Option<Duration>) -> Self {
+        Self { quick_limit, ..self }
+    }
+
+    /// Does all that is due at `now`. Call it every millisecond or two.
+    ///
+    /// `controls` is asked once a frame for the local input, given the game, the local seat and
+    /// the newest state.
+    pub fn tick(
+        &mut self,
+        now: Instant,
+        driver: &mut impl Driver<G>,
+        controls: impl FnMut(&G, usize, &G::State) -> G::Input,
+    ) {
+        self.tick_with_confirmed(now, driver, controls, drop);
+    }
+
+    /// As [`tick`](Self::tick), and offers `confirmed` each frame that this tick confirms: in
+    /// order, and exactly once whatever rollbacks and repairs there are.
+    ///
+    /// The result has the last word. A repair corrects states that were already offered, and a
+    /// match that is cut short can end before the last frames that were.
+    pub fn tick_with_confirmed(
+        &mut self,
+        now: Instant,
+        driver: &mut impl Driver<G>,
+        controls: impl FnMut(&G, usize, &G::State) -> G::Input,
+        confirmed: impl FnMut(ConfirmedFrame<G>),
+    ) {
+        while self.phase != Phase::Closed
+            && let Some(event) = self.transport.poll(now)
+        {
+            self.handle(now, event);
+        }
+        if self.phase == Phase::Closed {
+            return;
+        }
+        self.obey_the_program(now);
+        self.judge_quick_match(now);
+        if let Some(session) = &mut self.session {
+            session.update(now, &self.settings, driver, controls);
+            // The match's own datagram goes out before anything for the spectators.
+            session.transmit(now, &mut self.transport);
+            session.outputs.confirmed.drain(..).for_each(confirmed);
+        }
+        self.save_and_publish();
+        self.serve_spectators(now);
+        self.close_if_done(now);
+    }
+
+    fn handle(&mut self, now: Instant, event: Event) {
+        match (event, &mut self.session) {
+            (Event::Waiting, _) => self.phase = Phase::Waiting,
+            (Event::Calling, _) => self.phase = Phase::Connecting,
+            (Event::Connected { remote: Remote::Player, hosting }, None) => {
+                let (seat, random) = (usize::from(!hosting), StdRng::from_rng(&mut self.random));
+                let session = self.session.insert(Session::new(now, seat, &self.settings, random));
+                // Before reading their greeting, so that both learn of it if the versions differ.
+                if self.quick_limit.is_none() {
+                    session.greet(now, &self.game);
+                }
+            }
+            (Event::Connected { remote: Remote::Player, .. }, Some(session)) => {
+                session.reconnected()
+            }
+            (Event::Message(Remote::Player, bytes), Some(session)) => {
+                session.receive_message(now, self.wall_clock.unix_s_at(now), &bytes)
+            }
+            (Event::Datagram(Remote::Player, bytes), Some(session)) => {
+                session.receive_datagram(now, &bytes)
+            }
+            (Event::Relayed(relayed), Some(session)) => session.relayed = relayed,
+            (Event::Deserted(deserted), Some(session)) => session.deserted = deserted,
+            (Event::Failed(error), Some(session)) => {
+                // The transport has stopped, so there is no queue to go back to.
+                self.quick_limit = None;
+                session.fail(now, error);
+            }
+            (Event::Failed(error), None) => self.close(Some(error)),
+            (event, _) => self.broadcast.handle(now, event),
+        }
+    }
+
+    /// Acts on what was asked between ticks, when there was no time to act at.
+    fn obey_the_program(&mut self, now: Instant) {
+        let resigning = std::mem::take(&mut self.resigning);
+        let Some(session) = &mut self.session else { return };
+        if let Some(error) = self.unfit.take() {
+            session.fail(now, error);
+        } else if self.leaving {
+            session.leave(now);
+        } else if resigning {
+            session.resign();
+        }
+    }
+
+    /// In quick match, the greeting says that the round trip is short enough.
+    fn judge_quick_match(&mut self, now: Instant) {
+        if let Some(session) = &mut self.session
+            && let Some((limit, round_trip)) = self.quick_limit.zip(session.measured_round_trip())
+            && !session.lobby.has_greeted()
+            && !session.is_closing()
+        {
+            if round_trip > limit { session.leave(now) } else { session.greet(now, &self.game) }
+        }
+    }
+
+    /// Hands what is new of the replay to the disk and to the spectators.
+    fn save_and_publish(&mut self) {
+        let Some(Session { outputs, playing, .. }) = &mut self.session else { return };
+        let finished = outputs.finished.take();
+        let (number, replay, live_frame) = match (&finished, playing) {
+            (Some(Finished { number, recorded, .. }), _) => {
+                (*number, &recorded.replay, recorded.replay.frames())
+            }
+            (None, Some(playing)) => (playing.number(), playing.replay(), playing.frame()),
+            (None, None) => return,
+        };
+        self.broadcast.publish(number, replay.bytes(), live_frame);
+        self.writer.catch_up(replay.bytes());
+        outputs.desync_reports.drain(..).for_each(|report| self.writer.save_report(report));
+        if let Some(finished) = finished {
+            self.results.push_back((finished, self.writer.close_file()));
+        }
+    }
+
+    fn serve_spectators(&mut self, now: Instant) {
+        let mut struggling = false;
+        if let Some(session) = &mut self.session {
+            struggling = session.playing.is_some() && session.link.is_struggling(now);
+            session.lobby.set_spectators(self.broadcast.spectators());
+        }
+        self.broadcast.transmit(now, struggling, &mut self.transport);
+    }
+
+    fn close_if_done(&mut self, now: Instant) {
+        match &self.session {
+            None if !self.leaving => return,
+            Some(session) if !session.has_closed(now) => return,
+            // In quick match, an opponent that either side declined leads back to the queue.
+            Some(session)
+                if self.quick_limit.is_some() && !self.leaving && !session.lobby.is_open() =>
+            {
+                tracing::info!("the pairing was declined; waiting for another player");
+                (self.session, self.phase) = (None, Phase::Waiting);
+                return self.transport.send(Command::NextOpponent);
+            }
+            _ => {}
+        }
+        if self.broadcast.wind_down(now) {
+            self.close(self.session.as_ref().and_then(Session::error).cloned());
+        }
+    }
+
+    fn close(&mut self, error: Option<ConnectError>) {
+        if let Some(session) = self.session.take() {
+            self.last_messages = session.game_messages.unread;
+        }
+        (self.phase, self.error) = (Phase::Closed, error);
+        self.transport.send(Command::Close);
+    }
+
+    /// How far things have come.
+    pub fn phase(&self) -> Phase {
+        match &self.session {
+            None => self.phase,
+            Some(session) if session.playing.is_some() => Phase::Racing,
+            Some(session) if session.lobby.is_open() => Phase::Lobby,
+            Some(_) => Phase::Connecting,
+        }
+    }
+
+    /// Why the peer closed, unless it was asked to.
+    pub fn error(&self) -> Option<&ConnectError> {
+        self.error.as_ref()
+    }
+
+    /// The lobby, from the greeting on, during matches too.
+    pub fn lobby(&self) -> Option<LobbyView<G>> {
+        let session = self.session.as_ref()?;
+        session.lobby.view(session.link.round_trip())
+    }
+
+    /// The match in progress.
+    pub fn current_match(&self) -> Option<MatchView<G>> {
+        let session = self.session.as_ref()?;
+        Some(session.playing.as_ref()?.view(&session.link))
+    }
+
+    /// The first release's name for [`current_match`](Self::current_match).
+    pub fn race(&self) -> Option<MatchView<G>> {
+        self.current_match()
+    }
+
+    /// The state at one of the last 120 frames, as it is now predicted to have been.
+    pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
+        self.session.as_ref()?.playing.as_ref()?.recent_state(frame)
+    }
+
+    /// The figures of the match in progress, or zeros between matches.
+    pub fn stats(&self) -> NetStats {
+        let of_match = |session: &Session<G>| Some(session.playing.as_ref()?.stats(&session.link));
+        self.session.as_ref().and_then(of_match).unwrap_or_default()
+    }
+
+    /// The result of a match that has ended, once. It waits for that match's files to be written.
+    pub fn take_result(&mut self) -> Option<MatchResult<G>> {
+        let (Finished { recorded, stats, cause, .. }, save) = self.results.pop_front()?;
+        let mut result = recorded.into_result();
+        result.stats = Some(stats);
+        save.wait().add_to(&mut result);
+        result.notes.extend(cause.map(|cause| cause.to_string()));
+        Some(result)
+    }
+
+    /// In the lobby, says whether to play. It is cleared when a match starts or the host changes
+    /// the game.
+    pub fn set_ready(&mut self, ready: bool) {
+        if let Some(session) = self.session.as_mut().filter(|session| !session.is_match_fixed()) {
+            session.lobby.ready = ready;
+        }
+    }
+
+    /// As host and between matches, chooses what to play.
+    pub fn set_game(&mut self, game: G) {
+        match &mut self.session {
+            Some(session) if session.is_match_fixed() => return,
+            Some(session) => self.unfit = session.lobby.offer(&game).err(),
+            None => {}
+        }
+        self.game = game;
+    }
+
+    /// Makes this player's own choice, such as a character, for the next match and those after it.
+    /// [`Game::for_match`] gets both players'. It can be up to [`MAX_CHOICE_BYTES`] long.
+    pub fn set_choice(&mut self, choice: &[u8]) -> Result<(), SendError> {
+        SendError::check_length(choice, MAX_CHOICE_BYTES)?;
+        self.settings.choice = choice.to_vec();
+        Ok(())
+    }
+
+    /// Sends the other player a message of the game's own, from the lobby on. It arrives once and
+    /// in order, and is no part of a match or its replay.
+    ///
+    /// It can be up to [`MAX_GAME_MESSAGE_BYTES`](crate::MAX_GAME_MESSAGE_BYTES) long, and 64 can
+    /// wait for the other player to [take](Self::take_message) them.
+    pub fn send_message(&mut self, message: &[u8]) -> Result<(), SendError> {
+        match &mut self.session {
+            Some(session) if session.lobby.is_open() && !session.is_closing() => {
+                session.game_messages.send(message)
+            }
+            _ => Err(SendError::NotConnected),
+        }
+    }
+
+    /// The other player's next message, even if they have since left. It can be any bytes.
+    pub fn take_message(&mut self) -> Option<Vec<u8>> {
+        match &mut self.session {
+            Some(session) => session.game_messages.take(),
+            None => self.last_messages.pop_front(),
+        }
+    }
+
+    /// Chooses the input delay for the next match.
+    pub fn set_input_delay(&mut self, input_delay: InputDelay) {
+        self.settings.input_delay = input_delay;
+    }
+
+    /// Changes the link conditioner, at once.
+    pub fn set_conditions(&mut self, conditions: Conditions) {
+        self.settings.conditions = conditions;
+        if let Some(session) = &mut self.session {
+            session.link.set_conditions(conditions);
+        }
+    }
+
+    /// As host, lets others watch, or sends them away.
+    pub fn allow_spectators(&mut self, allow: bool) {
+        self.transport.send(Command::AdmitSpectators(allow));
+    }
+
+    /// Gives up the match in progress, and stays for the next.
+    pub fn resign(&mut self) {
+        self.resigning = true;
+    }
+
+    /// Gives up any match and says farewell. Go on ticking until [`Phase::Closed`].
+    pub fn leave(&mut self) {
+        self.leaving = true;
+    }
+}

@@ -1,0 +1,87 @@
+//! What a replay says of itself, which can be read without knowing its game.
+
+use super::ReplayError;
+use super::format::{self, END_MARK, FORMAT_VERSION, MAX_FRAMES, Record};
+use crate::encoding::{MAX_NAME_CHARS, plain_text};
+use crate::game::{FRAMES_PER_SECOND, Outcome};
+use std::fmt;
+use std::path::Path;
+
+/// What any game's replay says of itself. Its hashes are checked, but it is not played.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReplayInfo {
+    /// The game's [`NAME`](crate::Game::NAME).
+    pub game: String,
+    /// The version of the game's rules.
+    pub rules_version: u16,
+    /// The version of the file's format.
+    pub format_version: u16,
+    /// The players' names, by seat.
+    pub players: [String; 2],
+    /// When recording began, in seconds since 1970.
+    pub started_unix_s: i64,
+    /// How many frames it holds.
+    pub frames: u32,
+    /// The file's size.
+    pub bytes: usize,
+    /// The outcome that the file claims. `None` if it was cut short.
+    pub stated_outcome: Option<Outcome>,
+}
+
+impl ReplayInfo {
+    /// Reads a file.
+    pub fn load(path: &Path) -> Result<Self, ReplayError> {
+        Self::from_bytes(&format::read_file(path)?)
+    }
+
+    /// Reads what a file holds.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
+        let (header, mut at) = format::read_file_header(bytes)?;
+        let (mut frames, mut stated_outcome) = (0, None);
+        while let Some((record, end)) = format::read_record(bytes, at, frames)? {
+            match record {
+                Record::Frames { count, .. } => frames += u32::from(count),
+                Record::End { result, file_hash, mark } => {
+                    format::check_end(&bytes[..at], file_hash, mark)?;
+                    if end < bytes.len() {
+                        return Err(ReplayError::damaged("it goes on after its end"));
+                    }
+                    stated_outcome = Some(result.outcome);
+                }
+                Record::Adopted { .. } | Record::Observed { .. } => {}
+            }
+            if frames > MAX_FRAMES {
+                return Err(ReplayError::TooLarge);
+            }
+            at = end;
+        }
+        if stated_outcome.is_none() && bytes.ends_with(END_MARK) {
+            return Err(ReplayError::bad_record(at, frames));
+        }
+        Ok(Self {
+            game: plain_text(header.game_name, MAX_NAME_CHARS),
+            rules_version: header.rules_version,
+            format_version: FORMAT_VERSION,
+            players: header.players.map(|name| plain_text(name, MAX_NAME_CHARS)),
+            started_unix_s: header.started_unix_s,
+            frames,
+            bytes: bytes.len(),
+            stated_outcome,
+        })
+    }
+}
+
+impl fmt::Display for ReplayInfo {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { game, players: [first, second], frames, bytes, .. } = self;
+        let started = jiff::Timestamp::from_second(self.started_unix_s).unwrap_or_default();
+        writeln!(out, "Game     {game}\nPlayers  {first} and {second}\nStarted  {started}")?;
+        writeln!(out, "Length   {frames} frames, {} s, {bytes} bytes", frames / FRAMES_PER_SECOND)?;
+        match self.stated_outcome {
+            Some(outcome) => writeln!(out, "Stated   {outcome}")?,
+            None => writeln!(out, "Stated   {} (the recording was cut short)", Outcome::Abandoned)?,
+        }
+        write!(out, "Version  format {}, rules {}", self.format_version, self.rules_version)
+    }
+}

@@ -1,0 +1,112 @@
+//! Plays a replay's inputs again, and holds the file's claims against what comes out.
+
+use super::format::{StatedResult, short_checksum};
+use super::{MatchResult, Replay, ReplayError};
+use crate::game::{self, Game, Outcome};
+use std::sync::Arc;
+
+impl<G: Game> Replay<G> {
+    /// Recomputes the result from the inputs, and fails if the file's checksums or result differ.
+    pub fn verify(&self) -> Result<MatchResult<G>, ReplayError> {
+        let (frames, state) = self.referee()?;
+        Ok(self.clone().into_result(frames, &state))
+    }
+
+    /// The first state and then the state after each frame, unchecked.
+    pub fn states(&self) -> impl Iterator<Item = G::State> + '_ {
+        self.shared_states().map(|state| *state)
+    }
+
+    pub(super) fn shared_states(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
+        let first = (0, self.first_state());
+        let next = |(frame, state): &(u32, Arc<G::State>)| {
+            (*frame < self.frames()).then(|| (frame + 1, self.state_after(*frame, state)))
+        };
+        std::iter::successors(Some(first), next).map(|(_, state)| state)
+    }
+
+    pub(crate) fn first_state(&self) -> Arc<G::State> {
+        self.adopted_at(0).unwrap_or_else(|| game::start(&self.game))
+    }
+
+    /// The frame at which the host's state was adopted, and that state.
+    pub(crate) fn adopted(&self) -> Option<(u32, Arc<G::State>)> {
+        self.adopted.clone()
+    }
+
+    pub(crate) fn adopted_at(&self, frame: u32) -> Option<Arc<G::State>> {
+        self.adopted().filter(|(adopted_at, _)| *adopted_at == frame).map(|(_, state)| state)
+    }
+
+    /// The state at `frame + 1`, from the one at `frame`.
+    pub(crate) fn state_after(&self, frame: u32, state: &G::State) -> Arc<G::State> {
+        self.adopted_at(frame + 1)
+            .unwrap_or_else(|| game::advance(&self.game, state, self.inputs[frame as usize]))
+    }
+
+    /// Compares a state with the checksum recorded for its frame, if there is one.
+    pub(crate) fn check(&self, frame: u32, state: &G::State) -> Result<(), ReplayError> {
+        match self.checksums.binary_search_by_key(&frame, |(frame, _)| *frame) {
+            Ok(at) if self.checksums[at].1 != short_checksum(G::checksum(state)) => {
+                Err(ReplayError::ChecksumDiffers { frame })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The frame on which the game ends, or else the last one, and its state.
+    pub(super) fn recompute(&self) -> Result<(u32, Arc<G::State>), ReplayError> {
+        // An ending before an adopted state is one that the host did not see.
+        let earliest_end = self.adopted().map_or(0, |(frame, _)| frame);
+        let (mut frame, mut state) = (0, self.first_state());
+        while frame < self.frames() && (frame < earliest_end || self.game.outcome(&state).is_none())
+        {
+            state = self.state_after(frame, &state);
+            frame += 1;
+            self.check(frame, &state)?;
+        }
+        Ok((frame, state))
+    }
+
+    pub(super) fn result_at(&self, frames: u32, state: &G::State) -> StatedResult {
+        StatedResult {
+            outcome: self.game.outcome(state).unwrap_or(Outcome::Abandoned),
+            frames,
+            checksum: G::checksum(state),
+        }
+    }
+
+    /// As [`recompute`](Self::recompute), unless the file states another result.
+    pub(crate) fn referee(&self) -> Result<(u32, Arc<G::State>), ReplayError> {
+        let (frames, state) = self.recompute()?;
+        let computed = self.result_at(frames, &state);
+        if let Some(stated) = self.stated.filter(|stated| *stated != computed) {
+            let describe = |StatedResult { outcome, frames, checksum }| {
+                format!("{outcome}, after {frames} frames with checksum {checksum:016x}")
+            };
+            let (stated, computed) = (describe(stated), describe(computed));
+            return Err(ReplayError::ResultDiffers { stated, computed });
+        }
+        Ok((frames, state))
+    }
+
+    pub(crate) fn into_result(self, frames: u32, state: &G::State) -> MatchResult<G> {
+        let cut_short = self.stated.is_none().then(|| "The recording was cut short.".to_owned());
+        let adopted = self.adopted().map(|(frame, _)| {
+            format!(
+                "Unverified: after a desync, play went on from the host's state at frame {frame}."
+            )
+        });
+        MatchResult {
+            outcome: self.result_at(frames, state).outcome,
+            frames,
+            state: *state,
+            verified: self.adopted.is_none(),
+            replay: self,
+            replay_path: None,
+            desync_reports: Vec::new(),
+            notes: cut_short.into_iter().chain(adopted).collect(),
+            stats: None,
+        }
+    }
+}

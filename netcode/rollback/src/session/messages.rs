@@ -1,0 +1,101 @@
+//! What crosses the reliable channel.
+//!
+//! Each message but the game's own states a present value, and replaces the last of its kind. A new
+//! connection can therefore be brought up to date by sending the newest of each kind again.
+
+use super::seed::{Commitment, Share};
+use crate::encoding::to_bytes;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, VecDeque};
+
+/// Must change with anything that peers send each other.
+pub(crate) const PROTOCOL_VERSION: u16 = 2;
+
+/// In the order in which a new connection needs them.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Message<'a> {
+    /// Keeps its place and these fields in every version, so that any two can say that they differ.
+    Hello {
+        protocol: u16,
+        game: &'a str,
+        rules: u16,
+        name: &'a str,
+    },
+    Setup {
+        revision: u32,
+        hash: u64,
+        rules: u16,
+        game: &'a [u8],
+    },
+    Wishes(Wishes),
+    Start(Start),
+    /// The guest's answer to a start: the share of the seed that it had committed to.
+    Reveal {
+        match_number: u32,
+        share: Share,
+    },
+    Spectators(u8),
+    /// The host's state, for a guest that still differs after a repair.
+    State {
+        match_number: u32,
+        frame: u32,
+        state: &'a [u8],
+    },
+    /// How many of the game's own messages have arrived, and how many the game has read.
+    Receipt {
+        arrived: u64,
+        read: u64,
+    },
+    Game {
+        number: u64,
+        bytes: &'a [u8],
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Wishes {
+    /// The match and the setup's revision that the sender is ready for.
+    pub ready_for: Option<(u32, u32)>,
+    pub input_delay: Option<u8>,
+    pub max_rollback: u8,
+    pub choice: Vec<u8>,
+    pub commitment: Commitment,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Start {
+    pub match_number: u32,
+    pub revision: u32,
+    pub input_delay: u8,
+    pub max_rollback: u8,
+    /// The guest may have changed its choice while this was on its way.
+    pub guest_choice: Vec<u8>,
+    pub host_share: Share,
+}
+
+#[derive(Default)]
+pub(super) struct Outbox {
+    newest_sent: BTreeMap<u8, Vec<u8>>,
+    unsent: VecDeque<Vec<u8>>,
+}
+
+impl Outbox {
+    pub fn has_sent_any(&self) -> bool {
+        !self.newest_sent.is_empty()
+    }
+
+    pub fn send(&mut self, message: &Message<'_>) {
+        let bytes = to_bytes(message);
+        // postcard begins an enum with the number of its variant.
+        self.newest_sent.insert(bytes[0], bytes.clone());
+        self.unsent.push_back(bytes);
+    }
+
+    pub fn send_all_again(&mut self) {
+        self.unsent = self.newest_sent.values().cloned().collect();
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<Vec<u8>> {
+        self.unsent.pop_front()
+    }
+}

@@ -1,0 +1,78 @@
+//! One player's choices for an online match.
+
+use crate::link::Conditions;
+use crate::online_match::MAX_INPUT_DELAY;
+use crate::storage::Recording;
+use std::{fmt, str::FromStr};
+
+/// One player's choices. Where the two players differ, the lobby takes the longer input delay
+/// and the narrower window.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PeerSettings {
+    /// Shown to the other player, and kept in replays. It is cut at 32 characters.
+    pub name: String,
+    /// Frames between reading an input and its taking effect.
+    pub input_delay: InputDelay,
+    /// How many frames to predict before waiting, up to [`MAX_ROLLBACK`](crate::MAX_ROLLBACK). 0 is lockstep.
+    pub max_rollback: u8,
+    /// Faults to add to the link.
+    pub conditions: Conditions,
+    /// Where replays and desync reports go.
+    pub recording: Recording,
+    /// Whether others may watch, if this player is the host.
+    pub allow_spectators: bool,
+    /// For tests: makes this player's share of each match's seed repeatable, and so no secret.
+    pub random_seed: Option<u64>,
+    /// Private, so that it is always within its limit.
+    pub(crate) choice: Vec<u8>,
+}
+
+impl Default for PeerSettings {
+    fn default() -> Self {
+        Self {
+            name: "Player".to_owned(),
+            input_delay: InputDelay::Auto,
+            // Covers a 300 ms round trip with several datagrams lost in a row at the lowest rate.
+            max_rollback: 40,
+            conditions: Conditions::default(),
+            recording: Recording::Off,
+            allow_spectators: true,
+            random_seed: None,
+            choice: Vec::new(),
+        }
+    }
+}
+
+/// Frames between reading an input and its taking effect. Each one makes rollbacks a frame shallower.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InputDelay {
+    /// Up to 4, chosen in the lobby from the round trip and jitter.
+    #[default]
+    Auto,
+    /// This many, up to [`MAX_INPUT_DELAY`].
+    Frames(u8),
+}
+
+impl FromStr for InputDelay {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(frames) if frames <= MAX_INPUT_DELAY => Ok(Self::Frames(frames)),
+            _ if text.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
+            _ => Err(format!(
+                "the input delay is out of range: use auto, or 0 to {MAX_INPUT_DELAY} frames"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for InputDelay {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => out.write_str("auto"),
+            Self::Frames(frames) => frames.fmt(out),
+        }
+    }
+}

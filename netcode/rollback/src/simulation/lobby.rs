@@ -1,0 +1,54 @@
+//! What the lobby agrees on.
+
+use super::*;
+
+fn agreed_delay(latency_ms: u32, wishes: [InputDelay; 2]) -> u8 {
+    let mut settings = settings(link(latency_ms, latency_ms / 8, 0.0), 0);
+    (settings[0].input_delay, settings[1].input_delay) = wishes.into();
+    let [host, guest] = Pair::new(5, settings)
+        .finish_in_agreement()
+        .map(|result| result.stats.unwrap().input_delay);
+    assert_eq!(host, guest);
+    host
+}
+
+#[test]
+fn auto_delay_follows_the_round_trip_up_to_four_frames() {
+    assert_eq!(
+        [0, 30, 60, 400].map(|latency_ms| agreed_delay(latency_ms, [InputDelay::Auto; 2])),
+        [0, 1, 2, 4]
+    );
+}
+
+#[test]
+fn a_chosen_delay_beats_auto_and_the_longer_choice_wins() {
+    assert_eq!(agreed_delay(150, [InputDelay::Auto, InputDelay::Frames(0)]), 0);
+    assert_eq!(agreed_delay(0, [InputDelay::Frames(2), InputDelay::Frames(9)]), 9);
+}
+
+#[test]
+fn the_guest_must_be_ready_for_the_game_that_is_played() {
+    let mut pair = Pair::new(5, settings(link(20, 0, 0.0), 1));
+    let tick_only = |pair: &mut Pair| {
+        for _ in 0..500 {
+            pair.now += TICK;
+            for (peer, driver) in pair.peers.iter_mut().zip(&mut pair.drivers) {
+                peer.tick(pair.now, driver, |_, _, _| 0);
+            }
+        }
+    };
+    tick_only(&mut pair);
+    pair.peers[1].set_ready(true);
+    tick_only(&mut pair);
+    assert_eq!(pair.peers[0].lobby().unwrap().ready, [false, true]);
+
+    pair.peers[0].set_game(Mixer::lasting(9));
+    pair.peers[0].set_ready(true);
+    tick_only(&mut pair);
+    let lobby = pair.peers[1].lobby().unwrap();
+    assert_eq!(
+        (pair.peers[0].phase(), lobby.ready, lobby.game.frames),
+        (Phase::Lobby, [true, false], 9)
+    );
+    assert_eq!(pair.finish_in_agreement()[1].frames, 9);
+}

@@ -1,0 +1,226 @@
+//! The spectator's side.
+
+use super::playback::{Playback, WatchStats};
+use super::stream::Stream;
+use super::{Feed, Receipt};
+use crate::encoding::to_bytes;
+use crate::error::ConnectError;
+use crate::game::Game;
+use crate::online_match::OUTAGE_LIMIT;
+use crate::phase::Phase;
+use crate::replay::{MatchResult, Replay, ReplayError};
+use crate::storage::{PendingSave, Recording, ReplayWriter};
+use crate::transport::{Command, Event, LimitedTransport, Remote, Transport};
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+const RECEIPT_INTERVAL: Duration = Duration::from_millis(100);
+/// After this much silence, ask the host for a new connection.
+const BROKEN_AFTER: Duration = Duration::from_secs(3);
+
+/// Watches a room's matches, through rematches, until the host leaves.
+pub struct Spectator<G: Game> {
+    transport: LimitedTransport,
+    writer: ReplayWriter,
+    /// The phase while there is no match to show.
+    phase: Phase,
+    /// The match being shown and, if a rematch has begun meanwhile, the one being received.
+    streams: VecDeque<Stream<G>>,
+    results: VecDeque<(Replay<G>, PendingSave)>,
+    error: Option<ConnectError>,
+    heard_at: Option<Instant>,
+    receipt_sent_at: Option<Instant>,
+    reported_broken: bool,
+    host_has_left: bool,
+}
+
+impl<G: Game> Spectator<G> {
+    /// Watches over any transport that reaches a host as one of its [`Remote::Spectator`]s.
+    pub fn over(transport: impl Transport + 'static, recording: Recording) -> Self {
+        Self {
+            transport: LimitedTransport::new(transport),
+            writer: ReplayWriter::start(recording),
+            phase: Phase::Connecting,
+            streams: VecDeque::new(),
+            results: VecDeque::new(),
+            error: None,
+            heard_at: None,
+            receipt_sent_at: None,
+            reported_broken: false,
+            host_has_left: false,
+        }
+    }
+
+    /// Does all that is due at `now`. Call it at least once for each frame drawn.
+    pub fn tick(&mut self, now: Instant) {
+        if self.phase != Phase::Closed
+            && let Err(error) = self.receive(now).and_then(|()| self.play(now))
+        {
+            self.close(Some(error));
+        }
+    }
+
+    fn receive(&mut self, now: Instant) -> Result<(), ConnectError> {
+        while !self.host_has_left
+            && let Some(event) = self.transport.poll(now)
+        {
+            match event {
+                Event::Waiting => self.phase = Phase::Waiting,
+                Event::Calling => self.phase = Phase::Connecting,
+                Event::Connected { .. } => (self.phase, self.heard_at) = (Phase::Lobby, Some(now)),
+                Event::Message(_, bytes) | Event::Datagram(_, bytes) => {
+                    self.receive_feed(now, &bytes)?
+                }
+                Event::Failed(error) => return Err(error),
+                _ => {}
+            }
+        }
+        let Some(heard_at) = self.heard_at.filter(|_| !self.host_has_left) else { return Ok(()) };
+        if now - heard_at > OUTAGE_LIMIT {
+            return Err(ConnectError::LinkLost);
+        }
+        let broken = now - heard_at > BROKEN_AFTER;
+        if std::mem::replace(&mut self.reported_broken, broken) != broken {
+            self.transport.send(Command::Broken(broken));
+        }
+        if self.receipt_sent_at.is_none_or(|at| now - at >= RECEIPT_INTERVAL) {
+            let receipt: Receipt =
+                self.streams.back().map(|stream| (stream.number, stream.bytes_held()));
+            self.transport.send(Command::Datagram(Remote::Player, to_bytes(&receipt)));
+            self.receipt_sent_at = Some(now);
+        }
+        Ok(())
+    }
+
+    fn receive_feed(&mut self, now: Instant, bytes: &[u8]) -> Result<(), ConnectError> {
+        self.heard_at = Some(now);
+        match postcard::from_bytes(bytes)
+            .map_err(|_| ConnectError::bad_peer("a broadcast that cannot be read"))?
+        {
+            Feed::Idle => {}
+            Feed::Over => {
+                self.host_has_left = true;
+                self.transport.send(Command::Close);
+            }
+            Feed::Piece { match_number, live_frame, offset, bytes } => {
+                if self.streams.back().is_none_or(|stream| match_number > stream.number) {
+                    if self.streams.len() == 2 {
+                        self.report(0);
+                        self.streams.pop_front();
+                    }
+                    self.close_file();
+                    self.streams.push_back(Stream::new(now, match_number));
+                }
+                if let Some(stream) = self
+                    .streams
+                    .back_mut()
+                    .filter(|stream| stream.number == match_number && !stream.reported)
+                {
+                    stream.receive(now, live_frame, offset, bytes).map_err(bad_stream)?;
+                    stream.replay.iter().for_each(|replay| self.writer.catch_up(replay.bytes()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, now: Instant) -> Result<(), ConnectError> {
+        self.streams.iter_mut().try_for_each(Stream::simulate).map_err(bad_stream)?;
+        // The host sends one match to its end before the next, unless the connection was lost.
+        let no_more_will_come = self.host_has_left || self.streams.len() > 1;
+        let Some(shown) = self.streams.front_mut() else {
+            return if self.host_has_left {
+                Err(ConnectError::Dismissed { reason: "the host left".to_owned() })
+            } else {
+                Ok(())
+            };
+        };
+        shown.play_until(now);
+        if shown.has_played_out() || (no_more_will_come && !shown.is_complete()) {
+            self.report(0);
+            if self.streams.len() > 1 {
+                self.streams.pop_front();
+            } else if self.host_has_left {
+                self.close(None);
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the newest stream can have its file open.
+    fn close_file(&mut self) {
+        if let Some(stream) = self.streams.back_mut().filter(|stream| stream.replay.is_some()) {
+            stream.save.get_or_insert_with(|| self.writer.close_file());
+        }
+    }
+
+    /// Queues a stream's result, once. A match that was cut off is abandoned.
+    fn report(&mut self, index: usize) {
+        if index + 1 == self.streams.len() {
+            self.close_file();
+        }
+        let stream = &mut self.streams[index];
+        if let (Some(replay), Some(save), false) = (&stream.replay, &stream.save, stream.reported) {
+            stream.reported = true;
+            self.results.push_back((replay.clone(), save.clone()));
+        }
+    }
+
+    fn close(&mut self, error: Option<ConnectError>) {
+        (0..self.streams.len()).for_each(|index| self.report(index));
+        (self.phase, self.error) = (Phase::Closed, error);
+        self.transport.send(Command::Close);
+    }
+
+    /// How far things have come. [`Phase::Lobby`] means that the players are between matches.
+    pub fn phase(&self) -> Phase {
+        match self.streams.front() {
+            Some(stream) if !stream.reported && self.phase != Phase::Closed => Phase::Racing,
+            _ => self.phase,
+        }
+    }
+
+    /// Why it closed, unless it was asked to or the host left after a match.
+    pub fn error(&self) -> Option<&ConnectError> {
+        self.error.as_ref()
+    }
+
+    /// The moment to show. After a match it stays on the last frame.
+    pub fn playback(&self) -> Option<Playback<G>> {
+        self.streams.front()?.playback()
+    }
+
+    /// How well playback has kept up in the match being shown.
+    pub fn stats(&self) -> WatchStats {
+        self.streams.front().map(|stream| stream.stats).unwrap_or_default()
+    }
+
+    /// The result of a match that has been shown to its end, once.
+    ///
+    /// It verifies the whole replay, and waits for its file to be written. A match that fails has
+    /// no result, and closes the spectator with that [`error`](Self::error).
+    pub fn take_result(&mut self) -> Option<MatchResult<G>> {
+        while let Some((replay, save)) = self.results.pop_front() {
+            match replay.referee() {
+                Ok((frames, state)) => {
+                    let mut result = replay.into_result(frames, &state);
+                    save.wait().add_to(&mut result);
+                    return Some(result);
+                }
+                Err(error) => self.close(self.error.clone().or(Some(bad_stream(error)))),
+            }
+        }
+        None
+    }
+
+    /// Stops watching, at once.
+    pub fn leave(&mut self) {
+        if self.phase != Phase::Closed {
+            self.close(None);
+        }
+    }
+}
+
+fn bad_stream(error: ReplayError) -> ConnectError {
+    ConnectError::bad_peer(format!("a match that cannot be followed ({error})"))
+}

@@ -1,0 +1,154 @@
+//! One match as a spectator receives it: checked as it arrives, and played a little later.
+
+use super::playback::{Playback, PlaybackClock, WatchStats};
+use crate::game::{FRAME, FRAMES_PER_SECOND, Game};
+use crate::replay::{Replay, ReplayError};
+use crate::storage::PendingSave;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// More than playback ever lags.
+const STATES_KEPT: usize = 128;
+/// A latecomer catches up over several ticks, so that none of them takes long.
+const MAX_FRAMES_A_TICK: u32 = 600;
+
+pub(super) struct Stream<G: Game> {
+    pub number: u32,
+    /// The bytes so far, until they hold the whole header.
+    first_bytes: Vec<u8>,
+    pub replay: Option<Replay<G>>,
+    /// How many frames have been simulated and checked.
+    frames: u32,
+    /// Ends with the state at `frames`.
+    states: VecDeque<Arc<G::State>>,
+    began_at: Instant,
+    /// The host's own frame, and when it said so.
+    live: (u32, Instant),
+    clock: Option<PlaybackClock>,
+    pub stats: WatchStats,
+    /// Once its file is closed.
+    pub save: Option<PendingSave>,
+    pub reported: bool,
+}
+
+impl<G: Game> Stream<G> {
+    pub fn new(now: Instant, number: u32) -> Self {
+        Self {
+            number,
+            first_bytes: Vec::new(),
+            replay: None,
+            frames: 0,
+            states: VecDeque::new(),
+            began_at: now,
+            live: (0, now),
+            clock: None,
+            stats: WatchStats::default(),
+            save: None,
+            reported: false,
+        }
+    }
+
+    pub fn bytes_held(&self) -> u32 {
+        self.replay.as_ref().map_or(&self.first_bytes[..], Replay::bytes).len() as u32
+    }
+
+    /// Takes the part of a piece that comes next, if it has one.
+    pub fn receive(
+        &mut self,
+        now: Instant,
+        live_frame: u32,
+        offset: u32,
+        bytes: &[u8],
+    ) -> Result<(), ReplayError> {
+        if live_frame > self.live.0 {
+            self.live = (live_frame, now);
+        }
+        let new = self.bytes_held().checked_sub(offset).and_then(|held| bytes.get(held as usize..));
+        let Some(new) = new.filter(|new| !new.is_empty()) else { return Ok(()) };
+        if let Some(replay) = &mut self.replay {
+            replay.extend(new)?;
+        } else {
+            self.first_bytes.extend_from_slice(new);
+            let Some(replay) = Replay::from_first_bytes(&self.first_bytes)? else { return Ok(()) };
+            self.states.push_back(replay.first_state());
+            (self.first_bytes, self.replay) = (Vec::new(), Some(replay));
+        }
+        Ok(())
+    }
+
+    pub fn simulate(&mut self) -> Result<(), ReplayError> {
+        let Some(replay) = &self.replay else { return Ok(()) };
+        for _ in self.frames..replay.frames().min(self.frames + MAX_FRAMES_A_TICK) {
+            // An adopted state can arrive just after the frame that it replaces.
+            let before = replay
+                .adopted_at(self.frames)
+                .unwrap_or_else(|| self.states[self.states.len() - 1].clone());
+            let state = replay.state_after(self.frames, &before);
+            replay.check(self.frames + 1, &state)?;
+            self.frames += 1;
+            self.states.push_back(state);
+            if self.states.len() > STATES_KEPT {
+                self.states.pop_front();
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.stated_outcome().is_some())
+    }
+
+    fn is_all_simulated(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.frames() == self.frames)
+    }
+
+    pub fn play_until(&mut self, now: Instant) {
+        let is_complete = self.is_complete() && self.is_all_simulated();
+        let live = f64::from(self.live.0) + (now - self.live.1).div_duration_f64(FRAME);
+        let is_live = self.frames > 0 && self.live.0 < self.frames + 2 * FRAMES_PER_SECOND;
+        if self.clock.is_none() && (is_live || is_complete) && self.is_all_simulated() {
+            self.clock = Some(PlaybackClock::new(now, self.frames, live));
+            self.stats.catch_up_ms = (now - self.began_at).as_millis() as u32;
+        }
+        let Some(clock) = &mut self.clock else { return };
+        let elapsed = clock.run_until(now, self.frames, live, is_complete);
+        if !is_complete {
+            self.stats.played_frames += elapsed;
+            self.stats.held_frames += if clock.overrun.is_zero() { 0.0 } else { elapsed };
+            let behind = FRAME.mul_f64((live - clock.position).max(0.0));
+            self.stats.max_behind_ms = self.stats.max_behind_ms.max(behind.as_millis() as u32);
+        }
+    }
+
+    pub fn has_played_out(&self) -> bool {
+        self.is_complete()
+            && self.is_all_simulated()
+            && self.clock.as_ref().is_some_and(|clock| clock.position >= f64::from(self.frames))
+    }
+
+    pub fn playback(&self) -> Option<Playback<G>> {
+        let replay = self.replay.as_ref()?;
+        let position =
+            self.clock.as_ref().map_or(f64::from(self.frames), |clock| clock.position.max(0.0));
+        let frame = position as u32;
+        let state = |frame: u32| {
+            let age = self.frames.saturating_sub(frame) as usize;
+            &*self.states[(self.states.len() - 1).saturating_sub(age)]
+        };
+        Some(Playback {
+            number: self.number,
+            game: replay.game().clone(),
+            players: replay.players().clone(),
+            frame,
+            fraction: position.fract() as f32,
+            states: [
+                *state(frame.saturating_sub(1)),
+                *state(frame),
+                *state(frame + 1),
+                *state(frame + 2),
+            ],
+            overrun: self.clock.as_ref().map(|clock| clock.overrun).unwrap_or_default(),
+        })
+    }
+}

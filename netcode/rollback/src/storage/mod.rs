@@ -1,0 +1,12 @@
+//! The disk and the wall clock. The protocol touches neither: it hands its bytes over as data.
+
+mod file;
+mod recording;
+mod wall_clock;
+mod writer;
+
+pub use recording::Recording;
+
+pub(crate) use file::ReplayFile;
+pub(crate) use wall_clock::{WallClock, unix_s_now};
+pub(crate) use writer::{PendingSave, ReplayWriter};

@@ -1,0 +1,177 @@
+//! What the UDP transport's packets say. It has no socket, so that it can be tested and fuzzed.
+//!
+//! The guest calls, and the host answers with a token that every later packet must carry. The host
+//! sends nothing larger until that comes back, so a forged address cannot aim it at a stranger.
+
+use super::reliable::{Receipt, Receiver, Segment, Sender};
+use crate::encoding::encode;
+use crate::error::ConnectError;
+use crate::transport::{Command, Event, Remote};
+use serde::{Deserialize, Serialize};
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+/// No shorter than the answer to it.
+const CALL: [u8; 16] = *b"slipframe udp 1\n";
+const CALL_INTERVAL: Duration = Duration::from_millis(100);
+const CALL_LIMIT: Duration = Duration::from_secs(20);
+
+type Token = [u8; 8];
+
+#[derive(Serialize, Deserialize)]
+enum Packet<'a> {
+    Call([u8; 16]),
+    Answer(Token),
+    Full,
+    Data(Token, #[serde(borrow)] Data<'a>),
+}
+
+#[derive(Serialize, Deserialize)]
+enum Data<'a> {
+    Datagram(&'a [u8]),
+    Segment(#[serde(borrow)] Segment<'a>),
+    Receipt(Receipt),
+}
+
+#[derive(Default)]
+pub(crate) struct Protocol {
+    hosting: bool,
+    /// The guest has the address from the start, and the host the token.
+    other: Option<SocketAddr>,
+    token: Option<Token>,
+    has_received_data: bool,
+    has_failed: bool,
+    /// When the guest first called, and when it last did.
+    called_at: Option<(Instant, Instant)>,
+    sender: Sender,
+    receiver: Receiver,
+    events: VecDeque<Event>,
+    outbox: VecDeque<(SocketAddr, Vec<u8>)>,
+}
+
+impl Protocol {
+    pub fn host(token: Token) -> Self {
+        Self {
+            hosting: true,
+            token: Some(token),
+            events: [Event::Waiting].into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn guest(host: SocketAddr) -> Self {
+        Self { other: Some(host), ..Self::default() }
+    }
+
+    pub fn receive(&mut self, from: SocketAddr, bytes: &[u8]) {
+        // Anybody can send to an open port, so what makes no sense is ignored.
+        let (Ok(packet), false) = (postcard::from_bytes(bytes), self.has_failed) else { return };
+        let from_stranger = self.other.is_some_and(|other| !is_same(other, from));
+        match (packet, self.token) {
+            (Packet::Call(CALL) | Packet::Data(..), _) if self.hosting && from_stranger => {
+                self.queue(from, &Packet::Full);
+            }
+            _ if from_stranger => {}
+            (Packet::Call(CALL), Some(token)) if self.hosting => {
+                self.queue(from, &Packet::Answer(token));
+            }
+            (Packet::Answer(token), None) => self.connect(from, token),
+            (Packet::Full, _) if !self.hosting && !self.has_received_data => {
+                self.fail(ConnectError::RoomFull);
+            }
+            (Packet::Data(stated, data), Some(token)) if stated == token => {
+                if self.other.is_none() {
+                    self.connect(from, token);
+                }
+                self.receive_data(data);
+            }
+            _ => {}
+        }
+    }
+
+    fn connect(&mut self, other: SocketAddr, token: Token) {
+        (self.other, self.token) = (Some(other), Some(token));
+        self.events.push_back(Event::Connected { remote: Remote::Player, hosting: self.hosting });
+    }
+
+    fn receive_data(&mut self, data: Data<'_>) {
+        self.has_received_data = true;
+        match data {
+            Data::Datagram(bytes) => {
+                self.events.push_back(Event::Datagram(Remote::Player, bytes.to_vec()));
+            }
+            Data::Receipt(receipt) => self.sender.receive(receipt),
+            Data::Segment(segment) => match self.receiver.receive(&segment) {
+                Ok((receipt, messages)) => {
+                    let as_event = |message| Event::Message(Remote::Player, message);
+                    self.events.extend(messages.into_iter().map(as_event));
+                    self.queue_data(Data::Receipt(receipt));
+                }
+                Err(cause) => self.fail(ConnectError::BadPeer { cause: cause.to_owned() }),
+            },
+        }
+    }
+
+    pub fn obey(&mut self, command: Command) {
+        match command {
+            Command::Message(Remote::Player, bytes) => self.sender.push(&bytes),
+            Command::Datagram(Remote::Player, bytes) => self.queue_data(Data::Datagram(&bytes)),
+            _ => {}
+        }
+    }
+
+    pub fn run_timers(&mut self, now: Instant) {
+        match (self.other, self.token) {
+            (Some(host), None) if !self.has_failed => self.call(now, host),
+            (Some(other), Some(token)) => {
+                let packet = |segment| to_bytes(&Packet::Data(token, Data::Segment(segment)));
+                self.outbox.extend(self.sender.due(now).map(|segment| (other, packet(segment))));
+            }
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, now: Instant, host: SocketAddr) {
+        let first = self.called_at.map_or(now, |(first, _)| first);
+        if now - first > CALL_LIMIT {
+            let cause = format!("no host answers at {host}; check the address and its firewall");
+            self.fail(ConnectError::Transport { cause });
+        } else if self.called_at.is_none_or(|(_, last)| now - last >= CALL_INTERVAL) {
+            self.called_at = Some((first, now));
+            self.queue(host, &Packet::Call(CALL));
+        }
+    }
+
+    fn fail(&mut self, error: ConnectError) {
+        self.has_failed = true;
+        self.events.push_back(Event::Failed(error));
+    }
+
+    fn queue_data(&mut self, data: Data<'_>) {
+        if let Some((other, token)) = self.other.zip(self.token) {
+            self.queue(other, &Packet::Data(token, data));
+        }
+    }
+
+    fn queue(&mut self, to: SocketAddr, packet: &Packet<'_>) {
+        self.outbox.push_back((to, to_bytes(packet)));
+    }
+
+    pub fn poll_event(&mut self) -> Option<Event> {
+        self.events.pop_front()
+    }
+
+    pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+        self.outbox.pop_front()
+    }
+}
+
+fn to_bytes(packet: &Packet<'_>) -> Vec<u8> {
+    encode(packet).expect("a packet is plain data")
+}
+
+/// An IPv6 socket shows an IPv4 address in another form.
+fn is_same(one: SocketAddr, other: SocketAddr) -> bool {
+    (one.ip().to_canonical(), one.port()) == (other.ip().to_canonical(), other.port())
+}

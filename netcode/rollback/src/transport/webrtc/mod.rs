@@ -1,0 +1,89 @@
+//! From a server's address and a room code to open WebRTC channels, and to new ones after an outage.
+//!
+//! This is the only part with sockets and a clock of its own. It runs on one thread, behind
+//! [`Transport`].
+
+mod address;
+mod connection;
+mod connection_set;
+mod containment;
+mod diagnosis;
+mod event_loop;
+pub(crate) mod ice;
+mod other_player;
+mod room;
+mod room_client;
+pub(crate) mod signal;
+mod spectators;
+mod websocket;
+
+pub use address::ServerAddress;
+
+use crate::error::ConnectError;
+use crate::transport::{Command, Event, Inbox, Transport};
+use slipframe_signaling::RoomCode;
+use std::thread::JoinHandle;
+use std::time::Instant;
+use tokio::sync::mpsc;
+
+pub(crate) enum Destination {
+    Play(RoomCode),
+    Join(RoomCode),
+    Watch(RoomCode),
+    Quick { version: String },
+}
+
+pub(crate) struct WebRtcTransport {
+    inbox: Inbox,
+    commands: mpsc::UnboundedSender<Command>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl WebRtcTransport {
+    pub fn open(server: ServerAddress, destination: Destination) -> Self {
+        let (inbox, (commands, commands_in)) = (Inbox::default(), mpsc::unbounded_channel());
+        let name = server.to_string();
+        let work = event_loop::run(server, destination, commands_in, inbox.clone());
+        let thread = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(
+            |runtime| {
+                std::thread::Builder::new().name("network".to_owned()).spawn(move || {
+                    runtime.block_on(work);
+                    // A name look-up that hangs must not hold up the exit.
+                    runtime.shutdown_background();
+                })
+            },
+        );
+        let thread = thread.map_err(|error| {
+            inbox.push(Event::Failed(ConnectError::ServerUnreachable {
+                server: name,
+                cause: error.to_string(),
+            }));
+        });
+        Self { inbox, commands, thread: thread.ok() }
+    }
+}
+
+impl Transport for WebRtcTransport {
+    fn poll(&mut self, _: Instant) -> Option<Event> {
+        self.inbox.pop()
+    }
+
+    fn send(&mut self, command: Command) {
+        // The thread ends only when told to, or after it has reported a failure.
+        let _ = self.commands.send(command);
+    }
+}
+
+impl Drop for WebRtcTransport {
+    /// Waits, for a fraction of a second at most, until the server has been told that we left.
+    fn drop(&mut self) {
+        self.send(Command::Close);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
+    }
+}
+
+fn random_token() -> String {
+    format!("{:032x}", rand::random::<u128>())
+}

@@ -1,0 +1,122 @@
+//! The real rules on the library, between two peers in memory.
+
+use slipframe_netcode::{
+    Driver, Game, GgrsConfig, InputDelay, Peer, PeerSettings, PlainDriver, RaceResult, Recording,
+    Replay, ggrs,
+};
+use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
+use std::time::{Duration, Instant};
+
+fn oval() -> RaceFrameRules {
+    let track = Track::built_in("oval").unwrap();
+    RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default()).unwrap()
+}
+
+/// Plays races in which the guest resigns after a second, and gives each seat's results.
+fn short_races(
+    races: usize,
+    settings: [PeerSettings; 2],
+    mut guests_driver: impl Driver<RaceFrameRules>,
+) -> [Vec<RaceResult<RaceFrameRules>>; 2] {
+    let (mut peers, mut hosts_driver) = (Peer::pair(oval(), settings), PlainDriver::default());
+    let (mut now, mut results) = (Instant::now(), [Vec::new(), Vec::new()]);
+    let controls = |_: &RaceFrameRules, seat, state: &RaceState| match (seat, state.frame()) {
+        (1, 60..) => QuantizedInput::RESIGN,
+        _ => QuantizedInput::default(),
+    };
+    while results.iter().any(|results| results.len() < races) {
+        now += Duration::from_millis(2);
+        peers[0].tick(now, &mut hosts_driver, controls);
+        peers[1].tick(now, &mut guests_driver, controls);
+        for (peer, results) in peers.iter_mut().zip(&mut results) {
+            assert_eq!(peer.error(), None);
+            results.extend(peer.take_result());
+            peer.set_ready(results.len() < races);
+        }
+    }
+    for (host, guest) in results[0].iter().zip(&results[1]) {
+        assert_eq!((host.state, host.verified), (guest.replay.verify().unwrap().state, true));
+    }
+    results
+}
+
+#[test]
+fn twenty_rematches_alternate_the_grid() {
+    let mut settings = PeerSettings::default();
+    let link = &mut settings.conditions;
+    (link.latency_ms, link.jitter_ms, link.loss_percent) = (75, 30, 10.0);
+    for results in short_races(21, [settings.clone(), settings], PlainDriver::default()) {
+        let swapped = results.iter().map(|result| result.replay.game().options().swap_grid);
+        assert!(swapped.eq((0..21).map(|race| race % 2 == 1)));
+    }
+}
+
+/// Changes the state that is reported, and not the one that is advanced: a change that lasts one
+/// frame is the hardest to catch, and any byte can be tried safely.
+struct Misreporting {
+    inner: PlainDriver<RaceFrameRules>,
+    frame: u32,
+    byte: usize,
+}
+
+impl Driver<RaceFrameRules> for Misreporting {
+    fn start(
+        &mut self,
+        game: &RaceFrameRules,
+        session: ggrs::P2PSession<GgrsConfig<RaceFrameRules>>,
+        state: RaceState,
+    ) {
+        self.inner.start(game, session, state);
+    }
+
+    fn advance(&mut self, input: QuantizedInput, simulated: &mut Vec<RaceState>) {
+        self.inner.advance(input, simulated);
+        for state in simulated.iter_mut().filter(|state| state.frame() == self.frame) {
+            bytemuck::bytes_of_mut(state)[self.byte] ^= 1;
+        }
+    }
+}
+
+#[test]
+fn every_byte_of_the_state_is_detected_and_every_stored_one_named() {
+    const FRAME: u32 = 20;
+    let mut named = Vec::new();
+    for byte in 0..size_of::<RaceState>() {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = ["host.slip", "guest.slip"].map(|name| {
+            let mut settings = PeerSettings::default();
+            (settings.input_delay, settings.max_rollback) = (InputDelay::Frames(2), 0);
+            settings.recording =
+                Recording::File { path: folder.path().join(name), overwrite: false };
+            settings
+        });
+        let driver = Misreporting { inner: PlainDriver::default(), frame: FRAME, byte };
+        let [a, b] = short_races(1, settings, driver)
+            .map(|results| Replay::<RaceFrameRules>::load(&results[0].desync_reports[0]).unwrap());
+        if let Some(difference) = a.difference(&b).first_state {
+            assert_eq!((difference.frame, difference.fields.len()), (FRAME, 1), "{difference}");
+            assert!(!difference.fields[0].field.starts_with("bytes"), "byte {byte} is in no field");
+            named.push(difference.fields[0].field.clone());
+        }
+    }
+    assert_eq!(named.len(), oval().write_state(&oval().start()).len());
+    assert!(named.iter().any(|field| field == "cars[1].velocity.x"), "{named:?}");
+}
+
+#[test]
+fn rules_1_stores_the_340_bytes_that_its_checksum_covers() {
+    let rules = oval();
+    let throttle = QuantizedInput::default().with_throttle(true);
+    let state = (0..400).fold(rules.start(), |state, _| rules.advance(&state, [throttle; 2]));
+    let stored = rules.write_state(&state);
+    assert_eq!((stored.len(), rules.read_state(&stored)), (340, Some(state)));
+    assert_eq!(rules.read_state(bytemuck::bytes_of(&state)), None);
+}
+
+#[test]
+fn a_refused_setup_keeps_its_cause() {
+    let mut setup = oval().write_setup().unwrap();
+    // The layout's number comes first, and then the laps.
+    setup[1] = 0;
+    assert!(RaceFrameRules::read_setup(1, &setup).unwrap_err().contains("1 to 99 laps"));
+}

@@ -1,0 +1,70 @@
+//! The race as a game of `slipframe-rollback`.
+
+use slipframe_rollback::{Game, Outcome};
+
+use crate::input::QuantizedInput;
+use crate::rules::RaceFrameRules;
+use crate::state::{RacePhase, RaceState};
+use crate::stored::{self, StoredRules};
+
+const _: () = assert!(crate::FRAMES_PER_SECOND == slipframe_rollback::FRAMES_PER_SECOND);
+
+impl Game for RaceFrameRules {
+    const NAME: &'static str = "Slipframe";
+    const VERSION: u16 = crate::RULES_VERSION;
+    const OLDEST_VERSION: u16 = 1;
+    const RESIGN: QuantizedInput = QuantizedInput::RESIGN;
+
+    type State = RaceState;
+    type Input = QuantizedInput;
+
+    fn start(&self) -> RaceState {
+        self.initial_state()
+    }
+
+    fn advance(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
+        self.advance_one_frame(state, inputs)
+    }
+
+    fn outcome(&self, state: &RaceState) -> Option<Outcome> {
+        match (state.phase(), state.winner()) {
+            (RacePhase::Finished, Some(winner)) if state.is_forfeit() => {
+                Some(Outcome::Forfeit { winner })
+            }
+            (RacePhase::Finished, winner) => Some(Outcome::Finished { winner }),
+            (RacePhase::Abandoned, _) => Some(Outcome::Abandoned),
+            _ => None,
+        }
+    }
+
+    fn validate(&self, state: &RaceState) -> Result<(), String> {
+        self.validate_state(state).map_err(|error| error.to_string())
+    }
+
+    fn checksum(state: &RaceState) -> u64 {
+        state.checksum()
+    }
+
+    fn for_rematch(&self, played: u32) -> Self {
+        let mut rules = self.clone();
+        rules.options.swap_grid ^= played % 2 == 1;
+        rules
+    }
+
+    fn version(&self) -> u16 {
+        self.version
+    }
+
+    // The layout says its own version. It is checked apart from postcard, which would drop the cause.
+    fn read_setup(_version: u16, bytes: &[u8]) -> Result<Self, String> {
+        slipframe_rollback::decode::<StoredRules>(bytes)?.try_into()
+    }
+
+    fn write_state(&self, state: &RaceState) -> Vec<u8> {
+        stored::state::with_bytes(self.version.into(), state, <[u8]>::to_vec)
+    }
+
+    fn read_state(&self, bytes: &[u8]) -> Option<RaceState> {
+        stored::state::read(self.version.into(), bytes, self.initial_state())
+    }
+}

@@ -1,0 +1,62 @@
+//! The state's fields that each rules version stores and hashes, in their order.
+
+use crate::state::RaceState;
+
+const V1_BYTES: usize = 340;
+
+/// Hands `$visit` the bytes of each field in turn.
+macro_rules! fields {
+    ($visit:ident, $owner:expr; $($field:ident)*) => {
+        $($visit(bytemuck::bytes_of_mut(&mut $owner.$field));)*
+    };
+}
+
+/// One list serves to write and to read, so the two cannot differ.
+#[inline(always)]
+fn fields_v1(state: &mut RaceState, mut visit: impl FnMut(&mut [u8])) {
+    fields!(visit, state; frame clock_frames contacts countdown_frames time_limit_frames
+        phase first forfeit contact_quiet_frames);
+    for car in &mut state.cars {
+        fields!(visit, car; position velocity heading spin steering drift boost_charge slipstream);
+        fields!(visit, car.place; gate progress along);
+        fields!(visit, car.timing; checkpoints lap_started_ms sector_started_ms sector_ms
+            last_lap_ms best_lap_ms finish_ms);
+        fields!(visit, car.weapon.shot; position velocity gate);
+        fields!(visit, car.weapon; shot_frames wind_up_frames reload_frames);
+        fields!(visit, car.events; impacts impact_strength impact_position boosts shots hits
+            respawns);
+        fields!(visit, car; status surface level accelerating braking boosting wrong_way
+            wrong_way_frames stuck_frames ghost_frames stun_frames impact_quiet_frames);
+    }
+}
+
+/// Calls `take` with `state` as `version` stores it. Nothing is allocated.
+pub(crate) fn with_bytes<T>(version: u32, state: &RaceState, take: impl FnOnce(&[u8]) -> T) -> T {
+    match version {
+        1 => {
+            let (mut bytes, mut at) = ([0; V1_BYTES], 0);
+            fields_v1(&mut { *state }, |field| {
+                bytes[at..at + field.len()].copy_from_slice(field);
+                at += field.len();
+            });
+            take(&bytes)
+        }
+        // Only corrupted memory has no layout, and its checksum must differ.
+        _ => take(bytemuck::bytes_of(state)),
+    }
+}
+
+/// Reads what `version` stored. A field that came later keeps the value that it has in `start`.
+#[cfg(feature = "rollback")]
+pub(crate) fn read(version: u32, mut bytes: &[u8], start: RaceState) -> Option<RaceState> {
+    let mut state = start;
+    match (version, bytes.len()) {
+        (1, V1_BYTES) => fields_v1(&mut state, |field| {
+            let stored;
+            (stored, bytes) = bytes.split_at(field.len());
+            field.copy_from_slice(stored);
+        }),
+        _ => return None,
+    }
+    Some(state)
+}
