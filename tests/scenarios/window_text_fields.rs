@@ -9,14 +9,14 @@ fn settings(world: &World) -> Window {
     window
 }
 
-/// Presses `keys`, and checks what the settings file then holds.
+/// Presses `keys`, checks what the settings file then holds, and leaves the focus in the name.
 #[track_caller]
 fn assert_stores(world: &World, window: &Window, keys: &str, line: &str) {
     // With no pause between them, several keys fall within one frame.
     window.xdotool(&format!("key --delay 0 {keys}"));
-    // Keys are taken in order, so the focus moves only when all of them have had their effect.
-    window.send("key Down", "focus: ");
-    window.send("key Up", "focus: ");
+    // Keys are taken in order, so the screen closes only when all of them have had their effect.
+    window.send("key Escape", "focus: \"Settings\"");
+    window.choose("Settings");
     let stored = std::fs::read_to_string(world.kept_by("ada", "settings.toml")).unwrap();
     assert!(stored.lines().any(|stored| stored == line), "after {keys}, no {line} in\n{stored}");
 }
@@ -33,12 +33,12 @@ fn keys_and_the_mouse_move_the_cursor_and_select() {
             ("Home shift+Right shift+Right ctrl+x End ctrl+v", "o LId"),
             ("ctrl+BackSpace Home Right Delete adiaeresis dead_acute e at", "oäé@"),
             ("ctrl+a 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 Home 8", "1234567890123456"),
-            ("ctrl+a Z Tab End x shift+Tab o e", "Zoe"),
+            ("ctrl+a Z Tab Home W shift+Tab o e", "Zoe"),
         ] {
             assert_stores(world, &window, keys, &format!("name = \"{name}\""));
         }
-        window.click([236, 214], "focus: \"Server\"");
-        assert_stores(world, &window, "y", "server = \"ylocalhostx\"");
+        window.click([232, 240], "focus: \"Server\"");
+        assert_stores(world, &window, "y", "server = \"yWlocalhost\"");
     });
 }
 

@@ -1,5 +1,5 @@
 //! Keeps each text field's value and its `EditableText` in step. Bevy has the cursor, the
-//! selection, the mouse and the input method.
+//! selection and the mouse.
 
 use bevy::clipboard::Clipboard;
 use bevy::input_focus::{FocusCause, InputFocus};
@@ -32,10 +32,6 @@ pub(super) fn read_editors(mut ui: ResMut<Ui>, fields: Query<(&Field, &EditableT
     let edited = fields.iter().filter(|(field, editor)| editor.value() != field.text.as_str());
     ui.edited =
         edited.map(|(field, text)| (field.name.clone(), text.value().to_string())).collect();
-    if fields.iter().any(|(_, editor)| editor.is_composing()) {
-        // The keys are the input method's.
-        ui.take_any();
-    }
 }
 
 pub(super) fn update_editors(

@@ -12,6 +12,7 @@ mod press;
 mod widgets;
 
 use bevy::prelude::*;
+use bevy::ui_widgets::ImeSystems;
 use bevy::window::PrimaryWindow;
 
 pub use element::{Element, Target, column, heading, image, row, text};
@@ -28,6 +29,8 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Ui>()
         .init_resource::<theme::Fonts>()
         .init_resource::<mount::Mounted>()
+        // An input method would take over accents, which would then overtake the keys in our queue.
+        .configure_sets(PreUpdate, ImeSystems::ToggleWindowIMEInput.run_if(|| false))
         .add_systems(
             Update,
             (
