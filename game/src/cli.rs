@@ -46,13 +46,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Race a bot in a second window, over WebRTC through a server of your own
-    Demo(Entry),
+    Demo(RaceArgs),
     /// Race whoever else comes to a room
     Race {
         #[command(flatten)]
         room: Room,
         #[command(flatten)]
-        entry: Entry,
+        args: RaceArgs,
         /// Be the demo's second window: small, silent, and gone with the first
         #[arg(long, hide = true)]
         companion: bool,
@@ -84,7 +84,7 @@ struct Room {
 }
 
 #[derive(Args)]
-struct Entry {
+struct RaceArgs {
     /// Let a bot drive your car
     #[arg(long)]
     bot: bool,
@@ -120,7 +120,7 @@ impl Room {
     }
 }
 
-impl Entry {
+impl RaceArgs {
     fn plan(
         &self,
         server: ServerAddress,
@@ -153,16 +153,16 @@ impl Cli {
     fn opening(&self, settings: &Settings, folders: &Folders) -> anyhow::Result<Opening> {
         Ok(match &self.command {
             None => Opening::Title,
-            Some(Command::Demo(entry)) => {
+            Some(Command::Demo(args)) => {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
                 Opening::Demo(RoomPlan {
                     hosted: Some(Arc::new(server)),
-                    ..entry.plan(address, RoomCode::random(), settings, folders)?
+                    ..args.plan(address, RoomCode::random(), settings, folders)?
                 })
             }
-            Some(Command::Race { room, entry, .. }) => Opening::Race(entry.plan(
+            Some(Command::Race { room, args, .. }) => Opening::Race(args.plan(
                 room.server(settings)?,
                 room.room.clone(),
                 settings,
@@ -177,34 +177,34 @@ impl Cli {
         })
     }
 
-    fn is_companion(&self) -> bool {
+    fn is_bot_window(&self) -> bool {
         matches!(self.command, Some(Command::Race { companion: true, .. }))
     }
 
     fn process(&self) -> Process {
         let mut process = Process::default();
         if let Some(
-            Command::Demo(Entry { scripting, .. })
-            | Command::Race { entry: Entry { scripting, .. }, .. }
+            Command::Demo(RaceArgs { scripting, .. })
+            | Command::Race { args: RaceArgs { scripting, .. }, .. }
             | Command::Watch { scripting, .. },
         ) = &self.command
         {
             (process.prints_json, process.exits_after_race) =
                 (scripting.json, scripting.exit_after_race);
         }
-        process.exits_when_alone = self.is_companion();
+        process.exits_when_alone = self.is_bot_window();
         process
     }
 
     fn demo_window(&self) -> Option<DemoWindow> {
         match self.command {
             Some(Command::Demo(_)) => Some(DemoWindow::Player { chosen_size: self.window }),
-            _ => self.is_companion().then_some(DemoWindow::Bot),
+            _ => self.is_bot_window().then_some(DemoWindow::Bot),
         }
     }
 
     fn window(&self) -> Window {
-        let title = if self.is_companion() { "Slipframe: the bot's view" } else { "Slipframe" };
+        let title = if self.is_bot_window() { "Slipframe: the bot's view" } else { "Slipframe" };
         let window = Window {
             title: title.to_owned(),
             name: Some("slipframe".to_owned()),
@@ -220,7 +220,7 @@ impl Cli {
     /// Opens the bot's window once we hold the room, so that the race is the one that we chose.
     fn open_bot_window(&self, online: &mut Online) -> anyhow::Result<Option<BotWindow>> {
         let phase = online.wait_for_server();
-        let (Some(Command::Demo(entry)), Meeting::Room(room), Phase::Waiting) =
+        let (Some(Command::Demo(args)), Meeting::Room(room), Phase::Waiting) =
             (&self.command, &online.plan.meeting, phase)
         else {
             return Ok(None);
@@ -229,8 +229,8 @@ impl Cli {
         let arguments = fixed.map(str::to_owned).into_iter().chain([
             format!("--server={}", online.plan.server),
             format!("--room={room}"),
-            format!("--seed={}", entry.race.seed.wrapping_add(1)),
-            format!("--bot-level={:?}", entry.race.bot_level).to_lowercase(),
+            format!("--seed={}", args.race.seed.wrapping_add(1)),
+            format!("--bot-level={:?}", args.race.bot_level).to_lowercase(),
         ]);
         BotWindow::open(arguments.chain(self.max_fps.map(|fps| format!("--max-fps={fps}"))))
             .map(Some)
@@ -265,7 +265,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     let folders = Folders::of_user()?;
     let (mut file, mut settings) = SettingsFile::open(&folders);
     let opening = cli.opening(&settings, &folders)?;
-    if cli.is_companion() {
+    if cli.is_bot_window() {
         (settings.volume, settings.fullscreen, file.read_only) = (0, false, true);
     }
     ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)?;
@@ -276,7 +276,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     if let Some(role) = cli.demo_window() {
         app.insert_resource(role).add_systems(Startup, demo::place_window);
     }
-    if cli.is_companion() {
+    if cli.is_bot_window() {
         app.add_systems(Update, demo::announce_bot_window);
     }
     let mut _bot_window = None;

@@ -56,13 +56,13 @@ struct Mark {
 }
 
 #[derive(Default)]
-pub struct Prompter {
+pub struct CueTracker {
     marks: [[Mark; 7]; 2],
     seconds_to_start: Option<u32>,
     decided: bool,
 }
 
-impl Prompter {
+impl CueTracker {
     fn cues(&mut self, state: &RaceState, confirmed: &RaceState) -> Vec<Cue> {
         let mut cues = Vec::new();
         for (seat, marks) in self.marks.iter_mut().enumerate() {
@@ -89,15 +89,15 @@ impl Prompter {
 
 pub fn give_cues(
     stage: Res<Stage>,
-    mut prompter: Local<(Option<RunId>, Prompter)>,
+    mut tracker: Local<(Option<RunId>, CueTracker)>,
     mut writer: MessageWriter<Cue>,
 ) {
-    let (run, prompter) = &mut *prompter;
+    let (run, tracker) = &mut *tracker;
     let fresh = run.replace(stage.run) != Some(stage.run);
     if fresh {
-        *prompter = Prompter::default();
+        *tracker = CueTracker::default();
     }
-    let mut cues = prompter.cues(stage.state(), &stage.confirmed);
+    let mut cues = tracker.cues(stage.state(), &stage.confirmed);
     // A run that starts in mid-race, after a seek or for a late spectator, skips what came before.
     cues.retain(|cue| match cue {
         Cue::Count => true,
@@ -125,9 +125,9 @@ mod tests {
     fn frames_that_a_rollback_repeats_give_no_second_cue() {
         let states = bot_race(&rules_for("oval", 2, true), 1).0;
         let cues_over = |frames: Vec<usize>| {
-            let mut prompter = Prompter::default();
+            let mut tracker = CueTracker::default();
             let cues =
-                |frame: usize| prompter.cues(&states[frame], &states[frame.saturating_sub(12)]);
+                |frame: usize| tracker.cues(&states[frame], &states[frame.saturating_sub(12)]);
             frames.into_iter().flat_map(cues).collect::<Vec<_>>()
         };
         let straight = cues_over((0..states.len()).collect());
@@ -144,9 +144,9 @@ mod tests {
         let states = bot_race(&rules_for("oval", 1, false), 1).0;
         let finish = states.iter().position(is_decided).unwrap();
         let won = Cue::Decided(states[finish].winner());
-        let mut prompter = Prompter::default();
-        assert!(!prompter.cues(&states[finish], &states[finish - 1]).contains(&won));
-        assert!(prompter.cues(&states[finish], &states[finish]).contains(&won));
+        let mut tracker = CueTracker::default();
+        assert!(!tracker.cues(&states[finish], &states[finish - 1]).contains(&won));
+        assert!(tracker.cues(&states[finish], &states[finish]).contains(&won));
     }
 
     #[test]
@@ -159,11 +159,11 @@ mod tests {
                 [QuantizedInput::default().with_respawn(true); 2],
             )
         };
-        let mut prompter = Prompter::default();
-        assert!(prompter.cues(&respawned(300), &states[295]).contains(&RESPAWN));
-        prompter.cues(&states[302], &states[297]);
-        assert!(!prompter.cues(&respawned(305), &states[300]).contains(&RESPAWN));
-        prompter.cues(&states[400], &states[395]);
-        assert!(prompter.cues(&respawned(401), &states[396]).contains(&RESPAWN));
+        let mut tracker = CueTracker::default();
+        assert!(tracker.cues(&respawned(300), &states[295]).contains(&RESPAWN));
+        tracker.cues(&states[302], &states[297]);
+        assert!(!tracker.cues(&respawned(305), &states[300]).contains(&RESPAWN));
+        tracker.cues(&states[400], &states[395]);
+        assert!(tracker.cues(&respawned(401), &states[396]).contains(&RESPAWN));
     }
 }

@@ -1,4 +1,4 @@
-//! How long the game's own systems run, in an online race with no renderer attached.
+//! How long the game's own systems take, in an online race with no renderer attached.
 
 use std::time::{Duration, Instant};
 
