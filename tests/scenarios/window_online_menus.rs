@@ -43,6 +43,11 @@ fn two_players_host_join_race_and_race_again() {
         host.wait_for_page("results", 2);
         assert!(host.latest("race over after ").ends_with("forfeit, won by seat 0"));
 
+        // The room stays open under the viewer.
+        host.go_to("Watch the replay");
+        host.send("key Return", "playing a replay");
+        host.xdotool("key Escape");
+        host.wait_for_page("results", 3);
         guest.choose("Leave the room");
         host.game.wait_for_log("The other player left");
         for player in ["ada", "bob"] {
