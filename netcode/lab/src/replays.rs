@@ -72,7 +72,8 @@ fn info(path: &Path) -> Result<Report> {
         "format_version": info.format_version,
         "rules_version": info.rules_version,
     });
-    if info.game != RaceFrameRules::NAME {
+    let known_rules = RaceFrameRules::OLDEST_VERSION..=RaceFrameRules::VERSION;
+    if info.game != RaceFrameRules::NAME || !known_rules.contains(&info.rules_version) {
         return Ok(Report::new(info.to_string(), json));
     }
     let replay = load(path)?;

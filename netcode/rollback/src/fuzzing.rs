@@ -95,7 +95,10 @@ pub fn feed(bytes: &[u8]) {
 /// Packets to a UDP host or guest, from the other end or, with the flag, from a stranger.
 pub fn udp(bytes: &[u8]) {
     let address = |port| std::net::SocketAddr::from(([127, 0, 0, 1], port));
-    for mut end in [UdpProtocol::host([0; 8]), UdpProtocol::guest(address(0))] {
+    // The guest is given the token that the fuzzer finds most easily.
+    let mut welcomed = UdpProtocol::guest(address(0));
+    welcomed.receive(address(0), &[1, 0, 0, 0, 0, 0, 0, 0, 0]);
+    for mut end in [UdpProtocol::host([0; 32]), UdpProtocol::guest(address(0)), welcomed] {
         end.obey(Command::Message(Remote::Player, vec![0; 40_000]));
         let mut now = Instant::now();
         for (flag, packet) in packets(bytes) {

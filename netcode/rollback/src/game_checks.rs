@@ -19,7 +19,11 @@ pub(crate) fn check_game<G: Game>(game: &G) -> Result<G, String> {
         ));
     }
     [G::Input::default(), G::RESIGN].iter().try_for_each(check_input::<G>)?;
-    accept_setup(game.version(), &write_setup(game)?)
+    read_back(game, &write_setup(game)?)
+}
+
+pub(crate) fn read_back<G: Game>(game: &G, setup: &[u8]) -> Result<G, String> {
+    accept_setup(game.version(), setup)
         .map_err(|cause| format!("its setup cannot be read back: {cause}"))
 }
 

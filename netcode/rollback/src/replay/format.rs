@@ -14,6 +14,7 @@ const MAGIC: &[u8; 8] = b"SLIPRPLY";
 pub(crate) const FORMAT_VERSION: u16 = 1;
 /// The last bytes of a finished file. They tell a damaged file from one that was cut short.
 pub(super) const END_MARK: &[u8; 8] = b"SLIP.END";
+pub(super) const HASH_DIFFERS: &str = "its contents do not match their hash";
 
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
 pub(crate) const MAX_FRAMES: u32 = 6 * 3600 * FRAMES_PER_SECOND;
@@ -121,7 +122,7 @@ pub(super) fn check_end(
     mark: [u8; 8],
 ) -> Result<(), ReplayError> {
     if file_hash != hash(before) || mark != *END_MARK {
-        return Err(ReplayError::damaged("its contents do not match their hash"));
+        return Err(ReplayError::damaged(HASH_DIFFERS));
     }
     Ok(())
 }

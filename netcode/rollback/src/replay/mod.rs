@@ -53,7 +53,14 @@ impl<G: Game> Replay<G> {
     /// Reads what a file holds.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
         let (header, length) = format::read_file_header(bytes)?;
-        let replay = Self::read(&header, bytes.split_at(length))?;
+        let mut replay = Self::from_header(&header, &bytes[..length])?;
+        if let Err(damage) = replay.extend(&bytes[length..]) {
+            // Where the damage changed an input, naming the frame says more.
+            if matches!(&damage, ReplayError::Damaged { cause } if cause == format::HASH_DIFFERS) {
+                replay.recompute()?;
+            }
+            return Err(damage);
+        }
         if replay.stated.is_none() && bytes.ends_with(END_MARK) {
             return Err(replay.damage_here());
         }
@@ -64,12 +71,15 @@ impl<G: Game> Replay<G> {
     pub(crate) fn from_first_bytes(bytes: &[u8]) -> Result<Option<Self>, ReplayError> {
         match format::read_header(bytes)? {
             _ if bytes.len() > MAX_FILE_BYTES => Err(ReplayError::TooLarge),
-            Some((header, length)) => Self::read(&header, bytes.split_at(length)).map(Some),
+            Some((header, length)) => {
+                let mut replay = Self::from_header(&header, &bytes[..length])?;
+                replay.extend(&bytes[length..]).map(|()| Some(replay))
+            }
             None => Ok(None),
         }
     }
 
-    fn read(header: &Header<'_>, (head, records): (&[u8], &[u8])) -> Result<Self, ReplayError> {
+    fn from_header(header: &Header<'_>, bytes: &[u8]) -> Result<Self, ReplayError> {
         let version = header.rules_version;
         if header.game_name != G::NAME {
             let name = plain_text(header.game_name, MAX_NAME_CHARS);
@@ -81,9 +91,7 @@ impl<G: Game> Replay<G> {
         }
         let game = accept_setup(version, header.game)
             .map_err(|cause| ReplayError::damaged(format!("its setup is not valid: {cause}")))?;
-        let mut replay = Self::empty(game, header, head.to_vec());
-        replay.extend(records)?;
-        Ok(replay)
+        Ok(Self::empty(game, header, bytes.to_vec()))
     }
 
     fn empty(game: G, header: &Header<'_>, bytes: Vec<u8>) -> Self {
@@ -150,11 +158,7 @@ impl<G: Game> Replay<G> {
                 self.observed.insert(frame, state);
             }
             Record::End { result, file_hash, mark } => {
-                if let Err(damage) = format::check_end(before, file_hash, mark) {
-                    // Where the damage changed an input, naming the frame says more.
-                    self.recompute()?;
-                    return Err(damage);
-                }
+                format::check_end(before, file_hash, mark)?;
                 self.stated = Some(result);
             }
         }

@@ -79,7 +79,12 @@ impl<G: Game> Replay<G> {
     /// As [`recompute`](Self::recompute), unless the file states another result.
     pub(crate) fn referee(&self) -> Result<(u32, Arc<G::State>), ReplayError> {
         let (frames, state) = self.recompute()?;
-        let computed = self.result_at(frames, &state);
+        self.check_stated(frames, &state).map(|()| (frames, state))
+    }
+
+    /// Compares the stated result, if there is one, with a match that ended at `state`.
+    pub(crate) fn check_stated(&self, frames: u32, state: &G::State) -> Result<(), ReplayError> {
+        let computed = self.result_at(frames, state);
         if let Some(stated) = self.stated.filter(|stated| *stated != computed) {
             let describe = |StatedResult { outcome, frames, checksum }| {
                 format!("{outcome}, after {frames} frames with checksum {checksum:016x}")
@@ -87,7 +92,7 @@ impl<G: Game> Replay<G> {
             let (stated, computed) = (describe(stated), describe(computed));
             return Err(ReplayError::ResultDiffers { stated, computed });
         }
-        Ok((frames, state))
+        Ok(())
     }
 
     pub(crate) fn into_result(self, frames: u32, state: &G::State) -> MatchResult<G> {

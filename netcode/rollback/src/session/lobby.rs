@@ -1,11 +1,12 @@
 //! What the two players agree on before a match, over the reliable channel.
 
 use super::messages::{Message, Outbox, PROTOCOL_VERSION, Start, Wishes};
+use super::readiness::Readiness;
 use super::seed::{self, Share};
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
 use crate::game::{FRAME, Game, MatchTerms, accept_setup, by_seat, plain_cause};
-use crate::game_checks::write_setup;
+use crate::game_checks::{read_back, write_setup};
 use crate::link::RoundTrip;
 use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK, OUTAGE_LIMIT, Parameters};
 use crate::settings::{InputDelay, PeerSettings};
@@ -65,9 +66,7 @@ pub(crate) struct Lobby<G> {
     setup: Option<Setup<G>>,
     own_wishes: Option<Wishes>,
     their_wishes: Option<Wishes>,
-    /// The match, revision and choice of each time that we said we were ready for the next match.
-    /// A start may cross with our taking one back.
-    was_ready_with: Vec<((u32, u32), Vec<u8>)>,
+    readiness: Readiness,
     sent_start: Option<SentStart>,
     matches_started: u32,
     /// Ours, of the next match's seed.
@@ -87,7 +86,7 @@ impl<G: Game> Lobby<G> {
             setup: None,
             own_wishes: None,
             their_wishes: None,
-            was_ready_with: Vec::new(),
+            readiness: Readiness::default(),
             sent_start: None,
             matches_started: 0,
             share: random.random(),
@@ -114,9 +113,11 @@ impl<G: Game> Lobby<G> {
         if self.seat != 0 || !self.has_greeted() {
             return Ok(());
         }
-        let bytes = write_setup(game).map_err(|cause| ConnectError::UnfitGame { cause })?;
+        let unfit = |cause| ConnectError::UnfitGame { cause };
+        let bytes = write_setup(game).map_err(unfit)?;
         let (hash, rules) = (xxh3_64(&bytes), game.version());
         if self.setup.as_ref().is_none_or(|old| (old.hash, old.game.version()) != (hash, rules)) {
+            read_back(game, &bytes).map_err(unfit)?;
             let revision = self.revision().map_or(0, |revision| revision + 1);
             self.setup = Some(Setup { game: game.clone(), revision, hash });
             self.outbox.send(&Message::Setup { revision, hash, rules, game: &bytes });
@@ -207,10 +208,11 @@ impl<G: Game> Lobby<G> {
         settings: &PeerSettings,
         round_trip: &RoundTrip,
     ) -> Result<(), ConnectError> {
+        self.readiness.forget_old(now);
         match (&self.sent_start, self.revision()) {
             (Some(sent), _) if now - sent.at > OUTAGE_LIMIT => return Err(ConnectError::LinkLost),
             (None, Some(revision)) if self.is_open() => {
-                self.send_wishes(revision, settings);
+                self.send_wishes(now, revision, settings);
                 if self.seat == 0 && self.ready && round_trip.samples >= SAMPLES_NEEDED {
                     self.start_if_they_are_ready(now, revision, round_trip);
                 }
@@ -220,7 +222,7 @@ impl<G: Game> Lobby<G> {
         Ok(())
     }
 
-    fn send_wishes(&mut self, revision: u32, settings: &PeerSettings) {
+    fn send_wishes(&mut self, now: Instant, revision: u32, settings: &PeerSettings) {
         let wishes = Wishes {
             ready_for: self.ready.then_some((self.matches_started, revision)),
             input_delay: match settings.input_delay {
@@ -234,13 +236,7 @@ impl<G: Game> Lobby<G> {
         if self.own_wishes.as_ref() == Some(&wishes) {
             return;
         }
-        if let Some(ready_with) =
-            wishes.ready_for.map(|ready_for| (ready_for, wishes.choice.clone()))
-        {
-            self.was_ready_with
-                .retain(|earlier| earlier.0 == ready_with.0 && *earlier != ready_with);
-            self.was_ready_with.push(ready_with);
-        }
+        self.readiness.note(now, &wishes);
         self.outbox.send(&Message::Wishes(wishes.clone()));
         self.own_wishes = Some(wishes);
     }
@@ -268,8 +264,7 @@ impl<G: Game> Lobby<G> {
             return Ok(None);
         }
         check_ranges(start.input_delay, start.max_rollback)?;
-        let stated = ((start.match_number, start.revision), start.guest_choice.clone());
-        if !self.was_ready_with.contains(&stated) || self.revision() != Some(start.revision) {
+        if !self.readiness.allows(&start) || self.revision() != Some(start.revision) {
             return Err(ConnectError::bad_peer("a start for a match that was not agreed"));
         }
         let share = self.share;
@@ -307,7 +302,10 @@ impl<G: Game> Lobby<G> {
         };
         let refused = |cause| ConnectError::MatchRefused { cause: plain_cause(cause) };
         let game = setup.game.for_match(&terms).map_err(refused)?;
-        let setup = write_setup(&game).map_err(refused)?;
+        let (known_hash, setup) = (setup.hash, write_setup(&game).map_err(refused)?);
+        if xxh3_64(&setup) != known_hash {
+            read_back(&game, &setup).map_err(refused)?;
+        }
         self.matches_started += 1;
         (self.ready, self.share) = (false, self.random.random());
         let Start { match_number: number, input_delay, max_rollback, .. } = start;

@@ -3,6 +3,7 @@
 mod game_messages;
 mod lobby;
 pub(crate) mod messages;
+mod readiness;
 mod seed;
 
 pub use game_messages::MAX_GAME_MESSAGE_BYTES;
@@ -210,10 +211,10 @@ impl<G: Game> Session<G> {
         self.resign();
         self.lobby.ready = false;
         self.leaving_since.get_or_insert(now);
-        let has_said_all = self.game_messages.are_delivered()
-            || self.their_farewell.is_some()
-            || self.has_waited_to_leave(now);
-        if self.playing.is_none() && has_said_all {
+        // A match that is starting has begun for the guest, so it is resigned like any other.
+        let is_done = self.game_messages.are_delivered() && !self.lobby.is_starting();
+        let cannot_wait = self.their_farewell.is_some() || self.has_waited_to_leave(now);
+        if self.playing.is_none() && (is_done || cannot_wait) {
             self.close(now, Farewell::Quit, None);
         }
     }

@@ -139,6 +139,36 @@ fn a_host_cannot_choose_for_the_guest() {
 }
 
 #[test]
+fn nor_bring_back_a_choice_that_the_guest_gave_up_long_ago() {
+    let (mut pair, inboxes) = choosing([None; 2]);
+    pair.matches_wanted = 0;
+    for (choice, seconds) in [(&b"witch"[..], 1), (b"ogre", 31)] {
+        pair.peers[1].set_choice(choice).unwrap();
+        for _ in 0..seconds * 500 {
+            pair.tick();
+            pair.peers[1].set_ready(true);
+            pair.peers[1].tick(pair.now, &mut pair.drivers[1], |_, _, _| 0);
+            pair.running[1] = false;
+        }
+    }
+    pair.running[1] = true;
+    let start = Start { guest_choice: b"witch".into(), ..Start::default() };
+    inboxes[1].push(message_event(&Message::Start(start)));
+    pair.run_until(Pair::has_closed);
+    assert!(pair.peers[1].error().unwrap().to_string().contains("not agreed"));
+}
+
+#[test]
+fn a_host_that_leaves_as_the_match_starts_has_the_same_result_as_the_guest() {
+    let (mut pair, inboxes) = choosing([None; 2]);
+    let start = intercept(&mut pair, 1, &inboxes[1], start);
+    pair.peers[0].leave();
+    pair.run_for(TICK * 5);
+    inboxes[1].push(message_event(&Message::Start(start)));
+    assert_eq!(pair.finish_in_agreement()[0].outcome, Outcome::Forfeit { winner: 1 });
+}
+
+#[test]
 fn a_guest_can_neither_change_its_share_nor_keep_the_host_waiting_for_it() {
     for (forges, cause) in [(true, "than it committed to"), (false, "within 30 seconds")] {
         let (mut pair, inboxes) = choosing([None; 2]);

@@ -12,6 +12,7 @@ use crate::replay::{MatchResult, Replay, ReplayError};
 use crate::storage::{PendingSave, Recording, ReplayWriter};
 use crate::transport::{Command, Event, LimitedTransport, Remote, Transport};
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const RECEIPT_INTERVAL: Duration = Duration::from_millis(100);
@@ -26,12 +27,29 @@ pub struct Spectator<G: Game> {
     phase: Phase,
     /// The match being shown and, if a rematch has begun meanwhile, the one being received.
     streams: VecDeque<Stream<G>>,
-    results: VecDeque<(Replay<G>, PendingSave)>,
+    results: VecDeque<Seen<G>>,
     error: Option<ConnectError>,
     heard_at: Option<Instant>,
     receipt_sent_at: Option<Instant>,
     reported_broken: bool,
     host_has_left: bool,
+}
+
+/// A match that is over for this spectator.
+struct Seen<G: Game> {
+    replay: Replay<G>,
+    save: PendingSave,
+    last_state: Option<(u32, Arc<G::State>)>,
+}
+
+impl<G: Game> Seen<G> {
+    fn into_result(self) -> Option<MatchResult<G>> {
+        let (frames, state) = self.last_state.or_else(|| self.replay.referee().ok())?;
+        self.replay.check_stated(frames, &state).ok()?;
+        let mut result = self.replay.into_result(frames, &state);
+        self.save.wait().add_to(&mut result);
+        Some(result)
+    }
 }
 
 impl<G: Game> Spectator<G> {
@@ -162,7 +180,8 @@ impl<G: Game> Spectator<G> {
         let stream = &mut self.streams[index];
         if let (Some(replay), Some(save), false) = (&stream.replay, &stream.save, stream.reported) {
             stream.reported = true;
-            self.results.push_back((replay.clone(), save.clone()));
+            let (replay, save, last_state) = (replay.clone(), save.clone(), stream.last_state());
+            self.results.push_back(Seen { replay, save, last_state });
         }
     }
 
@@ -197,20 +216,10 @@ impl<G: Game> Spectator<G> {
 
     /// The result of a match that has been shown to its end, once.
     ///
-    /// It verifies the whole replay, and waits for its file to be written. A match that fails has
-    /// no result, and closes the spectator with that [`error`](Self::error).
+    /// It waits for that match's file to be written, and first simulates what is left of one that
+    /// was cut off. A match that fails its checks has no result.
     pub fn take_result(&mut self) -> Option<MatchResult<G>> {
-        while let Some((replay, save)) = self.results.pop_front() {
-            match replay.referee() {
-                Ok((frames, state)) => {
-                    let mut result = replay.into_result(frames, &state);
-                    save.wait().add_to(&mut result);
-                    return Some(result);
-                }
-                Err(error) => self.close(self.error.clone().or(Some(bad_stream(error)))),
-            }
-        }
-        None
+        std::iter::from_fn(|| self.results.pop_front()).find_map(Seen::into_result)
     }
 
     /// Stops watching, at once.

@@ -22,6 +22,7 @@ pub(super) struct Stream<G: Game> {
     frames: u32,
     /// Ends with the state at `frames`.
     states: VecDeque<Arc<G::State>>,
+    ended: Option<(u32, Arc<G::State>)>,
     began_at: Instant,
     /// The host's own frame, and when it said so.
     live: (u32, Instant),
@@ -40,6 +41,7 @@ impl<G: Game> Stream<G> {
             replay: None,
             frames: 0,
             states: VecDeque::new(),
+            ended: None,
             began_at: now,
             live: (0, now),
             clock: None,
@@ -77,14 +79,23 @@ impl<G: Game> Stream<G> {
         Ok(())
     }
 
+    /// Simulates and checks some more of the frames that have arrived.
     pub fn simulate(&mut self) -> Result<(), ReplayError> {
         let Some(replay) = &self.replay else { return Ok(()) };
-        for _ in self.frames..replay.frames().min(self.frames + MAX_FRAMES_A_TICK) {
+        let last = replay.frames().min(self.frames + MAX_FRAMES_A_TICK);
+        loop {
+            let newest = self.states.back_mut().expect("the first state comes with the replay");
             // An adopted state can arrive just after the frame that it replaces.
-            let before = replay
-                .adopted_at(self.frames)
-                .unwrap_or_else(|| self.states[self.states.len() - 1].clone());
-            let state = replay.state_after(self.frames, &before);
+            if let Some(adopted) = replay.adopted_at(self.frames) {
+                (*newest, self.ended) = (adopted, None);
+            }
+            if self.ended.is_none() && replay.game().outcome(newest).is_some() {
+                self.ended = Some((self.frames, newest.clone()));
+            }
+            if self.frames == last {
+                break;
+            }
+            let state = replay.state_after(self.frames, newest);
             replay.check(self.frames + 1, &state)?;
             self.frames += 1;
             self.states.push_back(state);
@@ -92,7 +103,14 @@ impl<G: Game> Stream<G> {
                 self.states.pop_front();
             }
         }
-        Ok(())
+        self.last_state().map_or(Ok(()), |(frames, state)| replay.check_stated(frames, &state))
+    }
+
+    /// The frame on which the game ended, or else the last one, and its state. `None` while there
+    /// are frames left to simulate.
+    pub fn last_state(&self) -> Option<(u32, Arc<G::State>)> {
+        let newest = self.states.back().filter(|_| self.is_all_simulated())?;
+        self.ended.clone().or_else(|| Some((self.frames, newest.clone())))
     }
 
     pub fn is_complete(&self) -> bool {

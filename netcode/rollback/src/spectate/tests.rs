@@ -1,6 +1,6 @@
 use super::*;
 use crate::simulation::{Pair, link, settings, summary};
-use crate::testing::{FRAMES_SIMULATED, Mixer, QUIRK};
+use crate::testing::{FRAMES_SIMULATED, Mixer};
 use crate::transport::{Command, Event, Inbox, MemoryTransport, Remote, Transport};
 use crate::{ConnectError, Game, MatchResult, Outcome, Peer, Phase, Recording};
 use rand::{Rng, SeedableRng, rngs::StdRng};
@@ -230,12 +230,19 @@ fn a_long_match_is_caught_up_with_over_many_ticks() {
 }
 
 #[test]
-fn a_match_that_fails_its_last_check_has_no_result() {
-    let played = Mixer::lasting(20).play(&Recording::Off, Mixer::input);
-    let mut spectator = given::<Mixer>(played.replay.bytes());
-    let started = Instant::now();
-    (0..100).for_each(|tick| spectator.tick(started + Duration::from_millis(20) * tick));
-    QUIRK.set((5, 1));
-    assert!(spectator.take_result().is_none() && spectator.phase() == Phase::Closed);
-    assert!(spectator.error().unwrap().to_string().contains("cannot be followed"));
+fn a_false_ending_closes_the_spectator_with_no_more_work_a_tick() {
+    let played = Mixer::lasting(20_000).play(&Recording::Off, Mixer::input).replay;
+    // In the stated checksum, and in the hash of the file.
+    for (bytes_from_end, cause) in [(18, "stated result differs"), (9, "their hash")] {
+        let mut bytes = played.bytes().to_vec();
+        bytes[played.bytes().len() - bytes_from_end] ^= 1;
+        let (mut spectator, now) = (given::<Mixer>(&bytes), Instant::now());
+        for _ in 0..50 {
+            FRAMES_SIMULATED.set(0);
+            spectator.tick(now);
+            assert!(FRAMES_SIMULATED.get() <= 600);
+        }
+        assert!(spectator.error().unwrap().to_string().contains(cause));
+        assert!(spectator.take_result().is_none());
+    }
 }

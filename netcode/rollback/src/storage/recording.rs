@@ -21,7 +21,8 @@ pub enum Recording {
 }
 
 impl Recording {
-    /// The folder for replays among the user's data, if the user has a home folder.
+    /// Slipframe's own folder for replays among the user's data, if the user has a home folder.
+    /// Another game should choose its own.
     pub fn default_folder() -> Option<PathBuf> {
         let folders = directories::ProjectDirs::from("", "", "slipframe")?;
         Some(folders.data_dir().join("replays"))

@@ -1,13 +1,28 @@
 //! The promises of [`Game`] that rolling back does not try.
 
 use super::error::SyncTestError;
-use crate::game::{self, Game, Outcome, by_seat};
-use crate::game_checks::check_input;
+use crate::game::{self, Game, MatchTerms, Outcome, by_seat};
+use crate::game_checks::{check_input, read_back, write_setup};
 use crate::replay::StateDifference;
 use std::sync::Arc;
 
 pub(super) fn check_start<G: Game>(game: &G, start: &G::State) -> Result<(), SyncTestError> {
     same::<G>(0, start, &game::start(game)).map_err(SyncTestError::StartVaries)
+}
+
+/// Host and guest must set up the same match. This can be tried only with no choices made.
+pub(super) fn check_for_match<G: Game>(game: &G, copy: &G) -> Result<(), String> {
+    for played in 0..2 {
+        let terms = MatchTerms { played, seed: 0x9e37_79b9_7f4a_7c15, ..MatchTerms::default() };
+        if let (Ok(hosts), Ok(guests)) = (game.for_match(&terms), copy.for_match(&terms)) {
+            let setup = write_setup(&hosts)?;
+            if setup != write_setup(&guests)? {
+                return Err("`for_match` or `for_rematch` gives another setup each time".to_owned());
+            }
+            read_back(&hosts, &setup)?;
+        }
+    }
+    Ok(())
 }
 
 /// Plays `inputs` on the game and on its `copy`, side by side.

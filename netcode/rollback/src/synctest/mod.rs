@@ -30,6 +30,7 @@ pub fn synctest<G: Game>(
     let copy = check_game(game).map_err(SyncTestError::Unfit)?;
     let (start, mut played) = (game::start(game), Vec::new());
     contract::check_start(game, &start)?;
+    contract::check_for_match(game, &copy).map_err(SyncTestError::Unfit)?;
     let last = rollbacks::play(game, start.clone(), check_distance, max_frames, |frame, state| {
         let inputs = inputs(frame, state);
         played.push(inputs);

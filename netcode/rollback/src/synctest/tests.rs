@@ -1,4 +1,5 @@
 use super::*;
+use crate::simulation::Pair;
 use crate::simulation::duel::{Duel, Kilobytes49};
 use crate::testing::{Mix, Mixer, QUIRK};
 use crate::{ConnectError, LocalMatch, Outcome, Peer, Recording};
@@ -10,6 +11,7 @@ enum Flaw {
     None,
     VariesOnFrame(u32),
     StartVaries,
+    RematchVaries,
     IgnoresResignationFrom(u32, usize),
     RewardsResignation,
     RefusesFrame(u32),
@@ -57,6 +59,12 @@ impl<Extra: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Game f
         mixer().advance(mix, inputs)
     }
 
+    fn for_rematch(&self, _: u32) -> Self {
+        let flaw =
+            if self.flaw == Flaw::RematchVaries { Flaw::RefusesFrame(vary(0)) } else { self.flaw };
+        Self { flaw, ..self.clone() }
+    }
+
     fn outcome(&self, mix: &Mix) -> Option<Outcome> {
         mixer().outcome(mix)
     }
@@ -97,6 +105,7 @@ fn it_names_each_broken_promise() {
         ),
         (with(Flaw::IgnoresResignationFrom(0, 0)), "`RESIGN` from seat 0 after 0 frames"),
         (with(Flaw::IgnoresResignationFrom(60, 1)), "`RESIGN` from seat 1 after 60 frames"),
+        (with(Flaw::RematchVaries), "another setup each time"),
         (with(Flaw::RewardsResignation), "`RESIGN` from seat 0 after 0 frames"),
         (with(Flaw::RefusesFrame(0)), "reached after 0 frames: too late"),
         (with(Flaw::RefusesFrame(100)), "reached after 100 frames: too late"),
@@ -147,6 +156,17 @@ fn a_setup_that_postcard_cannot_carry_is_the_games_fault_everywhere() {
     let local =
         LocalMatch::new(Flawed::<Flattened>::default(), Default::default(), &Recording::Off);
     assert!(local.finish().notes[0].contains("serde(flatten)"));
+}
+
+#[test]
+fn so_is_one_that_the_host_changes_to_in_the_lobby() {
+    let game = Flawed::<Option<Tagged>>::default();
+    let mut pair = Pair::of(Peer::pair(game.clone(), Default::default()), |_, _| 0);
+    pair.run_until(|pair| pair.peers[1].lobby().is_some());
+    pair.peers[0].set_game(Flawed { extra: Some(Tagged::Arena { width: 9 }), ..game });
+    pair.run_until(Pair::has_closed);
+    assert!(matches!(pair.peers[0].error(), Some(ConnectError::UnfitGame { .. })));
+    assert_eq!(pair.peers[1].error(), Some(&ConnectError::OpponentLeft));
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! What the UDP transport's packets say. It has no socket, so that it can be tested and fuzzed.
 //!
-//! The guest calls, and the host answers with a token that every later packet must carry. The host
-//! sends nothing larger until that comes back, so a forged address cannot aim it at a stranger.
+//! The guest calls, and the host answers with a token for that address, which every later packet
+//! must carry. The host sends nothing larger until it comes back, so a forged address cannot aim the
+//! host at a stranger.
 
 use super::reliable::{Receipt, Receiver, Segment, Sender};
 use crate::encoding::encode;
@@ -36,8 +37,9 @@ enum Data<'a> {
 
 #[derive(Default)]
 pub(crate) struct Protocol {
-    hosting: bool,
-    /// The guest has the address from the start, and the host the token.
+    /// Only the host has one. It makes each caller's token.
+    secret: Option<[u8; 32]>,
+    /// The guest has the address from the start.
     other: Option<SocketAddr>,
     token: Option<Token>,
     has_received_data: bool,
@@ -51,13 +53,8 @@ pub(crate) struct Protocol {
 }
 
 impl Protocol {
-    pub fn host(token: Token) -> Self {
-        Self {
-            hosting: true,
-            token: Some(token),
-            events: [Event::Waiting].into(),
-            ..Self::default()
-        }
+    pub fn host(secret: [u8; 32]) -> Self {
+        Self { secret: Some(secret), events: [Event::Waiting].into(), ..Self::default() }
     }
 
     pub fn guest(host: SocketAddr) -> Self {
@@ -68,16 +65,18 @@ impl Protocol {
         // Anybody can send to an open port, so what makes no sense is ignored.
         let (Ok(packet), false) = (postcard::from_bytes(bytes), self.has_failed) else { return };
         let from_stranger = self.other.is_some_and(|other| !is_same(other, from));
-        match (packet, self.token) {
-            (Packet::Call(CALL) | Packet::Data(..), _) if self.hosting && from_stranger => {
+        let token = self.token.or(self.secret.map(|secret| token_for(&secret, from)));
+        let hosting = self.secret.is_some();
+        match (packet, token) {
+            (Packet::Call(CALL) | Packet::Data(..), _) if hosting && from_stranger => {
                 self.queue(from, &Packet::Full);
             }
             _ if from_stranger => {}
-            (Packet::Call(CALL), Some(token)) if self.hosting => {
+            (Packet::Call(CALL), Some(token)) if hosting => {
                 self.queue(from, &Packet::Answer(token));
             }
             (Packet::Answer(token), None) => self.connect(from, token),
-            (Packet::Full, _) if !self.hosting && !self.has_received_data => {
+            (Packet::Full, _) if !hosting && !self.has_received_data => {
                 self.fail(ConnectError::RoomFull);
             }
             (Packet::Data(stated, data), Some(token)) if stated == token => {
@@ -91,8 +90,9 @@ impl Protocol {
     }
 
     fn connect(&mut self, other: SocketAddr, token: Token) {
+        let hosting = self.secret.is_some();
         (self.other, self.token) = (Some(other), Some(token));
-        self.events.push_back(Event::Connected { remote: Remote::Player, hosting: self.hosting });
+        self.events.push_back(Event::Connected { remote: Remote::Player, hosting });
     }
 
     fn receive_data(&mut self, data: Data<'_>) {
@@ -115,7 +115,11 @@ impl Protocol {
 
     pub fn obey(&mut self, command: Command) {
         match command {
-            Command::Message(Remote::Player, bytes) => self.sender.push(&bytes),
+            Command::Message(Remote::Player, bytes) => {
+                if let (Err(cause), false) = (self.sender.push(&bytes), self.has_failed) {
+                    self.fail(ConnectError::Transport { cause: cause.to_owned() });
+                }
+            }
             Command::Datagram(Remote::Player, bytes) => self.queue_data(Data::Datagram(&bytes)),
             _ => {}
         }
@@ -165,6 +169,11 @@ impl Protocol {
     pub fn poll_transmit(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
         self.outbox.pop_front()
     }
+}
+
+fn token_for(secret: &[u8; 32], caller: SocketAddr) -> Token {
+    let hash = blake3::keyed_hash(secret, caller.to_string().as_bytes());
+    *hash.as_bytes().first_chunk().expect("the hash has 32 bytes")
 }
 
 fn to_bytes(packet: &Packet<'_>) -> Vec<u8> {

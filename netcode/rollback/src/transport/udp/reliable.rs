@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 const SEGMENT_BYTES: usize = 1024;
 /// The most segments on their way, and so the most that wait for an earlier one.
 const WINDOW: u64 = 32;
+/// Two of the longest messages.
+const MAX_QUEUED: usize = 2 * MAX_MESSAGE_BYTES / SEGMENT_BYTES;
 /// Doubles with each try, so that a slow link is not filled with copies.
 const FIRST_RESEND: Duration = Duration::from_millis(200);
 const LONGEST_RESEND: Duration = Duration::from_secs(2);
@@ -44,13 +46,16 @@ struct Queued {
 }
 
 impl Sender {
-    pub fn push(&mut self, mut message: &[u8]) {
+    pub fn push(&mut self, mut message: &[u8]) -> Result<(), &'static str> {
+        if self.queue.len() > MAX_QUEUED {
+            return Err("the other player takes messages more slowly than they are sent");
+        }
         loop {
             let (bytes, rest) = message.split_at(message.len().min(SEGMENT_BYTES));
             let (bytes, ends_message) = (bytes.to_vec(), rest.is_empty());
             self.queue.push_back(Queued { bytes, ends_message, sent: None, has_arrived: false });
             if ends_message {
-                return;
+                return Ok(());
             }
             message = rest;
         }

@@ -20,7 +20,7 @@ fn address(port: u16) -> SocketAddr {
 
 impl Network {
     fn connected(seed: u64, loss: f64) -> Self {
-        let ends = [Protocol::host([7; 8]), Protocol::guest(address(0))];
+        let ends = [Protocol::host([7; 32]), Protocol::guest(address(0))];
         let mut network = Self {
             now: Instant::now(),
             ends: ends.map(|end| (end, Vec::new())).into(),
@@ -113,10 +113,35 @@ fn a_message_over_the_limit_is_refused() {
 
 #[test]
 fn a_call_alone_gets_a_shorter_answer_and_no_seat() {
-    let (mut host, mut guest) = (Protocol::host([7; 8]), Protocol::guest(address(0)));
+    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest(address(0)));
     guest.run_timers(Instant::now());
     let (_, call) = guest.poll_transmit().unwrap();
     host.receive(address(1), &call);
     assert!(host.poll_transmit().unwrap().1.len() <= call.len());
     assert!(matches!([host.poll_event(), host.poll_event()], [Some(Event::Waiting), None]));
+}
+
+#[test]
+fn a_token_is_good_only_from_the_address_that_it_was_sent_to() {
+    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest(address(0)));
+    guest.run_timers(Instant::now());
+    host.receive(address(1), &guest.poll_transmit().unwrap().1);
+    guest.receive(address(0), &host.poll_transmit().unwrap().1);
+    guest.obey(Command::Datagram(Remote::Player, Vec::new()));
+    let (_, data) = guest.poll_transmit().unwrap();
+    let connects = [2, 1].map(|port| {
+        host.receive(address(port), &data);
+        std::iter::from_fn(|| host.poll_event())
+            .any(|event| matches!(event, Event::Connected { .. }))
+    });
+    assert_eq!(connects, [false, true]);
+}
+
+#[test]
+fn messages_that_are_never_taken_do_not_pile_up() {
+    let mut network = Network::connected(1, 0.0);
+    (0..20_000).for_each(|_| network.ends[0].0.obey(Command::Message(Remote::Player, vec![0])));
+    network.loss = 1.0;
+    network.run_for(1);
+    assert!(network.error(0).contains("more slowly than they are sent"));
 }

@@ -1,0 +1,41 @@
+//! What the guest has said that it is ready for. A start may cross with its taking that back.
+
+use super::messages::{Start, Wishes};
+use crate::online_match::OUTAGE_LIMIT;
+use std::time::Instant;
+
+#[derive(Default)]
+pub(super) struct Readiness {
+    said: Vec<Said>,
+}
+
+struct Said {
+    /// The match and the setup's revision.
+    ready_for: (u32, u32),
+    choice: Vec<u8>,
+    taken_back_at: Option<Instant>,
+}
+
+impl Readiness {
+    /// Notes wishes that replace the last.
+    pub fn note(&mut self, now: Instant, wishes: &Wishes) {
+        if let Some(last) = self.said.last_mut() {
+            last.taken_back_at.get_or_insert(now);
+        }
+        self.said.extend(wishes.ready_for.map(|ready_for| Said {
+            ready_for,
+            choice: wishes.choice.clone(),
+            taken_back_at: None,
+        }));
+    }
+
+    /// An honest start can be as late as an outage is long, and no later.
+    pub fn forget_old(&mut self, now: Instant) {
+        self.said.retain(|said| said.taken_back_at.is_none_or(|at| now - at <= OUTAGE_LIMIT));
+    }
+
+    pub fn allows(&self, start: &Start) -> bool {
+        let stated = (start.match_number, start.revision);
+        self.said.iter().any(|said| said.ready_for == stated && said.choice == start.guest_choice)
+    }
+}
