@@ -13,9 +13,26 @@ fn the_game_has_no_import_circle() {
     assert_eq!(import_circle(&in_repository("game/src")), None);
 }
 
-/// Names a circle in the crate whose `lib.rs` is in `folder`. Code for tests alone is exempt, and a
-/// name that `lib.rs` re-exports counts as an import of the file that it comes from.
+/// Within a layer, one type's methods may be spread over several files, so only layers are held to it.
+#[test]
+fn the_library_has_no_circle_between_its_layers() {
+    let [_, modules] = graphs(&in_repository("netcode/rollback/src"));
+    assert_eq!(circle_in(&modules), None);
+    let imports = |module: &str| modules[&vec![module.to_owned()]].iter().flatten();
+    for protocol in ["session", "online_match", "link", "replay"] {
+        assert!(imports(protocol).all(|import| import != "storage"), "{protocol} uses the disk");
+    }
+}
+
+/// Names a circle in the crate whose `lib.rs` is in `folder`.
 fn import_circle(folder: &Path) -> Option<String> {
+    let mut graphs = ["files", "modules"].into_iter().zip(graphs(folder));
+    graphs.find_map(|(kind, graph)| Some(format!("{kind}: {}", circle_in(&graph)?)))
+}
+
+/// What each file imports, and each top-level module. Code for tests alone is exempt, and a name
+/// that `lib.rs` re-exports counts as an import of the file that it comes from.
+fn graphs(folder: &Path) -> [Graph; 2] {
     let mut source = Source::default();
     source.read_file(folder, Name::new());
     let files = source.imports();
@@ -24,11 +41,12 @@ fn import_circle(folder: &Path) -> Option<String> {
         let top = |name: &Name| name.iter().take(1).cloned().collect::<Name>();
         modules.entry(top(file)).or_default().extend(imports.iter().map(top));
     }
-    [("files", files), ("modules", modules)].iter().find_map(|(kind, graph)| {
-        let mut cleared = BTreeSet::new();
-        let circle = graph.keys().find_map(|start| circle_from(graph, &[start], &mut cleared))?;
-        Some(format!("{kind}: {circle}"))
-    })
+    [files, modules]
+}
+
+fn circle_in(graph: &Graph) -> Option<String> {
+    let mut cleared = BTreeSet::new();
+    graph.keys().find_map(|start| circle_from(graph, &[start], &mut cleared))
 }
 
 fn circle_from<'a>(
@@ -240,10 +258,7 @@ fn a_circle_is_named_however_it_is_written() {
         (["use crate::Renamed;", "", "mod m { type T = super::super::a::A; }"], files),
         (["pub use inner::I;", "use super::A;", ""], Some("files: a → a::inner → a")),
         (["", "use crate::b;", "use crate::a;"], modules),
-        (
-            ["", "use crate::b;", "use crate::a; a::inner::f();"],
-            Some("files: b → a::inner → b"),
-        ),
+        (["", "use crate::b;", "use crate::a; a::inner::f();"], Some("files: b → a::inner → b")),
         (["use crate::b;", "", "#[cfg(test)] mod tests { use crate::a; }"], None),
         (["use crate::b;", "", "// crate::a\nconst S: &str = \"\\\" crate::a\";"], None),
     ] {
