@@ -21,6 +21,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 const INPUT_DELAY: u32 = 2;
+const OUTAGE_LIMIT: Duration = Duration::from_secs(30);
 const TICK: Duration = Duration::from_millis(2);
 
 struct Config<A>(PhantomData<A>);
@@ -67,12 +68,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
 }
 
-/// ggrs's defaults, but for Slipframe's own rollback window.
+/// ggrs's defaults, but for Slipframe's own rollback window and patience.
 fn builder<C: ggrs::Config>(
     seat: usize,
     other: C::Address,
 ) -> Result<SessionBuilder<C>, ggrs::GgrsError> {
     SessionBuilder::new()
+        .with_disconnect_timeout(OUTAGE_LIMIT)
         .with_input_delay(INPUT_DELAY as usize)
         .with_max_prediction_window(PeerSettings::default().max_rollback.into())
         .add_player(PlayerType::Local, seat)?
@@ -132,7 +134,11 @@ fn race<C: ggrs::Config<Input = QuantizedInput, State = RaceState>>(
     );
 
     // The other peer may still need our last inputs.
-    for _ in 0..1500 {
+    let ended = Instant::now();
+    let is_owed = |session: &P2PSession<C>| {
+        session.network_stats(1 - seat).is_ok_and(|stats| stats.send_queue_len > 0)
+    };
+    while ended.elapsed() < if is_owed(&session) { OUTAGE_LIMIT } else { Duration::from_secs(3) } {
         std::thread::sleep(TICK);
         session.poll_remote_clients();
     }

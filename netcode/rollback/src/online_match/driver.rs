@@ -28,10 +28,11 @@ pub trait Driver<G: Game> {
 
 /// The driver for a program with no engine: a loop over ggrs's requests.
 pub struct PlainDriver<G: Game> {
-    running: Option<(G, P2PSession<GgrsConfig<G>>, Box<G::State>)>,
+    running: Option<Running<G>>,
     fault: Option<Fault<G>>,
 }
 
+type Running<G> = (G, P2PSession<GgrsConfig<G>>, Box<<G as Game>::State>);
 type Fault<G> = Box<dyn FnMut(&G, &mut <G as Game>::State) + Send + Sync>;
 
 impl<G: Game> Default for PlainDriver<G> {
