@@ -1,10 +1,15 @@
 //! What Slipframe's clients add to the matchbox protocol.
 //!
 //! A client that connects to `/CODE` with no query gets matchbox's messages and nothing else. One
-//! that sends a [`JoinQuery`] gets [`Notice`]s instead, and still sends matchbox's requests.
+//! that sends a [`JoinQuery`] gets [`Notice`]s instead, and still sends matchbox's requests. One
+//! that adds [`EXTENDED_QUERY`] may also send [`Request`]s and [`Relayed`] packets, once it has had
+//! [`Notice::Services`].
 
 use matchbox_protocol::PeerId;
 use serde::{Deserialize, Serialize};
+
+/// The key and value, beside a [`JoinQuery`], that ask for all that came after the first release.
+pub const EXTENDED_QUERY: (&str, &str) = ("protocol", "2");
 
 /// The query string of a room's URL.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +86,65 @@ pub enum Notice {
         /// The partner's tag, to avoid next time if the link is too slow.
         partner: String,
     },
+    /// To an extended client, just before the welcome. The first release's server sends none.
+    #[non_exhaustive]
+    Services {
+        /// Whether [`Relayed`] packets are passed on.
+        relay: bool,
+    },
+    /// To an extended client, in place of [`PeerLeft`](Self::PeerLeft).
+    #[non_exhaustive]
+    Left {
+        /// Whose connection ended.
+        id: PeerId,
+        /// How long it had been silent, if that is why it ended. Otherwise 0.
+        silent_ms: u32,
+    },
+    /// To an extended client: new TURN credentials, well before the last expire.
+    Ice(IceServers),
+}
+
+/// What an extended client may send as JSON text, beside matchbox's requests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Request {
+    /// Whether a match is being played. Only then is the opponent's seat kept through an outage.
+    Playing(bool),
+}
+
+/// A binary message, which the server passes to another client in the room without reading it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Relayed<'a> {
+    /// If true it arrives, in order, for as long as both connections last. If not it may be dropped.
+    pub reliable: bool,
+    /// The receiver on the way to the server, and the sender on the way from it.
+    pub peer: PeerId,
+    /// At most [`MAX_PAYLOAD_BYTES`](Self::MAX_PAYLOAD_BYTES).
+    pub payload: &'a [u8],
+}
+
+impl<'a> Relayed<'a> {
+    /// The longest payload.
+    pub const MAX_PAYLOAD_BYTES: usize = 2048;
+
+    /// A packet for, or from, `peer`.
+    pub fn new(reliable: bool, peer: PeerId, payload: &'a [u8]) -> Self {
+        Self { reliable, peer, payload }
+    }
+
+    /// One byte for `reliable`, 16 for `peer`, and the payload.
+    pub fn encode(&self) -> Vec<u8> {
+        [&[u8::from(self.reliable)][..], self.peer.0.as_bytes(), self.payload].concat()
+    }
+
+    /// Gives `None` for bytes that are too few, too many or of an unknown kind.
+    pub fn decode(bytes: &'a [u8]) -> Option<Self> {
+        let (&kind, rest) = bytes.split_first()?;
+        let (peer, payload) = rest.split_first_chunk()?;
+        (kind <= 1 && payload.len() <= Self::MAX_PAYLOAD_BYTES)
+            .then(|| Self::new(kind == 1, PeerId(uuid::Uuid::from_bytes(*peer)), payload))
+    }
 }
 
 /// The most tags that [`QuickQuery::avoid`] may hold.
