@@ -1,6 +1,6 @@
 //! Command-line flags that every program built on the netcode can share.
 
-use crate::{InputDelay, MAX_ROLLBACK, PeerSettings, Recording};
+use crate::{InputDelay, MAX_ROLLBACK, PathChoice, PeerSettings, Recording};
 use std::path::{Path, PathBuf};
 
 /// Flags for [`PeerSettings`].
@@ -17,6 +17,9 @@ pub struct PlayerFlags {
     /// Frames to predict before waiting, 0 (lockstep) to 60 [default: 40]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rollback_window)]
     pub max_rollback: Option<u8>,
+    /// `direct` includes TURN. `server` shows your address to no other player [default: auto]
+    #[arg(long, value_name = "auto|direct|server")]
+    pub path: Option<PathChoice>,
     /// As host, let nobody watch
     #[arg(long)]
     pub no_spectators: bool,
@@ -43,6 +46,7 @@ impl PlayerFlags {
         settings.name = self.name.clone().unwrap_or(settings.name);
         settings.input_delay = self.input_delay.unwrap_or(settings.input_delay);
         settings.max_rollback = self.max_rollback.unwrap_or(settings.max_rollback);
+        settings.path = self.path.unwrap_or(settings.path);
         settings.allow_spectators &= !self.no_spectators;
         let conditions = &mut settings.conditions;
         conditions.latency_ms = self.latency.unwrap_or(conditions.latency_ms);

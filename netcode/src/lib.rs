@@ -7,7 +7,8 @@ pub mod racing;
 
 pub use slipframe_rollback::{
     FRAMES_PER_SECOND, FieldDifference, Game, LocalMatch as LocalRace, MatchResult as RaceResult,
-    NetStats, Outcome, Recording, Replay, ReplayDifference, ReplayError, StateDifference, Timeline,
+    NetStats, Outcome, Path, PathChoice, Recording, Replay, ReplayDifference, ReplayError,
+    StateDifference, Timeline,
 };
 
 #[cfg(feature = "online")]
@@ -20,4 +21,5 @@ pub use slipframe_rollback::{
     Conditions, ConnectError, Driver, GgrsConfig, InputDelay, LobbyView, MAX_INPUT_DELAY,
     MAX_ROLLBACK, MatchView as RaceView, Meeting, Peer, PeerSettings, Phase, PlainDriver, Playback,
     RoomCode, ServerAddress, Spectator, SyncTestError, WatchStats, ggrs, synctest,
+    transport::Transfer,
 };

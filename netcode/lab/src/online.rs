@@ -6,8 +6,8 @@ use crate::usual_recording;
 use anyhow::Result;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{
-    ConnectError, Meeting, Outcome, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags,
-    RaceResult, RecordFlags, RoomCode, ServerAddress, Spectator,
+    ConnectError, Meeting, Outcome, PathChoice, Peer, PeerSettings, Phase, PlainDriver,
+    PlayerFlags, RaceResult, RecordFlags, RoomCode, ServerAddress, Spectator,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use std::sync::Arc;
@@ -36,6 +36,9 @@ pub struct PeerArgs {
     /// Races to play. The report is of the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     races: u32,
+    /// As host, wait for another guest when one leaves after a race, too
+    #[arg(long, conflicts_with = "quick")]
+    keep_room: bool,
     /// Corrupt this peer's state at a frame, to see the desync reported and repaired
     #[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u32).range(1..))]
     inject_desync: Vec<u32>,
@@ -56,6 +59,9 @@ pub struct WatchArgs {
     /// Stop after this many races, and not when the host leaves
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     races: Option<u32>,
+    /// `direct` includes TURN. `server` shows your address to no player
+    #[arg(long, value_name = "auto|direct|server", default_value = "auto")]
+    path: PathChoice,
     #[command(flatten)]
     record: RecordFlags,
 }
@@ -78,32 +84,42 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             corrupt(rules, state, faulty_seat.load(Ordering::Relaxed));
         }
     });
-    let (mut bot, mut most_spectators) = (None::<Bot>, 0);
+    let (mut bot, mut most_spectators, mut score) = (None::<Bot>, 0, [0; 2]);
+    let mut tenths_received = None;
 
     while outing.goes_on(peer.phase()) {
         if outing.should_leave() {
             peer.leave();
         }
         peer.set_ready(!outing.should_leave());
+        peer.keep_room(args.keep_room || (outing.races == 0 && peer.phase() != Phase::Racing));
         let input_delay = peer.stats().input_delay.into();
         peer.tick(Instant::now(), &mut driver, |rules, seat, state| {
             own_seat.store(seat, Ordering::Relaxed);
             bot.get_or_insert_with(|| args.race.bot(rules, seat).with_delay(input_delay))
                 .drive(state)
         });
-        most_spectators = peer.lobby().map_or(0, |lobby| lobby.spectators).max(most_spectators);
+        if let Some(lobby) = peer.lobby() {
+            (most_spectators, score) = (lobby.spectators.max(most_spectators), lobby.score);
+        }
+        if let Some(transfer) = peer.transfer().filter(|transfer| !transfer.sending)
+            && tenths_received.replace(transfer.percent / 10) != Some(transfer.percent / 10)
+        {
+            tracing::info!("receiving the setup: {}%", transfer.percent);
+        }
         if let Some(result) = peer.take_result() {
             outing.add(result);
             bot = None;
         }
     }
-    Ok(outing.report(peer.error()).with("spectators", most_spectators))
+    Ok(outing.report(peer.error()).with("spectators", most_spectators).with("score", score))
 }
 
 pub fn watch(args: &WatchArgs) -> Result<Report> {
     let recording = args.record.recording(usual_recording())?;
     let mut outing = Outing::begin(args.races)?;
-    let mut spectator = Spectator::connect(&args.server, args.room.clone(), recording);
+    let mut spectator =
+        Spectator::connect_by(args.path, &args.server, args.room.clone(), recording);
     while outing.goes_on(spectator.phase()) {
         if outing.should_leave() {
             spectator.leave();

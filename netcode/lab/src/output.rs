@@ -136,7 +136,11 @@ fn describe_link(stats: &NetStats) -> String {
         "Round trip {} ms{}, input delay {}. {} rollbacks, {:.1} frames deep on average and {} at most. \
          {} stalled frames, {} desyncs, {} reconnects.",
         stats.rtt_ms,
-        if stats.relayed { " through a relay" } else { "" },
+        match stats.path {
+            slipframe_netcode::Path::Direct => "",
+            slipframe_netcode::Path::Server => " through the server",
+            _ => " through a relay",
+        },
         stats.input_delay,
         stats.rollbacks,
         stats.mean_rollback_depth,

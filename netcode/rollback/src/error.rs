@@ -54,6 +54,14 @@ pub enum ConnectError {
     )]
     RelayedPathFailed,
     #[error(
+        "This server does not relay, so your address cannot be hidden. Use another server, or allow a direct path."
+    )]
+    ServerDoesNotRelay,
+    #[error(
+        "There is no path in common: one side hides its address, and the other allows only a direct path or has an older release. One of you must change that."
+    )]
+    NoPathInCommon,
+    #[error(
         "The versions differ: this is {ours}, and the other player has {theirs}. Both need the same release."
     )]
     VersionsDiffer { ours: String, theirs: String },

@@ -1,6 +1,7 @@
 //! Entry points for the fuzz targets, one for each private decoder. They exist only under `cargo fuzz`.
 
 use crate::testing::Mixer;
+use crate::transport::webrtc::message_stream::{Carrier, MessageStream};
 use crate::transport::webrtc::{ice, signal::Envelope, signal::Signal};
 use crate::transport::{Command, Event, MemoryTransport, Remote, UdpProtocol};
 use crate::{Peer, PeerSettings, Phase, PlainDriver, Recording, Replay, ServerAddress, Spectator};
@@ -107,6 +108,19 @@ pub fn udp(bytes: &[u8]) {
             end.run_timers(now);
             while end.poll_event().is_some() || end.poll_transmit().is_some() {}
         }
+    }
+}
+
+/// Segments of the message stream, by either carrier.
+pub fn segment(bytes: &[u8]) {
+    let (mut stream, now) = (MessageStream::new(4000, 40_000), Instant::now());
+    stream.send(now, &[0; 20_000]);
+    for (flag, packet) in packets(bytes) {
+        let carrier = if flag { Carrier::Direct } else { Carrier::Server };
+        if stream.receive(now, carrier, &packet).is_err() {
+            break;
+        }
+        while stream.poll_receipt(carrier).or_else(|| stream.poll_piece(carrier)).is_some() {}
     }
 }
 

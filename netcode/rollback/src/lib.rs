@@ -21,6 +21,7 @@
 mod encoding;
 mod game;
 mod local;
+mod path;
 mod replay;
 mod replay_command;
 mod storage;
@@ -28,6 +29,7 @@ mod storage;
 pub use encoding::{decode, encode};
 pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
 pub use local::LocalMatch;
+pub use path::{Path, PathChoice};
 pub use replay::{
     FieldDifference, MatchResult, NetStats, Replay, ReplayDifference, ReplayError, ReplayInfo,
     StateDifference, Timeline,
@@ -35,6 +37,8 @@ pub use replay::{
 pub use replay_command::replay_command;
 pub use storage::Recording;
 
+#[cfg(not(target_os = "unknown"))]
+mod allowance;
 #[cfg(not(target_os = "unknown"))]
 mod error;
 #[cfg(not(target_os = "unknown"))]

@@ -1,6 +1,7 @@
-//! Meeting through a signaling server, over WebRTC.
+//! Meeting through a signaling server.
 
 use crate::game::Game;
+use crate::path::PathChoice;
 use crate::peer::Peer;
 use crate::session::messages::PROTOCOL_VERSION;
 use crate::settings::PeerSettings;
@@ -43,7 +44,7 @@ impl<G: Game> Peer<G> {
                 (Destination::Quick { version }, Some(Duration::from_millis(max_rtt_ms.into())))
             }
         };
-        let transport = WebRtcTransport::open(server.clone(), destination);
+        let transport = WebRtcTransport::open(server.clone(), destination, settings.path);
         Self::over(transport, game, settings).with_quick_limit(quick_limit)
     }
 }
@@ -51,6 +52,16 @@ impl<G: Game> Peer<G> {
 impl<G: Game> Spectator<G> {
     /// Starts to connect, in the background.
     pub fn connect(server: &ServerAddress, room: RoomCode, recording: Recording) -> Self {
-        Self::over(WebRtcTransport::open(server.clone(), Destination::Watch(room)), recording)
+        Self::connect_by(PathChoice::Auto, server, room, recording)
+    }
+
+    /// As [`connect`](Self::connect), by these paths only.
+    pub fn connect_by(
+        path: PathChoice,
+        server: &ServerAddress,
+        room: RoomCode,
+        recording: Recording,
+    ) -> Self {
+        Self::over(WebRtcTransport::open(server.clone(), Destination::Watch(room), path), recording)
     }
 }

@@ -7,14 +7,19 @@ use crate::link::Conditions;
 use crate::online_match::{ConfirmedFrame, Driver, Finished, MatchView};
 use crate::phase::Phase;
 use crate::replay::{MatchResult, NetStats};
-use crate::session::{LobbyView, MAX_CHOICE_BYTES, Session};
+use crate::session::{LobbyView, MAX_CHOICE_BYTES, Scores, Session};
 use crate::settings::{InputDelay, PeerSettings};
 use crate::spectate::Broadcast;
 use crate::storage::{PendingSave, ReplayWriter, WallClock};
-use crate::transport::{Command, Event, LimitedTransport, MemoryTransport, Remote, Transport};
+use crate::transport::{
+    Command, Event, LimitedTransport, MemoryTransport, Remote, Transfer, Transport,
+};
 use rand::{SeedableRng, rngs::StdRng};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
+
+/// How long quick match waits for a direct path, before it judges an opponent by the server's.
+const QUICK_DIRECT_PATH_WAIT: Duration = Duration::from_secs(5);
 
 /// One player's end: lobby, matches, recording, recovery and the broadcast to spectators.
 ///
@@ -32,6 +37,12 @@ pub struct Peer<G: Game> {
     /// The phase while there is no session.
     phase: Phase,
     session: Option<Session<G>>,
+    /// The transport has yet to obey [`Command::NextOpponent`], so its news is of the last one.
+    is_changing_opponent: bool,
+    transport_has_stopped: bool,
+    scores: Scores,
+    /// Matches against earlier opponents. Spectators count through them all.
+    earlier_matches: u32,
     broadcast: Broadcast,
     results: VecDeque<(Finished<G>, PendingSave)>,
     /// What the game had yet to read when the session closed.
@@ -66,6 +77,10 @@ impl<G: Game> Peer<G> {
             quick_limit: None,
             phase: Phase::Connecting,
             session: None,
+            is_changing_opponent: false,
+            transport_has_stopped: false,
+            scores: Scores::default(),
+            earlier_matches: 0,
             broadcast: Broadcast::default(),
             results: VecDeque::new(),
             last_messages: VecDeque::new(),
@@ -134,11 +149,17 @@ impl<G: Game> Peer<G> {
 
     fn handle(&mut self, now: Instant, event: Event) {
         match (event, &mut self.session) {
-            (Event::Waiting, _) => self.phase = Phase::Waiting,
-            (Event::Calling, _) => self.phase = Phase::Connecting,
+            (Event::Waiting, _) => {
+                (self.phase, self.is_changing_opponent) = (Phase::Waiting, false)
+            }
+            (Event::Calling, _) => {
+                (self.phase, self.is_changing_opponent) = (Phase::Connecting, false)
+            }
+            (Event::Connected { remote: Remote::Player, .. }, _) if self.is_changing_opponent => {}
             (Event::Connected { remote: Remote::Player, hosting }, None) => {
                 let (seat, random) = (usize::from(!hosting), StdRng::from_rng(&mut self.random));
-                let session = self.session.insert(Session::new(now, seat, &self.settings, random));
+                let session = Session::new(now, seat, &self.settings, self.scores.clone(), random);
+                let session = self.session.insert(session);
                 // Before reading their greeting, so that both learn of it if the versions differ.
                 if self.quick_limit.is_none() {
                     session.greet(now, &self.game);
@@ -153,11 +174,19 @@ impl<G: Game> Peer<G> {
             (Event::Datagram(Remote::Player, bytes), Some(session)) => {
                 session.receive_datagram(now, &bytes)
             }
-            (Event::Relayed(relayed), Some(session)) => session.relayed = relayed,
-            (Event::Deserted(deserted), Some(session)) => session.deserted = deserted,
+            (Event::Path(path), Some(session)) => session.set_path(path),
+            (Event::Rerouted, Some(session)) => session.count_reconnect(),
+            (Event::Transfer(transfer), Some(session)) => session.set_transfer(now, transfer),
+            (Event::Server(news), Some(session)) => session.hear_from_server(now, news),
+            (Event::Newcomer, Some(session)) => {
+                // Most likely it is the same player, whose program has been started again.
+                let is_idle = session.playing.is_none() && !session.is_closing();
+                if is_idle && session.is_broken(now) && !self.leaving {
+                    self.wait_for_another();
+                }
+            }
             (Event::Failed(error), Some(session)) => {
-                // The transport has stopped, so there is no queue to go back to.
-                self.quick_limit = None;
+                self.transport_has_stopped = true;
                 session.fail(now, error);
             }
             (Event::Failed(error), None) => self.close(Some(error)),
@@ -181,11 +210,16 @@ impl<G: Game> Peer<G> {
     /// In quick match, the greeting says that the round trip is short enough.
     fn judge_quick_match(&mut self, now: Instant) {
         if let Some(session) = &mut self.session
-            && let Some((limit, round_trip)) = self.quick_limit.zip(session.measured_round_trip())
+            && let Some(limit) = self.quick_limit
+            && let Some(round_trip) = session.measured_round_trip(now, QUICK_DIRECT_PATH_WAIT)
             && !session.lobby.has_greeted()
             && !session.is_closing()
         {
-            if round_trip > limit { session.leave(now) } else { session.greet(now, &self.game) }
+            if round_trip.mean > limit {
+                session.leave(now)
+            } else {
+                session.greet(now, &self.game)
+            }
         }
     }
 
@@ -200,7 +234,7 @@ impl<G: Game> Peer<G> {
             (None, Some(playing)) => (playing.number(), playing.replay(), playing.frame()),
             (None, None) => return,
         };
-        self.broadcast.publish(number, replay.bytes(), live_frame);
+        self.broadcast.publish(self.earlier_matches + number, replay.bytes(), live_frame);
         self.writer.catch_up(replay.bytes());
         outputs.desync_reports.drain(..).for_each(|report| self.writer.save_report(report));
         if let Some(finished) = finished {
@@ -221,19 +255,39 @@ impl<G: Game> Peer<G> {
         match &self.session {
             None if !self.leaving => return,
             Some(session) if !session.has_closed(now) => return,
-            // In quick match, an opponent that either side declined leads back to the queue.
-            Some(session)
-                if self.quick_limit.is_some() && !self.leaving && !session.lobby.is_open() =>
-            {
-                tracing::info!("the pairing was declined; waiting for another player");
-                (self.session, self.phase) = (None, Phase::Waiting);
-                return self.transport.send(Command::NextOpponent);
-            }
+            Some(session) if self.outlives(session) => return self.wait_for_another(),
             _ => {}
         }
         if self.broadcast.wind_down(now) {
             self.close(self.session.as_ref().and_then(Session::error).cloned());
         }
+    }
+
+    /// Whether to wait for another opponent, now that this session is over.
+    fn outlives(&self, session: &Session<G>) -> bool {
+        use ConnectError::{LinkLost, OpponentLeft};
+        let never_met = !session.lobby.is_open();
+        let guest_has_gone =
+            session.lobby.seat == 0 && matches!(session.error(), Some(OpponentLeft | LinkLost));
+        match self.quick_limit {
+            _ if self.leaving || self.transport_has_stopped => false,
+            // Either side declined the other.
+            Some(_) => never_met,
+            None => {
+                guest_has_gone && (self.settings.keep_room || (never_met && session.witness.exists))
+            }
+        }
+    }
+
+    fn wait_for_another(&mut self) {
+        tracing::info!("the other player has gone or was declined; waiting for another");
+        if let Some(session) = self.session.take() {
+            self.earlier_matches += session.lobby.matches_started;
+            self.last_messages = session.game_messages.unread;
+            self.scores = session.lobby.into_scores();
+        }
+        (self.phase, self.is_changing_opponent) = (Phase::Waiting, true);
+        self.transport.send(Command::NextOpponent);
     }
 
     fn close(&mut self, error: Option<ConnectError>) {
@@ -262,7 +316,12 @@ impl<G: Game> Peer<G> {
     /// The lobby, from the greeting on, during matches too.
     pub fn lobby(&self) -> Option<LobbyView<G>> {
         let session = self.session.as_ref()?;
-        session.lobby.view(session.link.round_trip())
+        session.lobby.view(session.link.round_trip(), session.path)
+    }
+
+    /// A long message on its way to or from the other player, such as a large setup.
+    pub fn transfer(&self) -> Option<Transfer> {
+        self.session.as_ref()?.transfer
     }
 
     /// The match in progress.
@@ -289,16 +348,16 @@ impl<G: Game> Peer<G> {
 
     /// The result of a match that has ended, once. It waits for that match's files to be written.
     pub fn take_result(&mut self) -> Option<MatchResult<G>> {
-        let (Finished { recorded, stats, cause, .. }, save) = self.results.pop_front()?;
+        let (Finished { recorded, stats, note, .. }, save) = self.results.pop_front()?;
         let mut result = recorded.into_result();
         result.stats = Some(stats);
         save.wait().add_to(&mut result);
-        result.notes.extend(cause.map(|cause| cause.to_string()));
+        result.notes.extend(note);
         Some(result)
     }
 
-    /// In the lobby, says whether to play. It is cleared when a match starts or the host changes
-    /// the game.
+    /// In the lobby, says whether to play. It is cleared when a match starts, when the host changes
+    /// the game, and when the other player changes the input delay or the rollback window.
     pub fn set_ready(&mut self, ready: bool) {
         if let Some(session) = self.session.as_mut().filter(|session| !session.is_match_fixed()) {
             session.lobby.ready = ready;
@@ -361,6 +420,11 @@ impl<G: Game> Peer<G> {
     /// As host, lets others watch, or sends them away.
     pub fn allow_spectators(&mut self, allow: bool) {
         self.transport.send(Command::AdmitSpectators(allow));
+    }
+
+    /// Changes [`PeerSettings::keep_room`].
+    pub fn keep_room(&mut self, keep: bool) {
+        self.settings.keep_room = keep;
     }
 
     /// Gives up the match in progress, and stays for the next.

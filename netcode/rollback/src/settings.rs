@@ -2,6 +2,7 @@
 
 use crate::link::Conditions;
 use crate::online_match::MAX_INPUT_DELAY;
+use crate::path::PathChoice;
 use crate::storage::Recording;
 use std::{fmt, str::FromStr};
 
@@ -22,6 +23,11 @@ pub struct PeerSettings {
     pub recording: Recording,
     /// Whether others may watch, if this player is the host.
     pub allow_spectators: bool,
+    /// The paths that [`Peer::connect`](crate::Peer::connect) may use.
+    pub path: PathChoice,
+    /// Whether a host whose guest has gone returns to [`Phase::Waiting`](crate::Phase::Waiting)
+    /// in the same room, rather than closing.
+    pub keep_room: bool,
     /// For tests: makes this player's share of each match's seed repeatable, and so no secret.
     pub random_seed: Option<u64>,
     /// Private, so that it is always within its limit.
@@ -38,6 +44,8 @@ impl Default for PeerSettings {
             conditions: Conditions::default(),
             recording: Recording::Off,
             allow_spectators: true,
+            path: PathChoice::Auto,
+            keep_room: false,
             random_seed: None,
             choice: Vec::new(),
         }

@@ -33,7 +33,12 @@ pub(crate) enum Body {
     },
     Playing(Progress),
     /// The sender is closing. Its last word on the match comes along, so that nothing is lost.
-    Farewell(Farewell, Option<Progress>),
+    Farewell {
+        farewell: Farewell,
+        /// How many inputs follow these, in further farewells.
+        more_inputs: u8,
+        progress: Option<Progress>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,7 +73,7 @@ pub(crate) struct Check {
 pub(crate) enum Farewell {
     /// By choice: an unfinished match is forfeit.
     Quit,
-    /// After a fault: an unfinished match has no winner.
+    /// For any other reason, or in answer to the other's farewell. It concedes nothing.
     GaveUp,
 }
 
@@ -89,7 +94,11 @@ mod tests {
             dragging: true,
             check: Some(check),
         };
-        let body = Body::Farewell(Farewell::GaveUp, Some(progress));
+        let body = Body::Farewell {
+            farewell: Farewell::GaveUp,
+            more_inputs: 255,
+            progress: Some(progress),
+        };
         let datagram = Datagram { sequence: 0, echo: 0, held_ms: 255, loss: 255, body };
         assert!(crate::encoding::to_bytes(&datagram).len() <= MAX_DATAGRAM_BYTES);
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Smoothed as TCP does it (RFC 6298).
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct RoundTrip {
     pub mean: Duration,
     pub deviation: Duration,

@@ -36,6 +36,8 @@ pub(crate) struct Link {
     /// Send times of the datagrams after the newest one echoed.
     unechoed: VecDeque<Instant>,
     echoed_at: Instant,
+    /// When the newest datagram that is known to have arrived was sent.
+    pub delivered_sent_at: Instant,
     conditioner: Conditioner,
 }
 
@@ -50,6 +52,7 @@ impl Link {
             last_sent_at: None,
             unechoed: VecDeque::new(),
             echoed_at: now,
+            delivered_sent_at: now,
             conditioner: Conditioner::new(conditions),
         }
     }
@@ -73,7 +76,7 @@ impl Link {
                 let held = Duration::from_millis(datagram.held_ms.into());
                 self.round_trip.add((now - sent_at).saturating_sub(held));
             }
-            self.echoed_at = now;
+            (self.echoed_at, self.delivered_sent_at) = (now, sent_at);
         }
         Ok(Some(datagram.body))
     }
@@ -90,9 +93,10 @@ impl Link {
         }
     }
 
-    /// Sends `body`, or just a probe if the link is silent.
+    /// Sends `body`, or just a probe if the link is silent and it is no farewell.
     pub fn send(&mut self, now: Instant, body: Body) {
-        let datagram = self.wrap(now, if self.is_probing(now) { Body::Probe } else { body });
+        let only_probes = self.is_probing(now) && !matches!(body, Body::Farewell { .. });
+        let datagram = self.wrap(now, if only_probes { Body::Probe } else { body });
         self.conditioner.push(now, datagram);
     }
 
@@ -146,6 +150,11 @@ impl Link {
 
     pub fn round_trip(&self) -> &RoundTrip {
         &self.round_trip
+    }
+
+    /// Forgets the round trips so far, which were of another path or of a full queue.
+    pub fn measure_afresh(&mut self) {
+        self.round_trip.samples = 0;
     }
 
     pub fn outgoing_loss(&self) -> f32 {

@@ -1,34 +1,70 @@
-//! Decides when a match ends, and what its result is if the peers could not settle it.
+//! The table of endings: the one place that decides a match which the peers could not settle.
 
 use super::{Match, Outputs};
-use crate::error::ConnectError;
-use crate::game::{FRAME, Game};
+use crate::game::{FRAME, Game, Outcome};
 use crate::link::{Farewell, Link};
 use crate::replay::{NetStats, Recorded};
 use std::time::{Duration, Instant};
 
 /// How long a match, lobby or spectator waits for a silent link.
 pub(crate) const OUTAGE_LIMIT: Duration = Duration::from_secs(30);
+/// A player who has been held up for this long in all may leave without losing.
+const MAY_LEAVE_AFTER: Duration = Duration::from_secs(60);
+/// Held up for this long in all, a match ends by itself.
+const HOLD_UP_LIMIT: Duration = Duration::from_secs(600);
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ending {
-    /// The game has ended, and both peers have the same last state.
-    Settled,
-    TheyLeft,
-    WeLeft,
-    /// Nobody is to blame, or nobody can tell who is.
-    Lost,
-    /// What came after the last agreed frame cannot be trusted.
-    Broken,
+/// What the session knows once it has said farewell and waited for the answer.
+pub(crate) struct Parting {
+    pub ours: Farewell,
+    /// Only if it came with all their inputs.
+    pub theirs: Option<Farewell>,
+    /// There is a server, and we cannot show that we were within its reach all along.
+    pub lost_the_server: bool,
+    /// They left the server just as the match lost them, and said nothing.
+    pub deserted: bool,
+    pub fault: Option<Fault>,
 }
 
-/// What the session knows of who has left.
-pub(crate) struct Departures {
-    pub their_farewell: Option<Farewell>,
-    /// We resigned in order to leave, and will wait no longer for that to be settled.
-    pub we_are_gone: bool,
-    /// The server vouches that they have gone.
-    pub deserted: bool,
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    /// They sent what the protocol forbids.
+    Forbidden,
+    ThirdDesync,
+}
+
+/// The game's own ending, in frames for which we hold both inputs.
+#[derive(Clone, Copy, PartialEq)]
+enum Finish {
+    None,
+    /// The other peer may never have had our inputs for it.
+    Unacknowledged,
+    Acknowledged,
+}
+
+enum Verdict {
+    FinishStands,
+    WeWinByForfeit,
+    TheyWinByForfeit,
+    Abandoned,
+}
+
+/// The first row that fits decides. Two honest peers never name different winners, though one may
+/// name none.
+fn judge(finish: Finish, parting: &Parting) -> Verdict {
+    use Farewell::{GaveUp, Quit};
+    let Parting { ours, theirs, lost_the_server, deserted, fault } = *parting;
+    // For all we know they have been given the win, because we left.
+    let is_cut_off = lost_the_server && theirs != Some(Quit) && fault.is_none();
+    match (finish, ours, theirs) {
+        (Finish::Unacknowledged, ..) if is_cut_off => Verdict::Abandoned,
+        (Finish::Unacknowledged | Finish::Acknowledged, ..) => Verdict::FinishStands,
+        (_, GaveUp, _) if deserted || fault == Some(Fault::Forbidden) => Verdict::WeWinByForfeit,
+        _ if fault.is_some() => Verdict::Abandoned,
+        (_, GaveUp, Some(Quit)) => Verdict::WeWinByForfeit,
+        // Without their answer they may hold a finish that we do not, and it may be ours.
+        (_, Quit, Some(GaveUp)) => Verdict::TheyWinByForfeit,
+        _ => Verdict::Abandoned,
+    }
 }
 
 /// A match that is over.
@@ -36,64 +72,64 @@ pub(crate) struct Finished<G: Game> {
     pub number: u32,
     pub recorded: Recorded<G>,
     pub stats: NetStats,
-    pub cause: Option<ConnectError>,
+    /// Why it was cut short.
+    pub note: Option<String>,
 }
 
 impl<G: Game> Match<G> {
-    /// How the match ends now, if it does. The first row that fits decides.
-    pub fn ending(&self, now: Instant, departures: &Departures) -> Option<Ending> {
-        match departures.their_farewell {
-            _ if self.is_settled() => Some(Ending::Settled),
-            Some(Farewell::Quit) => Some(Ending::TheyLeft),
-            Some(Farewell::GaveUp) => Some(Ending::Lost),
-            None if departures.we_are_gone => Some(Ending::WeLeft),
-            None if !self.time_left(now).is_zero() => None,
-            None if departures.deserted => Some(Ending::TheyLeft),
-            None => Some(Ending::Lost),
-        }
-    }
-
-    fn is_settled(&self) -> bool {
+    /// Whether the game has ended, and both peers have the same last state.
+    pub fn is_settled(&self) -> bool {
         self.ledger.has_ended()
             && self.ledger.agreed == self.ledger.confirmed()
             && self.repaired_at.is_none()
     }
 
-    pub(super) fn time_left(&self, now: Instant) -> Duration {
+    pub fn time_left(&self, now: Instant) -> Duration {
         // Each frame that is not agreed holds a state, so a peer must not agree to just a few.
         let unagreed = FRAME * (self.ledger.confirmed() - self.ledger.agreed);
-        OUTAGE_LIMIT.saturating_sub(unagreed.max(now - self.progressed_at))
+        let outage_left = OUTAGE_LIMIT.saturating_sub(unagreed.max(now - self.progressed_at));
+        outage_left.min(HOLD_UP_LIMIT.saturating_sub(self.held_up))
+    }
+
+    pub fn may_be_left(&self) -> bool {
+        self.held_up >= MAY_LEAVE_AFTER
+    }
+
+    /// Ends the frames where the table says. Gives the seat that forfeits, if one does.
+    pub fn cut_short(&mut self, parting: &Parting) -> Option<usize> {
+        let (seat, in_hand) = (self.parameters.seat, self.inputs.complete_count());
+        let held_by_both = in_hand.min(self.inputs.acknowledged).max(self.ledger.agreed);
+        // These frames were never compared, so they are made again from the inputs.
+        self.ledger.resimulate(&self.inputs, in_hand);
+        let finish = match self.ledger.confirmed() {
+            _ if !self.ledger.has_ended() => Finish::None,
+            frame if frame <= held_by_both => Finish::Acknowledged,
+            _ => Finish::Unacknowledged,
+        };
+        let loser = match judge(finish, parting) {
+            Verdict::FinishStands => return None,
+            Verdict::WeWinByForfeit => 1 - seat,
+            Verdict::TheyWinByForfeit => seat,
+            Verdict::Abandoned => {
+                let trusted = if parting.fault.is_some() { 0 } else { held_by_both };
+                self.ledger.resimulate(&self.inputs, trusted);
+                return None;
+            }
+        };
+        self.inputs.end_with_resignation(self.ledger.confirmed(), loser);
+        self.ledger.simulate_frame(&self.inputs);
+        Some(loser)
     }
 
     /// Ends the match and its replay.
-    pub fn finish(
-        mut self,
-        ending: Ending,
-        cause: Option<ConnectError>,
-        link: &Link,
-        outputs: &mut Outputs<G>,
-    ) {
-        let (number, stats, seat) = (self.number(), self.stats(link), self.parameters.seat);
-        let held_by_both = self.inputs.complete_count().min(self.inputs.acknowledged);
-        match ending {
-            Ending::Settled => {}
-            Ending::TheyLeft => self.cut_short(self.inputs.complete_count(), Some(1 - seat)),
-            // A win on inputs that the other peer may never have had could be claimed by both.
-            Ending::WeLeft => self.cut_short(held_by_both, Some(seat)),
-            Ending::Lost => self.cut_short(held_by_both, None),
-            Ending::Broken => self.cut_short(0, None),
-        }
+    pub fn finish(mut self, note: Option<String>, link: &Link, outputs: &mut Outputs<G>) {
+        let (number, stats) = (self.number(), self.stats(link));
         outputs.confirmed.append(&mut self.ledger.newly_confirmed);
         let recorded = self.ledger.finish(&self.inputs);
-        outputs.finished = Some(Finished { number, recorded, stats, cause });
+        outputs.finished = Some(Finished { number, recorded, stats, note });
     }
 
-    fn cut_short(&mut self, frames: u32, leaver: Option<usize>) {
-        // These frames were never compared, so they are made again from the inputs.
-        self.ledger.resimulate(&self.inputs, frames);
-        if let Some(seat) = leaver.filter(|_| !self.ledger.has_ended()) {
-            self.inputs.end_with_resignation(self.ledger.confirmed(), seat);
-            self.ledger.simulate_frame(&self.inputs);
-        }
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.parameters.game.outcome(self.ledger.state())
     }
 }

@@ -90,6 +90,12 @@ impl<G: Game> Inputs<G> {
         (first < self.local_count()).then(|| self.progress_from(first, oldest.match_tag))
     }
 
+    /// The unacknowledged inputs after `earlier`, if there are any.
+    pub fn next_after(&self, earlier: &Progress) -> Option<Progress> {
+        let first = earlier.first + u32::from(earlier.count);
+        (first < self.local_count()).then(|| self.progress_from(first, earlier.match_tag))
+    }
+
     /// With nothing filled in but inputs and the acknowledgement.
     fn progress_from(&self, first: u32, match_tag: u8) -> Progress {
         let inputs = &self.local[first as usize..];

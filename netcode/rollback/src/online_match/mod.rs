@@ -21,7 +21,7 @@ pub use parameters::{MAX_INPUT_DELAY, MAX_ROLLBACK};
 pub use view::MatchView;
 
 pub(crate) use driver::serve;
-pub(crate) use ending::{Departures, Ending, Finished, OUTAGE_LIMIT};
+pub(crate) use ending::{Fault, Finished, OUTAGE_LIMIT, Parting};
 pub(crate) use parameters::Parameters;
 
 use crate::error::ConnectError;
@@ -41,6 +41,10 @@ const START_NOTICE: Duration = Duration::from_millis(400);
 const CHECK_INTERVAL: Duration = Duration::from_millis(60);
 /// Room in the replay for the inputs in hand when it fills, and for a resignation.
 const SPARE_FRAMES: u32 = 255;
+/// More datagrams than an honest peer can leave unacknowledged, with the widest inputs.
+const MAX_LAST_WORDS: usize = 8;
+/// A longer gap between updates is this computer's own doing.
+const LONGEST_UPDATE: Duration = Duration::from_millis(250);
 
 /// What a match has for the program and the disk. It touches neither itself.
 pub(crate) struct Outputs<G: Game> {
@@ -67,6 +71,10 @@ pub(crate) struct Match<G: Game> {
     first_frame_at: Option<Instant>,
     /// When the agreed frame last moved. A peer that talks but does not play runs out of time too.
     progressed_at: Instant,
+    /// The time that the other peer has cost this match.
+    held_up: Duration,
+    /// How many inputs they will ever have, once they have said farewell.
+    their_input_count: u32,
     stall_frames: u32,
     inputs_sent: u32,
     check_sent_at: Option<Instant>,
@@ -95,6 +103,8 @@ impl<G: Game> Match<G> {
             updated_at: now,
             first_frame_at: None,
             progressed_at: now,
+            held_up: Duration::ZERO,
+            their_input_count: 0,
             stall_frames: 0,
             inputs_sent: input_delay.into(),
             check_sent_at: None,
@@ -123,9 +133,13 @@ impl<G: Game> Match<G> {
                     (_, None) => {}
                 }
             }
-            Body::Playing(progress) | Body::Farewell(_, Some(progress))
+            Body::Playing(progress) | Body::Farewell { progress: Some(progress), .. }
                 if progress.match_tag == self.tag() =>
             {
+                if let Body::Farewell { more_inputs, .. } = body {
+                    let rest = u32::from(progress.count) + u32::from(*more_inputs);
+                    self.their_input_count = progress.first.saturating_add(rest);
+                }
                 // Only a guest that missed every notice of the start has none yet.
                 self.pacer.start_at(now);
                 self.pacer.run_until(now);
@@ -145,19 +159,27 @@ impl<G: Game> Match<G> {
         Ok(())
     }
 
-    /// Plays the frames that are due, and compares those that are confirmed.
+    /// Plays the frames that are due, and compares those that are confirmed. `they_are_to_blame`
+    /// for any that cannot be played, if they talk or the server has lost them.
     pub fn update(
         &mut self,
         now: Instant,
+        they_are_to_blame: bool,
         outputs: &mut Outputs<G>,
         driver: &mut impl Driver<G>,
         mut controls: impl FnMut(&G, usize, &G::State) -> G::Input,
     ) -> Result<(), ConnectError> {
-        self.updated_at = now;
+        let elapsed = (now - std::mem::replace(&mut self.updated_at, now)).min(LONGEST_UPDATE);
         if !self.pacer.run_until(now) {
             return Ok(());
         }
-        let first_frame_at = *self.first_frame_at.get_or_insert(now);
+        let first_frame_at = *self.first_frame_at.get_or_insert_with(|| {
+            tracing::info!("first frame");
+            now
+        });
+        if they_are_to_blame && !self.ledger.has_ended() {
+            self.held_up += elapsed;
+        }
         while self.pacer.take_due_frame() {
             if self.ledger.has_ended() {
                 continue;
@@ -174,6 +196,7 @@ impl<G: Game> Match<G> {
                 let was_over = self.parameters.game.outcome(self.prediction.state()).is_some();
                 let depth = self.advance(driver);
                 self.count_frame(depth);
+                self.held_up = self.held_up.saturating_sub(FRAME);
                 if !was_over {
                     self.stats.seconds = (now - first_frame_at + FRAME).as_secs_f64();
                 }
@@ -252,9 +275,23 @@ impl<G: Game> Match<G> {
         [oldest].into_iter().chain(newest).map(Body::Playing).collect()
     }
 
-    pub fn progress(&self) -> Progress {
+    fn progress(&self) -> Progress {
         let inputs = self.inputs.oldest_unacknowledged(self.tag());
         Progress { check: Some(self.ledger.own_check()), ..self.with_pacing(inputs) }
+    }
+
+    /// Our newest check, and every input that has not been acknowledged. There is at least one.
+    pub fn last_words(&self) -> Vec<Progress> {
+        let next = |earlier: &Progress| self.inputs.next_after(earlier);
+        std::iter::successors(Some(self.progress()), next).take(MAX_LAST_WORDS).collect()
+    }
+
+    pub fn has_their_last_input(&self) -> bool {
+        self.inputs.remote_count() >= self.their_input_count
+    }
+
+    pub fn is_all_acknowledged(&self) -> bool {
+        self.inputs.acknowledged == self.inputs.local_count()
     }
 
     fn with_pacing(&self, progress: Progress) -> Progress {

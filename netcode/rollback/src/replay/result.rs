@@ -57,8 +57,10 @@ pub struct NetStats {
     pub recoveries: u32,
     /// New connections made under this match.
     pub reconnects: u32,
-    /// Whether the connection goes through a TURN relay.
+    /// True unless the path is direct.
     pub relayed: bool,
+    /// The way that datagrams take, or took at the end.
+    pub path: crate::path::Path,
     /// Datagrams sent since the first frame.
     pub datagrams_sent: u32,
     /// The depth of the newest frame's rollback, or 0 if it had none.

@@ -1,24 +1,25 @@
 //! What the two players agree on before a match, over the reliable channel.
 
-use super::messages::{Message, Outbox, PROTOCOL_VERSION, Start, Wishes};
+use super::host_setup::HostSetup;
+use super::messages::{Message, Outbox, PROTOCOL_VERSION, Proposal, Start, Wishes};
 use super::readiness::Readiness;
+use super::scores::Scores;
 use super::seed::{self, Share};
+use super::timing::Timing;
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
-use crate::game::{FRAME, Game, MatchTerms, accept_setup, by_seat, plain_cause};
+use crate::game::{Game, MatchTerms, by_seat, plain_cause};
 use crate::game_checks::{read_back, write_setup};
 use crate::link::RoundTrip;
-use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK, OUTAGE_LIMIT, Parameters};
-use crate::settings::{InputDelay, PeerSettings};
+use crate::online_match::{OUTAGE_LIMIT, Parameters};
+use crate::path::Path;
+use crate::settings::PeerSettings;
 use rand::{Rng, rngs::StdRng};
 use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The longest choice for [`Peer::set_choice`](crate::Peer::set_choice).
 pub const MAX_CHOICE_BYTES: usize = 256;
-/// Enough round trips to choose an input delay by.
-pub(super) const SAMPLES_NEEDED: u32 = 8;
-const MAX_AUTO_DELAY: u8 = 4;
 
 /// The lobby as a screen shows it.
 #[derive(Clone, Debug)]
@@ -40,13 +41,12 @@ pub struct LobbyView<G> {
     pub spectators: u8,
     /// By seat: what each gave to [`Peer::set_choice`](crate::Peer::set_choice).
     pub choices: [Vec<u8>; 2],
-}
-
-/// The host's game.
-struct Setup<G> {
-    game: G,
-    revision: u32,
-    hash: u64,
+    /// The rollback window that a match would have.
+    pub max_rollback: u8,
+    /// The way that datagrams take.
+    pub path: Path,
+    /// Wins by seat. A guest who comes back under the same name finds them still there.
+    pub score: [u32; 2],
 }
 
 /// A start that the host has sent. It lacks only the guest's share of the seed.
@@ -63,19 +63,22 @@ pub(crate) struct Lobby<G> {
     spectators: u8,
     own_name: String,
     their_name: Option<String>,
-    setup: Option<Setup<G>>,
+    setup: HostSetup<G>,
     own_wishes: Option<Wishes>,
     their_wishes: Option<Wishes>,
     readiness: Readiness,
     sent_start: Option<SentStart>,
-    matches_started: u32,
+    pub matches_started: u32,
+    scores: Scores,
+    earlier_wins: [u32; 2],
+    wins: [u32; 2],
     /// Ours, of the next match's seed.
     share: Share,
     random: StdRng,
 }
 
 impl<G: Game> Lobby<G> {
-    pub fn new(seat: usize, name: &str, mut random: StdRng) -> Self {
+    pub fn new(seat: usize, name: &str, scores: Scores, mut random: StdRng) -> Self {
         Self {
             seat,
             ready: false,
@@ -83,12 +86,15 @@ impl<G: Game> Lobby<G> {
             spectators: 0,
             own_name: plain_text(name, MAX_NAME_CHARS),
             their_name: None,
-            setup: None,
+            setup: HostSetup::new(),
             own_wishes: None,
             their_wishes: None,
             readiness: Readiness::default(),
             sent_start: None,
             matches_started: 0,
+            scores,
+            earlier_wins: [0; 2],
+            wins: [0; 2],
             share: random.random(),
             random,
         }
@@ -113,16 +119,7 @@ impl<G: Game> Lobby<G> {
         if self.seat != 0 || !self.has_greeted() {
             return Ok(());
         }
-        let unfit = |cause| ConnectError::UnfitGame { cause };
-        let bytes = write_setup(game).map_err(unfit)?;
-        let (hash, rules) = (xxh3_64(&bytes), game.version());
-        if self.setup.as_ref().is_none_or(|old| (old.hash, old.game.version()) != (hash, rules)) {
-            read_back(game, &bytes).map_err(unfit)?;
-            let revision = self.revision().map_or(0, |revision| revision + 1);
-            self.setup = Some(Setup { game: game.clone(), revision, hash });
-            self.outbox.send(&Message::Setup { revision, hash, rules, game: &bytes });
-        }
-        Ok(())
+        self.setup.offer(game, &mut self.outbox)
     }
 
     /// As host, tells the guest how many are watching.
@@ -134,7 +131,7 @@ impl<G: Game> Lobby<G> {
     }
 
     pub fn is_open(&self) -> bool {
-        self.has_greeted() && self.their_name.is_some() && self.setup.is_some()
+        self.timing().is_some() && self.setup.current.is_some()
     }
 
     /// Whether the next match is fixed, and about to begin.
@@ -152,25 +149,20 @@ impl<G: Game> Lobby<G> {
                         theirs: describe_version(game, protocol, rules),
                     });
                 }
-                self.their_name = Some(plain_text(name, MAX_NAME_CHARS));
+                self.their_name.get_or_insert_with(|| plain_text(name, MAX_NAME_CHARS));
             }
             _ if self.their_name.is_none() => {
                 return Err(ConnectError::bad_peer("a message before its greeting"));
             }
-            (Message::Wishes(wishes), _) => {
-                check_ranges(wishes.input_delay.unwrap_or(0), wishes.max_rollback)?;
-                if wishes.choice.len() > MAX_CHOICE_BYTES {
-                    return Err(ConnectError::bad_peer("a choice that is too long"));
-                }
-                self.their_wishes = Some(wishes);
-            }
+            (Message::Wishes(wishes), _) => self.accept_wishes(wishes)?,
             (Message::Reveal { match_number, share }, 0) => {
                 return self.accept_reveal(match_number, &share);
             }
             (Message::Setup { revision, hash, rules, game }, 1) => {
-                self.accept_setup(revision, hash, rules, game)?;
+                self.setup.receive(revision, hash, rules, game)?;
             }
             (Message::Start(start), 1) => return self.accept_start(start),
+            (Message::EarlierWins(wins), 1) => self.earlier_wins = wins,
             (Message::Spectators(count), 1) => self.spectators = count,
             // For a match that is over, sent again on a new connection.
             (Message::State { .. }, 1) => {}
@@ -179,42 +171,25 @@ impl<G: Game> Lobby<G> {
         Ok(None)
     }
 
-    fn accept_setup(
-        &mut self,
-        revision: u32,
-        hash: u64,
-        rules: u16,
-        bytes: &[u8],
-    ) -> Result<(), ConnectError> {
-        if self.revision() == Some(revision) {
-            return Ok(());
-        }
-        if xxh3_64(bytes) != hash {
-            return Err(ConnectError::bad_peer("a setup that does not match its hash"));
-        }
-        let game = accept_setup(rules, bytes).map_err(|cause| {
-            ConnectError::bad_peer(format!("a setup that is not valid: {cause}"))
-        })?;
-        if self.setup.replace(Setup { game, revision, hash }).is_some() {
-            self.ready = false;
-        }
-        Ok(())
-    }
-
-    /// Between matches: tells the other player our wishes and, as host, starts when both are ready.
+    /// Between matches: tells the other player our wishes. A host that is given the `round_trip`
+    /// starts when both are ready.
     pub fn update(
         &mut self,
         now: Instant,
         settings: &PeerSettings,
-        round_trip: &RoundTrip,
+        round_trip: Option<&RoundTrip>,
     ) -> Result<(), ConnectError> {
         self.readiness.forget_old(now);
-        match (&self.sent_start, self.revision()) {
-            (Some(sent), _) if now - sent.at > OUTAGE_LIMIT => return Err(ConnectError::LinkLost),
-            (None, Some(revision)) if self.is_open() => {
-                self.send_wishes(now, revision, settings);
-                if self.seat == 0 && self.ready && round_trip.samples >= SAMPLES_NEEDED {
-                    self.start_if_they_are_ready(now, revision, round_trip);
+        if self.setup.build_if_due(now)? {
+            self.ready = false;
+        }
+        match &self.sent_start {
+            Some(sent) if now - sent.at > OUTAGE_LIMIT => return Err(ConnectError::LinkLost),
+            None if self.has_greeted() => {
+                self.recall_score();
+                self.send_wishes(now, settings);
+                if let Some(round_trip) = round_trip.filter(|_| self.seat == 0 && self.ready) {
+                    self.start_if_they_are_ready(now, round_trip);
                 }
             }
             _ => {}
@@ -222,14 +197,19 @@ impl<G: Game> Lobby<G> {
         Ok(())
     }
 
-    fn send_wishes(&mut self, now: Instant, revision: u32, settings: &PeerSettings) {
+    fn recall_score(&mut self) {
+        let known = self.their_name.as_ref().map(|name| self.scores.against(name));
+        if let Some(wins) = known.filter(|wins| self.seat == 0 && *wins != self.earlier_wins) {
+            self.earlier_wins = wins;
+            self.outbox.send(&Message::EarlierWins(wins));
+        }
+    }
+
+    fn send_wishes(&mut self, now: Instant, settings: &PeerSettings) {
+        let timing = Timing::wished_in(settings);
         let wishes = Wishes {
-            ready_for: self.ready.then_some((self.matches_started, revision)),
-            input_delay: match settings.input_delay {
-                InputDelay::Auto => None,
-                InputDelay::Frames(frames) => Some(frames.min(MAX_INPUT_DELAY)),
-            },
-            max_rollback: settings.max_rollback.min(MAX_ROLLBACK),
+            ready_for: self.proposal_with(timing).filter(|_| self.ready),
+            timing,
             choice: settings.choice.clone(),
             commitment: seed::commit(&self.share),
         };
@@ -241,17 +221,26 @@ impl<G: Game> Lobby<G> {
         self.own_wishes = Some(wishes);
     }
 
-    fn start_if_they_are_ready(&mut self, now: Instant, revision: u32, round_trip: &RoundTrip) {
-        let (Some(own), Some(theirs), true) =
-            (&self.own_wishes, &self.their_wishes, self.they_are_ready())
-        else {
+    fn accept_wishes(&mut self, wishes: Wishes) -> Result<(), ConnectError> {
+        wishes.timing.check_ranges()?;
+        if wishes.choice.len() > MAX_CHOICE_BYTES {
+            return Err(ConnectError::bad_peer("a choice that is too long"));
+        }
+        let before = self.timing();
+        self.their_wishes = Some(wishes);
+        self.ready &= before.is_none() || before == self.timing();
+        Ok(())
+    }
+
+    fn start_if_they_are_ready(&mut self, now: Instant, round_trip: &RoundTrip) {
+        let (Some(proposal), Some(theirs)) = (self.accepted_by_them(), &self.their_wishes) else {
             return;
         };
         let start = Start {
-            match_number: self.matches_started,
-            revision,
-            input_delay: self.input_delay(round_trip),
-            max_rollback: own.max_rollback.min(theirs.max_rollback),
+            match_number: proposal.match_number,
+            revision: proposal.revision,
+            input_delay: proposal.timing.delay_at(round_trip),
+            max_rollback: proposal.timing.max_rollback,
             guest_choice: theirs.choice.clone(),
             host_share: self.share,
         };
@@ -263,8 +252,7 @@ impl<G: Game> Lobby<G> {
         if start.match_number != self.matches_started {
             return Ok(None);
         }
-        check_ranges(start.input_delay, start.max_rollback)?;
-        if !self.readiness.allows(&start) || self.revision() != Some(start.revision) {
+        if !self.readiness.allows(&start) || self.setup.revision() != Some(start.revision) {
             return Err(ConnectError::bad_peer("a start for a match that was not agreed"));
         }
         let share = self.share;
@@ -293,7 +281,9 @@ impl<G: Game> Lobby<G> {
         start: Start,
         guest_share: &Share,
     ) -> Result<Option<Parameters<G>>, ConnectError> {
-        let (Some(setup), Some(names)) = (&self.setup, self.names()) else { return Ok(None) };
+        let (Some(setup), Some(names)) = (&self.setup.current, self.names()) else {
+            return Ok(None);
+        };
         let [host_choice, _] = self.choices();
         let terms = MatchTerms {
             played: start.match_number,
@@ -320,23 +310,39 @@ impl<G: Game> Lobby<G> {
         }))
     }
 
-    fn input_delay(&self, round_trip: &RoundTrip) -> u8 {
-        let wishes = self.own_wishes.iter().chain(&self.their_wishes);
-        wishes
-            .filter_map(|wishes| wishes.input_delay)
-            .max()
-            .unwrap_or_else(|| auto_delay(round_trip))
+    /// What follows from both players' wishes.
+    fn timing(&self) -> Option<Timing> {
+        Some(self.own_wishes.as_ref()?.timing.with(self.their_wishes.as_ref()?.timing))
     }
 
-    fn revision(&self) -> Option<u32> {
-        self.setup.as_ref().map(|setup| setup.revision)
-    }
-
-    fn they_are_ready(&self) -> bool {
-        let ready_for = self.their_wishes.as_ref().and_then(|wishes| wishes.ready_for);
-        ready_for.is_some_and(|(number, revision)| {
-            number == self.matches_started && Some(revision) == self.revision()
+    fn proposal_with(&self, own: Timing) -> Option<Proposal> {
+        Some(Proposal {
+            match_number: self.matches_started,
+            revision: self.setup.revision()?,
+            timing: own.with(self.their_wishes.as_ref()?.timing),
         })
+    }
+
+    /// The match that would start now, if the other player is ready for just that.
+    fn accepted_by_them(&self) -> Option<Proposal> {
+        let proposal = self.proposal_with(self.own_wishes.as_ref()?.timing);
+        proposal
+            .filter(|_| self.their_wishes.as_ref().and_then(|their| their.ready_for) == proposal)
+    }
+
+    pub fn count_win(&mut self, winner: Option<usize>) {
+        winner.inspect(|seat| self.wins[*seat] += 1);
+    }
+
+    fn score(&self) -> [u32; 2] {
+        [0, 1].map(|seat| self.earlier_wins[seat].saturating_add(self.wins[seat]))
+    }
+
+    /// The scores that the lobby began with, and this opponent's as it is now.
+    pub fn into_scores(mut self) -> Scores {
+        let (score, seat) = (self.score(), self.seat);
+        self.their_name.inspect(|name| self.scores.note(name, [score[seat], score[1 - seat]]));
+        self.scores
     }
 
     fn names(&self) -> Option<[String; 2]> {
@@ -348,33 +354,22 @@ impl<G: Game> Lobby<G> {
             .map(|wishes| wishes.as_ref().map(|wishes| wishes.choice.clone()).unwrap_or_default())
     }
 
-    pub fn view(&self, round_trip: &RoundTrip) -> Option<LobbyView<G>> {
+    pub fn view(&self, round_trip: &RoundTrip, path: Path) -> Option<LobbyView<G>> {
+        let timing = self.timing()?;
         Some(LobbyView {
             seat: self.seat,
             names: self.names()?,
-            ready: by_seat(self.seat, self.ready, self.they_are_ready()),
-            game: self.setup.as_ref()?.game.clone(),
+            ready: by_seat(self.seat, self.ready, self.accepted_by_them().is_some()),
+            game: self.setup.current.as_ref()?.game.clone(),
             rtt_ms: round_trip.mean.as_millis() as u32,
-            input_delay: self.input_delay(round_trip),
+            input_delay: timing.delay_at(round_trip),
             spectators: self.spectators,
             choices: self.choices(),
+            max_rollback: timing.max_rollback,
+            path,
+            score: self.score(),
         })
     }
-}
-
-/// Delay hides half of the one-way time, and rollback the rest.
-fn auto_delay(round_trip: &RoundTrip) -> u8 {
-    let one_way = round_trip.mean / 2 + round_trip.deviation;
-    ((one_way.div_duration_f32(FRAME) / 2.0).round() as u8).min(MAX_AUTO_DELAY)
-}
-
-fn check_ranges(input_delay: u8, max_rollback: u8) -> Result<(), ConnectError> {
-    if input_delay > MAX_INPUT_DELAY || max_rollback > MAX_ROLLBACK {
-        return Err(ConnectError::bad_peer(
-            "an input delay or rollback window that is out of range",
-        ));
-    }
-    Ok(())
 }
 
 fn describe_version(game: &str, protocol: u16, rules: u16) -> String {

@@ -4,6 +4,7 @@
 //! connection can therefore be brought up to date by sending the newest of each kind again.
 
 use super::seed::{Commitment, Share};
+use super::timing::Timing;
 use crate::encoding::to_bytes;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
@@ -35,6 +36,8 @@ pub(crate) enum Message<'a> {
         share: Share,
     },
     Spectators(u8),
+    /// By seat: the wins from when these two last met in this room.
+    EarlierWins([u32; 2]),
     /// The host's state, for a guest that still differs after a repair.
     State {
         match_number: u32,
@@ -54,12 +57,19 @@ pub(crate) enum Message<'a> {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Wishes {
-    /// The match and the setup's revision that the sender is ready for.
-    pub ready_for: Option<(u32, u32)>,
-    pub input_delay: Option<u8>,
-    pub max_rollback: u8,
+    pub ready_for: Option<Proposal>,
+    pub timing: Timing,
     pub choice: Vec<u8>,
     pub commitment: Commitment,
+}
+
+/// All that a player accepts by being ready.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Proposal {
+    pub match_number: u32,
+    pub revision: u32,
+    /// What follows from both players' wishes.
+    pub timing: Timing,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -88,6 +98,9 @@ impl Outbox {
         let bytes = to_bytes(message);
         // postcard begins an enum with the number of its variant.
         self.newest_sent.insert(bytes[0], bytes.clone());
+        if let Message::Setup { .. } = message {
+            self.unsent.retain(|older| older[0] != bytes[0]);
+        }
         self.unsent.push_back(bytes);
     }
 

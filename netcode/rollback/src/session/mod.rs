@@ -1,30 +1,42 @@
 //! Two connected players, from their greeting through any number of matches to their farewell.
 
 mod game_messages;
+mod host_setup;
 mod lobby;
 pub(crate) mod messages;
+mod parting;
 mod readiness;
+mod scores;
 mod seed;
+pub(crate) mod timing;
+mod witness;
 
 pub use game_messages::MAX_GAME_MESSAGE_BYTES;
 pub use lobby::{LobbyView, MAX_CHOICE_BYTES};
 
+pub(crate) use scores::Scores;
+
 use crate::error::ConnectError;
 use crate::game::Game;
-use crate::link::{Body, Farewell, Link, Progress};
-use crate::online_match::{Departures, Driver, Ending, Match, OUTAGE_LIMIT, Outputs, Parameters};
+use crate::link::{Body, Farewell, Link, Progress, RoundTrip};
+use crate::online_match::{Driver, Match, OUTAGE_LIMIT, Outputs, Parameters};
+use crate::path::Path;
 use crate::settings::PeerSettings;
-use crate::transport::{Command, Remote, Transport};
+use crate::transport::{Command, Remote, ServerNews, Transfer, Transport};
 use game_messages::GameMessages;
-use lobby::{Lobby, SAMPLES_NEEDED};
+use lobby::Lobby;
 use messages::Message;
+use parting::Closing;
 use rand::rngs::StdRng;
 use std::time::{Duration, Instant};
+use witness::Witness;
 
 /// After this much silence, the transport is asked for a new connection.
 const BROKEN_AFTER: Duration = Duration::from_secs(1);
-/// How long a resignation or a farewell may take to be acknowledged.
-const PARTING_LIMIT: Duration = Duration::from_millis(1500);
+/// Enough round trips to choose an input delay by.
+const SAMPLES_NEEDED: u32 = 8;
+/// How long a first match waits for a direct path, so that its input delay suits that path.
+const DIRECT_PATH_WAIT: Duration = Duration::from_millis(1200);
 
 pub(crate) struct Session<G: Game> {
     pub link: Link,
@@ -32,37 +44,46 @@ pub(crate) struct Session<G: Game> {
     pub playing: Option<Match<G>>,
     pub game_messages: GameMessages,
     pub outputs: Outputs<G>,
-    pub deserted: bool,
-    pub relayed: bool,
+    pub path: Path,
+    pub transfer: Option<Transfer>,
+    pub witness: Witness,
     connected_at: Instant,
+    /// When a long message last moved, or else when we connected.
+    data_flowed_at: Instant,
+    /// When we sent the newest datagram that the other peer had before its farewell.
+    link_worked_at: Instant,
     reported_broken: bool,
-    /// Our last word on the previous match, repeated because the other peer may still need it.
-    last_progress: Option<Progress>,
+    reported_playing: bool,
+    /// Our last words on the previous match, repeated because the other peer may still need them.
+    last_words: Vec<Progress>,
     leaving_since: Option<Instant>,
     their_farewell: Option<Farewell>,
     closing: Option<Closing>,
 }
 
-struct Closing {
-    since: Instant,
-    farewell: Option<Farewell>,
-    sent_through_server: bool,
-    error: Option<ConnectError>,
-}
-
 impl<G: Game> Session<G> {
-    pub fn new(now: Instant, seat: usize, settings: &PeerSettings, random: StdRng) -> Self {
+    pub fn new(
+        now: Instant,
+        seat: usize,
+        settings: &PeerSettings,
+        scores: Scores,
+        random: StdRng,
+    ) -> Self {
         Self {
             link: Link::new(now, settings.conditions),
-            lobby: Lobby::new(seat, &settings.name, random),
+            lobby: Lobby::new(seat, &settings.name, scores, random),
             playing: None,
             game_messages: GameMessages::default(),
             outputs: Outputs::default(),
-            deserted: false,
-            relayed: false,
+            path: Path::Direct,
+            transfer: None,
+            witness: Witness::default(),
             connected_at: now,
+            data_flowed_at: now,
+            link_worked_at: now,
             reported_broken: false,
-            last_progress: None,
+            reported_playing: false,
+            last_words: Vec::new(),
             leaving_since: None,
             their_farewell: None,
             closing: None,
@@ -79,13 +100,46 @@ impl<G: Game> Session<G> {
         self.playing.is_some() || self.lobby.is_starting()
     }
 
-    /// A new connection has taken the old one's place.
+    /// A new connection has taken the old one's place, and messages may have been lost.
     pub fn reconnected(&mut self) {
         self.lobby.outbox.send_all_again();
         self.game_messages.send_all_again();
+        self.count_reconnect();
+    }
+
+    pub fn count_reconnect(&mut self) {
         if let Some(playing) = &mut self.playing {
             playing.stats.reconnects += 1;
         }
+    }
+
+    pub fn set_path(&mut self, path: Path) {
+        tracing::info!("path: {path}");
+        if std::mem::replace(&mut self.path, path) != path && self.playing.is_none() {
+            self.link.measure_afresh();
+        }
+    }
+
+    pub fn set_transfer(&mut self, now: Instant, transfer: Transfer) {
+        self.data_flowed_at = now;
+        self.transfer = Some(transfer).filter(|transfer| transfer.percent < 100);
+        if self.transfer.is_none() && self.playing.is_none() {
+            self.link.measure_afresh();
+        }
+    }
+
+    pub fn hear_from_server(&mut self, now: Instant, news: ServerNews) {
+        self.witness.hear(now, news);
+        // One of us has a new connection, which the farewell did not travel on.
+        if let (Some(closing), ServerNews::Reached | ServerNews::OtherCame) =
+            (&mut self.closing, news)
+        {
+            (closing.is_due, self.witness.has_receipt) = (true, false);
+        }
+    }
+
+    pub fn is_broken(&self, now: Instant) -> bool {
+        self.link.silence(now) > BROKEN_AFTER + self.link.round_trip().mean
     }
 
     /// `unix_s` is the date of `now`, for the replay of a match that the message begins.
@@ -121,8 +175,10 @@ impl<G: Game> Session<G> {
             // Until the greeting, it may just be another version's.
             Err(_) | Ok(None) => return,
         };
-        if let Body::Farewell(farewell, _) = body {
-            self.their_farewell.get_or_insert(farewell);
+        match body {
+            Body::Farewell { farewell, .. } => drop(self.their_farewell.get_or_insert(farewell)),
+            _ if self.their_farewell.is_none() => self.link_worked_at = self.link.delivered_sent_at,
+            _ => {}
         }
         if let Some(playing) = &mut self.playing {
             let received = playing.receive(now, &body, &self.link);
@@ -130,10 +186,15 @@ impl<G: Game> Session<G> {
         }
     }
 
-    /// The round trip, once it has been measured often enough to judge by.
-    pub fn measured_round_trip(&self) -> Option<Duration> {
-        let round_trip = self.link.round_trip();
-        (round_trip.samples >= SAMPLES_NEEDED).then_some(round_trip.mean)
+    /// The round trip, once it has been measured often enough to judge by. That of the server's path
+    /// counts only after `direct_path_wait`.
+    pub fn measured_round_trip(
+        &self,
+        now: Instant,
+        direct_path_wait: Duration,
+    ) -> Option<RoundTrip> {
+        let may_change = self.path == Path::Server && now - self.connected_at < direct_path_wait;
+        Some(*self.link.round_trip()).filter(|trip| trip.samples >= SAMPLES_NEEDED && !may_change)
     }
 
     pub fn update(
@@ -144,11 +205,13 @@ impl<G: Game> Session<G> {
         controls: impl FnMut(&G, usize, &G::State) -> G::Input,
     ) {
         if self.closing.is_some() {
-            return;
+            return self.decide_match_if_due(now);
         }
+        let they_are_to_blame = !self.is_broken(now) || self.witness.other_is_away();
         if let Some(playing) = &mut self.playing {
-            playing.stats.relayed = self.relayed;
-            let updated = playing.update(now, &mut self.outputs, driver, controls);
+            (playing.stats.path, playing.stats.relayed) = (self.path, self.path != Path::Direct);
+            let updated =
+                playing.update(now, they_are_to_blame, &mut self.outputs, driver, controls);
             if let Some((frame, state)) = playing.state_for_guest.take() {
                 let match_number = playing.number();
                 self.lobby.outbox.send(&Message::State { match_number, frame, state: &state });
@@ -156,13 +219,14 @@ impl<G: Game> Session<G> {
             self.fail_on(now, updated);
             return self.end_match_if_due(now);
         }
-        let never_greeted = !self.lobby.is_open() && now - self.connected_at > OUTAGE_LIMIT;
+        let is_stuck = !self.lobby.is_open() || self.link.silence(now) > OUTAGE_LIMIT;
         if self.their_farewell.is_some() {
             self.close(now, Farewell::Quit, Some(ConnectError::OpponentLeft));
-        } else if self.link.silence(now) > OUTAGE_LIMIT || never_greeted {
+        } else if is_stuck && now - self.data_flowed_at > OUTAGE_LIMIT {
             self.fail(now, ConnectError::LinkLost);
         } else {
-            let updated = self.lobby.update(now, settings, self.link.round_trip());
+            let round_trip = self.measured_round_trip(now, DIRECT_PATH_WAIT);
+            let updated = self.lobby.update(now, settings, round_trip.as_ref());
             self.fail_on(now, updated);
         }
     }
@@ -176,56 +240,10 @@ impl<G: Game> Session<G> {
         self.playing = Some(Match::new(now, unix_s, parameters));
     }
 
-    fn end_match_if_due(&mut self, now: Instant) {
-        let departures = Departures {
-            their_farewell: self.their_farewell,
-            we_are_gone: self.has_waited_to_leave(now),
-            deserted: self.deserted,
-        };
-        let ending = self.playing.as_ref().and_then(|playing| playing.ending(now, &departures));
-        let Some(ending) = ending else { return };
-        let (farewell, error) = match ending {
-            Ending::Settled => return self.finish_match(ending, None),
-            Ending::WeLeft => (Farewell::Quit, None),
-            Ending::TheyLeft => (Farewell::GaveUp, Some(ConnectError::OpponentLeft)),
-            Ending::Lost | Ending::Broken => (Farewell::GaveUp, Some(ConnectError::LinkLost)),
-        };
-        self.finish_match(ending, error.clone());
-        self.close(now, farewell, error);
-    }
-
-    fn finish_match(&mut self, ending: Ending, cause: Option<ConnectError>) {
-        let Some(playing) = self.playing.take() else { return };
-        self.last_progress = Some(playing.progress());
-        playing.finish(ending, cause, &self.link, &mut self.outputs);
-    }
-
     pub fn resign(&mut self) {
         if let Some(playing) = &mut self.playing {
             playing.resign();
         }
-    }
-
-    /// Resigns any match, and says farewell once that is over and the game's messages have arrived.
-    pub fn leave(&mut self, now: Instant) {
-        self.resign();
-        self.lobby.ready = false;
-        self.leaving_since.get_or_insert(now);
-        // A match that is starting has begun for the guest, so it is resigned like any other.
-        let is_done = self.game_messages.are_delivered() && !self.lobby.is_starting();
-        let cannot_wait = self.their_farewell.is_some() || self.has_waited_to_leave(now);
-        if self.playing.is_none() && (is_done || cannot_wait) {
-            self.close(now, Farewell::Quit, None);
-        }
-    }
-
-    fn has_waited_to_leave(&self, now: Instant) -> bool {
-        self.leaving_since.is_some_and(|since| now - since > PARTING_LIMIT)
-    }
-
-    pub fn fail(&mut self, now: Instant, error: ConnectError) {
-        self.finish_match(Ending::Broken, Some(error.clone()));
-        self.close(now, Farewell::GaveUp, Some(error));
     }
 
     fn fail_on(&mut self, now: Instant, result: Result<(), ConnectError>) {
@@ -234,62 +252,27 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn close(&mut self, now: Instant, farewell: Farewell, error: Option<ConnectError>) {
-        let farewell = match error {
-            // It could overtake the message from which the other side learns the same cause.
-            Some(ConnectError::VersionsDiffer { .. } | ConnectError::MatchRefused { .. }) => None,
-            _ => Some(farewell),
-        };
-        self.closing.get_or_insert(Closing {
-            since: now,
-            farewell,
-            sent_through_server: false,
-            error,
-        });
-    }
-
-    pub fn is_closing(&self) -> bool {
-        self.closing.is_some()
-    }
-
-    /// Whether the farewell has been heard, or has had its time.
-    pub fn has_closed(&self, now: Instant) -> bool {
-        self.closing.as_ref().is_some_and(|closing| {
-            let heard =
-                self.their_farewell.is_some() || self.link.has_delivered_since(closing.since);
-            (heard && closing.sent_through_server) || now - closing.since > PARTING_LIMIT
-        })
-    }
-
-    pub fn error(&self) -> Option<&ConnectError> {
-        self.closing.as_ref()?.error.as_ref()
-    }
-
     pub fn transmit(&mut self, now: Instant, transport: &mut dyn Transport) {
-        if let Some(Closing {
-            farewell: Some(farewell), sent_through_server: sent @ false, ..
-        }) = &mut self.closing
-        {
-            let body = Body::Farewell(*farewell, self.last_progress.clone());
-            self.link.send(now, body.clone());
-            transport.send(Command::Farewell(self.link.wrap(now, body)));
-            *sent = true;
+        let playing = self.playing.is_some();
+        if std::mem::replace(&mut self.reported_playing, playing) != playing {
+            transport.send(Command::Playing(playing));
         }
-        if self.link.is_due(now, self.playing.as_ref().and_then(Match::unsent_inputs)) {
-            let farewell = self.closing.as_ref().and_then(|closing| closing.farewell);
-            let bodies = match (&mut self.playing, farewell) {
-                (Some(playing), _) => playing.next_bodies(now),
-                (None, Some(farewell)) => {
-                    vec![Body::Farewell(farewell, self.last_progress.clone())]
-                }
-                (None, None) => vec![self.last_progress.clone().map_or(Body::Probe, Body::Playing)],
-            };
+        self.send_farewell_if_due(now, transport);
+        let in_play = self.playing.as_ref().filter(|_| self.closing.is_none());
+        if self.link.is_due(now, in_play.and_then(Match::unsent_inputs)) {
+            let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {
+                Some(playing) => playing.next_bodies(now),
+                None => vec![self.last_words.first().cloned().map_or(Body::Probe, Body::Playing)],
+            });
             bodies.into_iter().for_each(|body| self.link.send(now, body));
         }
         while let Some(datagram) = self.link.poll_transmit(now) {
             transport.send(Command::Datagram(Remote::Player, datagram));
         }
-        while let Some(message) = self.lobby.outbox.poll_transmit() {
+        // Held back behind a long one, so that only the last of several setups follows it.
+        while !self.transfer.is_some_and(|transfer| transfer.sending)
+            && let Some(message) = self.lobby.outbox.poll_transmit()
+        {
             transport.send(Command::Message(Remote::Player, message));
         }
         while self.lobby.is_open()
@@ -297,7 +280,7 @@ impl<G: Game> Session<G> {
         {
             transport.send(Command::Message(Remote::Player, message));
         }
-        let broken = self.link.silence(now) > BROKEN_AFTER + self.link.round_trip().mean;
+        let broken = self.is_broken(now);
         if std::mem::replace(&mut self.reported_broken, broken) != broken {
             match broken {
                 true => tracing::warn!(

@@ -1,6 +1,6 @@
 //! What the guest has said that it is ready for. A start may cross with its taking that back.
 
-use super::messages::{Start, Wishes};
+use super::messages::{Proposal, Start, Wishes};
 use crate::online_match::OUTAGE_LIMIT;
 use std::time::Instant;
 
@@ -10,8 +10,7 @@ pub(super) struct Readiness {
 }
 
 struct Said {
-    /// The match and the setup's revision.
-    ready_for: (u32, u32),
+    ready_for: Proposal,
     choice: Vec<u8>,
     taken_back_at: Option<Instant>,
 }
@@ -35,7 +34,10 @@ impl Readiness {
     }
 
     pub fn allows(&self, start: &Start) -> bool {
-        let stated = (start.match_number, start.revision);
-        self.said.iter().any(|said| said.ready_for == stated && said.choice == start.guest_choice)
+        self.said.iter().any(|Said { ready_for, choice, .. }| {
+            (ready_for.match_number, ready_for.revision) == (start.match_number, start.revision)
+                && ready_for.timing.allows(start.input_delay, start.max_rollback)
+                && *choice == start.guest_choice
+        })
     }
 }

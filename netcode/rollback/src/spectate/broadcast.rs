@@ -13,6 +13,8 @@ const MATCHES_KEPT: usize = 2;
 const TAIL_BYTES: usize = 1000;
 /// The most that is sent on the reliable channel and not yet acknowledged.
 const WINDOW_BYTES: usize = 64 << 10;
+/// Small enough that a spectator on a slow link takes one well within our patience.
+const MESSAGE_BYTES: usize = 4 << 10;
 const REPEAT_INTERVAL: Duration = Duration::from_millis(50);
 /// With nothing new to say, or while the players' link is struggling.
 const SLOW_INTERVAL: Duration = Duration::from_millis(250);
@@ -125,12 +127,11 @@ impl Broadcast {
         let in_bulk = backlog > TAIL_BYTES && !struggling;
         let limit =
             bytes.len().min(watcher.acknowledged + if in_bulk { WINDOW_BYTES } else { TAIL_BYTES });
-        if in_bulk && watcher.sent < limit {
-            transport.send(Command::Message(
-                remote,
-                to_bytes(&piece(watcher.sent, limit).unwrap_or(Feed::Idle)),
-            ));
-            watcher.sent = limit;
+        while in_bulk && watcher.sent < limit {
+            let end = limit.min(watcher.sent + MESSAGE_BYTES);
+            let feed = piece(watcher.sent, end).unwrap_or(Feed::Idle);
+            transport.send(Command::Message(remote, to_bytes(&feed)));
+            watcher.sent = end;
         }
 
         let is_answering = now - watcher.heard_at < Duration::from_secs(1);

@@ -3,12 +3,13 @@
 use super::playback::{Playback, WatchStats};
 use super::stream::Stream;
 use super::{Feed, Receipt};
+use crate::allowance::Allowance;
 use crate::encoding::to_bytes;
 use crate::error::ConnectError;
 use crate::game::Game;
 use crate::online_match::OUTAGE_LIMIT;
 use crate::phase::Phase;
-use crate::replay::{MatchResult, Replay, ReplayError};
+use crate::replay::{MAX_FILE_BYTES, MatchResult, Replay, ReplayError};
 use crate::storage::{PendingSave, Recording, ReplayWriter};
 use crate::transport::{Command, Event, LimitedTransport, Remote, Transport};
 use std::collections::VecDeque;
@@ -18,6 +19,11 @@ use std::time::{Duration, Instant};
 const RECEIPT_INTERVAL: Duration = Duration::from_millis(100);
 /// After this much silence, ask the host for a new connection.
 const BROKEN_AFTER: Duration = Duration::from_secs(3);
+/// What a host may have us write: far more matches and bytes than two players can make.
+const MATCHES_A_SECOND: f64 = 0.2;
+const MATCHES_AT_ONCE: f64 = 64.0;
+const BYTES_A_SECOND: f64 = 8192.0;
+const BYTES_AT_ONCE: f64 = 2.0 * MAX_FILE_BYTES as f64;
 
 /// Watches a room's matches, through rematches, until the host leaves.
 pub struct Spectator<G: Game> {
@@ -33,6 +39,8 @@ pub struct Spectator<G: Game> {
     receipt_sent_at: Option<Instant>,
     reported_broken: bool,
     host_has_left: bool,
+    new_matches: Allowance,
+    new_bytes: Allowance,
 }
 
 /// A match that is over for this spectator.
@@ -66,6 +74,8 @@ impl<G: Game> Spectator<G> {
             receipt_sent_at: None,
             reported_broken: false,
             host_has_left: false,
+            new_matches: Allowance::new(MATCHES_A_SECOND, MATCHES_AT_ONCE),
+            new_bytes: Allowance::new(BYTES_A_SECOND, BYTES_AT_ONCE),
         }
     }
 
@@ -122,6 +132,9 @@ impl<G: Game> Spectator<G> {
             }
             Feed::Piece { match_number, live_frame, offset, bytes } => {
                 if self.streams.back().is_none_or(|stream| match_number > stream.number) {
+                    if !self.new_matches.take(now, 1.0) {
+                        return Err(ConnectError::bad_peer("more matches than can be played"));
+                    }
                     if self.streams.len() == 2 {
                         self.report(0);
                         self.streams.pop_front();
@@ -134,7 +147,11 @@ impl<G: Game> Spectator<G> {
                     .back_mut()
                     .filter(|stream| stream.number == match_number && !stream.reported)
                 {
+                    let held = stream.bytes_held();
                     stream.receive(now, live_frame, offset, bytes).map_err(bad_stream)?;
+                    if !self.new_bytes.take(now, (stream.bytes_held() - held).into()) {
+                        return Err(ConnectError::bad_peer("more bytes than matches can make"));
+                    }
                     stream.replay.iter().for_each(|replay| self.writer.catch_up(replay.bytes()));
                 }
             }

@@ -24,7 +24,10 @@ impl Inbox {
     pub fn push(&self, event: Event) -> bool {
         let mut queue = self.lock();
         let bytes = payload_bytes(&event);
-        let full = queue.events.len() >= Self::MAX_EVENTS || queue.bytes >= Self::MAX_BYTES;
+        // Datagrams leave room, or an honest peer's next message would look like a flood.
+        let reserved = if matches!(event, Event::Datagram(..)) { Self::MAX_EVENTS / 4 } else { 0 };
+        let full =
+            queue.events.len() + reserved >= Self::MAX_EVENTS || queue.bytes >= Self::MAX_BYTES;
         if full && bytes.is_some() {
             return false;
         }

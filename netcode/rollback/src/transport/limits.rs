@@ -4,6 +4,7 @@ use super::{
     Command, Event, MAX_DATAGRAM_BYTES, MAX_DATAGRAMS_A_SECOND, MAX_MESSAGE_BYTES, Remote,
     Transport,
 };
+use crate::allowance::Allowance;
 use crate::error::ConnectError;
 use std::time::Instant;
 
@@ -13,22 +14,14 @@ const MAX_EVENTS_A_TICK: u32 = 512;
 pub(crate) struct LimitedTransport {
     inner: Box<dyn Transport>,
     events_this_tick: u32,
-    /// How many more datagrams may be read, and when that was worked out.
-    allowance: (f32, Option<Instant>),
+    datagrams: Allowance,
 }
 
 impl LimitedTransport {
     pub fn new(transport: impl Transport + 'static) -> Self {
-        let allowance = (MAX_DATAGRAMS_A_SECOND as f32, None);
-        Self { inner: Box::new(transport), events_this_tick: 0, allowance }
-    }
-
-    fn allows_datagram(&mut self, now: Instant) -> bool {
-        let (rate, (left, since)) = (MAX_DATAGRAMS_A_SECOND as f32, self.allowance);
-        let left = (left + rate * (now - since.unwrap_or(now)).as_secs_f32()).min(rate);
-        let allowed = left >= 1.0;
-        self.allowance = (left - f32::from(allowed), Some(now));
-        allowed
+        let rate = MAX_DATAGRAMS_A_SECOND.into();
+        let datagrams = Allowance::new(rate, rate);
+        Self { inner: Box::new(transport), events_this_tick: 0, datagrams }
     }
 }
 
@@ -46,7 +39,7 @@ impl Transport for LimitedTransport {
                 Event::Message(Remote::Player, bytes) if bytes.len() > MAX_MESSAGE_BYTES => {
                     return refuse("a message that is too long");
                 }
-                Event::Datagram(Remote::Player, _) if !self.allows_datagram(now) => {}
+                Event::Datagram(Remote::Player, _) if !self.datagrams.take(now, 1.0) => {}
                 _ => return Some(event),
             }
         }

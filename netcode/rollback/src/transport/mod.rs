@@ -19,7 +19,8 @@ pub(crate) use memory::MemoryTransport;
 pub(crate) use udp::Protocol as UdpProtocol;
 
 use crate::error::ConnectError;
-use std::time::Instant;
+use crate::path::Path;
+use std::time::{Duration, Instant};
 
 /// The longest reliable message.
 pub const MAX_MESSAGE_BYTES: usize = 8 << 20;
@@ -68,14 +69,56 @@ pub enum Event {
     Message(Remote, Vec<u8>),
     /// Arrives whole, but may be lost, repeated or overtaken.
     Datagram(Remote, Vec<u8>),
-    /// Whether the players' connection goes through a relay.
-    Relayed(bool),
-    /// Whether a server, which we never lost, vouches that the other player has gone.
-    Deserted(bool),
+    /// The way that datagrams now take to the other player.
+    Path(Path),
+    /// A connection to the other player has been replaced, and no message was lost.
+    Rerouted,
+    /// How far a long message from or to the other player has come.
+    Transfer(Transfer),
+    /// From a server that both players are connected to. The first must follow `Connected`.
+    Server(ServerNews),
+    /// Somebody wants the other player's place. [`Command::NextOpponent`] gives it to them.
+    Newcomer,
     /// That spectator's connection has closed.
     SpectatorLeft(u32),
     /// The transport has stopped for good.
     Failed(ConnectError),
+}
+
+/// What a server shows of who is reachable, in the order in which it happened there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServerNews {
+    /// We have a new connection to it.
+    Reached,
+    /// We have none.
+    Lost,
+    /// Somebody has taken the other player's seat, who may well be the other player.
+    OtherCame,
+    /// The other player's connection to it has ended.
+    OtherLeft {
+        /// How long before it ended they were last heard from, if they went silent.
+        silent_for: Duration,
+    },
+    /// It has had all that we sent before [`Command::AskForReceipt`] with this number.
+    Receipt(u32),
+}
+
+/// A long message on its way, such as a large setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Transfer {
+    /// False if we are receiving it.
+    pub sending: bool,
+    /// How much has arrived. It ends at 100.
+    pub percent: u8,
+}
+
+impl Transfer {
+    /// A message of which `done` bytes have arrived, out of `total`.
+    pub fn new(sending: bool, done: usize, total: usize) -> Self {
+        Self { sending, percent: (done.min(total) as u64 * 100 / total.max(1) as u64) as u8 }
+    }
 }
 
 /// What the protocol asks of a transport.
@@ -86,8 +129,12 @@ pub enum Command {
     Message(Remote, Vec<u8>),
     /// Deliver this as an [`Event::Datagram`], or drop it. It is better lost than late.
     Datagram(Remote, Vec<u8>),
-    /// A last datagram for the other player, to go by a second way in case the first is down.
+    /// A last datagram for the other player, to go reliably through the server, if there is one.
     Farewell(Vec<u8>),
+    /// Answer with [`ServerNews::Receipt`], once the server has had all that was sent before this.
+    AskForReceipt(u32),
+    /// Whether a match is being played, so that the other player's place must be kept for them.
+    Playing(bool),
     /// While true, try to replace the connection to [`Remote::Player`].
     Broken(bool),
     /// Whether spectators may connect.
@@ -99,7 +146,8 @@ pub enum Command {
         /// What to tell them.
         reason: &'static str,
     },
-    /// In quick match: leave this opponent, and queue for another.
+    /// Leave this opponent, and wait for another: in the same room or, in quick match, the queue.
+    /// Events are ignored until the next [`Event::Waiting`] or [`Event::Calling`].
     NextOpponent,
     /// Nothing more will be sent or polled.
     Close,

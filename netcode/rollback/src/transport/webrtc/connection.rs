@@ -3,6 +3,7 @@
 //! matchbox can neither drop one peer nor restart ICE, and a fault in any handshake ends its whole
 //! socket. With a socket each, a connection can be replaced, or a spectator dropped, by itself.
 
+use super::candidates::CandidateFilter;
 use super::containment::contain;
 use super::signal::Step;
 use crate::transport::{MAX_DATAGRAM_BYTES, MAX_DATAGRAMS_A_SECOND, MAX_MESSAGE_BYTES, Remote};
@@ -12,6 +13,7 @@ use matchbox_socket::{
     Packet, PeerEvent, PeerId, PeerRequest, RtcIceServerConfig, SignalingError, Signaller,
     SignallerBuilder, WebRtcChannel, WebRtcSocket,
 };
+use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::mpsc;
@@ -64,6 +66,7 @@ pub(super) struct Plan {
     /// Whether this end makes the offer.
     pub calling: bool,
     pub ice: RtcIceServerConfig,
+    pub own_ip: Option<IpAddr>,
     pub reports: mpsc::Sender<Report>,
 }
 
@@ -78,7 +81,11 @@ impl Connection {
         let reporter =
             Reporter { remote: plan.remote, attempt: plan.attempt, reports: plan.reports };
         let task = tokio::spawn(async move {
-            let signaller = LocalSignaller { signals: signals_in, reporter: reporter.clone() };
+            let signaller = LocalSignaller {
+                signals: signals_in,
+                reporter: reporter.clone(),
+                candidates: CandidateFilter::new(plan.own_ip),
+            };
             let (socket, message_loop) = WebRtcSocket::builder("")
                 .ice_server(plan.ice)
                 .signaller_builder(Arc::new(Prebuilt(Mutex::new(Some(signaller)))))
@@ -138,8 +145,8 @@ async fn pump(
     knock(&mut reliable, &mut unreliable, peer_id).await?;
     reporter.report(Happening::Opened).await;
 
-    // A spectator has nothing to say that needs the reliable channel.
-    let max_message_bytes = if reporter.remote == Remote::Player { MAX_MESSAGE_BYTES } else { 0 };
+    // A spectator sends only receipts on the reliable channel.
+    let max_message_bytes = if reporter.remote == Remote::Player { MAX_MESSAGE_BYTES } else { 16 };
     let (mut message, mut relayed, mut allowance) = (Vec::new(), false, MAX_DATAGRAMS_A_SECOND / 5);
     let mut upkeep = tokio::time::interval(Duration::from_millis(200));
     loop {
@@ -152,7 +159,8 @@ async fn pump(
                 continue;
             }
             received = unreliable.next() => match received?.1 {
-                bytes if bytes.len() > MAX_DATAGRAM_BYTES => Happening::Misbehaved("a datagram that is too long"),
+                // The channel adds a byte.
+                bytes if bytes.len() > MAX_DATAGRAM_BYTES + 1 => Happening::Misbehaved("a datagram that is too long"),
                 _ if allowance == 0 => continue,
                 bytes => {
                     allowance -= 1;
@@ -234,6 +242,7 @@ impl Reporter {
 struct LocalSignaller {
     signals: mpsc::UnboundedReceiver<PeerEvent>,
     reporter: Reporter,
+    candidates: CandidateFilter,
 }
 
 #[async_trait]
@@ -241,6 +250,7 @@ impl Signaller for LocalSignaller {
     async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
         if let PeerRequest::Signal { data, .. } = request
             && let Some(step) = Step::from_matchbox(data)
+            && !matches!(&step, Step::Candidate(candidate) if !self.candidates.allows(candidate))
         {
             self.reporter.report(Happening::Signal(step)).await;
         }

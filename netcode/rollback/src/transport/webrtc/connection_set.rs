@@ -19,6 +19,7 @@ pub(super) struct ConnectionSet {
     /// Attempts up to this number have been seen, so a late signal cannot revive one.
     newest_attempt: u32,
     attempted_at: Option<Instant>,
+    tries_since_it_worked: u32,
     pub has_connected: bool,
 }
 
@@ -31,8 +32,18 @@ impl ConnectionSet {
         self.attempted_at.is_some_and(|at| at.elapsed() < interval)
     }
 
+    /// Counts an attempt, even one that this machine cannot make.
+    pub fn note_try(&mut self) {
+        self.attempted_at = Some(Instant::now());
+        self.tries_since_it_worked += 1;
+    }
+
+    pub fn tries_since_it_worked(&self) -> u32 {
+        self.tries_since_it_worked
+    }
+
     pub fn add(&mut self, attempt: u32, connection: Connection) {
-        (self.newest_attempt, self.attempted_at) = (attempt, Some(connection.started_at));
+        self.newest_attempt = attempt;
         self.attempts.insert(attempt, connection);
         if self.attempts.len() > MAX_ATTEMPTS {
             self.attempts.pop_first();
@@ -52,7 +63,19 @@ impl ConnectionSet {
         let Some(connection) = self.attempts.remove(&attempt) else { return false };
         self.attempts.retain(|other, _| *other > attempt && !choosing);
         (self.in_use, self.has_connected) = (Some((attempt, connection)), true);
+        // The host has yet to find out whether it works, and must not call again meanwhile.
+        self.attempted_at = self.attempted_at.map(|at| if choosing { Instant::now() } else { at });
         true
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.in_use.is_some()
+    }
+
+    pub fn set_relayed(&mut self, attempt: u32, relayed: bool) {
+        if let Some(connection) = self.get_mut(attempt) {
+            connection.relayed = relayed;
+        }
     }
 
     pub fn is_using(&self, attempt: u32) -> bool {
@@ -74,6 +97,7 @@ impl ConnectionSet {
 
     pub fn drop_attempts(&mut self) {
         self.attempts.clear();
+        self.tries_since_it_worked = 0;
     }
 
     pub fn drop_stale_attempts(&mut self) {

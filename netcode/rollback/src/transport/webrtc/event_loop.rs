@@ -8,10 +8,13 @@ use super::room::{Membership, Room};
 use super::room_client::{News, QuickHistory, RoomClient};
 use super::signal::{Envelope, Signal};
 use super::spectators::Spectators;
+use super::websocket::Received;
 use super::{Destination, ServerAddress, ice};
 use crate::error::ConnectError;
-use crate::transport::{Command, Event, Inbox, Remote};
-use slipframe_signaling::protocol::Notice;
+use crate::path::PathChoice;
+use crate::transport::{Command, Event, Inbox, Remote, ServerNews};
+use matchbox_socket::PeerId;
+use slipframe_signaling::protocol::{Notice, Request};
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, MissedTickBehavior, timeout};
@@ -20,6 +23,8 @@ use tokio::time::{Instant, MissedTickBehavior, timeout};
 const CALL_LIMIT: Duration = Duration::from_secs(20);
 /// How long a quick-match opponent may take to come to the room.
 const NO_SHOW_LIMIT: Duration = Duration::from_secs(10);
+/// How long a player who is waiting goes on trying a server that has gone, as in a restart.
+const SERVER_WAIT: Duration = Duration::from_secs(60);
 /// How long the last signals and the close frame get.
 const LEAVING_LIMIT: Duration = Duration::from_millis(500);
 /// Far more than a room holds, whatever a server says.
@@ -42,10 +47,11 @@ impl From<ConnectError> for Exit {
 pub(super) async fn run(
     server: ServerAddress,
     destination: Destination,
+    choice: PathChoice,
     mut commands: mpsc::UnboundedReceiver<Command>,
     inbox: Inbox,
 ) {
-    let (mut history, mut admit_spectators) = (QuickHistory::new(), false);
+    let (mut history, mut admit_spectators, mut was_served) = (QuickHistory::new(), false, false);
     loop {
         let (news, mut news_in) = mpsc::channel(64);
         let (reports, mut reports_in) = mpsc::channel(256);
@@ -58,7 +64,14 @@ pub(super) async fn run(
         let mut event_loop = EventLoop {
             server: &server,
             is_quick: matches!(destination, Destination::Quick { .. }),
-            room: Room { membership: None, inbox: inbox.clone(), outbox, reports, last_attempt: 0 },
+            room: Room {
+                membership: None,
+                choice,
+                inbox: inbox.clone(),
+                outbox,
+                reports,
+                last_attempt: 0,
+            },
             other_player: OtherPlayer::new(if matches!(destination, Destination::Watch(_)) {
                 Role::Spectator
             } else {
@@ -67,9 +80,12 @@ pub(super) async fn run(
             spectators: Spectators::default(),
             admit_spectators: &mut admit_spectators,
             urgent,
+            is_playing: false,
+            was_served: &mut was_served,
+            server_lost_at: None,
         };
         event_loop.spectators.admit(&event_loop.room, *event_loop.admit_spectators);
-        let mut upkeep = tokio::time::interval(Duration::from_millis(100));
+        let mut upkeep = tokio::time::interval(Duration::from_millis(50));
         upkeep.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
         let exit = loop {
@@ -106,6 +122,10 @@ struct EventLoop<'a> {
     spectators: Spectators,
     admit_spectators: &'a mut bool,
     urgent: watch::Sender<bool>,
+    is_playing: bool,
+    /// Whether the server has ever taken us in, and so is worth waiting for.
+    was_served: &'a mut bool,
+    server_lost_at: Option<Instant>,
 }
 
 impl EventLoop<'_> {
@@ -116,10 +136,12 @@ impl EventLoop<'_> {
             Command::Farewell(datagram) => {
                 self.other_player.signal(&self.room, Signal::Farewell(datagram))
             }
-            Command::Broken(broken) => {
-                self.other_player.set_broken(broken);
-                self.urgent.send_replace(broken);
+            Command::AskForReceipt(number) => self.room.ask_for_receipt(number),
+            Command::Playing(playing) => {
+                self.is_playing = playing;
+                self.room.request(Request::Playing(playing));
             }
+            Command::Broken(broken) => self.other_player.set_broken(broken),
             Command::AdmitSpectators(admit) => {
                 *self.admit_spectators = admit;
                 self.spectators.admit(&self.room, admit);
@@ -127,84 +149,140 @@ impl EventLoop<'_> {
             Command::Dismiss { spectator, reason } => {
                 self.spectators.dismiss(&self.room, spectator, reason)
             }
-            Command::NextOpponent => return Err(Exit::NextOpponent),
+            Command::NextOpponent if self.is_quick => return Err(Exit::NextOpponent),
+            Command::NextOpponent => self.other_player.start_over(&mut self.room)?,
             Command::Close => return Err(Exit::Closed),
         }
         Ok(())
     }
 
-    fn send(&self, remote: Remote, outgoing: Outgoing) {
+    fn send(&mut self, remote: Remote, outgoing: Outgoing) {
         match remote {
-            Remote::Player => self.other_player.connections.send(outgoing),
-            Remote::Spectator(number) => self.spectators.send(number, outgoing),
+            Remote::Player => self.other_player.channel.send(&self.room, outgoing),
+            Remote::Spectator(number) => self.spectators.send(&self.room, number, outgoing),
         }
     }
 
     fn hear(&mut self, news: News) -> Result<(), Exit> {
         match news {
-            News::Queued => drop(self.room.inbox.push(Event::Waiting)),
-            News::Notice(notice) => self.read(notice)?,
-            // A running match does not need the server, and the client keeps trying to get back.
-            News::Lost(error) if self.other_player.connections.has_connected => {
-                if self.room.membership.take().is_some() {
-                    tracing::info!("lost the signaling server; carrying on without it ({error})");
+            News::Queued => {
+                (*self.was_served, self.server_lost_at) = (true, None);
+                self.room.inbox.push(Event::Waiting);
+            }
+            News::Welcome { id, mut members, ice, relays, own_ip } => {
+                members.truncate(MAX_MEMBERS);
+                let (ice, since) = (ice::config(self.server, &ice), Instant::now());
+                self.enter(Membership { id, members, ice, since, relays, own_ip })?;
+            }
+            News::Received(Received::Notice(notice)) => self.read(notice)?,
+            News::Received(Received::Relayed { sender, reliable, payload }) => {
+                let (room, channel) = (&self.room, &mut self.other_player.channel);
+                if channel.relay_id(room) == Some(sender) {
+                    channel
+                        .receive_relayed(room, reliable, payload)
+                        .map_err(ConnectError::bad_peer)?;
+                } else {
+                    self.spectators.receive_relayed(room, sender, reliable, payload);
                 }
             }
-            News::Lost(error) => return Err(error.into()),
+            News::Received(Received::Receipt(number)) => {
+                self.room.inbox.push(Event::Server(ServerNews::Receipt(number)));
+            }
+            News::Lost(error) => self.lose_server(error)?,
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, membership: Membership) -> Result<(), ConnectError> {
+        (*self.was_served, self.server_lost_at) = (true, None);
+        self.room.membership = Some(membership);
+        let paths = self.room.paths();
+        match (paths.server, paths.direct) {
+            _ if self.other_player.channel.is_open => {}
+            (false, false) => return Err(ConnectError::ServerDoesNotRelay),
+            (false, true) if !has_network() => return Err(ConnectError::NoNetwork),
+            _ => {}
+        }
+        self.room.request(Request::Playing(self.is_playing));
+        self.other_player.membership_changed(&self.room);
+        self.spectators.membership_changed(&self.room);
+        self.other_player.upkeep(&mut self.room);
+        Ok(())
+    }
+
+    /// The client keeps trying to get back. This gives the error if that is no use.
+    fn lose_server(&mut self, error: ConnectError) -> Result<(), ConnectError> {
+        use ConnectError::{GalleryFull, NoSuchRoom, RoomFull, ServerSilent};
+        let is_first_failure = self.server_lost_at.is_none();
+        let lost_for = self.server_lost_at.get_or_insert_with(Instant::now).elapsed();
+        let tries_again = match error {
+            // A direct path does not need the server, and the protocol has time limits of its own.
+            _ if self.other_player.channel.is_open => true,
+            RoomFull | NoSuchRoom | GalleryFull => false,
+            _ if *self.was_served => lost_for < SERVER_WAIT,
+            // Under heavy loss, TCP can take that long over one handshake.
+            ServerSilent { .. } => is_first_failure,
+            _ => false,
+        };
+        if !tries_again {
+            return Err(error);
+        }
+        if is_first_failure {
+            tracing::info!("lost the signaling server; trying again ({error})");
+            self.room.membership = None;
+            self.other_player.membership_changed(&self.room);
+            self.spectators.membership_changed(&self.room);
         }
         Ok(())
     }
 
     fn read(&mut self, notice: Notice) -> Result<(), Exit> {
         let room = &mut self.room;
-        if let Notice::Welcome { id, mut members, ice } = notice {
-            if !self.other_player.connections.has_connected && !has_network() {
-                return Err(ConnectError::NoNetwork.into());
-            }
-            members.truncate(MAX_MEMBERS);
-            room.membership = Some(Membership {
-                id,
-                members,
-                ice: ice::config(self.server, &ice),
-                since: Instant::now(),
-            });
-            self.spectators.forgive();
-            self.other_player.room_changed(room, true);
-            self.other_player.upkeep(room);
-            return Ok(());
-        }
-        let Some(Membership { members, .. }) = &mut room.membership else { return Ok(()) };
-        let changed = match notice {
+        let Some(Membership { members, ice, .. }) = &mut room.membership else { return Ok(()) };
+        match notice {
             Notice::Joined(member) if members.len() < MAX_MEMBERS => {
-                Some(*members.push_mut(member))
+                members.push(member);
+                if member.seated {
+                    self.other_player.player_came(room);
+                    self.other_player.upkeep(room);
+                }
             }
-            Notice::PeerLeft(id) => members.extract_if(.., |member| member.id == id).last(),
+            Notice::PeerLeft(id) => self.see_off(id, Duration::ZERO)?,
+            Notice::Left { id, silent_ms, .. } => {
+                self.see_off(id, Duration::from_millis(silent_ms.into()))?
+            }
+            Notice::Ice(renewed) => *ice = ice::config(self.server, &renewed),
             Notice::Signal { sender, data } => {
                 let seated =
                     members.iter().find(|member| member.id == sender).map(|member| member.seated);
-                return match (seated, serde_json::from_value::<Envelope>(data)) {
+                match (seated, serde_json::from_value::<Envelope>(data)) {
                     (Some(true), Ok(envelope)) => {
-                        Ok(self.other_player.receive(room, sender, envelope)?)
+                        self.other_player.receive(room, sender, envelope)?
                     }
                     (Some(false), Ok(envelope)) if self.other_player.role == Role::Host => {
-                        self.spectators.receive(room, sender, envelope.signal);
-                        Ok(())
+                        self.spectators.receive(room, sender, envelope)
                     }
-                    _ => Ok(()),
-                };
+                    _ => {}
+                }
             }
-            _ => None,
-        };
-        match changed {
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn see_off(&mut self, id: PeerId, silent_for: Duration) -> Result<(), Exit> {
+        let members = self.room.membership.iter_mut().map(|membership| &mut membership.members);
+        match members.flat_map(|members| members.extract_if(.., |member| member.id == id)).last() {
             // Their time ran out a moment before ours, and we have the same to report.
-            Some(member) if member.seated && self.other_player.calling_for() > CALL_LIMIT / 2 => {
+            Some(member)
+                if member.seated && self.other_player.calling_for() > CALL_LIMIT * 3 / 4 =>
+            {
                 return Err(Exit::NoPath);
             }
             Some(member) if member.seated => {
-                self.other_player.room_changed(room, false);
-                self.other_player.upkeep(room);
+                self.other_player.player_left(&self.room, id, silent_for)
             }
-            Some(member) => self.spectators.member_left(room, member.id),
+            Some(_) => self.spectators.member_left(&self.room, id),
             None => {}
         }
         Ok(())
@@ -221,6 +299,8 @@ impl EventLoop<'_> {
     fn upkeep(&mut self) -> Result<(), Exit> {
         self.other_player.upkeep(&mut self.room);
         self.spectators.upkeep(&self.room);
+        let urgent = self.other_player.doubts_the_server(&self.room);
+        self.urgent.send_if_modified(|was| std::mem::replace(was, urgent) != urgent);
         let waited_in_room = self
             .room
             .membership
@@ -229,8 +309,7 @@ impl EventLoop<'_> {
         if self.other_player.calling_for() > CALL_LIMIT {
             return Err(Exit::NoPath);
         }
-        let is_alone =
-            !self.other_player.connections.has_connected && self.room.players().next().is_none();
+        let is_alone = !self.other_player.channel.is_open && self.room.players().next().is_none();
         if self.is_quick && is_alone && waited_in_room > NO_SHOW_LIMIT {
             return Err(Exit::NextOpponent);
         }
@@ -241,6 +320,7 @@ impl EventLoop<'_> {
         let error = match exit {
             Exit::Closed | Exit::NextOpponent => return,
             Exit::Failed(error) => error,
+            Exit::NoPath if self.room.paths().direct && !has_network() => ConnectError::NoNetwork,
             Exit::NoPath if !self.other_player.has_answered => ConnectError::NoAnswer,
             Exit::NoPath => {
                 let relay = self

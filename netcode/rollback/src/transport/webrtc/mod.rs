@@ -1,15 +1,20 @@
-//! From a server's address and a room code to open WebRTC channels, and to new ones after an outage.
+//! From a server's address and a room code to an open channel: through the server at once, over
+//! WebRTC whenever that works, and by new connections after an outage.
 //!
 //! This is the only part with sockets and a clock of its own. It runs on one thread, behind
 //! [`Transport`].
 
 mod address;
+mod candidates;
+mod channel;
 mod connection;
 mod connection_set;
 mod containment;
 mod diagnosis;
+mod direct_health;
 mod event_loop;
 pub(crate) mod ice;
+pub(crate) mod message_stream;
 mod other_player;
 mod room;
 mod room_client;
@@ -20,6 +25,7 @@ mod websocket;
 pub use address::ServerAddress;
 
 use crate::error::ConnectError;
+use crate::path::PathChoice;
 use crate::transport::{Command, Event, Inbox, Transport};
 use slipframe_signaling::RoomCode;
 use std::thread::JoinHandle;
@@ -40,10 +46,10 @@ pub(crate) struct WebRtcTransport {
 }
 
 impl WebRtcTransport {
-    pub fn open(server: ServerAddress, destination: Destination) -> Self {
+    pub fn open(server: ServerAddress, destination: Destination, choice: PathChoice) -> Self {
         let (inbox, (commands, commands_in)) = (Inbox::default(), mpsc::unbounded_channel());
         let name = server.to_string();
-        let work = event_loop::run(server, destination, commands_in, inbox.clone());
+        let work = event_loop::run(server, destination, choice, commands_in, inbox.clone());
         let thread = tokio::runtime::Builder::new_current_thread().enable_all().build().and_then(
             |runtime| {
                 std::thread::Builder::new().name("network".to_owned()).spawn(move || {

@@ -1,23 +1,26 @@
 //! Finding the other player in the room, and finding them again after an outage. For a spectator,
 //! that is the host.
 
+use super::channel::Channel;
 use super::connection::{Happening, Report};
-use super::connection_set::ConnectionSet;
 use super::room::Room;
 use super::signal::{Envelope, Secret, Signal, Step};
 use crate::encoding::plain_text;
 use crate::error::ConnectError;
-use crate::transport::{Event, MAX_DATAGRAM_BYTES, Remote};
+use crate::transport::{Event, Remote, ServerNews};
 use matchbox_socket::PeerId;
 use std::time::Duration;
 use tokio::time::Instant;
 
-const FIRST_CALL_INTERVAL: Duration = Duration::from_secs(3);
-const RECALL_INTERVAL: Duration = Duration::from_millis(1500);
+const CALL_INTERVAL: Duration = Duration::from_secs(3);
+const BROKEN_CALL_INTERVAL: Duration = Duration::from_millis(1500);
+/// While the server carries the match, calls grow further apart after this many, up to a minute.
+const EAGER_CALLS: u32 = 3;
+const MAX_CALL_INTERVAL: Duration = Duration::from_secs(60);
 /// More answers than this are not worth their certificates.
 const MIN_ANSWER_INTERVAL: Duration = Duration::from_millis(100);
-/// How long the other player must be out of the room to have deserted.
-const DESERTED_AFTER: Duration = Duration::from_secs(10);
+/// Long enough for the protocol to notice that the player whose place a newcomer wants has gone.
+const NEWCOMER_WAIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -26,20 +29,29 @@ pub(super) enum Role {
     Spectator,
 }
 
+/// Somebody who has the other seat, and is not the player that we met.
+struct Newcomer {
+    id: PeerId,
+    greeting: Envelope,
+    since: Instant,
+}
+
 pub(super) struct OtherPlayer {
     pub role: Role,
-    pub connections: ConnectionSet,
+    pub channel: Channel,
     /// Their present id, as far as we know.
     id: Option<PeerId>,
     secret: Option<Secret>,
-    /// Until the first connection: when there was first somebody to connect to.
+    /// As spectator: the host's number for our place.
+    admission: Option<u64>,
+    /// The previous opponent, who may not have left the room yet.
+    former_id: Option<PeerId>,
+    newcomer: Option<Newcomer>,
+    /// Until the channel opens: when there was first somebody to connect to.
     calling_since: Option<Instant>,
     pub has_answered: bool,
     pub got_relay_address: bool,
-    broken_since: Option<Instant>,
-    /// When we saw them leave the room, on our present WebSocket.
-    absent_since: Option<Instant>,
-    deserted: bool,
+    is_broken: bool,
     asked_to_watch_at: Option<Instant>,
 }
 
@@ -47,42 +59,88 @@ impl OtherPlayer {
     pub fn new(role: Role) -> Self {
         Self {
             role,
-            connections: ConnectionSet::default(),
+            channel: Channel::new(Remote::Player, role == Role::Host),
             id: None,
             secret: None,
+            admission: None,
+            former_id: None,
+            newcomer: None,
             calling_since: None,
             has_answered: false,
             got_relay_address: false,
-            broken_since: None,
-            absent_since: None,
-            deserted: false,
+            is_broken: false,
             asked_to_watch_at: None,
         }
     }
 
-    /// The players in the room have changed. `we_just_came` if those there were there before us.
-    pub fn room_changed(&mut self, room: &Room, we_just_came: bool) {
-        let first_player = room.players().next();
-        self.absent_since = (first_player.is_none() && !we_just_came).then(Instant::now);
-        if self.connections.has_connected {
-            if self.role != Role::Spectator {
-                self.id = first_player;
-                self.connections.call_again_at_once();
-            }
-            return;
+    /// Forgets this opponent, and meets the newcomer or waits for one.
+    pub fn start_over(&mut self, room: &mut Room) -> Result<(), ConnectError> {
+        let (former_id, newcomer) = (self.channel.proven_id(), self.newcomer.take());
+        *self = Self { former_id, ..Self::new(Role::Host) };
+        let invites = |newcomer: &Newcomer| matches!(newcomer.greeting.signal, Signal::Invite(_));
+        self.meet(room, newcomer.as_ref().is_some_and(invites));
+        newcomer.map_or(Ok(()), |newcomer| self.receive(room, newcomer.id, newcomer.greeting))
+    }
+
+    /// We have a new connection to the server, or none.
+    pub fn membership_changed(&mut self, room: &Room) {
+        self.newcomer = None;
+        self.channel.set_proven_id(room, None);
+        if self.channel.is_open {
+            room.tell_of_server();
+            self.find_again(room);
+        } else if room.membership.is_some() {
+            self.meet(room, true);
+        } else {
+            self.calling_since = None;
+            room.inbox.push(Event::Calling);
         }
+    }
+
+    pub fn player_came(&mut self, room: &Room) {
+        if !self.channel.is_open {
+            return self.meet(room, false);
+        }
+        room.inbox.push(Event::Server(ServerNews::OtherCame));
+        self.find_again(room);
+    }
+
+    pub fn player_left(&mut self, room: &Room, id: PeerId, silent_for: Duration) {
+        self.newcomer.take_if(|newcomer| newcomer.id == id);
+        if !self.channel.is_open {
+            self.meet(room, false);
+        } else if self.channel.proven_id() == Some(id) {
+            self.channel.set_proven_id(room, None);
+            room.inbox.push(Event::Server(ServerNews::OtherLeft { silent_for }));
+        }
+    }
+
+    /// Begins afresh with whoever is in the room. `we_just_came` if they were there before us.
+    fn meet(&mut self, room: &Room, we_just_came: bool) {
+        let player = room.players().find(|id| Some(*id) != self.former_id);
         if self.role != Role::Spectator {
-            self.role =
-                if we_just_came && first_player.is_some() { Role::Guest } else { Role::Host };
-            (self.connections, self.id, self.secret) =
-                (ConnectionSet::default(), first_player, None);
+            let role = if we_just_came && player.is_some() { Role::Guest } else { Role::Host };
+            *self = Self { id: player, former_id: self.former_id, ..Self::new(role) };
         }
-        if let (Role::Host, Some(guest)) = (self.role, first_player) {
-            let secret = *self.secret.insert(Secret::random());
-            room.signal(guest, None, Signal::Invite(secret));
+        match (self.role, player) {
+            (Role::Host, Some(guest)) => {
+                let secret = *self.secret.insert(Secret::random());
+                room.signal(guest, None, Signal::Invite(secret));
+            }
+            (Role::Guest, Some(host)) => room.signal(host, None, Signal::Knock),
+            _ => {}
         }
-        self.calling_since = first_player.map(|_| Instant::now());
-        room.inbox.push(if first_player.is_some() { Event::Calling } else { Event::Waiting });
+        self.calling_since = player.map(|_| Instant::now());
+        room.inbox.push(if player.is_some() { Event::Calling } else { Event::Waiting });
+    }
+
+    /// One of us has a new id, so each must show the other who it is.
+    fn find_again(&mut self, room: &Room) {
+        if self.role != Role::Spectator {
+            self.id = room.players().next();
+            self.signal(room, Signal::Back);
+            self.channel.connections.call_again_at_once();
+        }
     }
 
     pub fn receive(
@@ -94,45 +152,75 @@ impl OtherPlayer {
         let Some(own_id) = room.membership.as_ref().map(|membership| membership.id) else {
             return Ok(());
         };
-        let is_proven = self
-            .secret
-            .zip(envelope.proof)
-            .is_some_and(|(secret, proof)| secret.accepts(&proof, sender, own_id));
-        // A spectator has no secret, so it keeps to the player who first called it.
-        let is_intruding =
-            self.id.is_some_and(|id| id != sender && room.players().any(|player| player == id));
+        let is_proven = match (self.role, &self.secret, &envelope.proof) {
+            // A spectator has no secret, so it keeps to the player who first answered it.
+            (Role::Spectator, ..) => {
+                self.id.is_none_or(|id| id == sender || room.players().all(|player| player != id))
+            }
+            (_, Some(secret), Some(proof)) => secret.accepts(proof, sender, own_id),
+            _ => false,
+        };
+        let is_meeting = !self.channel.is_open && self.id == Some(sender);
+        match (&envelope.signal, self.role) {
+            (Signal::Invite(secret), Role::Guest) if is_meeting => self.secret = Some(*secret),
+            (Signal::Knock, Role::Host) if is_meeting => {}
+            (Signal::Full, Role::Host | Role::Guest) if is_meeting && self.former_id.is_none() => {
+                return Err(ConnectError::RoomFull);
+            }
+            (Signal::Invite(_) | Signal::Knock, Role::Host | Role::Guest)
+                if self.channel.is_open =>
+            {
+                if self.channel.proven_id() != Some(sender) {
+                    let (greeting, since) = (envelope, Instant::now());
+                    self.newcomer = Some(Newcomer { id: sender, greeting, since });
+                }
+                return Ok(());
+            }
+            _ if !is_proven => return Ok(()),
+            (Signal::Dismissed(reason), Role::Spectator) => {
+                return Err(ConnectError::Dismissed { reason: plain_text(reason, 200) });
+            }
+            (Signal::Admit(admission), Role::Spectator) => {
+                if self.admission.replace(*admission) != Some(*admission) {
+                    self.channel = Channel::new(Remote::Player, false);
+                    self.calling_since = Some(Instant::now());
+                }
+            }
+            (Signal::Call { .. }, _)
+            | (Signal::Back | Signal::Farewell(_), Role::Host | Role::Guest) => {}
+            _ => return Ok(()),
+        }
+        if !self.channel.is_open {
+            if !room.paths().meets(envelope.paths) {
+                return Err(ConnectError::NoPathInCommon);
+            }
+            self.channel.their_paths = envelope.paths;
+        } else if let (Some(known), Some(paths)) = (&mut self.channel.their_paths, envelope.paths) {
+            *known = paths;
+        }
+        self.id = Some(sender);
+        self.channel.set_proven_id(room, Some(sender));
         match envelope.signal {
-            _ if is_intruding => {}
-            Signal::Invite(secret)
-                if self.role == Role::Guest && !self.connections.has_connected =>
-            {
-                self.secret = Some(secret)
-            }
-            Signal::Dismissed(reason) if self.role == Role::Spectator => {
-                return Err(ConnectError::Dismissed { reason: plain_text(&reason, 200) });
-            }
-            _ if !is_proven && self.role != Role::Spectator => {}
-            Signal::Call { attempt, step } => {
-                let is_call = matches!(step, Step::Offer(_))
-                    && self.role != Role::Host
-                    && self.connections.is_new_attempt(attempt);
-                if is_call && !self.connections.attempted_within(MIN_ANSWER_INTERVAL) {
-                    self.id = Some(sender);
-                    room.connect(&mut self.connections, Remote::Player, sender, Some(attempt));
-                }
-                if let Some(connection) = self.connections.get_mut(attempt) {
-                    connection.signal(step);
-                    self.has_answered = true;
-                }
-            }
-            Signal::Farewell(datagram)
-                if self.role != Role::Spectator && datagram.len() <= MAX_DATAGRAM_BYTES =>
-            {
+            Signal::Call { attempt, step } => self.take_call(room, sender, attempt, step),
+            Signal::Farewell(datagram) => {
                 room.inbox.push(Event::Datagram(Remote::Player, datagram));
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn take_call(&mut self, room: &mut Room, caller: PeerId, attempt: u32, step: Step) {
+        let connections = &mut self.channel.connections;
+        let is_offer = matches!(step, Step::Offer(_)) && connections.is_new_attempt(attempt);
+        if is_offer && self.role != Role::Host && !connections.attempted_within(MIN_ANSWER_INTERVAL)
+        {
+            room.connect(connections, Remote::Player, caller, Some(attempt));
+        }
+        if let Some(connection) = connections.get_mut(attempt) {
+            connection.signal(step);
+            self.has_answered = true;
+        }
     }
 
     pub fn report(&mut self, room: &Room, report: Report) -> Result<(), ConnectError> {
@@ -142,8 +230,7 @@ impl OtherPlayer {
             self.signal(room, Signal::Call { attempt: report.attempt, step });
             return Ok(());
         }
-        room.deliver(&mut self.connections, report, self.role == Role::Host)
-            .map_err(ConnectError::bad_peer)
+        self.channel.receive_report(room, report).map_err(ConnectError::bad_peer)
     }
 
     pub fn signal(&self, room: &Room, signal: Signal) {
@@ -152,35 +239,35 @@ impl OtherPlayer {
         }
     }
 
-    /// How long the first connection has been in the making.
+    /// How long the channel has been in the making.
     pub fn calling_for(&self) -> Duration {
-        let since = self.calling_since.filter(|_| !self.connections.has_connected);
+        let since = self.calling_since.filter(|_| !self.channel.is_open);
         since.map_or(Duration::ZERO, |since| since.elapsed())
     }
 
     pub fn set_broken(&mut self, broken: bool) {
-        self.broken_since = broken.then(Instant::now);
-        if !broken && self.role == Role::Host {
-            // The old connection came back by itself, and changing over would cost a hiccup.
-            self.connections.drop_attempts();
-        }
+        self.is_broken = broken;
+    }
+
+    /// Whether the silence may be our own connection to the server's. Not if it has seen them go.
+    pub fn doubts_the_server(&self, room: &Room) -> bool {
+        self.is_broken && (room.membership.is_none() || room.players().next().is_some())
     }
 
     /// Calls, or asks to be called, whenever there is no working connection.
     pub fn upkeep(&mut self, room: &mut Room) {
-        self.connections.drop_stale_attempts();
-        self.tell_of_desertion(room);
-        let interval =
-            if self.connections.has_connected { RECALL_INTERVAL } else { FIRST_CALL_INTERVAL };
-        if self.connections.has_connected && self.broken_since.is_none() {
-            return;
+        self.channel.upkeep(room);
+        if let Some(newcomer) = self.newcomer.take_if(|new| new.since.elapsed() > NEWCOMER_WAIT) {
+            room.signal(newcomer.id, None, Signal::Full);
+        } else if self.newcomer.is_some() {
+            room.inbox.push(Event::Newcomer);
         }
+        let has_no_path = self.is_broken || !self.channel.is_open;
         match (self.role, self.id) {
-            (Role::Host, Some(guest)) if !self.connections.attempted_within(interval) => {
-                room.connect(&mut self.connections, Remote::Player, guest, None)
-            }
+            (Role::Host, Some(guest)) => self.call_if_due(room, guest),
             (Role::Spectator, _)
-                if self.asked_to_watch_at.is_none_or(|at| at.elapsed() > FIRST_CALL_INTERVAL) =>
+                if has_no_path
+                    && self.asked_to_watch_at.is_none_or(|at| at.elapsed() > CALL_INTERVAL) =>
             {
                 // Nothing says which player is the host. The guest ignores this.
                 for player in room.players() {
@@ -192,17 +279,22 @@ impl OtherPlayer {
         }
     }
 
-    /// A player who kept one WebSocket through the whole outage, and saw the other leave the room,
-    /// wins by forfeit. Both cannot: whoever was seen to leave has lost their WebSocket.
-    fn tell_of_desertion(&mut self, room: &Room) {
-        let deserted = match (&room.membership, self.broken_since, self.absent_since) {
-            (Some(membership), Some(broken_since), Some(absent_since)) => {
-                membership.since < broken_since && absent_since.elapsed() > DESERTED_AFTER
+    fn call_if_due(&mut self, room: &mut Room, guest: PeerId) {
+        let is_needless = self.channel.has_direct(room) && !self.is_broken;
+        if is_needless || !self.channel.allows_direct(room) {
+            // If the old connection came back by itself, changing over would cost a hiccup.
+            return self.channel.connections.drop_attempts();
+        }
+        let connections = &mut self.channel.connections;
+        let interval = match connections.tries_since_it_worked() {
+            _ if self.is_broken => BROKEN_CALL_INTERVAL,
+            tries if self.channel.is_open && tries > EAGER_CALLS => {
+                (CALL_INTERVAL * tries).min(MAX_CALL_INTERVAL)
             }
-            _ => false,
+            _ => CALL_INTERVAL,
         };
-        if std::mem::replace(&mut self.deserted, deserted) != deserted {
-            room.inbox.push(Event::Deserted(deserted));
+        if !connections.attempted_within(interval) && room.players().any(|id| id == guest) {
+            room.connect(connections, Remote::Player, guest, None);
         }
     }
 }

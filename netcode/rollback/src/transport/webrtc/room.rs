@@ -1,16 +1,19 @@
-//! What the calls to the other player and to spectators share: who is in the room, and the means
-//! to signal them, connect to them, and report to the protocol.
+//! What the channels to the other player and to spectators share: who is in the room, and the means
+//! to signal them, relay to them, connect to them, and report to the protocol.
 
-use super::connection::{Connection, Happening, Plan, Report};
+use super::connection::{Connection, Plan, Report};
 use super::connection_set::ConnectionSet;
 use super::diagnosis::has_network;
-use super::signal::{Envelope, Secret, Signal};
-use crate::transport::{Event, Inbox, Remote};
+use super::signal::{Envelope, Paths, Secret, Signal};
+use crate::path::PathChoice;
+use crate::transport::{Event, Inbox, Remote, ServerNews};
 use matchbox_socket::{PeerId, RtcIceServerConfig};
-use serde_json::Value;
-use slipframe_signaling::protocol::Member;
+use serde_json::json;
+use slipframe_signaling::protocol::{Member, Relayed, Request};
+use std::net::IpAddr;
 use tokio::sync::mpsc;
 use tokio::time::Instant;
+use tokio_tungstenite::tungstenite::Message;
 
 /// Our place in the room, for as long as one WebSocket lasts.
 pub(super) struct Membership {
@@ -18,36 +21,78 @@ pub(super) struct Membership {
     pub members: Vec<Member>,
     pub ice: RtcIceServerConfig,
     pub since: Instant,
+    /// Whether the server relays. The first release's does not say, and takes no requests.
+    pub relays: Option<bool>,
+    /// The address from which this machine reaches the server.
+    pub own_ip: Option<IpAddr>,
 }
 
 pub(super) struct Room {
     pub membership: Option<Membership>,
+    pub choice: PathChoice,
     pub inbox: Inbox,
-    pub outbox: mpsc::UnboundedSender<(PeerId, Value)>,
+    pub outbox: mpsc::UnboundedSender<Message>,
     pub reports: mpsc::Sender<Report>,
     pub last_attempt: u32,
 }
 
 impl Room {
+    pub fn members(&self) -> impl Iterator<Item = &Member> {
+        self.membership.iter().flat_map(|membership| &membership.members)
+    }
+
     /// The other players in the room, in order of arrival.
     pub fn players(&self) -> impl Iterator<Item = PeerId> {
-        self.membership
-            .iter()
-            .flat_map(|membership| &membership.members)
-            .filter(|member| member.seated)
-            .map(|member| member.id)
+        self.members().filter(|member| member.seated).map(|member| member.id)
+    }
+
+    /// The paths that we can use at present.
+    pub fn paths(&self) -> Paths {
+        let relays = self.membership.as_ref().is_some_and(|ours| ours.relays == Some(true));
+        Paths {
+            direct: self.choice != PathChoice::Server,
+            server: self.choice != PathChoice::Direct && relays,
+        }
     }
 
     pub fn signal(&self, receiver: PeerId, secret: Option<&Secret>, signal: Signal) {
         let Some(membership) = &self.membership else { return };
-        let envelope =
-            Envelope { proof: secret.map(|secret| secret.prove(membership.id, receiver)), signal };
-        let _ = self
-            .outbox
-            .send((receiver, serde_json::to_value(envelope).expect("an envelope is plain data")));
+        let proof = secret.map(|secret| secret.prove(membership.id, receiver));
+        let data = Envelope { proof, signal, paths: Some(self.paths()) };
+        let request = json!({ "Signal": { "receiver": receiver, "data": data } });
+        self.send(Message::text(request.to_string()));
     }
 
-    /// Starts an attempt on `connections`: our own call, or our answer to the attempt with this number.
+    pub fn relay(&self, receiver: PeerId, reliable: bool, payload: &[u8]) {
+        self.send(Message::binary(Relayed::new(reliable, receiver, payload).encode()));
+    }
+
+    pub fn request(&self, request: Request) {
+        if self.membership.as_ref().is_some_and(|membership| membership.relays.is_some()) {
+            self.send(Message::text(json!(request).to_string()));
+        }
+    }
+
+    /// Every WebSocket server answers a ping with its bytes, after reading what came before it.
+    pub fn ask_for_receipt(&self, number: u32) {
+        self.send(Message::Ping(number.to_le_bytes().to_vec().into()));
+    }
+
+    fn send(&self, message: Message) {
+        if self.membership.is_some() {
+            // The client outlasts the room.
+            let _ = self.outbox.send(message);
+        }
+    }
+
+    /// Tells the protocol whether we are on the server.
+    pub fn tell_of_server(&self) {
+        let news = if self.membership.is_some() { ServerNews::Reached } else { ServerNews::Lost };
+        self.inbox.push(Event::Server(news));
+    }
+
+    /// Starts an attempt on `connections`: our own call, or our answer to the attempt with this
+    /// number. Nothing else opens WebRTC, so this alone keeps a hidden address hidden.
     pub fn connect(
         &mut self,
         connections: &mut ConnectionSet,
@@ -55,59 +100,16 @@ impl Room {
         peer_id: PeerId,
         answering: Option<u32>,
     ) {
-        let Some(membership) = self.membership.as_ref().filter(|_| has_network()) else { return };
+        let Some(membership) = &self.membership else { return };
+        connections.note_try();
+        if !self.paths().direct || !has_network() {
+            return;
+        }
         self.last_attempt += 1;
         let (attempt, calling) = (answering.unwrap_or(self.last_attempt), answering.is_none());
-        let (ice, reports) = (membership.ice.clone(), self.reports.clone());
-        connections.add(
-            attempt,
-            Connection::start(Plan { remote, attempt, peer_id, calling, ice, reports }),
-        );
-    }
-
-    /// Passes on what a connection carried. Gives the cause if the other end misbehaved.
-    pub fn deliver(
-        &self,
-        connections: &mut ConnectionSet,
-        report: Report,
-        choosing: bool,
-    ) -> Result<(), &'static str> {
-        let Report { remote, attempt, news } = report;
-        let proves_use = match news {
-            Happening::Opened => choosing,
-            Happening::Message(_) | Happening::Datagram(_) => true,
-            _ => false,
-        };
-        if proves_use && connections.adopt(attempt, choosing) {
-            self.inbox.push(Event::Connected { remote, hosting: choosing });
-            self.tell_route(remote, connections.is_relayed());
-        }
-        match news {
-            Happening::Closed => connections.remove(attempt),
-            Happening::Relayed(relayed) => {
-                if let Some(connection) = connections.get_mut(attempt) {
-                    connection.relayed = relayed;
-                }
-                self.tell_route(remote, connections.is_relayed());
-            }
-            _ if !connections.is_using(attempt) => {}
-            Happening::Misbehaved(cause) => return Err(cause),
-            Happening::Datagram(bytes) => drop(self.inbox.push(Event::Datagram(remote, bytes))),
-            Happening::Message(bytes) => {
-                return self
-                    .inbox
-                    .push(Event::Message(remote, bytes))
-                    .then_some(())
-                    .ok_or(Inbox::OVERFLOW);
-            }
-            Happening::Signal(_) | Happening::Opened => {}
-        }
-        Ok(())
-    }
-
-    fn tell_route(&self, remote: Remote, relayed: bool) {
-        if remote == Remote::Player {
-            self.inbox.push(Event::Relayed(relayed));
-        }
+        let (ice, own_ip, reports) =
+            (membership.ice.clone(), membership.own_ip, self.reports.clone());
+        let plan = Plan { remote, attempt, peer_id, calling, ice, own_ip, reports };
+        connections.add(attempt, Connection::start(plan));
     }
 }

@@ -1,29 +1,37 @@
 //! Gets into a room on the signaling server, and back into it whenever the WebSocket breaks.
 
-use super::websocket::{STEP_LIMIT, ServerSocket};
+use super::websocket::{Received, STEP_LIMIT, ServerSocket};
 use super::{Destination, ServerAddress, random_token};
 use crate::error::ConnectError;
 use matchbox_socket::PeerId;
-use serde_json::{Value, json};
 use slipframe_signaling::RoomCode;
-use slipframe_signaling::protocol::{MAX_AVOIDED, Notice};
+use slipframe_signaling::protocol::{EXTENDED_QUERY, IceServers, MAX_AVOIDED, Member, Notice};
+use std::net::IpAddr;
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
-/// Pings find a dead WebSocket long before TCP does. That is urgent only when the link is down too.
-const PING_INTERVAL: Duration = Duration::from_secs(10);
+/// The server drops a player who is silent for several of these, and pings also find a dead
+/// WebSocket long before TCP does. That is urgent only when the link is down too.
+const PING_INTERVAL: Duration = Duration::from_secs(2);
 const URGENT_PING_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_UNANSWERED_PINGS: u32 = 3;
-const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(super) enum News {
     /// In the quick-match queue.
     Queued,
-    /// [`Notice::Welcome`] comes first, and again after each [`News::Lost`].
-    Notice(Notice),
+    /// This comes first in a room, and again after each [`News::Lost`].
+    Welcome {
+        id: PeerId,
+        members: Vec<Member>,
+        ice: IceServers,
+        relays: Option<bool>,
+        own_ip: Option<IpAddr>,
+    },
+    Received(Received),
     Lost(ConnectError),
 }
 
@@ -42,9 +50,21 @@ impl QuickHistory {
 pub(super) struct RoomClient {
     pub server: ServerAddress,
     pub news: mpsc::Sender<News>,
-    /// Signals to pass on. When its sender is dropped, we leave the room.
-    pub outbox: mpsc::UnboundedReceiver<(PeerId, Value)>,
+    /// What to send. When its sender is dropped, we leave the room.
+    pub outbox: mpsc::UnboundedReceiver<Message>,
     pub urgent: watch::Receiver<bool>,
+}
+
+/// Counted, not timed, so that a suspended process does not blame the server.
+struct Pings {
+    sent_at: Instant,
+    unanswered: u32,
+}
+
+impl Pings {
+    fn new() -> Self {
+        Self { sent_at: Instant::now(), unanswered: 0 }
+    }
 }
 
 impl RoomClient {
@@ -53,22 +73,37 @@ impl RoomClient {
             Destination::Play(room) => (room.clone(), "play"),
             Destination::Join(room) => (room.clone(), "join"),
             Destination::Watch(room) => (room.clone(), "watch"),
-            Destination::Quick { version } => match self.queue(version, history).await {
-                Ok(Some(room)) => (room, "play"),
-                Ok(None) => return,
-                Err(error) => return drop(self.news.send(News::Lost(error)).await),
+            Destination::Quick { version } => loop {
+                match self.queue(version, history).await {
+                    Ok(Some(room)) => break (room, "play"),
+                    Ok(None) => return,
+                    Err(error) => {
+                        if !self.report_and_rest(error).await {
+                            return;
+                        }
+                    }
+                }
             },
         };
         // The ticket gets our seat back, even from a connection that the server thinks is alive.
         let ticket = random_token();
-        while let Err(error) = self.stay(&room, role, &ticket).await {
-            role = if role == "join" { "play" } else { role };
-            if self.news.send(News::Lost(error)).await.is_err() {
+        while let Err(error) = self.stay(&room, &mut role, &ticket).await {
+            if !self.report_and_rest(error).await {
                 return;
             }
-            sleep(URGENT_RETRY_INTERVAL).await;
-            let _ = timeout(RETRY_INTERVAL, self.urgent.wait_for(|urgent| *urgent)).await;
         }
+    }
+
+    /// Gives false if nobody wants us to try again.
+    async fn report_and_rest(&mut self, error: ConnectError) -> bool {
+        if self.news.send(News::Lost(error)).await.is_err() {
+            return false;
+        }
+        // A server that has restarted should not get all its clients back in the same instant.
+        let rest = RETRY_INTERVAL.mul_f32(rand::random());
+        sleep(URGENT_RETRY_INTERVAL).await;
+        let _ = timeout(rest, self.urgent.wait_for(|urgent| *urgent)).await;
+        true
     }
 
     /// Waits in the quick-match queue for a room. Gives `None` if we left first.
@@ -81,18 +116,16 @@ impl RoomClient {
             &["quick", version],
             &[("tag", &history.tag), ("avoid", &history.avoid.join(","))],
         );
-        let mut socket = ServerSocket::open(&self.server, &url).await?;
+        let (mut socket, mut pings) = (ServerSocket::open(&self.server, &url).await?, Pings::new());
         let _ = self.news.send(News::Queued).await;
-        while let Some(notice) = self.next_notice(&mut socket).await? {
-            if let Notice::Matched { room, partner: tag } = notice {
+        while let Some(received) = self.next_received(&mut socket, &mut pings).await? {
+            if let Received::Notice(Notice::Matched { room, partner: tag }) = received {
                 history.avoid.insert(0, tag);
                 history.avoid.truncate(MAX_AVOIDED);
-                let server = self.server.to_string();
-                let bad_code = |_| ConnectError::NotOurServer {
-                    server,
-                    cause: "it gave a bad room code".to_owned(),
-                };
-                return room.parse().map(Some).map_err(bad_code);
+                return room
+                    .parse()
+                    .map(Some)
+                    .map_err(|_| self.not_ours("it gave a bad room code"));
             }
         }
         Ok(None)
@@ -102,60 +135,73 @@ impl RoomClient {
     async fn stay(
         &mut self,
         room: &RoomCode,
-        role: &str,
+        role: &mut &str,
         ticket: &str,
     ) -> Result<(), ConnectError> {
-        let url = self.server.url(&[&room.to_string()], &[("role", role), ("ticket", ticket)]);
+        let query = [("role", *role), ("ticket", ticket), EXTENDED_QUERY];
+        let url = self.server.url(&[&room.to_string()], &query);
         let mut socket = ServerSocket::open(&self.server, &url).await?;
         // What was waiting to be sent speaks for an id that no longer exists.
         while self.outbox.try_recv().is_ok() {}
-        let mut notice = match timeout(STEP_LIMIT, socket.receive())
-            .await
-            .map_err(|_| socket.silent())??
-        {
-            welcome @ Some(Notice::Welcome { .. }) => welcome,
-            _ => {
-                let cause = "its first message was not a welcome".to_owned();
-                return Err(ConnectError::NotOurServer { server: self.server.to_string(), cause });
-            }
-        };
-        while let Some(received) = notice {
-            let _ = self.news.send(News::Notice(received)).await;
-            notice = self.next_notice(&mut socket).await?;
+        let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
+        let _ = self.news.send(welcome.map_err(|_| socket.silent())??).await;
+        if *role == "join" {
+            // After a restart of the server we may be the first one back.
+            *role = "play";
+        }
+        let mut pings = Pings::new();
+        while let Some(received) = self.next_received(&mut socket, &mut pings).await? {
+            let _ = self.news.send(News::Received(received)).await;
         }
         Ok(())
     }
 
-    /// Sends and pings until a notice comes. Gives `None` once we have left.
-    async fn next_notice(
+    async fn welcome(&self, socket: &mut ServerSocket) -> Result<News, ConnectError> {
+        let (mut received, mut relays) = (socket.receive().await?, None);
+        if let Some(Received::Notice(Notice::Services { relay, .. })) = received {
+            (received, relays) = (socket.receive().await?, Some(relay));
+        }
+        let Some(Received::Notice(Notice::Welcome { id, members, ice })) = received else {
+            return Err(self.not_ours("its first message was not a welcome"));
+        };
+        Ok(News::Welcome { id, members, ice, relays, own_ip: socket.own_ip })
+    }
+
+    fn not_ours(&self, cause: &str) -> ConnectError {
+        ConnectError::NotOurServer { server: self.server.to_string(), cause: cause.to_owned() }
+    }
+
+    /// Sends and pings until something comes. Gives `None` once we have left.
+    async fn next_received(
         &mut self,
         socket: &mut ServerSocket,
-    ) -> Result<Option<Notice>, ConnectError> {
-        // Pings are counted, not timed, so that a suspended process does not blame the server.
-        let (mut pinged_at, mut unanswered) = (Instant::now(), 0);
+        pings: &mut Pings,
+    ) -> Result<Option<Received>, ConnectError> {
         loop {
             let interval =
                 if *self.urgent.borrow_and_update() { URGENT_PING_INTERVAL } else { PING_INTERVAL };
             tokio::select! {
-                received = socket.receive() => match received? {
-                    Some(notice) => return Ok(Some(notice)),
-                    None => unanswered = 0,
-                },
+                received = socket.receive() => {
+                    pings.unanswered = 0;
+                    if let received @ Some(_) = received? {
+                        return Ok(received);
+                    }
+                }
                 outgoing = self.outbox.recv() => {
-                    let Some((receiver, data)) = outgoing else {
+                    let Some(message) = outgoing else {
                         // A close frame frees our seat at once. Without one it would be kept for us.
                         let _ = socket.send(Message::Close(None)).await;
                         while socket.receive().await.is_ok() {}
                         return Ok(None);
                     };
-                    socket.send(Message::text(json!({ "Signal": { "receiver": receiver, "data": data } }).to_string())).await?;
+                    socket.send(message).await?;
                 }
                 Ok(()) = self.urgent.changed() => {}
-                () = sleep_until(pinged_at + interval) => {
-                    if unanswered == MAX_UNANSWERED_PINGS {
+                () = sleep_until(pings.sent_at + interval) => {
+                    if pings.unanswered == MAX_UNANSWERED_PINGS {
                         return Err(socket.silent());
                     }
-                    (pinged_at, unanswered) = (Instant::now(), unanswered + 1);
+                    *pings = Pings { sent_at: Instant::now(), unanswered: pings.unanswered + 1 };
                     socket.send(Message::Ping(Default::default())).await?;
                 }
             }

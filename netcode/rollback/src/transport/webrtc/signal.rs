@@ -15,6 +15,23 @@ pub(crate) struct Envelope {
     /// Between players: shows that the sender knows their [`Secret`].
     pub proof: Option<Vec<u8>>,
     pub signal: Signal,
+    /// The first release sends none, and ignores these.
+    pub paths: Option<Paths>,
+}
+
+/// The paths that a client can use.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Paths {
+    pub direct: bool,
+    pub server: bool,
+}
+
+impl Paths {
+    /// Whether there is one that the other client can use too.
+    pub fn meets(self, theirs: Option<Self>) -> bool {
+        let theirs = theirs.unwrap_or(Self { direct: true, server: false });
+        (self.direct && theirs.direct) || (self.server && theirs.server)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +46,14 @@ pub(crate) enum Signal {
     Watch,
     /// From the host to a spectator, with the reason.
     Dismissed(String),
+    /// From a new guest to the host. The first release neither sends nor reads those from here on.
+    Knock,
+    /// From a player who has met the receiver before, when either has a new id.
+    Back,
+    /// To a newcomer, from a player who already has an opponent.
+    Full,
+    /// From the host to a spectator. Another number means another channel.
+    Admit(u64),
 }
 
 /// Lets two players recognise each other under new ids, so that nobody else can resume their match.

@@ -1,9 +1,9 @@
-//! The host's connections to its spectators.
+//! The host's channels to its spectators.
 
+use super::channel::{Channel, Misbehaviour};
 use super::connection::{Happening, Outgoing, Report};
-use super::connection_set::ConnectionSet;
 use super::room::Room;
-use super::signal::Signal;
+use super::signal::{Envelope, Signal};
 use crate::transport::{Event, Remote};
 use matchbox_socket::PeerId;
 use std::collections::BTreeMap;
@@ -11,12 +11,22 @@ use std::time::Duration;
 
 const MAX_SPECTATORS: usize = 8;
 const MIN_CALL_INTERVAL: Duration = Duration::from_secs(2);
+/// Several times what a broadcast sends ahead of a spectator's receipts.
+const MAX_BACKLOG_BYTES: usize = 512 << 10;
 const TURNED_OFF: &str = "spectating is turned off in this room";
+const NO_PATH: &str = "one side hides its address, and the other allows only a direct path";
+
+struct Seat {
+    id: PeerId,
+    /// Tells the spectator whether this is still the channel that it knows.
+    admission: u64,
+    channel: Channel,
+}
 
 #[derive(Default)]
 pub(super) struct Spectators {
     admitting: bool,
-    seats: BTreeMap<u32, (PeerId, ConnectionSet)>,
+    seats: BTreeMap<u32, Seat>,
     last_number: u32,
     /// Those sent away, who are ignored until they leave the room.
     dismissed: Vec<PeerId>,
@@ -30,26 +40,39 @@ impl Spectators {
         }
     }
 
-    pub fn receive(&mut self, room: &mut Room, sender: PeerId, signal: Signal) {
+    pub fn receive(&mut self, room: &mut Room, sender: PeerId, envelope: Envelope) {
         let number = self.number_of(sender);
-        match signal {
+        match envelope.signal {
             _ if self.dismissed.contains(&sender) => {}
             Signal::Watch if !self.admitting => self.turn_away(room, sender, TURNED_OFF),
             Signal::Watch if number.is_none() && self.seats.len() == MAX_SPECTATORS => {
                 self.turn_away(room, sender, "the room already has eight spectators");
             }
+            Signal::Watch if number.is_none() && !room.paths().meets(envelope.paths) => {
+                self.turn_away(room, sender, NO_PATH);
+            }
             Signal::Watch => {
-                self.last_number += 1;
+                self.last_number += u32::from(number.is_none());
                 let number = number.unwrap_or(self.last_number);
-                let (_, connections) =
-                    self.seats.entry(number).or_insert_with(|| (sender, ConnectionSet::default()));
-                if !connections.attempted_within(MIN_CALL_INTERVAL) {
-                    room.connect(connections, Remote::Spectator(number), sender, None);
+                let remote = Remote::Spectator(number);
+                let seat = self.seats.entry(number).or_insert_with(|| {
+                    let mut channel = Channel::new(remote, true);
+                    channel.their_paths = envelope.paths;
+                    Seat { id: sender, admission: rand::random(), channel }
+                });
+                if seat.channel.connections.attempted_within(MIN_CALL_INTERVAL) {
+                    return;
+                }
+                seat.admit(room);
+                match seat.channel.allows_direct(room) {
+                    true => room.connect(&mut seat.channel.connections, remote, sender, None),
+                    false => seat.channel.connections.note_try(),
                 }
             }
             Signal::Call { attempt, step } => {
+                let seat = number.and_then(|number| self.seats.get_mut(&number));
                 if let Some(connection) =
-                    number.and_then(|number| self.seats.get_mut(&number)?.1.get_mut(attempt))
+                    seat.and_then(|seat| seat.channel.connections.get_mut(attempt))
                 {
                     connection.signal(step);
                 }
@@ -59,17 +82,33 @@ impl Spectators {
     }
 
     pub fn report(&mut self, room: &Room, number: u32, report: Report) {
-        let Some((id, connections)) = self.seats.get_mut(&number) else { return };
+        let Some(seat) = self.seats.get_mut(&number) else { return };
         if let Happening::Signal(step) = report.news {
-            room.signal(*id, None, Signal::Call { attempt: report.attempt, step });
-        } else if let Err(cause) = room.deliver(connections, report, true) {
-            self.dismiss(room, number, &format!("this spectator sent {cause}"));
+            return room.signal(seat.id, None, Signal::Call { attempt: report.attempt, step });
+        }
+        let received = seat.channel.receive_report(room, report);
+        self.dismiss_for(room, number, received);
+    }
+
+    pub fn receive_relayed(&mut self, room: &Room, sender: PeerId, reliable: bool, bytes: Vec<u8>) {
+        let is_theirs = |(_, seat): &(_, &mut Seat)| seat.channel.relay_id(room) == Some(sender);
+        if let Some((&number, seat)) = self.seats.iter_mut().find(is_theirs) {
+            let received = seat.channel.receive_relayed(room, reliable, bytes);
+            self.dismiss_for(room, number, received);
         }
     }
 
-    pub fn send(&self, number: u32, outgoing: Outgoing) {
-        if let Some((_, connections)) = self.seats.get(&number) {
-            connections.send(outgoing);
+    pub fn send(&mut self, room: &Room, number: u32, outgoing: Outgoing) {
+        let Some(Seat { channel, .. }) = self.seats.get_mut(&number) else { return };
+        channel.send(room, outgoing);
+        if channel.backlog_bytes() > MAX_BACKLOG_BYTES {
+            self.dismiss_for(room, number, Err("receipts for what it had not been sent"));
+        }
+    }
+
+    fn dismiss_for(&mut self, room: &Room, number: u32, received: Result<(), Misbehaviour>) {
+        if let Err(cause) = received {
+            self.dismiss(room, number, &format!("this spectator sent {cause}"));
         }
     }
 
@@ -80,9 +119,16 @@ impl Spectators {
         }
     }
 
-    /// We are back in the room. The outage was ours, so whoever was dropped meanwhile may ask again.
-    pub fn forgive(&mut self) {
+    /// We have a new connection to the server, or none.
+    pub fn membership_changed(&mut self, room: &Room) {
+        // The outage was ours, so whoever was dropped meanwhile may ask again.
         self.dismissed.clear();
+        for seat in self.seats.values_mut() {
+            seat.channel.set_proven_id(room, None);
+            if room.members().any(|member| member.id == seat.id) {
+                seat.admit(room);
+            }
+        }
     }
 
     pub fn member_left(&mut self, room: &Room, id: PeerId) {
@@ -92,29 +138,37 @@ impl Spectators {
         }
     }
 
-    /// Frees the seats of those whose connections have all closed or timed out.
+    /// Frees the seats of those to whom there is no path left.
     pub fn upkeep(&mut self, room: &Room) {
-        self.seats.retain(|&number, (_, connections)| {
-            connections.drop_stale_attempts();
-            if connections.is_idle() {
+        self.seats.retain(|&number, Seat { channel, .. }| {
+            channel.upkeep(room);
+            let has_gone = channel.connections.is_idle() && channel.relay_id(room).is_none();
+            if has_gone {
                 room.inbox.push(Event::SpectatorLeft(number));
             }
-            !connections.is_idle()
+            !has_gone
         });
     }
 
     fn number_of(&self, id: PeerId) -> Option<u32> {
-        self.seats.iter().find(|(_, (seated, _))| *seated == id).map(|(number, _)| *number)
+        self.seats.iter().find(|(_, seat)| seat.id == id).map(|(number, _)| *number)
     }
 
     fn vacate(&mut self, room: &Room, number: u32) -> Option<PeerId> {
-        let (id, _) = self.seats.remove(&number)?;
+        let seat = self.seats.remove(&number)?;
         room.inbox.push(Event::SpectatorLeft(number));
-        Some(id)
+        Some(seat.id)
     }
 
     fn turn_away(&mut self, room: &Room, id: PeerId, reason: &str) {
         room.signal(id, None, Signal::Dismissed(reason.to_owned()));
         self.dismissed.push(id);
+    }
+}
+
+impl Seat {
+    fn admit(&mut self, room: &Room) {
+        room.signal(self.id, None, Signal::Admit(self.admission));
+        self.channel.set_proven_id(room, Some(self.id));
     }
 }

@@ -5,8 +5,10 @@ use crate::encoding::plain_text;
 use crate::error::ConnectError;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{SinkExt, StreamExt};
-use slipframe_signaling::protocol::{Notice, close};
+use matchbox_socket::PeerId;
+use slipframe_signaling::protocol::{Notice, Relayed, close};
 use std::io;
+use std::net::IpAddr;
 use std::time::Duration;
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::{sleep, timeout};
@@ -22,7 +24,19 @@ const DIAL_STAGGER: Duration = Duration::from_millis(400);
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 const MAX_REASON_CHARS: usize = 200;
 
+pub(super) enum Received {
+    Notice(Notice),
+    Relayed {
+        sender: PeerId,
+        reliable: bool,
+        payload: Vec<u8>,
+    },
+    /// The answer to a ping that held this number.
+    Receipt(u32),
+}
+
 pub(super) struct ServerSocket {
+    pub own_ip: Option<IpAddr>,
     server: String,
     stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
 }
@@ -34,12 +48,13 @@ impl ServerSocket {
             |cause: String| ConnectError::ServerUnreachable { server: name.clone(), cause };
         let tcp = match timeout(STEP_LIMIT, dial(&server.host_and_port())).await {
             Ok(Ok(tcp)) => tcp,
-            Ok(Err(_)) if !super::diagnosis::has_network() && !is_loopback(server) => {
+            Ok(Err(error)) if has_no_route(&error) && !is_loopback(server) => {
                 return Err(ConnectError::NoNetwork);
             }
             Ok(Err(error)) => return Err(unreachable(error.to_string())),
             Err(_) => return Err(unreachable("no answer".to_owned())),
         };
+        let own_ip = tcp.local_addr().ok().map(|address| address.ip());
         let limits = WebSocketConfig::default()
             .read_buffer_size(4096)
             .max_message_size(Some(MAX_NOTICE_BYTES))
@@ -50,17 +65,26 @@ impl ServerSocket {
         )
         .await
         {
-            Ok(Ok((stream, _))) => Ok(Self { server: name, stream }),
+            Ok(Ok((stream, _))) => Ok(Self { own_ip, server: name, stream }),
             Ok(Err(error)) => Err(explain_handshake(name, &error)),
             Err(_) => Err(ConnectError::ServerSilent { server: name }),
         }
     }
 
-    /// The next notice, or `None` for any other sign of life.
-    pub async fn receive(&mut self) -> Result<Option<Notice>, ConnectError> {
+    /// Gives `None` for a mere sign of life.
+    pub async fn receive(&mut self) -> Result<Option<Received>, ConnectError> {
         match self.stream.next().await {
             // One that cannot be read may be from a newer server.
-            Some(Ok(Message::Text(text))) => Ok(serde_json::from_str(&text).ok()),
+            Some(Ok(Message::Text(text))) => {
+                Ok(serde_json::from_str(&text).ok().map(Received::Notice))
+            }
+            Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(|packet| {
+                let Relayed { peer: sender, reliable, payload, .. } = packet;
+                Received::Relayed { sender, reliable, payload: payload.to_vec() }
+            })),
+            Some(Ok(Message::Pong(bytes))) => {
+                Ok(bytes[..].try_into().ok().map(u32::from_le_bytes).map(Received::Receipt))
+            }
             Some(Ok(Message::Close(Some(frame)))) => Err(explain_close(&frame)),
             Some(Ok(_)) => Ok(None),
             Some(Err(error)) => Err(self.lost(&error)),
@@ -85,6 +109,12 @@ impl ServerSocket {
             cause: format!("the connection broke ({error})"),
         }
     }
+}
+
+/// A network with no gateway is still a network: a refusal, for one, shows that it works.
+fn has_no_route(error: &io::Error) -> bool {
+    use io::ErrorKind::{ConnectionRefused, HostUnreachable};
+    !matches!(error.kind(), ConnectionRefused | HostUnreachable) && !super::diagnosis::has_network()
 }
 
 fn is_loopback(server: &ServerAddress) -> bool {

@@ -1,0 +1,54 @@
+//! The ways by which two players can reach each other.
+
+use serde::Serialize;
+use std::{fmt, str::FromStr};
+
+/// The way that the players' datagrams take.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Path {
+    /// Straight from one to the other.
+    #[default]
+    Direct,
+    /// Through a TURN relay.
+    Turn,
+    /// Through the signaling server's WebSocket.
+    Server,
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Direct => "direct",
+            Self::Turn => "turn",
+            Self::Server => "server",
+        })
+    }
+}
+
+/// The paths that a player or spectator allows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathChoice {
+    /// WebRTC while it works, and otherwise the server.
+    #[default]
+    Auto,
+    /// Only WebRTC, which includes TURN.
+    Direct,
+    /// Only the server, so that nobody else learns this machine's address.
+    Server,
+}
+
+impl FromStr for PathChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.to_ascii_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "direct" => Ok(Self::Direct),
+            "server" => Ok(Self::Server),
+            _ => Err("there is no such path: use auto, direct or server".to_owned()),
+        }
+    }
+}

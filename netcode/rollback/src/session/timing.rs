@@ -1,0 +1,57 @@
+//! The input delay and the rollback window: what each player wishes, and what follows from both.
+
+use crate::error::ConnectError;
+use crate::game::FRAME;
+use crate::link::RoundTrip;
+use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK};
+use crate::settings::{InputDelay, PeerSettings};
+use serde::{Deserialize, Serialize};
+
+const MAX_AUTO_DELAY: u8 = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timing {
+    /// `None` leaves it to the round trip.
+    pub input_delay: Option<u8>,
+    pub max_rollback: u8,
+}
+
+impl Timing {
+    pub fn wished_in(settings: &PeerSettings) -> Self {
+        let input_delay = match settings.input_delay {
+            InputDelay::Auto => None,
+            InputDelay::Frames(frames) => Some(frames.min(MAX_INPUT_DELAY)),
+        };
+        Self { input_delay, max_rollback: settings.max_rollback.min(MAX_ROLLBACK) }
+    }
+
+    /// A chosen delay beats `auto`. The longer delay and the narrower window win.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            input_delay: self.input_delay.max(other.input_delay),
+            max_rollback: self.max_rollback.min(other.max_rollback),
+        }
+    }
+
+    /// Left to itself, delay hides half of the one-way time, and rollback the rest.
+    pub fn delay_at(self, round_trip: &RoundTrip) -> u8 {
+        let one_way = round_trip.mean / 2 + round_trip.deviation;
+        let auto = ((one_way.div_duration_f32(FRAME) / 2.0).round() as u8).min(MAX_AUTO_DELAY);
+        self.input_delay.unwrap_or(auto)
+    }
+
+    /// Whether a match with these figures is what was agreed.
+    pub fn allows(self, input_delay: u8, max_rollback: u8) -> bool {
+        max_rollback == self.max_rollback
+            && self.input_delay.map_or(input_delay <= MAX_AUTO_DELAY, |own| own == input_delay)
+    }
+
+    pub fn check_ranges(self) -> Result<(), ConnectError> {
+        if self.input_delay > Some(MAX_INPUT_DELAY) || self.max_rollback > MAX_ROLLBACK {
+            return Err(ConnectError::bad_peer(
+                "an input delay or rollback window that is out of range",
+            ));
+        }
+        Ok(())
+    }
+}

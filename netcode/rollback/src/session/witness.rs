@@ -1,0 +1,59 @@
+//! What the server has shown of who was reachable, and when.
+//!
+//! Two honest peers never both find the other at fault, because all of this is in the server's
+//! order: a receipt comes after every arrival that the server saw before it.
+
+use crate::transport::ServerNews;
+use std::time::{Duration, Instant};
+
+/// Leaving the server explains a lost link only if the two came this close together.
+const SAME_CAUSE_WITHIN: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(crate) struct Witness {
+    /// False over a transport that has no server.
+    pub exists: bool,
+    /// When our present connection to the server began.
+    reached_at: Option<Instant>,
+    /// When the other player went, if we saw that on our present connection.
+    other_left_at: Option<Instant>,
+    receipts_asked: u32,
+    pub has_receipt: bool,
+}
+
+impl Witness {
+    pub fn hear(&mut self, now: Instant, news: ServerNews) {
+        self.exists = true;
+        match news {
+            ServerNews::Reached => (self.reached_at, self.other_left_at) = (Some(now), None),
+            ServerNews::Lost => (self.reached_at, self.other_left_at) = (None, None),
+            ServerNews::OtherCame => self.other_left_at = None,
+            ServerNews::OtherLeft { silent_for } => {
+                self.other_left_at = now.checked_sub(silent_for)
+            }
+            ServerNews::Receipt(number) => self.has_receipt |= number == self.receipts_asked,
+        }
+    }
+
+    /// The number to ask with. Earlier receipts no longer count.
+    pub fn ask_for_receipt(&mut self) -> u32 {
+        (self.receipts_asked, self.has_receipt) = (self.receipts_asked + 1, false);
+        self.receipts_asked
+    }
+
+    /// Whether we have had one connection to the server ever since the link last worked.
+    pub fn we_stayed(&self, link_lost_at: Instant) -> bool {
+        self.reached_at.is_some_and(|reached_at| reached_at <= link_lost_at)
+    }
+
+    pub fn other_is_away(&self) -> bool {
+        self.other_left_at.is_some()
+    }
+
+    /// Whether the other player left the server just as the link was lost, while we stayed.
+    pub fn other_deserted(&self, link_lost_at: Instant) -> bool {
+        let is_near =
+            |at: Instant| at.max(link_lost_at) - at.min(link_lost_at) <= SAME_CAUSE_WITHIN;
+        self.we_stayed(link_lost_at) && self.other_left_at.is_some_and(is_near)
+    }
+}
