@@ -12,7 +12,7 @@ use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
 use clap::{Args, Parser, Subcommand};
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{
+use slipframe_netcode::{PathChoice, 
     Meeting, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode, ServerAddress,
 };
 use slipframe_signaling::Server;
@@ -63,6 +63,9 @@ enum Command {
         room: Room,
         #[command(flatten)]
         scripting: Scripting,
+        /// `direct` includes TURN. `server` shows your address to no player [default: auto]
+        #[arg(long, value_name = "auto|direct|server")]
+        path: Option<PathChoice>,
         #[command(flatten)]
         record: RecordFlags,
     },
@@ -157,10 +160,9 @@ impl Cli {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
-                Opening::Demo(RoomPlan {
-                    hosted: Some(Arc::new(server)),
-                    ..args.plan(address, RoomCode::random(), settings, folders)?
-                })
+                let mut plan = args.plan(address, RoomCode::random(), settings, folders)?;
+                (plan.hosted, plan.settings.keep_room) = (Some(Arc::new(server)), false);
+                Opening::Demo(plan)
             }
             Some(Command::Race { room, args, .. }) => Opening::Race(args.plan(
                 room.server(settings)?,
@@ -168,10 +170,11 @@ impl Cli {
                 settings,
                 folders,
             )?),
-            Some(Command::Watch { room, record, .. }) => Opening::Watch(WatchPlan {
+            Some(Command::Watch { room, record, path, .. }) => Opening::Watch(WatchPlan {
                 server: room.server(settings)?,
                 room: room.room.clone(),
                 recording: record.recording(Recording::Folder(folders.replays()))?,
+                path: path.unwrap_or(settings.path()),
             }),
             Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
         })

@@ -1,4 +1,6 @@
-//! Numbers as the player reads them.
+//! Numbers and facts as the player reads them.
+
+use slipframe_netcode::{Path, Transfer};
 
 /// `1:07.250`
 pub fn time(ms: u32) -> String {
@@ -36,4 +38,17 @@ pub fn shortened(name: &str, limit: usize) -> String {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn path(path: Path) -> &'static str {
+    match path {
+        Path::Direct => "Direct",
+        Path::Server => "Through the server",
+        _ => "Through a TURN relay",
+    }
+}
+
+pub fn transfer(transfer: Transfer) -> String {
+    let verb = if transfer.sending { "Sending" } else { "Receiving" };
+    format!("{verb} the track: {}%", transfer.percent)
 }

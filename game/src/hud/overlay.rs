@@ -133,15 +133,13 @@ impl Overlay {
         let [round_trip, depth, advantage] = &self.graphs;
         column()
             .gap(2.0)
-            .child(round_trip.element(
-                "Round trip",
-                format!("{} ms{}", stats.rtt_ms, if stats.relayed { ", relayed" } else { "" }),
-            ))
+            .child(round_trip.element("Round trip", format!("{} ms", stats.rtt_ms)))
             .child(depth.element(
                 "Rollback depth",
                 format!("{} so far, mean {:.1}", stats.rollbacks, stats.mean_rollback_depth),
             ))
             .child(advantage.element("Frame advantage", format!("{:+.1}", stats.frame_advantage)))
+            .child(fact("Path", crate::words::path(stats.path).to_owned()))
             .child(fact(
                 "Sending",
                 format!("{:.0} a second, {:.0}% lost", stats.send_rate_hz, stats.loss_percent),

@@ -1,7 +1,7 @@
 //! Two players agree on a race.
 
 use bevy::prelude::*;
-use slipframe_netcode::{LobbyView, Meeting};
+use slipframe_netcode::{LobbyView, Meeting, PeerSettings};
 use slipframe_rules::RaceFrameRules;
 
 use super::pages::{remark, show_dialog};
@@ -52,20 +52,26 @@ pub(super) fn lobby_page(
         _ => "Quick match".to_owned(),
     };
     let players = row().gap(20.0).children([0, 1].map(|seat| player(lobby, seat, online.score)));
+    let delay = words::count(lobby.input_delay, "frame");
+    let window = match lobby.max_rollback {
+        usual if usual == PeerSettings::default().max_rollback => String::new(),
+        0 => ", lockstep".to_owned(),
+        frames => format!(", window {frames}"),
+    };
     let link = row()
         .gap(22.0)
         .child(connection_quality(lobby.rtt_ms, 0.0))
-        .child(
-            text(format!("Input delay: {}", words::count(lobby.input_delay, "frame")), 16.0)
-                .muted(),
-        )
+        .child(text(words::path(lobby.path), 16.0).muted())
+        .child(text(format!("Input delay: {delay}{window}"), 16.0).muted())
         .child(text(format!("{} watching", lobby.spectators), 16.0).muted());
     let body = row()
         .gap(20.0)
         .align(AlignItems::Start)
         .child(ui.rows().width(420.0))
         .child(picker.preview(&lobby.game));
-    let advice = if is_host {
+    let advice = if let Some(transfer) = online.snapshot.transfer {
+        remark(words::transfer(transfer))
+    } else if is_host {
         picker.where_tracks_go()
     } else {
         remark("The host chooses the race. It starts when you are both ready.")

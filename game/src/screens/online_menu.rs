@@ -87,6 +87,7 @@ impl RoomOpener<'_, '_> {
             server: self.server()?,
             room,
             recording: Recording::Folder(self.folders.replays()),
+            path: self.settings.path(),
         };
         self.navigator.open_with(Screen::Watch, Watch::start(plan, &self.process));
         Ok(())
@@ -113,12 +114,15 @@ fn online_screen(mut ui: ResMut<Ui>, mut notices: ResMut<Notices>, mut opener: R
     }
     ui.field("Your name", &mut opener.settings.name, MAX_NAME_CHARACTERS);
     ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
+    ui.toggle("Hide my address", &mut opener.settings.hide_address);
     if ui.back("Back") {
         opener.navigator.back();
     }
-    let advice = remark(
-        "Both players use the same server. It only introduces you: the race goes straight between your two machines.",
-    );
+    let advice = remark(if opener.settings.hide_address {
+        "Races go through the server, so only it sees your address. That can add some lag."
+    } else {
+        "Both players use the same server. The race goes straight between you when it can."
+    });
     let page = panel("Race online").width(MENU_WIDTH).child(ui.rows()).child(advice);
     show_menu(&mut ui, page);
 }

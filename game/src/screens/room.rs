@@ -91,8 +91,8 @@ fn room_screen(
         }
         _ => waiting_page(
             &mut ui,
-            &online.plan,
-            phase,
+            &online,
+
             &last.addresses,
             &mut clipboard,
             &mut notices,
@@ -148,13 +148,13 @@ fn addresses_to_give(plan: &RoomPlan) -> String {
 
 fn waiting_page(
     ui: &mut Ui,
-    plan: &RoomPlan,
-    phase: Phase,
+    online: &Online,
     addresses: &str,
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> bool {
     ui.page("waiting");
+    let (plan, phase) = (&online.plan, online.snapshot.phase);
     let page = match (phase, &plan.meeting) {
         (Phase::Waiting, Meeting::Room(code)) => {
             if ui.button("Copy the code")
@@ -172,7 +172,10 @@ fn waiting_page(
         (Phase::Waiting, _) => panel("Looking for a rival").child(paragraph(
             "The next player to ask for a quick match on this server will join you.",
         )),
-        _ => panel("Connecting…").child(remark(format!("Through {}", plan.server))),
+        _ => panel("Connecting…").child(match online.snapshot.transfer {
+            Some(transfer) => paragraph(words::transfer(transfer)),
+            None => remark(format!("Through {}", plan.server)),
+        }),
     };
     let leave = ui.back("Cancel");
     let page = page.width(MENU_WIDTH).child(ui.rows());
@@ -196,7 +199,11 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
         ui.page("race menu");
         online.in_menu = !ui.back("Back to the race");
         ui.toggle("Network overlay", &mut overlay.open);
-        if ui.button_with("Give up", "and stay for a rematch") {
+        if online.is_deserted() {
+            if ui.button_with("Stop waiting", "and take the win") {
+                online.send(RoomCommand::StopWaiting);
+            }
+        } else if ui.button_with("Give up", "and stay for a rematch") {
             online.send(RoomCommand::Resign);
         }
         leave = ui.button("Leave the room");
@@ -207,16 +214,18 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
         if let Some(left) = online.outage() {
             let card =
                 column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL).edge(2.0, BAD);
+            let (seconds, key) = (left.as_secs() + 1, ui.cap("Esc", "Start"));
+            let (title, outlook, action) = if online.is_deserted() {
+                let outlook = format!("You win in {seconds} s unless they come back.");
+                ("Your rival has dropped out", outlook, "stop waiting")
+            } else {
+                let outlook = format!("Reconnecting. The race ends in {seconds} s if that fails.");
+                ("The connection is interrupted", outlook, "leave")
+            };
             let card = card
-                .child(heading("The connection is interrupted", 28.0))
-                .child(text(
-                    format!(
-                        "Reconnecting. The race ends in {} s if that fails.",
-                        left.as_secs() + 1
-                    ),
-                    19.0,
-                ))
-                .child(text(format!("Press {} to leave.", ui.cap("Esc", "Start")), 15.0).muted());
+                .child(heading(title, 28.0))
+                .child(text(outlook, 19.0))
+                .child(text(format!("Press {key} to {action}."), 15.0).muted());
             ui.show(card.pinned(vec2(0.5, 0.42)));
         }
     }
@@ -234,6 +243,7 @@ fn results_page(
         return false;
     };
     ui.page("results");
+    let is_open = online.snapshot.phase != Phase::Closed;
     let (mut status, mut ready, mut to_lobby) = (error.map(|error| error.to_string()), None, false);
     if let Some(lobby) = &lobby {
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
@@ -245,12 +255,14 @@ fn results_page(
         // A guest is taken to the lobby when the host picks another race, to see what it is.
         to_lobby = ui.button("Back to the lobby")
             || !is_same_race(&lobby.game, summary.result.replay.game());
+    } else if is_open {
+        to_lobby = ui.button("Wait for a rival");
     }
     if results::replay_button(ui, navigator, summary, online.seat) {
         ready = Some(false);
     }
     let leave =
-        if lobby.is_some() { ui.button("Leave the room") } else { ui.back("Back to the menu") };
+        if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
     results::show(ui, summary, online.score, status);
     if let Some(ready) = ready {
         online.send(RoomCommand::SetReady(ready));

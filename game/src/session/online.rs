@@ -9,7 +9,7 @@ use slipframe_netcode::{Meeting, Peer, PeerSettings, Phase, ServerAddress};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_signaling::Server;
 
-use super::racer::{Racer, RoomCommand, RoomSnapshot};
+use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
 use super::summary::Summary;
 use super::thread::{Connection, SessionThread};
 use crate::controls::Controls;
@@ -17,7 +17,7 @@ use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::stage::{Audience, RunId, Stage, View};
-use crate::storage::Records;
+use crate::storage::{MAX_NAME_CHARACTERS, Records};
 use crate::words;
 
 /// All that it takes to join a room, kept so that the player can try again.
@@ -54,7 +54,8 @@ pub struct Online {
 }
 
 impl Online {
-    pub fn start(plan: RoomPlan, process: &Process) -> Self {
+    pub fn start(mut plan: RoomPlan, process: &Process) -> Self {
+        plan.settings.keep_room &= !process.exits_after_race && !process.exits_when_alone;
         let peer = Peer::connect(
             &plan.server,
             plan.meeting.clone(),
@@ -89,7 +90,7 @@ impl Online {
             RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
             RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
             RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
-            RoomCommand::Drive(_) | RoomCommand::SetReady(_) | RoomCommand::Resign => {}
+            RoomCommand::Drive(_) | RoomCommand::SetReady(_) | RoomCommand::Resign | RoomCommand::StopWaiting => {}
         }
         self.thread.send(command);
     }
@@ -107,6 +108,11 @@ impl Online {
     /// While the link is silent, the time left before the race ends.
     pub fn outage(&self) -> Option<Duration> {
         self.snapshot.race.as_ref()?.view.outage
+    }
+
+    /// Whether leaving now would win by forfeit, since the server has seen the other player go.
+    pub fn is_deserted(&self) -> bool {
+        self.snapshot.race.as_ref().is_some_and(|race| race.view.deserted)
     }
 
     pub fn has_raced(&self) -> bool {
@@ -148,6 +154,10 @@ pub fn stage_online(
     let before = std::mem::replace(&mut online.snapshot, report.snapshot);
     let racing = online.snapshot.phase == Phase::Racing;
 
+    if let Some(gone) = before.lobby.as_ref().filter(|_| online.snapshot.phase == Phase::Waiting) {
+        let name = words::shortened(&gone.names[1 - gone.seat], MAX_NAME_CHARACTERS);
+        notices.tell(&format!("{name} has gone. The room stays open."));
+    }
     if let Some(lobby) = &online.snapshot.lobby
         && before.lobby.is_none_or(|before| !is_same_race(&before.game, &lobby.game))
     {
@@ -158,16 +168,16 @@ pub fn stage_online(
         );
     }
 
-    if let Some(race) = online.snapshot.race.as_ref().map(|race| &race.view)
-        && online.run.is_none_or(|(number, _)| number != race.number)
+    if let Some(RaceSnapshot { number, view: race, .. }) = online.snapshot.race.as_deref()
+        && online.run.is_none_or(|(staged, _)| staged != *number)
     {
         info!(
             "race {} starts on {:?}, in seat {}",
-            race.number + 1,
+            number + 1,
             race.game.track().name(),
             race.seat
         );
-        (online.run, online.seat) = (Some((race.number, RunId::fresh())), race.seat);
+        (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
         navigator.back_to(Screen::Room);
     }
@@ -178,6 +188,9 @@ pub fn stage_online(
             notices.or_report(summary.enter_laps(&mut records, online.seat..online.seat + 1));
         }
         online.summary = (!racing).then_some(summary);
+    }
+    if let Some(lobby) = &online.snapshot.lobby {
+        online.score = lobby.score;
     }
     if let (Some(race), Some((_, run))) = (&online.snapshot.race, online.run)
         && (racing || online.summary.is_some())

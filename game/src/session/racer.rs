@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use slipframe_netcode::{
-    Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView,
+    Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView, Transfer,
 };
 use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules};
 use slipframe_signaling::Server;
@@ -25,6 +25,7 @@ pub enum RoomCommand {
     SetConditions(Conditions),
     AllowSpectators(bool),
     Resign,
+    StopWaiting,
 }
 
 #[derive(Clone)]
@@ -33,11 +34,14 @@ pub struct RoomSnapshot {
     pub lobby: Option<LobbyView<RaceFrameRules>>,
     pub error: Option<ConnectError>,
     pub stats: NetStats,
+    pub transfer: Option<Transfer>,
     /// The race in progress, or the last moment of the one before.
     pub race: Option<Arc<RaceSnapshot>>,
 }
 
 pub struct RaceSnapshot {
+    /// How many races this room has had before this one, against any opponent.
+    pub number: u32,
     pub view: RaceView<RaceFrameRules>,
     pub names: [String; 2],
     pub clip: Clip,
@@ -53,6 +57,7 @@ pub struct Racer {
     driver: BevyDriver,
     playhead: Playhead,
     race: Option<Arc<RaceSnapshot>>,
+    races_over: u32,
     /// Kept alive until the goodbye has gone out.
     _hosted: Option<Arc<Server>>,
 }
@@ -67,6 +72,7 @@ impl Racer {
             driver: BevyDriver::default(),
             playhead: Playhead::default(),
             race: None,
+            races_over: 0,
             _hosted: hosted,
         }
     }
@@ -93,6 +99,7 @@ impl Connection for Racer {
             RoomCommand::SetConditions(conditions) => self.peer.set_conditions(conditions),
             RoomCommand::AllowSpectators(allow) => self.peer.allow_spectators(allow),
             RoomCommand::Resign => self.peer.resign(),
+            RoomCommand::StopWaiting => self.peer.stop_waiting(),
         }
     }
 
@@ -103,6 +110,7 @@ impl Connection for Racer {
         });
         let (Some(view), Some(lobby)) = (self.peer.race(), self.peer.lobby()) else {
             self.bot = None;
+            self.races_over = self.race.as_ref().map_or(0, |race| race.number + 1);
             return;
         };
         let frame = view.state.frame();
@@ -110,7 +118,7 @@ impl Connection for Racer {
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
             .filter_map(|frame| self.peer.recent_state(frame).copied());
         let clip = self.playhead.clip(earlier.chain([view.state]));
-        self.race = Some(Arc::new(RaceSnapshot { view, names: lobby.names, clip }));
+        self.race = Some(Arc::new(RaceSnapshot { number: self.races_over, view, names: lobby.names, clip }));
     }
 
     fn snapshot(&self) -> RoomSnapshot {
@@ -119,6 +127,7 @@ impl Connection for Racer {
             lobby: self.peer.lobby(),
             error: self.peer.error().cloned(),
             stats: self.peer.stats(),
+            transfer: self.peer.transfer(),
             race: self.race.clone(),
         }
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use slipframe_netcode::{
-    ConnectError, Phase, Playback, RaceResult, Recording, ServerAddress, Spectator,
+    ConnectError, PathChoice, Phase, Playback, RaceResult, Recording, ServerAddress, Spectator,
 };
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
@@ -24,6 +24,7 @@ pub struct WatchPlan {
     pub server: ServerAddress,
     pub room: RoomCode,
     pub recording: Recording,
+    pub path: PathChoice,
 }
 
 #[derive(Clone)]
@@ -83,7 +84,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(plan: WatchPlan, process: &Process) -> Self {
-        let spectator = Spectator::connect(&plan.server, plan.room.clone(), plan.recording.clone());
+        let spectator = Spectator::connect_by(plan.path, &plan.server, plan.room.clone(), plan.recording.clone());
         Self {
             plan,
             thread: SessionThread::start(spectator, process),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use slipframe_netcode::{InputDelay, PeerSettings, Recording};
+use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording};
 
 use super::bindings::Bindings;
 use super::files::{parse_table, read_table, write_toml};
@@ -26,6 +26,9 @@ pub struct Settings {
     pub input_delay: InputDelay,
     /// Quick match passes over anyone with a longer round trip.
     pub max_ping_ms: u32,
+    /// Race and watch through the server only. Left out while false, for the first release to read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hide_address: bool,
     /// Percent.
     pub volume: u32,
     pub fullscreen: bool,
@@ -44,6 +47,7 @@ impl Default for Settings {
             server: "localhost".to_owned(),
             input_delay: InputDelay::Auto,
             max_ping_ms: 200,
+            hide_address: false,
             volume: 70,
             fullscreen: false,
             left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, ShiftLeft, KeyE, KeyR]),
@@ -86,10 +90,15 @@ impl Settings {
         }
     }
 
+    pub fn path(&self) -> PathChoice {
+        if self.hide_address { PathChoice::Server } else { PathChoice::Auto }
+    }
+
     pub fn for_peer(&self, folders: &Folders) -> PeerSettings {
         let mut peer = PeerSettings::default();
         peer.name = self.player_name();
         peer.input_delay = self.input_delay;
+        (peer.path, peer.keep_room) = (self.path(), true);
         peer.recording = Recording::Folder(folders.replays());
         peer
     }

@@ -71,5 +71,7 @@ fn paste(clipboard: &mut Clipboard, field: &Field, editor: &EditableText) -> Opt
     let replaced = editor.editor.selected_text().map_or(0, |selected| selected.chars().count());
     let room = (field.limit + replaced).saturating_sub(field.text.chars().count());
     let fitting = text.trim().chars().filter(|letter| !letter.is_control()).take(room);
-    Some(TextEdit::Insert(fitting.collect()))
+    let fitting: String = fitting.collect();
+    // Inserting nothing would delete the selection.
+    (!fitting.is_empty()).then(|| TextEdit::Insert(fitting.into()))
 }

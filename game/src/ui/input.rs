@@ -31,6 +31,7 @@ pub(super) fn read_menu_input(
     mut waiting: Local<Waiting>,
     mut events: MessageReader<KeyboardInput>,
     mut keyboard: Local<Keyboard>,
+    mut focus_changes: MessageReader<bevy::window::WindowFocused>,
     pads: Query<&Gamepad>,
     time: Res<Time<Real>>,
 ) {
@@ -43,6 +44,10 @@ pub(super) fn read_menu_input(
         let once = matches!(press.meaning, Some(MenuInput::Accept | MenuInput::Back));
         waiting.repeating = (!once).then_some(key);
         waiting.presses.push_back(press);
+    }
+    // Bevy releases no key if the focus comes back within the frame, so a modifier would stick.
+    if focus_changes.read().filter(|change| !change.focused).count() > 0 {
+        *keyboard = Keyboard::default();
     }
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);

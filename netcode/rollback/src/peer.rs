@@ -51,6 +51,7 @@ pub struct Peer<G: Game> {
     /// Why the game that was set since the last tick cannot be offered.
     unfit: Option<ConnectError>,
     resigning: bool,
+    stops_waiting: bool,
     leaving: bool,
 }
 
@@ -87,6 +88,7 @@ impl<G: Game> Peer<G> {
             error: None,
             unfit: None,
             resigning: false,
+            stops_waiting: false,
             leaving: false,
         };
         match check_game(&peer.game) {
@@ -197,11 +199,14 @@ impl<G: Game> Peer<G> {
     /// Acts on what was asked between ticks, when there was no time to act at.
     fn obey_the_program(&mut self, now: Instant) {
         let resigning = std::mem::take(&mut self.resigning);
+        let stops_waiting = std::mem::take(&mut self.stops_waiting);
         let Some(session) = &mut self.session else { return };
         if let Some(error) = self.unfit.take() {
             session.fail(now, error);
         } else if self.leaving {
             session.leave(now);
+        } else if stops_waiting {
+            session.stop_waiting(now);
         } else if resigning {
             session.resign();
         }
@@ -327,7 +332,7 @@ impl<G: Game> Peer<G> {
     /// The match in progress.
     pub fn current_match(&self) -> Option<MatchView<G>> {
         let session = self.session.as_ref()?;
-        Some(session.playing.as_ref()?.view(&session.link))
+        Some(session.playing.as_ref()?.view(&session.link, session.deserted))
     }
 
     /// The first release's name for [`current_match`](Self::current_match).
@@ -430,6 +435,12 @@ impl<G: Game> Peer<G> {
     /// Gives up the match in progress, and stays for the next.
     pub fn resign(&mut self) {
         self.resigning = true;
+    }
+
+    /// If the other player has [deserted](MatchView::deserted), ends the match as if its time had
+    /// run out. Unlike [`leave`](Self::leave), it keeps a room that is to be kept.
+    pub fn stop_waiting(&mut self) {
+        self.stops_waiting = true;
     }
 
     /// Gives up any match and says farewell. Go on ticking until [`Phase::Closed`].

@@ -33,6 +33,9 @@ pub struct MatchView<G: Game> {
     pub confirmed: G::State,
     /// While the link is silent, the time left before the match ends.
     pub outage: Option<Duration>,
+    /// Whether the server has seen the other player go, so that
+    /// [`Peer::stop_waiting`](crate::Peer::stop_waiting) would not lose the match.
+    pub deserted: bool,
 }
 
 impl<G: Game> Match<G> {
@@ -49,7 +52,7 @@ impl<G: Game> Match<G> {
         }
     }
 
-    pub fn view(&self, link: &Link) -> MatchView<G> {
+    pub fn view(&self, link: &Link, deserted: bool) -> MatchView<G> {
         let now = self.updated_at;
         let stuck = self.stall_frames > FRAMES_PER_SECOND || link.silence(now) > OUTAGE_SHOWN_AFTER;
         MatchView {
@@ -63,6 +66,7 @@ impl<G: Game> Match<G> {
             confirmed_frame: self.ledger.confirmed(),
             confirmed: **self.ledger.state(),
             outage: stuck.then(|| self.time_left(now)),
+            deserted,
         }
     }
 

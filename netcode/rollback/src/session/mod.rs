@@ -52,6 +52,8 @@ pub(crate) struct Session<G: Game> {
     data_flowed_at: Instant,
     /// When we sent the newest datagram that the other peer had before its farewell.
     link_worked_at: Instant,
+    /// [`Self::is_deserted`] at the last update.
+    pub deserted: bool,
     reported_broken: bool,
     reported_playing: bool,
     /// Our last words on the previous match, repeated because the other peer may still need them.
@@ -81,6 +83,7 @@ impl<G: Game> Session<G> {
             connected_at: now,
             data_flowed_at: now,
             link_worked_at: now,
+            deserted: false,
             reported_broken: false,
             reported_playing: false,
             last_words: Vec::new(),
@@ -207,6 +210,7 @@ impl<G: Game> Session<G> {
         if self.closing.is_some() {
             return self.decide_match_if_due(now);
         }
+        self.deserted = self.is_deserted(now);
         let they_are_to_blame = !self.is_broken(now) || self.witness.other_is_away();
         if let Some(playing) = &mut self.playing {
             (playing.stats.path, playing.stats.relayed) = (self.path, self.path != Path::Direct);
@@ -238,6 +242,12 @@ impl<G: Game> Session<G> {
             number + 1
         );
         self.playing = Some(Match::new(now, unix_s, parameters));
+    }
+
+    pub fn stop_waiting(&mut self, now: Instant) {
+        if self.playing.is_some() && self.is_deserted(now) {
+            self.close(now, Farewell::GaveUp, Some(ConnectError::LinkLost));
+        }
     }
 
     pub fn resign(&mut self) {

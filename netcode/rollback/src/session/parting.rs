@@ -54,7 +54,7 @@ impl<G: Game> Session<G> {
         self.leaving_since.is_some_and(|since| now - since > PARTING_LIMIT)
     }
 
-    fn is_deserted(&self, now: Instant) -> bool {
+    pub(super) fn is_deserted(&self, now: Instant) -> bool {
         self.their_farewell.is_none()
             && self.is_broken(now)
             && self.witness.other_deserted(self.link_worked_at)

@@ -78,7 +78,12 @@ fn each_kind_of_nonsense_is_named() {
     ] {
         let (mut pair, inboxes) = match_under_way();
         inboxes[1].push(event);
-        assert_eq!(pair.finish()[1].outcome, Outcome::Abandoned);
+        // Another version is no offence.
+        let fair = match cause {
+            "versions differ" => Outcome::Abandoned,
+            _ => Outcome::Forfeit { winner: 1 },
+        };
+        assert_eq!(pair.finish()[1].outcome, fair, "{cause}");
         pair.run_until(Pair::has_closed);
         let error = pair.peers[1].error().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
@@ -161,6 +166,29 @@ fn a_peer_that_talks_but_does_not_play_runs_out_of_time() {
         pair.tick();
     }
     assert_eq!(pair.peers[0].error(), Some(&ConnectError::LinkLost));
+}
+
+#[test]
+fn a_peer_that_holds_the_match_up_does_not_win_by_it() {
+    for (seconds, leaves, outcome) in [
+        (50, true, Outcome::Forfeit { winner: 1 }),
+        (70, true, Outcome::Abandoned),
+        (700, false, Outcome::Abandoned),
+    ] {
+        // A lockstep frame takes a round trip, and the guest looks at the link twice a second.
+        let mut settings = settings(link(5, 0, 0.0), 0);
+        settings[1].max_rollback = 0;
+        let mut pair = Pair::new(100_000, settings);
+        pair.run_to_frame(0, 10);
+        for tick in 0..seconds * 500 {
+            pair.running[1] = tick % 250 == 0;
+            pair.tick();
+        }
+        pair.running[1] = true;
+        assert_eq!(pair.results[0].is_empty(), leaves);
+        pair.peers[0].leave();
+        assert_eq!(pair.finish().map(|result| result.outcome), [outcome; 2]);
+    }
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod desyncs;
 pub mod duel;
 mod faulty_links;
 mod game_messages;
+mod hostile_hosts;
 mod hostile_peers;
 mod large_states;
 mod lobby;
@@ -12,6 +13,7 @@ mod match_terms;
 mod outages;
 mod over_udp;
 mod pacing;
+mod rooms;
 mod versions;
 mod wide_inputs;
 

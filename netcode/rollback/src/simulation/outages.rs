@@ -85,7 +85,8 @@ fn leaving_during_an_outage_does_not_wait_for_it() {
     pair.peers[0].leave();
     pair.run_for(Duration::from_secs(4));
     assert_eq!(pair.peers[0].phase(), Phase::Closed);
-    assert_eq!(pair.finish()[0].outcome, Outcome::Forfeit { winner: 1 });
+    // The other side may hold a finish that we do not.
+    assert_eq!(pair.finish()[0].outcome, Outcome::Abandoned);
 }
 
 #[test]

@@ -217,6 +217,21 @@ fn a_stuck_or_babbling_spectator_is_dropped_with_the_reason_and_costs_nothing() 
 }
 
 #[test]
+fn a_host_cannot_fill_the_disk_with_new_matches() {
+    let (end, folder) = (MemoryTransport::default(), tempfile::tempdir().unwrap());
+    let replay = Mixer::lasting(1).play(&Recording::Off, Mixer::input).replay;
+    for match_number in 0..500 {
+        let piece = Feed::Piece { match_number, live_frame: 0, offset: 0, bytes: replay.bytes() };
+        end.inbox.push(Event::Message(Remote::Player, crate::encoding::to_bytes(&piece)));
+    }
+    let mut spectator = Spectator::<Mixer>::over(end, Recording::Folder(folder.path().into()));
+    spectator.tick(Instant::now());
+    assert!(spectator.error().unwrap().to_string().contains("more matches than"));
+    while spectator.take_result().is_some() {}
+    assert_eq!(folder.path().read_dir().unwrap().count(), 64);
+}
+
+#[test]
 fn a_long_match_is_caught_up_with_over_many_ticks() {
     let played = Mixer::lasting(20_000).play(&Recording::Off, Mixer::input);
     let (mut spectator, mut now) = (given::<Mixer>(played.replay.bytes()), Instant::now());

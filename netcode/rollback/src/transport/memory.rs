@@ -18,12 +18,12 @@ impl MemoryTransport {
         let inboxes = [Inbox::default(), Inbox::default()];
         [0, 1].map(|seat| {
             inboxes[seat].push(Event::Connected { remote: Remote::Player, hosting: seat == 0 });
-            Self {
-                inbox: inboxes[seat].clone(),
-                other: inboxes[1 - seat].clone(),
-                overflowed: false,
-            }
+            Self::between(inboxes[seat].clone(), inboxes[1 - seat].clone())
         })
+    }
+
+    pub fn between(inbox: Inbox, other: Inbox) -> Self {
+        Self { inbox, other, overflowed: false }
     }
 }
 
