@@ -1,8 +1,8 @@
-//! Introduces two players to each other, so that they can open a WebRTC link.
+//! Introduces two players to each other, and carries their packets when they have no better path.
 //!
-//! The server has two-seat rooms on the matchbox protocol, spectators, quick match, STUN, and
-//! credentials for a TURN relay. It knows nothing of racing. Without the default feature `server`
-//! the crate is only what a client needs: [`protocol`] and [`RoomCode`].
+//! The server has two-seat rooms on the matchbox protocol, a relay, spectators, quick match, STUN,
+//! and credentials for TURN. It knows nothing of racing. Without the default feature `server` the
+//! crate is only what a client needs: [`protocol`] and [`RoomCode`].
 
 pub mod protocol;
 mod room_code;

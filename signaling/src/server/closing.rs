@@ -10,8 +10,9 @@ const MAX_REASON_BYTES: usize = 123;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Closing {
+    /// With the client's close frame, which is echoed.
     #[error("the client said goodbye")]
-    Goodbye,
+    Goodbye(Option<CloseFrame>),
     #[error("the connection broke")]
     Lost,
     #[error("a partner was found")]
@@ -36,6 +37,8 @@ pub enum Closing {
     Backlog(usize),
     #[error("too many signals queued for a player who has not read them")]
     Crowding,
+    #[error("too many signals and reliable packets queued for a client that has not read them")]
+    ShareUsedUp,
     #[error("idle for too long: the limit is {0} s")]
     Idle(u32),
     #[error("too many connections from your address: the limit is {0}")]
@@ -57,15 +60,15 @@ impl Closing {
         Self::BadRequest(cause)
     }
 
-    /// Whether this is how a network outage looks from here.
+    /// Whether this is how a network outage looks from here, its own or its receiver's.
     pub fn may_be_outage(&self) -> bool {
-        matches!(self, Self::Lost | Self::Idle(_) | Self::Backlog(_))
+        matches!(self, Self::Lost | Self::Idle(_) | Self::Backlog(_) | Self::ShareUsedUp)
     }
 
     /// None if the client has closed already.
     pub fn frame(&self) -> Option<CloseFrame> {
         let code = match self {
-            Self::Goodbye | Self::Lost => return None,
+            Self::Goodbye(_) | Self::Lost => return None,
             Self::Matched => CloseCode::Normal,
             Self::Stopping => CloseCode::Away,
             Self::RoomFull => close::ROOM_FULL.into(),
@@ -77,6 +80,7 @@ impl Closing {
             | Self::MessageRate(_)
             | Self::Backlog(_)
             | Self::Crowding
+            | Self::ShareUsedUp
             | Self::Idle(_)
             | Self::AddressConnections(_)
             | Self::JoinRate(_)
@@ -91,7 +95,7 @@ impl Closing {
     /// For metrics and logs.
     pub fn label(&self) -> &'static str {
         match self {
-            Self::Goodbye => "goodbye",
+            Self::Goodbye(_) => "goodbye",
             Self::Lost => "lost",
             Self::Matched => "matched",
             Self::Stopping => "stopping",
@@ -102,7 +106,7 @@ impl Closing {
             Self::BadRequest(_) => "bad_request",
             Self::MessageSize(_) => "message_size",
             Self::MessageRate(_) => "message_rate",
-            Self::Backlog(_) | Self::Crowding => "queued_bytes",
+            Self::Backlog(_) | Self::Crowding | Self::ShareUsedUp => "queued_bytes",
             Self::Idle(_) => "idle",
             Self::AddressConnections(_) => "connections_per_address",
             Self::JoinRate(_) => "join_rate",

@@ -1,7 +1,7 @@
 //! The `slipframe-signaling` command: flags, logs and signals.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv6Addr, SocketAddr};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -17,14 +17,15 @@ use crate::DEFAULT_PORT;
 
 const STOP_GRACE: Duration = Duration::from_secs(2);
 
-/// Introduces Slipframe's players to each other: rooms at ws://ADDR/CODE, and STUN on the same
-/// port over UDP
+/// Introduces Slipframe's players to each other and relays their races: rooms at ws://ADDR/CODE,
+/// and STUN on the same port over UDP
 #[derive(Parser)]
 #[command(version)]
 struct Command {
-    /// The address for TCP and UDP. [::] takes IPv4 too, and port 0 picks a free port
+    /// The address for TCP and UDP. [::] takes IPv6 if there is any, and IPv4. Port 0 picks a
+    /// free port
     #[arg(long, env = "SLIPFRAME_LISTEN", value_name = "ADDR")]
-    #[arg(default_value_t = (Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into())]
+    #[arg(default_value_t = (Ipv6Addr::UNSPECIFIED, DEFAULT_PORT).into())]
     listen: SocketAddr,
 
     /// error, warn, or info, which adds a line for each connection

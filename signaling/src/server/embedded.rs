@@ -1,7 +1,7 @@
 //! The server on a thread of another program.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{Ipv6Addr, SocketAddr};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -29,12 +29,15 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens on TCP and UDP at `listen`. Port 0 picks a free port.
+    /// Listens on TCP and UDP at `listen`. Port 0 picks a free port. Both `0.0.0.0` and `[::]`
+    /// mean every address of this host, IPv4 and IPv6.
     pub fn start(listen: SocketAddr) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let bound = {
             let _context = runtime.enter();
-            Listener::bind(listen)
+            let is_wildcard = listen.ip().is_unspecified();
+            let every_address = (Ipv6Addr::UNSPECIFIED, listen.port()).into();
+            Listener::bind(if is_wildcard { every_address } else { listen })
         };
         let listener = match bound {
             Ok(listener) => listener,
@@ -44,7 +47,8 @@ impl Server {
                 return Err(error);
             }
         };
-        let address = listener.address();
+        let mut address = listen;
+        address.set_port(listener.address().port());
         let stop = CancellationToken::new();
         let stopped = stop.clone().cancelled_owned();
         let serve = listener.serve(Settings::default(), stopped, STOP_GRACE);
@@ -54,7 +58,7 @@ impl Server {
         Ok(Self { address, stop, thread: Some(thread) })
     }
 
-    /// The address that was bound.
+    /// The address that was asked for, with the port that was bound.
     pub fn address(&self) -> SocketAddr {
         self.address
     }

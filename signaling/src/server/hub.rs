@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
 use matchbox_protocol::PeerId;
@@ -58,34 +58,26 @@ impl Hub {
             return Err(Closing::Stopping);
         }
         match route {
-            Route::Room(code, query) => {
-                let query = query.clone();
-                state.enter_room(code, Guest { client, query }, ice, &self.limits)
+            Route::Room(code, entry) => {
+                state.enter_room(code, Guest::new(client, entry.clone()), ice, &self.limits)
             }
             Route::Quick(seeker) => state.seek_partner(client, seeker, &self.limits),
         }
     }
 
-    /// Returns whether the signal was passed on.
-    pub fn relay(
-        &self,
-        route: &Route,
-        from: PeerId,
-        to: PeerId,
-        signal: String,
-    ) -> Result<bool, Closing> {
-        if let Route::Room(code, _) = route
-            && let Some(room) = self.lock().rooms.get_mut(code)
-        {
-            return room.relay(from, to, signal);
+    /// None if the route leads to no open room.
+    pub fn in_room<T>(&self, route: &Route, act: impl FnOnce(&mut Room) -> T) -> Option<T> {
+        match route {
+            Route::Room(code, _) => self.lock().rooms.get_mut(code).map(act),
+            Route::Quick(_) => None,
         }
-        Ok(false)
     }
 
-    pub fn leave(&self, route: &Route, id: PeerId, cause: &Closing) {
+    /// `silence` is zero unless it is the cause.
+    pub fn leave(&self, route: &Route, id: PeerId, cause: &Closing, silence: Duration) {
         let mut state = self.lock();
         let leaver = match route {
-            Route::Room(code, _) => state.leave_room(code, id, cause, &self.limits),
+            Route::Room(code, _) => state.leave_room(code, id, cause, silence, &self.limits),
             Route::Quick(seeker) => state.quick_match.remove(&seeker.version, id),
         };
         if let Some(leaver) = leaver {
@@ -98,7 +90,7 @@ impl Hub {
     pub fn stop(&self) {
         let state = &mut *self.lock();
         state.stopping = true;
-        let guests = state.rooms.values_mut().flat_map(Room::clients);
+        let guests = state.rooms.values().flat_map(Room::clients);
         for client in guests.chain(state.quick_match.clients()) {
             client.outbox.close(Closing::Stopping);
         }
@@ -127,7 +119,7 @@ impl State {
     fn enter_room(
         &mut self,
         code: &RoomCode,
-        guest: Guest,
+        mut guest: Guest,
         ice: IceServers,
         limits: &Limits,
     ) -> Result<(), Closing> {
@@ -143,12 +135,13 @@ impl State {
 
         let predecessor = predecessor.map(|client| client.id);
         let room = self.rooms.entry(code.clone()).or_default();
-        if let Some(mut replaced) = predecessor.and_then(|id| room.remove(id)) {
+        room.resume(&mut guest, now);
+        if let Some(replaced) = predecessor.and_then(|id| room.remove(id, Duration::ZERO)) {
             replaced.outbox.close(Closing::Replaced);
             self.census.remove(replaced.source);
         }
         self.census.add(guest.client.source);
-        room.enter(guest, ice, now);
+        room.enter(guest, ice, !limits.no_relay, now);
         Ok(())
     }
 
@@ -157,6 +150,7 @@ impl State {
         code: &RoomCode,
         id: PeerId,
         cause: &Closing,
+        silence: Duration,
         limits: &Limits,
     ) -> Option<Client> {
         let room = self.rooms.get_mut(code)?;
@@ -164,7 +158,7 @@ impl State {
             let now = Instant::now();
             room.reserve_seat(id, now, now + limits.reservation());
         }
-        let leaver = room.remove(id);
+        let leaver = room.remove(id, silence);
         if room.is_empty() {
             self.rooms.remove(code);
         }
@@ -221,7 +215,7 @@ impl State {
     }
 }
 
-fn send_to_room(mut client: Client, room: &RoomCode, partner: &str) {
+fn send_to_room(client: Client, room: &RoomCode, partner: &str) {
     client.outbox.send(&Notice::Matched { room: room.to_string(), partner: partner.to_owned() });
     client.outbox.close(Closing::Matched);
 }

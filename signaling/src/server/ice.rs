@@ -1,7 +1,7 @@
 //! The STUN and TURN servers that a client is told of, with credentials for coturn.
 
 use std::num::{NonZeroU16, NonZeroU32};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clap::Args;
@@ -14,7 +14,7 @@ use sha1::Sha1;
 use crate::protocol::IceServers;
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Relay")]
+#[command(next_help_heading = "TURN")]
 pub struct TurnSettings {
     /// A TURN server, as turn:HOST:PORT. May be repeated
     #[arg(long, env = "SLIPFRAME_TURN_URL", value_name = "URL", requires = "turn_secret")]
@@ -26,7 +26,7 @@ pub struct TurnSettings {
     #[arg(hide_env_values = true, value_parser = NonEmptyStringValueParser::new())]
     turn_secret: Option<String>,
 
-    /// How long TURN credentials can open a relay
+    /// How long TURN credentials can open a relay. They are renewed after half of it
     #[arg(long, env = "SLIPFRAME_TURN_SECONDS", value_name = "N")]
     #[arg(default_value_t = Self::default().turn_seconds)]
     turn_seconds: NonZeroU32,
@@ -43,6 +43,12 @@ impl Default for TurnSettings {
 }
 
 impl TurnSettings {
+    /// None if there are no credentials to renew.
+    pub fn renewal_period(&self) -> Option<Duration> {
+        let lifetime = Duration::from_secs(self.turn_seconds.get().into());
+        self.turn_secret.is_some().then_some(lifetime / 2)
+    }
+
     /// Credentials follow coturn's REST scheme: the user name is `EXPIRY:NAME`, and the password
     /// is its HMAC under the shared secret.
     pub fn ice_servers(&self, stun_port: Option<u16>, client: PeerId) -> IceServers {

@@ -5,22 +5,47 @@ use std::net::SocketAddr;
 use matchbox_protocol::{JsonPeerEvent, PeerId};
 
 use super::closing::Closing;
+use super::request::{Decoded, decode, decode_packet};
 use super::route::Route;
 use crate::RoomCode;
-use crate::protocol::Notice;
+use crate::protocol::{Notice, Relayed};
 
 /// A message is refused, or reaches its receiver small, readable and under its true sender.
+/// Being extended adds requests, and changes the meaning of no other message.
 pub fn request(bytes: &[u8]) {
     const MAX_BYTES: usize = 1024;
     let id = PeerId(uuid::Uuid::max());
-    match super::request::decode(&String::from_utf8_lossy(bytes), id, MAX_BYTES) {
-        Ok(None) => {}
-        Ok(Some(signal)) => {
-            assert!(signal.text.len() <= MAX_BYTES);
-            let ours = serde_json::from_str(&signal.text);
+    let text = String::from_utf8_lossy(bytes);
+    let [first_release, extended] = [false, true].map(|mode| decode(&text, id, MAX_BYTES, mode));
+    match &extended {
+        Ok(Decoded::Extended(request)) => {
+            assert!(first_release.is_err());
+            let again = decode(&super::outbox::to_json(request), id, MAX_BYTES, true);
+            assert_eq!(again, extended);
+        }
+        Ok(_) => assert_eq!(extended, first_release),
+        Err(refusal) => fits_a_close_frame(refusal),
+    }
+    match first_release {
+        Ok(Decoded::KeepAlive) => {}
+        Ok(Decoded::Extended(_)) => panic!("only an extended client may send that"),
+        Ok(Decoded::Signal { text, .. }) => {
+            assert!(text.len() <= MAX_BYTES);
+            let ours = serde_json::from_str(&text);
             assert!(matches!(ours, Ok(Notice::Signal { sender, .. }) if sender == id));
-            let plain = signal.text.parse();
+            let plain = text.parse();
             assert!(matches!(plain, Ok(JsonPeerEvent::Signal { sender, .. }) if sender == id));
+        }
+        Err(refusal) => fits_a_close_frame(&refusal),
+    }
+}
+
+/// A packet is refused with a reason, or is small and encodes to the bytes that it came from.
+pub fn relayed(bytes: &[u8]) {
+    match decode_packet(bytes) {
+        Ok(packet) => {
+            assert!(packet.payload.len() <= Relayed::MAX_PAYLOAD_BYTES);
+            assert_eq!(packet.encode(), bytes);
         }
         Err(refusal) => fits_a_close_frame(&refusal),
     }

@@ -1,7 +1,7 @@
 //! Binds the port, and gives each connection a task.
 
 use std::io;
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -36,6 +36,10 @@ pub struct Listener {
 impl Listener {
     /// Must be called within a Tokio runtime.
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        or_ipv4(address, Self::bind_exactly)
+    }
+
+    fn bind_exactly(address: SocketAddr) -> io::Result<Self> {
         // A port that is free for TCP may be taken for UDP.
         let retries = if address.port() == 0 { FREE_PORT_TRIES } else { 0 };
         (0..retries)
@@ -86,6 +90,17 @@ impl Listener {
         tasks.close();
         let _ = timeout(grace, tasks.wait()).await;
     }
+}
+
+/// Where a host has no IPv6, every address means every IPv4 address.
+fn or_ipv4<T>(address: SocketAddr, bind: impl Fn(SocketAddr) -> io::Result<T>) -> io::Result<T> {
+    bind(address).or_else(|error| {
+        if address.ip() == Ipv6Addr::UNSPECIFIED && error.kind() != io::ErrorKind::AddrInUse {
+            bind((Ipv4Addr::UNSPECIFIED, address.port()).into())
+        } else {
+            Err(error)
+        }
+    })
 }
 
 fn open_socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
@@ -162,4 +177,20 @@ impl Drop for SocketPermit {
 
 fn lock(sockets: &Mutex<Census>) -> MutexGuard<'_, Census> {
     sockets.lock().expect("nothing panics under this lock")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_wildcard_falls_back_to_ipv4_and_not_from_a_port_in_use() {
+        let bind = |address: &str, ipv6_fault: io::ErrorKind| {
+            let host = |at: SocketAddr| if at.is_ipv4() { Ok(at) } else { Err(ipv6_fault.into()) };
+            or_ipv4(address.parse().unwrap(), host).ok()
+        };
+        assert_eq!(bind("[::]:7", io::ErrorKind::Unsupported), "0.0.0.0:7".parse().ok());
+        assert_eq!(bind("[::1]:7", io::ErrorKind::Unsupported), None);
+        assert_eq!(bind("[::]:7", io::ErrorKind::AddrInUse), None);
+    }
 }

@@ -8,8 +8,11 @@ use prometheus_client::registry::Registry;
 
 use super::closing::Closing;
 use super::hub::Occupancy;
+use super::room::Delivery;
 
 pub const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+type ByReason = Family<[(&'static str, &'static str); 1], Counter>;
 
 #[derive(Default)]
 pub struct Metrics {
@@ -17,13 +20,32 @@ pub struct Metrics {
     pub signals: Counter,
     pub stun_answers: Counter,
     pub sockets_dropped: Counter,
-    closed: Family<[(&'static str, &'static str); 1], Counter>,
+    pub relay_pauses: Counter,
+    relayed_packets: Counter,
+    relayed_bytes: Counter,
+    relay_dropped: ByReason,
+    closed: ByReason,
 }
 
 impl Metrics {
     pub fn count_closing(&self, cause: &Closing) {
         let labels = [("reason", cause.label())];
         self.closed.get_or_create(&labels).inc();
+    }
+
+    pub fn count_relayed(&self, delivery: Delivery, bytes: usize) {
+        if delivery == Delivery::NoReceiver {
+            return self.count_dropped("no_receiver", 1);
+        }
+        self.relayed_packets.inc();
+        self.relayed_bytes.inc_by(bytes as u64);
+        self.count_dropped("stale", (delivery == Delivery::DisplacedOlder).into());
+    }
+
+    pub fn count_dropped(&self, reason: &'static str, packets: u64) {
+        if packets > 0 {
+            self.relay_dropped.get_or_create(&[("reason", reason)]).inc_by(packets);
+        }
     }
 
     pub fn render(&self, now: Occupancy) -> String {
@@ -38,11 +60,15 @@ impl Metrics {
         for (name, help, counter) in [
             ("admitted", "Clients admitted", &self.admitted),
             ("signals", "Signals passed on", &self.signals),
+            ("relayed_packets", "Packets queued for their receiver", &self.relayed_packets),
+            ("relayed_bytes", "Bytes of those packets", &self.relayed_bytes),
+            ("relay_pauses", "Pauses in reading a client that relays too fast", &self.relay_pauses),
             ("stun_answers", "STUN requests answered", &self.stun_answers),
             ("sockets_dropped", "Sockets shut unread", &self.sockets_dropped),
         ] {
             registry.register(name, help, counter.clone());
         }
+        registry.register("relay_dropped", "Packets dropped", self.relay_dropped.clone());
         let closed = self.closed.clone();
         registry.register("closed", "WebSockets refused or ended", closed);
 

@@ -2,7 +2,7 @@
 //!
 //! `listener` accepts it, `http` reads its request, `route` works out where it wants to go, `hub`
 //! admits it to a `room` or to `quick_match`, and `session` carries its messages until there is a
-//! `closing`.
+//! `closing`. What others send it waits in its `outbox` for its `writer`.
 
 mod address;
 mod closing;
@@ -17,14 +17,18 @@ mod listener;
 mod metrics;
 mod outbox;
 #[cfg(test)]
+mod outbox_tests;
+#[cfg(test)]
 mod properties;
 mod quick_match;
+mod relay_rate;
 mod request;
 mod room;
 mod route;
 mod session;
 mod settings;
 mod stun;
+mod writer;
 
 pub use command::run_command;
 pub use embedded::Server;

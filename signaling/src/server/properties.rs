@@ -14,8 +14,9 @@ use stun_codec::rfc5389::attributes::XorMappedAddress;
 use uuid::Uuid;
 
 use super::closing::Closing;
+use super::request::Decoded;
 use super::{invariants, request, stun};
-use crate::protocol::Notice;
+use crate::protocol::{Notice, Relayed};
 use crate::{RoomCode, RoomCodeError};
 
 const SENDER: PeerId = PeerId(Uuid::from_u128(1));
@@ -38,6 +39,13 @@ fn json() -> impl Strategy<Value = Value> {
 fn signal(data: Value) -> String {
     let receiver = RECEIVER;
     JsonPeerRequest::Signal { receiver, data }.to_string()
+}
+
+/// At both ends of the lengths allowed.
+fn packet() -> impl Strategy<Value = Vec<u8>> {
+    let most = Relayed::MAX_PAYLOAD_BYTES;
+    (any::<bool>(), prop_oneof![0..4_usize, most - 2..most + 3])
+        .prop_map(|(reliable, length)| Relayed::new(reliable, RECEIVER, &vec![7; length]).encode())
 }
 
 /// With attributes of any type, each padded to four bytes.
@@ -76,15 +84,27 @@ proptest! {
 
     #[test]
     fn a_signal_arrives_as_it_was_sent(data in json()) {
-        let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX).unwrap().unwrap();
-        prop_assert_eq!(decoded.receiver, RECEIVER);
-        let notice: Notice = serde_json::from_str(&decoded.text).unwrap();
+        let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX, true);
+        let Ok(Decoded::Signal { receiver: RECEIVER, text }) = decoded else {
+            panic!("{decoded:?}");
+        };
+        let notice: Notice = serde_json::from_str(&text).unwrap();
         prop_assert_eq!(notice, Notice::Signal { sender: SENDER, data });
     }
 
     #[test]
     fn damaged_messages(bytes in damaged(json().prop_map(|data| signal(data).into_bytes()))) {
         invariants::request(&bytes);
+    }
+
+    #[test]
+    fn damaged_requests(bytes in damaged(Just(br#"{"Playing":true}"#.to_vec()))) {
+        invariants::request(&bytes);
+    }
+
+    #[test]
+    fn damaged_packets(bytes in damaged(packet())) {
+        invariants::relayed(&bytes);
     }
 
     #[test]
@@ -115,7 +135,7 @@ proptest! {
     }
 
     #[test]
-    fn any_url(url in "/(quick/)?[a-z%0-9/-]{0,9}\\?((role|ticket|tag|avoid)=(play|[a-f%,9]{0,150})&){0,3}") {
+    fn any_url(url in "/(a/)?(quick/)?[a-z%0-9/-]{0,9}\\?((role|ticket|tag|avoid|protocol)=(play|2|[a-f%,9]{0,150})&){0,3}") {
         invariants::route(url.as_bytes());
     }
 }
@@ -132,7 +152,7 @@ fn no_depth_of_nesting_gets_through_that_a_receiver_cannot_parse() {
 #[test]
 fn a_signal_that_grows_past_the_limit_is_refused() {
     let text = signal(vec![Value::Null; 100].into()).replace("null", "1e15");
-    let refusal = request::decode(&text, SENDER, text.len()).unwrap_err();
+    let refusal = request::decode(&text, SENDER, text.len(), false).unwrap_err();
     assert_eq!(refusal, Closing::MessageSize(text.len()));
 }
 

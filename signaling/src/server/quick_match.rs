@@ -22,8 +22,8 @@ pub struct QuickMatch {
 }
 
 impl QuickMatch {
-    pub fn clients(&mut self) -> impl Iterator<Item = &mut Client> {
-        (self.lines.values_mut().flatten()).map(|waiter| &mut waiter.client)
+    pub fn clients(&self) -> impl Iterator<Item = &Client> {
+        self.lines.values().flatten().map(|waiter| &waiter.client)
     }
 
     pub fn waiting(&self) -> usize {

@@ -4,24 +4,36 @@ use matchbox_protocol::{JsonPeerRequest, PeerId};
 
 use super::closing::Closing;
 use super::outbox::to_json;
-use crate::protocol::Notice;
+use crate::protocol::{Notice, Relayed, Request};
 
-/// A signal, ready for its receiver.
-#[derive(Debug)]
-pub struct Signal {
-    pub receiver: PeerId,
-    pub text: String,
+#[derive(Debug, PartialEq, Eq)]
+pub enum Decoded {
+    KeepAlive,
+    /// `text` is ready for the receiver.
+    Signal {
+        receiver: PeerId,
+        text: String,
+    },
+    Extended(Request),
 }
 
-/// None for a keep-alive.
-///
 /// A signal's data is parsed and written out again rather than copied, so that the receiver is
 /// never sent JSON that it cannot parse, such as JSON nested too deep.
-pub fn decode(text: &str, sender: PeerId, max_bytes: usize) -> Result<Option<Signal>, Closing> {
-    let request = serde_json::from_str(text)
-        .map_err(|error| Closing::bad_request(format!("not a matchbox request: {error}")))?;
+pub fn decode(
+    text: &str,
+    sender: PeerId,
+    max_bytes: usize,
+    is_extended: bool,
+) -> Result<Decoded, Closing> {
+    if is_extended && let Ok(request) = serde_json::from_str(text) {
+        return Ok(Decoded::Extended(request));
+    }
+    let request = serde_json::from_str(text).map_err(|error| {
+        let others = if is_extended { r#" or {"Playing":BOOL}"# } else { "" };
+        Closing::bad_request(format!("not a matchbox request{others}: {error}"))
+    })?;
     let JsonPeerRequest::Signal { receiver, data } = request else {
-        return Ok(None);
+        return Ok(Decoded::KeepAlive);
     };
     // matchbox spells this the same way.
     let text = to_json(&Notice::Signal { sender, data });
@@ -29,5 +41,14 @@ pub fn decode(text: &str, sender: PeerId, max_bytes: usize) -> Result<Option<Sig
     if text.len() > max_bytes {
         return Err(Closing::MessageSize(max_bytes));
     }
-    Ok(Some(Signal { receiver, text }))
+    Ok(Decoded::Signal { receiver, text })
+}
+
+pub fn decode_packet(bytes: &[u8]) -> Result<Relayed<'_>, Closing> {
+    Relayed::decode(bytes).ok_or_else(|| {
+        Closing::bad_request(format!(
+            "not a relayed packet: expected a byte of 0 or 1, a 16-byte id and at most {} bytes",
+            Relayed::MAX_PAYLOAD_BYTES
+        ))
+    })
 }

@@ -1,13 +1,14 @@
 //! One room: two seats, a gallery, and who hears of whom.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use matchbox_protocol::{JsonPeerEvent, PeerId};
 
 use super::address::Source;
 use super::closing::Closing;
-use super::outbox::Outbox;
-use crate::protocol::{IceServers, JoinQuery, Member, Notice, Role};
+use super::outbox::{Item, Outbox};
+use super::route::Entry;
+use crate::protocol::{IceServers, Member, Notice, Relayed, Role};
 
 const SEATS: usize = 2;
 
@@ -21,12 +22,25 @@ pub struct Client {
 pub struct Guest {
     pub client: Client,
     /// None for a plain matchbox client.
-    pub query: Option<JoinQuery>,
+    query: Option<Entry>,
+    /// What an extended player last said.
+    is_playing: bool,
 }
 
 struct Reservation {
     ticket: String,
     until: Instant,
+    was_playing: bool,
+}
+
+/// What became of a signal or packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    Queued,
+    /// Queued in place of an older unreliable packet.
+    DisplacedOlder,
+    /// This is no error, because it may have crossed with the news of their leaving.
+    NoReceiver,
 }
 
 #[derive(Default)]
@@ -37,6 +51,19 @@ pub struct Room {
 }
 
 impl Guest {
+    pub fn new(client: Client, query: Option<Entry>) -> Self {
+        Self { client, query, is_playing: false }
+    }
+
+    fn is_extended(&self) -> bool {
+        self.query.as_ref().is_some_and(|query| query.is_extended)
+    }
+
+    /// Outside a match a kept seat would only lock out a guest who starts the game again.
+    fn frees_seats(&self) -> bool {
+        self.is_seated() && self.is_extended() && !self.is_playing
+    }
+
     fn role(&self) -> Role {
         self.query.as_ref().map_or(Role::Play, |query| query.role)
     }
@@ -61,6 +88,20 @@ impl Guest {
     fn member(&self) -> Member {
         Member { id: self.client.id, seated: self.is_seated() }
     }
+
+    /// A sender that would fill the queue is closed, so that it cannot have the receiver closed.
+    /// Only the first release's clients are not guarded from a player.
+    fn queue_from(&self, sender: &Guest, item: Item) -> Result<Delivery, Closing> {
+        let outbox = &self.client.outbox;
+        if self.is_extended() && !outbox.fits_in_share(&item, sender.client.id) {
+            return Err(Closing::ShareUsedUp);
+        }
+        if !sender.is_seated() && !outbox.fits_in_first_half(&item) {
+            return Err(Closing::Crowding);
+        }
+        outbox.push(item, Some(sender.client.id));
+        Ok(Delivery::Queued)
+    }
 }
 
 impl Room {
@@ -68,8 +109,13 @@ impl Room {
         self.guests.is_empty()
     }
 
-    pub fn clients(&mut self) -> impl Iterator<Item = &mut Client> {
-        self.guests.iter_mut().map(|guest| &mut guest.client)
+    /// Whether both seats are taken or reserved.
+    pub fn is_full(&self, now: Instant) -> bool {
+        self.seat_holders(now).count() >= SEATS
+    }
+
+    pub fn clients(&self) -> impl Iterator<Item = &Client> {
+        self.guests.iter().map(|guest| &guest.client)
     }
 
     /// The earlier connection that `newcomer` would replace.
@@ -96,7 +142,7 @@ impl Room {
             if newcomer.role() == Role::Join && !self.guests.iter().any(Guest::is_seated) {
                 return Err(Closing::NoSuchRoom);
             }
-            if self.seat_holders(now).count() >= SEATS {
+            if self.is_full(now) {
                 return Err(Closing::RoomFull);
             }
         }
@@ -110,22 +156,40 @@ impl Room {
         (players.map(Guest::ticket)).chain(reserved.map(|r| Some(r.ticket.as_str())))
     }
 
-    pub fn enter(&mut self, mut newcomer: Guest, ice: IceServers, now: Instant) {
-        self.reservations
-            .retain(|reserved| reserved.until > now && !newcomer.holds(&reserved.ticket));
+    /// A player who comes back with a ticket is still in the match that it was playing.
+    pub fn resume(&self, newcomer: &mut Guest, now: Instant) {
+        let Some(ticket) = newcomer.ticket() else { return };
+        newcomer.is_playing = self.guests.iter().any(|old| old.holds(ticket) && old.is_playing)
+            || (self.reservations.iter())
+                .any(|kept| kept.ticket == ticket && kept.until > now && kept.was_playing);
+    }
 
-        let id = newcomer.client.id;
-        if newcomer.query.is_some() {
-            let visible = self.guests.iter().filter(|guest| newcomer.sees(guest));
-            let members = visible.map(Guest::member).collect();
-            (newcomer.client.outbox).send(&Notice::Welcome { id, members, ice });
-        } else {
-            newcomer.client.outbox.send(&JsonPeerEvent::IdAssigned(id));
+    pub fn enter(&mut self, newcomer: Guest, ice: IceServers, relay: bool, now: Instant) {
+        self.reservations.retain(|reserved| {
+            reserved.until > now && !newcomer.holds(&reserved.ticket) && !newcomer.frees_seats()
+        });
+
+        let Client { id, ref outbox, .. } = newcomer.client;
+        let visible = self.guests.iter().filter(|guest| newcomer.sees(guest));
+        if newcomer.is_extended() {
+            outbox.send(&Notice::Services { relay });
         }
-        for guest in self.guests.iter_mut().filter(|guest| guest.sees(&newcomer)) {
+        if newcomer.query.is_some() {
+            let members = visible.clone().map(Guest::member).collect();
+            outbox.send(&Notice::Welcome { id, members, ice });
+        } else {
+            outbox.send(&JsonPeerEvent::IdAssigned(id));
+        }
+        if newcomer.is_extended() {
+            visible.for_each(|guest| outbox.add_sender(guest.member()));
+        }
+        for guest in self.guests.iter().filter(|guest| guest.sees(&newcomer)) {
             match guest.query {
                 Some(_) => guest.client.outbox.send(&Notice::Joined(newcomer.member())),
                 None => guest.client.outbox.send(&JsonPeerEvent::NewPeer(id)),
+            }
+            if guest.is_extended() {
+                guest.client.outbox.add_sender(newcomer.member());
             }
         }
         // Most rooms hold one or two, and a Vec would start with space for four.
@@ -133,45 +197,72 @@ impl Room {
         self.guests.push(newcomer);
     }
 
-    /// Keeps the seat for a player who has a ticket and an opponent.
+    /// A spectator has no say in it.
+    pub fn set_playing(&mut self, id: PeerId, is_playing: bool) {
+        if let Some(guest) = self.position(id).map(|index| &mut self.guests[index]) {
+            guest.is_playing = is_playing && guest.is_seated();
+            if guest.frees_seats() {
+                self.reservations.clear();
+            }
+        }
+    }
+
+    /// Keeps the seat for a player who has a ticket, and an opponent who may be waiting for it.
     pub fn reserve_seat(&mut self, id: PeerId, now: Instant, until: Instant) {
-        if self.seat_holders(now).count() == SEATS
+        if self.is_full(now)
             && let Some(guest) = self.position(id).map(|index| &self.guests[index])
             && guest.is_seated()
+            && !self.guests.iter().any(|other| other.client.id != id && other.frees_seats())
             && let Some(ticket) = guest.ticket().map(str::to_owned)
         {
-            self.reservations.push(Reservation { ticket, until });
+            self.reservations.push(Reservation { ticket, until, was_playing: guest.is_playing });
         }
     }
 
     /// None if that connection has already been replaced.
-    pub fn remove(&mut self, id: PeerId) -> Option<Client> {
+    pub fn remove(&mut self, id: PeerId, silence: Duration) -> Option<Client> {
         let leaver = self.guests.remove(self.position(id)?);
-        for guest in self.guests.iter_mut().filter(|guest| guest.sees(&leaver)) {
-            // matchbox spells this the same way.
-            guest.client.outbox.send(&Notice::PeerLeft(id));
+        let silent_ms = silence.as_millis().try_into().unwrap_or(u32::MAX);
+        for guest in self.guests.iter().filter(|guest| guest.sees(&leaver)) {
+            let outbox = &guest.client.outbox;
+            if guest.is_extended() {
+                outbox.remove_sender(id);
+                outbox.send(&Notice::Left { id, silent_ms });
+            } else {
+                // matchbox spells this the same way.
+                outbox.send(&Notice::PeerLeft(id));
+            }
         }
         Some(leaver.client)
     }
 
-    /// Returns whether the signal was passed on. One for somebody who is not here is no error,
-    /// because it may have crossed with the news of their leaving.
-    pub fn relay(&mut self, from: PeerId, to: PeerId, signal: String) -> Result<bool, Closing> {
-        let (Some(from), Some(to)) = (self.position(from), self.position(to)) else {
-            return Ok(false);
-        };
-        let Ok([sender, receiver]) = self.guests.get_disjoint_mut([from, to]) else {
-            return Ok(false);
-        };
-        if !sender.sees(receiver) || !receiver.sees(sender) {
-            return Ok(false);
+    pub fn signal(&self, from: PeerId, to: PeerId, signal: String) -> Result<Delivery, Closing> {
+        match self.in_sight(from, to) {
+            Some((sender, receiver)) => receiver.queue_from(sender, Item::Text(signal)),
+            None => Ok(Delivery::NoReceiver),
         }
-        // Otherwise a spectator could have a player dropped, by filling its queue.
-        if !sender.is_seated() && !receiver.client.outbox.fits_in_first_half(&signal) {
-            return Err(Closing::Crowding);
+    }
+
+    pub fn relay(&self, from: PeerId, packet: Relayed, now: Instant) -> Result<Delivery, Closing> {
+        let ends = self.in_sight(from, packet.peer);
+        let Some((sender, receiver)) = ends.filter(|(_, receiver)| receiver.is_extended()) else {
+            return Ok(Delivery::NoReceiver);
+        };
+        let bytes = Relayed { peer: from, ..packet }.encode();
+        if packet.reliable {
+            receiver.queue_from(sender, Item::Packet(bytes))
+        } else if receiver.client.outbox.push_unreliable(bytes, from, now) {
+            Ok(Delivery::DisplacedOlder)
+        } else {
+            Ok(Delivery::Queued)
         }
-        receiver.client.outbox.send_text(signal);
-        Ok(true)
+    }
+
+    /// The two, if both are here and see each other.
+    fn in_sight(&self, from: PeerId, to: PeerId) -> Option<(&Guest, &Guest)> {
+        let sender = &self.guests[self.position(from)?];
+        let receiver = &self.guests[self.position(to)?];
+        (from != to && sender.sees(receiver) && receiver.sees(sender)).then_some((sender, receiver))
     }
 
     fn position(&self, id: PeerId) -> Option<usize> {

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::closing::Closing;
 use crate::RoomCode;
-use crate::protocol::{JoinQuery, MAX_AVOIDED, QuickQuery, Role};
+use crate::protocol::{EXTENDED_QUERY, MAX_AVOIDED, QuickQuery, Role};
 
 /// Of a ticket, tag or version.
 const MAX_NAME_BYTES: usize = 128;
@@ -16,8 +16,16 @@ const MAX_NAME_BYTES: usize = 128;
 #[derive(Debug)]
 pub enum Route {
     /// With no query, the client speaks plain matchbox.
-    Room(RoomCode, Option<JoinQuery>),
+    Room(RoomCode, Option<Entry>),
     Quick(Seeker),
+}
+
+/// What a client wants of a room.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub role: Role,
+    pub ticket: String,
+    pub is_extended: bool,
 }
 
 /// What a client wants of quick match.
@@ -29,16 +37,32 @@ pub struct Seeker {
 }
 
 impl Route {
+    /// Segments before the code or `quick` belong to the server's address, and are ignored.
+    // deploy/nginx.conf mirrors this to choose a node.
     pub fn parse(uri: &Uri) -> Result<Self, Closing> {
-        let path = uri.path().trim_matches('/');
+        let path = uri.path().trim_end_matches('/');
         let query = uri.query().unwrap_or_default();
-        match path.strip_prefix("quick/") {
-            Some(version) => parse_seeker(&unescape(version), query).map(Self::Quick),
+        match path.split_once("/quick/") {
+            Some((_, version)) => match parse_seeker(&unescape(version), query) {
+                Err(_) if matches!(parse_join(query), Ok(Some(_))) => {
+                    Err(Closing::bad_request("the server address cannot have /quick in its path"))
+                }
+                seeker => seeker.map(Self::Quick),
+            },
             None => {
-                let code = unescape(path).parse().map_err(Closing::bad_request)?;
+                let typed = path.rsplit_once('/').map_or(path, |(_, last)| last);
+                let code = unescape(typed).parse().map_err(Closing::bad_request)?;
                 Ok(Self::Room(code, parse_join(query)?))
             }
         }
+    }
+
+    pub fn is_extended(&self) -> bool {
+        matches!(self, Self::Room(_, Some(entry)) if entry.is_extended)
+    }
+
+    pub fn is_extended_player(&self) -> bool {
+        matches!(self, Self::Room(_, Some(entry)) if entry.is_extended && entry.role != Role::Watch)
     }
 }
 
@@ -46,7 +70,7 @@ fn unescape(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
 }
 
-fn parse_join(query: &str) -> Result<Option<JoinQuery>, Closing> {
+fn parse_join(query: &str) -> Result<Option<Entry>, Closing> {
     #[derive(Deserialize)]
     struct Keys {
         role: Option<Role>,
@@ -57,7 +81,11 @@ fn parse_join(query: &str) -> Result<Option<JoinQuery>, Closing> {
         (None, None) => Ok(None),
         (Some(role), Some(ticket)) => {
             let ticket = checked_name("ticket", &ticket)?;
-            Ok(Some(JoinQuery { role, ticket }))
+            // Any other value is ignored, as the first release ignores this one.
+            let pairs: Vec<(String, String)> =
+                serde_urlencoded::from_str(query).map_err(bad_query)?;
+            let is_extended = pairs.iter().any(|(key, value)| (&**key, &**value) == EXTENDED_QUERY);
+            Ok(Some(Entry { role, ticket, is_extended }))
         }
         _ => Err(bad_query("a role and a ticket must come together")),
     }

@@ -1,15 +1,16 @@
 //! One WebSocket, from its admission to its close frame.
 
+use std::future::pending;
 use std::num::NonZeroU32;
-use std::pin::pin;
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::StreamExt;
 use governor::{DefaultDirectRateLimiter, Quota};
 use matchbox_protocol::PeerId;
-use tokio::io::{self, AsyncWriteExt};
-use tokio::net::TcpStream;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::io::{self, Join, Sink};
+use tokio::net::tcp::ReadHalf;
+use tokio::time::{sleep, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
@@ -17,53 +18,59 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use tracing::info;
 use uuid::Uuid;
 
+use super::Node;
 use super::address::Source;
 use super::closing::Closing;
 use super::http::Upgrade;
-use super::outbox::{Outgoing, outbox};
-use super::room::Client;
+use super::outbox::{Item, Outbox, outbox};
+use super::relay_rate::RelayRate;
+use super::request::{self, Decoded};
+use super::room::{Client, Delivery};
 use super::route::Route;
-use super::{Node, request};
+use super::writer::Writer;
+use crate::protocol::{Notice, Request};
 
 /// tungstenite's default of 128 KiB would be nearly all of a connection's memory. The buffer
 /// grows for a longer message.
 const READ_BUFFER_BYTES: usize = 2048;
-/// Space in the write buffer beside one signal, for pongs and the server's own notices.
-const WRITE_SLACK_BYTES: usize = 32 * 1024;
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// How long a client has to read its close frame.
 const LINGER: Duration = Duration::from_secs(5);
+/// How often to look whether a silent player has gained an opponent.
+const OPPONENT_CHECK: Duration = Duration::from_millis(500);
+/// How often to look whether a client has caught up with its reading.
+const CATCH_UP_CHECK: Duration = Duration::from_millis(50);
+
+/// What tungstenite writes by itself is thrown away: see [`Writer`].
+type Reader<'a> = WebSocketStream<Join<ReadHalf<'a>, Sink>>;
 
 struct Session<'a> {
     node: &'a Node,
     id: PeerId,
-    socket: WebSocketStream<TcpStream>,
+    route: &'a Route,
+    outbox: Outbox,
+    /// In the future while the server has paused reading.
+    silent_since: Mutex<Instant>,
 }
 
 pub async fn run(node: &Node, upgrade: Upgrade) {
-    let (address, max_bytes) = (upgrade.address, node.settings.limits.max_message_bytes);
+    let Upgrade { mut stream, read_ahead, address, route } = upgrade;
+    let max_bytes = node.settings.limits.max_message_bytes;
     let config = WebSocketConfig::default()
         .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(READ_BUFFER_BYTES)
-        .max_write_buffer_size(max_bytes + WRITE_SLACK_BYTES)
+        .write_buffer_size(0)
         .max_frame_size(Some(max_bytes))
         .max_message_size(Some(max_bytes));
-    let (stream, read_ahead) = (upgrade.stream, upgrade.read_ahead);
-    let mut session = Session {
-        node,
-        id: PeerId(Uuid::new_v4()),
-        socket: WebSocketStream::from_partially_read(
-            stream,
-            read_ahead,
-            Role::Server,
-            Some(config),
-        )
-        .await,
-    };
+    let (incoming, outgoing) = stream.split();
+    let incoming = io::join(incoming, io::sink());
+    let mut reader =
+        Reader::from_partially_read(incoming, read_ahead, Role::Server, Some(config)).await;
+    let mut writer = Writer::new(outgoing);
 
-    let (room, (cause, outgoing)) = match upgrade.route {
+    let id = PeerId(Uuid::new_v4());
+    let (room, (cause, outbox)) = match route {
         Ok(route) => {
-            let ending = session.attend(&route, address.into()).await;
+            let ending = attend(node, id, &route, address.into(), &mut reader, &mut writer).await;
             match route {
                 Route::Room(code, _) => (Some(code.to_string()), ending),
                 Route::Quick(_) => (None, ending),
@@ -73,88 +80,121 @@ pub async fn run(node: &Node, upgrade: Upgrade) {
     };
     node.metrics.count_closing(&cause);
     // Text fields are quoted and escaped, so a client cannot forge a line of the log.
-    let (id, reason, detail) = (session.id, cause.label(), cause.to_string());
+    let (reason, detail) = (cause.label(), cause.to_string());
     info!(%id, %address, room, reason, detail, "closed");
     // Whether or not the client hears it, the connection is over.
-    let _ = timeout(LINGER, session.close(cause, outgoing)).await;
+    let _ = timeout(LINGER, close(cause, outbox, &mut reader, &mut writer)).await;
+}
+
+/// Returns why the connection ends, and the messages that it has still to send.
+async fn attend(
+    node: &Node,
+    id: PeerId,
+    route: &Route,
+    source: Source,
+    reader: &mut Reader<'_>,
+    writer: &mut Writer<'_>,
+) -> (Closing, Option<Outbox>) {
+    let (outbox, closed) = outbox(node.settings.limits.max_queued_bytes);
+    let ice = node.settings.turn.ice_servers(node.stun_port, id);
+    if let Err(refusal) = node.hub.admit(Client { id, source, outbox: outbox.clone() }, route, ice)
+    {
+        return (refusal, None);
+    }
+    node.metrics.admitted.inc();
+    let session = Session { node, id, route, outbox, silent_since: Mutex::new(Instant::now()) };
+    // Reading comes before the silence, in case it was the server that stalled.
+    let cause = tokio::select! {
+        biased;
+        Ok(cause) = closed => cause,
+        cause = session.write(writer) => cause,
+        cause = session.read(reader) => cause,
+        cause = session.await_silence() => cause,
+        cause = session.renew_credentials() => cause,
+    };
+    let silence =
+        if matches!(cause, Closing::Idle(_)) { session.silence() } else { Duration::ZERO };
+    node.hub.leave(route, id, &cause, silence);
+    (cause, Some(session.outbox))
+}
+
+async fn close(
+    cause: Closing,
+    outbox: Option<Outbox>,
+    reader: &mut Reader<'_>,
+    writer: &mut Writer<'_>,
+) -> io::Result<()> {
+    let frame = match cause {
+        Closing::Lost => return Ok(()),
+        Closing::Goodbye(echo) => return writer.close(echo).await,
+        _ => cause.frame(),
+    };
+    while let Some(outbox) = &outbox {
+        writer.fill(outbox);
+        if writer.is_empty() {
+            break;
+        }
+        writer.flush().await?;
+    }
+    writer.close(frame).await?;
+    // Dropping a socket with unread bytes resets it, and the reason could be lost.
+    io::copy(reader.get_mut(), &mut io::sink()).await?;
+    Ok(())
 }
 
 impl Session<'_> {
-    /// Returns why the connection ends, and the messages that it has still to send.
-    async fn attend(&mut self, route: &Route, source: Source) -> (Closing, Option<Outgoing>) {
-        let (node, id) = (self.node, self.id);
-        let (outbox, mut outgoing, closed) = outbox(node.settings.limits.max_queued_bytes);
-        let ice = node.settings.turn.ice_servers(node.stun_port, id);
-        if let Err(refusal) = node.hub.admit(Client { id, source, outbox }, route, ice) {
-            return (refusal, None);
+    async fn write(&self, writer: &mut Writer<'_>) -> Closing {
+        let limits = &self.node.settings.limits;
+        loop {
+            self.node.metrics.count_dropped("stale", writer.fill(&self.outbox));
+            if writer.is_empty() {
+                self.outbox.filled().await;
+                continue;
+            }
+            match timeout(limits.idle(), writer.flush()).await {
+                Ok(Ok(())) => {}
+                // Reading fails too, once it has passed on the client's last messages.
+                Ok(Err(_)) => return pending().await,
+                Err(_) => return Closing::Idle(limits.idle_seconds.get()),
+            }
         }
-        node.metrics.admitted.inc();
-        let cause = tokio::select! {
-            biased;
-            Ok(cause) = closed => cause,
-            cause = self.carry_messages(route, &mut outgoing) => cause,
-        };
-        node.hub.leave(route, id, &cause);
-        (cause, Some(outgoing))
     }
 
-    async fn carry_messages(&mut self, route: &Route, outgoing: &mut Outgoing) -> Closing {
+    async fn read(&self, reader: &mut Reader<'_>) -> Closing {
         let limits = &self.node.settings.limits;
         let rate = limits.max_messages_per_second;
         let quota = Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
         let allowance = DefaultDirectRateLimiter::direct(quota);
-        let mut idle = pin!(sleep(limits.idle()));
+        let mut relay_rate = RelayRate::new(limits.max_relay_bytes_per_second, Instant::now());
         loop {
-            tokio::select! {
-                Some(text) = outgoing.next() => tokio::select! {
-                    sent = self.send(text, outgoing) => if sent.is_err() {
-                        return Closing::Lost;
-                    },
-                    () = &mut idle => break,
-                },
-                received = self.socket.next() => {
-                    if allowance.check().is_err() {
-                        return Closing::MessageRate(rate.get());
-                    }
-                    if let Err(cause) = self.receive(route, received) {
-                        return cause;
-                    }
-                    idle.as_mut().reset(Instant::now() + limits.idle());
+            let received = reader.next().await;
+            let now = Instant::now();
+            *self.silent_since() = now;
+            let handled = match received {
+                Some(Ok(Message::Binary(bytes))) if self.route.is_extended() => {
+                    let pause = relay_rate.charge(bytes.len(), now);
+                    self.receive_packet(&bytes, now, pause).await
                 }
-                () = &mut idle => break,
+                _ if allowance.check().is_err() => Err(Closing::MessageRate(rate.get())),
+                received => self.receive(received),
+            };
+            if let Err(cause) = handled {
+                return cause;
             }
         }
-        Closing::Idle(limits.idle_seconds.get())
     }
 
-    /// ICE candidates come in bursts, and share one write.
-    async fn send(&mut self, first: String, outgoing: &mut Outgoing) -> Result<(), Error> {
-        self.socket.feed(Message::text(first)).await?;
-        while let Some(text) = outgoing.next_ready() {
-            self.socket.feed(Message::text(text)).await?;
-        }
-        self.socket.flush().await
-    }
-
-    fn receive(
-        &self,
-        route: &Route,
-        received: Option<Result<Message, Error>>,
-    ) -> Result<(), Closing> {
+    fn receive(&self, received: Option<Result<Message, Error>>) -> Result<(), Closing> {
         let max_bytes = self.node.settings.limits.max_message_bytes;
         match received.ok_or(Closing::Lost)? {
-            Ok(Message::Text(text)) => {
-                if let Some(signal) = request::decode(&text, self.id, max_bytes)?
-                    && (self.node.hub).relay(route, self.id, signal.receiver, signal.text)?
-                {
-                    self.node.metrics.signals.inc();
-                }
+            Ok(Message::Text(text)) => self.receive_text(&text),
+            Ok(Message::Ping(payload)) => {
+                self.outbox.push(Item::Pong(payload.to_vec()), None);
                 Ok(())
             }
-            // tungstenite answers a ping at the next read.
-            Ok(Message::Ping(_) | Message::Pong(_) | Message::Frame(_)) => Ok(()),
+            Ok(Message::Pong(_) | Message::Frame(_)) => Ok(()),
             Ok(Message::Binary(_)) => Err(Closing::bad_request("messages must be JSON text")),
-            Ok(Message::Close(_)) => Err(Closing::Goodbye),
+            Ok(Message::Close(frame)) => Err(Closing::Goodbye(frame)),
             Err(Error::Capacity(_)) => Err(Closing::MessageSize(max_bytes)),
             Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => Err(Closing::Lost),
             Err(error @ (Error::Protocol(_) | Error::Utf8(_))) => Err(Closing::bad_request(error)),
@@ -162,21 +202,98 @@ impl Session<'_> {
         }
     }
 
-    async fn close(&mut self, cause: Closing, outgoing: Option<Outgoing>) -> Result<(), Error> {
-        let Some(frame) = cause.frame() else {
-            // Sends the reply to a goodbye.
-            return self.socket.flush().await;
-        };
-        if let Some(mut outgoing) = outgoing
-            && let Some(text) = outgoing.next_ready()
-        {
-            self.send(text, &mut outgoing).await?;
+    fn receive_text(&self, text: &str) -> Result<(), Closing> {
+        let Self { node, id, route, .. } = *self;
+        let max_bytes = node.settings.limits.max_message_bytes;
+        match request::decode(text, id, max_bytes, route.is_extended())? {
+            Decoded::KeepAlive => {}
+            Decoded::Signal { receiver, text } => {
+                let passed = node.hub.in_room(route, |room| room.signal(id, receiver, text));
+                if passed.transpose()? == Some(Delivery::Queued) {
+                    node.metrics.signals.inc();
+                }
+            }
+            Decoded::Extended(Request::Playing(playing)) => {
+                node.hub.in_room(route, |room| room.set_playing(id, playing));
+            }
         }
-        self.socket.close(Some(frame)).await?;
-        // Dropping a socket with unread bytes resets it, and the reason could be lost.
-        let stream = self.socket.get_mut();
-        stream.shutdown().await?;
-        io::copy(stream, &mut io::sink()).await?;
         Ok(())
+    }
+
+    /// Passes the packet on, and returns when the next may be read.
+    async fn receive_packet(
+        &self,
+        bytes: &[u8],
+        now: Instant,
+        pause: Duration,
+    ) -> Result<(), Closing> {
+        let Self { node, id, route, .. } = *self;
+        let packet = request::decode_packet(bytes)?;
+        if node.settings.limits.no_relay {
+            node.metrics.count_dropped("relay_off", 1);
+        } else {
+            let delivery = node.hub.in_room(route, |room| room.relay(id, packet, now));
+            node.metrics.count_relayed(delivery.unwrap_or(Ok(Delivery::NoReceiver))?, bytes.len());
+        }
+        if !pause.is_zero() {
+            node.metrics.relay_pauses.inc();
+            *self.silent_since() = now + pause;
+            sleep(pause).await;
+        }
+        if packet.reliable {
+            self.outbox.expect_answer();
+            // Otherwise it could fill its own queue with acknowledgements, and have their sender
+            // closed. This wait is the client's own doing, so it counts as silence.
+            while self.outbox.is_far_behind() {
+                sleep(CATCH_UP_CHECK).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Wakes once a limit rather than once a message, which keeps timers off the relay's path.
+    async fn await_silence(&self) -> Closing {
+        let limits = &self.node.settings.limits;
+        let (idle, race_idle) = (limits.idle(), limits.race_idle());
+        let is_witnessed = self.route.is_extended_player() && race_idle < idle;
+        loop {
+            let silence = self.silence();
+            let wait = if silence >= idle {
+                return Closing::Idle(limits.idle_seconds.get());
+            } else if !is_witnessed {
+                idle - silence
+            } else if silence < race_idle {
+                race_idle - silence
+            } else if self.has_opponent() {
+                return Closing::Idle(limits.race_idle_seconds.get());
+            } else {
+                OPPONENT_CHECK
+            };
+            sleep(wait).await;
+        }
+    }
+
+    /// Never ends the connection.
+    async fn renew_credentials(&self) -> Closing {
+        let turn = &self.node.settings.turn;
+        while self.route.is_extended()
+            && let Some(period) = turn.renewal_period()
+        {
+            sleep(period).await;
+            self.outbox.send(&Notice::Ice(turn.ice_servers(self.node.stun_port, self.id)));
+        }
+        pending().await
+    }
+
+    fn has_opponent(&self) -> bool {
+        self.node.hub.in_room(self.route, |room| room.is_full(Instant::now())) == Some(true)
+    }
+
+    fn silence(&self) -> Duration {
+        Instant::now().saturating_duration_since(*self.silent_since())
+    }
+
+    fn silent_since(&self) -> MutexGuard<'_, Instant> {
+        self.silent_since.lock().expect("nothing panics under this lock")
     }
 }

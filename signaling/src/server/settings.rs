@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use clap::Args;
+use clap::builder::BoolishValueParser;
 use ipnet::IpNet;
 
 use super::ice::TurnSettings;
@@ -40,6 +41,15 @@ pub struct Limits {
     #[arg(long, env = "SLIPFRAME_MAX_MESSAGES_PER_SECOND", value_name = "N")]
     #[arg(default_value_t = Self::default().max_messages_per_second)]
     pub max_messages_per_second: NonZeroU32,
+
+    /// Relayed bytes from one connection, and 64 for each packet. Past it, reading pauses
+    #[arg(long, env = "SLIPFRAME_MAX_RELAY_BYTES_PER_SECOND", value_name = "N")]
+    #[arg(default_value_t = Self::default().max_relay_bytes_per_second)]
+    pub max_relay_bytes_per_second: NonZeroU32,
+
+    /// Relay no packets, so that players need a direct path or TURN
+    #[arg(long, env = "SLIPFRAME_NO_RELAY", value_parser = BoolishValueParser::new())]
+    pub no_relay: bool,
 
     /// Bytes waiting for one connection to read them
     #[arg(long, env = "SLIPFRAME_MAX_QUEUED_BYTES", value_name = "N")]
@@ -77,6 +87,11 @@ pub struct Limits {
     #[arg(default_value_t = Self::default().idle_seconds)]
     pub idle_seconds: NonZeroU32,
 
+    /// How long a player who has an opponent may stay silent. Not for the first release's clients
+    #[arg(long, env = "SLIPFRAME_RACE_IDLE_SECONDS", value_name = "N")]
+    #[arg(default_value_t = Self::default().race_idle_seconds)]
+    pub race_idle_seconds: NonZeroU32,
+
     /// How long a seat is kept for a player whose connection broke
     #[arg(long, env = "SLIPFRAME_RESERVATION_SECONDS", value_name = "N")]
     #[arg(default_value_t = Self::default().reservation_seconds)]
@@ -89,6 +104,8 @@ impl Default for Limits {
         Self {
             max_message_bytes: 16 * 1024,
             max_messages_per_second: const { NonZeroU32::new(200).unwrap() },
+            max_relay_bytes_per_second: const { NonZeroU32::new(128 * 1024).unwrap() },
+            no_relay: false,
             max_queued_bytes: 256 * 1024,
             max_connections: 100_000,
             max_connections_per_address: 128,
@@ -96,6 +113,7 @@ impl Default for Limits {
             max_rooms: 100_000,
             max_spectators: 8,
             idle_seconds: const { NonZeroU32::new(60).unwrap() },
+            race_idle_seconds: const { NonZeroU32::new(8).unwrap() },
             reservation_seconds: 45,
         }
     }
@@ -104,6 +122,10 @@ impl Default for Limits {
 impl Limits {
     pub fn idle(&self) -> Duration {
         Duration::from_secs(self.idle_seconds.get().into())
+    }
+
+    pub fn race_idle(&self) -> Duration {
+        Duration::from_secs(self.race_idle_seconds.get().into())
     }
 
     pub fn reservation(&self) -> Duration {

@@ -1,8 +1,9 @@
 use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use slipframe_signaling::Server;
 
-use crate::support::Client;
+use crate::support::{Client, extended_target, in_private_network};
 
 #[test]
 fn an_embedded_server_serves_until_it_is_dropped() {
@@ -19,4 +20,19 @@ fn an_embedded_server_serves_until_it_is_dropped() {
     host.expect_close(1001, "the server is stopping");
     // A process that another test is starting holds copies of the sockets for a moment.
     crate::support::wait_for("the port", || Server::start(address).ok());
+}
+
+#[test]
+fn an_embedded_server_relays_between_ipv4_and_ipv6() {
+    in_private_network(&[], || {
+        let server = Server::start((Ipv4Addr::UNSPECIFIED, 0).into()).unwrap();
+        let port = server.address().port();
+        let enter = |host: IpAddr, ticket| {
+            Client::dial((host, port).into(), &extended_target("a", "play", ticket), None).served()
+        };
+        let mut host = enter(Ipv4Addr::LOCALHOST.into(), "1");
+        host.relays_to(&mut enter(Ipv6Addr::LOCALHOST.into(), "2"));
+        crate::stun::expect_binding(port, &[]);
+        crate::stun::expect_ipv6_binding(port);
+    });
 }

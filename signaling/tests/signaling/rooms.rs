@@ -122,7 +122,8 @@ fn a_bad_url_is_refused_with_its_cause() {
     for (target, cause) in [
         ("/", "the room code is empty"),
         ("/a.b", "cannot contain '.'"),
-        ("/a/b", "cannot contain '/'"),
+        ("/a%2Fb", "cannot contain '/'"),
+        ("/quick/a?role=play&ticket=t", "the server address cannot have /quick in its path"),
         ("/%ff", "cannot contain"),
         (&format!("/{long}"), "longer than 64"),
         ("/a?role=play", "a role and a ticket must come together"),

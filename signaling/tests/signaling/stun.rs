@@ -1,6 +1,6 @@
 use std::net::{Ipv6Addr, UdpSocket};
 
-use crate::support::{Client, Node, PATIENCE, in_private_network, uninterrupted};
+use crate::support::{Client, Node, PATIENCE, in_private_network, server_command, uninterrupted};
 
 const COOKIE: [u8; 4] = [0x21, 0x12, 0xa4, 0x42];
 
@@ -26,6 +26,15 @@ pub fn expect_binding(port: u16, junk: &[Vec<u8>]) {
     let address = (0x7f00_0001 ^ u32::from_be_bytes(COOKIE)).to_be_bytes();
     let xor_mapped_address = [&[0, 0x20, 0, 8, 0, 1][..], &port, &address].concat();
     assert_eq!(answer[..length], message([1, 1], 7, &xor_mapped_address));
+}
+
+pub fn expect_ipv6_binding(port: u16) {
+    let socket = UdpSocket::bind("[::1]:0").unwrap();
+    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.send_to(&message([0, 1], 7, &[]), (Ipv6Addr::LOCALHOST, port)).unwrap();
+    let mut answer = [0; 100];
+    assert_eq!(uninterrupted(|| socket.recv(&mut answer)).unwrap(), 44);
+    assert_eq!(answer[20..26], [0, 0x20, 0, 20, 0, 2]);
 }
 
 #[test]
@@ -57,11 +66,12 @@ fn clients_are_told_the_stun_port_and_of_no_third_party() {
 }
 
 #[test]
-fn a_server_on_both_families_gives_ipv4_clients_ipv4_answers() {
+fn the_default_serves_both_families_and_gives_ipv4_clients_ipv4_answers() {
     in_private_network(&[], || {
-        let node = Node::start("--listen [::]:0");
+        let node = Node::spawn(server_command("").env_remove("SLIPFRAME_LISTEN"));
         let port = node.address.port();
         expect_binding(port, &[]);
+        expect_ipv6_binding(port);
         let _ipv6 = Client::dial((Ipv6Addr::LOCALHOST, port).into(), "/a", None).assigned();
         Client::dial(([127, 0, 0, 1], port).into(), "/a", None).assigned();
         node.process.log_line("address=127.0.0.1 ");

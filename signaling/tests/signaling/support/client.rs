@@ -3,7 +3,7 @@ use std::net::{SocketAddr, TcpStream};
 
 use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
 use serde_json::{Value, json};
-use slipframe_signaling::protocol::{IceServers, Member, Notice};
+use slipframe_signaling::protocol::{EXTENDED_QUERY, IceServers, Member, Notice, Relayed, Request};
 use tokio_tungstenite::tungstenite::client::client_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
@@ -29,6 +29,11 @@ impl Write for Uninterrupted {
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
     }
+}
+
+pub fn extended_target(room: &str, role: &str, ticket: &str) -> String {
+    let (key, value) = EXTENDED_QUERY;
+    format!("/{room}?role={role}&ticket={ticket}&{key}={value}")
 }
 
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
@@ -73,6 +78,13 @@ impl Client {
         }
     }
 
+    /// An extended client's welcome.
+    #[track_caller]
+    pub fn served(mut self) -> Self {
+        assert!(matches!(self.notice(), Notice::Services { relay: true, .. }));
+        self.welcomed()
+    }
+
     /// A plain matchbox client's welcome.
     #[track_caller]
     pub fn assigned(mut self) -> Self {
@@ -98,6 +110,16 @@ impl Client {
     pub fn signal(&mut self, receiver: PeerId, data: impl Into<Value>) {
         let data = data.into();
         self.send(JsonPeerRequest::Signal { receiver, data }.to_string());
+    }
+
+    pub fn relay(&mut self, reliable: bool, receiver: PeerId, payload: &[u8]) {
+        self.send(Relayed::new(reliable, receiver, payload).encode());
+    }
+
+    /// Returns once the server has handled it.
+    pub fn set_playing(&mut self, playing: bool) {
+        self.send(serde_json::to_string(&Request::Playing(playing)).unwrap());
+        self.round_trip();
     }
 
     /// Pings, and returns whatever comes before the pong, a close frame included. The server has
@@ -152,6 +174,30 @@ impl Client {
     #[track_caller]
     pub fn expect_left(&mut self, id: PeerId) {
         assert_eq!(self.notice(), Notice::PeerLeft(id));
+    }
+
+    /// An extended client's `expect_left`. Returns `silent_ms`.
+    #[track_caller]
+    pub fn expect_departure(&mut self, leaver: PeerId) -> u32 {
+        match self.notice() {
+            Notice::Left { id, silent_ms, .. } if id == leaver => silent_ms,
+            other => panic!("expected {leaver} to leave, got {other:?}"),
+        }
+    }
+
+    #[track_caller]
+    pub fn expect_packet(&mut self, reliable: bool, sender: PeerId, payload: &[u8]) {
+        assert_eq!(self.read(), Relayed::new(reliable, sender, payload).encode().into());
+    }
+
+    /// Relays a packet of each kind to `other`, who must hear those next.
+    #[track_caller]
+    pub fn relays_to(&mut self, other: &mut Client) {
+        for (reliable, payload) in [(true, &[1; Relayed::MAX_PAYLOAD_BYTES][..]), (false, &[2; 30])]
+        {
+            self.relay(reliable, other.id, payload);
+            other.expect_packet(reliable, self.id, payload);
+        }
     }
 
     /// Signals `other`, who must hear that next. So it also shows that `other` heard nothing else.

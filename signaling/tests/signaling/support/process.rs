@@ -8,7 +8,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use tempfile::NamedTempFile;
 
-use super::{Client, PATIENCE, wait_for};
+use super::{Client, PATIENCE, extended_target, wait_for};
 
 /// Killed on drop. A failing test prints its log.
 pub struct Process {
@@ -108,6 +108,19 @@ impl Node {
     pub fn pair(&self, room: &str) -> (Client, Client) {
         let mut host = self.enter(room, "play", "host");
         let guest = self.enter(room, "join", "guest");
+        host.expect_joined(&guest, true);
+        (host, guest)
+    }
+
+    #[track_caller]
+    pub fn enter_extended(&self, room: &str, role: &str, ticket: &str) -> Client {
+        self.dial(&extended_target(room, role, ticket)).served()
+    }
+
+    #[track_caller]
+    pub fn pair_extended(&self, room: &str) -> (Client, Client) {
+        let mut host = self.enter_extended(room, "play", "host");
+        let guest = self.enter_extended(room, "join", "guest");
         host.expect_joined(&guest, true);
         (host, guest)
     }

@@ -1,0 +1,228 @@
+//! Packets that the server carries between the clients of a room.
+
+use std::fs;
+use std::net::{SocketAddr, TcpStream};
+
+use matchbox_protocol::{JsonPeerEvent, PeerId};
+use slipframe_signaling::protocol::{Notice, close};
+use socket2::{Domain, Socket, Type};
+use tokio_tungstenite::tungstenite::Message;
+
+use crate::support::{Client, Node, PATIENCE, extended_target, wait_for};
+
+const UNLIMITED: &str = "--max-relay-bytes-per-second 1000000000 --max-messages-per-second 100000 \
+    --race-idle-seconds 60";
+const NOBODY: PeerId = PeerId(uuid::Uuid::max());
+
+/// A host who reads nothing until told to, with its port, and a guest.
+fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
+    let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+    socket.set_recv_buffer_size(buffer_bytes).unwrap();
+    socket.connect(&node.address.into()).unwrap();
+    let stream = TcpStream::from(socket);
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_nodelay(true).unwrap();
+    let port = stream.local_addr().unwrap().port();
+    let mut host = Client::over(stream, &extended_target("a", "play", "host"), None).served();
+    let guest = node.enter_extended("a", "join", "guest");
+    host.expect_joined(&guest, true);
+    (host, port, guest)
+}
+
+#[test]
+fn packets_pass_between_those_who_see_each_other() {
+    let node = Node::start(UNLIMITED);
+    let (mut host, mut guest) = node.pair_extended("a");
+    let [mut first, mut second] = ["1", "2"].map(|name| node.enter_extended("a", "watch", name));
+    let mut stranger = node.enter_extended("b", "play", "t");
+    assert_eq!((host.round_trip().len(), guest.round_trip().len()), (2, 2));
+    host.relays_to(&mut guest);
+    guest.relays_to(&mut host);
+    host.relays_to(&mut first);
+    first.relays_to(&mut guest);
+
+    for receiver in [first.id, second.id, stranger.id, NOBODY] {
+        first.relay(true, receiver, b"x");
+        first.relay(false, receiver, b"x");
+    }
+    for client in [&mut first, &mut second, &mut stranger] {
+        assert_eq!(client.round_trip(), []);
+    }
+    assert_eq!(node.metric("relayed_packets_total"), Some(8));
+    assert_eq!(node.metric("relayed_bytes_total"), Some(4 * (2 * 17 + 2048 + 30)));
+    assert_eq!(node.metric("relay_dropped_total{reason=\"no_receiver\"}"), Some(8));
+}
+
+#[test]
+fn first_release_clients_notice_nothing_new() {
+    let node = Node::start("");
+    let mut plain = node.dial("/a?protocol=2").assigned();
+    let mut released = node.dial("/a?role=watch&ticket=s&protocol=other").welcomed();
+    let mut extended = node.enter_extended("a", "play", "t");
+    for receiver in [plain.id, released.id] {
+        extended.relay(true, receiver, b"x");
+        extended.relay(false, receiver, b"x");
+    }
+    let id = extended.id;
+    extended.say_goodbye();
+    assert_eq!(plain.event(), JsonPeerEvent::NewPeer(id));
+    assert_eq!(plain.event(), JsonPeerEvent::PeerLeft(id));
+    assert!(matches!(released.notice(), Notice::Joined(_)));
+    released.expect_left(id);
+
+    released.send(r#"{"Playing":true}"#);
+    released.expect_close(close::BAD_REQUEST, "not a matchbox request: unknown variant `Playing`");
+    plain.relay(true, id, b"x");
+    plain.expect_close(close::BAD_REQUEST, "must be JSON text");
+}
+
+#[test]
+fn bad_packets_and_requests_are_named() {
+    let node = Node::start("");
+    for (message, cause) in [
+        (Message::from(vec![1; 16]), "not a relayed packet"),
+        (vec![2; 30].into(), "a byte of 0 or 1"),
+        (vec![0; 17 + 2049].into(), "at most 2048 bytes"),
+        (r#"{"Playing":1}"#.into(), r#"{"Playing":BOOL}"#),
+    ] {
+        let mut client = node.enter_extended("a", "play", "t");
+        client.send(message);
+        client.expect_close(close::BAD_REQUEST, cause);
+    }
+}
+
+#[test]
+fn the_relay_can_be_turned_off() {
+    let node = Node::start("--no-relay");
+    let [mut host, mut guest] = ["host", "guest"].map(|ticket| {
+        let mut client = node.dial(&extended_target("a", "play", ticket));
+        assert!(matches!(client.notice(), Notice::Services { relay: false, .. }));
+        client.welcomed()
+    });
+    host.relay(true, guest.id, b"x");
+    host.reaches(&mut guest);
+    assert_eq!(node.metric("relay_dropped_total{reason=\"relay_off\"}"), Some(1));
+}
+
+#[test]
+fn reliable_packets_keep_their_place_among_signals_and_are_not_counted_as_messages() {
+    let node = Node::start("--max-messages-per-second 2 --race-idle-seconds 60");
+    let (mut host, mut guest) = node.pair_extended("a");
+    for _ in 0..3 {
+        (0..100).for_each(|serial| guest.relay(true, host.id, &[serial]));
+        guest.signal(host.id, "next");
+    }
+    let id = guest.id;
+    guest.say_goodbye();
+    for _ in 0..3 {
+        (0..100).for_each(|serial| host.expect_packet(true, id, &[serial]));
+        assert!(matches!(host.notice(), Notice::Signal { .. }));
+    }
+    assert_eq!(host.expect_departure(id), 0);
+}
+
+/// What the kernel holds for the client at `port`, from the server's side.
+fn unsent_bytes(server: SocketAddr, port: u16) -> usize {
+    let ends = format!("0100007F:{:04X} 0100007F:{port:04X}", server.port());
+    wait_for("the socket", || {
+        let table = fs::read_to_string("/proc/net/tcp").unwrap();
+        let queues = table.split_once(&ends)?.1.split_whitespace().nth(1)?;
+        usize::from_str_radix(queues.split_once(':')?.0, 16).ok()
+    })
+}
+
+#[test]
+fn unreliable_packets_build_no_queue_here_or_in_the_kernel() {
+    let node = Node::start(UNLIMITED);
+    // Linux lets an unsent segment grow to half of the window, so a small one would hide it.
+    let (mut host, port, mut guest) = slow_host(&node, 64 * 1024);
+    for _ in 0..10_000 {
+        guest.relay(false, host.id, &[0; 100]);
+        assert_eq!(guest.round_trip(), []);
+    }
+    let unsent = unsent_bytes(node.address, port);
+    assert!(unsent < 4096, "{unsent}");
+    assert!(host.round_trip().len() < 1500);
+    assert!(node.metric("relay_dropped_total{reason=\"stale\"}") > Some(8000));
+}
+
+#[test]
+fn a_sender_past_its_rate_is_paused_but_neither_deaf_nor_silent() {
+    // The first packet costs a pause of 20 s, far longer than the silence allowed.
+    let node = Node::start("--max-relay-bytes-per-second 100 --race-idle-seconds 2");
+    let (mut host, mut guest) = node.pair_extended("a");
+    guest.relay(true, host.id, &[1; 2048]);
+    guest.relay(true, host.id, b"held back");
+    host.expect_packet(true, guest.id, &[1; 2048]);
+    for _ in 0..15 {
+        host.reaches(&mut guest);
+        assert_eq!(host.round_trip(), []);
+        std::thread::sleep(std::time::Duration::from_millis(200));
+    }
+    assert_eq!(node.metric("relay_pauses_total"), Some(1));
+}
+
+#[test]
+fn a_pause_loses_nothing() {
+    let node = Node::start("--max-relay-bytes-per-second 30000 --race-idle-seconds 60");
+    let (mut host, mut guest) = node.pair_extended("a");
+    (0..40).for_each(|serial| guest.relay(true, host.id, &[serial; 1000]));
+    (0..40).for_each(|serial| host.expect_packet(true, guest.id, &[serial; 1000]));
+}
+
+#[test]
+fn whoever_fills_a_queue_is_closed_and_its_receiver_is_not() {
+    for (role, by_signal) in [("play", true), ("play", false), ("watch", true), ("watch", false)] {
+        let node = Node::start(UNLIMITED);
+        let (mut host, _, guest) = slow_host(&node, 8192);
+        guest.say_goodbye();
+        // Each time round it leaves more behind.
+        for _ in 0..6 {
+            let mut sender = node.enter_extended("a", role, "sender");
+            let heard = (0..2000).find_map(|_| {
+                match by_signal {
+                    true => sender.signal(host.id, "x".repeat(2000)),
+                    false => sender.relay(true, host.id, &[0; 2000]),
+                }
+                sender.round_trip().pop()
+            });
+            Client::check_close(&heard.unwrap(), close::LIMIT, "too many signals");
+        }
+        assert!(!host.round_trip().iter().any(Message::is_close));
+    }
+}
+
+#[test]
+fn a_client_that_ignores_its_acknowledgements_cannot_have_their_sender_closed() {
+    let node = Node::start(&UNLIMITED.replace("seconds 60", "seconds 2"));
+    let (mut deaf, _, mut guest) = slow_host(&node, 8192);
+    let id = deaf.id;
+    // More than the guest's share, were they all acknowledged.
+    let mut pieces = 0..3000;
+    let left = wait_for("somebody to be closed", || {
+        loop {
+            let sent = pieces.next().map(|_| deaf.relay(true, guest.id, b"piece"));
+            for message in guest.round_trip() {
+                match message {
+                    Message::Binary(_) => guest.relay(true, id, &[0; 30]),
+                    other => return Some(other.to_string()),
+                }
+            }
+            sent?;
+        }
+    });
+    assert!(matches!(serde_json::from_str(&left), Ok(Notice::Left { .. })), "{left}");
+}
+
+#[test]
+fn a_pong_comes_after_all_that_was_queued_before_its_ping() {
+    let node = Node::start(UNLIMITED);
+    let (mut host, _, mut guest) = slow_host(&node, 8192);
+    for _ in 0..50 {
+        guest.relay(true, host.id, &[0; 1000]);
+    }
+    guest.say_goodbye();
+    let heard = host.round_trip();
+    assert_eq!(heard.len(), 51);
+    assert!(heard[50].to_string().contains("Left"));
+}

@@ -1,0 +1,101 @@
+//! How soon the server says that a player has gone, and when it keeps the seat.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use slipframe_signaling::protocol::{Notice, close};
+
+use crate::support::{Client, Node, wait_for};
+
+/// Pings until a notice comes.
+fn next_notice(client: &mut Client) -> Notice {
+    let heard = wait_for("a notice", || client.round_trip().pop());
+    serde_json::from_str(&heard.to_string()).unwrap()
+}
+
+fn expect_full(node: &Node) {
+    node.knock("a", "play", "stranger").expect_close(close::ROOM_FULL, "full");
+}
+
+fn lose(lost: Client, other: &mut Client) {
+    let id = lost.id;
+    drop(lost);
+    assert_eq!(other.expect_departure(id), 0);
+}
+
+#[test]
+fn a_silent_player_is_closed_and_so_is_one_who_waits_silently_for_it() {
+    let node = Node::start("--race-idle-seconds 2");
+    let (mut host, guest) = node.pair_extended("a");
+    host.set_playing(true);
+    let Notice::Left { id, silent_ms, .. } = next_notice(&mut host) else { panic!() };
+    assert!(id == guest.id && silent_ms >= 2000);
+    guest.expect_close(close::LIMIT, "idle for too long: the limit is 2 s");
+    host.expect_close(close::LIMIT, "idle for too long: the limit is 2 s");
+}
+
+#[test]
+fn the_short_limit_is_only_for_an_extended_player_with_an_opponent() {
+    let node = Node::start("--race-idle-seconds 1");
+    let alone = node.enter_extended("a", "play", "t");
+    let mut spectator = node.enter_extended("b", "watch", "s");
+    let (mut host, mut guest) = node.pair("b");
+    sleep(Duration::from_millis(2000));
+    host.reaches(&mut guest);
+    assert!(!spectator.round_trip().iter().any(|message| message.is_close()));
+
+    let mut opponent = node.enter("a", "join", "u");
+    opponent.expect_left(alone.id);
+    assert_eq!(alone.expect_close_at_last(close::LIMIT, "the limit is 1 s"), 1);
+}
+
+#[test]
+fn a_guest_lost_in_the_lobby_leaves_its_seat_free() {
+    let node = Node::start("--race-idle-seconds 60");
+    let (mut host, mut guest) = node.pair_extended("a");
+    guest.set_playing(true);
+    lose(guest, &mut host);
+    node.enter_extended("a", "join", "new");
+}
+
+#[test]
+fn a_seat_is_kept_until_the_opponent_stops_playing() {
+    let node = Node::start("--race-idle-seconds 60");
+    let mut spectator = node.enter_extended("a", "watch", "s");
+    let (mut host, guest) = node.pair_extended("a");
+    host.set_playing(true);
+    lose(guest, &mut host);
+    spectator.set_playing(false);
+    expect_full(&node);
+
+    let mut host = node.enter_extended("a", "play", "host");
+    expect_full(&node);
+    host.set_playing(false);
+    node.enter_extended("a", "join", "new");
+}
+
+#[test]
+fn both_seats_outlast_an_outage_of_both_players() {
+    let node = Node::start("--race-idle-seconds 60");
+    let _spectator = node.enter_extended("a", "watch", "s");
+    let (mut host, guest) = node.pair_extended("a");
+    host.set_playing(true);
+    lose(guest, &mut host);
+    drop(host);
+    node.await_metric("connections", 1);
+    let _host = node.enter_extended("a", "play", "host");
+    expect_full(&node);
+    node.enter_extended("a", "play", "guest");
+}
+
+#[test]
+fn a_first_release_opponent_always_has_the_seat_kept() {
+    let node = Node::start("");
+    let mut host = node.enter("a", "play", "host");
+    let guest = node.enter_extended("a", "join", "guest");
+    host.expect_joined(&guest, true);
+    let id = guest.id;
+    drop(guest);
+    host.expect_left(id);
+    expect_full(&node);
+}
