@@ -8,7 +8,7 @@ use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
-use slipframe_signaling::protocol::IceServers;
+use slipframe_signaling::protocol::{IceServers, Notice};
 use tempfile::TempDir;
 
 use crate::support::turn::TurnClient;
@@ -24,13 +24,13 @@ const SECRET: &str = "shared-secret";
 fn with_coturn(test: impl FnOnce()) {
     in_private_network(&[&RELAY[..], &PUBLIC_PEER, &PRIVATE_PEERS].concat(), || {
         let folder = TempDir::new().unwrap();
-        let _coturn = start_coturn(&folder);
+        let _coturn = start_coturn(&folder, &[]);
         test();
     });
 }
 
-fn start_coturn(folder: &TempDir) -> Process {
-    let shipped = deploy_file("turnserver.conf", &[("CHANGE-ME", SECRET)]);
+fn start_coturn(folder: &TempDir, edits: &[(&str, &str)]) -> Process {
+    let shipped = deploy_file("turnserver.conf", &[&[("CHANGE-ME", SECRET)], edits].concat());
     fs::write(folder.path().join("turnserver.conf"), shipped).unwrap();
     let [ipv4, ipv6] = RELAY;
     let flags = format!(
@@ -80,6 +80,50 @@ fn wrong_and_expired_credentials_are_refused() {
         for ice in [wrong, expired] {
             let family = RELAY[0].parse().unwrap();
             assert_eq!(TurnClient::new(&ice).allocate(family), Err(401));
+        }
+    });
+}
+
+#[test]
+fn renewed_credentials_open_a_relay_after_the_first_have_expired() {
+    with_coturn(|| {
+        let turn = format!("--turn-url turn:{}:3478 --turn-secret {SECRET}", RELAY[0]);
+        let node = Node::start(&format!("{turn} --turn-seconds 4"));
+        let mut released = node.enter("a", "play", "t");
+        let mut extended = node.enter_extended("b", "play", "t");
+        let (peer, address) = peer_at(PUBLIC_PEER[0]);
+        let mut early = TurnClient::new(&extended.ice);
+        assert_eq!(early.allocate(address.ip()), Ok(()));
+
+        let [_, _, Notice::Ice(renewed)] = [(); 3].map(|()| extended.notice()) else {
+            panic!("expected credentials");
+        };
+        assert_eq!(TurnClient::new(&renewed).allocate(address.ip()), Ok(()));
+        assert_eq!(TurnClient::new(&extended.ice).allocate(address.ip()), Err(401));
+        assert_eq!(released.round_trip(), []);
+
+        // A relay that is open outlives its credentials.
+        assert_eq!(early.permit(address), Ok(()));
+        early.send(address, b"hello");
+        assert_eq!(peer.recv(&mut [0; 16]).unwrap(), 5);
+    });
+}
+
+/// The shipped setting has to override a short lifetime that comes before it.
+#[test]
+fn a_nonce_never_goes_stale() {
+    let short = "stale-nonce=1\n";
+    in_private_network(&[&RELAY[..], &PUBLIC_PEER].concat(), || {
+        for (edited, expected) in
+            [(short.to_owned(), Err(438)), (format!("{short}stale-nonce=0"), Ok(()))]
+        {
+            let folder = TempDir::new().unwrap();
+            let _coturn = start_coturn(&folder, &[("stale-nonce=0", &edited)]);
+            let (_peer, address) = peer_at(PUBLIC_PEER[0]);
+            let mut client = TurnClient::new(&credentials(&format!("--turn-secret {SECRET}")));
+            assert_eq!(client.allocate(address.ip()), Ok(()));
+            thread::sleep(Duration::from_secs(3));
+            assert_eq!(client.permit(address), expected);
         }
     });
 }

@@ -4,7 +4,7 @@ use slipframe_signaling::RoomCode;
 use slipframe_signaling::protocol::close;
 
 use crate::quick_match::matched;
-use crate::support::{Client, Cluster, Node};
+use crate::support::{Client, Cluster, Node, extended_target, wait_for};
 
 impl Cluster {
     fn meet(&self, host_types: &str, guest_types: &str) -> (Client, Client) {
@@ -71,7 +71,50 @@ fn players_meet_again_when_their_node_has_stopped() {
     node.process.terminate();
     host.expect_close(1001, "stopping");
     cluster.meet("K7M4QX", "k7m-4qx");
-    cluster.nginx.log_line("Connection refused");
+}
+
+#[test]
+fn a_dead_node_is_logged_without_the_ticket() {
+    let mut cluster = Cluster::start("");
+    for node in &mut cluster.nodes {
+        node.process.terminate();
+    }
+    let mut stream = cluster.connect(1);
+    write!(stream, "GET /K7M4QX?role=play&ticket=hush HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        .unwrap();
+    let mut status = [0; 12];
+    stream.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 502");
+    let failures = wait_for("the log", || Some(cluster.failures()).filter(|log| !log.is_empty()));
+    assert!(
+        failures.contains("K7M4QX") && failures.contains(&cluster.nodes[0].address.to_string())
+    );
+    for log in [failures, cluster.nginx.log()] {
+        assert!(!log.contains("hush"), "{log}");
+    }
+}
+
+#[test]
+fn a_path_in_the_servers_address_leads_to_the_same_node() {
+    let cluster = Cluster::start("");
+    for number in 0..20 {
+        cluster.meet(&format!("play/{number}-x"), &format!("{number}X"));
+        let a = cluster.dial(&format!("/games/slipframe/quick/{number}?tag=a"));
+        let b = cluster.dial(&format!("/quick/{number}?tag=b"));
+        assert_eq!(matched(a, "b"), matched(b, "a"));
+    }
+    cluster.assert_both_nodes_were_used();
+}
+
+/// Each packet is awaited before the next is sent, so none can be waiting for a buffer to fill.
+#[test]
+fn packets_are_relayed_through_tls() {
+    let cluster = Cluster::start("");
+    let [mut host, mut guest] = ["host", "guest"]
+        .map(|ticket| cluster.dial(&extended_target("a", "play", ticket)).served());
+    host.expect_joined(&guest, true);
+    host.relays_to(&mut guest);
+    guest.relays_to(&mut host);
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub struct Cluster {
     address: SocketAddr,
     tls: Arc<ClientConfig>,
     pub nginx: Process,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Cluster {
@@ -47,10 +47,12 @@ impl Cluster {
         // No other test uses this loopback address, so the port stays free until nginx takes it.
         let address = TcpListener::bind("127.0.0.2:0").and_then(|free| free.local_addr());
         let address = address.unwrap();
-        let edits: [(&str, &str); 4] = [
+        let edits: [(&str, &str); 6] = [
             ("127.0.0.1:3541 ", &format!("{} ", nodes[0].address)),
             ("127.0.0.1:3542 ", &format!("{} ", nodes[1].address)),
             ("listen 443", &format!("listen {address}")),
+            ("listen [::]:443", "# listen [::]:443"),
+            ("/var/log/nginx", path.to_str().unwrap()),
             ("/etc/slipframe", path.to_str().unwrap()),
         ];
         fs::write(path.join("slipframe.conf"), deploy_file("nginx.conf", &edits)).unwrap();
@@ -72,7 +74,12 @@ impl Cluster {
             .unwrap()
             .with_root_certificates(roots)
             .with_no_client_auth();
-        Self { nodes, address, tls: Arc::new(tls), nginx, _folder: folder }
+        Self { nodes, address, tls: Arc::new(tls), nginx, folder }
+    }
+
+    /// The log of requests that a node failed.
+    pub fn failures(&self) -> String {
+        fs::read_to_string(self.folder.path().join("slipframe.log")).unwrap()
     }
 
     /// Connects from 127.0.0.`host`.
