@@ -1,8 +1,10 @@
 //! Memory and CPU of the server under a bounded load on loopback, beside stock matchbox_server.
 //!
-//! `cargo bench -p slipframe-signaling [-- --stock PATH]`. Linux only. Fails if a target is missed.
+//! `cargo bench -p slipframe-signaling [-- --stock PATH]`, or `-- --races N` for the relay alone.
+//! Linux only. Fails if a target is missed.
 
 mod measure;
+mod races;
 #[allow(dead_code, unused_imports, reason = "the tests use the rest")]
 #[path = "../../tests/signaling/support/mod.rs"]
 mod support;
@@ -11,7 +13,7 @@ use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use clap::Parser;
+use clap::{Parser, value_parser};
 
 use measure::{cost_of_waiting, micros_each, pairings, resident_kib};
 use support::{Cluster, Node, Process, wait_for};
@@ -22,6 +24,7 @@ const PROXIED_CONNECTIONS: usize = 5_000;
 const PAIRINGS: usize = 1_000;
 const ROUNDS: usize = 5;
 const ROOMS: usize = 100_000;
+const RACES: u32 = 300;
 const MAX_KIB_A_CONNECTION: f64 = 32.0;
 /// A leak of six bytes a room would exceed this.
 const MAX_GROWTH_KIB: f64 = 512.0;
@@ -33,6 +36,12 @@ struct Arguments {
     /// From `cargo install matchbox_server --version 0.15.0`
     #[arg(long, default_value = "matchbox_server")]
     stock: PathBuf,
+    /// Measure only the relay, with this many races
+    #[arg(long, value_parser = value_parser!(u32).range(1..=2000))]
+    races: Option<u32>,
+    /// How long the relayed races last
+    #[arg(long, default_value_t = 20, value_parser = value_parser!(u32).range(1..=120))]
+    seconds: u32,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -45,25 +54,32 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let stock = &arguments.stock;
-    if let Err(error) = Command::new(stock).arg("--help").output() {
+    if arguments.races.is_none()
+        && let Err(error) = Command::new(stock).arg("--help").output()
+    {
         eprintln!("cannot run {}: {error}", stock.display());
         eprintln!("Run `cargo install matchbox_server --version 0.15.0`, or give --stock PATH.");
         return ExitCode::from(2);
     }
-    let files = CONNECTIONS as u64 * 5 / 4;
+    let files = arguments.races.map_or(CONNECTIONS as u64, |races| u64::from(2 * races)) * 5 / 4;
     if rlimit::increase_nofile_limit(files).unwrap() < files {
         eprintln!("this needs {files} open files: raise `ulimit -Hn`");
         return ExitCode::from(2);
     }
 
-    let targets = [
-        ("at most 32 KiB a connection", connections_are_small(stock)),
-        ("no more CPU a pairing than stock", pairing_is_cheap(stock)),
-        ("level memory", memory_stays_level()),
-    ];
-    report_nginx();
-    for (target, is_met) in targets {
-        println!("{}: {target}", if is_met { "met" } else { "MISSED" });
+    let races = arguments.races.unwrap_or(RACES);
+    let is_quick = races::delay_is_small(races, arguments.seconds, FLAGS);
+    let mut targets = vec![("relayed packets under 5 ms at the 99th percentile", is_quick)];
+    if arguments.races.is_none() {
+        targets.extend([
+            ("at most 32 KiB a connection", connections_are_small(stock)),
+            ("no more CPU a pairing than stock", pairing_is_cheap(stock)),
+            ("level memory", memory_stays_level()),
+        ]);
+        report_nginx();
+    }
+    for (target, is_met) in &targets {
+        println!("{}: {target}", if *is_met { "met" } else { "MISSED" });
     }
     ExitCode::from(u8::from(targets.iter().any(|(_, is_met)| !is_met)))
 }
