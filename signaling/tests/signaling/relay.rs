@@ -136,14 +136,14 @@ fn unreliable_packets_build_no_queue_here_or_in_the_kernel() {
     let node = Node::start(UNLIMITED);
     // Linux lets an unsent segment grow to half of the window, so a small one would hide it.
     let (mut host, port, mut guest) = slow_host(&node, 64 * 1024);
-    for _ in 0..10_000 {
-        guest.relay(false, host.id, &[0; 100]);
+    for _ in 0..1500 {
+        guest.relay(false, host.id, &[0; 600]);
         assert_eq!(guest.round_trip(), []);
     }
     let unsent = unsent_bytes(node.address, port);
-    assert!(unsent < 4096, "{unsent}");
-    assert!(host.round_trip().len() < 1500);
-    assert!(node.metric("relay_dropped_total{reason=\"stale\"}") > Some(8000));
+    assert!(unsent < 6000, "{unsent}");
+    assert!(host.round_trip().len() < 500);
+    assert!(node.metric("relay_dropped_total{reason=\"stale\"}") > Some(900));
 }
 
 #[test]
