@@ -1,18 +1,10 @@
 //! Faults below WebRTC, where real ones are. These assert agreement; timing is in the benchmark.
 
-use crate::harness::{Badlink, Finished, Program, World, assert_same_result, isolated};
+use crate::harness::{
+    Badlink, FROM_DIRECT_RACE, Program, assert_finished_on, assert_race_finished, isolated,
+    wait_for_metric,
+};
 use nix::sys::signal::Signal;
-use serde_json::Value;
-
-pub fn assert_race_finished(world: &World, peers: &[Finished; 2]) -> [Value; 2] {
-    let reports = peers.each_ref().map(Finished::success);
-    assert_same_result(&reports[0], &reports[1]);
-    for report in &reports {
-        assert_eq!((&report["outcome"], &report["desyncs"]), (&"finished".into(), &0.into()));
-        world.assert_replay_verifies(report);
-    }
-    reports
-}
 
 #[test]
 fn a_race_at_150_ms_and_5_percent_loss() {
@@ -26,8 +18,10 @@ fn a_race_at_150_ms_and_5_percent_loss() {
 #[test]
 fn a_race_survives_a_blackout() {
     isolated(|world| {
-        let reports =
-            assert_race_finished(world, &Badlink::new("--rtt 60 --blackout 14:8").run(world));
+        let reports = assert_race_finished(
+            world,
+            &Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --blackout 4:8")).run(world),
+        );
         assert!(reports.iter().all(|report| report["longest_stall_frames"].as_u64() > Some(300)));
     });
 }
@@ -35,19 +29,19 @@ fn a_race_survives_a_blackout() {
 #[test]
 fn a_race_survives_a_changed_address() {
     isolated(|world| {
-        let reports = assert_race_finished(world, &Badlink::new("--rtt 60 --move 14").run(world));
+        let link = Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --move 4"));
+        let reports = assert_finished_on(&["direct"], world, &link.run(world));
         assert!(reports.iter().all(|report| report["reconnects"].as_u64() > Some(0)));
     });
 }
 
 #[test]
-fn a_blackout_that_lasts_gives_nobody_the_win() {
+fn a_race_goes_on_through_the_server_when_the_direct_path_is_cut() {
     isolated(|world| {
-        for peer in Badlink::new("--rtt 60 --blackout 14:100").run(world) {
-            peer.assert_fails(1, "did not come back");
-            assert_eq!(peer.json()["outcome"], "abandoned");
-            world.assert_replay_verifies(&peer.json());
-        }
+        let faults = format!("--rtt 60 --server-rtt 60 {FROM_DIRECT_RACE} --cut 4:inf");
+        let peers = Badlink::new(&faults).run(world);
+        assert_finished_on(&["server"], world, &peers);
+        assert!(peers.iter().all(|peer| peer.stderr.contains("path: direct")));
     });
 }
 
@@ -55,18 +49,16 @@ fn a_blackout_that_lasts_gives_nobody_the_win() {
 fn a_stranger_cannot_take_over_a_race() {
     isolated(|world| {
         let server = world.server();
-        let peers = [world.host("--laps 2"), world.peer("")];
-        peers[1].wait_for_log("racing");
+        let peers = [world.host("--laps 1"), world.peer("")];
+        peers.iter().for_each(|peer| peer.wait_for_log("racing"));
         peers[1].signal(Signal::SIGSTOP);
         // A new server has forgotten the seats, so only the players can tell a stranger apart.
         drop(server);
         let _server = world.server();
         peers[0].wait_for_log("the link is silent");
-        std::thread::sleep(std::time::Duration::from_secs(1));
-        let stranger = world.peer("--name Stranger");
-        std::thread::sleep(std::time::Duration::from_secs(5));
+        wait_for_metric("rooms", 1);
+        world.peer("--name Stranger").finish().assert_fails(1, "room is full");
         peers[1].signal(Signal::SIGCONT);
-        stranger.finish().assert_fails(1, "does not answer");
 
         assert_race_finished(world, &peers.map(Program::finish));
     });

@@ -6,19 +6,27 @@
 mod harness;
 
 mod bad_links;
+mod chosen_paths;
 mod desyncs;
+mod endings;
 mod homes;
+mod large_setups;
 mod layers;
+mod odd_machines;
 mod online_race;
+mod proxies;
 mod quick_match;
 mod quitting;
 mod refusals;
 mod released;
 mod replays;
+mod returning_guests;
 mod second_game;
+mod server_restarts;
 mod spectators;
 mod stock_client;
 mod synctest;
+mod turn;
 mod window_demo;
 mod window_online_menus;
 mod window_race;

@@ -1,6 +1,6 @@
 //! A server and two bots, over WebRTC.
 
-use crate::harness::{assert_same_result, isolated};
+use crate::harness::{Program, assert_race_finished, assert_same_result, isolated};
 
 #[test]
 fn two_peers_agree_at_150_ms_and_5_percent_loss() {
@@ -36,10 +36,7 @@ fn the_hosts_own_track_reaches_the_guest() {
         let _server = world.server();
         let peers =
             [world.host("--laps 1 --track Ring.csv --weapons --input-delay 0"), world.peer("")];
-        let reports = crate::bad_links::assert_race_finished(
-            world,
-            &peers.map(crate::harness::Program::finish),
-        );
+        let reports = assert_race_finished(world, &peers.map(Program::finish));
 
         let received =
             world.lab(&format!("replay info {}", reports[1]["replay"].as_str().unwrap())).success();

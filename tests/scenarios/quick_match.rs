@@ -1,7 +1,6 @@
 //! Strangers meet with no code.
 
-use crate::bad_links::assert_race_finished;
-use crate::harness::{Program, SERVER, isolated};
+use crate::harness::{Program, SERVER, assert_race_finished, isolated};
 
 #[test]
 fn a_slow_pairing_is_declined_and_the_next_one_races() {

@@ -1,6 +1,6 @@
-//! A player or the server goes away.
+//! A player goes away.
 
-use crate::harness::{assert_same_result, isolated};
+use crate::harness::{assert_same_result, assert_won_by_forfeit, isolated};
 use nix::sys::signal::Signal;
 use std::thread::sleep;
 use std::time::Duration;
@@ -50,9 +50,7 @@ fn a_killed_peer_forfeits_and_its_replay_plays_to_the_kill() {
         sleep(Duration::from_secs(6));
         guest.signal(Signal::SIGKILL);
 
-        let survivor = host.finish().success();
-        assert_eq!((&survivor["outcome"], &survivor["winner"]), (&"forfeit".into(), &0.into()));
-        world.assert_replay_verifies(&survivor);
+        let survivor = assert_won_by_forfeit(world, &host.finish(), 0);
         // The survivor's replay ends with the last input that the victim ever sent.
         let cut = world.lab("replay verify killed.slip").success();
         let [frames_played, frames_kept] =
@@ -61,22 +59,6 @@ fn a_killed_peer_forfeits_and_its_replay_plays_to_the_kill() {
         assert!(
             frames_played > 200 && frames_played - frames_kept < 120,
             "{frames_kept} of {frames_played}"
-        );
-    });
-}
-
-#[test]
-fn losing_the_server_does_not_touch_a_race() {
-    isolated(|world| {
-        let server = world.server();
-        let peers = [world.host("--laps 1"), world.peer("")];
-        peers[1].wait_for_log("racing");
-        drop(server);
-        let reports = peers.map(|peer| peer.finish().success());
-        assert_same_result(&reports[0], &reports[1]);
-        assert_eq!(
-            (&reports[0]["outcome"], &reports[0]["reconnects"]),
-            (&"finished".into(), &0.into())
         );
     });
 }

@@ -55,7 +55,7 @@ fn versions_differ() {
         let host = world.host("");
         let other_game =
             world.start("examples/tug_of_war", &format!("play {SERVER} TEST rope.slip"));
-        host.finish().assert_fails(1, "versions differ: this is Slipframe with protocol 1");
+        host.finish().assert_fails(1, "versions differ: this is Slipframe with protocol 2");
         other_game.finish().assert_fails(1, "versions differ");
     });
 }
@@ -65,7 +65,7 @@ fn machine_with_no_network() {
     isolated(|world| {
         let _server = world.server();
         Program::start(&mut world.command("ip", "route del 224.0.0.0/4")).finish();
-        peer_at(world, SERVER).assert_fails(1, "no network");
+        world.peer("--path direct").finish().assert_fails(1, "no network");
 
         let mut unplugged = world.command("unshare", "--net");
         unplugged.arg(binary("slipframe-lab")).args(["peer", "--server", SERVER, "--room", "TEST"]);

@@ -1,7 +1,6 @@
 //! Watching a race.
 
-use crate::bad_links::assert_race_finished;
-use crate::harness::{Program, SERVER, World, assert_same_result, isolated};
+use crate::harness::{Program, SERVER, World, assert_race_finished, assert_same_result, isolated};
 use nix::sys::signal::Signal;
 
 fn watch(world: &World) -> Program {

@@ -1,43 +1,76 @@
 //! A server and two lab bots on three hosts, joined by `tests/tools/badlink`.
 
 use super::{Finished, Program, SERVER, World, binary, in_repository};
+use serde_json::Value;
+
+/// For badlink's flags: faults are timed from when the guest is racing on the direct path.
+pub const FROM_DIRECT_RACE: &str = "--from racing --from path:.direct";
 
 pub struct Badlink {
     /// badlink's own flags.
     pub faults: String,
     /// A shell command for the server's host.
     pub server: String,
-    /// Flags for both bots.
-    pub peers: String,
+    /// Flags for the host, on a, and for the guest, on b.
+    pub peers: [String; 2],
+    /// Shell commands to run before each bot, ending in `;` or `&`. Those in `&` are waited for.
+    pub before: [String; 2],
 }
 
 impl Badlink {
     pub fn new(faults: &str) -> Self {
         let server = format!("'{}' --listen 0.0.0.0:3536", binary("slipframe-signaling").display());
-        Self { faults: faults.to_owned(), server, peers: "--laps 1".to_owned() }
+        let peers = ["--laps 1".to_owned(), String::new()];
+        Self { faults: faults.to_owned(), server, peers, before: Default::default() }
+    }
+
+    /// Replaces the host's flags, which choose the race.
+    pub fn race(mut self, flags: &str) -> Self {
+        self.peers[0] = flags.to_owned();
+        self
+    }
+
+    /// Adds flags for both bots.
+    pub fn both(mut self, flags: &str) -> Self {
+        self.peers = self.peers.map(|own| format!("{own} {flags}"));
+        self
+    }
+
+    /// A shell command that runs the lab's `peer` or `watch` in the bots' room.
+    pub fn lab(command: &str) -> String {
+        let lab = binary("slipframe-lab");
+        format!("'{}' {command} --json --server {SERVER} --room TEST", lab.display())
     }
 
     /// Only for use inside `isolated`.
     pub fn run(&self, world: &World) -> [Finished; 2] {
-        let lab = binary("slipframe-lab");
+        self.observe(world).0
+    }
+
+    /// As [`run`](Self::run), with badlink's own report.
+    pub fn observe(&self, world: &World) -> ([Finished; 2], Value) {
         // The server's host may have more than our server to start.
-        let peer = format!(
-            "until (: </dev/tcp/10.77.0.1/3536) 2>/dev/null; do sleep 0.1; done; \
-             exec '{}' peer --json --server {SERVER} --room TEST {}",
-            lab.display(),
-            self.peers
-        );
-        let mut command = world.command(in_repository("tests/tools/badlink"), &self.faults);
-        command.args(["--limit", "200", "--server", &self.server, "--a", &peer, "--b", &peer]);
-        let report = Program::start(&mut command).finish().success();
-        println!("server: {}", report["server"]);
-        ["a", "b"].map(|host| {
-            let text = |key: &str| report[host][key].as_str().unwrap().to_owned();
-            Finished::new(
-                report[host]["exit"].as_i64().map(|code| code as i32),
-                text("stdout"),
-                text("stderr"),
+        let [a, b] = [0, 1].map(|seat| {
+            format!(
+                "set -e; until (: </dev/tcp/10.77.0.1/3536) 2>/dev/null; do sleep 0.1; done; \
+                 trap wait EXIT; {} {} {}",
+                self.before[seat],
+                Self::lab("peer"),
+                self.peers[seat]
             )
-        })
+        });
+        let mut command = world.command(in_repository("tests/tools/badlink"), &self.faults);
+        command.args(["--limit", "220", "--b-after", "waiting for a player"]);
+        command.args(["--server", &self.server, "--a", &a, "--b", &b]);
+        let report = Program::start(&mut command).finish().success();
+        let text = |host: &str, key: &str| report[host][key].as_str().unwrap_or("").to_owned();
+        for host in ["server", "a", "b"] {
+            println!("--- log of {host} ---\n{}", text(host, "stderr"));
+        }
+        let peers = ["a", "b"].map(|host| {
+            let code = report[host]["exit"].as_i64().map(|code| code as i32);
+            Finished::new(code, text(host, "stdout"), text(host, "stderr"))
+        });
+        (peers, report)
     }
 }

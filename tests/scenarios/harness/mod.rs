@@ -1,11 +1,18 @@
 //! What the scenarios share: a private network, and programs to start and wait for.
 
 mod badlink;
+mod deploy;
+mod metrics;
 mod program;
+mod races;
 mod window;
 
-pub use badlink::Badlink;
+pub use badlink::{Badlink, FROM_DIRECT_RACE};
+pub use metrics::wait_for_metric;
 pub use program::{Finished, Program};
+pub use races::{
+    assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,
+};
 pub use window::Window;
 
 use std::path::{Path, PathBuf};
@@ -82,16 +89,24 @@ impl World {
 
     /// Starts a signaling server at [`SERVER`]. Only for use inside [`isolated`].
     pub fn server(&self) -> Program {
-        let server = self.start("slipframe-signaling", "--listen 0.0.0.0:3536");
+        self.server_with("")
+    }
+
+    pub fn server_with(&self, flags: &str) -> Program {
+        let server = self.start("slipframe-signaling", &format!("--listen 0.0.0.0:3536 {flags}"));
         server.wait_for_log("3536");
         server
     }
 
     /// Starts a lab bot in the room `TEST`.
     pub fn peer(&self, arguments: &str) -> Program {
+        self.peer_in("TEST", arguments)
+    }
+
+    pub fn peer_in(&self, room: &str, arguments: &str) -> Program {
         self.start(
             "slipframe-lab",
-            &format!("peer --json --server {SERVER} --room TEST {arguments}"),
+            &format!("peer --json --server {SERVER} --room {room} {arguments}"),
         )
     }
 

@@ -1,0 +1,65 @@
+//! A room outlives its guest.
+
+use crate::harness::{
+    Program, assert_finished_on, assert_won_by_forfeit, isolated, wait_for_metric,
+};
+use nix::sys::signal::Signal;
+use serde_json::json;
+
+#[test]
+fn a_guest_killed_while_connecting_can_start_again_at_once() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.host(world.short_race());
+        // A host that cannot answer keeps the guest connecting.
+        host.signal(Signal::SIGSTOP);
+        let killed = world.peer("");
+        wait_for_metric("admitted_total", 2);
+        drop(killed);
+        host.signal(Signal::SIGCONT);
+
+        let guest = world.peer("").finish();
+        guest.success();
+        assert_finished_on(&["direct"], world, &[host.finish(), guest]);
+    });
+}
+
+#[test]
+fn a_guest_killed_in_the_lobby_can_start_again_at_once() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.host(world.short_race());
+        // No race starts before the round trip is measured, which takes datagrams.
+        let killed = world.peer("--loss 100");
+        killed.wait_for_log("in the lobby");
+        host.wait_for_log("in the lobby");
+        drop(killed);
+
+        let guest = world.peer("").finish();
+        guest.success();
+        assert_finished_on(&["direct"], world, &[host.finish(), guest]);
+    });
+}
+
+#[test]
+fn the_host_goes_on_waiting_and_keeps_the_score_of_a_guest_who_returns() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.host(&format!("{} --keep-room --races 3", world.short_race()));
+        // Ann does not inherit Bob's loss.
+        for (visits, name) in [(1, "Bob"), (2, "Ann")] {
+            let guest = world.peer(&format!("--join --name {name}"));
+            guest.wait_for_log("racing");
+            host.wait_for_log_count("racing", visits);
+            guest.signal(Signal::SIGINT);
+            assert_eq!(assert_won_by_forfeit(world, &guest.finish(), 0)["score"], json!([1, 0]));
+            host.wait_for_log_count("waiting for a player", visits + 1);
+        }
+
+        let peers = [host, world.peer("--join --name Ann")].map(Program::finish);
+        for report in assert_finished_on(&["direct"], world, &peers) {
+            let score = if report["winner"] == 0 { [2, 0] } else { [1, 1] };
+            assert_eq!(report["score"], json!(score), "{report}");
+        }
+    });
+}
