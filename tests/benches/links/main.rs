@@ -1,14 +1,17 @@
 //! Races through badlink, beside two baselines. Prints the tables of `docs/performance.md`, and
 //! draws its chart. Name `table`, `outages`, `spectators` or `rematches` to run only those parts.
 
+#[path = "../badlink/mod.rs"]
+mod badlink;
 mod chart;
-mod run;
 
-use run::{Job, Run, SERVER, median, number, program, repository, run_all};
+use badlink::{
+    Job, Run, SEEDS, SERVER, for_each_seed, lab, median, number, program, repository, run_all,
+    speed_percent, two_bots,
+};
 use serde_json::Value;
 use slipframe_netcode::{MAX_INPUT_DELAY, PeerSettings};
 
-const SEEDS: [u32; 3] = [1, 2, 3];
 const INPUT_DELAY: u8 = 2;
 /// Round trip, jitter and loss, and the input delay that lockstep gets: the one-way time with its
 /// jitter, and the wait for a datagram after a run of losses.
@@ -53,26 +56,8 @@ fn main() {
     }
 }
 
-fn lab(command: &str) -> String {
-    format!(
-        "{} {command} --json --no-record --server {SERVER} --room BENCH",
-        program("slipframe-lab")
-    )
-}
-
-fn two_bots(flags: &str) -> [String; 2] {
-    [(); 2].map(|()| format!("exec {} {flags}", lab("peer")))
-}
-
 fn usual_bots() -> [String; 2] {
     two_bots(&format!("--laps 2 --input-delay {INPUT_DELAY}"))
-}
-
-fn for_each_seed(faults: &str, peers: [String; 2]) -> [Job; 3] {
-    SEEDS.map(|seed| Job {
-        faults: format!("{faults} --limit 120 --seed {seed}"),
-        peers: peers.clone(),
-    })
 }
 
 fn table_jobs() -> Vec<Job> {
@@ -97,12 +82,26 @@ fn table_jobs() -> Vec<Job> {
     LINKS.into_iter().flat_map(for_link).collect()
 }
 
-fn stalled_percent(run: &Run) -> f64 {
-    run.worst(|peer| 100.0 * number(peer, "stalled_frames") / number(peer, "frames"))
+impl Run {
+    fn kilobytes_a_second(&self) -> f64 {
+        number(&self.0["sent"]["a"], "bytes_per_s").max(number(&self.0["sent"]["b"], "bytes_per_s"))
+            / 1000.0
+    }
+
+    /// A host's `resident_kb` or `allocated_kb`, second by second.
+    fn megabytes(&self, host: &str, kind: &str) -> Vec<f64> {
+        self.0[host][kind]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(Value::as_f64)
+            .map(|kibibytes| kibibytes * 1024.0 / 1e6)
+            .collect()
+    }
 }
 
-fn speed_percent(run: &Run) -> f64 {
-    -run.worst(|peer| -100.0 * number(peer, "frames") / 60.0 / number(peer, "seconds"))
+fn stalled_percent(run: &Run) -> f64 {
+    run.worst(|peer| 100.0 * number(peer, "stalled_frames") / number(peer, "frames"))
 }
 
 fn print_table(runs: &[Run]) {

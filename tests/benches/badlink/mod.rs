@@ -1,4 +1,4 @@
-//! Runs races through badlink, several at a time.
+//! What the benchmarks share: races through badlink, several at a time.
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 /// A race is mostly waiting, so two cores carry this many.
 const AT_ONCE: usize = 7;
+pub const SEEDS: [u32; 3] = [1, 2, 3];
 pub const SERVER: &str = "ws://10.77.0.1:3536";
 
 pub struct Job {
@@ -17,7 +18,7 @@ pub struct Job {
 }
 
 /// badlink's report.
-pub struct Run(Value);
+pub struct Run(pub Value);
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -28,6 +29,24 @@ pub fn program(name: &str) -> String {
     let path: PathBuf = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
     assert!(path.exists(), "{} is not built: run scripts/bench", path.display());
     format!("'{}'", path.display())
+}
+
+pub fn lab(command: &str) -> String {
+    format!(
+        "{} {command} --json --no-record --server {SERVER} --room BENCH",
+        program("slipframe-lab")
+    )
+}
+
+pub fn two_bots(flags: &str) -> [String; 2] {
+    [(); 2].map(|()| format!("exec {} {flags}", lab("peer")))
+}
+
+pub fn for_each_seed(faults: &str, peers: [String; 2]) -> [Job; 3] {
+    SEEDS.map(|seed| Job {
+        faults: format!("{faults} --limit 120 --seed {seed}"),
+        peers: peers.clone(),
+    })
 }
 
 /// Gives the runs in the order of their jobs.
@@ -95,27 +114,12 @@ impl Run {
         self.players().map_or(f64::INFINITY, |[a, b]| figure(&a).max(figure(&b)))
     }
 
-    pub fn kilobytes_a_second(&self) -> f64 {
-        number(&self.0["sent"]["a"], "bytes_per_s").max(number(&self.0["sent"]["b"], "bytes_per_s"))
-            / 1000.0
-    }
-
-    /// A host's `resident_kb` or `allocated_kb`, second by second.
-    pub fn megabytes(&self, host: &str, kind: &str) -> Vec<f64> {
-        self.0[host][kind]
-            .as_array()
-            .unwrap()
-            .iter()
-            .filter_map(Value::as_f64)
-            .map(|kibibytes| kibibytes * 1024.0 / 1e6)
-            .collect()
-    }
-
     fn complaints(&self) -> String {
         let last_line = |host: &str| {
             self.0[host]["stderr"].as_str().and_then(|log| log.lines().last()).unwrap_or_default()
         };
-        if self.players().is_some() {
+        let was_stopped = self.0["stopped"] == true;
+        if self.players().is_some() || was_stopped {
             String::new()
         } else {
             format!(" (did not finish: {:?}, {:?})", last_line("a"), last_line("b"))
@@ -125,6 +129,10 @@ impl Run {
 
 pub fn number(report: &Value, key: &str) -> f64 {
     report[key].as_f64().unwrap_or(f64::NAN)
+}
+
+pub fn speed_percent(run: &Run) -> f64 {
+    -run.worst(|peer| -100.0 * number(peer, "frames") / 60.0 / number(peer, "seconds"))
 }
 
 pub fn median(runs: &[Run], figure: impl Fn(&Run) -> f64) -> f64 {
