@@ -29,7 +29,7 @@ fn a_race_survives_a_blackout() {
 #[test]
 fn a_race_survives_a_changed_address() {
     isolated(|world| {
-        let link = Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --move 4"));
+        let link = Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --move 2"));
         let reports = assert_finished_on(&["direct"], world, &link.run(world));
         assert!(reports.iter().all(|report| report["reconnects"].as_u64() > Some(0)));
     });

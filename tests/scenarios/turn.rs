@@ -7,7 +7,7 @@ const START_COTURN: &str = "turnserver -c ./turnserver.conf --pidfile pid --db d
     --listening-ip 10.77.0.1 --relay-ip 10.77.0.1 >/dev/null & coturn=$!; \
     until ss -uln | grep -q :3478; do sleep 0.1; done;";
 /// What takes 10 to 40 minutes with coturn's defaults then takes ten seconds.
-const SHORT_LIFETIMES: &str = "stale-nonce=1\nmax-allocate-lifetime=6";
+const SHORT_LIFETIMES: &str = "stale-nonce=1\nmax-allocate-lifetime=10";
 
 /// The shipped file between `first` and `last`. Of two lines for one setting, the later counts.
 fn configure_coturn(world: &World, first: &str, last: &str) {
