@@ -45,6 +45,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Refuses, with the reason, a state from a peer or file that is not safe to advance.
     fn validate(&self, state: &Self::State) -> Result<(), String>;
 
+    /// How many frames have been played, if the state counts them. A replay fails its check if it
+    /// goes on from a state of another frame.
+    fn frames_played(&self, _state: &Self::State) -> Option<u32> {
+        None
+    }
+
     /// A hash of the state that is the same on every platform.
     fn checksum(state: &Self::State) -> u64 {
         xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(state))

@@ -31,8 +31,8 @@ pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
 pub use local::LocalMatch;
 pub use path::{Path, PathChoice};
 pub use replay::{
-    FieldDifference, MatchResult, NetStats, Replay, ReplayDifference, ReplayError, ReplayInfo,
-    StateDifference, Timeline,
+    FieldDifference, MatchId, MatchResult, NetStats, Replay, ReplayDifference, ReplayError,
+    ReplayInfo, StateDifference, Timeline,
 };
 pub use replay_command::replay_command;
 pub use storage::Recording;

@@ -26,7 +26,7 @@ pub fn replay_command<G: Game>(arguments: impl IntoIterator<Item: Into<OsString>
     let files: Vec<_> = arguments.iter().skip(1).map(Path::new).collect();
     let answers = match (command, &files[..]) {
         (Some("verify"), [_, ..]) => files.iter().map(|file| verify::<G>(file)).collect(),
-        (Some("info"), [file]) => vec![ReplayInfo::load(file).map_err(about(file)).and_then(print)],
+        (Some("info"), [file]) => vec![info::<G>(file)],
         (Some("export"), [file]) => vec![export::<G>(file)],
         (Some("diff"), [a, b]) => vec![diff::<G>(a, b)],
         _ => vec![Err(Failure { exit_code: BAD_INPUT, message: USAGE.to_owned() })],
@@ -44,11 +44,25 @@ fn verify<G: Game>(file: &Path) -> Result<(), Failure> {
     let (frames, state) = replay.referee().map_err(about(file))?;
     let result = replay.into_result(frames, &state);
     let (outcome, checksum) = (result.outcome, G::checksum(&state));
+    let caveat = match (result.replay.is_complete(), result.verified) {
+        (true, true) => "",
+        (true, false) => "unverified: ",
+        (false, true) => "cut short: ",
+        (false, false) => "cut short and unverified: ",
+    };
     print(format!(
-        "{}: {outcome} after {frames} frames, checksum {checksum:016x}",
-        file.display()
+        "{}: {caveat}{outcome} after {frames} frames, checksum {checksum:016x}, id {}",
+        file.display(),
+        result.replay.match_id(),
     ))?;
     result.notes.iter().try_for_each(print)
+}
+
+fn info<G: Game>(file: &Path) -> Result<(), Failure> {
+    let mut info = ReplayInfo::load(file).map_err(about(file))?;
+    // With no seed the id takes the inputs, which only the file's own game can read.
+    info.match_id = info.match_id.or_else(|| Some(Replay::<G>::load(file).ok()?.match_id()));
+    print(info)
 }
 
 fn export<G: Game>(file: &Path) -> Result<(), Failure> {

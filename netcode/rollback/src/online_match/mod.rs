@@ -92,7 +92,8 @@ impl<G: Game> Match<G> {
     pub fn new(now: Instant, unix_s: i64, parameters: Parameters<G>) -> Self {
         let Parameters { ref game, ref setup, ref names, seat, input_delay, max_rollback, .. } =
             parameters;
-        let ledger = Ledger::new(Recorder::new(game.clone(), setup, names, unix_s));
+        let seed = Some(parameters.seed);
+        let ledger = Ledger::new(Recorder::with_seed(game.clone(), setup, names, unix_s, seed));
         Self {
             inputs: Inputs::new(seat, input_delay, max_rollback),
             prediction: Prediction::starting_at(0, ledger.state().clone()),

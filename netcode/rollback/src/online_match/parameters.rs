@@ -12,6 +12,7 @@ pub(crate) struct Parameters<G> {
     /// `game` as the replay stores it.
     pub setup: Vec<u8>,
     pub names: [String; 2],
+    pub seed: u64,
     pub seat: usize,
     pub input_delay: u8,
     pub max_rollback: u8,

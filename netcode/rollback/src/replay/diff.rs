@@ -1,7 +1,7 @@
 //! Where two replays, desync reports or states part ways.
 
 use super::Replay;
-use crate::game::Game;
+use crate::game::{Game, Outcome};
 use bytemuck::bytes_of;
 use serde::Serialize;
 use serde_json::Value;
@@ -37,7 +37,8 @@ pub struct StateDifference {
     pub more_fields: usize,
 }
 
-/// How two replays differ. It equals its default if they do not.
+/// How two replays differ. It equals its default if they do not. Start times are not compared,
+/// as each player has a clock of their own.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ReplayDifference {
@@ -49,6 +50,14 @@ pub struct ReplayDifference {
     pub first_state: Option<StateDifference>,
     /// The numbers of frames, if they differ.
     pub lengths: Option<[u32; 2]>,
+    /// Each replay's players, if they differ.
+    pub players: Option<[[String; 2]; 2]>,
+    /// Whether the seeds differ, or only one has a seed. They are then not of one online match.
+    pub seed_differs: bool,
+    /// The frame at which each adopted the host's state, if they differ.
+    pub adopted_frames: Option<[Option<u32>; 2]>,
+    /// The outcome that each claims, if they differ. A file that was cut short claims none.
+    pub stated_outcomes: Option<[Option<Outcome>; 2]>,
 }
 
 impl<G: Game> Replay<G> {
@@ -56,14 +65,18 @@ impl<G: Game> Replay<G> {
     pub fn difference(&self, other: &Self) -> ReplayDifference {
         let mut inputs = self.inputs.iter().zip(&other.inputs);
         let mut states = (0..).zip(self.states_as_seen().zip(other.states_as_seen()));
-        let lengths = [self.frames(), other.frames()];
+        let both = [self, other];
         let setup = |replay: &Self| (replay.game.version(), replay.game.write_setup());
         ReplayDifference {
             setup_differs: setup(self) != setup(other),
             first_input: inputs.position(|(a, b)| a != b).map(|frame| frame as u32),
             first_state: states
                 .find_map(|(frame, (a, b))| StateDifference::between::<G>(frame, &a, &b)),
-            lengths: (lengths[0] != lengths[1]).then_some(lengths),
+            lengths: if_unequal(both.map(Self::frames)),
+            players: if_unequal(both.map(|replay| replay.players.clone())),
+            seed_differs: self.seed != other.seed,
+            adopted_frames: if_unequal(both.map(|replay| replay.adopted().map(|(frame, _)| frame))),
+            stated_outcomes: if_unequal(both.map(Self::stated_outcome)),
         }
     }
 
@@ -72,6 +85,10 @@ impl<G: Game> Replay<G> {
         let seen = |(frame, computed)| self.observed.get(&frame).cloned().unwrap_or(computed);
         (0..).zip(self.shared_states()).map(seen)
     }
+}
+
+fn if_unequal<T: PartialEq>(pair: [T; 2]) -> Option<[T; 2]> {
+    (pair[0] != pair[1]).then_some(pair)
 }
 
 impl StateDifference {
@@ -134,12 +151,27 @@ impl fmt::Display for StateDifference {
 
 impl fmt::Display for ReplayDifference {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let adopted = |frame: Option<u32>| {
+            frame.map_or("adopts no state".to_owned(), |frame| {
+                format!("adopts a state at frame {frame}")
+            })
+        };
+        let stated = |outcome: Option<Outcome>| {
+            outcome.map_or("is cut short".to_owned(), |outcome| format!("says \"{outcome}\""))
+        };
+        let each = |[a, b]: [String; 2]| format!("the first {a}, and the second {b}");
         let lines = [
             (*self == Self::default()).then(|| "the same in every frame".to_owned()),
             self.setup_differs.then(|| "the setups differ".to_owned()),
+            self.players.as_ref().map(|[[a, b], [c, d]]| {
+                format!("the players differ: {a:?} and {b:?} in the first, {c:?} and {d:?} in the second")
+            }),
+            self.seed_differs.then(|| "the seeds differ, so they are not copies of one match".to_owned()),
             self.first_input.map(|frame| format!("the inputs first differ at frame {frame}")),
             self.first_state.as_ref().map(ToString::to_string),
             self.lengths.map(|[a, b]| format!("the first has {a} frames, and the second {b}")),
+            self.adopted_frames.map(|frames| each(frames.map(adopted))),
+            self.stated_outcomes.map(|outcomes| each(outcomes.map(stated))),
         ];
         out.write_str(&lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
     }

@@ -31,6 +31,12 @@ pub enum ReplayError {
     ResultDiffers { stated: String, computed: String },
     #[error("from an older release (rules {version}; this one plays rules {oldest} and later)")]
     OlderRules { version: u16, oldest: u16 },
+    #[error("the match ends after {ended} frames, but the inputs go on to frame {frames}")]
+    #[non_exhaustive]
+    InputsAfterEnd { ended: u32, frames: u32 },
+    #[error("the state adopted after {frame} frames does not belong there: {cause}")]
+    #[non_exhaustive]
+    MisplacedState { frame: u32, cause: String },
 }
 
 impl ReplayError {
@@ -44,6 +50,12 @@ impl ReplayError {
 
     /// True if the file could be read, but its inputs do not lead where it says they do.
     pub fn is_failed_check(&self) -> bool {
-        matches!(self, Self::ChecksumDiffers { .. } | Self::ResultDiffers { .. })
+        matches!(
+            self,
+            Self::ChecksumDiffers { .. }
+                | Self::ResultDiffers { .. }
+                | Self::InputsAfterEnd { .. }
+                | Self::MisplacedState { .. }
+        )
     }
 }

@@ -28,6 +28,9 @@ pub(super) struct Header<'a> {
     pub started_unix_s: i64,
     pub players: [&'a str; 2],
     pub game: &'a [u8],
+    /// An online match's. It follows the other fields, where a release that has no seeds does not look.
+    #[serde(skip)]
+    pub seed: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +65,8 @@ pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
 }
 
 pub(super) fn write_header(header: &Header<'_>) -> Vec<u8> {
-    let body = to_bytes(header);
+    let mut body = to_bytes(header);
+    body.extend(header.seed.into_iter().flat_map(u64::to_le_bytes));
     let length = (body.len() as u32).to_le_bytes();
     [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &length, &hash(&body), &body].concat()
 }
@@ -86,9 +90,10 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<Option<(Header<'_>, usize)>, R
     let Some(body) = rest.get(..u32::from_le_bytes(length) as usize) else {
         return Ok(None);
     };
-    let header = postcard::from_bytes(body).ok().filter(|_| hash(body) == stated_hash);
-    let header =
+    let header = postcard::take_from_bytes(body).ok().filter(|_| hash(body) == stated_hash);
+    let (header, added) =
         header.ok_or_else(|| ReplayError::damaged("its header does not match its hash"))?;
+    let header = Header { seed: added.first_chunk().copied().map(u64::from_le_bytes), ..header };
     Ok(Some((header, bytes.len() - rest.len() + body.len())))
 }
 

@@ -1,7 +1,7 @@
 //! What a replay says of itself, which can be read without knowing its game.
 
-use super::ReplayError;
 use super::format::{self, END_MARK, FORMAT_VERSION, MAX_FRAMES, Record};
+use super::{MatchId, ReplayError};
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::game::{FRAMES_PER_SECOND, Outcome};
 use std::fmt;
@@ -27,6 +27,9 @@ pub struct ReplayInfo {
     pub bytes: usize,
     /// The outcome that the file claims. `None` if it was cut short.
     pub stated_outcome: Option<Outcome>,
+    /// `None` if the file has no seed. [`Replay::match_id`](crate::Replay::match_id) then makes
+    /// one from the inputs, which takes the game.
+    pub match_id: Option<MatchId>,
 }
 
 impl ReplayInfo {
@@ -68,6 +71,7 @@ impl ReplayInfo {
             frames,
             bytes: bytes.len(),
             stated_outcome,
+            match_id: MatchId::of_seed(&header),
         })
     }
 }
@@ -81,6 +85,9 @@ impl fmt::Display for ReplayInfo {
         match self.stated_outcome {
             Some(outcome) => writeln!(out, "Stated   {outcome}")?,
             None => writeln!(out, "Stated   {} (the recording was cut short)", Outcome::Abandoned)?,
+        }
+        if let Some(id) = self.match_id {
+            writeln!(out, "Id       {id}")?;
         }
         write!(out, "Version  format {}, rules {}", self.format_version, self.rules_version)
     }

@@ -6,6 +6,7 @@ mod error;
 mod export;
 mod format;
 mod info;
+mod match_id;
 mod recorder;
 mod referee;
 mod result;
@@ -14,6 +15,7 @@ mod timeline;
 pub use diff::{FieldDifference, ReplayDifference, StateDifference};
 pub use error::ReplayError;
 pub use info::ReplayInfo;
+pub use match_id::MatchId;
 pub use result::{MatchResult, NetStats};
 pub use timeline::Timeline;
 
@@ -33,6 +35,7 @@ pub struct Replay<G: Game> {
     game: G,
     players: [String; 2],
     started_unix_s: i64,
+    seed: Option<u64>,
     inputs: Vec<[G::Input; 2]>,
     /// By rising frame.
     checksums: Vec<(u32, [u8; 4])>,
@@ -99,6 +102,7 @@ impl<G: Game> Replay<G> {
             game,
             players: header.players.map(|name| plain_text(name, MAX_NAME_CHARS)),
             started_unix_s: header.started_unix_s,
+            seed: header.seed,
             inputs: Vec::new(),
             checksums: Vec::new(),
             adopted: None,
@@ -204,11 +208,19 @@ impl<G: Game> Replay<G> {
         format::FORMAT_VERSION
     }
 
+    /// Whether the recording was closed, as that of an abandoned match is too. False if the file
+    /// was cut short.
+    pub fn is_complete(&self) -> bool {
+        self.stated.is_some()
+    }
+
     /// The outcome that the file claims, unchecked. `None` if it was cut short.
     pub fn stated_outcome(&self) -> Option<Outcome> {
         self.stated.map(|stated| stated.outcome)
     }
 }
 
+#[cfg(test)]
+mod edited_files;
 #[cfg(test)]
 mod tests;

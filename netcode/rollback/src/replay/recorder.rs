@@ -28,12 +28,24 @@ pub(crate) struct DesyncReport {
 impl<G: Game> Recorder<G> {
     /// `setup` is what [`Game::write_setup`] gave.
     pub fn new(game: G, setup: &[u8], names: &[String; 2], started_unix_s: i64) -> Self {
+        Self::with_seed(game, setup, names, started_unix_s, None)
+    }
+
+    /// An online match has a seed, which tells it from every other.
+    pub fn with_seed(
+        game: G,
+        setup: &[u8],
+        names: &[String; 2],
+        started_unix_s: i64,
+        seed: Option<u64>,
+    ) -> Self {
         let header = Header {
             game_name: G::NAME,
             rules_version: game.version(),
             started_unix_s,
             players: [&names[0], &names[1]],
             game: setup,
+            seed,
         };
         Self { replay: Replay::empty(game, &header, format::write_header(&header)) }
     }

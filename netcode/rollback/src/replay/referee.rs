@@ -2,8 +2,12 @@
 
 use super::format::{StatedResult, short_checksum};
 use super::{MatchResult, Replay, ReplayError};
-use crate::game::{self, Game, Outcome};
+use crate::game::{self, FRAMES_PER_SECOND, Game, Outcome};
 use std::sync::Arc;
+
+/// A peer that is out of step can miss the end, and play on until it hears of the desync or the
+/// other's inputs run out. Those frames reach its desync report, or come before an adopted state.
+const MAX_FRAMES_AFTER_END: u32 = 5 * FRAMES_PER_SECOND;
 
 impl<G: Game> Replay<G> {
     /// Recomputes the result from the inputs, and fails if the file's checksums or result differ.
@@ -54,13 +58,40 @@ impl<G: Game> Replay<G> {
         }
     }
 
+    /// Refuses an adopted state that no desync could have put where it is.
+    pub(crate) fn check_adopted(&self) -> Result<(), ReplayError> {
+        let Some((frame, state)) = &self.adopted else { return Ok(()) };
+        let cause = match self.game.frames_played(state) {
+            Some(played) if played != *frame => format!("it is a state of frame {played}"),
+            _ if *frame == 0 => "no frame had been played".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(ReplayError::MisplacedState { frame: *frame, cause })
+    }
+
+    /// Refuses a `frame` that is further past the game's end than a desync explains.
+    pub(crate) fn check_overrun(&self, ended: u32, frame: u32) -> Result<(), ReplayError> {
+        if frame > ended + MAX_FRAMES_AFTER_END {
+            return Err(ReplayError::InputsAfterEnd { ended, frames: self.frames() });
+        }
+        Ok(())
+    }
+
     /// The frame on which the game ends, or else the last one, and its state.
     pub(super) fn recompute(&self) -> Result<(u32, Arc<G::State>), ReplayError> {
         // An ending before an adopted state is one that the host did not see.
         let earliest_end = self.adopted().map_or(0, |(frame, _)| frame);
-        let (mut frame, mut state) = (0, self.first_state());
-        while frame < self.frames() && (frame < earliest_end || self.game.outcome(&state).is_none())
-        {
+        let (mut frame, mut state, mut missed_end) = (0, self.first_state(), None);
+        while frame < self.frames() {
+            if self.game.outcome(&state).is_some() {
+                if frame >= earliest_end {
+                    break;
+                }
+                missed_end.get_or_insert(frame);
+            }
+            if let Some(ended) = missed_end.filter(|_| frame < earliest_end) {
+                self.check_overrun(ended, frame + 1)?;
+            }
             state = self.state_after(frame, &state);
             frame += 1;
             self.check(frame, &state)?;
@@ -76,14 +107,16 @@ impl<G: Game> Replay<G> {
         }
     }
 
-    /// As [`recompute`](Self::recompute), unless the file states another result.
+    /// As [`recompute`](Self::recompute), unless the file claims something else.
     pub(crate) fn referee(&self) -> Result<(u32, Arc<G::State>), ReplayError> {
+        self.check_adopted()?;
         let (frames, state) = self.recompute()?;
         self.check_stated(frames, &state).map(|()| (frames, state))
     }
 
-    /// Compares the stated result, if there is one, with a match that ended at `state`.
+    /// Holds the file's length and stated result against a match that ended at `state`.
     pub(crate) fn check_stated(&self, frames: u32, state: &G::State) -> Result<(), ReplayError> {
+        self.check_adopted()?;
         let computed = self.result_at(frames, state);
         if let Some(stated) = self.stated.filter(|stated| *stated != computed) {
             let describe = |StatedResult { outcome, frames, checksum }| {
@@ -92,11 +125,32 @@ impl<G: Game> Replay<G> {
             let (stated, computed) = (describe(stated), describe(computed));
             return Err(ReplayError::ResultDiffers { stated, computed });
         }
-        Ok(())
+        // A recording is closed on the very frame on which its game ends.
+        if self.is_complete() && frames < self.frames() {
+            return Err(ReplayError::InputsAfterEnd { ended: frames, frames: self.frames() });
+        }
+        self.check_overrun(frames, self.frames())
+    }
+
+    /// With no end record, only a checksum vouches for the last frames, and nothing for a result.
+    fn vouches_for(&self, frames: u32, state: &G::State) -> bool {
+        let is_checked = self.checksums.last().is_some_and(|(frame, _)| *frame == frames);
+        self.is_complete() || (is_checked && self.game.outcome(state).is_none())
     }
 
     pub(crate) fn into_result(self, frames: u32, state: &G::State) -> MatchResult<G> {
-        let cut_short = self.stated.is_none().then(|| "The recording was cut short.".to_owned());
+        let is_vouched_for = self.vouches_for(frames, state);
+        let cut_short = [
+            (!self.is_complete()).then(|| "The recording was cut short.".to_owned()),
+            (!is_vouched_for)
+                .then(|| "Unverified: the file does not say how the match ended.".to_owned()),
+            (frames < self.frames()).then(|| {
+                format!(
+                    "Its last {} frames come after the end, and do not count.",
+                    self.frames() - frames
+                )
+            }),
+        ];
         let adopted = self.adopted().map(|(frame, _)| {
             format!(
                 "Unverified: after a desync, play went on from the host's state at frame {frame}."
@@ -106,11 +160,11 @@ impl<G: Game> Replay<G> {
             outcome: self.result_at(frames, state).outcome,
             frames,
             state: *state,
-            verified: self.adopted.is_none(),
+            verified: is_vouched_for && self.adopted.is_none(),
             replay: self,
             replay_path: None,
             desync_reports: Vec::new(),
-            notes: cut_short.into_iter().chain(adopted).collect(),
+            notes: cut_short.into_iter().flatten().chain(adopted).collect(),
             stats: None,
         }
     }

@@ -15,7 +15,8 @@ pub struct MatchResult<G: Game> {
     pub frames: u32,
     /// The last state.
     pub state: G::State,
-    /// False if the result does not follow from the inputs alone. It then sets no record.
+    /// False if the result does not follow from the inputs alone, or if the recording was cut
+    /// short and nothing in it vouches for its last frames. It then sets no record.
     pub verified: bool,
     /// The whole match, whether or not it could be saved.
     pub replay: Replay<G>,

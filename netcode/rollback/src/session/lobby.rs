@@ -304,6 +304,7 @@ impl<G: Game> Lobby<G> {
             game,
             setup,
             names,
+            seed: terms.seed,
             seat: self.seat,
             input_delay,
             max_rollback,

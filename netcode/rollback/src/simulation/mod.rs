@@ -9,6 +9,7 @@ mod hostile_hosts;
 mod hostile_peers;
 mod large_states;
 mod lobby;
+mod match_ids;
 mod match_terms;
 mod outages;
 mod over_udp;

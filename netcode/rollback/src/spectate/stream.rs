@@ -82,6 +82,7 @@ impl<G: Game> Stream<G> {
     /// Simulates and checks some more of the frames that have arrived.
     pub fn simulate(&mut self) -> Result<(), ReplayError> {
         let Some(replay) = &self.replay else { return Ok(()) };
+        replay.check_adopted()?;
         let last = replay.frames().min(self.frames + MAX_FRAMES_A_TICK);
         loop {
             let newest = self.states.back_mut().expect("the first state comes with the replay");
@@ -94,6 +95,9 @@ impl<G: Game> Stream<G> {
             }
             if self.frames == last {
                 break;
+            }
+            if let Some((ended, _)) = self.ended {
+                replay.check_overrun(ended, self.frames + 1)?;
             }
             let state = replay.state_after(self.frames, newest);
             replay.check(self.frames + 1, &state)?;
@@ -114,7 +118,7 @@ impl<G: Game> Stream<G> {
     }
 
     pub fn is_complete(&self) -> bool {
-        self.replay.as_ref().is_some_and(|replay| replay.stated_outcome().is_some())
+        self.replay.as_ref().is_some_and(Replay::is_complete)
     }
 
     fn is_all_simulated(&self) -> bool {
