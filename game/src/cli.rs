@@ -12,8 +12,9 @@ use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
 use clap::{Args, Parser, Subcommand};
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{PathChoice, 
-    Meeting, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode, ServerAddress,
+use slipframe_netcode::{
+    Meeting, PathChoice, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode,
+    ServerAddress,
 };
 use slipframe_signaling::Server;
 

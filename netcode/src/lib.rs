@@ -6,9 +6,9 @@
 pub mod racing;
 
 pub use slipframe_rollback::{
-    FRAMES_PER_SECOND, FieldDifference, Game, LocalMatch as LocalRace, MatchResult as RaceResult,
-    NetStats, Outcome, Path, PathChoice, Recording, Replay, ReplayDifference, ReplayError,
-    StateDifference, Timeline,
+    FRAMES_PER_SECOND, FieldDifference, Game, LocalMatch as LocalRace, MatchId as RaceId,
+    MatchResult as RaceResult, NetStats, Outcome, Path, PathChoice, Recording, Replay,
+    ReplayDifference, ReplayError, StateDifference, Timeline,
 };
 
 #[cfg(feature = "online")]

@@ -101,12 +101,23 @@ pub fn lap_times_ms(replay: &Replay<RaceFrameRules>) -> [Vec<u32>; 2] {
     times
 }
 
+/// A track's name for a result. Anyone can call a track "Oval", so this goes by its geometry.
+pub fn track_label(track: &Track) -> String {
+    match (track.built_in_name(), track.name()) {
+        (Some(built_in), name) if built_in == name => name.to_owned(),
+        (Some(built_in), name) => format!("{built_in} (renamed {name:?})"),
+        (None, name) => format!("{name:?} (not a built-in track)"),
+    }
+}
+
 /// A race's result as `--json` prints it.
 pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
     let RaceResult { outcome, state, replay, .. } = result;
+    let track = replay.game().track();
     let text = |path: &Path| path.display().to_string();
     let mut report = result.stats.map_or_else(|| json!({}), |stats| json!(stats));
     let race = json!({
+        "race_id": replay.match_id().to_string(),
         "outcome": outcome.name(),
         "winner": outcome.winner(),
         "frames": result.frames,
@@ -116,8 +127,11 @@ pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
         "contacts": state.contacts(),
         "respawns": state.respawns(),
         "players": replay.players(),
-        "track": replay.game().track().name(),
+        "track": track.name(),
+        "track_hash": format!("{:016x}", track.hash()),
+        "built_in_track": track.built_in_name(),
         "standard_tuning": replay.game().has_standard_tuning(),
+        "complete": replay.is_complete(),
         "verified": result.verified,
         "replay": result.replay_path.as_deref().map(text),
         "desync_reports": result.desync_reports.iter().map(|path| text(path)).collect::<Vec<_>>(),

@@ -41,6 +41,10 @@ impl Game for RaceFrameRules {
         self.validate_state(state).map_err(|error| error.to_string())
     }
 
+    fn frames_played(&self, state: &RaceState) -> Option<u32> {
+        Some(state.frame())
+    }
+
     fn checksum(state: &RaceState) -> u64 {
         state.checksum()
     }

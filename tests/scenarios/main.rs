@@ -17,6 +17,7 @@ mod online_race;
 mod proxies;
 mod quick_match;
 mod quitting;
+mod referee;
 mod refusals;
 mod released;
 mod replays;

@@ -12,6 +12,7 @@ fn two_peers_agree_at_150_ms_and_5_percent_loss() {
         let reports = [host, guest].map(|peer| peer.finish().success());
 
         assert_same_result(&reports[0], &reports[1]);
+        assert_eq!(reports[0]["race_id"].as_str().unwrap(), reports[1]["race_id"]);
         assert_eq!(reports[0]["input_delay"], reports[1]["input_delay"]);
         for report in &reports {
             assert_eq!(report["outcome"], "finished");

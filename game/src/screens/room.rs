@@ -89,14 +89,7 @@ fn room_screen(
             }
             matches!(recovery, Some(Recovery::Back))
         }
-        _ => waiting_page(
-            &mut ui,
-            &online,
-
-            &last.addresses,
-            &mut clipboard,
-            &mut notices,
-        ),
+        _ => waiting_page(&mut ui, &online, &last.addresses, &mut clipboard, &mut notices),
     };
     if leave {
         navigator.back();
@@ -261,8 +254,7 @@ fn results_page(
     if results::replay_button(ui, navigator, summary, online.seat) {
         ready = Some(false);
     }
-    let leave =
-        if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
+    let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
     results::show(ui, summary, online.score, status);
     if let Some(ready) = ready {
         online.send(RoomCommand::SetReady(ready));

@@ -90,7 +90,10 @@ impl Online {
             RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
             RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
             RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
-            RoomCommand::Drive(_) | RoomCommand::SetReady(_) | RoomCommand::Resign | RoomCommand::StopWaiting => {}
+            RoomCommand::Drive(_)
+            | RoomCommand::SetReady(_)
+            | RoomCommand::Resign
+            | RoomCommand::StopWaiting => {}
         }
         self.thread.send(command);
     }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use slipframe_netcode::{
-    Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView, Transfer,
+    Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView,
+    Transfer,
 };
 use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules};
 use slipframe_signaling::Server;
@@ -118,7 +119,12 @@ impl Connection for Racer {
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
             .filter_map(|frame| self.peer.recent_state(frame).copied());
         let clip = self.playhead.clip(earlier.chain([view.state]));
-        self.race = Some(Arc::new(RaceSnapshot { number: self.races_over, view, names: lobby.names, clip }));
+        self.race = Some(Arc::new(RaceSnapshot {
+            number: self.races_over,
+            view,
+            names: lobby.names,
+            clip,
+        }));
     }
 
     fn snapshot(&self) -> RoomSnapshot {

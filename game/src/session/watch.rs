@@ -84,7 +84,12 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(plan: WatchPlan, process: &Process) -> Self {
-        let spectator = Spectator::connect_by(plan.path, &plan.server, plan.room.clone(), plan.recording.clone());
+        let spectator = Spectator::connect_by(
+            plan.path,
+            &plan.server,
+            plan.room.clone(),
+            plan.recording.clone(),
+        );
         Self {
             plan,
             thread: SessionThread::start(spectator, process),

@@ -5,7 +5,7 @@ use crate::output::Report;
 use crate::replays::{load, option_flags};
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
-use slipframe_netcode::racing::{RaceFlags, read_text};
+use slipframe_netcode::racing::{RaceFlags, read_text, track_label};
 use slipframe_netcode::{LocalRace, Outcome, RaceResult, RecordFlags, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, InputScript, QuantizedInput, RaceFrameRules, RaceState};
 use std::path::PathBuf;
@@ -130,7 +130,7 @@ impl Source {
         if is_unexpected && self.like.is_none() {
             result.notes.push(format!(
                 "The inputs were raced on {} with {}. If they were exported from a replay, pass --like REPLAY to race them as they were driven.",
-                rules.track().name(),
+                track_label(rules.track()),
                 option_flags(&rules),
             ));
         }

@@ -41,9 +41,16 @@ impl Report {
             }
             Outcome::Abandoned => "Abandoned".to_owned(),
         };
-        let (track, checksum) = (result.replay.game().track().name(), result.state.checksum());
+        let caveat = match (result.replay.is_complete(), result.verified) {
+            (true, true) => "",
+            (true, false) => "Unverified: ",
+            (false, true) => "Cut short: ",
+            (false, false) => "Cut short and unverified: ",
+        };
+        let (track, checksum) = (result.replay.game().track(), result.state.checksum());
         let mut lines = vec![format!(
-            "{verdict} on {track}: {} frames, checksum {checksum:016x}",
+            "{caveat}{verdict} on {}: {} frames, checksum {checksum:016x}",
+            racing::track_label(track),
             result.frames
         )];
         for (name, laps) in
@@ -56,6 +63,7 @@ impl Report {
                 if times.is_empty() { "no laps".to_owned() } else { times.join(", ") }
             ));
         }
+        lines.push(format!("Race {}, track {:016x}", result.replay.match_id(), track.hash()));
         if !result.replay.game().has_standard_tuning() {
             lines.push("The tuning is not the standard one.".to_owned());
         }

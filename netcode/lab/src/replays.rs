@@ -4,6 +4,7 @@ use crate::output::Report;
 use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
 use serde_json::json;
+use slipframe_netcode::racing::track_label;
 use slipframe_netcode::{Game, Outcome, ReplayDifference};
 use slipframe_rollback::ReplayInfo;
 use slipframe_rules::{InputScript, RaceFrameRules, RaceOptions};
@@ -22,7 +23,7 @@ pub enum Command {
     Info { file: PathBuf },
     /// Print the inputs as CSV, for `run --inputs`
     Export { file: PathBuf },
-    /// Show the first frame and the fields in which two replays or desync reports differ
+    /// Show how two replays or desync reports differ: players, result, and the first frame and fields
     Diff { a: PathBuf, b: PathBuf },
 }
 
@@ -57,11 +58,16 @@ fn verify(path: &Path) -> Report {
 }
 
 fn info(path: &Path) -> Result<Report> {
-    let info = ReplayInfo::load(path).with_context(|| path.display().to_string())?;
+    let mut info = ReplayInfo::load(path).with_context(|| path.display().to_string())?;
+    let known_rules = RaceFrameRules::OLDEST_VERSION..=RaceFrameRules::VERSION;
+    let is_ours = info.game == RaceFrameRules::NAME && known_rules.contains(&info.rules_version);
+    let replay = is_ours.then(|| load(path)).transpose()?;
+    info.match_id = replay.as_ref().map(Replay::match_id).or(info.match_id);
     let outcome = info.stated_outcome.unwrap_or(Outcome::Abandoned);
     let started = jiff::Timestamp::from_second(info.started_unix_s).unwrap_or_default();
     let json = json!({
         "game": info.game,
+        "race_id": info.match_id.map(|id| id.to_string()),
         "players": info.players,
         "started": started.to_string(),
         "frames": info.frames,
@@ -72,16 +78,12 @@ fn info(path: &Path) -> Result<Report> {
         "format_version": info.format_version,
         "rules_version": info.rules_version,
     });
-    let known_rules = RaceFrameRules::OLDEST_VERSION..=RaceFrameRules::VERSION;
-    if info.game != RaceFrameRules::NAME || !known_rules.contains(&info.rules_version) {
-        return Ok(Report::new(info.to_string(), json));
-    }
-    let replay = load(path)?;
+    let Some(replay) = replay else { return Ok(Report::new(info.to_string(), json)) };
     let rules = replay.game();
     let (track, RaceOptions { laps, weapons, swap_grid }) = (rules.track(), rules.options());
     let text = format!(
-        "{info}\nTrack    {} ({:016x})\nRace     {}\nTuning   {}",
-        track.name(),
+        "{info}\nTrack    {}, hash {:016x}\nRace     {}\nTuning   {}",
+        track_label(track),
         track.hash(),
         option_flags(rules),
         if rules.has_standard_tuning() { "standard" } else { "not the standard one" },
@@ -89,6 +91,7 @@ fn info(path: &Path) -> Result<Report> {
     Ok(Report::new(text, json)
         .with("track", track.name())
         .with("track_hash", format!("{:016x}", track.hash()))
+        .with("built_in_track", track.built_in_name())
         .with("options", json!({ "laps": laps, "weapons": weapons, "swap_grid": swap_grid }))
         .with("standard_tuning", rules.has_standard_tuning()))
 }
@@ -113,14 +116,15 @@ fn export(replay: &Replay) -> Report {
 
 fn diff(a: &Replay, b: &Replay) -> Report {
     let difference = a.difference(b);
-    let ReplayDifference { setup_differs, first_input, first_state, lengths, .. } = &difference;
+    let ReplayDifference { setup_differs, first_input, first_state, .. } = &difference;
     let identical = difference == ReplayDifference::default();
+    // The library words all but the setup, of which it knows nothing.
+    let mut rest = difference.clone();
+    rest.setup_differs = false;
     let lines = [
         identical.then(|| format!("the same in all {} frames", a.frames())),
         setup_differs.then(|| "the track, tuning or options differ".to_owned()),
-        first_input.map(|frame| format!("the inputs first differ at frame {frame}")),
-        first_state.as_ref().map(ToString::to_string),
-        lengths.map(|[a, b]| format!("the first has {a} frames, and the second {b}")),
+        (rest != ReplayDifference::default()).then(|| rest.to_string()),
     ];
     let json = json!({
         "identical": identical,
@@ -129,6 +133,9 @@ fn diff(a: &Replay, b: &Replay) -> Report {
         "frame": first_state.as_ref().map(|state| state.frame),
         "fields": first_state.as_ref().map_or(&[][..], |state| &state.fields),
         "frames": [a.frames(), b.frames()],
+        "players": [a.players(), b.players()],
+        "race_id": ([a, b].map(|replay| replay.match_id().to_string())),
+        "complete": [a.is_complete(), b.is_complete()],
     });
     let report = Report::new(lines.into_iter().flatten().collect::<Vec<_>>().join("\n"), json);
     if identical { report } else { report.failed("the files differ") }

@@ -17,10 +17,18 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn find(name: &str) -> Option<Track> {
-    static BUILT: [OnceLock<Track>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let index = names().position(|known| known.eq_ignore_ascii_case(name.trim()))?;
+    Some(built(index).clone())
+}
+
+pub(super) fn with_hash(hash: u64) -> Option<&'static Track> {
+    (0..FILES.len()).map(built).find(|track| track.hash() == hash)
+}
+
+fn built(index: usize) -> &'static Track {
+    static BUILT: [OnceLock<Track>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let build = || {
         Track::parse(".toml", FILES[index].1, Scale::default()).expect("built-in tracks are valid")
     };
-    Some(BUILT[index].get_or_init(build).clone())
+    BUILT[index].get_or_init(build)
 }

@@ -116,6 +116,11 @@ impl Track {
         self.0.hash
     }
 
+    /// The [`name`](Self::name) of the built-in track with this geometry, whatever this one is called.
+    pub fn built_in_name(&self) -> Option<&'static str> {
+        built_in::with_hash(self.hash()).map(Self::name)
+    }
+
     /// One lap along the centre line, in millimetres.
     pub fn length_mm(&self) -> u32 {
         self.0.length_mm

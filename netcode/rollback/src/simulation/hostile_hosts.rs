@@ -66,7 +66,10 @@ fn a_new_delay_must_be_accepted_again() {
     pair.peers[0].set_ready(true);
     idle(&mut pair, 1000);
     let lobby = pair.peers[1].lobby().unwrap();
-    assert_eq!((pair.peers[1].phase(), lobby.ready, lobby.input_delay), (Phase::Lobby, [true, false], 30));
+    assert_eq!(
+        (pair.peers[1].phase(), lobby.ready, lobby.input_delay),
+        (Phase::Lobby, [true, false], 30)
+    );
 }
 
 #[test]

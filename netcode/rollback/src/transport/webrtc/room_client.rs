@@ -220,16 +220,21 @@ mod tests {
         runtime.block_on(async {
             let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
             let server = listener.local_addr().unwrap().to_string().parse().unwrap();
-            let ((news, mut news_in), (_sender, outbox)) = (mpsc::channel(1), mpsc::unbounded_channel());
+            let ((news, mut news_in), (_sender, outbox)) =
+                (mpsc::channel(1), mpsc::unbounded_channel());
             let (_urgency, urgent) = watch::channel(true);
             let (room, history) = (Destination::Play(RoomCode::random()), &mut QuickHistory::new());
             let chatter = async {
                 let tcp = listener.accept().await.unwrap().0;
                 let mut socket = tokio_tungstenite::accept_async(tcp).await.unwrap();
                 let id = serde_json::from_value(format!("{:032x}", 1).into()).unwrap();
-                let mut notice = Notice::Welcome { id, members: vec![], ice: IceServers::default() };
+                let mut notice =
+                    Notice::Welcome { id, members: vec![], ice: IceServers::default() };
                 for _ in 0..500 {
-                    socket.send(Message::text(serde_json::to_string(&notice).unwrap())).await.unwrap();
+                    socket
+                        .send(Message::text(serde_json::to_string(&notice).unwrap()))
+                        .await
+                        .unwrap();
                     notice = Notice::Signal { sender: id, data: 0.into() };
                     if let Ok(message) = timeout(Duration::from_millis(20), socket.next()).await {
                         return message.unwrap().unwrap().is_ping();
