@@ -37,6 +37,10 @@ impl Game for RaceFrameRules {
         }
     }
 
+    fn is_decided(&self, state: &RaceState) -> bool {
+        state.first != 0
+    }
+
     fn validate(&self, state: &RaceState) -> Result<(), String> {
         self.validate_state(state).map_err(|error| error.to_string())
     }

@@ -56,7 +56,7 @@ fn start_nginx(world: &World) -> Program {
     let certificate = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout privkey.pem -out fullchain.pem \
                        -subj /CN=test -addext subjectAltName=IP:10.77.0.1 -addext basicConstraints=critical,CA:FALSE";
     assert_eq!(Program::start(&mut world.command("openssl", certificate)).finish().code, Some(0));
-    world.deploy("nginx.conf", &[("/etc/slipframe", ".")]);
+    world.deploy("nginx.conf", &[("/etc/slipframe", "."), ("/var/log/nginx", ".")]);
     let main = "daemon off; master_process off; user root root; pid nginx.pid; events {} http { access_log off;
         client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; scgi_temp_path tmp; uwsgi_temp_path tmp;
         include nginx.conf; }";

@@ -42,6 +42,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// How the match ended, once it has.
     fn outcome(&self, state: &Self::State) -> Option<Outcome>;
 
+    /// Whether the winner is known although play goes on, as when one car has crossed the line.
+    /// A match that is cut short then ends on a [`RESIGN`](Self::RESIGN), which must not change it.
+    fn is_decided(&self, _state: &Self::State) -> bool {
+        false
+    }
+
     /// Refuses, with the reason, a state from a peer or file that is not safe to advance.
     fn validate(&self, state: &Self::State) -> Result<(), String>;
 

@@ -32,7 +32,7 @@ pub(crate) enum Fault {
     ThirdDesync,
 }
 
-/// The game's own ending, in frames for which we hold both inputs.
+/// The game's own decision, in frames for which we hold both inputs.
 #[derive(Clone, Copy, PartialEq)]
 enum Finish {
     None,
@@ -95,30 +95,40 @@ impl<G: Game> Match<G> {
         self.held_up >= MAY_LEAVE_AFTER
     }
 
-    /// Ends the frames where the table says. Gives the seat that forfeits, if one does.
-    pub fn cut_short(&mut self, parting: &Parting) -> Option<usize> {
+    /// Ends the frames where the table says. Gives false if the match is abandoned.
+    pub fn cut_short(&mut self, parting: &Parting) -> bool {
         let (seat, in_hand) = (self.parameters.seat, self.inputs.complete_count());
-        let held_by_both = in_hand.min(self.inputs.acknowledged).max(self.ledger.agreed);
-        // These frames were never compared, so they are made again from the inputs.
-        self.ledger.resimulate(&self.inputs, in_hand);
-        let finish = match self.ledger.confirmed() {
-            _ if !self.ledger.has_ended() => Finish::None,
-            frame if frame <= held_by_both => Finish::Acknowledged,
-            _ => Finish::Unacknowledged,
+        let held_by_both = in_hand.min(self.inputs.acknowledged);
+        let finish = if self.is_decided_within(held_by_both) {
+            Finish::Acknowledged
+        } else if self.is_decided_within(in_hand) {
+            Finish::Unacknowledged
+        } else {
+            Finish::None
         };
-        let loser = match judge(finish, parting) {
-            Verdict::FinishStands => return None,
-            Verdict::WeWinByForfeit => 1 - seat,
+        let leaver = match judge(finish, parting) {
+            Verdict::FinishStands if parting.ours == Farewell::Quit => seat,
+            Verdict::FinishStands if parting.lost_the_server && parting.theirs.is_none() => seat,
+            Verdict::FinishStands | Verdict::WeWinByForfeit => 1 - seat,
             Verdict::TheyWinByForfeit => seat,
             Verdict::Abandoned => {
                 let trusted = if parting.fault.is_some() { 0 } else { held_by_both };
                 self.ledger.resimulate(&self.inputs, trusted);
-                return None;
+                return false;
             }
         };
-        self.inputs.end_with_resignation(self.ledger.confirmed(), loser);
-        self.ledger.simulate_frame(&self.inputs);
-        Some(loser)
+        self.ledger.resimulate(&self.inputs, in_hand);
+        if !self.ledger.has_ended() {
+            self.inputs.end_with_resignation(self.ledger.confirmed(), leaver);
+            self.ledger.simulate_frame(&self.inputs);
+        }
+        true
+    }
+
+    /// The last frames were never compared, so they are made again from the inputs.
+    fn is_decided_within(&mut self, frames: u32) -> bool {
+        self.ledger.resimulate(&self.inputs, frames);
+        self.ledger.has_ended() || self.parameters.game.is_decided(self.ledger.state())
     }
 
     /// Ends the match and its replay.

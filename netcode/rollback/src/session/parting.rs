@@ -98,7 +98,7 @@ impl<G: Game> Session<G> {
         let (Some(playing), Some(closing)) = (&mut self.playing, &mut self.closing) else { return };
         // Taken first, because a forfeit rewrites the last inputs.
         self.last_words = playing.last_words();
-        let loser = playing.cut_short(&Parting {
+        let has_result = playing.cut_short(&Parting {
             ours: closing.farewell,
             theirs: self.their_farewell.filter(|_| playing.has_their_last_input()),
             lost_the_server: self.witness.exists && !stayed,
@@ -112,7 +112,7 @@ impl<G: Game> Session<G> {
         closing.is_due |= self.their_farewell.is_some();
         let note = match &closing.error {
             Some(error) => Some(error.to_string()),
-            None if loser.is_some() || playing.outcome().is_some() => None,
+            None if has_result => None,
             None if playing.may_be_left() => {
                 Some("The other player held the match up for over a minute.".to_owned())
             }

@@ -51,7 +51,7 @@ pub(super) async fn run(
     mut commands: mpsc::UnboundedReceiver<Command>,
     inbox: Inbox,
 ) {
-    let (mut history, mut admit_spectators, mut was_served) = (QuickHistory::new(), false, false);
+    let (mut history, mut admit_spectators, mut was_served) = (QuickHistory::new(), None, false);
     loop {
         let (news, mut news_in) = mpsc::channel(64);
         let (reports, mut reports_in) = mpsc::channel(256);
@@ -84,7 +84,9 @@ pub(super) async fn run(
             was_served: &mut was_served,
             server_lost_at: None,
         };
-        event_loop.spectators.admit(&event_loop.room, *event_loop.admit_spectators);
+        if let Some(admit) = *event_loop.admit_spectators {
+            event_loop.spectators.admit(&event_loop.room, admit);
+        }
         let mut upkeep = tokio::time::interval(Duration::from_millis(50));
         upkeep.set_missed_tick_behavior(MissedTickBehavior::Delay);
 
@@ -120,7 +122,7 @@ struct EventLoop<'a> {
     room: Room,
     other_player: OtherPlayer,
     spectators: Spectators,
-    admit_spectators: &'a mut bool,
+    admit_spectators: &'a mut Option<bool>,
     urgent: watch::Sender<bool>,
     is_playing: bool,
     /// Whether the server has ever taken us in, and so is worth waiting for.
@@ -143,7 +145,7 @@ impl EventLoop<'_> {
             }
             Command::Broken(broken) => self.other_player.set_broken(broken),
             Command::AdmitSpectators(admit) => {
-                *self.admit_spectators = admit;
+                *self.admit_spectators = Some(admit);
                 self.spectators.admit(&self.room, admit);
             }
             Command::Dismiss { spectator, reason } => {

@@ -15,6 +15,10 @@ const PIECE_BYTES: usize = 1000;
 const LONG_MESSAGE_BYTES: usize = 16 << 10;
 /// With no progress for this long, long messages go by the direct path too.
 const STUCK_AFTER: Duration = Duration::from_secs(3);
+/// What a piece costs in the server's queue, beside its bytes.
+const PIECE_OVERHEAD_BYTES: usize = 64;
+/// The server closes a sender once twice this waits there for one receiver.
+const MAX_UNREAD_BYTES: usize = 32 << 10;
 const LENGTH_BYTES: usize = size_of::<u32>();
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,8 +29,10 @@ pub(crate) enum Carrier {
 
 #[derive(Serialize, Deserialize)]
 enum Segment<'a> {
-    Piece { offset: u64, bytes: &'a [u8] },
-    Received(u64),
+    /// The token is random, so that a receipt proves that the piece was read.
+    Piece { offset: u64, token: u32, bytes: &'a [u8] },
+    /// How many bytes have come by either carrier, and the last token that came by this one.
+    Received { count: u64, token: u32 },
 }
 
 pub(crate) struct MessageStream {
@@ -38,6 +44,8 @@ pub(crate) struct MessageStream {
     acknowledged: u64,
     /// By carrier.
     sent: [u64; 2],
+    /// The token and the cost of each piece that may still be in the server's queue.
+    unread: VecDeque<(u32, usize)>,
     /// Where each long message that has yet to arrive begins and ends.
     long_messages: VecDeque<(u64, u64)>,
     progressed_at: Option<Instant>,
@@ -46,6 +54,8 @@ pub(crate) struct MessageStream {
     partial: Vec<u8>,
     /// By carrier.
     owes_receipt: [bool; 2],
+    /// By carrier.
+    last_token: [u32; 2],
 }
 
 /// What one segment brought.
@@ -63,12 +73,14 @@ impl MessageStream {
             unacknowledged: VecDeque::new(),
             acknowledged: 0,
             sent: [0; 2],
+            unread: VecDeque::new(),
             long_messages: VecDeque::new(),
             progressed_at: None,
             is_stuck: false,
             received: 0,
             partial: Vec::new(),
             owes_receipt: [false; 2],
+            last_token: [0; 2],
         }
     }
 
@@ -92,6 +104,9 @@ impl MessageStream {
     /// The carrier is a new one, and whatever was on its way over the last is gone.
     pub fn restart(&mut self, carrier: Carrier) {
         (self.sent[carrier as usize], self.owes_receipt[carrier as usize]) = (0, self.received > 0);
+        if carrier == Carrier::Server {
+            self.unread.clear();
+        }
     }
 
     /// Whether the direct path should carry pieces although the server can. Long messages keep off
@@ -102,8 +117,9 @@ impl MessageStream {
     }
 
     pub fn poll_receipt(&mut self, carrier: Carrier) -> Option<Vec<u8>> {
+        let (count, token) = (self.received, self.last_token[carrier as usize]);
         std::mem::take(&mut self.owes_receipt[carrier as usize])
-            .then(|| to_bytes(&Segment::Received(self.received)))
+            .then(|| to_bytes(&Segment::Received { count, token }))
     }
 
     pub fn poll_piece(&mut self, carrier: Carrier) -> Option<Vec<u8>> {
@@ -113,9 +129,16 @@ impl MessageStream {
         if from == to || to > self.window_bytes {
             return None;
         }
+        let token = rand::random();
+        if carrier == Carrier::Server {
+            if self.unread.iter().map(|(_, cost)| cost).sum::<usize>() > MAX_UNREAD_BYTES {
+                return None;
+            }
+            self.unread.push_back((token, to - from + PIECE_OVERHEAD_BYTES));
+        }
         let bytes: Vec<_> = self.unacknowledged.range(from..to).copied().collect();
         self.sent[carrier as usize] = offset + bytes.len() as u64;
-        Some(to_bytes(&Segment::Piece { offset, bytes: &bytes }))
+        Some(to_bytes(&Segment::Piece { offset, token, bytes: &bytes }))
     }
 
     /// Gives what the other end did wrong, if it did.
@@ -126,13 +149,19 @@ impl MessageStream {
         segment: &[u8],
     ) -> Result<Arrived, &'static str> {
         match postcard::from_bytes(segment).map_err(|_| "a message that cannot be read")? {
-            Segment::Received(count) if count > self.end() => {
+            Segment::Received { count, .. } if count > self.end() => {
                 Err("a receipt for bytes that were never sent")
             }
-            Segment::Received(count) => {
+            Segment::Received { count, token } => {
+                if let Some(last) = self.unread.iter().position(|(sent, _)| *sent == token) {
+                    self.unread.drain(..=last);
+                }
                 Ok(Arrived { transfer: self.acknowledge(now, count), ..Arrived::default() })
             }
-            Segment::Piece { offset, bytes } => {
+            // Each would earn a receipt, out of our allowance on the server.
+            Segment::Piece { .. } if self.max_message_bytes == 0 => Err("a message"),
+            Segment::Piece { offset, token, bytes } => {
+                self.last_token[carrier as usize] = token;
                 self.owes_receipt[carrier as usize] = true;
                 // One after a gap is from a carrier that its sender is about to restart.
                 let held = self.received.checked_sub(offset).and_then(|held| held.try_into().ok());
@@ -229,11 +258,32 @@ mod tests {
     }
 
     #[test]
+    fn receipts_from_one_who_does_not_read_cannot_fill_the_server_s_queue() {
+        let (mut stream, now) = (MessageStream::new(8000, 0), Instant::now());
+        stream.send(now, &[0; 500_000]);
+        let mut queued = 0;
+        for count in (0..500).map(|pieces| pieces * 1000) {
+            let guess = to_bytes(&Segment::Received { count, token: 0 });
+            stream.receive(now, Carrier::Server, &guess).unwrap();
+            queued += std::iter::from_fn(|| stream.poll_piece(Carrier::Server)).count();
+        }
+        assert_eq!(queued, 31);
+    }
+
+    #[test]
+    fn a_spectator_gets_no_receipt_even_for_an_empty_piece() {
+        let piece = to_bytes(&Segment::Piece { offset: 0, token: 0, bytes: &[] });
+        let mut stream = MessageStream::new(8000, 0);
+        assert!(stream.receive(Instant::now(), Carrier::Server, &piece).is_err());
+        assert_eq!(stream.poll_receipt(Carrier::Server), None);
+    }
+
+    #[test]
     fn nonsense_is_named() {
-        let piece = |bytes| to_bytes(&Segment::Piece { offset: 0, bytes });
+        let piece = |bytes| to_bytes(&Segment::Piece { offset: 0, token: 0, bytes });
         for (segment, cause) in [
             (vec![9], "cannot be read"),
-            (to_bytes(&Segment::Received(1)), "never sent"),
+            (to_bytes(&Segment::Received { count: 1, token: 0 }), "never sent"),
             (piece(&[0, 0, 0, 0]), "empty"),
             (piece(&[101, 0, 0, 0]), "too long"),
         ] {

@@ -25,7 +25,8 @@ struct Seat {
 
 #[derive(Default)]
 pub(super) struct Spectators {
-    admitting: bool,
+    /// `None` until the program has said.
+    admitting: Option<bool>,
     seats: BTreeMap<u32, Seat>,
     last_number: u32,
     /// Those sent away, who are ignored until they leave the room.
@@ -34,7 +35,7 @@ pub(super) struct Spectators {
 
 impl Spectators {
     pub fn admit(&mut self, room: &Room, admitting: bool) {
-        self.admitting = admitting;
+        self.admitting = Some(admitting);
         while let Some(&number) = self.seats.keys().next().filter(|_| !admitting) {
             self.dismiss(room, number, TURNED_OFF);
         }
@@ -44,7 +45,11 @@ impl Spectators {
         let number = self.number_of(sender);
         match envelope.signal {
             _ if self.dismissed.contains(&sender) => {}
-            Signal::Watch if !self.admitting => self.turn_away(room, sender, TURNED_OFF),
+            // They ask again in a moment.
+            Signal::Watch if self.admitting.is_none() => {}
+            Signal::Watch if self.admitting == Some(false) => {
+                self.turn_away(room, sender, TURNED_OFF)
+            }
             Signal::Watch if number.is_none() && self.seats.len() == MAX_SPECTATORS => {
                 self.turn_away(room, sender, "the room already has eight spectators");
             }

@@ -1,0 +1,110 @@
+//! Real peers and the real rules on a simulated server and clock, with every mix of cut, kill, quit
+//! and restart. `SLIPFRAME_SEEDS=100000` runs more seeds than the quick sample.
+
+mod client;
+mod network;
+mod plan;
+mod promises;
+mod script;
+mod server;
+mod world;
+
+use plan::{Cue, FOR_GOOD, Fault, Plan};
+use script::SCRIPTS;
+use slipframe_rollback::Outcome::{self, Abandoned, Finished, Forfeit};
+use std::collections::BTreeMap;
+
+const QUICK_SAMPLE: u64 = 600;
+/// Seat 0 wins it by seconds.
+const EASY_WIN: usize = 14;
+
+fn outcomes(run: &world::Run) -> [Option<Outcome>; 2] {
+    [0, 1].map(|seat| run.accounts[seat].result.as_ref().map(|result| result.outcome))
+}
+
+#[track_caller]
+fn play(script: usize, steps: &[(Cue, Fault)]) -> [Option<Outcome>; 2] {
+    let plan = Plan::of(script, steps);
+    let run = world::play(&plan);
+    assert_eq!(promises::check(&plan, &run), Ok(()), "{:?} after {plan:?}", outcomes(&run));
+    outcomes(&run)
+}
+
+fn pull_cable(seat: usize) -> Fault {
+    Fault::PullCable { seat, lasting: FOR_GOOD }
+}
+
+#[test]
+fn every_mix_of_faults_keeps_the_promises() {
+    let seeds = std::env::var("SLIPFRAME_SEEDS").map_or(QUICK_SAMPLE, |n| n.parse().unwrap());
+    let (mut endings, mut broken) = (BTreeMap::<_, u32>::new(), 0);
+    for plan in (0..seeds).map(Plan::random) {
+        let run = world::play(&plan);
+        if let Err(promise) = promises::check(&plan, &run) {
+            println!("broken: {promise}: {:?} after {plan:?}", outcomes(&run));
+            broken += 1;
+        }
+        let mut names = outcomes(&run).map(|outcome| outcome.map_or("none", Outcome::name));
+        names.sort_unstable();
+        *endings.entry(names).or_default() += 1;
+    }
+    println!("{endings:?}");
+    assert_eq!(broken, 0);
+    // Otherwise the plans would not be reaching the cases that matter.
+    for names in [["abandoned", "finished"], ["abandoned", "forfeit"], ["forfeit", "forfeit"]] {
+        assert!(endings.contains_key(&names), "{names:?}");
+    }
+}
+
+#[test]
+fn a_win_stands_whatever_follows_the_line() {
+    let script = &SCRIPTS[EASY_WIN];
+    assert!(script.winner == Some(0) && script.frames() > script.decided_on + 100);
+    let (past_the_line, won) = (Cue::Frame(script.decided_on + 30), Finished { winner: Some(0) });
+    let no_witness = (Cue::Frame(100), Fault::RestartServer { down_for: FOR_GOOD });
+    for seat in 0..2 {
+        assert_eq!(play(EASY_WIN, &[(past_the_line, pull_cable(seat))]), [Some(won); 2]);
+        assert_eq!(
+            play(EASY_WIN, &[no_witness, (past_the_line, pull_cable(seat))]),
+            [Some(won); 2]
+        );
+    }
+}
+
+#[test]
+fn giving_up_on_a_killed_opponent_wins() {
+    for give_up in [Fault::Quit(1), Fault::StopWaiting(1)] {
+        let steps = [(Cue::Frame(100), Fault::Kill(0)), (Cue::After(20_000), give_up)];
+        assert_eq!(play(EASY_WIN, &steps), [None, Some(Forfeit { winner: 1 })]);
+    }
+}
+
+#[test]
+fn quitting_as_the_link_drops_at_the_finish_never_gives_two_winners() {
+    let line = SCRIPTS[EASY_WIN].decided_on;
+    for (frame, quitter) in (line - 10..line + 10).flat_map(|frame| [(frame, 0), (frame, 1)]) {
+        for cut in [Fault::CutDirect { from: Some(1), lasting: FOR_GOOD }, pull_cable(quitter)] {
+            let steps = [(Cue::Frame(frame), cut), (Cue::After(0), Fault::Quit(quitter))];
+            let outcomes = play(EASY_WIN, &steps).map(Option::unwrap);
+            assert!(outcomes[quitter] == Abandoned || outcomes[0].winner() == outcomes[1].winner());
+            assert_ne!(outcomes[1 - quitter], Abandoned);
+        }
+    }
+}
+
+#[test]
+fn pulling_the_cable_in_mid_race_loses() {
+    let outcomes = play(EASY_WIN, &[(Cue::Frame(100), pull_cable(1))]);
+    assert_eq!(outcomes, [Some(Forfeit { winner: 0 }), Some(Abandoned)]);
+}
+
+#[test]
+fn one_who_lost_the_server_long_before_the_link_does_not_forfeit() {
+    let steps = [
+        (Cue::Frame(10), Fault::CutFromServer { seat: 1, lasting: FOR_GOOD }),
+        // Only to make the race last.
+        (Cue::After(0), Fault::CutDirect { from: None, lasting: 15_000 }),
+        (Cue::After(16_000), Fault::CutDirect { from: None, lasting: FOR_GOOD }),
+    ];
+    assert_eq!(play(EASY_WIN, &steps), [Some(Abandoned); 2]);
+}
