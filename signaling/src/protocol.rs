@@ -99,6 +99,10 @@ pub enum Notice {
         id: PeerId,
         /// How long it had been silent, if that is why it ended. Otherwise 0.
         silent_ms: u32,
+        /// The receiver is on the server's machine and the leaver was not, so the silence may be
+        /// that of the receiver's own network.
+        #[serde(default)]
+        inconclusive: bool,
     },
     /// To an extended client: new TURN credentials, well before the last expire.
     Ice(IceServers),

@@ -1,6 +1,8 @@
 //! Strangers meet with no code.
 
-use crate::harness::{Program, SERVER, assert_race_finished, isolated};
+use crate::harness::{
+    Program, SERVER, assert_finished_on, assert_race_finished, isolated, wait_for_metric,
+};
 
 #[test]
 fn a_slow_pairing_is_declined_and_the_next_one_races() {
@@ -23,5 +25,31 @@ fn a_slow_pairing_is_declined_and_the_next_one_races() {
         let reports =
             assert_race_finished(world, &[picky, queue("--name Near")].map(Program::finish));
         assert!(reports[0]["players"].as_array().unwrap().contains(&"Near".into()));
+    });
+}
+
+#[test]
+fn a_refusal_by_the_server_is_reported() {
+    isolated(|world| {
+        let _server = world.server_with("--max-connections-per-address 1");
+        let _first = world.host("");
+        world.lab(&format!("peer --quick --server {SERVER}")).assert_fails(1, "your address");
+    });
+}
+
+#[test]
+fn a_stranger_with_no_path_in_common_is_passed_over() {
+    isolated(|world| {
+        let _server = world.server();
+        let queue = |path: &str| {
+            let flags = format!("--server {SERVER} {} --path {path}", world.short_race());
+            world.start("slipframe-lab", &format!("peer --json --quick {flags}"))
+        };
+        let (hidden, direct) = (queue("server"), queue("direct"));
+        // Both have been in the queue, in a room, and in the queue again.
+        wait_for_metric("admitted_total", 6);
+        drop(direct);
+        wait_for_metric("quick_match_waiting", 1);
+        assert_finished_on(&["server"], world, &[hidden, queue("auto")].map(Program::finish));
     });
 }

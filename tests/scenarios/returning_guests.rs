@@ -63,3 +63,35 @@ fn the_host_goes_on_waiting_and_keeps_the_score_of_a_guest_who_returns() {
         }
     });
 }
+
+#[test]
+fn a_guest_who_wakes_after_its_forfeit_does_not_close_the_room() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.host(&format!("{} --keep-room --races 2", world.short_race()));
+        let sleeper = world.peer("");
+        [&host, &sleeper].iter().for_each(|peer| peer.wait_for_log("first frame"));
+        sleeper.signal(Signal::SIGSTOP);
+        host.wait_for_log_count("waiting for a player", 2);
+        sleeper.signal(Signal::SIGCONT);
+        sleeper.finish();
+        assert_finished_on(&["direct"], world, &[host, world.peer("--join")].map(Program::finish));
+    });
+}
+
+#[test]
+fn a_caller_with_no_path_in_common_does_not_close_a_kept_room() {
+    isolated(|world| {
+        let _server = world.server();
+        let host =
+            world.host(&format!("{} --keep-room --races 2 --path server", world.short_race()));
+        let first = world.peer("");
+        [&host, &first].iter().for_each(|peer| peer.wait_for_log("racing"));
+        first.signal(Signal::SIGINT);
+        first.finish();
+        host.wait_for_log_count("waiting for a player", 2);
+
+        world.peer("--join --path direct").finish().assert_fails(1, "no path in common");
+        assert_finished_on(&["server"], world, &[host, world.peer("--join")].map(Program::finish));
+    });
+}

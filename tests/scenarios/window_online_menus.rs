@@ -72,3 +72,33 @@ fn a_failure_is_shown_and_can_be_tried_again() {
         window.close();
     });
 }
+
+#[test]
+fn a_hidden_host_stops_waiting_for_a_killed_guest_and_keeps_its_room() {
+    isolated(|world| {
+        let _server = world.server();
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.go_to("Hide my address");
+        window.xdotool("key Return");
+        window.choose("Host a race");
+        let code = window.latest("waiting in room ");
+
+        let guest = world.peer_in(&code, "--join");
+        window.wait_for_page("lobby", 1);
+        window.go_to("Ready");
+        window.xdotool("key Return");
+        window.game.wait_for_log("cue: Go");
+        assert_eq!(window.latest("path: "), "server");
+        assert!(!guest.log().contains("path: direct"));
+        drop(guest);
+        window.game.wait_for_log("the link is silent");
+        window.send("key Escape", "focus: ");
+        window.choose("Stop waiting");
+        assert!(window.latest("race over after ").ends_with("forfeit, won by seat 0"));
+
+        window.choose("Wait for a rival");
+        let _guest = world.peer_in(&code, "--join");
+        window.wait_for_page("lobby", 2);
+    });
+}

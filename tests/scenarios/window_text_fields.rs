@@ -48,9 +48,22 @@ fn a_paste_replaces_the_selection_with_what_fits() {
         let window = settings(world);
         let _owner = window.copy(world, "Augusta\tAda\u{7} King, Countess of Lovelace");
         assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
+        let _owner = window.copy(world, " \n");
+        assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
 
         window.go_to("Server");
         let _owner = window.copy(world, " race.example.org\n");
         assert_stores(world, &window, "ctrl+a ctrl+v", "server = \"race.example.org\"");
+    });
+}
+
+#[test]
+fn a_modifier_that_is_released_in_another_window_does_not_stick() {
+    isolated(|world| {
+        let window = settings(world);
+        window.xdotool("keydown ctrl sleep 0.5");
+        window.while_unfocused("keyup ctrl");
+        window.xdotool("sleep 0.5");
+        assert_stores(world, &window, "End s", "name = \"Players\"");
     });
 }

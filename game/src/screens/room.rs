@@ -193,7 +193,8 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
         online.in_menu = !ui.back("Back to the race");
         ui.toggle("Network overlay", &mut overlay.open);
         if online.is_deserted() {
-            if ui.button_with("Stop waiting", "and take the win") {
+            let gain = if online.is_decided() { "the result stands" } else { "and take the win" };
+            if ui.button_with("Stop waiting", gain) {
                 online.send(RoomCommand::StopWaiting);
             }
         } else if ui.button_with("Give up", "and stay for a rematch") {
@@ -209,7 +210,8 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
                 column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL).edge(2.0, BAD);
             let (seconds, key) = (left.as_secs() + 1, ui.cap("Esc", "Start"));
             let (title, outlook, action) = if online.is_deserted() {
-                let outlook = format!("You win in {seconds} s unless they come back.");
+                let ending = if online.is_decided() { "The race ends" } else { "You win" };
+                let outlook = format!("{ending} in {seconds} s unless they come back.");
                 ("Your rival has dropped out", outlook, "stop waiting")
             } else {
                 let outlook = format!("Reconnecting. The race ends in {seconds} s if that fails.");

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Meeting, Peer, PeerSettings, Phase, ServerAddress};
+use slipframe_netcode::{Game, Meeting, Peer, PeerSettings, Phase, ServerAddress};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_signaling::Server;
 
@@ -113,9 +113,17 @@ impl Online {
         self.snapshot.race.as_ref()?.view.outage
     }
 
-    /// Whether leaving now would win by forfeit, since the server has seen the other player go.
+    /// Whether leaving now would cost nothing, since the server has seen the other player go.
     pub fn is_deserted(&self) -> bool {
         self.snapshot.race.as_ref().is_some_and(|race| race.view.deserted)
+    }
+
+    /// Whether a car has finished, so that no forfeit can change the winner.
+    pub fn is_decided(&self) -> bool {
+        self.snapshot
+            .race
+            .as_ref()
+            .is_some_and(|race| race.view.game.is_decided(&race.view.confirmed))
     }
 
     pub fn has_raced(&self) -> bool {
@@ -185,7 +193,10 @@ pub fn stage_online(
         navigator.back_to(Screen::Room);
     }
     for result in report.results {
-        result.outcome.winner().inspect(|seat| online.score[*seat] += 1);
+        if let Some(seat) = result.outcome.winner() {
+            // The host says what the score was.
+            online.score[seat] = online.score[seat].saturating_add(1);
+        }
         let mut summary = Summary::new(result);
         if online.plan.bot.is_none() {
             notices.or_report(summary.enter_laps(&mut records, online.seat..online.seat + 1));

@@ -12,8 +12,8 @@ use slipframe_rules::RaceFrameRules;
 use crate::process::Process;
 
 const TICK: Duration = Duration::from_millis(2);
-/// How long to keep trying to tell the other side that we have left.
-const GOODBYE_LIMIT: Duration = Duration::from_secs(3);
+/// Longer than a peer takes to reach its result and say farewell, even over a dead link.
+const GOODBYE_LIMIT: Duration = Duration::from_secs(10);
 /// The longest that a frame waits to see the effect of a command.
 const COMMAND_LIMIT: Duration = Duration::from_millis(250);
 const THREAD_PANICKED: &str = "the session's thread panicked";
@@ -158,11 +158,12 @@ impl<C: Connection> Worker<C> {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::{LocalRace, Recording};
+    use slipframe_netcode::{LocalRace, Peer, PeerSettings, Phase, Recording, Replay};
     use slipframe_rules::QuantizedInput;
 
     use super::*;
     use crate::fixtures::rules_for;
+    use crate::session::racer::Racer;
 
     /// Ends a race of as many frames as each command says, and notes the command.
     struct Fake {
@@ -222,6 +223,28 @@ mod tests {
         assert_eq!((frames, thread.report().results.len()), (vec![1, 2, 3], 0));
         drop(thread);
         process.finish();
+    }
+
+    #[test]
+    fn leaving_over_a_dead_link_still_closes_the_replay() {
+        let (folder, process) = (tempfile::tempdir().unwrap(), Process::default());
+        let path = folder.path().join("race.slip");
+        let mut settings = [PeerSettings::default(), PeerSettings::default()];
+        settings[0].recording = Recording::File { path: path.clone(), overwrite: false };
+        let mut racers =
+            Peer::pair(rules_for("oval", 1, false), settings).map(|peer| Racer::new(peer, None));
+        while racers.iter().any(|racer| racer.snapshot().phase != Phase::Racing) {
+            for racer in &mut racers {
+                racer.obey(crate::session::racer::RoomCommand::SetReady(true));
+                racer.tick(Instant::now());
+            }
+            std::thread::sleep(TICK);
+        }
+        let [leaver, _silent] = racers;
+        drop(SessionThread::start(leaver, &process));
+        process.finish();
+        let replay = Replay::<RaceFrameRules>::from_bytes(&std::fs::read(path).unwrap());
+        assert!(replay.unwrap().is_complete());
     }
 
     #[test]

@@ -29,6 +29,8 @@ pub enum Fault {
     /// Kills the process, and starts another at once.
     Restart(usize),
     Quit(usize),
+    /// Gives up the race, and stays in the room.
+    Resign(usize),
     /// Does nothing unless the server has seen the other player go.
     StopWaiting(usize),
     RestartServer {
@@ -98,7 +100,7 @@ fn random_span(random: &mut StdRng) -> Ms {
 fn random_fault(random: &mut StdRng) -> Fault {
     let seat = random.random_range(0..2);
     let lasting = if random.random_bool(0.4) { FOR_GOOD } else { random_span(random) };
-    match random.random_range(0..14) {
+    match random.random_range(0..15) {
         0 | 1 => Fault::CutDirect { from: None, lasting },
         2 => Fault::CutDirect { from: Some(seat), lasting },
         3 => Fault::CutFromServer { seat, lasting },
@@ -108,6 +110,7 @@ fn random_fault(random: &mut StdRng) -> Fault {
         9 => Fault::Restart(seat),
         10 | 11 => Fault::Quit(seat),
         12 => Fault::StopWaiting(seat),
+        13 => Fault::Resign(seat),
         _ => Fault::RestartServer { down_for: lasting },
     }
 }

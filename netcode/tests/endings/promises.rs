@@ -10,7 +10,10 @@ use slipframe_rules::RaceFrameRules;
 pub fn check(plan: &Plan, run: &Run) -> Result<(), &'static str> {
     require(!run.has_hung, "every race ends")?;
     let results = || run.accounts.iter().filter_map(|account| account.result.as_ref());
+    let is_one_race = run.accounts.len() == 2;
     for result in results() {
+        let shares_id = results().all(|other| other.replay.match_id() == result.replay.match_id());
+        require(shares_id || !is_one_race, "both copies of a race have one id")?;
         let replay = Replay::<RaceFrameRules>::from_bytes(result.replay.bytes()).unwrap();
         let verified = replay.verify().map(|verified| verified.outcome).ok();
         require(verified == Some(result.outcome), "a replay gives its race's result")?;
@@ -43,7 +46,8 @@ fn check_one_who_stayed(plan: &Plan, run: &Run, account: &Account) -> Result<(),
         let kept = result.outcome == Outcome::Finished { winner: finish.winner() };
         require(kept, "a side that stayed keeps any finish that it holds")?;
     }
-    if run.faults.iter().any(|(fault, _)| *fault == Fault::Quit(seat)) {
+    if run.faults.iter().any(|(fault, _)| [Fault::Quit(seat), Fault::Resign(seat)].contains(fault))
+    {
         return Ok(());
     }
     let lost_fairly = result.state.car(1 - seat).finish_ms().is_some();
@@ -57,15 +61,17 @@ fn check_one_who_stayed(plan: &Plan, run: &Run, account: &Account) -> Result<(),
     let mut faults = run.faults.iter().filter(|(fault, _)| !is_beside_the_point(fault));
     let plainly_left = matches!(
         (faults.next(), faults.next()),
-        (Some((Fault::Kill(_) | Fault::Restart(_) | Fault::Quit(_), true)), None)
-            | (Some((Fault::PullCable { lasting: FOR_GOOD, .. }, true)), None)
+        (
+            Some((Fault::Kill(_) | Fault::Restart(_) | Fault::Quit(_) | Fault::Resign(_), true)),
+            None
+        ) | (Some((Fault::PullCable { lasting: FOR_GOOD, .. }, true)), None)
     );
     require(!plainly_left || result.outcome != Outcome::Abandoned, "leaving escapes no loss")
 }
 
 fn stayed_reachable(run: &Run, own: usize) -> bool {
     run.faults.iter().all(|(fault, _)| match *fault {
-        Fault::CutDirect { .. } | Fault::Quit(_) | Fault::StopWaiting(_) => true,
+        Fault::CutDirect { .. } | Fault::Quit(_) | Fault::Resign(_) | Fault::StopWaiting(_) => true,
         Fault::RestartServer { .. } => false,
         Fault::CutFromServer { seat, .. }
         | Fault::PullCable { seat, .. }

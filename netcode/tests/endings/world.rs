@@ -155,6 +155,9 @@ impl World<'_> {
                 }
             }
             Fault::Quit(seat) => self.processes[seat].iter_mut().for_each(|own| own.peer.leave()),
+            Fault::Resign(seat) => {
+                self.processes[seat].iter_mut().for_each(|own| own.peer.resign())
+            }
             Fault::StopWaiting(seat) => {
                 self.processes[seat].iter_mut().for_each(|own| own.peer.stop_waiting())
             }

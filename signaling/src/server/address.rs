@@ -20,6 +20,13 @@ impl From<IpAddr> for Source {
     }
 }
 
+impl Source {
+    /// Whether it is the server's own machine. `::1` has been cut to `::`.
+    pub fn is_local(self) -> bool {
+        self.0.is_loopback() || self.0.is_unspecified()
+    }
+}
+
 /// Connections counted by source.
 #[derive(Default)]
 pub struct Census {

@@ -177,6 +177,11 @@ impl Outbox {
         self.lock().close(cause);
     }
 
+    pub fn close_for_backlog(&self) {
+        let max_bytes = self.lock().max_bytes;
+        self.close(Closing::Backlog(max_bytes));
+    }
+
     /// Returns once something has been added since it last returned.
     pub async fn filled(&self) {
         self.0.filled.notified().await;

@@ -1,4 +1,4 @@
-//! One room: two seats, a gallery, and who hears of whom.
+//! One room: two seats, its spectators, and who hears of whom.
 
 use std::time::{Duration, Instant};
 
@@ -90,11 +90,16 @@ impl Guest {
     }
 
     /// A sender that would fill the queue is closed, so that it cannot have the receiver closed.
-    /// Only the first release's clients are not guarded from a player.
+    /// Only spectators and the first release's clients are not guarded from a player.
     fn queue_from(&self, sender: &Guest, item: Item) -> Result<Delivery, Closing> {
         let outbox = &self.client.outbox;
         if self.is_extended() && !outbox.fits_in_share(&item, sender.client.id) {
-            return Err(Closing::ShareUsedUp);
+            if self.is_seated() {
+                return Err(Closing::ShareUsedUp);
+            }
+            // Otherwise it could have a player closed, by asking for answers that it does not read.
+            outbox.close_for_backlog();
+            return Ok(Delivery::NoReceiver);
         }
         if !sender.is_seated() && !outbox.fits_in_first_half(&item) {
             return Err(Closing::Crowding);
@@ -227,7 +232,10 @@ impl Room {
             let outbox = &guest.client.outbox;
             if guest.is_extended() {
                 outbox.remove_sender(id);
-                outbox.send(&Notice::Left { id, silent_ms });
+                let inconclusive = silent_ms > 0
+                    && guest.client.source.is_local()
+                    && !leaver.client.source.is_local();
+                outbox.send(&Notice::Left { id, silent_ms, inconclusive });
             } else {
                 // matchbox spells this the same way.
                 outbox.send(&Notice::PeerLeft(id));

@@ -14,8 +14,8 @@ const UNLIMITED: &str = "--max-relay-bytes-per-second 1000000000 --max-messages-
     --race-idle-seconds 60";
 const NOBODY: PeerId = PeerId(uuid::Uuid::max());
 
-/// A host who reads nothing until told to, with its port, and a guest.
-fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
+/// A client that reads nothing until told to, with its port.
+fn slow_client(node: &Node, role: &str, buffer_bytes: usize) -> (Client, u16) {
     let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
     socket.set_recv_buffer_size(buffer_bytes).unwrap();
     socket.connect(&node.address.into()).unwrap();
@@ -23,7 +23,12 @@ fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
     stream.set_read_timeout(Some(PATIENCE)).unwrap();
     stream.set_nodelay(true).unwrap();
     let port = stream.local_addr().unwrap().port();
-    let mut host = Client::over(stream, &extended_target("a", "play", "host"), None).served();
+    (Client::over(stream, &extended_target("a", role, "slow"), None).served(), port)
+}
+
+/// A slow host with its port, and a guest.
+fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
+    let (mut host, port) = slow_client(node, "play", buffer_bytes);
     let guest = node.enter_extended("a", "join", "guest");
     host.expect_joined(&guest, true);
     (host, port, guest)
@@ -190,6 +195,19 @@ fn whoever_fills_a_queue_is_closed_and_its_receiver_is_not() {
         }
         assert!(!host.round_trip().iter().any(Message::is_close));
     }
+}
+
+#[test]
+fn a_spectator_that_does_not_read_is_closed_and_the_player_is_not() {
+    let node = Node::start(UNLIMITED);
+    let (spectator, _) = slow_client(&node, "watch", 8192);
+    let mut host = node.enter_extended("a", "play", "host");
+    let heard = (0..2000).find_map(|_| {
+        host.signal(spectator.id, "x".repeat(2000));
+        host.round_trip().pop()
+    });
+    let notice = serde_json::from_str(&heard.unwrap().to_string());
+    assert!(matches!(notice, Ok(Notice::Left { id, .. }) if id == spectator.id), "{notice:?}");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use slipframe_signaling::protocol::{Notice, close};
 
-use crate::support::{Client, Node, wait_for};
+use crate::support::{Client, Node, extended_target, wait_for};
 
 /// Pings until a notice comes.
 fn next_notice(client: &mut Client) -> Notice {
@@ -32,6 +32,21 @@ fn a_silent_player_is_closed_and_so_is_one_who_waits_silently_for_it() {
     assert!(id == guest.id && silent_ms >= 2000);
     guest.expect_close(close::LIMIT, "idle for too long: the limit is 2 s");
     host.expect_close(close::LIMIT, "idle for too long: the limit is 2 s");
+}
+
+#[test]
+fn silence_proves_nothing_to_a_player_on_the_server_s_own_machine() {
+    let node = Node::start("--race-idle-seconds 2 --trusted-proxy 127.0.0.1");
+    let afar = Some("203.0.113.1");
+    for (room, stayer, leaver, expected) in
+        [("a", None, afar, true), ("b", None, None, false), ("c", afar, afar, false)]
+    {
+        let [_leaver, mut stayer] = [("1", leaver), ("2", stayer)].map(|(ticket, from)| {
+            Client::dial(node.address, &extended_target(room, "play", ticket), from).served()
+        });
+        let Notice::Left { inconclusive, .. } = next_notice(&mut stayer) else { panic!() };
+        assert_eq!(inconclusive, expected, "room {room}");
+    }
 }
 
 #[test]

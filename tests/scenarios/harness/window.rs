@@ -146,6 +146,13 @@ impl Window {
         self.manage("windowfocus --sync");
     }
 
+    /// Sends input elsewhere, and gives the focus back before the game's next frame.
+    pub fn while_unfocused(&self, input: &str) {
+        let (own, root) = (self.run("xdotool", "getwindowfocus"), self.run("xwininfo", "-root"));
+        let root = root.split_whitespace().find(|word| word.starts_with("0x")).unwrap();
+        self.xdotool(&format!("windowfocus {root} {input} windowfocus {}", own.trim()));
+    }
+
     /// Sends input, and waits for the game to log `effect` once more.
     #[track_caller]
     pub fn send(&self, input: &str, effect: &str) {

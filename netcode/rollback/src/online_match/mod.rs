@@ -161,7 +161,7 @@ impl<G: Game> Match<G> {
     }
 
     /// Plays the frames that are due, and compares those that are confirmed. `they_are_to_blame`
-    /// for any that cannot be played, if they talk or the server has lost them.
+    /// for any that cannot be played, unless we have lost the server as well as them.
     pub fn update(
         &mut self,
         now: Instant,
@@ -170,7 +170,7 @@ impl<G: Game> Match<G> {
         driver: &mut impl Driver<G>,
         mut controls: impl FnMut(&G, usize, &G::State) -> G::Input,
     ) -> Result<(), ConnectError> {
-        let elapsed = (now - std::mem::replace(&mut self.updated_at, now)).min(LONGEST_UPDATE);
+        let elapsed = now - std::mem::replace(&mut self.updated_at, now);
         if !self.pacer.run_until(now) {
             return Ok(());
         }
@@ -178,7 +178,7 @@ impl<G: Game> Match<G> {
             tracing::info!("first frame");
             now
         });
-        if they_are_to_blame && !self.ledger.has_ended() {
+        if they_are_to_blame && elapsed <= LONGEST_UPDATE && !self.ledger.has_ended() {
             self.held_up += elapsed;
         }
         while self.pacer.take_due_frame() {

@@ -341,6 +341,8 @@ impl<G: Game> Lobby<G> {
 
     /// The scores that the lobby began with, and this opponent's as it is now.
     pub fn into_scores(mut self) -> Scores {
+        // They may have gone before the lobby's first update.
+        self.recall_score();
         let (score, seat) = (self.score(), self.seat);
         self.their_name.inspect(|name| self.scores.note(name, [score[seat], score[1 - seat]]));
         self.scores

@@ -211,7 +211,7 @@ impl<G: Game> Session<G> {
             return self.decide_match_if_due(now);
         }
         self.deserted = self.is_deserted(now);
-        let they_are_to_blame = !self.is_broken(now) || self.witness.other_is_away();
+        let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
             (playing.stats.path, playing.stats.relayed) = (self.path, self.path != Path::Direct);
             let updated =

@@ -46,6 +46,10 @@ impl Witness {
         self.reached_at.is_some_and(|reached_at| reached_at <= link_lost_at)
     }
 
+    pub fn is_out_of_reach(&self) -> bool {
+        self.exists && self.reached_at.is_none()
+    }
+
     pub fn other_is_away(&self) -> bool {
         self.other_left_at.is_some()
     }

@@ -192,6 +192,34 @@ fn a_peer_that_holds_the_match_up_does_not_win_by_it() {
 }
 
 #[test]
+fn a_peer_that_plays_a_moment_every_29_seconds_does_not_win_by_it() {
+    let mut pair = Pair::new(100_000, settings(link(5, 0, 0.0), 0));
+    pair.run_to_frame(0, 10);
+    for (running, ms) in [(false, 29_000), (true, 200)].repeat(3) {
+        pair.running[1] = running;
+        pair.run_for(Duration::from_millis(ms));
+    }
+    assert!(pair.results[0].is_empty());
+    pair.peers[0].leave();
+    assert_eq!(pair.finish().map(|result| result.outcome), [Outcome::Abandoned; 2]);
+}
+
+#[test]
+fn the_peer_that_holds_the_match_up_cannot_leave_it_without_losing() {
+    let mut settings = settings(link(5, 0, 0.0), 0);
+    settings[1].max_rollback = 0;
+    let mut pair = Pair::new(100_000, settings);
+    pair.run_to_frame(0, 10);
+    for tick in 0..200 * 500 {
+        pair.running[1] = tick % 250 == 0;
+        pair.tick();
+    }
+    pair.running[1] = true;
+    pair.peers[1].leave();
+    assert_eq!(pair.finish().map(|result| result.outcome), [Outcome::Forfeit { winner: 0 }; 2]);
+}
+
+#[test]
 fn a_flood_is_dropped_and_not_queued() {
     let inbox = Inbox::default();
     let queued =

@@ -53,6 +53,10 @@ impl ServerAddress {
         url
     }
 
+    pub(super) fn has_path(&self) -> bool {
+        self.0.path() != "/"
+    }
+
     pub(super) fn host(&self) -> Host<&str> {
         self.0.host().expect("a WebSocket URL has a host")
     }

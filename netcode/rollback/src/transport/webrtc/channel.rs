@@ -119,21 +119,28 @@ impl Channel {
 
     fn flush_messages(&mut self, room: &Room, now: Instant) {
         let relay_id = self.relay_id(room);
-        let messages = &mut self.messages;
-        if let Some(id) = relay_id {
-            let receipt = messages.poll_receipt(Carrier::Server);
-            let pieces = std::iter::from_fn(|| messages.poll_piece(Carrier::Server));
-            receipt.into_iter().chain(pieces).for_each(|segment| room.relay(id, true, &segment));
+        while let Some(id) = relay_id
+            && let Some(piece) = self.messages.poll_piece(Carrier::Server)
+        {
+            room.relay(id, true, &piece);
         }
-        if self.connections.is_connected() {
-            let carries =
-                relay_id.is_none() || (self.health.works(now) && messages.wants_direct(now));
-            let receipt = messages.poll_receipt(Carrier::Direct);
-            let pieces =
-                std::iter::from_fn(|| carries.then(|| messages.poll_piece(Carrier::Direct))?);
-            for segment in receipt.into_iter().chain(pieces) {
-                self.connections.send(Outgoing::Message(segment));
-            }
+        let goes_direct = self.connections.is_connected()
+            && (relay_id.is_none() || (self.health.works(now) && self.messages.wants_direct(now)));
+        while goes_direct && let Some(piece) = self.messages.poll_piece(Carrier::Direct) {
+            self.connections.send(Outgoing::Message(piece));
+        }
+    }
+
+    fn send_receipts(&mut self, room: &Room) {
+        if let Some(id) = self.relay_id(room)
+            && let Some(receipt) = self.messages.poll_receipt(Carrier::Server)
+        {
+            room.relay(id, true, &receipt);
+        }
+        if self.connections.is_connected()
+            && let Some(receipt) = self.messages.poll_receipt(Carrier::Direct)
+        {
+            self.connections.send(Outgoing::Message(receipt));
         }
     }
 
@@ -201,6 +208,9 @@ impl Channel {
         {
             room.inbox.push(Event::Transfer(transfer));
         }
+        if arrived.is_receipt_due {
+            self.send_receipts(room);
+        }
         arrived.messages.into_iter().try_for_each(|message| self.deliver(room, message))?;
         self.flush_messages(room, now);
         Ok(())
@@ -217,6 +227,7 @@ impl Channel {
         if can_relay && self.connections.is_connected() && self.health.needs_probe(now) {
             self.connections.send(Outgoing::Datagram(self.health.wrap(now, &[])));
         }
+        self.send_receipts(room);
         self.flush_messages(room, now);
         let path = match self.has_direct(room) {
             // Losing the server does not make a dead connection the path.

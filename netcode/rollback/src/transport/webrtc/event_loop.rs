@@ -35,6 +35,8 @@ enum Exit {
     Closed,
     NextOpponent,
     NoPath,
+    /// The other player cannot or will not connect.
+    Refused(ConnectError),
     Failed(ConnectError),
 }
 
@@ -98,7 +100,7 @@ pub(super) async fn run(
                 Some(report) = reports_in.recv() => event_loop.route(report),
                 _ = upkeep.tick() => event_loop.upkeep(),
             };
-            if let Err(exit) = handled {
+            if let Err(exit) = handled.or_else(|exit| event_loop.pass_over_caller(exit)) {
                 break exit;
             }
         };
@@ -152,7 +154,9 @@ impl EventLoop<'_> {
                 self.spectators.dismiss(&self.room, spectator, reason)
             }
             Command::NextOpponent if self.is_quick => return Err(Exit::NextOpponent),
-            Command::NextOpponent => self.other_player.start_over(&mut self.room)?,
+            Command::NextOpponent => {
+                self.other_player.start_over(&mut self.room).map_err(Exit::Refused)?
+            }
             Command::Close => return Err(Exit::Closed),
         }
         Ok(())
@@ -249,9 +253,9 @@ impl EventLoop<'_> {
                     self.other_player.upkeep(room);
                 }
             }
-            Notice::PeerLeft(id) => self.see_off(id, Duration::ZERO)?,
-            Notice::Left { id, silent_ms, .. } => {
-                self.see_off(id, Duration::from_millis(silent_ms.into()))?
+            Notice::PeerLeft(id) => self.see_off(id, Some(Duration::ZERO))?,
+            Notice::Left { id, silent_ms, inconclusive, .. } => {
+                self.see_off(id, (!inconclusive).then(|| Duration::from_millis(silent_ms.into())))?
             }
             Notice::Ice(renewed) => *ice = ice::config(self.server, &renewed),
             Notice::Signal { sender, data } => {
@@ -259,7 +263,7 @@ impl EventLoop<'_> {
                     members.iter().find(|member| member.id == sender).map(|member| member.seated);
                 match (seated, serde_json::from_value::<Envelope>(data)) {
                     (Some(true), Ok(envelope)) => {
-                        self.other_player.receive(room, sender, envelope)?
+                        self.other_player.receive(room, sender, envelope).map_err(Exit::Refused)?
                     }
                     (Some(false), Ok(envelope)) if self.other_player.role == Role::Host => {
                         self.spectators.receive(room, sender, envelope)
@@ -272,7 +276,7 @@ impl EventLoop<'_> {
         Ok(())
     }
 
-    fn see_off(&mut self, id: PeerId, silent_for: Duration) -> Result<(), Exit> {
+    fn see_off(&mut self, id: PeerId, silent_for: Option<Duration>) -> Result<(), Exit> {
         let members = self.room.membership.iter_mut().map(|membership| &mut membership.members);
         match members.flat_map(|members| members.extract_if(.., |member| member.id == id)).last() {
             // Their time ran out a moment before ours, and we have the same to report.
@@ -318,10 +322,24 @@ impl EventLoop<'_> {
         Ok(())
     }
 
+    /// A caller who cannot connect ends neither a search nor a room that has outlived a guest.
+    fn pass_over_caller(&mut self, exit: Exit) -> Result<(), Exit> {
+        match exit {
+            Exit::Refused(_) if self.is_quick => Err(Exit::NextOpponent),
+            Exit::Refused(_) | Exit::NoPath if self.other_player.has_started_over => {
+                self.other_player.pass_over(&self.room);
+                Ok(())
+            }
+            exit => Err(exit),
+        }
+    }
+
     async fn report_exit(&self, exit: Exit) {
         let error = match exit {
             Exit::Closed | Exit::NextOpponent => return,
-            Exit::Failed(error) => error,
+            Exit::Refused(error) | Exit::Failed(error) => error,
+            // Any later release would have knocked.
+            Exit::NoPath if !self.room.paths().direct => ConnectError::NoPathInCommon,
             Exit::NoPath if self.room.paths().direct && !has_network() => ConnectError::NoNetwork,
             Exit::NoPath if !self.other_player.has_answered => ConnectError::NoAnswer,
             Exit::NoPath => {

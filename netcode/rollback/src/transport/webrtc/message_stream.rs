@@ -63,6 +63,8 @@ pub(crate) struct MessageStream {
 pub(crate) struct Arrived {
     pub messages: Vec<Vec<u8>>,
     pub transfer: Option<Transfer>,
+    /// Only a whole new piece is answered at once, or scraps could use up our allowance on the server.
+    pub is_receipt_due: bool,
 }
 
 impl MessageStream {
@@ -187,7 +189,9 @@ impl MessageStream {
     fn take(&mut self, new: &[u8]) -> Result<Arrived, &'static str> {
         self.received += new.len() as u64;
         self.partial.extend_from_slice(new);
-        let (mut arrived, mut rest) = (Arrived::default(), &self.partial[..]);
+        let mut arrived =
+            Arrived { is_receipt_due: new.len() >= PIECE_BYTES, ..Arrived::default() };
+        let mut rest = &self.partial[..];
         while let Some((length, body)) = rest.split_first_chunk::<LENGTH_BYTES>() {
             let length = u32::from_le_bytes(*length) as usize;
             if length == 0 || length > self.max_message_bytes {
@@ -276,6 +280,18 @@ mod tests {
         let mut stream = MessageStream::new(8000, 0);
         assert!(stream.receive(Instant::now(), Carrier::Server, &piece).is_err());
         assert_eq!(stream.poll_receipt(Carrier::Server), None);
+    }
+
+    #[test]
+    fn scraps_and_repeats_wait_for_their_receipt() {
+        let mut stream = MessageStream::new(8000, 50_000);
+        let whole = [&9000u32.to_le_bytes()[..], &[0; PIECE_BYTES - 4]].concat();
+        let due =
+            [(0, &whole[..]), (0, &whole), (1000, &[1]), (1001, &[])].map(|(offset, bytes)| {
+                let piece = to_bytes(&Segment::Piece { offset, token: 0, bytes });
+                stream.receive(Instant::now(), Carrier::Server, &piece).unwrap().is_receipt_due
+            });
+        assert_eq!(due, [true, false, false, false]);
     }
 
     #[test]

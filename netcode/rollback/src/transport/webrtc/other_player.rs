@@ -46,6 +46,7 @@ pub(super) struct OtherPlayer {
     admission: Option<u64>,
     /// The previous opponent, who may not have left the room yet.
     former_id: Option<PeerId>,
+    pub has_started_over: bool,
     newcomer: Option<Newcomer>,
     /// Until the channel opens: when there was first somebody to connect to.
     calling_since: Option<Instant>,
@@ -64,6 +65,7 @@ impl OtherPlayer {
             secret: None,
             admission: None,
             former_id: None,
+            has_started_over: false,
             newcomer: None,
             calling_since: None,
             has_answered: false,
@@ -76,10 +78,16 @@ impl OtherPlayer {
     /// Forgets this opponent, and meets the newcomer or waits for one.
     pub fn start_over(&mut self, room: &mut Room) -> Result<(), ConnectError> {
         let (former_id, newcomer) = (self.channel.proven_id(), self.newcomer.take());
-        *self = Self { former_id, ..Self::new(Role::Host) };
+        *self = Self { former_id, has_started_over: true, ..Self::new(Role::Host) };
         let invites = |newcomer: &Newcomer| matches!(newcomer.greeting.signal, Signal::Invite(_));
         self.meet(room, newcomer.as_ref().is_some_and(invites));
         newcomer.map_or(Ok(()), |newcomer| self.receive(room, newcomer.id, newcomer.greeting))
+    }
+
+    /// Ignores the present caller for as long as they stay, and waits for another.
+    pub fn pass_over(&mut self, room: &Room) {
+        self.former_id = self.id;
+        self.meet(room, false);
     }
 
     /// We have a new connection to the server, or none.
@@ -105,13 +113,16 @@ impl OtherPlayer {
         self.find_again(room);
     }
 
-    pub fn player_left(&mut self, room: &Room, id: PeerId, silent_for: Duration) {
+    /// `silent_for` is `None` if the server cannot say that it was they who left.
+    pub fn player_left(&mut self, room: &Room, id: PeerId, silent_for: Option<Duration>) {
         self.newcomer.take_if(|newcomer| newcomer.id == id);
         if !self.channel.is_open {
             self.meet(room, false);
         } else if self.channel.proven_id() == Some(id) {
             self.channel.set_proven_id(room, None);
-            room.inbox.push(Event::Server(ServerNews::OtherLeft { silent_for }));
+            if let Some(silent_for) = silent_for {
+                room.inbox.push(Event::Server(ServerNews::OtherLeft { silent_for }));
+            }
         }
     }
 
@@ -120,7 +131,8 @@ impl OtherPlayer {
         let player = room.players().find(|id| Some(*id) != self.former_id);
         if self.role != Role::Spectator {
             let role = if we_just_came && player.is_some() { Role::Guest } else { Role::Host };
-            *self = Self { id: player, former_id: self.former_id, ..Self::new(role) };
+            let Self { former_id, has_started_over, .. } = *self;
+            *self = Self { id: player, former_id, has_started_over, ..Self::new(role) };
         }
         match (self.role, player) {
             (Role::Host, Some(guest)) => {
@@ -164,7 +176,7 @@ impl OtherPlayer {
         match (&envelope.signal, self.role) {
             (Signal::Invite(secret), Role::Guest) if is_meeting => self.secret = Some(*secret),
             (Signal::Knock, Role::Host) if is_meeting => {}
-            (Signal::Full, Role::Host | Role::Guest) if is_meeting && self.former_id.is_none() => {
+            (Signal::Full, Role::Host | Role::Guest) if is_meeting => {
                 return Err(ConnectError::RoomFull);
             }
             (Signal::Invite(_) | Signal::Knock, Role::Host | Role::Guest)
@@ -182,8 +194,9 @@ impl OtherPlayer {
             }
             (Signal::Admit(admission), Role::Spectator) => {
                 if self.admission.replace(*admission) != Some(*admission) {
+                    let calling_since = self.calling_since.filter(|_| !self.channel.is_open);
+                    self.calling_since = calling_since.or(Some(Instant::now()));
                     self.channel = Channel::new(Remote::Player, false);
-                    self.calling_since = Some(Instant::now());
                 }
             }
             (Signal::Call { .. }, _)

@@ -117,18 +117,23 @@ impl RoomClient {
             &[("tag", &history.tag), ("avoid", &history.avoid.join(","))],
         );
         let (mut socket, mut pings) = (ServerSocket::open(&self.server, &url).await?, Pings::new());
+        // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
+        socket.send(Message::Ping(Default::default())).await?;
+        let first = timeout(STEP_LIMIT, socket.receive()).await;
+        let mut received = first.map_err(|_| socket.silent())??;
         let _ = self.news.send(News::Queued).await;
-        while let Some(received) = self.next_received(&mut socket, &mut pings).await? {
-            if let Received::Notice(Notice::Matched { room, partner: tag }) = received {
+        loop {
+            if let Some(Received::Notice(Notice::Matched { room, partner: tag })) = received {
                 history.avoid.insert(0, tag);
                 history.avoid.truncate(MAX_AVOIDED);
-                return room
-                    .parse()
-                    .map(Some)
-                    .map_err(|_| self.not_ours("it gave a bad room code"));
+                let room = room.parse().map_err(|_| self.not_ours("it gave a bad room code"))?;
+                return Ok(Some(room));
+            }
+            received = self.next_received(&mut socket, &mut pings).await?;
+            if received.is_none() {
+                return Ok(None);
             }
         }
-        Ok(None)
     }
 
     /// Enters the room, and passes messages both ways until we leave or the WebSocket breaks.

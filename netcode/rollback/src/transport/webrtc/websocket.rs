@@ -37,7 +37,7 @@ pub(super) enum Received {
 
 pub(super) struct ServerSocket {
     pub own_ip: Option<IpAddr>,
-    server: String,
+    server: ServerAddress,
     stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
 }
 
@@ -65,7 +65,7 @@ impl ServerSocket {
         )
         .await
         {
-            Ok(Ok((stream, _))) => Ok(Self { own_ip, server: name, stream }),
+            Ok(Ok((stream, _))) => Ok(Self { own_ip, server: server.clone(), stream }),
             Ok(Err(error)) => Err(explain_handshake(name, &error)),
             Err(_) => Err(ConnectError::ServerSilent { server: name }),
         }
@@ -85,7 +85,7 @@ impl ServerSocket {
             Some(Ok(Message::Pong(bytes))) => {
                 Ok(bytes[..].try_into().ok().map(u32::from_le_bytes).map(Received::Receipt))
             }
-            Some(Ok(Message::Close(Some(frame)))) => Err(explain_close(&frame)),
+            Some(Ok(Message::Close(Some(frame)))) => Err(explain_close(&self.server, &frame)),
             Some(Ok(_)) => Ok(None),
             Some(Err(error)) => Err(self.lost(&error)),
             None => Err(self.lost(&Error::ConnectionClosed)),
@@ -100,12 +100,12 @@ impl ServerSocket {
     }
 
     pub fn silent(&self) -> ConnectError {
-        ConnectError::ServerSilent { server: self.server.clone() }
+        ConnectError::ServerSilent { server: self.server.to_string() }
     }
 
     fn lost(&self, error: &Error) -> ConnectError {
         ConnectError::ServerUnreachable {
-            server: self.server.clone(),
+            server: self.server.to_string(),
             cause: format!("the connection broke ({error})"),
         }
     }
@@ -162,11 +162,15 @@ fn explain_handshake(server: String, error: &Error) -> ConnectError {
     }
 }
 
-fn explain_close(frame: &CloseFrame) -> ConnectError {
+fn explain_close(server: &ServerAddress, frame: &CloseFrame) -> ConnectError {
     match u16::from(frame.code) {
         close::ROOM_FULL => ConnectError::RoomFull,
         close::NO_SUCH_ROOM => ConnectError::NoSuchRoom,
         close::GALLERY_FULL => ConnectError::GalleryFull,
+        close::BAD_REQUEST if server.has_path() => ConnectError::NotOurServer {
+            server: server.to_string(),
+            cause: "it does not accept the path in this address".to_owned(),
+        },
         _ => ConnectError::ServerClosed { reason: plain_text(&frame.reason, MAX_REASON_CHARS) },
     }
 }
