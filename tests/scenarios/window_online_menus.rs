@@ -49,7 +49,7 @@ fn two_players_host_join_race_and_race_again() {
         host.xdotool("key Escape");
         host.wait_for_page("results", 3);
         guest.choose("Leave the room");
-        host.game.wait_for_log("The other player left");
+        host.game.wait_for_log("Bob has gone. The room stays open.");
         for player in ["ada", "bob"] {
             assert_eq!(std::fs::read_dir(world.kept_by(player, "replays")).unwrap().count(), 2);
         }

@@ -1,7 +1,7 @@
 //! Packets that the server carries between the clients of a room.
 
-use std::fs;
 use std::net::{SocketAddr, TcpStream};
+use std::process::Command;
 
 use matchbox_protocol::{JsonPeerEvent, PeerId};
 use slipframe_signaling::protocol::{Notice, close};
@@ -126,14 +126,14 @@ fn reliable_packets_keep_their_place_among_signals_and_are_not_counted_as_messag
     assert_eq!(host.expect_departure(id), 0);
 }
 
-/// What the kernel holds for the client at `port`, from the server's side.
+/// What the kernel has yet to send to the client at `port`. Bytes in flight do not count.
 fn unsent_bytes(server: SocketAddr, port: u16) -> usize {
-    let ends = format!("0100007F:{:04X} 0100007F:{port:04X}", server.port());
-    wait_for("the socket", || {
-        let table = fs::read_to_string("/proc/net/tcp").unwrap();
-        let queues = table.split_once(&ends)?.1.split_whitespace().nth(1)?;
-        usize::from_str_radix(queues.split_once(':')?.0, 16).ok()
-    })
+    let ends = format!("sport = :{} and dport = :{port}", server.port());
+    let table = Command::new("ss").args(["-Htni", &ends]).output().unwrap().stdout;
+    let table = String::from_utf8(table).unwrap();
+    let unsent = table.split_whitespace().find_map(|word| word.strip_prefix("notsent:"));
+    assert!(table.starts_with("ESTAB"), "{table}");
+    unsent.map_or(0, |bytes| bytes.parse().unwrap())
 }
 
 #[test]
