@@ -4,7 +4,7 @@ mod badlink;
 
 use badlink::{Job, Run, for_each_seed, median, number, run_all, speed_percent, two_bots};
 
-const JOINS: u32 = 15;
+const JOINS: u32 = 49;
 /// The guest starts when the host is in its room, so that only its own joining is timed.
 const HOST_FIRST: &str = "--b-after waiting.for.a.player";
 

@@ -36,7 +36,7 @@ use prediction::Prediction;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// On top of a round trip, time for several datagrams to tell the guest when the match starts.
+/// On top of the way there, time for several datagrams to tell the guest when the match starts.
 const START_NOTICE: Duration = Duration::from_millis(400);
 const CHECK_INTERVAL: Duration = Duration::from_millis(60);
 /// Room in the replay for the inputs in hand when it fills, and for a resignation.
@@ -127,7 +127,7 @@ impl<G: Game> Match<G> {
         match body {
             Body::Starting { match_tag, starts_in_ms } if *match_tag == self.tag() => {
                 match (self.parameters.seat, starts_in_ms) {
-                    (0, _) => self.pacer.start_at(now + round_trip + START_NOTICE),
+                    (0, _) => self.pacer.start_at(now + round_trip / 2 + START_NOTICE),
                     (_, Some(ms)) => self.pacer.start_at(
                         now + Duration::from_millis((*ms).into()).saturating_sub(round_trip / 2),
                     ),

@@ -35,6 +35,8 @@ use witness::Witness;
 const BROKEN_AFTER: Duration = Duration::from_secs(1);
 /// Enough round trips to choose an input delay by.
 const SAMPLES_NEEDED: u32 = 8;
+/// Once the wait for a direct path is over. Under loss TCP delivers in bursts, of one sample each.
+const FEWEST_SAMPLES: u32 = 2;
 /// How long a first match waits for a direct path, so that its input delay suits that path.
 const DIRECT_PATH_WAIT: Duration = Duration::from_millis(1200);
 
@@ -196,8 +198,12 @@ impl<G: Game> Session<G> {
         now: Instant,
         direct_path_wait: Duration,
     ) -> Option<RoundTrip> {
-        let may_change = self.path == Path::Server && now - self.connected_at < direct_path_wait;
-        Some(*self.link.round_trip()).filter(|trip| trip.samples >= SAMPLES_NEEDED && !may_change)
+        let needed = match self.path {
+            _ if now - self.connected_at >= direct_path_wait => FEWEST_SAMPLES,
+            Path::Server => return None,
+            _ => SAMPLES_NEEDED,
+        };
+        Some(*self.link.round_trip()).filter(|trip| trip.samples >= needed)
     }
 
     pub fn update(
