@@ -37,10 +37,15 @@ impl Arrivals {
     const MEMORY: f32 = 256.0;
     /// A longer gap is an outage, which says little about the link afterwards.
     const LONGEST_COUNTED_GAP: u16 = 6;
+    /// It begins as if this many had arrived, so that one early loss does not look like many.
+    const HEAD_START: f32 = 30.0;
 
     pub fn new() -> Self {
-        // Begins as if a second had gone well, so that one early loss does not look like many.
-        Self { newest: 0, seen: u64::MAX, expected: 60.0, missing: 0.0 }
+        Self { newest: 0, seen: u64::MAX, expected: Self::HEAD_START, missing: 0.0 }
+    }
+
+    pub fn forget_loss(&mut self) {
+        (self.expected, self.missing) = (Self::HEAD_START, 0.0);
     }
 
     /// Notes an arrival, and gives true if it is the newest so far.
@@ -79,6 +84,15 @@ mod tests {
             assert!(arrivals.add(sequence as u16));
         }
         assert!((arrivals.loss() - 0.1).abs() < 0.01, "{}", arrivals.loss());
+    }
+
+    #[test]
+    fn a_new_path_s_loss_shows_within_a_few_seconds() {
+        let mut arrivals = Arrivals::new();
+        (1..=600).for_each(|sequence| assert!(arrivals.add(sequence)));
+        arrivals.forget_loss();
+        (601..722).filter(|n| n % 10 != 0).for_each(|sequence| assert!(arrivals.add(sequence)));
+        assert!(arrivals.loss() > 0.08, "{}", arrivals.loss());
     }
 
     #[test]

@@ -157,6 +157,11 @@ impl Link {
         self.round_trip.samples = 0;
     }
 
+    /// The server's path hides loss, and its record would keep the rate too high for the next.
+    pub fn forget_loss(&mut self) {
+        self.arrivals.forget_loss();
+    }
+
     pub fn outgoing_loss(&self) -> f32 {
         self.outgoing_loss
     }

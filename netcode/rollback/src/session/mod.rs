@@ -120,7 +120,11 @@ impl<G: Game> Session<G> {
 
     pub fn set_path(&mut self, path: Path) {
         tracing::info!("path: {path}");
-        if std::mem::replace(&mut self.path, path) != path && self.playing.is_none() {
+        if std::mem::replace(&mut self.path, path) == path {
+            return;
+        }
+        self.link.forget_loss();
+        if self.playing.is_none() {
             self.link.measure_afresh();
         }
     }
