@@ -107,10 +107,11 @@ impl Channel {
                 self.flush_messages(room, now);
             }
             Outgoing::Datagram(bytes) => {
-                if self.has_direct(room) {
+                let relay_id = self.relay_id(room).filter(|_| !self.health.is_trusted(now));
+                if self.has_direct(room) && (relay_id.is_none() || self.health.takes_copy(now)) {
                     self.connections.send(Outgoing::Datagram(self.health.wrap(now, &bytes)));
                 }
-                if let Some(id) = self.relay_id(room).filter(|_| !self.health.is_trusted(now)) {
+                if let Some(id) = relay_id {
                     room.relay(id, false, &bytes);
                 }
             }

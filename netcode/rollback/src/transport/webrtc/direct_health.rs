@@ -8,6 +8,8 @@ const LATE_AFTER: Duration = Duration::from_millis(250);
 const TRUSTED_AFTER: Duration = Duration::from_millis(500);
 /// Past this it gets only probes, since SCTP would queue the rest and deliver it stale.
 const GIVEN_UP_AFTER: Duration = Duration::from_secs(1);
+/// While the server carries them too, the link sees no loss and would send faster than SCTP can.
+const COPY_INTERVAL: Duration = Duration::from_millis(45);
 const PROBE_INTERVAL: Duration = Duration::from_millis(100);
 const SILENT_PROBE_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -56,6 +58,11 @@ impl DirectHealth {
     /// Whether it is still worth sending datagrams on.
     pub fn is_in_use(&self, now: Instant) -> bool {
         self.worked.is_some_and(|(_, last)| now - last < GIVEN_UP_AFTER)
+    }
+
+    /// Whether a datagram that goes through the server should go this way too.
+    pub fn takes_copy(&self, now: Instant) -> bool {
+        self.sent_at.is_none_or(|at| now - at >= COPY_INTERVAL)
     }
 
     pub fn needs_probe(&self, now: Instant) -> bool {
