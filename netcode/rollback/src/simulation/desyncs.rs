@@ -97,7 +97,10 @@ fn a_repair_simulates_no_more_at_minute_five_than_at_second_five() {
         let mut pair = Pair::new(u32::MAX, settings(link(75, 0, 0.0), 2));
         pair.drivers[1] = corrupting(frames);
         let mut most = 0;
+        // In turns, or two repairs that fall in one tick would count as one.
+        pair.running = [true, false];
         while pair.peers[1].stats().recoveries == 0 {
+            pair.running.reverse();
             FRAMES_SIMULATED.set(0);
             pair.tick();
             most = most.max(FRAMES_SIMULATED.get());
