@@ -181,6 +181,7 @@ impl<G: Game> Peer<G> {
             (Event::Transfer(transfer), Some(session)) => session.set_transfer(now, transfer),
             (Event::Server(news), Some(session)) => session.hear_from_server(now, news),
             (Event::Newcomer, Some(session)) => {
+                session.witness.see_newcomer();
                 // Most likely it is the same player, whose program has been started again.
                 let is_idle = session.playing.is_none() && !session.is_closing();
                 if is_idle && session.is_broken(now) && !self.leaving {

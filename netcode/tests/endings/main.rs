@@ -9,6 +9,7 @@ mod script;
 mod server;
 mod world;
 
+use network::Links;
 use plan::{Cue, FOR_GOOD, Fault, Plan};
 use script::SCRIPTS;
 use slipframe_rollback::Outcome::{self, Abandoned, Finished, Forfeit};
@@ -107,4 +108,14 @@ fn one_who_lost_the_server_long_before_the_link_does_not_forfeit() {
         (Cue::After(16_000), Fault::CutDirect { from: None, lasting: FOR_GOOD }),
     ];
     assert_eq!(play(EASY_WIN, &steps), [Some(Abandoned); 2]);
+}
+
+/// The new process takes the seat before the server has heard that a race began.
+#[test]
+fn restarting_as_the_race_begins_loses() {
+    let links = Links { direct_latency: 112, server_latency: [7, 90], loss: 0.02, relays: true };
+    let steps = [(Cue::After(1333), Fault::Restart(0))];
+    let run = world::play(&Plan { seed: 24997, links, ..Plan::of(13, &steps) });
+    assert_eq!(run.faults, [(Fault::Restart(0), true)]);
+    assert_eq!(outcomes(&run), [None, Some(Forfeit { winner: 1 })]);
 }

@@ -17,6 +17,8 @@ pub(crate) struct Witness {
     reached_at: Option<Instant>,
     /// When the other player went, if we saw that on our present connection.
     other_left_at: Option<Instant>,
+    /// Somebody has taken their seat since, and is not known to be a stranger.
+    other_may_be_back: bool,
     receipts_asked: u32,
     pub has_receipt: bool,
 }
@@ -27,12 +29,17 @@ impl Witness {
         match news {
             ServerNews::Reached => (self.reached_at, self.other_left_at) = (Some(now), None),
             ServerNews::Lost => (self.reached_at, self.other_left_at) = (None, None),
-            ServerNews::OtherCame => self.other_left_at = None,
+            ServerNews::OtherCame => self.other_may_be_back = true,
             ServerNews::OtherLeft { silent_for } => {
-                self.other_left_at = now.checked_sub(silent_for)
+                (self.other_left_at, self.other_may_be_back) = (now.checked_sub(silent_for), false)
             }
             ServerNews::Receipt(number) => self.has_receipt |= number == self.receipts_asked,
         }
+    }
+
+    /// Whoever has the other seat is not the player who left it, or is their program started again.
+    pub fn see_newcomer(&mut self) {
+        self.other_may_be_back = false;
     }
 
     /// The number to ask with. Earlier receipts no longer count.
@@ -51,13 +58,15 @@ impl Witness {
     }
 
     pub fn other_is_away(&self) -> bool {
-        self.other_left_at.is_some()
+        self.other_left_at.is_some() && !self.other_may_be_back
     }
 
     /// Whether the other player left the server just as the link was lost, while we stayed.
     pub fn other_deserted(&self, link_lost_at: Instant) -> bool {
         let is_near =
             |at: Instant| at.max(link_lost_at) - at.min(link_lost_at) <= SAME_CAUSE_WITHIN;
-        self.we_stayed(link_lost_at) && self.other_left_at.is_some_and(is_near)
+        self.we_stayed(link_lost_at)
+            && self.other_is_away()
+            && self.other_left_at.is_some_and(is_near)
     }
 }
