@@ -81,6 +81,8 @@ impl Client {
                 if self.other.take() == Some((id, true)) {
                     let silent_for = Duration::from_millis(silent_for);
                     self.report(ServerNews::OtherLeft { silent_for });
+                } else {
+                    self.report(ServerNews::StrangerLeft);
                 }
             }
             Notice::Pong(None) => {}
@@ -113,6 +115,9 @@ impl Client {
                     self.say_hello(now, server);
                 }
                 let is_partner = self.partner == Some(identity);
+                if is_partner {
+                    self.report(ServerNews::OtherReturned);
+                }
                 self.other = Some((from, is_partner));
                 self.has_newcomer = !is_partner && partner.is_none();
             }

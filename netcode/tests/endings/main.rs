@@ -111,11 +111,25 @@ fn one_who_lost_the_server_long_before_the_link_does_not_forfeit() {
 }
 
 /// The new process takes the seat before the server has heard that a race began.
+fn restart_as_the_race_begins(then: &[(Cue, Fault)]) -> world::Run {
+    let links = Links { direct_latency: 112, server_latency: [7, 90], loss: 0.02, relays: true };
+    let steps = [&[(Cue::After(1333), Fault::Restart(0))], then].concat();
+    let plan = Plan { seed: 24997, links, ..Plan::of(13, &steps) };
+    let run = world::play(&plan);
+    assert_eq!(promises::check(&plan, &run), Ok(()), "{:?} after {plan:?}", outcomes(&run));
+    assert_eq!(outcomes(&run), [None, Some(Forfeit { winner: 1 })]);
+    run
+}
+
 #[test]
 fn restarting_as_the_race_begins_loses() {
-    let links = Links { direct_latency: 112, server_latency: [7, 90], loss: 0.02, relays: true };
-    let steps = [(Cue::After(1333), Fault::Restart(0))];
-    let run = world::play(&Plan { seed: 24997, links, ..Plan::of(13, &steps) });
-    assert_eq!(run.faults, [(Fault::Restart(0), true)]);
-    assert_eq!(outcomes(&run), [None, Some(Forfeit { winner: 1 })]);
+    assert!(restart_as_the_race_begins(&[]).accounts[2].was_seated);
+}
+
+#[test]
+fn taking_the_seat_for_a_moment_escapes_no_loss() {
+    let runs = (0..40).map(|step| [(Cue::After(step * 10), Fault::Kill(0))]);
+    let runs = runs.map(|kill| restart_as_the_race_begins(&kill));
+    let seated = runs.filter(|run| run.accounts[2].was_seated).count();
+    assert!((1..40).contains(&seated), "the kills must come both before and after the seating");
 }

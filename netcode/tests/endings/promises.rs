@@ -59,13 +59,16 @@ fn check_one_who_stayed(plan: &Plan, run: &Run, account: &Account) -> Result<(),
         fault => *fault == Fault::StopWaiting(seat),
     };
     let mut faults = run.faults.iter().filter(|(fault, _)| !is_beside_the_point(fault));
-    let plainly_left = matches!(
-        (faults.next(), faults.next()),
-        (
-            Some((Fault::Kill(_) | Fault::Restart(_) | Fault::Quit(_) | Fault::Resign(_), true)),
-            None
-        ) | (Some((Fault::PullCable { lasting: FOR_GOOD, .. }, true)), None)
-    );
+    let plainly_left = match faults.next() {
+        Some((Fault::Kill(_) | Fault::Restart(_), true)) => {
+            faults.all(|(fault, _)| matches!(fault, Fault::Kill(_) | Fault::Restart(_)))
+        }
+        Some((
+            Fault::Quit(_) | Fault::Resign(_) | Fault::PullCable { lasting: FOR_GOOD, .. },
+            true,
+        )) => faults.next().is_none(),
+        _ => false,
+    };
     require(!plainly_left || result.outcome != Outcome::Abandoned, "leaving escapes no loss")
 }
 

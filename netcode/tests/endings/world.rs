@@ -22,6 +22,7 @@ pub struct Account {
     pub result: Option<MatchResult<RaceFrameRules>>,
     /// The first confirmed state in which a car had finished.
     pub held_finish: Option<RaceState>,
+    pub was_seated: bool,
 }
 
 pub struct Run {
@@ -112,6 +113,8 @@ impl World<'_> {
                 }
             });
             account.result = peer.take_result().or(account.result.take());
+            let client = &self.network.lock().unwrap().clients[account.seat];
+            account.was_seated |= client.as_ref().is_some_and(|client| client.is_in_room);
         }
     }
 

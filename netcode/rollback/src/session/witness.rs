@@ -30,6 +30,8 @@ impl Witness {
             ServerNews::Reached => (self.reached_at, self.other_left_at) = (Some(now), None),
             ServerNews::Lost => (self.reached_at, self.other_left_at) = (None, None),
             ServerNews::OtherCame => self.other_may_be_back = true,
+            ServerNews::OtherReturned => self.other_left_at = None,
+            ServerNews::StrangerLeft => self.other_may_be_back = false,
             ServerNews::OtherLeft { silent_for } => {
                 (self.other_left_at, self.other_may_be_back) = (now.checked_sub(silent_for), false)
             }
@@ -68,5 +70,26 @@ impl Witness {
         self.we_stayed(link_lost_at)
             && self.other_is_away()
             && self.other_left_at.is_some_and(is_near)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use ServerNews::{OtherCame, OtherLeft, OtherReturned, Reached, StrangerLeft};
+
+    fn has_deserted_after(later_news: &[ServerNews]) -> bool {
+        let (mut witness, now) = (Witness::default(), Instant::now());
+        for news in [Reached, OtherLeft { silent_for: Duration::ZERO }].iter().chain(later_news) {
+            witness.hear(now, *news);
+        }
+        witness.other_deserted(now)
+    }
+
+    #[test]
+    fn only_a_proven_return_cancels_a_departure() {
+        assert!(!has_deserted_after(&[OtherCame]));
+        assert!(has_deserted_after(&[OtherCame, StrangerLeft]));
+        assert!(!has_deserted_after(&[OtherCame, OtherReturned, OtherCame, StrangerLeft]));
     }
 }

@@ -77,7 +77,8 @@ pub enum Event {
     Transfer(Transfer),
     /// From a server that both players are connected to. The first must follow `Connected`.
     Server(ServerNews),
-    /// Somebody wants the other player's place. [`Command::NextOpponent`] gives it to them.
+    /// Somebody new is in the other player's seat, so the other player is not.
+    /// [`Command::NextOpponent`] meets them.
     Newcomer,
     /// That spectator's connection has closed.
     SpectatorLeft(u32),
@@ -95,6 +96,10 @@ pub enum ServerNews {
     Lost,
     /// Somebody has taken the other player's seat, who may well be the other player.
     OtherCame,
+    /// Whoever has the seat has shown that they are the other player.
+    OtherReturned,
+    /// Whoever had the seat has gone without showing that.
+    StrangerLeft,
     /// The other player's connection to it has ended.
     OtherLeft {
         /// How long before it ended they were last heard from, if they went silent.

@@ -123,6 +123,8 @@ impl OtherPlayer {
             if let Some(silent_for) = silent_for {
                 room.inbox.push(Event::Server(ServerNews::OtherLeft { silent_for }));
             }
+        } else if silent_for.is_some() {
+            room.inbox.push(Event::Server(ServerNews::StrangerLeft));
         }
     }
 
@@ -210,6 +212,9 @@ impl OtherPlayer {
             self.channel.their_paths = envelope.paths;
         } else if let (Some(known), Some(paths)) = (&mut self.channel.their_paths, envelope.paths) {
             *known = paths;
+        }
+        if self.channel.is_open && self.channel.proven_id() != Some(sender) {
+            room.inbox.push(Event::Server(ServerNews::OtherReturned));
         }
         self.id = Some(sender);
         self.channel.set_proven_id(room, Some(sender));
