@@ -24,11 +24,15 @@ fn outcomes(run: &world::Run) -> [Option<Outcome>; 2] {
 }
 
 #[track_caller]
+fn checked_run(plan: &Plan) -> world::Run {
+    let run = world::play(plan);
+    assert_eq!(promises::check(plan, &run), Ok(()), "{:?} after {plan:?}", outcomes(&run));
+    run
+}
+
+#[track_caller]
 fn play(script: usize, steps: &[(Cue, Fault)]) -> [Option<Outcome>; 2] {
-    let plan = Plan::of(script, steps);
-    let run = world::play(&plan);
-    assert_eq!(promises::check(&plan, &run), Ok(()), "{:?} after {plan:?}", outcomes(&run));
-    outcomes(&run)
+    outcomes(&checked_run(&Plan::of(script, steps)))
 }
 
 fn pull_cable(seat: usize) -> Fault {
@@ -114,9 +118,8 @@ fn one_who_lost_the_server_long_before_the_link_does_not_forfeit() {
 fn restart_as_the_race_begins(then: &[(Cue, Fault)]) -> world::Run {
     let links = Links { direct_latency: 112, server_latency: [7, 90], loss: 0.02, relays: true };
     let steps = [&[(Cue::After(1333), Fault::Restart(0))], then].concat();
-    let plan = Plan { seed: 24997, links, ..Plan::of(13, &steps) };
-    let run = world::play(&plan);
-    assert_eq!(promises::check(&plan, &run), Ok(()), "{:?} after {plan:?}", outcomes(&run));
+    let run = checked_run(&Plan { seed: 24997, links, ..Plan::of(13, &steps) });
+    assert_eq!(run.faults[0], (Fault::Restart(0), true));
     assert_eq!(outcomes(&run), [None, Some(Forfeit { winner: 1 })]);
     run
 }
