@@ -17,6 +17,9 @@ pub struct PlayerFlags {
     /// Frames to predict before waiting, 0 (lockstep) to 60 [default: 40]
     #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = rollback_window)]
     pub max_rollback: Option<u8>,
+    /// When the other player's inputs are late: drive on apart, or freeze [default: drive]
+    #[arg(long, value_name = "drive|wait", ignore_case = true, hide_possible_values = true)]
+    outage: Option<Outage>,
     /// `direct` includes TURN. `server` shows your address to no other player [default: auto]
     #[arg(long, value_name = "auto|direct|server")]
     pub path: Option<PathChoice>,
@@ -40,12 +43,19 @@ pub struct PlayerFlags {
     pub record: RecordFlags,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Outage {
+    Drive,
+    Wait,
+}
+
 impl PlayerFlags {
     /// Overrides `settings` with the flags that were given.
     pub fn apply(&self, mut settings: PeerSettings) -> Result<PeerSettings, FlagError> {
         settings.name = self.name.clone().unwrap_or(settings.name);
         settings.input_delay = self.input_delay.unwrap_or(settings.input_delay);
         settings.max_rollback = self.max_rollback.unwrap_or(settings.max_rollback);
+        settings.play_apart = self.outage.map_or(settings.play_apart, |it| it == Outage::Drive);
         settings.path = self.path.unwrap_or(settings.path);
         settings.allow_spectators &= !self.no_spectators;
         let conditions = &mut settings.conditions;

@@ -126,6 +126,7 @@ pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
         "lap_times_ms": lap_times_ms(replay),
         "contacts": state.contacts(),
         "respawns": state.respawns(),
+        "apart_frames": replay.apart_frames(),
         "players": replay.players(),
         "track": track.name(),
         "track_hash": format!("{:016x}", track.hash()),

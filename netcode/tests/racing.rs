@@ -104,13 +104,18 @@ fn every_byte_of_the_state_is_detected_and_every_stored_one_named() {
 }
 
 #[test]
-fn rules_1_stores_the_340_bytes_that_its_checksum_covers() {
-    let rules = oval();
-    let throttle = QuantizedInput::default().with_throttle(true);
-    let state = (0..400).fold(rules.start(), |state, _| rules.advance(&state, [throttle; 2]));
-    let stored = rules.write_state(&state);
-    assert_eq!((stored.len(), rules.read_state(&stored)), (340, Some(state)));
-    assert_eq!(rules.read_state(bytemuck::bytes_of(&state)), None);
+fn each_rules_version_stores_its_own_layout() {
+    for (version, bytes) in [(1, 340), (2, 344)] {
+        let mut setup = oval().write_setup().unwrap();
+        setup[0] = version - 1;
+        let rules = RaceFrameRules::read_setup(version.into(), &setup).unwrap();
+        assert_eq!(rules.write_setup(), Ok(setup));
+        let input = QuantizedInput::default().with_throttle(true).with_apart(true);
+        let state = (0..400).fold(rules.start(), |state, _| rules.advance(&state, [input; 2]));
+        let stored = rules.write_state(&state);
+        assert_eq!((stored.len(), rules.read_state(&stored)), (bytes, Some(state)));
+        assert_eq!(rules.read_state(bytemuck::bytes_of(&state)), None);
+    }
 }
 
 #[test]

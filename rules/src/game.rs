@@ -59,6 +59,14 @@ impl Game for RaceFrameRules {
         rules
     }
 
+    fn mark_apart(&self, input: QuantizedInput, apart: bool) -> Option<QuantizedInput> {
+        self.has_apart_mark().then(|| input.with_apart(apart))
+    }
+
+    fn advance_apart(&self, state: &RaceState, seat: usize, input: QuantizedInput) -> RaceState {
+        self.advance_guessing(state, seat, input)
+    }
+
     fn version(&self) -> u16 {
         self.version
     }

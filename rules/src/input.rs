@@ -76,6 +76,7 @@ impl QuantizedInput {
         3 boost with_boost "spends boost";
         4 fire with_fire "fires";
         5 respawn with_respawn "asks to be put back on the road";
+        7 apart with_apart "drives apart, so that neither car affects the other";
     }
 
     /// Whether the player gives up the race.

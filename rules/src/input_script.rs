@@ -10,7 +10,7 @@ use crate::text::{self, Flaw, number, quote};
 type Button =
     (&'static str, fn(QuantizedInput) -> bool, fn(QuantizedInput, bool) -> QuantizedInput);
 
-const BUTTONS: [Button; 7] = [
+const BUTTONS: [Button; 8] = [
     ("throttle", QuantizedInput::throttle, QuantizedInput::with_throttle),
     ("brake", QuantizedInput::brake, QuantizedInput::with_brake),
     ("handbrake", QuantizedInput::handbrake, QuantizedInput::with_handbrake),
@@ -18,7 +18,11 @@ const BUTTONS: [Button; 7] = [
     ("fire", QuantizedInput::fire, QuantizedInput::with_fire),
     ("respawn", QuantizedInput::respawn, QuantizedInput::with_respawn),
     ("resign", QuantizedInput::resigns, QuantizedInput::with_resign),
+    ("apart", QuantizedInput::apart, QuantizedInput::with_apart),
 ];
+const APART: usize = 7;
+/// A file with no header needs an export's columns before `stop`. Later ones came with rules 2.
+const COLUMNS_NEEDED: usize = 17;
 
 const ON: [&str; 4] = ["1", "true", "yes", "x"];
 
@@ -34,10 +38,11 @@ impl Column {
     /// Every column, in the order of an export.
     fn all() -> impl Iterator<Item = Self> {
         let player = |seat| {
-            let buttons = (0..BUTTONS.len()).map(move |button| Self::Button { seat, button });
+            let buttons = (0..APART).map(move |button| Self::Button { seat, button });
             [Self::Steer { seat }].into_iter().chain(buttons)
         };
-        [Self::Frame].into_iter().chain(player(0)).chain(player(1)).chain([Self::Stop])
+        let apart = [0, 1].map(|seat| Self::Button { seat, button: APART });
+        [Self::Frame].into_iter().chain(player(0)).chain(player(1)).chain([Self::Stop]).chain(apart)
     }
 
     fn name(self) -> String {
@@ -223,7 +228,7 @@ fn is_any(cell: &str, words: &[&str]) -> bool {
 
 /// Without a header, only an export's full set of columns is unambiguous.
 fn unnamed_columns(first: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
-    if first.filled_columns().count() + 1 < Column::all().count() {
+    if first.filled_columns().count() < COLUMNS_NEEDED {
         return Err(first.flaw("the columns need a header, such as frame,p1_steer,p1_throttle"));
     }
     Ok(Column::all().enumerate().collect())

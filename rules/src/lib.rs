@@ -48,7 +48,7 @@ pub use track::{Gate, Scale, Side, Surface, Track, TrackError};
 pub use tuning::Tuning;
 
 /// Goes up whenever the same track, tuning, options and inputs would give another checksum.
-pub const RULES_VERSION: u16 = 1;
+pub const RULES_VERSION: u16 = 2;
 
 /// How many times [`RaceFrameRules::advance_one_frame`] is called for a second of racing.
 pub const FRAMES_PER_SECOND: u32 = 60;

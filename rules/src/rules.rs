@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
 use crate::RULES_VERSION;
+use crate::bot::stand_in;
 use crate::car::Car;
 use crate::frame;
 use crate::input::QuantizedInput;
@@ -125,6 +126,26 @@ impl RaceFrameRules {
             frame::advance(self, &mut next, inputs);
         }
         next
+    }
+
+    /// Rules 1 had the mark's bit to spare, and their replays may have it set.
+    pub(crate) fn has_apart_mark(&self) -> bool {
+        self.version >= 2
+    }
+
+    /// A guess at the next frame, exact for the car in `seat` but with a stand-in driving the other.
+    #[cfg_attr(not(feature = "rollback"), allow(dead_code, reason = "only the netcode guesses"))]
+    pub(crate) fn advance_guessing(
+        &self,
+        state: &RaceState,
+        seat: usize,
+        input: QuantizedInput,
+    ) -> RaceState {
+        let mut inputs = [stand_in::follow_road(self, state.car(1 - seat)); 2];
+        inputs[seat] = input.with_apart(true);
+        // The finish that started the time limit may be a guess too, so it never runs out.
+        let time_limit_frames = state.time_limit_frames.max(2);
+        self.advance_one_frame(&RaceState { time_limit_frames, ..*state }, inputs)
     }
 
     /// Checks a state from outside. Advancing from one that passes cannot panic or overflow.

@@ -40,6 +40,7 @@ pub struct RaceState {
     pub(crate) first: u8,
     pub(crate) forfeit: u8,
     pub(crate) contact_quiet_frames: u8,
+    pub(crate) apart: u32,
     pub(crate) cars: [Car; 2],
 }
 
@@ -88,6 +89,11 @@ impl RaceState {
     /// Whether the winner won because the other player resigned.
     pub fn is_forfeit(&self) -> bool {
         self.forfeit != 0
+    }
+
+    /// Whether the cars pass through each other: while either input says so, and until they are clear.
+    pub fn is_apart(&self) -> bool {
+        self.apart != 0
     }
 
     /// How often the cars have touched. A long rub counts once.

@@ -24,6 +24,7 @@ pub(crate) fn state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), Rul
     require(state.countdown_frames <= rules.tuning.countdown_frames, "countdown")?;
     require(state.time_limit_frames <= rules.tuning.time_limit_frames, "time limit")?;
     require(state.first <= 0b11 && state.forfeit <= 1, "result")?;
+    require(state.apart <= u32::from(rules.has_apart_mark()), "apart flag")?;
     state.cars.iter().try_for_each(|car| {
         motion(car)?;
         place(&rules.track, car)?;

@@ -1,7 +1,7 @@
 //! Faults below WebRTC, where real ones are. These assert agreement; timing is in the benchmark.
 
 use crate::harness::{
-    Badlink, FROM_DIRECT_RACE, Program, assert_finished_on, assert_race_finished, isolated,
+    Badlink, FROM_DIRECT_RACE, Program, World, assert_finished_on, assert_race_finished, isolated,
     wait_for_metric,
 };
 use nix::sys::signal::Signal;
@@ -16,14 +16,32 @@ fn a_race_at_150_ms_and_5_percent_loss() {
 }
 
 #[test]
-fn a_race_survives_a_blackout() {
+fn a_race_can_wait_through_a_blackout() {
     isolated(|world| {
-        let reports = assert_race_finished(
-            world,
-            &Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --blackout 4:8")).run(world),
-        );
-        assert!(reports.iter().all(|report| report["longest_stall_frames"].as_u64() > Some(300)));
+        let link = Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} --blackout 4:8"));
+        let peers = link.race("--laps 1 --outage wait").run(world);
+        for report in assert_race_finished(world, &peers) {
+            assert!(report["longest_stall_frames"].as_u64() > Some(300));
+            assert_eq!(report["apart_frames"], 0);
+        }
     });
+}
+
+fn assert_driven_through(outage: &str, world: &World) {
+    let link = Badlink::new(&format!("--rtt 60 {FROM_DIRECT_RACE} {outage} 4:8"));
+    let [host, guest] = assert_race_finished(world, &link.run(world));
+    assert!(host["apart_frames"].as_u64() > Some(400));
+    assert_eq!(host["apart_frames"], guest["apart_frames"]);
+}
+
+#[test]
+fn a_race_drives_on_through_a_blackout() {
+    isolated(|world| assert_driven_through("--blackout", world));
+}
+
+#[test]
+fn a_race_drives_on_through_a_suspension() {
+    isolated(|world| assert_driven_through("--suspend", world));
 }
 
 #[test]

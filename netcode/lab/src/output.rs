@@ -1,7 +1,7 @@
 //! What a command prints, and its exit code.
 
 use serde_json::{Value, json};
-use slipframe_netcode::{NetStats, Outcome, RaceResult, racing};
+use slipframe_netcode::{FRAMES_PER_SECOND, NetStats, Outcome, RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 use std::io::Write;
 use std::process::ExitCode;
@@ -66,6 +66,10 @@ impl Report {
         lines.push(format!("Race {}, track {:016x}", result.replay.match_id(), track.hash()));
         if !result.replay.game().has_standard_tuning() {
             lines.push("The tuning is not the standard one.".to_owned());
+        }
+        if let frames @ 1.. = result.replay.apart_frames() {
+            let seconds = f64::from(frames) / f64::from(FRAMES_PER_SECOND);
+            lines.push(format!("The cars drove apart for {seconds:.1} s."));
         }
         lines.extend(result.stats.as_ref().map(describe_link));
         lines.extend(result.notes.iter().cloned());

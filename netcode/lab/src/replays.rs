@@ -109,7 +109,12 @@ pub fn option_flags(rules: &RaceFrameRules) -> String {
 
 fn export(replay: &Replay) -> Report {
     let stops_early = replay.stated_outcome().is_none_or(|outcome| outcome == Outcome::Abandoned);
-    let csv = InputScript::to_csv(replay.inputs(), stops_early);
+    // Under rules 1 the mark was a spare bit, which would mean something in a new race.
+    let meant = |input: slipframe_rules::QuantizedInput| {
+        replay.game().mark_apart(input, true).map_or(input.with_apart(false), |_| input)
+    };
+    let inputs: Vec<_> = replay.inputs().iter().map(|pair| pair.map(meant)).collect();
+    let csv = InputScript::to_csv(&inputs, stops_early);
     let json = json!({ "frames": replay.frames(), "csv": csv });
     Report::new(csv, json)
 }

@@ -69,7 +69,7 @@ pub(crate) const fn max_packed_bytes<T>() -> usize {
 }
 
 /// Undoes [`pack_inputs`], or gives `None` if `packed` is not exactly `count` inputs.
-pub(crate) fn unpack_inputs<T: Pod>(packed: &[u8], count: u8) -> Option<Vec<T>> {
+pub(crate) fn unpack_inputs<T: Pod>(packed: &[u8], count: u16) -> Option<Vec<T>> {
     let mut inputs = vec![T::zeroed(); count.into()];
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut inputs);
     let (differs, changes) = packed.split_at_checked(bytes.len().div_ceil(8))?;
@@ -107,7 +107,7 @@ mod tests {
 
         #[test]
         fn inputs_survive_packing(inputs in prop::collection::vec(0u16..600, 0..=255)) {
-            let unpacked = unpack_inputs(&pack_inputs(&inputs), inputs.len() as u8);
+            let unpacked = unpack_inputs(&pack_inputs(&inputs), inputs.len() as u16);
             prop_assert_eq!(unpacked, Some(inputs));
         }
 
@@ -120,7 +120,7 @@ mod tests {
 
         #[test]
         fn packing_of_the_wrong_length_is_refused(inputs in prop::collection::vec(any::<u16>(), 1..50)) {
-            let (mut packed, count) = (pack_inputs(&inputs), inputs.len() as u8);
+            let (mut packed, count) = (pack_inputs(&inputs), inputs.len() as u16);
             prop_assert_eq!(unpack_inputs::<u16>(&packed[..packed.len() - 1], count), None);
             packed.push(0);
             prop_assert_eq!(unpack_inputs::<u16>(&packed, count), None);

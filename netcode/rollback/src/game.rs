@@ -73,6 +73,20 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
         Ok(self.for_rematch(terms.played))
     }
 
+    /// Lets the game play on *apart* while the other player's inputs are late, rather than wait.
+    ///
+    /// Gives `input` with a spare bit, the mark, set or cleared. On a frame where either input has
+    /// it, neither player may affect the other. The default input must not have it.
+    fn mark_apart(&self, _input: Self::Input, _apart: bool) -> Option<Self::Input> {
+        None
+    }
+
+    /// The next frame for the player in `seat`, whose `input` is marked, with a guess at the other
+    /// player. It is only shown, never confirmed, and should not let that guess end the match.
+    fn advance_apart(&self, state: &Self::State, seat: usize, input: Self::Input) -> Self::State {
+        self.advance(state, by_seat(seat, input, Self::Input::default()))
+    }
+
     /// The version that this setup is played and stored under.
     ///
     /// A game that keeps its older replays gives each setup the version that
@@ -180,6 +194,14 @@ pub(crate) fn accept_state<G: Game>(game: &G, bytes: &[u8]) -> Result<Arc<G::Sta
     Ok(state)
 }
 
+pub(crate) fn can_play_apart<G: Game>(game: &G) -> bool {
+    game.mark_apart(G::Input::default(), true).is_some()
+}
+
+pub(crate) fn is_marked_apart<G: Game>(game: &G, input: G::Input) -> bool {
+    input != G::RESIGN && game.mark_apart(input, true) == Some(input)
+}
+
 pub(crate) fn plain_cause(cause: String) -> String {
     plain_text(&cause, MAX_CAUSE_CHARS)
 }
@@ -193,6 +215,15 @@ pub(crate) fn start<G: Game>(game: &G) -> Arc<G::State> {
 
 pub(crate) fn advance<G: Game>(game: &G, state: &G::State, inputs: [G::Input; 2]) -> Arc<G::State> {
     Arc::new(game.advance(state, inputs))
+}
+
+pub(crate) fn advance_apart<G: Game>(
+    game: &G,
+    state: &G::State,
+    seat: usize,
+    input: G::Input,
+) -> Arc<G::State> {
+    Arc::new(game.advance_apart(state, seat, input))
 }
 
 pub(crate) fn read_state<G: Game>(game: &G, bytes: &[u8]) -> Option<Arc<G::State>> {

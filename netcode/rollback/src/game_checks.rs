@@ -1,7 +1,7 @@
 //! What a game must survive to be played online. It is checked at the start, where the fault is
 //! plainly the game's, and not blamed on the other player later.
 
-use crate::game::{Game, accept_setup};
+use crate::game::{Game, accept_setup, is_marked_apart};
 use crate::transport::MAX_MESSAGE_BYTES;
 use bytemuck::bytes_of;
 
@@ -19,6 +19,12 @@ pub(crate) fn check_game<G: Game>(game: &G) -> Result<G, String> {
         ));
     }
     [G::Input::default(), G::RESIGN].iter().try_for_each(check_input::<G>)?;
+    if let Some(marked) = game.mark_apart(G::Input::default(), true) {
+        check_input::<G>(&marked)?;
+        if is_marked_apart(game, G::Input::default()) || !is_marked_apart(game, marked) {
+            return Err("its mark for playing apart does not tell two inputs apart".to_owned());
+        }
+    }
     read_back(game, &write_setup(game)?)
 }
 

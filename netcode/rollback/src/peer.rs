@@ -103,6 +103,11 @@ impl<G: Game> Peer<G> {
         Self { quick_limit, ..self }
     }
 
+    #[cfg(test)]
+    pub(crate) fn pretend_sleep(&mut self, slept: Duration) {
+        self.wall_clock.pretend_sleep(slept);
+    }
+
     /// Does all that is due at `now`. Call it every millisecond or two.
     ///
     /// `controls` is asked once a frame for the local input, given the game, the local seat and
@@ -138,7 +143,9 @@ impl<G: Game> Peer<G> {
         }
         self.obey_the_program(now);
         self.judge_quick_match(now);
+        let slept = self.wall_clock.take_sleep();
         if let Some(session) = &mut self.session {
+            session.playing.iter_mut().for_each(|playing| playing.note_sleep(slept));
             session.update(now, &self.settings, driver, controls);
             // The match's own datagram goes out before anything for the spectators.
             session.transmit(now, &mut self.transport);
@@ -363,7 +370,8 @@ impl<G: Game> Peer<G> {
     }
 
     /// In the lobby, says whether to play. It is cleared when a match starts, when the host changes
-    /// the game, and when the other player changes the input delay or the rollback window.
+    /// the game, and when the other player changes the input delay, the rollback window or whether
+    /// to play apart.
     pub fn set_ready(&mut self, ready: bool) {
         if let Some(session) = self.session.as_mut().filter(|session| !session.is_match_fixed()) {
             session.lobby.ready = ready;
@@ -413,6 +421,11 @@ impl<G: Game> Peer<G> {
     /// Chooses the input delay for the next match.
     pub fn set_input_delay(&mut self, input_delay: InputDelay) {
         self.settings.input_delay = input_delay;
+    }
+
+    /// Changes [`PeerSettings::play_apart`] for the next match.
+    pub fn set_play_apart(&mut self, play_apart: bool) {
+        self.settings.play_apart = play_apart;
     }
 
     /// Changes the link conditioner, at once.

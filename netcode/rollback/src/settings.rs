@@ -17,6 +17,9 @@ pub struct PeerSettings {
     pub input_delay: InputDelay,
     /// How many frames to predict before waiting, up to [`MAX_ROLLBACK`](crate::MAX_ROLLBACK). 0 is lockstep.
     pub max_rollback: u8,
+    /// Whether to play on [apart](crate::Game::mark_apart) through an outage, in a game that can.
+    /// If either player says no, or in lockstep, the match waits.
+    pub play_apart: bool,
     /// Faults to add to the link.
     pub conditions: Conditions,
     /// Where replays and desync reports go.
@@ -41,6 +44,7 @@ impl Default for PeerSettings {
             input_delay: InputDelay::Auto,
             // Covers a 300 ms round trip with several datagrams lost in a row at the lowest rate.
             max_rollback: 40,
+            play_apart: true,
             conditions: Conditions::default(),
             recording: Recording::Off,
             allow_spectators: true,

@@ -16,6 +16,7 @@ pub struct Mixer {
     pub frames: u32,
     /// Stands in for a large setup.
     pub ballast: Vec<u8>,
+    pub can_play_apart: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize)]
@@ -33,8 +34,12 @@ thread_local! {
 }
 
 impl Mixer {
+    pub const APART: u16 = 1 << 15;
+    /// Makes an input keep its mark, as a changed program would.
+    pub const CHEAT: u16 = 1 << 14;
+
     pub fn lasting(frames: u32) -> Self {
-        Self { frames, ballast: Vec::new() }
+        Self { frames, ballast: Vec::new(), can_play_apart: false }
     }
 
     /// An input that changes every few frames, and is never a resignation.
@@ -89,6 +94,15 @@ impl Game for Mixer {
             [_, 0] => Some(Outcome::Forfeit { winner: 1 }),
             _ => Some(Outcome::Abandoned),
         }
+    }
+
+    fn mark_apart(&self, input: u16, apart: bool) -> Option<u16> {
+        let apart = apart || input & Self::CHEAT != 0;
+        self.can_play_apart.then_some(if apart {
+            input | Self::APART
+        } else {
+            input & !Self::APART
+        })
     }
 
     fn validate(&self, mix: &Mix) -> Result<(), String> {

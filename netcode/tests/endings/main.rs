@@ -111,7 +111,8 @@ fn one_who_lost_the_server_long_before_the_link_does_not_forfeit() {
         (Cue::After(0), Fault::CutDirect { from: None, lasting: 15_000 }),
         (Cue::After(16_000), Fault::CutDirect { from: None, lasting: FOR_GOOD }),
     ];
-    assert_eq!(play(EASY_WIN, &steps), [Some(Abandoned); 2]);
+    let plan = Plan { play_apart: false, ..Plan::of(EASY_WIN, &steps) };
+    assert_eq!(outcomes(&checked_run(&plan)), [Some(Abandoned); 2]);
 }
 
 /// The new process takes the seat before the server has heard that a race began.

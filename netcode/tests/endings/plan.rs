@@ -52,6 +52,7 @@ pub struct Plan {
     pub script: usize,
     pub links: Links,
     pub input_delay: u8,
+    pub play_apart: bool,
     pub steps: Vec<(Cue, Fault)>,
 }
 
@@ -59,7 +60,7 @@ impl Plan {
     /// These faults on a plain link.
     pub fn of(script: usize, steps: &[(Cue, Fault)]) -> Self {
         let links = Links { direct_latency: 50, server_latency: [30; 2], loss: 0.0, relays: true };
-        Self { seed: 0, script, links, input_delay: 2, steps: steps.to_vec() }
+        Self { seed: 0, script, links, input_delay: 2, play_apart: true, steps: steps.to_vec() }
     }
 
     pub fn random(seed: u64) -> Self {
@@ -74,7 +75,8 @@ impl Plan {
         let steps = (0..random.random_range(1..=4))
             .map(|step| (random_cue(random, script, step == 0), random_fault(random)))
             .collect();
-        Self { seed, script, links, input_delay: random.random_range(0..4), steps }
+        let (input_delay, play_apart) = (random.random_range(0..4), random.random_bool(0.75));
+        Self { seed, script, links, input_delay, play_apart, steps }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::plan::{Cue, Fault, Plan};
 use crate::script::{SCRIPTS, has_finish};
 use crate::server::Request;
 use slipframe_rollback::{InputDelay, MatchResult, Peer, PeerSettings, Phase, PlainDriver};
-use slipframe_rules::{RaceFrameRules, RaceState};
+use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceState};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -37,6 +37,9 @@ struct Process {
     peer: Peer<RaceFrameRules>,
     driver: PlainDriver<RaceFrameRules>,
     account: usize,
+    next_frame: u32,
+    /// Takes over once an outage has taken the race off its script.
+    bot: Option<Bot>,
 }
 
 struct World<'a> {
@@ -80,11 +83,13 @@ impl World<'_> {
         let account = self.run.accounts.len();
         let mut settings = PeerSettings::default();
         settings.input_delay = InputDelay::Frames(self.plan.input_delay);
+        settings.play_apart = self.plan.play_apart;
         (settings.keep_room, settings.random_seed) =
             (true, Some(self.plan.seed * 8 + account as u64));
         let transport = SimulatedTransport { network: self.network.clone(), seat };
         let peer = Peer::over(transport, SCRIPTS[self.plan.script].rules.clone(), settings);
-        self.processes[seat] = Some(Process { peer, driver: PlainDriver::default(), account });
+        let driver = PlainDriver::default();
+        self.processes[seat] = Some(Process { peer, driver, account, next_frame: 0, bot: None });
         self.run.accounts.push(Account { seat, ..Account::default() });
     }
 
@@ -96,16 +101,24 @@ impl World<'_> {
         };
         let (inputs, delay) = (&SCRIPTS[self.plan.script].inputs, u32::from(self.plan.input_delay));
         for (process, is_running) in self.processes.iter_mut().zip(is_running) {
-            let Some(Process { peer, driver, account }) = process.as_mut().filter(|_| is_running)
+            let Some(Process { peer, driver, account, next_frame, bot }) =
+                process.as_mut().filter(|_| is_running)
             else {
                 continue;
             };
             let account = &mut self.run.accounts[*account];
             peer.set_ready(account.result.is_none());
-            let controls = |_: &RaceFrameRules, seat: usize, state: &RaceState| {
+            let controls = |rules: &RaceFrameRules, seat: usize, state: &RaceState| {
                 self.furthest_frame = self.furthest_frame.max(Some(state.frame()));
                 let pair = inputs.get((state.frame() + delay) as usize).or(inputs.last());
-                pair.unwrap()[seat]
+                if std::mem::replace(next_frame, state.frame() + 1) < state.frame()
+                    || state.is_apart()
+                {
+                    bot.get_or_insert_with(|| {
+                        Bot::new(rules, seat, BotLevel::Hard, 0).with_delay(delay)
+                    });
+                }
+                bot.as_mut().map_or(pair.unwrap()[seat], |bot| bot.drive(state))
             };
             peer.tick_with_confirmed(now, driver, controls, |confirmed| {
                 if has_finish(&confirmed.state) {

@@ -167,7 +167,7 @@ impl Driver {
 }
 
 /// Pure pursuit: the share of full lock, rightwards, that puts the car on an arc through `aim`.
-fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed {
+pub(super) fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed {
     let tuning = &rules.tuning;
     let course = (car.velocity + car.heading * 4).direction();
     let sine = aim.direction().cross(course);
@@ -184,7 +184,7 @@ fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed {
 }
 
 /// Keeps the step that it holds unless another is clearly better.
-fn steer(lock: Fixed, held: QuantizedInput) -> i8 {
+pub(super) fn steer(lock: Fixed, held: QuantizedInput) -> i8 {
     let steps = lock.limit(Fixed::ONE) * i32::from(QuantizedInput::MAX_STEER);
     if (steps - Fixed::int(held.steer().into())).abs() < const { Fixed::lit("0.8") } {
         return held.steer();

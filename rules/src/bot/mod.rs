@@ -3,6 +3,7 @@
 mod driver;
 mod level;
 mod line;
+pub(crate) mod stand_in;
 
 use std::collections::VecDeque;
 

@@ -6,9 +6,9 @@ use crate::math::Fixed;
 use crate::track::{Surface, Track};
 use crate::tuning::Tuning;
 
-pub(super) fn feel_slipstream(cars: &mut [Car; 2], track: &Track, tuning: &Tuning) {
+pub(super) fn feel_slipstream(cars: &mut [Car; 2], together: bool, track: &Track, tuning: &Tuning) {
     let [one, other] = &*cars;
-    let depths = if track.is_same_stretch(one.place.gate, other.place.gate) {
+    let depths = if together && track.is_same_stretch(one.place.gate, other.place.gate) {
         [depth_in_wake(one, other, tuning), depth_in_wake(other, one, tuning)]
     } else {
         [Fixed::ZERO; 2]

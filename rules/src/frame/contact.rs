@@ -29,12 +29,19 @@ pub(super) fn steps_needed([one, other]: &[Car; 2]) -> i32 {
     if is_rush { 2 } else { 1 }
 }
 
+pub(super) fn overlap([one, other]: &[Car; 2], track: &Track) -> bool {
+    are_close(one, other, track) && touch(one, other).is_some()
+}
+
+/// Cars on and under a bridge are close on the map, but far apart along the road.
+fn are_close(one: &Car, other: &Car, track: &Track) -> bool {
+    one.position.is_within(Car::LENGTH, other.position)
+        && track.is_same_stretch(one.place.gate, other.place.gate)
+}
+
 pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
     let [one, other] = &state.cars;
-    // Cars on and under a bridge are close on the map, but far apart along the road.
-    if !one.position.is_within(Car::LENGTH, other.position)
-        || !track.is_same_stretch(one.place.gate, other.place.gate)
-    {
+    if !are_close(one, other, track) {
         return;
     }
     let Some(Touch { depth, normal, arms }) = touch(one, other) else {

@@ -3,6 +3,7 @@
 //! A step either treats each car alone, or reads both before it writes either. That is what keeps
 //! the seats equal.
 
+mod apart;
 pub(crate) mod barrier;
 mod boost;
 mod contact;
@@ -24,6 +25,7 @@ use crate::track::Track;
 
 pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     state.frame += 1;
+    apart::decide(rules, state, inputs);
     if state.phase() == RacePhase::Racing {
         race(rules, state, inputs);
     } else {
@@ -35,7 +37,8 @@ pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [Qu
 fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     let RaceFrameRules { track, tuning, options, .. } = rules;
     state.contact_quiet_frames = state.contact_quiet_frames.saturating_sub(1);
-    boost::feel_slipstream(&mut state.cars, track, tuning);
+    let together = !state.is_apart();
+    boost::feel_slipstream(&mut state.cars, together, track, tuning);
 
     for (car, input) in state.cars.iter_mut().zip(inputs) {
         let input = controls(car, input, track);
@@ -53,12 +56,15 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
     for car in &mut state.cars {
         car.heading = car.heading.turned(car.spin.per_frame());
     }
-    let steps = contact::steps_needed(&state.cars);
+    // Half steps round differently, so cars that are apart never take them.
+    let steps = if together { contact::steps_needed(&state.cars) } else { 1 };
     for _ in 0..steps {
         for car in &mut state.cars {
             car.position += car.velocity / (steps * FRAMES_PER_SECOND as i32);
         }
-        contact::resolve(state, track, tuning);
+        if together {
+            contact::resolve(state, track, tuning);
+        }
     }
 
     let mut finishes = [None; 2];
@@ -69,7 +75,7 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
         finishes[seat] = laps::time(car, starts[seat], state.clock_frames, rules);
     }
     if options.weapons {
-        weapon::fly_and_hit(&mut state.cars, track, tuning);
+        weapon::fly_and_hit(&mut state.cars, together, track, tuning);
     }
     state.clock_frames += 1;
     referee::flag(state, finishes);

@@ -39,9 +39,12 @@ pub(super) fn wind_up_and_fire(car: &mut Car, input: QuantizedInput, tuning: &Tu
     }
 }
 
-pub(super) fn fly_and_hit(cars: &mut [Car; 2], track: &Track, tuning: &Tuning) {
+pub(super) fn fly_and_hit(cars: &mut [Car; 2], together: bool, track: &Track, tuning: &Tuning) {
     let [one, other] = cars;
-    let hits = [fly(&mut one.weapon, other, track), fly(&mut other.weapon, one, track)];
+    let hits = [
+        fly(&mut one.weapon, other, together, track),
+        fly(&mut other.weapon, one, together, track),
+    ];
     for (victim, _) in [other, one].into_iter().zip(hits).filter(|(_, is_hit)| *is_hit) {
         victim.velocity = victim.velocity * tuning.hit_speed_kept;
         victim.stun_frames = tuning.stun_frames;
@@ -50,7 +53,7 @@ pub(super) fn fly_and_hit(cars: &mut [Car; 2], track: &Track, tuning: &Tuning) {
 }
 
 /// Moves a shot on until it meets a barrier or its target, and says whether it hit the target.
-fn fly(weapon: &mut Weapon, target: &Car, track: &Track) -> bool {
+fn fly(weapon: &mut Weapon, target: &Car, together: bool, track: &Track) -> bool {
     if weapon.shot_frames == 0 {
         return false;
     }
@@ -58,7 +61,8 @@ fn fly(weapon: &mut Weapon, target: &Car, track: &Track) -> bool {
     let step = shot.velocity.per_frame();
     shot.position += step;
     // A frame's flight can be longer than a car is wide, so its midpoint is tested too.
-    let is_hit = !target.is_ghost()
+    let is_hit = together
+        && !target.is_ghost()
         && shot.position.is_within(Car::LENGTH + Fixed::ONE, target.position)
         && track.is_same_stretch(shot.gate, target.place.gate)
         && (touches(shot.position, target) || touches(shot.position - step / 2, target));

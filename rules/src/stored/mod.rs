@@ -15,6 +15,7 @@ use crate::track::TrackV1;
 #[derive(Serialize, Deserialize)]
 pub(crate) enum StoredRules {
     V1(OptionsV1, TuningV1, TrackV1),
+    V2(OptionsV1, TuningV1, TrackV1),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +29,8 @@ impl From<RaceFrameRules> for StoredRules {
     fn from(rules: RaceFrameRules) -> Self {
         let RaceOptions { laps, weapons, swap_grid } = rules.options;
         let options = OptionsV1 { laps, weapons, swap_grid };
-        Self::V1(options, TuningV1::of(&rules.tuning), TrackV1::of(&rules.track))
+        let layout = if rules.version == 1 { Self::V1 } else { Self::V2 };
+        layout(options, TuningV1::of(&rules.tuning), TrackV1::of(&rules.track))
     }
 }
 
@@ -36,14 +38,13 @@ impl TryFrom<StoredRules> for RaceFrameRules {
     type Error = String;
 
     fn try_from(stored: StoredRules) -> Result<Self, String> {
-        match stored {
-            StoredRules::V1(OptionsV1 { laps, weapons, swap_grid }, tuning, track) => {
-                let options = RaceOptions { laps, weapons, swap_grid };
-                let track = track.build().map_err(|flaw| flaw.to_string())?;
-                let rules = Self::new(track, tuning.build()?, options);
-                Ok(Self { version: 1, ..rules.map_err(|error| error.to_string())? })
-            }
-        }
+        let (version, OptionsV1 { laps, weapons, swap_grid }, tuning, track) = match stored {
+            StoredRules::V1(options, tuning, track) => (1, options, tuning, track),
+            StoredRules::V2(options, tuning, track) => (2, options, tuning, track),
+        };
+        let track = track.build().map_err(|flaw| flaw.to_string())?;
+        let rules = Self::new(track, tuning.build()?, RaceOptions { laps, weapons, swap_grid });
+        Ok(Self { version, ..rules.map_err(|error| error.to_string())? })
     }
 }
 

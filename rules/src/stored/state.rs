@@ -3,6 +3,7 @@
 use crate::state::RaceState;
 
 const V1_BYTES: usize = 340;
+const V2_BYTES: usize = 344;
 
 /// Hands `$visit` the bytes of each field in turn.
 macro_rules! fields {
@@ -30,33 +31,46 @@ fn fields_v1(state: &mut RaceState, mut visit: impl FnMut(&mut [u8])) {
     }
 }
 
+/// Each version stores what the one before did, and then its own fields.
+#[inline(always)]
+fn fields(version: u32, state: &mut RaceState, mut visit: impl FnMut(&mut [u8])) {
+    fields_v1(state, &mut visit);
+    if version >= 2 {
+        fields!(visit, state; apart);
+    }
+}
+
+fn stored_bytes(version: u32) -> Option<usize> {
+    match version {
+        1 => Some(V1_BYTES),
+        2 => Some(V2_BYTES),
+        _ => None,
+    }
+}
+
 /// Calls `take` with `state` as `version` stores it. Nothing is allocated.
 pub(crate) fn with_bytes<T>(version: u32, state: &RaceState, take: impl FnOnce(&[u8]) -> T) -> T {
-    match version {
-        1 => {
-            let (mut bytes, mut at) = ([0; V1_BYTES], 0);
-            fields_v1(&mut { *state }, |field| {
-                bytes[at..at + field.len()].copy_from_slice(field);
-                at += field.len();
-            });
-            take(&bytes)
-        }
-        // Only corrupted memory has no layout, and its checksum must differ.
-        _ => take(bytemuck::bytes_of(state)),
-    }
+    // Only corrupted memory has no layout, and its checksum must differ.
+    let Some(length) = stored_bytes(version) else { return take(bytemuck::bytes_of(state)) };
+    let (mut bytes, mut at) = ([0; V2_BYTES], 0);
+    fields(version, &mut { *state }, |field| {
+        bytes[at..at + field.len()].copy_from_slice(field);
+        at += field.len();
+    });
+    take(&bytes[..length])
 }
 
 /// Reads what `version` stored. A field that came later keeps the value that it has in `start`.
 #[cfg(feature = "rollback")]
 pub(crate) fn read(version: u32, mut bytes: &[u8], start: RaceState) -> Option<RaceState> {
-    let mut state = start;
-    match (version, bytes.len()) {
-        (1, V1_BYTES) => fields_v1(&mut state, |field| {
-            let stored;
-            (stored, bytes) = bytes.split_at(field.len());
-            field.copy_from_slice(stored);
-        }),
-        _ => return None,
+    if stored_bytes(version) != Some(bytes.len()) {
+        return None;
     }
+    let mut state = start;
+    fields(version, &mut state, |field| {
+        let stored;
+        (stored, bytes) = bytes.split_at(field.len());
+        field.copy_from_slice(stored);
+    });
     Some(state)
 }

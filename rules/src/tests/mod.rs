@@ -1,5 +1,6 @@
 //! Whole-frame tests. They live inside the crate so that they can place cars where they like.
 
+mod apart;
 mod bots;
 mod contact;
 mod driving;
@@ -51,6 +52,11 @@ impl Race {
 
     fn oval(laps: u8) -> Self {
         Self::started(Track::built_in("oval").unwrap(), laps)
+    }
+
+    fn under(mut self, version: u16) -> Self {
+        (self.rules.version, self.state.rules_version) = (version, version.into());
+        self
     }
 
     /// Every test also checks that each state is valid, and so that no car has left the track.

@@ -71,9 +71,18 @@ fn brawl(
     dice: &mut Dice,
     track: Track,
     frames: u32,
+    check: impl FnMut(&Race, [QuantizedInput; 2]),
+) -> Race {
+    brawl_in(Race::started(track, 1), dice, frames, check)
+}
+
+fn brawl_in(
+    mut race: Race,
+    dice: &mut Dice,
+    frames: u32,
     mut check: impl FnMut(&Race, [QuantizedInput; 2]),
 ) -> Race {
-    let (mut race, mut held) = (Race::started(track, 1), [THROTTLE; 2]);
+    let mut held = [THROTTLE; 2];
     for _ in 0..frames {
         let inputs = next_inputs(dice, &race, &mut held);
         check(&race, inputs);
@@ -161,7 +170,7 @@ proptest! {
                 let depth = depth_in_barriers(&race.rules.track, car);
                 assert!(depth < Fixed::lit("0.3"), "{depth} m deep at frame {}", race.state.frame);
             }
-            let can_touch = !one.is_ghost() && !other.is_ghost() && race.rules.track.is_same_stretch(one.place.gate, other.place.gate);
+            let can_touch = !race.state.is_apart() && !one.is_ghost() && !other.is_ghost() && race.rules.track.is_same_stretch(one.place.gate, other.place.gate);
             assert!(!can_touch || !one.position.is_within(Fixed::lit("1.6"), other.position));
         });
     }
@@ -230,18 +239,22 @@ proptest! {
 /// `RULES_VERSION`.
 #[test]
 fn brawls_on_scribbled_tracks_end_in_the_pinned_checksum() {
+    assert_eq!([1, 2].map(checksum_of_brawls), [0xb581_27df_6bec_bf71, 0xfbbd_6898_915f_9ff4]);
+}
+
+fn checksum_of_brawls(version: u16) -> u64 {
     let dice = &mut Dice(1);
     let (mut checksum, mut contacts, mut hits, mut respawns) = (0_u64, 0, 0, 0);
     for _ in 0..20 {
-        let track = any_outline(dice).1;
-        let state = brawl(dice, track, 2000, |_, _| {}).state;
+        let race = Race::started(any_outline(dice).1, 1).under(version);
+        let state = brawl_in(race, dice, 2000, |_, _| {}).state;
         checksum = checksum.rotate_left(1) ^ state.checksum();
         contacts += state.contacts();
         hits += state.car(0).events().hits;
         respawns += state.respawns();
     }
     assert!(contacts > 50 && hits > 5 && respawns > 20, "too tame: {contacts} {hits} {respawns}");
-    assert_eq!(checksum, 0xb581_27df_6bec_bf71, "{checksum:#x}");
+    checksum
 }
 
 #[test]
@@ -265,8 +278,8 @@ fn stored_rules_out_of_range_are_refused_by_name() {
         *stored.pointer_mut(pointer).unwrap() = value;
         serde_json::from_value::<RaceFrameRules>(stored).map_err(|error| error.to_string())
     };
-    assert!(load("/V1/0/laps", 0.into()).unwrap_err().contains("1 to 99 laps"));
-    assert!(load("/V1/1/grip", "101".into()).unwrap_err().contains("grip is 101"));
-    assert!(!load("/V1/1/grip", "26".into()).unwrap().has_standard_tuning());
-    assert!(load("/V1/1/grip", "25".into()).unwrap().has_standard_tuning());
+    assert!(load("/V2/0/laps", 0.into()).unwrap_err().contains("1 to 99 laps"));
+    assert!(load("/V2/1/grip", "101".into()).unwrap_err().contains("grip is 101"));
+    assert!(!load("/V2/1/grip", "26".into()).unwrap().has_standard_tuning());
+    assert!(load("/V2/1/grip", "25".into()).unwrap().has_standard_tuning());
 }

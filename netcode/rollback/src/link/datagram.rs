@@ -6,7 +6,7 @@ use postcard::fixint::le;
 use serde::{Deserialize, Serialize};
 
 /// The room for inputs, beside the longest form of everything else in a datagram.
-pub(crate) const MAX_PACKED_BYTES: usize = MAX_DATAGRAM_BYTES - 40;
+pub(crate) const MAX_PACKED_BYTES: usize = MAX_DATAGRAM_BYTES - 44;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Datagram {
@@ -26,7 +26,8 @@ pub(crate) struct Datagram {
 pub(crate) enum Body {
     /// Only keeps the link measured.
     Probe,
-    /// The sender has this match set up. The host adds the time to its first frame, once both have.
+    /// The sender has this match set up. Once both have, the host adds the time to its first
+    /// frame, and the guest repeats it.
     Starting {
         match_tag: u8,
         starts_in_ms: Option<u16>,
@@ -36,7 +37,7 @@ pub(crate) enum Body {
     Farewell {
         farewell: Farewell,
         /// How many inputs follow these, in further farewells.
-        more_inputs: u8,
+        more_inputs: u16,
         progress: Option<Progress>,
     },
 }
@@ -49,7 +50,7 @@ pub(crate) struct Progress {
     pub received: u32,
     /// The sender's inputs from this frame on: all that it has not seen acknowledged, if they fit.
     pub first: u32,
-    pub count: u8,
+    pub count: u16,
     pub packed: Vec<u8>,
     /// How far ahead the sender finds itself, in quarter frames, with the latency still in it.
     pub lead: i16,
@@ -88,7 +89,7 @@ mod tests {
             match_tag: 255,
             received: u32::MAX,
             first: u32::MAX,
-            count: 255,
+            count: u16::MAX,
             packed: vec![0; MAX_PACKED_BYTES],
             lead: i16::MIN,
             dragging: true,
@@ -96,7 +97,7 @@ mod tests {
         };
         let body = Body::Farewell {
             farewell: Farewell::GaveUp,
-            more_inputs: 255,
+            more_inputs: u16::MAX,
             progress: Some(progress),
         };
         let datagram = Datagram { sequence: 0, echo: 0, held_ms: 255, loss: 255, body };

@@ -133,7 +133,10 @@ impl<G: Game> Match<G> {
 
     /// Ends the match and its replay.
     pub fn finish(mut self, note: Option<String>, link: &Link, outputs: &mut Outputs<G>) {
-        let (number, stats) = (self.number(), self.stats(link));
+        let (number, mut stats) = (self.number(), self.stats(link));
+        // The prediction may have played on past what turned out to be the last frame.
+        let played_past = FRAME * self.frames_timed.saturating_sub(self.ledger.confirmed());
+        stats.seconds = (stats.seconds - played_past.as_secs_f64()).max(0.0);
         outputs.confirmed.append(&mut self.ledger.newly_confirmed);
         let recorded = self.ledger.finish(&self.inputs);
         outputs.finished = Some(Finished { number, recorded, stats, note });

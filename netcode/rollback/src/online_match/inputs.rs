@@ -12,20 +12,23 @@ pub(super) struct Inputs<G: Game> {
     remote: Vec<G::Input>,
     /// How many of the local inputs the other peer is known to hold.
     pub acknowledged: u32,
+    /// The most inputs that the other peer has shown that it has.
+    shown: u32,
     /// An honest peer stalls before it has read this many more inputs than it holds of ours.
     max_lead: u32,
 }
 
 impl<G: Game> Inputs<G> {
     /// Input delay is just a head start: both players begin with that many idle inputs.
-    pub fn new(seat: usize, input_delay: u8, max_rollback: u8) -> Self {
+    pub fn new(seat: usize, input_delay: u8, window: u32) -> Self {
         let idle = vec![G::Input::default(); input_delay.into()];
         Self {
             seat,
             local: idle.clone(),
             remote: idle,
             acknowledged: input_delay.into(),
-            max_lead: u32::from(input_delay) + u32::from(max_rollback) + 1,
+            shown: 0,
+            max_lead: u32::from(input_delay) + window + 1,
         }
     }
 
@@ -56,6 +59,10 @@ impl<G: Game> Inputs<G> {
         self.local_count().min(self.remote_count())
     }
 
+    pub fn has_gap(&self) -> bool {
+        self.shown > self.remote_count()
+    }
+
     pub fn add_local(&mut self, input: G::Input) {
         self.local.push(input);
     }
@@ -76,11 +83,6 @@ impl<G: Game> Inputs<G> {
         }
     }
 
-    /// The oldest local inputs that have not been acknowledged, as many as fit a datagram.
-    pub fn oldest_unacknowledged(&self, match_tag: u8) -> Progress {
-        self.progress_from(self.acknowledged.min(self.local_count()), match_tag)
-    }
-
     /// The newest local inputs, if `oldest` had no room for them. Most of `oldest` has usually
     /// arrived already, so without these a long link would carry one datagram's worth a round trip.
     pub fn newest_after(&self, oldest: &Progress) -> Option<Progress> {
@@ -96,15 +98,15 @@ impl<G: Game> Inputs<G> {
         (first < self.local_count()).then(|| self.progress_from(first, earlier.match_tag))
     }
 
-    /// With nothing filled in but inputs and the acknowledgement.
-    fn progress_from(&self, first: u32, match_tag: u8) -> Progress {
+    /// As many local inputs from `first` on as fit a datagram, and the acknowledgement.
+    pub fn progress_from(&self, first: u32, match_tag: u8) -> Progress {
         let inputs = &self.local[first as usize..];
-        let batch = &inputs[..count_that_fits(inputs, MAX_PACKED_BYTES).min(u8::MAX.into())];
+        let batch = &inputs[..count_that_fits(inputs, MAX_PACKED_BYTES).min(u16::MAX.into())];
         Progress {
             match_tag,
             received: self.remote_count(),
             first,
-            count: batch.len() as u8,
+            count: batch.len() as u16,
             packed: pack_inputs(batch),
             lead: 0,
             dragging: false,
@@ -119,8 +121,8 @@ impl<G: Game> Inputs<G> {
                 "an acknowledgement of inputs that were never sent",
             ));
         }
-        if progress.first.saturating_add(progress.count.into()) > self.local_count() + self.max_lead
-        {
+        let end = progress.first.saturating_add(progress.count.into());
+        if end > self.local_count() + self.max_lead {
             return Err(ConnectError::bad_peer(
                 "inputs from further ahead than the rollback window",
             ));
@@ -131,6 +133,7 @@ impl<G: Game> Inputs<G> {
         let already_held = self.remote_count().checked_sub(progress.first);
         let new = already_held.and_then(|held| inputs.get(held as usize..)).unwrap_or_default();
         self.remote.extend(new);
+        self.shown = self.shown.max(end);
         self.acknowledged = self.acknowledged.max(progress.received);
         Ok(new.len() as u32)
     }

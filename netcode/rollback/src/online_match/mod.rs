@@ -6,9 +6,12 @@
 
 mod driver;
 mod ending;
+mod frames;
 mod ggrs_socket;
 mod inputs;
+mod lateness;
 mod ledger;
+mod mark_check;
 mod pacing;
 mod parameters;
 mod prediction;
@@ -25,13 +28,15 @@ pub(crate) use ending::{Fault, Finished, OUTAGE_LIMIT, Parting};
 pub(crate) use parameters::Parameters;
 
 use crate::error::ConnectError;
-use crate::game::{FRAME, Game};
-use crate::game_checks::MAX_STORED_BYTES;
+use crate::game::{Game, is_marked_apart};
 use crate::link::{Body, Link, Progress};
 use crate::replay::{DesyncReport, NetStats, Recorder, Replay};
 use inputs::Inputs;
+use lateness::{LATE_FRAMES, Lateness};
 use ledger::Ledger;
+use mark_check::MarkCheck;
 use pacing::Pacer;
+use parameters::MAX_APART_FRAMES;
 use prediction::Prediction;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -39,9 +44,11 @@ use std::time::{Duration, Instant};
 /// On top of the way there, time for several datagrams to tell the guest when the match starts.
 const START_NOTICE: Duration = Duration::from_millis(400);
 const CHECK_INTERVAL: Duration = Duration::from_millis(60);
-/// Room in the replay for the inputs in hand when it fills, and for a resignation.
-const SPARE_FRAMES: u32 = 255;
-/// More datagrams than an honest peer can leave unacknowledged, with the widest inputs.
+/// More unacknowledged inputs than this are an outage's. They are repeated only this often, and
+/// the datagrams between carry just the newest few.
+const BACKLOG_INPUTS: u32 = 2 * MAX_ROLLBACK as u32;
+const BACKLOG_INTERVAL: Duration = Duration::from_millis(100);
+/// Enough for a whole outage, unless inputs are wide. The rest then follow as these are acknowledged.
 const MAX_LAST_WORDS: usize = 8;
 /// A longer gap between updates is this computer's own doing.
 const LONGEST_UPDATE: Duration = Duration::from_millis(250);
@@ -59,13 +66,25 @@ impl<G: Game> Default for Outputs<G> {
     }
 }
 
+/// A peer's newest check, and its inputs that have not been acknowledged.
+#[derive(Clone, Default)]
+pub(crate) struct LastWords {
+    pub batches: Vec<Progress>,
+    pub input_count: u32,
+}
+
 pub(crate) struct Match<G: Game> {
     parameters: Parameters<G>,
     inputs: Inputs<G>,
     prediction: Prediction<G>,
     ledger: Ledger<G>,
     pacer: Pacer,
+    lateness: Lateness,
+    mark_check: MarkCheck,
+    they_know_the_start: bool,
     pub stats: NetStats,
+    /// The frame up to which `stats.seconds` counts.
+    frames_timed: u32,
     resigned: bool,
     updated_at: Instant,
     first_frame_at: Option<Instant>,
@@ -78,10 +97,11 @@ pub(crate) struct Match<G: Game> {
     stall_frames: u32,
     inputs_sent: u32,
     check_sent_at: Option<Instant>,
+    oldest_sent_at: Instant,
     their_desyncs: u8,
     /// After a repair, the frame that the peers must agree on to be back in step.
     repaired_at: Option<u32>,
-    /// After a repair, the frame that the player was seeing.
+    /// When ggrs gets a new session, the frame that the player was seeing.
     catch_up_to: u32,
     host_state: Option<(u32, Arc<G::State>)>,
     /// As host, the frame and the stored state that the guest must be sent.
@@ -94,11 +114,16 @@ impl<G: Game> Match<G> {
             parameters;
         let seed = Some(parameters.seed);
         let ledger = Ledger::new(Recorder::with_seed(game.clone(), setup, names, unix_s, seed));
+        let window = if parameters.play_apart { MAX_APART_FRAMES } else { max_rollback.into() };
         Self {
-            inputs: Inputs::new(seat, input_delay, max_rollback),
+            inputs: Inputs::new(seat, input_delay, window),
             prediction: Prediction::starting_at(0, ledger.state().clone()),
             ledger,
-            pacer: Pacer::default(),
+            pacer: Pacer::new(parameters.play_apart),
+            lateness: Lateness::new(),
+            mark_check: MarkCheck::new(max_rollback),
+            they_know_the_start: false,
+            frames_timed: 0,
             stats: NetStats { input_delay, max_rollback, ..NetStats::default() },
             resigned: false,
             updated_at: now,
@@ -109,6 +134,7 @@ impl<G: Game> Match<G> {
             stall_frames: 0,
             inputs_sent: input_delay.into(),
             check_sent_at: None,
+            oldest_sent_at: now,
             their_desyncs: 0,
             repaired_at: None,
             catch_up_to: 0,
@@ -126,6 +152,8 @@ impl<G: Game> Match<G> {
         let round_trip = link.round_trip().mean;
         match body {
             Body::Starting { match_tag, starts_in_ms } if *match_tag == self.tag() => {
+                self.they_know_the_start |= starts_in_ms.is_some();
+                self.lateness.hear();
                 match (self.parameters.seat, starts_in_ms) {
                     (0, _) => self.pacer.start_at(now + round_trip / 2 + START_NOTICE),
                     (_, Some(ms)) => self.pacer.start_at(
@@ -141,34 +169,59 @@ impl<G: Game> Match<G> {
                     let rest = u32::from(progress.count) + u32::from(*more_inputs);
                     self.their_input_count = progress.first.saturating_add(rest);
                 }
-                // Only a guest that missed every notice of the start has none yet.
-                self.pacer.start_at(now);
-                self.pacer.run_until(now);
-                let new_inputs = self.inputs.receive(progress)?;
-                if new_inputs > 0 {
-                    let ahead =
-                        self.inputs.local_count() as f32 - self.inputs.remote_count() as f32;
-                    self.pacer.observe(new_inputs, ahead, progress);
-                }
-                if let Some(check) = progress.check {
-                    self.their_desyncs = self.their_desyncs.max(check.desyncs);
-                    self.ledger.note_their_check(check);
-                }
+                self.receive_progress(now, progress)?;
             }
             _ => {}
         }
         Ok(())
     }
 
+    fn receive_progress(&mut self, now: Instant, progress: &Progress) -> Result<(), ConnectError> {
+        // Only a guest that missed every notice of the start has none yet.
+        self.pacer.start_at(now);
+        self.pacer.run_until(now);
+        self.they_know_the_start = true;
+        self.lateness.hear();
+        let new_inputs = self.inputs.receive(progress)?;
+        self.check_marks(new_inputs)?;
+        let (own, theirs) = (self.inputs.local_count(), self.inputs.remote_count());
+        self.pacer.find_behind_by(theirs.saturating_sub(own));
+        let is_after_outage = self.parameters.play_apart
+            && (self.lateness.is_late() || self.pacer.missed > 0 || new_inputs > LATE_FRAMES);
+        if new_inputs > 0 && !is_after_outage {
+            self.pacer.observe(new_inputs, own as f32 - theirs as f32, progress);
+        }
+        if let Some(check) = progress.check {
+            self.their_desyncs = self.their_desyncs.max(check.desyncs);
+            self.ledger.note_their_check(check);
+        }
+        Ok(())
+    }
+
+    fn check_marks(&mut self, new_inputs: u32) -> Result<(), ConnectError> {
+        let new = self.inputs.remote().iter().rev().take(new_inputs as usize);
+        let marks = new.filter(|input| is_marked_apart(&self.parameters.game, **input)).count();
+        if marks > 0 && !self.parameters.play_apart {
+            return Err(ConnectError::bad_peer("an input marked apart in a match that waits"));
+        }
+        self.mark_check.check(self.inputs.remote_count(), self.inputs.acknowledged, marks as u32)
+    }
+
+    /// The computer was asleep for this long, which `Instant` may not show.
+    pub fn note_sleep(&mut self, slept: Duration) {
+        self.pacer.note_sleep(slept);
+    }
+
     /// Plays the frames that are due, and compares those that are confirmed. `they_are_to_blame`
-    /// for any that cannot be played, unless we have lost the server as well as them.
+    /// for any that are stalled or played apart, unless we have lost the server as well as them.
     pub fn update(
         &mut self,
         now: Instant,
         they_are_to_blame: bool,
+        link: &Link,
         outputs: &mut Outputs<G>,
         driver: &mut impl Driver<G>,
-        mut controls: impl FnMut(&G, usize, &G::State) -> G::Input,
+        controls: impl FnMut(&G, usize, &G::State) -> G::Input,
     ) -> Result<(), ConnectError> {
         let elapsed = now - std::mem::replace(&mut self.updated_at, now);
         if !self.pacer.run_until(now) {
@@ -181,73 +234,11 @@ impl<G: Game> Match<G> {
         if they_are_to_blame && elapsed <= LONGEST_UPDATE && !self.ledger.has_ended() {
             self.held_up += elapsed;
         }
-        while self.pacer.take_due_frame() {
-            if self.ledger.has_ended() {
-                continue;
-            }
-            // Read even in a stall: in lockstep the other peer is waiting for just this input.
-            while self.inputs.local_count()
-                <= self.prediction.frame + u32::from(self.parameters.input_delay)
-            {
-                let input =
-                    controls(&self.parameters.game, self.parameters.seat, self.prediction.state());
-                self.inputs.add_local(if self.resigned { G::RESIGN } else { input });
-            }
-            if self.may_advance() {
-                let was_over = self.parameters.game.outcome(self.prediction.state()).is_some();
-                let depth = self.advance(driver);
-                self.count_frame(depth);
-                self.held_up = self.held_up.saturating_sub(FRAME);
-                if !was_over {
-                    self.stats.seconds = (now - first_frame_at + FRAME).as_secs_f64();
-                }
-            } else {
-                self.count_stall();
-            }
-        }
+        self.play_due_frames(now - first_frame_at, link.round_trip().mean, driver, controls);
         self.compare_and_repair(now, outputs)?;
-        while self.prediction.frame < self.catch_up_to && !self.ledger.has_ended() {
-            self.advance(driver);
-        }
+        self.catch_up(driver);
         outputs.confirmed.append(&mut self.ledger.newly_confirmed);
         Ok(())
-    }
-
-    /// The rollback window. At 0 this is lockstep: a frame waits for both of its inputs.
-    fn may_advance(&self) -> bool {
-        let limit = self.inputs.remote_count() + u32::from(self.parameters.max_rollback);
-        let (frame, adopted_bytes) =
-            (self.prediction.frame, size_of::<G::State>().min(MAX_STORED_BYTES));
-        frame < limit && self.ledger.recorder.has_room_for(frame + SPARE_FRAMES, adopted_bytes)
-    }
-
-    fn advance(&mut self, driver: &mut impl Driver<G>) -> u32 {
-        let depth = self.prediction.advance(&self.parameters, &self.inputs, driver);
-        while self.ledger.confirmed() < self.prediction.confirmed_frame()
-            && !self.ledger.has_ended()
-        {
-            let state = self.prediction.state_at(self.ledger.confirmed() + 1);
-            let state = state.expect("states are kept for longer than the window");
-            self.ledger.confirm(&self.inputs, state.clone());
-        }
-        depth
-    }
-
-    fn count_frame(&mut self, depth: u32) {
-        let stats = &mut self.stats;
-        (self.stall_frames, stats.last_rollback_depth) = (0, depth);
-        if depth > 0 {
-            stats.rollbacks += 1;
-            stats.mean_rollback_depth +=
-                (f64::from(depth) - stats.mean_rollback_depth) / f64::from(stats.rollbacks);
-            stats.max_rollback_depth = stats.max_rollback_depth.max(depth);
-        }
-    }
-
-    fn count_stall(&mut self) {
-        self.stall_frames += 1;
-        self.stats.stalled_frames += 1;
-        self.stats.longest_stall_frames = self.stats.longest_stall_frames.max(self.stall_frames);
     }
 
     /// How many inputs have been read since the last datagram, once the match has started.
@@ -258,12 +249,12 @@ impl<G: Game> Match<G> {
     /// What to send now: one datagram, or two if the inputs do not fit in one.
     pub fn next_bodies(&mut self, now: Instant) -> Vec<Body> {
         if self.first_frame_at.is_none() {
-            let start = self.pacer.clock.filter(|_| self.parameters.seat == 0);
-            let starts_in_ms =
-                start.map(|start| (start - now).as_millis().try_into().unwrap_or(u16::MAX));
+            let starts_in_ms = (self.pacer.clock)
+                .map(|start| (start - now).as_millis().try_into().unwrap_or(u16::MAX));
             return vec![Body::Starting { match_tag: self.tag(), starts_in_ms }];
         }
-        let mut oldest = self.progress();
+        let first = self.first_input_to_send(now);
+        let mut oldest = self.progress_from(first);
         if self.ledger.has_ended() || self.check_sent_at.is_none_or(|at| now - at >= CHECK_INTERVAL)
         {
             self.check_sent_at = Some(now);
@@ -276,15 +267,26 @@ impl<G: Game> Match<G> {
         [oldest].into_iter().chain(newest).map(Body::Playing).collect()
     }
 
-    fn progress(&self) -> Progress {
-        let inputs = self.inputs.oldest_unacknowledged(self.tag());
+    fn first_input_to_send(&mut self, now: Instant) -> u32 {
+        let (oldest, count) = (self.inputs.acknowledged, self.inputs.local_count());
+        if count - oldest > BACKLOG_INPUTS && now - self.oldest_sent_at < BACKLOG_INTERVAL {
+            return count - LATE_FRAMES;
+        }
+        self.oldest_sent_at = now;
+        oldest
+    }
+
+    fn progress_from(&self, first: u32) -> Progress {
+        let inputs = self.inputs.progress_from(first, self.tag());
         Progress { check: Some(self.ledger.own_check()), ..self.with_pacing(inputs) }
     }
 
-    /// Our newest check, and every input that has not been acknowledged. There is at least one.
-    pub fn last_words(&self) -> Vec<Progress> {
-        let next = |earlier: &Progress| self.inputs.next_after(earlier);
-        std::iter::successors(Some(self.progress()), next).take(MAX_LAST_WORDS).collect()
+    /// There is at least one batch.
+    pub fn last_words(&self) -> LastWords {
+        let input_count = self.inputs.local_count();
+        let oldest = self.progress_from(self.inputs.acknowledged.min(input_count));
+        let batches = std::iter::successors(Some(oldest), |batch| self.inputs.next_after(batch));
+        LastWords { batches: batches.take(MAX_LAST_WORDS).collect(), input_count }
     }
 
     pub fn has_their_last_input(&self) -> bool {

@@ -3,10 +3,15 @@
 
 use crate::game::FRAME;
 use crate::link::Progress;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// After a longer pause than this many frames, the time is written off instead of caught up.
 const MAX_FRAMES_OWED: f32 = 15.0;
+/// Where the other peer plays on, such a pause is a suspension and its frames are missed. A slow
+/// computer pauses again and again, so after one of these...
+const SLOW_TICK_FRAMES: f32 = 6.0;
+/// ...it takes this long to count as one.
+const SURE_SUSPENSION_FRAMES: f32 = 60.0;
 /// The lead is averaged over about this many frames.
 const LEAD_MEMORY_FRAMES: f32 = 30.0;
 
@@ -27,6 +32,15 @@ pub(super) struct Pacer {
     pub clock: Option<Instant>,
     /// Frames that are due, with the fraction of the next.
     owed: f32,
+    /// Whether the other peer plays on while we are suspended.
+    keeps_the_clock: bool,
+    was_slow: bool,
+    /// Frames that passed while we were suspended, to be played before any that is due.
+    pub missed: u32,
+    /// Frames that the wall clock saw pass, and ours did not.
+    slept: u32,
+    /// While the link is late, the lead says nothing of the other peer's clock.
+    pub is_blind: bool,
     /// How far our inputs are ahead of theirs as they arrive, and the same as they see it. The
     /// latency is in both, so it cancels in the difference.
     own_lead: Option<f32>,
@@ -36,6 +50,10 @@ pub(super) struct Pacer {
 }
 
 impl Pacer {
+    pub fn new(keeps_the_clock: bool) -> Self {
+        Self { keeps_the_clock, ..Self::default() }
+    }
+
     pub fn start_at(&mut self, start: Instant) {
         if self.clock.is_none() {
             (self.clock, self.owed) = (Some(start), 1.0);
@@ -47,14 +65,36 @@ impl Pacer {
         let Some(elapsed) = self.clock.and_then(|clock| now.checked_duration_since(clock)) else {
             return false;
         };
-        let frames = elapsed.div_duration_f32(FRAME).min(MAX_FRAMES_OWED);
+        let mut frames = elapsed.div_duration_f32(FRAME);
+        let longest_pause = if self.was_slow { SURE_SUSPENSION_FRAMES } else { MAX_FRAMES_OWED };
+        if !elapsed.is_zero() {
+            self.was_slow = frames > SLOW_TICK_FRAMES;
+        }
+        if self.keeps_the_clock && frames > longest_pause {
+            self.missed = self.missed.saturating_add((frames * (1.0 - self.drag)) as u32);
+            frames = frames.fract();
+        }
+        frames = frames.min(MAX_FRAMES_OWED);
         self.owed = (self.owed + frames * self.speed()).min(MAX_FRAMES_OWED);
         self.clock = Some(now);
         true
     }
 
+    pub fn note_sleep(&mut self, slept: Duration) {
+        if self.keeps_the_clock {
+            self.slept = self.slept.saturating_add(slept.div_duration_f32(FRAME) as u32);
+        }
+    }
+
+    /// The other peer is `frames` ahead. It could lie, and the wall clock could have been set, so
+    /// only what both show counts as missed.
+    pub fn find_behind_by(&mut self, frames: u32) {
+        let missed = frames.saturating_sub(self.missed).min(self.slept);
+        (self.missed, self.slept) = (self.missed + missed, self.slept - missed);
+    }
+
     pub fn take_due_frame(&mut self) -> bool {
-        let due = self.owed >= 1.0;
+        let due = self.owed >= 1.0 && self.missed == 0;
         if due {
             self.owed -= 1.0;
         }
@@ -104,7 +144,7 @@ impl Pacer {
     }
 
     fn speed(&self) -> f32 {
-        let advantage = self.advantage();
+        let advantage = if self.is_blind { 0.0 } else { self.advantage() };
         let gentle = (advantage.abs() * GENTLE_GAIN).min(GENTLE_LIMIT);
         let firm = ((advantage.abs() - LARGE_ADVANTAGE_FRAMES) * FIRM_GAIN).clamp(0.0, FIRM_LIMIT);
         1.0 - (gentle + firm).copysign(advantage) - self.drag

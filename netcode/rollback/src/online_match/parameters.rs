@@ -4,6 +4,8 @@
 pub const MAX_INPUT_DELAY: u8 = 30;
 /// The widest rollback window, in frames. It keeps well inside ggrs's queue of 128 inputs.
 pub const MAX_ROLLBACK: u8 = 60;
+/// How far a peer plays on past the other's inputs. An outage ends the match a second sooner.
+pub(super) const MAX_APART_FRAMES: u32 = 31 * crate::game::FRAMES_PER_SECOND;
 
 pub(crate) struct Parameters<G> {
     /// How many matches these two players have had before this one.
@@ -16,4 +18,5 @@ pub(crate) struct Parameters<G> {
     pub seat: usize,
     pub input_delay: u8,
     pub max_rollback: u8,
+    pub play_apart: bool,
 }

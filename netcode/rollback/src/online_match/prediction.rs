@@ -1,10 +1,13 @@
 //! The predicted timeline: runs ggrs through a driver, and keeps the states that come out.
+//!
+//! ggrs queues only 128 inputs, so an outage is played apart from it, and ends with a new session.
 
 use super::driver::Driver;
 use super::ggrs_socket::{RemoteFeed, open_session};
 use super::inputs::Inputs;
+use super::lateness::LATE_FRAMES;
 use super::parameters::{MAX_ROLLBACK, Parameters};
-use crate::game::{Game, share};
+use crate::game::{self, Game, by_seat, is_marked_apart, share};
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -14,8 +17,10 @@ const STATES_KEPT: usize = 2 * MAX_ROLLBACK as usize;
 pub(super) struct Prediction<G: Game> {
     /// `None` until the driver has been given a session.
     feed: Option<RemoteFeed>,
-    /// The match's frame that is the session's frame 0.
+    /// The confirmed frame that the prediction started from, which is the session's frame 0.
     session_start: u32,
+    /// While playing apart, the frame that the prediction had reached when it was last made anew.
+    revised_at: Option<u32>,
     /// How many frames have been simulated.
     pub frame: u32,
     /// Ends with the state at `frame`.
@@ -28,6 +33,7 @@ impl<G: Game> Prediction<G> {
         Self {
             feed: None,
             session_start: frame,
+            revised_at: None,
             frame,
             states: [state].into(),
             simulated: Vec::new(),
@@ -60,6 +66,64 @@ impl<G: Game> Prediction<G> {
         self.states.drain(..self.states.len().saturating_sub(STATES_KEPT));
         self.frame += 1;
         depth as u32
+    }
+
+    pub fn is_apart(&self) -> bool {
+        self.revised_at.is_some()
+    }
+
+    /// Simulates one more frame without ggrs.
+    pub fn advance_apart(&mut self, parameters: &Parameters<G>, inputs: &Inputs<G>) {
+        if !self.is_apart() {
+            (self.session_start, self.feed) = (self.confirmed_frame(), None);
+            self.revised_at = Some(self.frame);
+        }
+        let Parameters { ref game, seat, .. } = *parameters;
+        let (frame, theirs) = (self.frame as usize, inputs.remote());
+        let own = inputs.local()[frame];
+        // Soon after their last input, that one is the better guess, and it is ggrs's too.
+        let next = if frame >= theirs.len() + LATE_FRAMES as usize && is_marked_apart(game, own) {
+            game::advance_apart(game, self.state(), seat, own)
+        } else {
+            let theirs = theirs.get(frame).or(theirs.last()).copied().unwrap_or_default();
+            game::advance(game, self.state(), by_seat(seat, own, theirs))
+        };
+        self.states.push_back(next);
+        self.states.drain(..self.states.len().saturating_sub(STATES_KEPT));
+        self.frame += 1;
+    }
+
+    /// Whether `confirmed` is news. A long guess is revised less often, so that on average a frame
+    /// costs no more than the deepest rollback.
+    pub fn is_worth_revising(&self, confirmed: u32) -> bool {
+        let waited = self.revised_at.map_or(0, |at| self.frame - at);
+        confirmed > self.session_start && self.frame - confirmed <= waited * u32::from(MAX_ROLLBACK)
+    }
+
+    /// Makes the frames since a confirmed one again, still apart.
+    pub fn revise_apart(
+        &mut self,
+        parameters: &Parameters<G>,
+        inputs: &Inputs<G>,
+        frame: u32,
+        state: Arc<G::State>,
+    ) {
+        let reached = self.frame.max(frame);
+        self.go_back_to(frame, state);
+        self.revised_at = Some(reached);
+        while self.frame < reached {
+            self.advance_apart(parameters, inputs);
+        }
+    }
+
+    /// Starts again from a confirmed frame, but keeps the states before it for the view.
+    pub fn go_back_to(&mut self, frame: u32, state: Arc<G::State>) {
+        let mut earlier = std::mem::take(&mut self.states);
+        let later = self.frame.checked_sub(frame).map_or(usize::MAX, |later| later as usize + 1);
+        earlier.truncate(earlier.len().saturating_sub(later));
+        *self = Self::starting_at(frame, state);
+        earlier.append(&mut self.states);
+        self.states = earlier;
     }
 
     /// The states up to this frame came from real inputs alone, and will not change.

@@ -8,7 +8,6 @@
 //! No message starts a repair. Each check carries its sender's count of desyncs, and a peer that
 //! sees a higher count than its own joins in.
 
-use super::prediction::Prediction;
 use super::{Match, Outputs};
 use crate::error::ConnectError;
 use crate::game::{Game, accept_state};
@@ -103,12 +102,5 @@ impl<G: Game> Match<G> {
         self.repaired_at = Some(frame);
         self.predict_afresh();
         Ok(())
-    }
-
-    /// Starts a new ggrs session from the confirmed state, to be run up to where the old one was.
-    fn predict_afresh(&mut self) {
-        self.catch_up_to = self.catch_up_to.max(self.prediction.frame);
-        self.prediction =
-            Prediction::starting_at(self.ledger.confirmed(), self.ledger.state().clone());
     }
 }

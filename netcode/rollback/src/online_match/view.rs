@@ -21,6 +21,8 @@ pub struct MatchView<G: Game> {
     pub seat: usize,
     /// Frames between reading an input and its taking effect.
     pub input_delay: u8,
+    /// Whether it plays on through an outage, rather than wait.
+    pub play_apart: bool,
     /// How many frames have been simulated.
     pub frame: u32,
     /// How near the next frame is, from 0 to 1. It starts again from 0 in a stall, too.
@@ -60,6 +62,7 @@ impl<G: Game> Match<G> {
             game: self.parameters.game.clone(),
             seat: self.parameters.seat,
             input_delay: self.parameters.input_delay,
+            play_apart: self.parameters.play_apart,
             frame: self.prediction.frame,
             fraction: self.pacer.fraction(),
             state: **self.prediction.state(),

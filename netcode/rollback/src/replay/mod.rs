@@ -143,7 +143,8 @@ impl<G: Game> Replay<G> {
     fn apply(&mut self, record: Record<'_>, before: &[u8]) -> Result<(), ReplayError> {
         match record {
             Record::Frames { count, packed, checksum } => {
-                let inputs = unpack_inputs::<[G::Input; 2]>(packed, count).filter(|_| count > 0);
+                let inputs =
+                    unpack_inputs::<[G::Input; 2]>(packed, count.into()).filter(|_| count > 0);
                 let inputs = inputs.ok_or_else(|| self.damage_here())?;
                 if self.frames() + u32::from(count) > MAX_FRAMES {
                     return Err(ReplayError::TooLarge);
@@ -196,6 +197,12 @@ impl<G: Game> Replay<G> {
     /// How many frames it holds.
     pub fn frames(&self) -> u32 {
         self.inputs.len() as u32
+    }
+
+    /// On how many frames either input was marked [apart](Game::mark_apart).
+    pub fn apart_frames(&self) -> u32 {
+        let is_marked = |input: &G::Input| crate::game::is_marked_apart(&self.game, *input);
+        self.inputs.iter().filter(|pair| pair.iter().any(is_marked)).count() as u32
     }
 
     /// What a file of this replay holds.

@@ -43,6 +43,8 @@ pub struct LobbyView<G> {
     pub choices: [Vec<u8>; 2],
     /// The rollback window that a match would have.
     pub max_rollback: u8,
+    /// Whether a match would play on through an outage, rather than wait.
+    pub play_apart: bool,
     /// The way that datagrams take.
     pub path: Path,
     /// Wins by seat. A guest who comes back under the same name finds them still there.
@@ -239,8 +241,8 @@ impl<G: Game> Lobby<G> {
         let start = Start {
             match_number: proposal.match_number,
             revision: proposal.revision,
+            timing: proposal.timing,
             input_delay: proposal.timing.delay_at(round_trip),
-            max_rollback: proposal.timing.max_rollback,
             guest_choice: theirs.choice.clone(),
             host_share: self.share,
         };
@@ -298,8 +300,9 @@ impl<G: Game> Lobby<G> {
         }
         self.matches_started += 1;
         (self.ready, self.share) = (false, self.random.random());
-        let Start { match_number: number, input_delay, max_rollback, .. } = start;
+        let Start { match_number: number, input_delay, timing, .. } = start;
         Ok(Some(Parameters {
+            play_apart: timing.plays_apart(&game),
             number,
             game,
             setup,
@@ -307,7 +310,7 @@ impl<G: Game> Lobby<G> {
             seed: terms.seed,
             seat: self.seat,
             input_delay,
-            max_rollback,
+            max_rollback: timing.max_rollback,
         }))
     }
 
@@ -358,17 +361,18 @@ impl<G: Game> Lobby<G> {
     }
 
     pub fn view(&self, round_trip: &RoundTrip, path: Path) -> Option<LobbyView<G>> {
-        let timing = self.timing()?;
+        let (timing, game) = (self.timing()?, &self.setup.current.as_ref()?.game);
         Some(LobbyView {
             seat: self.seat,
             names: self.names()?,
             ready: by_seat(self.seat, self.ready, self.accepted_by_them().is_some()),
-            game: self.setup.current.as_ref()?.game.clone(),
+            game: game.clone(),
             rtt_ms: round_trip.mean.as_millis() as u32,
             input_delay: timing.delay_at(round_trip),
             spectators: self.spectators,
             choices: self.choices(),
             max_rollback: timing.max_rollback,
+            play_apart: timing.plays_apart(game),
             path,
             score: self.score(),
         })

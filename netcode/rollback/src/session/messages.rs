@@ -76,8 +76,8 @@ pub(crate) struct Proposal {
 pub(crate) struct Start {
     pub match_number: u32,
     pub revision: u32,
+    pub timing: Timing,
     pub input_delay: u8,
-    pub max_rollback: u8,
     /// The guest may have changed its choice while this was on its way.
     pub guest_choice: Vec<u8>,
     pub host_share: Share,

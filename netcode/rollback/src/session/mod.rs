@@ -18,8 +18,8 @@ pub(crate) use scores::Scores;
 
 use crate::error::ConnectError;
 use crate::game::Game;
-use crate::link::{Body, Farewell, Link, Progress, RoundTrip};
-use crate::online_match::{Driver, Match, OUTAGE_LIMIT, Outputs, Parameters};
+use crate::link::{Body, Farewell, Link, RoundTrip};
+use crate::online_match::{Driver, LastWords, Match, OUTAGE_LIMIT, Outputs, Parameters};
 use crate::path::Path;
 use crate::settings::PeerSettings;
 use crate::transport::{Command, Remote, ServerNews, Transfer, Transport};
@@ -59,7 +59,7 @@ pub(crate) struct Session<G: Game> {
     reported_broken: bool,
     reported_playing: bool,
     /// Our last words on the previous match, repeated because the other peer may still need them.
-    last_words: Vec<Progress>,
+    last_words: LastWords,
     leaving_since: Option<Instant>,
     their_farewell: Option<Farewell>,
     closing: Option<Closing>,
@@ -88,7 +88,7 @@ impl<G: Game> Session<G> {
             deserted: false,
             reported_broken: false,
             reported_playing: false,
-            last_words: Vec::new(),
+            last_words: LastWords::default(),
             leaving_since: None,
             their_farewell: None,
             closing: None,
@@ -224,8 +224,14 @@ impl<G: Game> Session<G> {
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
             (playing.stats.path, playing.stats.relayed) = (self.path, self.path != Path::Direct);
-            let updated =
-                playing.update(now, they_are_to_blame, &mut self.outputs, driver, controls);
+            let updated = playing.update(
+                now,
+                they_are_to_blame,
+                &self.link,
+                &mut self.outputs,
+                driver,
+                controls,
+            );
             if let Some((frame, state)) = playing.state_for_guest.take() {
                 let match_number = playing.number();
                 self.lobby.outbox.send(&Message::State { match_number, frame, state: &state });
@@ -282,7 +288,9 @@ impl<G: Game> Session<G> {
         if self.link.is_due(now, in_play.and_then(Match::unsent_inputs)) {
             let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {
                 Some(playing) => playing.next_bodies(now),
-                None => vec![self.last_words.first().cloned().map_or(Body::Probe, Body::Playing)],
+                None => vec![
+                    self.last_words.batches.first().cloned().map_or(Body::Probe, Body::Playing),
+                ],
             });
             bodies.into_iter().for_each(|body| self.link.send(now, body));
         }

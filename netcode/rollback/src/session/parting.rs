@@ -4,7 +4,7 @@ use super::Session;
 use crate::error::ConnectError;
 use crate::game::Game;
 use crate::link::{Body, Farewell};
-use crate::online_match::{Fault, Parting};
+use crate::online_match::{Fault, LastWords, Parting};
 use crate::transport::{Command, Transport};
 use std::time::{Duration, Instant};
 
@@ -166,12 +166,14 @@ impl<G: Game> Session<G> {
     /// Our farewell, with every input that the other peer may lack.
     pub(super) fn farewell_bodies(&self) -> Option<Vec<Body>> {
         let farewell = self.closing.as_ref().filter(|closing| !closing.is_silent())?.farewell;
-        let words = self.playing.as_ref().map_or(self.last_words.clone(), |own| own.last_words());
-        let end = words.last().map_or(0, |last| last.first + u32::from(last.count));
-        let mut bodies: Vec<_> = (words.into_iter())
+        let LastWords { batches, input_count } =
+            self.playing.as_ref().map_or(self.last_words.clone(), |own| own.last_words());
+        let mut bodies: Vec<_> = (batches.into_iter())
             .map(|progress| Body::Farewell {
                 farewell,
-                more_inputs: (end - progress.first - u32::from(progress.count)).min(255) as u8,
+                more_inputs: (input_count - progress.first - u32::from(progress.count))
+                    .try_into()
+                    .unwrap_or(u16::MAX),
                 progress: Some(progress),
             })
             .collect();

@@ -36,7 +36,7 @@ impl Readiness {
     pub fn allows(&self, start: &Start) -> bool {
         self.said.iter().any(|Said { ready_for, choice, .. }| {
             (ready_for.match_number, ready_for.revision) == (start.match_number, start.revision)
-                && ready_for.timing.allows(start.input_delay, start.max_rollback)
+                && ready_for.timing.allows(start.timing, start.input_delay)
                 && *choice == start.guest_choice
         })
     }

@@ -1,7 +1,8 @@
-//! The input delay and the rollback window: what each player wishes, and what follows from both.
+//! The input delay, the rollback window and what an outage does: what each player wishes, and what
+//! follows from both.
 
 use crate::error::ConnectError;
-use crate::game::FRAME;
+use crate::game::{FRAME, Game, can_play_apart};
 use crate::link::RoundTrip;
 use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK};
 use crate::settings::{InputDelay, PeerSettings};
@@ -9,11 +10,12 @@ use serde::{Deserialize, Serialize};
 
 const MAX_AUTO_DELAY: u8 = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timing {
     /// `None` leaves it to the round trip.
     pub input_delay: Option<u8>,
     pub max_rollback: u8,
+    pub play_apart: bool,
 }
 
 impl Timing {
@@ -22,15 +24,21 @@ impl Timing {
             InputDelay::Auto => None,
             InputDelay::Frames(frames) => Some(frames.min(MAX_INPUT_DELAY)),
         };
-        Self { input_delay, max_rollback: settings.max_rollback.min(MAX_ROLLBACK) }
+        let max_rollback = settings.max_rollback.min(MAX_ROLLBACK);
+        Self { input_delay, max_rollback, play_apart: settings.play_apart }
     }
 
-    /// A chosen delay beats `auto`. The longer delay and the narrower window win.
+    /// A chosen delay beats `auto`. The longer delay, the narrower window and waiting win.
     pub fn with(self, other: Self) -> Self {
         Self {
             input_delay: self.input_delay.max(other.input_delay),
             max_rollback: self.max_rollback.min(other.max_rollback),
+            play_apart: self.play_apart && other.play_apart,
         }
+    }
+
+    pub fn plays_apart(self, game: &impl Game) -> bool {
+        self.play_apart && self.max_rollback > 0 && can_play_apart(game)
     }
 
     /// Left to itself, delay hides half of the one-way time, and rollback the rest.
@@ -40,9 +48,9 @@ impl Timing {
         self.input_delay.unwrap_or(auto)
     }
 
-    /// Whether a match with these figures is what was agreed.
-    pub fn allows(self, input_delay: u8, max_rollback: u8) -> bool {
-        max_rollback == self.max_rollback
+    /// Whether a match with this timing and delay is what was agreed.
+    pub fn allows(self, timing: Self, input_delay: u8) -> bool {
+        timing == self
             && self.input_delay.map_or(input_delay <= MAX_AUTO_DELAY, |own| own == input_delay)
     }
 

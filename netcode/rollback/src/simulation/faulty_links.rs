@@ -6,9 +6,7 @@ use rand::{Rng, SeedableRng, rngs::StdRng};
 
 #[test]
 fn confirmed_frames_equal_an_offline_run() {
-    let seeds = std::env::var("SLIPFRAME_SEEDS").unwrap_or_else(|_| "0..300".to_owned());
-    let (first, last) = seeds.split_once("..").expect("SLIPFRAME_SEEDS is FIRST..LAST");
-    for seed in first.parse::<u64>().unwrap()..last.parse().unwrap() {
+    for seed in seeds("0..300") {
         let passed = std::panic::catch_unwind(|| match_with_faults(seed)).is_ok();
         assert!(
             passed,

@@ -3,6 +3,7 @@
 use super::*;
 use crate::encoding::to_bytes;
 use crate::session::messages::Start;
+use crate::session::timing::Timing;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A lobby in which only the guest is ready, and a way to speak to it in the host's name.
@@ -49,7 +50,8 @@ fn a_start_must_have_the_delay_and_window_that_the_guest_accepted() {
         (&auto, 5, 40, false),
     ] {
         let (mut pair, inbox) = ready_guest(settings.clone());
-        let start = Start { input_delay, max_rollback, ..Start::default() };
+        let timing = Timing { max_rollback, ..Timing::wished_in(&settings[0]) };
+        let start = Start { input_delay, timing, ..Start::default() };
         inbox.push(message_event(&Message::Start(start)));
         idle(&mut pair, 2);
         assert_eq!(pair.peers[1].phase() == Phase::Racing, is_fair);
@@ -88,7 +90,10 @@ fn of_a_flood_of_large_setups_only_a_few_are_built_and_the_last_stands() {
     let (mut pair, inbox) = ready_guest(settings(link(10, 0, 0.0), 2));
     let mut shown = Vec::new();
     for revision in 1..=50 {
-        inbox.push(setup(revision, &Mixer { frames: revision, ballast: vec![0; 100_000] }));
+        inbox.push(setup(
+            revision,
+            &Mixer { frames: revision, ballast: vec![0; 100_000], can_play_apart: false },
+        ));
         idle(&mut pair, 100);
         shown.push(pair.peers[1].lobby().unwrap().game.frames);
     }

@@ -29,7 +29,7 @@ fn datagram(progress: Progress) -> Event {
     )
 }
 
-fn progress(first: u32, count: u8) -> Progress {
+fn progress(first: u32, count: u16) -> Progress {
     Progress {
         match_tag: 0,
         received: 0,
@@ -243,7 +243,7 @@ fn any_progress() -> impl Strategy<Value = Progress> {
             match_tag: 0,
             received,
             first,
-            count: inputs.len() as u8,
+            count: inputs.len() as u16,
             packed: pack_inputs(&inputs),
             lead,
             dragging: lead % 2 == 0,

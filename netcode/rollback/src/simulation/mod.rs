@@ -1,5 +1,6 @@
 //! Two peers in one process, on a clock that runs as fast as the test can turn it.
 
+mod apart;
 mod confirmed_frames;
 mod desyncs;
 pub mod duel;
@@ -28,6 +29,13 @@ use crate::{
 use std::time::{Duration, Instant};
 
 pub const TICK: Duration = Duration::from_millis(2);
+
+/// `SLIPFRAME_SEEDS`, or else the `usual` ones.
+pub fn seeds(usual: &str) -> std::ops::Range<u64> {
+    let seeds = std::env::var("SLIPFRAME_SEEDS").unwrap_or_else(|_| usual.to_owned());
+    let (first, last) = seeds.split_once("..").expect("SLIPFRAME_SEEDS is FIRST..LAST");
+    first.parse().unwrap()..last.parse().unwrap()
+}
 
 pub fn link(latency_ms: u32, jitter_ms: u32, loss_percent: f32) -> Conditions {
     Conditions { latency_ms, jitter_ms, loss_percent, ..Conditions::default() }
@@ -65,6 +73,8 @@ pub struct Pair<G: Game = Mixer> {
     pub matches_wanted: usize,
     /// A peer that is not running gets no ticks, as if its process were suspended.
     pub running: [bool; 2],
+    /// How far each peer's own clock is behind `now`.
+    pub clock_lags: [Duration; 2],
     pub quirks: [(u32, u32); 2],
     pub controls: fn(usize, &G::State) -> G::Input,
 }
@@ -94,6 +104,7 @@ impl<G: Game> Pair<G> {
             confirmed: Default::default(),
             matches_wanted: 1,
             running: [true; 2],
+            clock_lags: [Duration::ZERO; 2],
             quirks: [(0, 0); 2],
             controls,
         }
@@ -106,7 +117,7 @@ impl<G: Game> Pair<G> {
             let peer = &mut self.peers[seat];
             peer.set_ready(self.results[seat].len() < self.matches_wanted);
             peer.tick_with_confirmed(
-                self.now,
+                self.now - self.clock_lags[seat],
                 &mut self.drivers[seat],
                 |_, seat, state| (self.controls)(seat, state),
                 |frame| self.confirmed[seat].push(frame),

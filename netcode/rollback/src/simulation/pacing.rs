@@ -31,13 +31,9 @@ fn a_computer_that_cannot_keep_up_slows_both() {
     let mut pair = Pair::new(7200, settings(link(60, 0, 0.0), 1));
     pair.run_to_frame(1, 1);
     // The guest's time passes a tenth more slowly than the host's.
-    let (mut guest_now, mut driver) = (pair.now, std::mem::take(&mut pair.drivers[1]));
-    pair.running[1] = false;
     while pair.results.iter().any(Vec::is_empty) {
+        pair.clock_lags[1] += TICK / 10;
         pair.tick();
-        guest_now += TICK.mul_f32(0.9);
-        pair.peers[1].tick(guest_now, &mut driver, |_, seat, mix| Mixer::input(seat, mix.frame));
-        pair.results[1].extend(pair.peers[1].take_result());
     }
     let results = pair.finish_in_agreement();
     assert_level(&results, 1.5);

@@ -129,7 +129,8 @@ impl Venue {
 
 #[test]
 fn a_latecomer_catches_up_and_shows_only_confirmed_frames_evenly() {
-    let mut venue = Venue::new(Mixer { frames: 3 * 3600, ballast: vec![7; 200_000] });
+    let mut venue =
+        Venue::new(Mixer { frames: 3 * 3600, ballast: vec![7; 200_000], can_play_apart: false });
     venue.pair.run_to_frame(0, 2 * 3600);
     venue.admit();
     let mut shown = Vec::new();

@@ -1,0 +1,217 @@
+//! Playing on through an outage.
+
+use super::*;
+use crate::{ConnectError, Outcome};
+use rand::{Rng, SeedableRng, rngs::StdRng};
+
+const SECOND: Duration = Duration::from_secs(1);
+
+fn pair_with(frames: u32, settings: [PeerSettings; 2]) -> Pair {
+    Pair::of_mixers(Peer::pair(Mixer { can_play_apart: true, ..Mixer::lasting(frames) }, settings))
+}
+
+fn under_way(frames: u32) -> Pair {
+    let mut pair = pair_with(frames, settings(link(30, 0, 0.0), 1));
+    pair.run_to_frame(0, 300);
+    pair
+}
+
+fn set_cut(pair: &mut Pair, senders: [bool; 2]) {
+    for (peer, is_cut) in pair.peers.iter_mut().zip(senders) {
+        peer.set_conditions(link(30, 0, if is_cut { 100.0 } else { 0.0 }));
+    }
+}
+
+fn cut_for(pair: &mut Pair, senders: [bool; 2], duration: Duration) {
+    set_cut(pair, senders);
+    pair.run_for(duration);
+    set_cut(pair, [false; 2]);
+}
+
+fn stalls(results: &[MatchResult<Mixer>; 2]) -> [u32; 2] {
+    results.each_ref().map(|result| result.stats.unwrap().stalled_frames)
+}
+
+fn marks(result: &MatchResult<Mixer>) -> Vec<bool> {
+    let is_marked = |pair: &[u16; 2]| (pair[0] | pair[1]) & Mixer::APART != 0;
+    result.replay.inputs().iter().map(is_marked).collect()
+}
+
+#[test]
+fn no_outage_stalls_and_each_is_one_stretch_apart() {
+    let lengths_ms = [100, 280, 400, 700, 1000, 2500, 4000, 11_000, 20_000, 29_000];
+    for ms in lengths_ms {
+        for senders in [[true, true], [true, false], [false, true]] {
+            let mut pair = under_way(2400);
+            cut_for(&mut pair, senders, Duration::from_millis(ms));
+            let results = pair.finish_in_agreement();
+            assert_eq!((results[0].frames, stalls(&results)), (2400, [0; 2]), "{ms} ms");
+
+            let (apart_ms, mut stretches) =
+                (u64::from(results[0].replay.apart_frames()) * 1000 / 60, marks(&results[0]));
+            stretches.dedup();
+            assert_eq!(stretches.len(), if ms < 300 { 1 } else { 3 }, "{ms} ms, {senders:?}");
+            assert!(apart_ms <= ms + 500, "{apart_ms} ms apart for {ms} ms, {senders:?}");
+            for stats in results.map(|result| result.stats.unwrap()) {
+                assert!((stats.seconds - 40.0).abs() < 0.15 && stats.desyncs == 0, "{stats:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn either_player_or_lockstep_can_choose_to_wait() {
+    let choices: [fn(&mut PeerSettings); 2] =
+        [|settings| settings.play_apart = false, |settings| settings.max_rollback = 0];
+    for (seat, choose) in choices.into_iter().flat_map(|choose| [(0, choose), (1, choose)]) {
+        let mut settings = settings(link(30, 0, 0.0), 4);
+        choose(&mut settings[seat]);
+        let mut pair = pair_with(600, settings);
+        pair.run_to_frame(0, 300);
+        assert!(pair.peers.iter().all(|peer| !peer.lobby().unwrap().play_apart));
+        cut_for(&mut pair, [true; 2], 3 * SECOND);
+        let results = pair.finish_in_agreement();
+        assert!(results[0].replay.apart_frames() == 0 && stalls(&results) > [120; 2]);
+    }
+}
+
+#[test]
+fn a_suspended_peer_wakes_at_the_shared_clock_with_its_missed_frames_hands_off() {
+    for (ms, is_asleep) in [(300, false), (900, false), (20_000, false), (8000, true)] {
+        let mut pair = under_way(1800);
+        pair.controls = |_, _| 7;
+        pair.run_for(SECOND);
+        let (pause, paused_on) = (Duration::from_millis(ms), pair.frames()[1] as usize);
+        pair.running[1] = false;
+        pair.run_for(pause);
+        if is_asleep {
+            pair.peers[1].pretend_sleep(pause);
+            pair.clock_lags[1] = pause;
+        }
+        pair.running[1] = true;
+        pair.run_for(SECOND / 2);
+        let [host, guest] = pair.frames();
+        assert!(host.abs_diff(guest) <= 3, "frames {host} and {guest} after {ms} ms");
+
+        let results = pair.finish_in_agreement();
+        let hands_off = results[0].replay.inputs()[paused_on..].iter();
+        let hands_off = hands_off.filter(|inputs| inputs[1] & !Mixer::APART == 0).count() as u64;
+        assert!(hands_off.abs_diff(ms * 60 / 1000) <= 3, "{hands_off} frames in {ms} ms");
+        assert_eq!(stalls(&results), [0; 2], "after {ms} ms");
+    }
+}
+
+#[test]
+fn a_date_that_is_set_forwards_costs_no_frames() {
+    let mut pair = under_way(900);
+    pair.controls = |_, _| 7;
+    pair.peers[1].pretend_sleep(3600 * SECOND);
+    let inputs = pair.finish_in_agreement()[0].replay.inputs()[310..].to_vec();
+    assert!(inputs.iter().all(|inputs| *inputs == [7; 2]));
+}
+
+#[test]
+fn a_slow_computer_slows_both_and_nobody_plays_apart() {
+    for speed in [0.9, 0.6, 0.3] {
+        let mut pair = under_way(1800);
+        while pair.results.iter().any(Vec::is_empty) {
+            pair.clock_lags[1] += TICK.mul_f32(1.0 - speed);
+            pair.tick();
+        }
+        let [host, _] = pair.finish_in_agreement();
+        assert_eq!(host.replay.apart_frames(), 0, "at {speed}");
+        assert!(host.stats.unwrap().seconds > 32.0);
+    }
+}
+
+#[test]
+fn a_link_that_stays_slow_is_soon_waited_for() {
+    let mut pair = under_way(3000);
+    pair.peers.iter_mut().for_each(|peer| peer.set_conditions(link(800, 0, 0.0)));
+    let results = pair.finish_in_agreement();
+    assert!(marks(&results[0])[1800..].iter().all(|marked| !marked) && stalls(&results) > [0; 2]);
+}
+
+#[test]
+fn a_program_cannot_set_the_mark_itself() {
+    let mut pair = under_way(900);
+    pair.controls = |_, _| Mixer::APART;
+    assert_eq!(pair.finish_in_agreement()[0].replay.apart_frames(), 0);
+}
+
+#[test]
+fn staying_apart_on_a_working_link_forfeits() {
+    let always: fn(usize, &crate::testing::Mix) -> u16 = |seat, _| Mixer::CHEAT * seat as u16;
+    let now_and_then: fn(usize, &crate::testing::Mix) -> u16 =
+        |seat, mix| Mixer::CHEAT * seat as u16 * u16::from(mix.frame % 60 < 20);
+    for (controls, play_apart, most) in
+        [(always, true, 185), (now_and_then, true, 185), (always, false, 5)]
+    {
+        let mut settings = settings(link(50, 10, 2.0), 1);
+        settings[0].play_apart = play_apart;
+        let mut pair = pair_with(3000, settings);
+        pair.run_to_frame(0, 300);
+        pair.controls = controls;
+        let [honest, _] = pair.finish();
+        assert_eq!(honest.outcome, Outcome::Forfeit { winner: 0 });
+        assert!(honest.replay.apart_frames() <= most, "{}", honest.replay.apart_frames());
+        pair.run_until(Pair::has_closed);
+        assert!(matches!(pair.peers[0].error(), Some(ConnectError::BadPeer { .. })));
+    }
+}
+
+#[test]
+fn a_player_who_has_been_kept_apart_for_a_minute_may_leave() {
+    for (outages, outcome) in [(2, Outcome::Forfeit { winner: 1 }), (4, Outcome::Abandoned)] {
+        let mut pair = under_way(u32::MAX);
+        for _ in 0..outages {
+            cut_for(&mut pair, [true; 2], 20 * SECOND);
+            pair.run_for(2 * SECOND);
+        }
+        pair.peers[0].leave();
+        assert_eq!(pair.finish().map(|result| result.outcome), [outcome; 2]);
+    }
+}
+
+#[test]
+fn a_desync_just_before_an_outage_is_repaired_after_it() {
+    for frame in 295..325 {
+        let mut pair = under_way(900);
+        pair.quirks[1] = (frame.max(303), 1);
+        pair.run_to_frame(0, 310);
+        cut_for(&mut pair, [true, frame % 2 == 0], 3 * SECOND);
+        let results = pair.finish_in_agreement();
+        assert!(results[0].frames == 900 && !results[0].verified && stalls(&results) == [0; 2]);
+    }
+}
+
+/// Any stretch of loss, delay or suspension, from the lobby on, ends in one result.
+#[test]
+fn honest_peers_agree_through_any_run_of_faults() {
+    for seed in seeds("0..150") {
+        let mut random = StdRng::seed_from_u64(seed);
+        let mut settings = settings(Conditions::default(), [0, 1, 2, 30][seed as usize % 4]);
+        settings[1].max_rollback = [1, 8, 40, 40, 60][random.random_range(0..5)];
+        let mut pair = pair_with(1500, settings);
+        pair.run_until(|pair| pair.peers[1].phase() == Phase::Racing);
+        for _ in 0..12 {
+            let (latency_ms, longest_ms) =
+                (random.random_range(0..400), 1 << random.random_range(7..13));
+            for (peer, running) in pair.peers.iter_mut().zip(&mut pair.running) {
+                let loss = [0.0, 0.0, 20.0, 100.0][random.random_range(0..4)];
+                peer.set_conditions(Conditions { seed, ..link(latency_ms, latency_ms / 4, loss) });
+                *running = random.random_bool(0.9);
+            }
+            pair.run_for(Duration::from_millis(random.random_range(0..longest_ms)));
+        }
+        pair.running = [true; 2];
+        set_cut(&mut pair, [false; 2]);
+        println!("seed {seed}");
+        let results = pair.finish_in_agreement();
+        assert_eq!((results[0].frames, results[0].stats.unwrap().desyncs), (1500, 0));
+        for offered in &pair.confirmed {
+            let states = results[0].replay.states().skip(1);
+            assert!(offered.iter().map(|frame| *frame.state).eq(states));
+        }
+    }
+}

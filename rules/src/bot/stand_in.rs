@@ -1,0 +1,46 @@
+//! Drives the other car while its real inputs are missing. It has no plan and no memory, so the
+//! same state always gives the same guess.
+
+use super::driver::{lock_needed, steer};
+use super::line;
+use crate::car::Car;
+use crate::input::QuantizedInput;
+use crate::math::Fixed;
+use crate::rules::RaceFrameRules;
+use crate::track::Gate;
+
+/// More than a car needs to stop in.
+const SIGHT_GATES: usize = 36;
+const BEND_GATES: usize = 6;
+const AIM_METRES: Fixed = Fixed::int(5);
+const AIM_SECONDS: Fixed = Fixed::lit("0.25");
+
+pub(crate) fn follow_road(rules: &RaceFrameRules, car: &Car) -> QuantizedInput {
+    let gates = rules.track.gates();
+    let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
+    let reach = AIM_METRES + car.speed() * AIM_SECONDS;
+    let is_far = |gate: &&Gate| !gate.centre().is_within(reach, car.position);
+    let target = (2..SIGHT_GATES).map(gate).find(is_far).unwrap_or(gate(SIGHT_GATES));
+    // It drifts to the middle, so that it does not swerve as it takes over.
+    let (right, left) = line::lane_limits(target);
+    let lane = (gate(0).offset(car.position) / 2).clamp(right, left);
+    let lock = lock_needed(rules, car, target.point_at(lane) - car.position);
+
+    let bends = (0..SIGHT_GATES).step_by(BEND_GATES / 2);
+    let limits = bends.map(|at| speed_limit(rules, car, gate(at), gate(at + BEND_GATES)));
+    let (speed, limit) = (car.speed(), limits.min().unwrap_or(Car::MAX_SPEED));
+    QuantizedInput::default()
+        .with_steer(steer(lock, QuantizedInput::default()))
+        .with_throttle(speed < limit)
+        .with_brake(speed > limit + Fixed::int(2))
+}
+
+/// The speed from which the car can still slow down for the bend between two gates.
+fn speed_limit(rules: &RaceFrameRules, car: &Car, from: &Gate, to: &Gate) -> Fixed {
+    let tuning = &rules.tuning;
+    let chord = (to.centre() - from.centre()).length().max(Fixed::ONE);
+    let curvature = (to.forward() - from.forward()).length() / chord;
+    let flat_out = tuning.grip / (Car::MAX_SPEED * Car::MAX_SPEED);
+    let room = (from.centre() - car.position).length().min(Fixed::int(100));
+    (tuning.grip / curvature.max(flat_out) + tuning.brake * room).sqrt()
+}
