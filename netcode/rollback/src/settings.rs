@@ -59,7 +59,7 @@ impl Default for PeerSettings {
 /// Frames between reading an input and its taking effect. Each one makes rollbacks a frame shallower.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum InputDelay {
-    /// Up to 4, chosen in the lobby from the round trip and jitter.
+    /// 0 to 2, chosen in the lobby from the round trip. Up to 4 if the window is too narrow for it.
     #[default]
     Auto,
     /// This many, up to [`MAX_INPUT_DELAY`].

@@ -7,7 +7,12 @@ use crate::link::RoundTrip;
 use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK};
 use crate::settings::{InputDelay, PeerSettings};
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
+/// `auto` adds a frame of delay past each of these round trips. Up to the second, that keeps a
+/// rollback's correction to about a pixel: see the trade-off in `docs/performance.md`.
+const AUTO_STEPS: [Duration; 2] = [Duration::from_millis(120), Duration::from_millis(170)];
+/// Only a window that is too narrow for the link gets this many.
 const MAX_AUTO_DELAY: u8 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,11 +46,11 @@ impl Timing {
         self.play_apart && self.max_rollback > 0 && can_play_apart(game)
     }
 
-    /// Left to itself, delay hides half of the one-way time, and rollback the rest.
     pub fn delay_at(self, round_trip: &RoundTrip) -> u8 {
-        let one_way = round_trip.mean / 2 + round_trip.deviation;
-        let auto = ((one_way.div_duration_f32(FRAME) / 2.0).round() as u8).min(MAX_AUTO_DELAY);
-        self.input_delay.unwrap_or(auto)
+        let for_smoothness = AUTO_STEPS.iter().filter(|step| round_trip.mean > **step).count();
+        let one_way = (round_trip.mean / 2 + round_trip.deviation).div_duration_f32(FRAME);
+        let against_stalls = (one_way.ceil() as u8).saturating_sub(self.max_rollback);
+        self.input_delay.unwrap_or(against_stalls.clamp(for_smoothness as u8, MAX_AUTO_DELAY))
     }
 
     /// Whether a match with this timing and delay is what was agreed.

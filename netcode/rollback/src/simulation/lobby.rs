@@ -13,11 +13,23 @@ fn agreed_delay(latency_ms: u32, wishes: [InputDelay; 2]) -> u8 {
 }
 
 #[test]
-fn auto_delay_follows_the_round_trip_up_to_four_frames() {
+fn auto_delay_follows_the_round_trip_up_to_two_frames() {
     assert_eq!(
-        [0, 30, 60, 400].map(|latency_ms| agreed_delay(latency_ms, [InputDelay::Auto; 2])),
-        [0, 1, 2, 4]
+        [0, 50, 75, 100, 400].map(|latency_ms| agreed_delay(latency_ms, [InputDelay::Auto; 2])),
+        [0, 0, 1, 2, 2]
     );
+}
+
+#[test]
+fn auto_delay_covers_what_a_narrow_window_cannot() {
+    let delays = [0, 2, 8].map(|max_rollback| {
+        let mut settings = settings(link(40, 0, 0.0), 0);
+        for settings in &mut settings {
+            (settings.input_delay, settings.max_rollback) = (InputDelay::Auto, max_rollback);
+        }
+        Pair::new(5, settings).finish_in_agreement()[0].stats.unwrap().input_delay
+    });
+    assert_eq!(delays, [3, 1, 0]);
 }
 
 #[test]
