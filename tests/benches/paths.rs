@@ -13,13 +13,13 @@ fn main() {
     let joins = run_all(&(1..=JOINS).map(join).collect::<Vec<_>>());
     let relayed = for_each_seed(
         &format!("{HOST_FIRST} --server-rtt 150 --server-loss 2"),
-        two_bots("--laps 2 --path server"),
+        two_bots("--laps 2 --path server --outage wait"),
     );
     let cut = for_each_seed(
         &format!(
             "{HOST_FIRST} --rtt 60 --server-rtt 60 --from first.frame --from path:.direct --cut 8:inf"
         ),
-        two_bots("--laps 2"),
+        two_bots("--laps 2 --outage wait"),
     );
     let races = run_all(&relayed.into_iter().chain(cut).collect::<Vec<_>>());
     let (relayed, cut) = races.split_at(races.len() / 2);

@@ -1,8 +1,8 @@
 //! The same race on stock ggrs, for the link benchmark to compare with.
 //!
 //! ```text
-//! baseline udp SEAT OTHER_ADDRESS:PORT      ggrs on plain UDP
-//! baseline matchbox ROOM_URL                ggrs on matchbox's own adapter
+//! baseline LAPS udp SEAT OTHER_ADDRESS:PORT      ggrs on plain UDP
+//! baseline LAPS matchbox ROOM_URL                ggrs on matchbox's own adapter
 //! ```
 
 use ggrs::{
@@ -38,12 +38,15 @@ impl<A: Clone + Eq + std::hash::Hash + Send + Sync + std::fmt::Debug + 'static> 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        ["udp", seat, other] => {
+        [laps, "udp", seat, other] => {
             let other: SocketAddr = other.parse()?;
             let socket = UdpNonBlockingSocket::bind_to_port(other.port())?;
-            race(builder::<Config<_>>(seat.parse()?, other)?.start_p2p_session(socket)?)
+            race(
+                laps.parse()?,
+                builder::<Config<_>>(seat.parse()?, other)?.start_p2p_session(socket)?,
+            )
         }
-        ["matchbox", room_url] => {
+        [laps, "matchbox", room_url] => {
             let no_ice_servers =
                 RtcIceServerConfig { urls: Vec::new(), username: None, credential: None };
             let (mut socket, message_loop) = WebRtcSocket::builder(room_url)
@@ -62,9 +65,12 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
             };
             let seat = usize::from(socket.id() > Some(other));
-            race(builder::<Config<_>>(seat, other)?.start_p2p_session(socket.take_channel(0)?)?)
+            race(
+                laps.parse()?,
+                builder::<Config<_>>(seat, other)?.start_p2p_session(socket.take_channel(0)?)?,
+            )
         }
-        _ => Err("usage: baseline udp SEAT ADDRESS:PORT | baseline matchbox ROOM_URL".into()),
+        _ => Err("usage: baseline LAPS (udp SEAT ADDRESS:PORT | matchbox ROOM_URL)".into()),
     }
 }
 
@@ -82,9 +88,10 @@ fn builder<C: ggrs::Config>(
 }
 
 fn race<C: ggrs::Config<Input = QuantizedInput, State = RaceState>>(
+    laps: u8,
     mut session: P2PSession<C>,
 ) -> Result<(), Box<dyn Error>> {
-    let options = RaceOptions { laps: 2, ..RaceOptions::default() };
+    let options = RaceOptions { laps, ..RaceOptions::default() };
     let rules = RaceFrameRules::new(
         Track::built_in("oval").ok_or("no oval")?,
         Tuning::standard(),

@@ -1,43 +1,46 @@
 //! Races through badlink, beside two baselines. Prints the tables of `docs/performance.md`, and
-//! draws its chart. Name `table`, `outages`, `spectators` or `rematches` to run only those parts.
+//! draws its chart. Name some of the parts in `main` to run only those.
 
 #[path = "../badlink/mod.rs"]
 mod badlink;
+#[path = "../../../netcode/tests/outages/bot_race.rs"]
+mod bot_race;
 mod chart;
+mod corrections;
+mod outages;
+mod queues;
+mod recordings;
+mod stacks;
 
 use badlink::{
-    Job, Run, SEEDS, SERVER, for_each_seed, lab, median, number, program, repository, run_all,
+    Job, Run, SEEDS, SERVER, for_each_seed, median, number, program, repository, run_all,
     speed_percent, two_bots,
 };
 use serde_json::Value;
-use slipframe_netcode::{MAX_INPUT_DELAY, PeerSettings};
+use slipframe_netcode::MAX_INPUT_DELAY;
+use stacks::{INPUT_DELAY, plain_udp, slipframe, with_spectators};
 
-const INPUT_DELAY: u8 = 2;
 /// Round trip, jitter and loss, and the input delay that lockstep gets: the one-way time with its
 /// jitter, and the wait for a datagram after a run of losses.
 const LINKS: [(u32, u32, u32, u8); 4] =
     [(60, 5, 1, 6), (150, 20, 5, 12), (300, 40, 10, 22), (100, 10, 20, 17)];
 const STACKS: [&str; 4] =
     ["Slipframe", "Slipframe, lockstep", "ggrs, matchbox adapter", "ggrs, plain UDP"];
-const OUTAGES: [(&str, u32); 6] = [
-    ("blackout", 3),
-    ("blackout", 8),
-    ("blackout", 20),
-    ("suspend", 3),
-    ("suspend", 8),
-    ("suspend", 20),
-];
 const TYPICAL_LINK: &str = "--rtt 150 --jitter 20 --loss 5";
 const RACES: usize = 21;
 
 type Part = (&'static str, Vec<Job>, fn(&[Run]));
 
 fn main() {
-    let parts: [Part; 4] = [
+    let parts: [Part; 8] = [
         ("rematches", rematch_jobs(), print_rematches),
         ("table", table_jobs(), print_table),
-        ("outages", outage_jobs(), print_outages),
+        ("recordings", recordings::jobs(), recordings::print),
+        ("outages", outages::jobs(), outages::print),
+        ("queues", queues::jobs(), queues::print),
         ("spectators", spectator_jobs(), print_spectators),
+        ("moved", Vec::new(), |_| corrections::print_own_car_moved()),
+        ("delay", Vec::new(), |_| corrections::print_delay_trade_off()),
     ];
     let wanted: Vec<_> =
         std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
@@ -56,24 +59,26 @@ fn main() {
     }
 }
 
-fn usual_bots() -> [String; 2] {
-    two_bots(&format!("--laps 2 --input-delay {INPUT_DELAY}"))
+fn print_header(columns: &[&str]) {
+    println!("| {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len()));
+}
+
+/// A race that was not finished, or a stack with no such figure, has a dash.
+fn shown(figure: f64, decimals: usize, unit: &str) -> String {
+    if figure.is_finite() { format!("{figure:.decimals$}{unit}") } else { "-".to_owned() }
 }
 
 fn table_jobs() -> Vec<Job> {
     let baseline = program("examples/baseline");
     let for_link = |(rtt, jitter, loss, lockstep_delay): (u32, u32, u32, u8)| {
         let stacks = [
-            usual_bots(),
+            slipframe(2, "drive"),
             two_bots(&format!(
                 "--laps 2 --max-rollback 0 --input-delay {}",
                 lockstep_delay.min(MAX_INPUT_DELAY)
             )),
-            [(); 2].map(|()| format!("exec {baseline} matchbox {SERVER}/BENCH")),
-            [
-                format!("exec {baseline} udp 0 10.77.0.3:7000"),
-                format!("exec {baseline} udp 1 10.77.0.2:7000"),
-            ],
+            [(); 2].map(|()| format!("exec {baseline} 2 matchbox {SERVER}/BENCH")),
+            plain_udp(2),
         ];
         stacks.into_iter().flat_map(move |peers| {
             for_each_seed(&format!("--rtt {rtt} --jitter {jitter} --loss {loss}"), peers)
@@ -104,6 +109,10 @@ fn stalled_percent(run: &Run) -> f64 {
     run.worst(|peer| 100.0 * number(peer, "stalled_frames") / number(peer, "frames"))
 }
 
+fn apart_percent(run: &Run) -> f64 {
+    run.worst(|peer| 100.0 * number(peer, "apart_frames") / number(peer, "frames"))
+}
+
 fn print_table(runs: &[Run]) {
     let links = LINKS.map(|(rtt, jitter, loss, _)| format!("{rtt} ± {jitter} ms, {loss}%"));
     let cells: Vec<Vec<_>> = runs
@@ -117,11 +126,7 @@ fn print_table(runs: &[Run]) {
         for ((stack, delay), runs) in
             STACKS.iter().zip([INPUT_DELAY, lockstep_delay, INPUT_DELAY, INPUT_DELAY]).zip(stacks)
         {
-            let percent = |figure: fn(&Run) -> f64| {
-                Some(median(runs, figure))
-                    .filter(|it| it.is_finite())
-                    .map_or("-".to_owned(), |it| format!("{it:.2}%"))
-            };
+            let percent = |figure: fn(&Run) -> f64| shown(median(runs, figure), 2, "%");
             let (traffic, finished) = (
                 median(runs, Run::kilobytes_a_second),
                 runs.iter().filter_map(Run::players).count(),
@@ -136,12 +141,12 @@ fn print_table(runs: &[Run]) {
     }
 
     println!(
-        "\n| link | datagrams a frame | mean rollback depth | difference between peers | peak memory |\n| --- | --- | --- | --- | --- |"
+        "\n| link | datagrams a frame | mean rollback depth | difference between peers | peak memory | time apart, worst race |\n| --- | --- | --- | --- | --- | --- |"
     );
     for (link, stacks) in links.iter().zip(&cells) {
         let depth = |peer: &Value| number(peer, "mean_rollback_depth");
         println!(
-            "| {link} | {:.2} | {:.1} | {:.2} | {:.1} MB |",
+            "| {link} | {:.2} | {:.1} | {:.2} | {:.1} MB | {} |",
             -median(stacks[0], |run| run
                 .worst(|peer| -number(peer, "datagrams_sent") / number(peer, "frames"))),
             median(stacks[0], |run| run.worst(depth)),
@@ -153,6 +158,7 @@ fn print_table(runs: &[Run]) {
                 .flat_map(|run| ["a", "b"].map(|host| run.megabytes(host, "resident_kb")))
                 .flatten()
                 .fold(0.0, f64::max),
+            shown(stacks[0].iter().map(apart_percent).fold(0.0, f64::max), 2, "%"),
         );
     }
 
@@ -170,40 +176,8 @@ fn print_table(runs: &[Run]) {
     chart::draw(&repository().join("docs/images/links.svg"), &links, &STACKS, &panels).unwrap();
 }
 
-fn outage_jobs() -> Vec<Job> {
-    OUTAGES
-        .iter()
-        .flat_map(|(kind, seconds)| {
-            for_each_seed(&format!("{TYPICAL_LINK} --{kind} 15:{seconds}"), usual_bots())
-        })
-        .collect()
-}
-
-fn print_outages(runs: &[Run]) {
-    // A peer plays on through its window and input delay before the first frame stalls.
-    let frames_before_stall = f64::from(PeerSettings::default().max_rollback + INPUT_DELAY);
-    println!("| outage | play resumes after, median | slowest |\n| --- | --- | --- |");
-    for ((kind, seconds), runs) in OUTAGES.iter().zip(runs.chunks(SEEDS.len())) {
-        let resumed = |run: &Run| {
-            run.worst(|peer| {
-                (frames_before_stall + number(peer, "stalled_frames")) / 60.0 - f64::from(*seconds)
-            })
-        };
-        println!(
-            "| {kind}, {seconds} s | {:.1} s | {:.1} s |",
-            median(runs, resumed),
-            runs.iter().map(resumed).fold(0.0, f64::max)
-        );
-    }
-}
-
 fn spectator_jobs() -> Vec<Job> {
-    let [host, guest] = usual_bots();
-    let watchers = format!(
-        "for n in 1 2 3 4 5 6 7 8; do (sleep $((8 + n)); exec {}) & done; ({guest}); wait",
-        lab("watch")
-    );
-    [usual_bots(), [host, watchers]]
+    [slipframe(2, "drive"), with_spectators(slipframe(2, "drive"))]
         .into_iter()
         .flat_map(|peers| for_each_seed(TYPICAL_LINK, peers))
         .collect()
