@@ -23,8 +23,9 @@ fn speak_to_a_peer(bytes: &[u8], event: impl Fn(bool, Vec<u8>) -> Event) {
     let ends = MemoryTransport::pair();
     let inbox = ends[usize::from(first & 1)].inbox.clone();
     inbox.push(Event::Connected { remote: Remote::Spectator(1), hosting: true });
+    let game = Mixer { can_play_apart: bytes.len() % 2 == 0, ..Mixer::lasting(100) };
     let mut peers = ends.map(|end| {
-        (Peer::over(end, Mixer::lasting(100), PeerSettings::default()), PlainDriver::default())
+        (Peer::over(end, game.clone(), PeerSettings::default()), PlainDriver::default())
     });
     let mut now = Instant::now();
     let mut run = |ticks| {

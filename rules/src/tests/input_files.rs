@@ -50,6 +50,15 @@ fn a_short_file_holds_each_row_and_reads_the_same_from_a_spreadsheet() {
 }
 
 #[test]
+fn the_marks_come_last_so_that_an_older_export_needs_no_header() {
+    let older = "0,0,1,0,0,0,0,0,0,-3,0,0,0,0,0,0,0,0";
+    let inputs = |text: &str| InputScript::parse(text).unwrap().inputs_at(0);
+    assert_eq!(inputs(older), [THROTTLE, IDLE.with_steer(-3)]);
+    assert_eq!(inputs(&format!("{older},0,1")), [THROTTLE, IDLE.with_steer(-3).with_apart(true)]);
+    assert_eq!(inputs("frame,P1 Apart\n0,yes"), [IDLE.with_apart(true), IDLE]);
+}
+
+#[test]
 fn a_bad_file_names_its_line_and_cause() {
     for (text, words) in [
         ("", "no rows"),
