@@ -29,6 +29,8 @@ pub struct Mix {
 
 thread_local! {
     pub static FRAMES_SIMULATED: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
+    /// Counts those after the end too.
+    pub static ADVANCES: std::cell::Cell<u32> = const { std::cell::Cell::new(0) };
     /// Breaks the game: on this frame it adds this to a total, as a bug that depends on the machine would.
     pub static QUIRK: std::cell::Cell<(u32, u32)> = const { std::cell::Cell::new((0, 0)) };
 }
@@ -73,6 +75,7 @@ impl Game for Mixer {
     }
 
     fn advance(&self, mix: &Mix, inputs: [u16; 2]) -> Mix {
+        ADVANCES.set(ADVANCES.get() + 1);
         if self.outcome(mix).is_some() {
             return *mix;
         }

@@ -46,7 +46,7 @@ fn first_frame(seed: u64, wanted: impl Fn(&RaceState) -> bool) -> Option<u32> {
     race.confirmed[0].iter().find(|state| wanted(state)).map(RaceState::frame)
 }
 
-/// Until it knows that the guest has the start time, the host waits.
+/// If the guest misses the start time, the host drives on alone and then waits for it.
 #[test]
 fn while_the_start_is_being_agreed() {
     for ms in [0, 40, 80, 120] {

@@ -26,8 +26,7 @@ pub(crate) struct Datagram {
 pub(crate) enum Body {
     /// Only keeps the link measured.
     Probe,
-    /// The sender has this match set up. Once both have, the host adds the time to its first
-    /// frame, and the guest repeats it.
+    /// The sender has this match set up. The host adds the time to its first frame, once both have.
     Starting {
         match_tag: u8,
         starts_in_ms: Option<u16>,

@@ -26,13 +26,11 @@ impl<G: Game> Match<G> {
         self.confirm_apart();
         let mut hands_off = |_: &G, _, _: &G::State| G::Input::default();
         for _ in 0..self.pacer.missed.min(MAX_CATCH_UP_FRAMES) {
+            self.play_frame(running_for, round_trip, driver, &mut hands_off);
             self.pacer.missed -= 1;
-            if !self.play_frame(running_for, round_trip, driver, &mut hands_off) {
-                self.pacer.missed = 0;
-                break;
-            }
         }
         while self.pacer.take_due_frame() {
+            self.mark_check.count_frame();
             if !self.play_frame(running_for, round_trip, driver, &mut controls) {
                 self.count_stall();
             }
@@ -80,8 +78,7 @@ impl<G: Game> Match<G> {
     }
 
     fn judge_lateness(&mut self, round_trip: Duration) {
-        // Until then they may not have started, and would come back to a match half played.
-        if !(self.parameters.play_apart && self.they_know_the_start) {
+        if !self.parameters.play_apart {
             return;
         }
         let (frame, held) = (self.prediction.frame, self.inputs.remote_count());
@@ -90,6 +87,7 @@ impl<G: Game> Match<G> {
             is_past_window: frame >= held + u32::from(self.parameters.max_rollback),
             unacknowledged: self.inputs.local_count() - self.inputs.acknowledged,
             has_gap: self.inputs.has_gap(),
+            was_missed: self.pacer.missed > 0,
             round_trip,
         });
         self.pacer.is_blind = self.lateness.is_late();
@@ -150,7 +148,7 @@ impl<G: Game> Match<G> {
         while self.ledger.confirmed() < last && !self.ledger.has_ended() {
             self.ledger.simulate_frame(&self.inputs);
         }
-        if self.ledger.has_ended() || self.prediction.is_worth_revising(self.ledger.confirmed()) {
+        if self.prediction.is_worth_revising(self.ledger.confirmed(), self.ledger.has_ended()) {
             self.predict_afresh();
         }
     }

@@ -6,6 +6,9 @@ use crate::game::{Game, by_seat};
 use crate::link::{MAX_PACKED_BYTES, Progress};
 use std::ops::Range;
 
+/// Enough for a whole outage, unless inputs are wide. The rest then follow as these are acknowledged.
+const MAX_BATCHES: usize = 8;
+
 pub(super) struct Inputs<G: Game> {
     seat: usize,
     local: Vec<G::Input>,
@@ -92,10 +95,14 @@ impl<G: Game> Inputs<G> {
         (first < self.local_count()).then(|| self.progress_from(first, oldest.match_tag))
     }
 
-    /// The unacknowledged inputs after `earlier`, if there are any.
-    pub fn next_after(&self, earlier: &Progress) -> Option<Progress> {
-        let first = earlier.first + u32::from(earlier.count);
-        (first < self.local_count()).then(|| self.progress_from(first, earlier.match_tag))
+    /// The local inputs that have not been acknowledged, oldest first, in at least one batch.
+    pub fn unacknowledged(&self, match_tag: u8) -> Vec<Progress> {
+        let oldest = self.progress_from(self.acknowledged.min(self.local_count()), match_tag);
+        let next = |earlier: &Progress| {
+            let first = earlier.first + u32::from(earlier.count);
+            (first < self.local_count()).then(|| self.progress_from(first, match_tag))
+        };
+        std::iter::successors(Some(oldest), next).take(MAX_BATCHES).collect()
     }
 
     /// As many local inputs from `first` on as fit a datagram, and the acknowledgement.

@@ -13,6 +13,8 @@ pub(super) const LATE_FRAMES: u32 = 18;
 pub(super) const RECOVERY_FRAMES: u32 = 20;
 /// Where datagrams are lost or sent seldom, each frame between them adds this much patience.
 const PATIENCE_A_FRAME: f32 = 3.0;
+/// Shorter gaps that keep coming are a computer that stutters, and are soon waited for.
+const LONGEST_USUAL_INTERVAL: u32 = 60;
 const INTERVAL_WEIGHT: f32 = 1.0 / 32.0;
 /// A longer round trip becomes the usual one by this many frames a frame. So a link that stays
 /// slow is soon waited for, and does not keep the players apart.
@@ -33,6 +35,8 @@ pub(super) struct Standing {
     pub unacknowledged: u32,
     /// They have shown inputs that we cannot use until earlier ones arrive.
     pub has_gap: bool,
+    /// The frame passed while we were suspended, so they have gone on without us.
+    pub was_missed: bool,
     pub round_trip: Duration,
 }
 
@@ -48,7 +52,7 @@ impl Lateness {
 
     pub fn hear(&mut self) {
         let interval = std::mem::take(&mut self.silent_frames);
-        if (1..LATE_FRAMES).contains(&interval) {
+        if (1..LONGEST_USUAL_INTERVAL).contains(&interval) {
             let usual = &mut self.usual_interval_frames;
             *usual += (interval as f32 - *usual) * INTERVAL_WEIGHT;
         }
@@ -60,14 +64,18 @@ impl Lateness {
         let usual = self.usual_round_trip_frames.get_or_insert(round_trip);
         *usual = round_trip.min(*usual + USUAL_RISE);
 
-        let is_queued = standing.unacknowledged as f32 > *usual + LATE_FRAMES as f32;
         // Rounded down, or a clean link's jitter would cost a frame.
         let patience = ((self.usual_interval_frames - 1.0) * PATIENCE_A_FRAME) as u32;
+        let is_queued = standing.unacknowledged > *usual as u32 + LATE_FRAMES + patience;
         let is_silent = self.silent_frames > LATE_FRAMES + 1 + patience;
         let is_late = (is_silent && standing.lacks_their_input)
-            || (standing.is_past_window && (is_queued || standing.has_gap));
+            || (standing.is_past_window && (is_queued || standing.has_gap || standing.was_missed));
         self.recovery_frames_left =
             if is_late { RECOVERY_FRAMES } else { self.recovery_frames_left.saturating_sub(1) };
+    }
+
+    pub fn usual_round_trip_frames(&self) -> u32 {
+        self.usual_round_trip_frames.unwrap_or_default() as u32
     }
 
     pub fn is_late(&self) -> bool {

@@ -1,56 +1,53 @@
 //! Keeps the other player from using the mark as a shield.
 //!
-//! Each datagram says how many of our inputs its sender holds. That shows when an honest peer could
-//! have found the link late, and so which of its marks have a reason.
+//! An honest peer marks its inputs only when the link is late, and lateness in either direction
+//! shows at our end too: our datagrams are echoed late.
 
 use super::lateness::{LATE_FRAMES, RECOVERY_FRAMES};
 use crate::error::ConnectError;
-use crate::game::FRAMES_PER_SECOND;
+use crate::game::{FRAME, FRAMES_PER_SECOND};
+use std::time::Duration;
 
 /// In a whole match. An honest peer needs none, so this is only a margin.
 const MAX_MARKS_WITHOUT_REASON: u32 = 3 * FRAMES_PER_SECOND;
-const REASON_LASTS_FRAMES: u32 = 2 * RECOVERY_FRAMES;
+/// The two ends measure differently, so we accept less lateness than we would mark for.
+const REASON_FRAMES: u32 = LATE_FRAMES * 2 / 3;
+/// Enough for a whole outage of the widest inputs, on a long link.
+const LONGEST_CROSSING_FRAMES: u32 = 10 * FRAMES_PER_SECOND;
 
-/// The counts below are of the other peer's inputs, which are its clock.
+#[derive(Default)]
 pub(super) struct MarkCheck {
-    window: u32,
-    held_of_ours: u32,
-    count: u32,
-    /// They have had an input from us since this count.
-    heard_us_after: u32,
-    has_reason_until: u32,
+    /// For how many more of our frames the marks that arrive have a reason.
+    reason_frames_left: u32,
+    was_marked: bool,
     marks_without_reason: u32,
 }
 
 impl MarkCheck {
-    pub fn new(window: u8) -> Self {
-        Self {
-            window: window.into(),
-            held_of_ours: 0,
-            count: 0,
-            heard_us_after: 0,
-            has_reason_until: 0,
-            marks_without_reason: 0,
+    /// `echo_age` is the time since we sent the newest datagram that is known to have arrived.
+    pub fn watch_link(&mut self, echo_age: Duration, usual_round_trip_frames: u32) {
+        let age_frames = echo_age.div_duration_f32(FRAME) as u32;
+        if age_frames >= usual_round_trip_frames + REASON_FRAMES {
+            self.allow_for_outage(age_frames);
         }
     }
 
-    /// After a datagram, we hold `count` of their inputs and they hold `held_of_ours`.
-    /// `new_marks` of the inputs that it brought were marked.
-    pub fn check(
-        &mut self,
-        count: u32,
-        held_of_ours: u32,
-        new_marks: u32,
-    ) -> Result<(), ConnectError> {
-        let may_have_been_silent = count - self.heard_us_after >= LATE_FRAMES;
-        if may_have_been_silent || count > self.held_of_ours + self.window {
-            self.has_reason_until = count + REASON_LASTS_FRAMES;
+    /// Marks outlast an outage by the recovery, and by the time that its inputs take to cross.
+    pub fn allow_for_outage(&mut self, frames: u32) {
+        let lasts = RECOVERY_FRAMES + frames.min(LONGEST_CROSSING_FRAMES);
+        self.reason_frames_left = self.reason_frames_left.max(lasts);
+    }
+
+    pub fn count_frame(&mut self) {
+        self.reason_frames_left = self.reason_frames_left.saturating_sub(1);
+    }
+
+    pub fn check(&mut self, is_marked: bool) -> Result<(), ConnectError> {
+        let begins = !std::mem::replace(&mut self.was_marked, is_marked);
+        if is_marked && self.reason_frames_left == 0 {
+            // One mark is enough to pass through the other player, and no honest run is so short.
+            self.marks_without_reason += if begins { RECOVERY_FRAMES } else { 1 };
         }
-        if held_of_ours > self.held_of_ours {
-            (self.held_of_ours, self.heard_us_after) = (held_of_ours, self.count);
-        }
-        self.count = count;
-        self.marks_without_reason += new_marks.min(count.saturating_sub(self.has_reason_until));
         if self.marks_without_reason > MAX_MARKS_WITHOUT_REASON {
             return Err(ConnectError::bad_peer("inputs that keep it apart while the link works"));
         }

@@ -48,8 +48,6 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(60);
 /// the datagrams between carry just the newest few.
 const BACKLOG_INPUTS: u32 = 2 * MAX_ROLLBACK as u32;
 const BACKLOG_INTERVAL: Duration = Duration::from_millis(100);
-/// Enough for a whole outage, unless inputs are wide. The rest then follow as these are acknowledged.
-const MAX_LAST_WORDS: usize = 8;
 /// A longer gap between updates is this computer's own doing.
 const LONGEST_UPDATE: Duration = Duration::from_millis(250);
 
@@ -81,7 +79,6 @@ pub(crate) struct Match<G: Game> {
     pacer: Pacer,
     lateness: Lateness,
     mark_check: MarkCheck,
-    they_know_the_start: bool,
     pub stats: NetStats,
     /// The frame up to which `stats.seconds` counts.
     frames_timed: u32,
@@ -97,7 +94,7 @@ pub(crate) struct Match<G: Game> {
     stall_frames: u32,
     inputs_sent: u32,
     check_sent_at: Option<Instant>,
-    oldest_sent_at: Instant,
+    backlog_sent_at: Instant,
     their_desyncs: u8,
     /// After a repair, the frame that the peers must agree on to be back in step.
     repaired_at: Option<u32>,
@@ -121,8 +118,7 @@ impl<G: Game> Match<G> {
             ledger,
             pacer: Pacer::new(parameters.play_apart),
             lateness: Lateness::new(),
-            mark_check: MarkCheck::new(max_rollback),
-            they_know_the_start: false,
+            mark_check: MarkCheck::default(),
             frames_timed: 0,
             stats: NetStats { input_delay, max_rollback, ..NetStats::default() },
             resigned: false,
@@ -134,7 +130,7 @@ impl<G: Game> Match<G> {
             stall_frames: 0,
             inputs_sent: input_delay.into(),
             check_sent_at: None,
-            oldest_sent_at: now,
+            backlog_sent_at: now,
             their_desyncs: 0,
             repaired_at: None,
             catch_up_to: 0,
@@ -150,9 +146,9 @@ impl<G: Game> Match<G> {
 
     pub fn receive(&mut self, now: Instant, body: &Body, link: &Link) -> Result<(), ConnectError> {
         let round_trip = link.round_trip().mean;
+        self.watch_link(now, link);
         match body {
             Body::Starting { match_tag, starts_in_ms } if *match_tag == self.tag() => {
-                self.they_know_the_start |= starts_in_ms.is_some();
                 self.lateness.hear();
                 match (self.parameters.seat, starts_in_ms) {
                     (0, _) => self.pacer.start_at(now + round_trip / 2 + START_NOTICE),
@@ -180,12 +176,14 @@ impl<G: Game> Match<G> {
         // Only a guest that missed every notice of the start has none yet.
         self.pacer.start_at(now);
         self.pacer.run_until(now);
-        self.they_know_the_start = true;
         self.lateness.hear();
         let new_inputs = self.inputs.receive(progress)?;
-        self.check_marks(new_inputs)?;
         let (own, theirs) = (self.inputs.local_count(), self.inputs.remote_count());
-        self.pacer.find_behind_by(theirs.saturating_sub(own));
+        if new_inputs > LATE_FRAMES && theirs > own + LATE_FRAMES {
+            // We have stood still unawares, as in a paused virtual machine.
+            self.mark_check.allow_for_outage(new_inputs);
+        }
+        self.check_marks(new_inputs)?;
         let is_after_outage = self.parameters.play_apart
             && (self.lateness.is_late() || self.pacer.missed > 0 || new_inputs > LATE_FRAMES);
         if new_inputs > 0 && !is_after_outage {
@@ -198,18 +196,29 @@ impl<G: Game> Match<G> {
         Ok(())
     }
 
+    fn watch_link(&mut self, now: Instant, link: &Link) {
+        let usual = self.lateness.usual_round_trip_frames();
+        self.mark_check.watch_link(now - link.delivered_sent_at, usual);
+    }
+
     fn check_marks(&mut self, new_inputs: u32) -> Result<(), ConnectError> {
-        let new = self.inputs.remote().iter().rev().take(new_inputs as usize);
-        let marks = new.filter(|input| is_marked_apart(&self.parameters.game, **input)).count();
-        if marks > 0 && !self.parameters.play_apart {
-            return Err(ConnectError::bad_peer("an input marked apart in a match that waits"));
+        let theirs = self.inputs.remote();
+        for input in &theirs[theirs.len() - new_inputs as usize..] {
+            let is_marked = is_marked_apart(&self.parameters.game, *input);
+            if is_marked && !self.parameters.play_apart {
+                return Err(ConnectError::bad_peer("an input marked apart in a match that waits"));
+            }
+            self.mark_check.check(is_marked)?;
         }
-        self.mark_check.check(self.inputs.remote_count(), self.inputs.acknowledged, marks as u32)
+        Ok(())
     }
 
     /// The computer was asleep for this long, which `Instant` may not show.
     pub fn note_sleep(&mut self, slept: Duration) {
-        self.pacer.note_sleep(slept);
+        if self.first_frame_at.is_some() && !slept.is_zero() {
+            self.pacer.note_sleep(slept);
+            self.mark_check.allow_for_outage(self.pacer.missed);
+        }
     }
 
     /// Plays the frames that are due, and compares those that are confirmed. `they_are_to_blame`
@@ -234,6 +243,7 @@ impl<G: Game> Match<G> {
         if they_are_to_blame && elapsed <= LONGEST_UPDATE && !self.ledger.has_ended() {
             self.held_up += elapsed;
         }
+        self.watch_link(now, link);
         self.play_due_frames(now - first_frame_at, link.round_trip().mean, driver, controls);
         self.compare_and_repair(now, outputs)?;
         self.catch_up(driver);
@@ -246,47 +256,43 @@ impl<G: Game> Match<G> {
         self.first_frame_at.map(|_| self.inputs.local_count() - self.inputs_sent)
     }
 
-    /// What to send now: one datagram, or two if the inputs do not fit in one.
+    /// What to send now: one datagram, or more if the inputs do not fit in one.
     pub fn next_bodies(&mut self, now: Instant) -> Vec<Body> {
         if self.first_frame_at.is_none() {
-            let starts_in_ms = (self.pacer.clock)
+            let starts_in_ms = (self.pacer.clock.filter(|_| self.parameters.seat == 0))
                 .map(|start| (start - now).as_millis().try_into().unwrap_or(u16::MAX));
             return vec![Body::Starting { match_tag: self.tag(), starts_in_ms }];
         }
-        let first = self.first_input_to_send(now);
-        let mut oldest = self.progress_from(first);
+        let mut batches = self.batches_to_send(now);
         if self.ledger.has_ended() || self.check_sent_at.is_none_or(|at| now - at >= CHECK_INTERVAL)
         {
             self.check_sent_at = Some(now);
-        } else {
-            oldest.check = None;
+            batches[0].check = Some(self.ledger.own_check());
         }
-        let newest = self.inputs.newest_after(&oldest).map(|newest| self.with_pacing(newest));
         self.inputs_sent = self.inputs.local_count();
-        self.stats.datagrams_sent += 1 + u32::from(newest.is_some());
-        [oldest].into_iter().chain(newest).map(Body::Playing).collect()
+        self.stats.datagrams_sent += batches.len() as u32;
+        batches.into_iter().map(|batch| Body::Playing(self.with_pacing(batch))).collect()
     }
 
-    fn first_input_to_send(&mut self, now: Instant) -> u32 {
+    fn batches_to_send(&mut self, now: Instant) -> Vec<Progress> {
         let (oldest, count) = (self.inputs.acknowledged, self.inputs.local_count());
-        if count - oldest > BACKLOG_INPUTS && now - self.oldest_sent_at < BACKLOG_INTERVAL {
-            return count - LATE_FRAMES;
-        }
-        self.oldest_sent_at = now;
-        oldest
-    }
-
-    fn progress_from(&self, first: u32) -> Progress {
-        let inputs = self.inputs.progress_from(first, self.tag());
-        Progress { check: Some(self.ledger.own_check()), ..self.with_pacing(inputs) }
+        let mut batches = if now - self.backlog_sent_at >= BACKLOG_INTERVAL {
+            self.backlog_sent_at = now;
+            self.inputs.unacknowledged(self.tag())
+        } else {
+            let first = if count - oldest > BACKLOG_INPUTS { count - LATE_FRAMES } else { oldest };
+            vec![self.inputs.progress_from(first, self.tag())]
+        };
+        batches.extend(self.inputs.newest_after(&batches[batches.len() - 1]));
+        batches
     }
 
     /// There is at least one batch.
     pub fn last_words(&self) -> LastWords {
-        let input_count = self.inputs.local_count();
-        let oldest = self.progress_from(self.inputs.acknowledged.min(input_count));
-        let batches = std::iter::successors(Some(oldest), |batch| self.inputs.next_after(batch));
-        LastWords { batches: batches.take(MAX_LAST_WORDS).collect(), input_count }
+        let mut batches = self.inputs.unacknowledged(self.tag());
+        let check = Some(self.ledger.own_check());
+        batches[0] = Progress { check, ..self.with_pacing(batches[0].clone()) };
+        LastWords { batches, input_count: self.inputs.local_count() }
     }
 
     pub fn has_their_last_input(&self) -> bool {

@@ -1,6 +1,7 @@
 //! When frames are due. Each peer runs a little faster or slower to stay level with the other,
 //! because the one that is ahead predicts further and gets the deeper rollbacks.
 
+use super::parameters::MAX_APART_FRAMES;
 use crate::game::FRAME;
 use crate::link::Progress;
 use std::time::{Duration, Instant};
@@ -37,8 +38,6 @@ pub(super) struct Pacer {
     was_slow: bool,
     /// Frames that passed while we were suspended, to be played before any that is due.
     pub missed: u32,
-    /// Frames that the wall clock saw pass, and ours did not.
-    slept: u32,
     /// While the link is late, the lead says nothing of the other peer's clock.
     pub is_blind: bool,
     /// How far our inputs are ahead of theirs as they arrive, and the same as they see it. The
@@ -71,7 +70,7 @@ impl Pacer {
             self.was_slow = frames > SLOW_TICK_FRAMES;
         }
         if self.keeps_the_clock && frames > longest_pause {
-            self.missed = self.missed.saturating_add((frames * (1.0 - self.drag)) as u32);
+            self.miss(frames);
             frames = frames.fract();
         }
         frames = frames.min(MAX_FRAMES_OWED);
@@ -80,17 +79,17 @@ impl Pacer {
         true
     }
 
+    /// A longer sleep would have ended the match, so it is more likely a new date on the clock.
     pub fn note_sleep(&mut self, slept: Duration) {
-        if self.keeps_the_clock {
-            self.slept = self.slept.saturating_add(slept.div_duration_f32(FRAME) as u32);
+        let frames = slept.div_duration_f32(FRAME);
+        if self.keeps_the_clock && frames < MAX_APART_FRAMES as f32 {
+            self.miss(frames);
         }
     }
 
-    /// The other peer is `frames` ahead. It could lie, and the wall clock could have been set, so
-    /// only what both show counts as missed.
-    pub fn find_behind_by(&mut self, frames: u32) {
-        let missed = frames.saturating_sub(self.missed).min(self.slept);
-        (self.missed, self.slept) = (self.missed + missed, self.slept - missed);
+    fn miss(&mut self, frames: f32) {
+        let missed = (frames * (1.0 - self.drag)) as u32;
+        self.missed = self.missed.saturating_add(missed).min(MAX_APART_FRAMES);
     }
 
     pub fn take_due_frame(&mut self) -> bool {

@@ -95,9 +95,10 @@ impl<G: Game> Prediction<G> {
 
     /// Whether `confirmed` is news. A long guess is revised less often, so that on average a frame
     /// costs no more than the deepest rollback.
-    pub fn is_worth_revising(&self, confirmed: u32) -> bool {
+    pub fn is_worth_revising(&self, confirmed: u32, is_last: bool) -> bool {
         let waited = self.revised_at.map_or(0, |at| self.frame - at);
-        confirmed > self.session_start && self.frame - confirmed <= waited * u32::from(MAX_ROLLBACK)
+        let is_cheap = self.frame - confirmed <= waited * u32::from(MAX_ROLLBACK);
+        confirmed > self.session_start && (is_cheap || is_last)
     }
 
     /// Makes the frames since a confirmed one again, still apart.

@@ -1,6 +1,9 @@
 //! Playing on through an outage.
 
+use super::duel::{Bytes16, Duel};
 use super::*;
+use crate::link::{Body, Datagram};
+use crate::testing::{ADVANCES, Mix};
 use crate::{ConnectError, Outcome};
 use rand::{Rng, SeedableRng, rngs::StdRng};
 
@@ -77,8 +80,17 @@ fn either_player_or_lockstep_can_choose_to_wait() {
 
 #[test]
 fn a_suspended_peer_wakes_at_the_shared_clock_with_its_missed_frames_hands_off() {
-    for (ms, is_asleep) in [(300, false), (900, false), (20_000, false), (8000, true)] {
-        let mut pair = under_way(1800);
+    for (ms, is_asleep, max_rollback) in [
+        (300, false, 40),
+        (900, false, 40),
+        (20_000, false, 40),
+        (8000, true, 40),
+        (10_000, false, 4),
+    ] {
+        let mut settings = settings(link(30, 0, 0.0), 1);
+        settings[1].max_rollback = max_rollback;
+        let mut pair = pair_with(1800, settings);
+        pair.run_to_frame(0, 300);
         pair.controls = |_, _| 7;
         pair.run_for(SECOND);
         let (pause, paused_on) = (Duration::from_millis(ms), pair.frames()[1] as usize);
@@ -91,19 +103,29 @@ fn a_suspended_peer_wakes_at_the_shared_clock_with_its_missed_frames_hands_off()
         pair.running[1] = true;
         pair.run_for(SECOND / 2);
         let [host, guest] = pair.frames();
-        assert!(host.abs_diff(guest) <= 3, "frames {host} and {guest} after {ms} ms");
+        assert!(host.abs_diff(guest) <= 3 || max_rollback < 40, "{host} and {guest} after {ms} ms");
 
         let results = pair.finish_in_agreement();
         let hands_off = results[0].replay.inputs()[paused_on..].iter();
         let hands_off = hands_off.filter(|inputs| inputs[1] & !Mixer::APART == 0).count() as u64;
         assert!(hands_off.abs_diff(ms * 60 / 1000) <= 3, "{hands_off} frames in {ms} ms");
-        assert_eq!(stalls(&results), [0; 2], "after {ms} ms");
+        assert!(stalls(&results) == [0; 2] || max_rollback < 40, "after {ms} ms");
     }
 }
 
 #[test]
-fn a_date_that_is_set_forwards_costs_no_frames() {
-    let mut pair = under_way(900);
+fn a_peer_whose_clocks_all_stood_still_accuses_nobody() {
+    let mut pair = under_way(1800);
+    pair.running[1] = false;
+    pair.run_for(8 * SECOND);
+    (pair.running[1], pair.clock_lags[1]) = (true, 8 * SECOND);
+    assert_eq!(pair.finish_in_agreement()[0].frames, 1800);
+}
+
+#[test]
+fn a_clock_that_is_set_an_hour_forwards_costs_no_frames() {
+    let mut pair = pair_with(900, settings(link(0, 0, 0.0), 1));
+    pair.run_to_frame(0, 300);
     pair.controls = |_, _| 7;
     pair.peers[1].pretend_sleep(3600 * SECOND);
     let inputs = pair.finish_in_agreement()[0].replay.inputs()[310..].to_vec();
@@ -141,14 +163,17 @@ fn a_program_cannot_set_the_mark_itself() {
 
 #[test]
 fn staying_apart_on_a_working_link_forfeits() {
-    let always: fn(usize, &crate::testing::Mix) -> u16 = |seat, _| Mixer::CHEAT * seat as u16;
-    let now_and_then: fn(usize, &crate::testing::Mix) -> u16 =
-        |seat, mix| Mixer::CHEAT * seat as u16 * u16::from(mix.frame % 60 < 20);
-    for (controls, play_apart, most) in
-        [(always, true, 185), (now_and_then, true, 185), (always, false, 5)]
-    {
+    let always: fn(usize, &Mix) -> u16 = |seat, _| Mixer::CHEAT * seat as u16;
+    let one_frame_a_second: fn(usize, &Mix) -> u16 =
+        |seat, mix| Mixer::CHEAT * seat as u16 * u16::from(mix.frame % 60 == 0);
+    for (controls, play_apart, max_rollback, most) in [
+        (always, true, 40, 185),
+        (always, true, 3, 185),
+        (one_frame_a_second, true, 40, 10),
+        (always, false, 40, 5),
+    ] {
         let mut settings = settings(link(50, 10, 2.0), 1);
-        settings[0].play_apart = play_apart;
+        (settings[0].play_apart, settings[1].max_rollback) = (play_apart, max_rollback);
         let mut pair = pair_with(3000, settings);
         pair.run_to_frame(0, 300);
         pair.controls = controls;
@@ -158,6 +183,72 @@ fn staying_apart_on_a_working_link_forfeits() {
         pair.run_until(Pair::has_closed);
         assert!(matches!(pair.peers[0].error(), Some(ConnectError::BadPeer { .. })));
     }
+}
+
+#[test]
+fn claiming_to_lack_our_inputs_is_no_reason_while_our_datagrams_are_echoed() {
+    let game = Mixer { can_play_apart: true, ..Mixer::lasting(2000) };
+    let (mut pair, inboxes) = Pair::tapped(game, settings(link(30, 0, 0.0), 1));
+    pair.run_to_frame(0, 300);
+    pair.controls = |seat, _| Mixer::CHEAT * seat as u16;
+    while pair.results[0].is_empty() {
+        pair.tick();
+        for mut event in std::iter::from_fn(|| inboxes[0].pop()).collect::<Vec<_>>() {
+            if let Event::Datagram(_, bytes) = &mut event {
+                let mut datagram: Datagram = postcard::from_bytes(bytes).unwrap();
+                if let Body::Playing(progress) = &mut datagram.body {
+                    progress.received -= progress.received % 20;
+                }
+                *bytes = crate::encoding::to_bytes(&datagram);
+            }
+            inboxes[0].push(event);
+        }
+    }
+    assert_eq!(pair.results[0][0].outcome, Outcome::Forfeit { winner: 0 });
+}
+
+#[test]
+fn the_widest_inputs_rejoin_on_a_long_link() {
+    type Wide = Duel<Bytes16, 4>;
+    for (latency_ms, seconds) in [(150, 20), (300, 3)] {
+        let mut game = Wide::lasting(3000);
+        game.can_play_apart = true;
+        let peers = Peer::pair(game, settings(link(latency_ms, 0, 0.0), 1));
+        let mut pair = Pair::of(peers, Wide::restless);
+        pair.run_to_frame(0, 300);
+        for loss in [100.0, 0.0] {
+            pair.peers.iter_mut().for_each(|peer| peer.set_conditions(link(latency_ms, 0, loss)));
+            pair.run_for(seconds * SECOND);
+        }
+        let [host, _] = pair.finish_in_agreement();
+        let apart_s = host.replay.apart_frames() / 60;
+        assert!(host.frames == 3000 && apart_s <= seconds + 3, "{apart_s} s apart");
+    }
+}
+
+#[test]
+fn a_guess_past_the_end_is_revised_only_once() {
+    let mut pair = under_way(400);
+    cut_for(&mut pair, [true; 2], 25 * SECOND);
+    pair.run_until(|pair| pair.peers[0].current_match().unwrap().confirmed_frame == 400);
+    set_cut(&mut pair, [true; 2]);
+    pair.running[1] = false;
+    ADVANCES.set(0);
+    pair.run_for(SECOND);
+    assert_eq!(ADVANCES.get(), 0);
+}
+
+#[test]
+fn a_computer_that_stutters_is_soon_waited_for() {
+    let mut pair = under_way(1800);
+    while pair.results.iter().any(Vec::is_empty) {
+        pair.running[1] = false;
+        pair.run_for(Duration::from_millis(400));
+        pair.running[1] = true;
+        pair.tick();
+    }
+    let [host, _] = pair.finish_in_agreement();
+    assert!(marks(&host)[900..].iter().all(|marked| !marked), "{}", host.replay.apart_frames());
 }
 
 #[test]

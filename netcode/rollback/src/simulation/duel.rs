@@ -17,12 +17,13 @@ pub type Megabyte = [[Page; 32]; 8];
 #[serde(bound = "")]
 pub struct Duel<State, const STICKS: usize> {
     frames: u32,
+    pub can_play_apart: bool,
     state: PhantomData<State>,
 }
 
 impl<State: Pod, const STICKS: usize> Duel<State, STICKS> {
     pub fn lasting(frames: u32) -> Self {
-        Self { frames, state: PhantomData }
+        Self { frames, can_play_apart: false, state: PhantomData }
     }
 
     pub fn frame(state: &State) -> u32 {
@@ -88,6 +89,11 @@ where
             0 => (Self::frame(state) >= self.frames).then_some(Outcome::Finished { winner: None }),
             resigned => Some(Outcome::Forfeit { winner: usize::from(resigned == 1) }),
         }
+    }
+
+    fn mark_apart(&self, mut input: Self::Input, apart: bool) -> Option<Self::Input> {
+        input[0][0] = apart.into();
+        self.can_play_apart.then_some(input)
     }
 
     fn validate(&self, _: &State) -> Result<(), String> {

@@ -2,14 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-/// Less than this is the two clocks' drift, or a pause between reading them.
+/// Less than this is the two clocks' drift.
 const SHORTEST_SLEEP: Duration = Duration::from_millis(500);
 
 pub(crate) fn unix_s_now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-/// The last reading of the wall clock, from which the date of a tick follows.
+/// One reading of the wall clock, from which the date of any later tick follows.
 #[derive(Clone, Copy)]
 pub(crate) struct WallClock {
     read_at: Instant,
@@ -18,20 +18,21 @@ pub(crate) struct WallClock {
 
 impl WallClock {
     pub fn read() -> Self {
-        Self { read_at: Instant::now(), unix_ms: jiff::Timestamp::now().as_millisecond() }
+        // In this order, a pause between the two readings cannot pass for sleep.
+        Self { unix_ms: jiff::Timestamp::now().as_millisecond(), read_at: Instant::now() }
     }
 
     /// How much further the wall clock has gone than `Instant`, which stands still in sleep on most
     /// systems. Setting the date forwards looks the same.
     pub fn take_sleep(&mut self) -> Duration {
-        self.sleep_until(Self::read())
-    }
-
-    fn sleep_until(&mut self, later: Self) -> Duration {
+        let later = Self::read();
         let passed = u64::try_from(later.unix_ms - self.unix_ms).unwrap_or(0);
         let slept = Duration::from_millis(passed).saturating_sub(later.read_at - self.read_at);
+        if slept < SHORTEST_SLEEP {
+            return Duration::ZERO;
+        }
         *self = later;
-        if slept >= SHORTEST_SLEEP { slept } else { Duration::ZERO }
+        slept
     }
 
     #[cfg(test)]
