@@ -9,7 +9,7 @@ use clap::{Parser, Subcommand};
 use cpu_time::ThreadTime;
 use slipframe::measure::{self, Jumps, percentile};
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules, RaceOptions, Track, Tuning};
 
 #[derive(Parser)]
 struct Cli {
@@ -31,6 +31,14 @@ enum What {
         #[command(flatten)]
         race: RaceFlags,
     },
+    /// From a key event to the presented frame, offline and online. Needs a display
+    Latency {
+        #[arg(long, default_value_t = 100)]
+        presses: usize,
+        /// One race alone: offline, or online with an input delay of so many frames
+        #[arg(long, value_name = "offline|FRAMES")]
+        only: Option<String>,
+    },
     /// A real window's memory over twenty online races. Needs Linux and a display
     Memory,
 }
@@ -39,6 +47,8 @@ fn main() -> anyhow::Result<()> {
     match Cli::parse().what.unwrap_or(What::Smoothing) {
         What::Smoothing => smoothing(),
         What::Frames { seconds, race } => frames(&race, Duration::from_secs(seconds)),
+        What::Latency { presses, only: Some(race) } => latency(&race, presses),
+        What::Latency { presses, only: None } => every_latency(presses),
         What::Memory => memory(),
     }
 }
@@ -68,12 +78,43 @@ fn frames(race: &RaceFlags, duration: Duration) -> anyhow::Result<()> {
     println!("{} frames", times.busy.len());
     for (name, times) in [("processor time", times.busy), ("elapsed time", times.elapsed)] {
         let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
-        let mean = times.iter().sum::<f32>() / times.len() as f32;
+        let mean = mean(&times);
         println!(
             "  {name}, ms: mean {mean:.2}, median {median:.2}, 99th percentile {p99:.2}, worst {worst:.2}"
         );
     }
     Ok(())
+}
+
+/// Each race gets a process, since a process can open only one window.
+fn every_latency(presses: usize) -> anyhow::Result<()> {
+    for race in ["offline", "0", "1", "2"] {
+        let arguments = ["latency", "--only", race, "--presses", &presses.to_string()];
+        ensure!(Command::new(std::env::current_exe()?).args(arguments).status()?.success());
+    }
+    Ok(())
+}
+
+fn latency(race: &str, presses: usize) -> anyhow::Result<()> {
+    const FRAME_MS: f32 = 1000.0 / FRAMES_PER_SECOND as f32;
+    let delay = (race != "offline").then(|| race.parse()).transpose()?;
+    let measured = measure::latencies(delay, presses)?;
+    let times = &measured.key_to_picture;
+    ensure!(!times.is_empty(), "the car never answered");
+    let [median, p95] = [0.5, 0.95].map(|share| percentile(times, share));
+    let beyond = mean(times) / FRAME_MS - f32::from(delay.unwrap_or(0));
+    println!(
+        "{}: mean {:.1} ms, median {median:.1}, 95th percentile {p95:.1}; \
+         {beyond:.2} frames beyond the input delay; drawn at {:.1} Hz",
+        delay.map_or("offline".to_owned(), |frames| format!("online, input delay {frames}")),
+        mean(times),
+        1000.0 / mean(&measured.frame_periods),
+    );
+    Ok(())
+}
+
+fn mean(samples: &[f32]) -> f32 {
+    samples.iter().sum::<f32>() / samples.len() as f32
 }
 
 fn memory() -> anyhow::Result<()> {

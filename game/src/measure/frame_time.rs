@@ -6,14 +6,15 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
 use bevy::winit::WinitPlugin;
+use slipframe_netcode::PeerSettings;
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Meeting, Peer, PeerSettings};
 
+use super::room::room_in_memory;
 use crate::app::{self, FrameLimit};
 use crate::hud::Overlay;
 use crate::navigation::{self, Screen};
 use crate::process::Process;
-use crate::session::online::{Online, RoomPlan};
+use crate::session::online::Online;
 use crate::session::racer::RoomCommand;
 use crate::step::Step;
 use crate::storage::{Folders, Settings, SettingsFile};
@@ -54,19 +55,7 @@ pub fn frame_times(
 ) -> anyhow::Result<FrameTimes> {
     let mut settings = PeerSettings::default();
     (settings.conditions.latency_ms, settings.conditions.loss_percent) = (75, 5.0);
-    let plan = RoomPlan {
-        server: "localhost".parse().map_err(anyhow::Error::msg)?,
-        meeting: Meeting::Quick { max_rtt_ms: 0 },
-        rules: race.rules()?,
-        settings: settings.clone(),
-        hosted: None,
-        starts_ready: true,
-        bot: Some(race.clone()),
-    };
-    // The peers are joined in memory, so the plan's server is never called.
-    let peers = Peer::pair(plan.rules.clone(), [settings.clone(), settings]);
-    let [ours, mut theirs] =
-        peers.map(|peer| Online::over(peer, plan.clone(), &Process::default()));
+    let [ours, mut theirs] = room_in_memory(race.rules()?, settings, Some(race.clone()))?;
 
     let folder = tempfile::tempdir()?;
     let mut app = headless_app(Folders::within(folder.path()));

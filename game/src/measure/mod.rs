@@ -2,10 +2,13 @@
 
 mod frame_time;
 mod jumps;
+mod latency;
 mod percentile;
+mod room;
 
 pub use frame_time::{FrameTimes, frame_times};
 pub use jumps::{Compared, Jumps, jumps};
+pub use latency::{Latencies, latencies};
 pub use percentile::percentile;
 
 #[cfg(test)]
