@@ -1,34 +1,29 @@
 //! Puts the game together, and looks after its window.
 
-use std::time::{Duration, Instant};
-
 use anyhow::anyhow;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
 use bevy::input_focus::InputDispatchPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
-use bevy::render::renderer::RenderAdapterInfo;
+use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{PrimaryWindow, WindowMode};
 
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};
 use crate::storage::{Folders, Records, Settings, SettingsFile};
-use crate::{controls, hud, navigation, scene, screens, session, sound, ui};
-
-/// With no graphics card, drawing any faster than this would starve the race of processor time.
-const SOFTWARE_RENDERING_FPS: u32 = 30;
-
-#[derive(Resource, Default)]
-pub struct FrameLimit(pub Option<u32>);
+use crate::{controls, hud, navigation, presenting, scene, screens, session, sound, ui};
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
-/// a text field through the menus' queue: `ui/keyboard.rs` says why.
+/// a text field through the menus' queue: `ui/keyboard.rs` says why. Pipelined rendering would
+/// show every key a frame later.
 pub fn engine(window: Window) -> PluginGroupBuilder {
+    let window = Window { desired_maximum_frame_latency: presenting::QUEUED_FRAMES, ..window };
     DefaultPlugins
         .set(WindowPlugin { primary_window: Some(window), ..default() })
         .disable::<InputDispatchPlugin>()
         .disable::<LogPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
         .disable::<TerminalCtrlCHandlerPlugin>()
 }
 
@@ -59,7 +54,9 @@ pub fn add_game(
     folders: Folders,
     (file, settings): (SettingsFile, Settings),
     process: Process,
+    max_fps: Option<u32>,
 ) {
+    presenting::pace_frames(app, max_fps);
     let (mut records, mut notices) = (Records::new(&folders), Notices::default());
     notices.or_report(records.read());
 
@@ -69,7 +66,6 @@ pub fn add_game(
         .insert_resource(records)
         .insert_resource(notices)
         .insert_resource(process)
-        .init_resource::<FrameLimit>()
         .add_plugins((
             step::plugin,
             navigation::plugin,
@@ -85,7 +81,6 @@ pub fn add_game(
             Update,
             (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Step::Present),
         )
-        .add_systems(Last, limit_frame_rate)
         // Our systems run one after another anyway, and handing each to a thread costs more than it.
         .edit_schedule(Update, |update| {
             update.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
@@ -109,19 +104,4 @@ fn apply_settings(
         };
     }
     notices.or_report(file.save_changes(&settings));
-}
-
-fn limit_frame_rate(
-    limit: Res<FrameLimit>,
-    adapter: Option<Res<RenderAdapterInfo>>,
-    mut last_frame: Local<Option<Instant>>,
-) {
-    let in_software =
-        adapter.is_some_and(|adapter| adapter.device_type == wgpu_types::DeviceType::Cpu);
-    if let (Some(fps), Some(last_frame)) =
-        (limit.0.or(in_software.then_some(SOFTWARE_RENDERING_FPS)), *last_frame)
-    {
-        std::thread::sleep((Duration::from_secs(1) / fps).saturating_sub(last_frame.elapsed()));
-    }
-    *last_frame = Some(Instant::now());
 }

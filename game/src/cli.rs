@@ -18,7 +18,7 @@ use slipframe_netcode::{
 };
 use slipframe_signaling::Server;
 
-use crate::app::{self, FrameLimit};
+use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
 use crate::navigation::{Screen, start_on};
 use crate::process::Process;
@@ -275,8 +275,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)?;
 
     let (mut app, process) = (app::open(cli.window())?, cli.process());
-    app.insert_resource(FrameLimit(cli.max_fps));
-    app::add_game(&mut app, folders, (file, settings), process.clone());
+    app::add_game(&mut app, folders, (file, settings), process.clone(), cli.max_fps);
     if let Some(role) = cli.demo_window() {
         app.insert_resource(role).add_systems(Startup, demo::place_window);
     }

@@ -22,6 +22,7 @@ pub mod measure;
 mod motion;
 mod navigation;
 mod notices;
+mod presenting;
 mod process;
 mod scene;
 mod screens;

@@ -10,7 +10,7 @@ use slipframe_netcode::PeerSettings;
 use slipframe_netcode::racing::RaceFlags;
 
 use super::room::room_in_memory;
-use crate::app::{self, FrameLimit};
+use crate::app;
 use crate::hud::Overlay;
 use crate::navigation::{self, Screen};
 use crate::process::Process;
@@ -32,14 +32,20 @@ pub struct FrameTimes {
 struct FrameStart(Instant, Duration);
 
 /// The whole game with no window or renderer.
-pub(crate) fn headless_app(folders: Folders) -> App {
+pub(crate) fn headless_app(folders: Folders, max_fps: Option<u32>) -> App {
     let renderer = RenderPlugin {
         render_creation: WgpuSettings { backends: None, ..default() }.into(),
         ..default()
     };
     let mut app = App::new();
     app.add_plugins(app::engine(Window::default()).set(renderer).disable::<WinitPlugin>());
-    app::add_game(&mut app, folders.clone(), SettingsFile::open(&folders), Process::default());
+    app::add_game(
+        &mut app,
+        folders.clone(),
+        SettingsFile::open(&folders),
+        Process::default(),
+        max_fps,
+    );
     app.world_mut().resource_mut::<Settings>().volume = 0;
     app.finish();
     app.cleanup();
@@ -58,7 +64,7 @@ pub fn frame_times(
     let [ours, mut theirs] = room_in_memory(race.rules()?, settings, Some(race.clone()))?;
 
     let folder = tempfile::tempdir()?;
-    let mut app = headless_app(Folders::within(folder.path()));
+    let mut app = headless_app(Folders::within(folder.path()), Some(60));
     let start =
         move |mut start: ResMut<FrameStart>| *start = FrameStart(Instant::now(), thread_time());
     let stop = move |start: Res<FrameStart>, mut times: ResMut<FrameTimes>, online: Res<Online>| {
@@ -68,8 +74,7 @@ pub fn frame_times(
         }
     };
     navigation::start_on(&mut app, Screen::Room, ours);
-    app.insert_resource(FrameLimit(Some(60)))
-        .insert_resource(FrameStart(Instant::now(), Duration::ZERO))
+    app.insert_resource(FrameStart(Instant::now(), Duration::ZERO))
         .init_resource::<FrameTimes>()
         .add_systems(Update, (start.before(Step::Input), stop.after(Step::Present)));
     app.world_mut().resource_mut::<Overlay>().open = true;

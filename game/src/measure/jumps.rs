@@ -60,7 +60,7 @@ struct Screen {
 
 impl Screen {
     fn draw(&mut self, race: &RaceSnapshot, age: Duration, jumps: &mut Jumps) {
-        let (race, clip) = (&race.view, race.clip.later(age));
+        let (race, clip) = (&race.view, race.present(age, []));
         if race.state.clock_ms() == 0 || race.state.is_over() {
             return;
         }

@@ -14,7 +14,7 @@ use slipframe_netcode::{InputDelay, PeerSettings};
 use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
 
 use super::room::room_in_memory;
-use crate::app::{self, FrameLimit};
+use crate::app;
 use crate::motion::FRAME_S;
 use crate::navigation::{self, Screen};
 use crate::process::Process;
@@ -70,8 +70,7 @@ pub fn latencies(input_delay: Option<u8>, presses: usize) -> anyhow::Result<Late
     let (file, mut settings) = SettingsFile::open(&folders);
     settings.volume = 0;
     let mut app = app::open(Window { resolution: WINDOW_SIZE.into(), ..default() })?;
-    app.insert_resource(FrameLimit(Some(60)));
-    app::add_game(&mut app, folders, (file, settings), Process::default());
+    app::add_game(&mut app, folders, (file, settings), Process::default(), Some(60));
     start_race(&mut app, input_delay)?;
 
     let trial = SharedTrial::default();

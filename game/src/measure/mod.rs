@@ -12,4 +12,4 @@ pub use latency::{Latencies, latencies};
 pub use percentile::percentile;
 
 #[cfg(test)]
-pub(crate) use frame_time::headless_app;
+pub(crate) use {frame_time::headless_app, room::room_in_memory};

@@ -8,7 +8,7 @@ use crate::process::Process;
 use crate::session::online::{Online, RoomPlan};
 
 /// The host's end and the guest's, each with its thread.
-pub(super) fn room_in_memory(
+pub(crate) fn room_in_memory(
     rules: RaceFrameRules,
     settings: PeerSettings,
     bot: Option<RaceFlags>,

@@ -48,6 +48,18 @@ impl Clip {
         Self { states: self.states.clone(), now, overrun_s }
     }
 
+    /// The same race a frame on, with each missing state made from the one before.
+    pub fn frame_ahead(mut self, mut advance: impl FnMut(&RaceState) -> RaceState) -> Self {
+        let now = self.now + 1.0;
+        while let Some(newest) = self.states.last()
+            && f64::from(newest.frame()) < now
+            && !newest.is_over()
+        {
+            self.states.push(advance(newest));
+        }
+        Self::new(self.states, now, self.overrun_s)
+    }
+
     /// The frame that is being drawn, or drawn towards.
     pub fn state(&self) -> &RaceState {
         let index = (self.now.ceil() - f64::from(self.states[0].frame())) as usize;

@@ -61,7 +61,7 @@ mod tests {
     #[test]
     fn a_gamepad_alone_spells_a_name_rebinds_a_button_and_starts_a_race() {
         let folder = tempfile::tempdir().unwrap();
-        let mut app = headless_app(Folders::within(folder.path()));
+        let mut app = headless_app(Folders::within(folder.path()), None);
         let pad = app.world_mut().spawn_empty().id();
         let connection = GamepadConnection::Connected {
             name: "Pad".to_owned(),

@@ -4,10 +4,13 @@
 
 mod backdrop;
 mod driver;
+mod lookahead;
 pub mod offline;
 pub mod online;
 pub mod racer;
 mod summary;
+#[cfg(test)]
+mod tap_tests;
 pub mod thread;
 pub mod viewer;
 pub mod watch;

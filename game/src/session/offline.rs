@@ -7,7 +7,7 @@ use slipframe_rules::{
 };
 
 use super::summary::Summary;
-use crate::controls::Controls;
+use crate::controls::{Controls, InputQueue};
 use crate::motion::{Clip, FRAME_S};
 use crate::notices::Notices;
 use crate::process::Process;
@@ -75,7 +75,10 @@ struct CurrentRace {
     /// Taken when the race is over.
     race: Option<LocalRace<RaceFrameRules>>,
     states: [RaceState; 2],
+    /// The moment to draw. The frame that it lies in has not been played yet.
     now: f64,
+    /// Each seat's moves that no frame has read yet.
+    queues: [InputQueue; 2],
     bot: Option<Bot>,
     ghost: Option<Ghost>,
     ghost_gap_ms: Option<i64>,
@@ -145,6 +148,7 @@ impl Offline {
             )),
             states: [rules.initial_state(); 2],
             now: 0.0,
+            queues: default(),
             ghost_gap_ms: None,
             rules,
             bot,
@@ -154,41 +158,71 @@ impl Offline {
 }
 
 impl CurrentRace {
-    fn inputs(&mut self, mode: Mode, controls: &Controls) -> [QuantizedInput; 2] {
-        let state = &self.states[1];
-        match (&mut self.bot, mode) {
-            (Some(bot), _) => [controls.alone, bot.drive(state)],
-            (None, Mode::SplitScreen) => controls.shared,
-            // A result won on the track stands, so this only spares the wait for the second car.
-            _ if state.car(0).status() == PlayerStatus::Finished => {
-                [controls.alone, QuantizedInput::RESIGN]
+    fn listen(&mut self, mode: Mode, controls: &Controls) {
+        if mode == Mode::SplitScreen {
+            for (queue, moves) in self.queues.iter_mut().zip(&controls.shared) {
+                queue.extend(moves.inputs());
             }
-            _ => [controls.alone, empty_seat()],
+        } else {
+            self.queues[0].extend(controls.alone.inputs());
         }
+    }
+
+    fn inputs(&self, mode: Mode, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
+        let dealt = queues.each_mut().map(InputQueue::deal);
+        match mode {
+            Mode::Bot(_) | Mode::SplitScreen => dealt,
+            // A result won on the track stands, so this only spares the wait for the second car.
+            Mode::TimeTrial if self.states[1].car(0).status() == PlayerStatus::Finished => {
+                [dealt[0], QuantizedInput::RESIGN]
+            }
+            Mode::TimeTrial => [dealt[0], empty_seat()],
+        }
+    }
+
+    /// Plays the frame that is under way, if the clock has passed its end.
+    fn play_due_frame(&mut self, race: &mut LocalRace<RaceFrameRules>, mode: Mode) -> bool {
+        if f64::from(race.frame() + 1) >= self.now || race.is_over() {
+            return false;
+        }
+        let mut queues = std::mem::take(&mut self.queues);
+        race.advance(self.inputs(mode, &mut queues));
+        (self.queues, self.states) = (queues, [self.states[1], *race.state()]);
+        if let Some(bot) = &mut self.bot {
+            self.queues[1].push(bot.drive(race.state()));
+        }
+        let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
+        if let Some(ghost_ms) =
+            self.ghost.as_ref().and_then(|ghost| ghost.checkpoints_ms.get(reached))
+            && reached > before
+        {
+            let gap_ms = i64::from(race.state().clock_ms()) - i64::from(*ghost_ms);
+            debug!("behind the ghost by {gap_ms} ms");
+            self.ghost_gap_ms = Some(gap_ms);
+        }
+        true
     }
 
     /// Catches up with the clock, however slowly the window draws.
     fn advance(&mut self, elapsed_s: f32, mode: Mode, controls: &Controls) -> Option<Summary> {
         let mut race = self.race.take()?;
         self.now += f64::from(elapsed_s / FRAME_S);
-        while f64::from(race.frame()) < self.now && !race.is_over() {
-            race.advance(self.inputs(mode, controls));
-            self.states = [self.states[1], *race.state()];
-            let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
-            if let Some(ghost_ms) =
-                self.ghost.as_ref().and_then(|ghost| ghost.checkpoints_ms.get(reached))
-                && reached > before
-            {
-                let gap_ms = i64::from(race.state().clock_ms()) - i64::from(*ghost_ms);
-                debug!("behind the ghost by {gap_ms} ms");
-                self.ghost_gap_ms = Some(gap_ms);
-            }
-        }
+        // The frame that has been on the screen ends as it was shown, before the new moves count.
+        self.play_due_frame(&mut race, mode);
+        self.listen(mode, controls);
+        while self.play_due_frame(&mut race, mode) {}
         if race.is_over() {
             return Some(Summary::new(race.finish()));
         }
         self.race = Some(race);
         None
+    }
+
+    /// Ends with the frame that is under way, as the newest moves would have it.
+    fn clip(&self, mode: Mode) -> Clip {
+        let inputs = self.inputs(mode, &mut self.queues.clone());
+        let [before, newest] = self.states;
+        Clip::new([before, newest, self.rules.advance_one_frame(&newest, inputs)], self.now, 0.0)
     }
 }
 
@@ -207,7 +241,9 @@ pub fn stage_offline(
         Some(current) => (current, time.delta_secs() * speed),
         None => (offline.start_race(&folders, &records, &mut notices), 0.0),
     };
-    if let Some(mut summary) = current.advance(elapsed_s, mode, &controls) {
+    if !offline.paused
+        && let Some(mut summary) = current.advance(elapsed_s, mode, &controls)
+    {
         process.report(&summary.result);
         let drivers = if mode == Mode::SplitScreen { 0..2 } else { 0..1 };
         notices.or_report(summary.enter_laps(&mut records, drivers));
@@ -221,18 +257,14 @@ pub fn stage_offline(
 
     *stage = Stage {
         view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
+        confirmed: current.states[1],
         audience: Audience::Driver,
         solo: mode == Mode::TimeTrial,
         ghost: (current.ghost.as_ref())
             .map(|ghost| Clip::around(current.now, |frame| ghost.timeline.state_at(frame))),
         ghost_gap_ms: current.ghost_gap_ms,
         speed,
-        ..Stage::new(
-            current.run,
-            &current.rules,
-            &offline.names,
-            Clip::new(current.states, current.now, 0.0),
-        )
+        ..Stage::new(current.run, &current.rules, &offline.names, current.clip(mode))
     };
     if let Some(summary) = &mut offline.summary {
         summary.linger(&mut stage, elapsed_s);

@@ -1,5 +1,6 @@
 //! Racing another player: the window's side of a room.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -49,6 +50,8 @@ pub struct Online {
     pub in_menu: bool,
     thread: SessionThread<Racer>,
     input: QuantizedInput,
+    /// The moves that have been sent and that the snapshot does not show yet, oldest first.
+    unheard: VecDeque<QuantizedInput>,
     /// The number of the race on the stage.
     run: Option<(u32, RunId)>,
 }
@@ -79,6 +82,7 @@ impl Online {
             summary: None,
             in_menu: false,
             input: default(),
+            unheard: default(),
             run: None,
         }
     }
@@ -96,6 +100,13 @@ impl Online {
             | RoomCommand::StopWaiting => {}
         }
         self.thread.send(command);
+    }
+
+    fn drive(&mut self, input: QuantizedInput) {
+        if self.plan.bot.is_none() && std::mem::replace(&mut self.input, input) != input {
+            self.thread.send_unawaited(RoomCommand::Drive(input));
+            self.unheard.push_back(input);
+        }
     }
 
     /// Blocks until the server has answered or failed. For use before there is a window.
@@ -157,12 +168,14 @@ pub fn stage_online(
     time: Res<Time>,
 ) {
     let online = &mut *online;
-    let input = if online.in_menu { default() } else { controls.alone };
-    if std::mem::replace(&mut online.input, input) != input {
-        online.thread.send_unawaited(RoomCommand::Drive(input));
+    if online.in_menu {
+        online.drive(default());
+    } else {
+        controls.alone.inputs().for_each(|input| online.drive(input));
     }
     let report = online.thread.report();
     let before = std::mem::replace(&mut online.snapshot, report.snapshot);
+    online.unheard.drain(..(online.snapshot.moves_heard - before.moves_heard) as usize);
     let racing = online.snapshot.phase == Phase::Racing;
 
     if let Some(gone) = before.lobby.as_ref().filter(|_| online.snapshot.phase == Phase::Waiting) {
@@ -209,7 +222,8 @@ pub fn stage_online(
     if let (Some(race), Some((_, run))) = (&online.snapshot.race, online.run)
         && (racing || online.summary.is_some())
     {
-        let clip = race.clip.later(if racing { report.age } else { Duration::ZERO });
+        let age = if racing { report.age } else { Duration::ZERO };
+        let clip = race.present(age, online.unheard.iter().copied());
         *stage = Stage {
             confirmed: race.view.confirmed,
             view: View::Seat(race.view.seat),

@@ -1,16 +1,17 @@
 //! A player's end of an online room, as its thread runs it.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use slipframe_netcode::{
     Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView,
     Transfer,
 };
-use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules};
+use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
+use super::lookahead::ComingInputs;
 use super::thread::Connection;
 use crate::motion::{Clip, Playhead};
 
@@ -18,7 +19,7 @@ use crate::motion::{Clip, Playhead};
 const CLIP_FRAMES: u32 = 16;
 
 pub enum RoomCommand {
-    /// Holds the controls so, until the next one.
+    /// Moves the controls. Every move reaches a frame, however soon the next one follows.
     Drive(QuantizedInput),
     SetReady(bool),
     SetRules(Box<RaceFrameRules>),
@@ -36,6 +37,8 @@ pub struct RoomSnapshot {
     pub error: Option<ConnectError>,
     pub stats: NetStats,
     pub transfer: Option<Transfer>,
+    /// How many `Drive` commands have been obeyed.
+    pub moves_heard: u64,
     /// The race in progress, or the last moment of the one before.
     pub race: Option<Arc<RaceSnapshot>>,
 }
@@ -45,13 +48,24 @@ pub struct RaceSnapshot {
     pub number: u32,
     pub view: RaceView<RaceFrameRules>,
     pub names: [String; 2],
-    pub clip: Clip,
+    clip: Clip,
+    coming: ComingInputs,
+}
+
+impl RaceSnapshot {
+    /// The race as it is to be drawn `age` after this snapshot, given the moves made since.
+    pub fn present(&self, age: Duration, moves: impl IntoIterator<Item = QuantizedInput>) -> Clip {
+        let mut coming = self.coming.clone();
+        coming.queue.extend(moves);
+        self.clip.later(age).frame_ahead(|state| coming.advance(&self.view, state))
+    }
 }
 
 /// A peer with its driver, and whoever works its controls.
 pub struct Racer {
     peer: Peer<RaceFrameRules>,
-    input: QuantizedInput,
+    coming: ComingInputs,
+    moves_heard: u64,
     /// Makes the bot for a race, if a bot drives.
     make_bot: Option<Box<dyn Fn(&RaceFrameRules, usize) -> Bot + Send>>,
     bot: Option<Bot>,
@@ -67,7 +81,8 @@ impl Racer {
     pub fn new(peer: Peer<RaceFrameRules>, hosted: Option<Arc<Server>>) -> Self {
         Self {
             peer,
-            input: QuantizedInput::default(),
+            coming: ComingInputs::default(),
+            moves_heard: 0,
             make_bot: None,
             bot: None,
             driver: BevyDriver::default(),
@@ -93,7 +108,10 @@ impl Connection for Racer {
 
     fn obey(&mut self, command: RoomCommand) {
         match command {
-            RoomCommand::Drive(input) => self.input = input,
+            RoomCommand::Drive(input) => {
+                self.coming.queue.push(input);
+                self.moves_heard += 1;
+            }
             RoomCommand::SetReady(ready) => self.peer.set_ready(ready),
             RoomCommand::SetRules(rules) => self.peer.set_game(*rules),
             RoomCommand::SetInputDelay(delay) => self.peer.set_input_delay(delay),
@@ -105,12 +123,20 @@ impl Connection for Racer {
     }
 
     fn tick(&mut self, now: Instant) {
-        self.peer.tick(now, &mut self.driver, |rules, seat, state| match &self.make_bot {
-            Some(make) => self.bot.get_or_insert_with(|| make(rules, seat)).drive(state),
-            None => self.input,
-        });
+        let mut confirmed = self.coming.confirmed;
+        let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
+            if let Some(make) = &self.make_bot {
+                let bot = self.bot.get_or_insert_with(|| make(rules, seat));
+                self.coming.queue.push(bot.drive(state));
+            }
+            self.coming.read_on(state.frame())
+        };
+        self.peer
+            .tick_with_confirmed(now, &mut self.driver, controls, |frame| confirmed = frame.inputs);
+        self.coming.confirmed = confirmed;
         let (Some(view), Some(lobby)) = (self.peer.race(), self.peer.lobby()) else {
             self.bot = None;
+            self.coming.rest_between_races();
             self.races_over = self.race.as_ref().map_or(0, |race| race.number + 1);
             return;
         };
@@ -124,6 +150,7 @@ impl Connection for Racer {
             view,
             names: lobby.names,
             clip,
+            coming: self.coming.clone(),
         }));
     }
 
@@ -134,6 +161,7 @@ impl Connection for Racer {
             error: self.peer.error().cloned(),
             stats: self.peer.stats(),
             transfer: self.peer.transfer(),
+            moves_heard: self.moves_heard,
             race: self.race.clone(),
         }
     }
@@ -148,5 +176,47 @@ impl Connection for Racer {
 
     fn is_closed(&self) -> bool {
         self.peer.phase() == Phase::Closed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_netcode::PeerSettings;
+
+    use super::*;
+    use crate::fixtures::rules_for;
+
+    #[test]
+    fn the_picture_shows_a_move_after_just_the_input_delay_and_as_it_is_then_played() {
+        for delay in 0..3 {
+            let mut settings = PeerSettings::default();
+            settings.input_delay = InputDelay::Frames(delay);
+            let mut racers = Peer::pair(rules_for("oval", 1, false), [settings.clone(), settings])
+                .map(|peer| Racer::new(peer, None));
+            let mut now = Instant::now();
+            let mut run_to = |racers: &mut [Racer; 2], frame| loop {
+                now += Duration::from_millis(2);
+                for racer in &mut *racers {
+                    racer.obey(RoomCommand::SetReady(true));
+                    racer.tick(now);
+                }
+                if let Some(race) = racers[0].race.clone().filter(|race| race.view.frame >= frame) {
+                    return race;
+                }
+            };
+            let throttle = QuantizedInput::default().with_throttle(true);
+            let answer = 301 + u32::from(delay);
+            let mut race = run_to(&mut racers, 300);
+            // The thread has yet to hear of the move.
+            let mut shown = *race.present(Duration::from_millis(1), [throttle]).state();
+            racers[0].obey(RoomCommand::Drive(throttle));
+            while shown.frame() < answer {
+                assert!(!shown.car(0).is_accelerating(), "too soon at a delay of {delay}");
+                race = run_to(&mut racers, race.view.frame + 1);
+                shown = *race.present(Duration::from_millis(1), []).state();
+            }
+            assert!(race.view.frame == answer - 1 && shown.car(0).is_accelerating());
+            assert_eq!(run_to(&mut racers, answer).view.state, shown);
+        }
     }
 }

@@ -11,7 +11,7 @@ mod records_file;
 mod released_files;
 mod settings;
 
-pub use bindings::{Action, Bindings};
+pub use bindings::Action;
 pub use folders::Folders;
 pub use records::Records;
 pub use settings::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile};
