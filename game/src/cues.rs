@@ -4,11 +4,14 @@
 use bevy::prelude::*;
 use slipframe_rules::{Car, FRAMES_PER_SECOND, RaceState};
 
+use crate::motion::Presence;
 use crate::stage::{Audience, RunId, Stage};
 
 /// A rollback can move an event later. Once this many frames after its cue are confirmed without
 /// it, it never happened, and its number is free for the next.
 const FALSE_ALARM_FRAMES: u32 = 30;
+/// What happens in a longer leap, as when a suspended computer wakes, is old news.
+const LEAP_FRAMES: u32 = 45;
 
 #[derive(Message, Clone, Copy, Debug, PartialEq)]
 pub enum Cue {
@@ -30,7 +33,8 @@ pub enum CarCue {
     Lap,
 }
 
-fn counts(car: &Car) -> [(CarCue, u32); 7] {
+fn counts(car: &Car, confirmed: &Car) -> [(CarCue, u32); 7] {
+    let is_finish_unsure = car.finish_ms().is_some() && confirmed.finish_ms().is_none();
     let events = car.events();
     [
         (CarCue::Impact, events.impacts),
@@ -39,7 +43,7 @@ fn counts(car: &Car) -> [(CarCue, u32); 7] {
         (CarCue::Shot, events.shots),
         (CarCue::Hit, events.hits),
         (CarCue::Respawn, events.respawns),
-        (CarCue::Lap, car.laps_done()),
+        (CarCue::Lap, car.laps_done() - u32::from(is_finish_unsure)),
     ]
 }
 
@@ -60,14 +64,24 @@ pub struct CueTracker {
     marks: [[Mark; 7]; 2],
     seconds_to_start: Option<u32>,
     decided: bool,
+    last_frame: Option<u32>,
+    were_guessed: [bool; 2],
 }
 
 impl CueTracker {
-    fn cues(&mut self, state: &RaceState, confirmed: &RaceState) -> Vec<Cue> {
+    fn cues(&mut self, state: &RaceState, confirmed: &RaceState, guessed: [bool; 2]) -> Vec<Cue> {
         let mut cues = Vec::new();
+        let last_frame = self.last_frame.replace(state.frame());
+        let has_leapt = last_frame.is_some_and(|last| state.frame() > last + LEAP_FRAMES);
+        let were_guessed = std::mem::replace(&mut self.were_guessed, guessed);
         for (seat, marks) in self.marks.iter_mut().enumerate() {
-            for ((cue, count), mark) in counts(state.car(seat)).into_iter().zip(marks) {
-                if count > mark.count {
+            // The truth that replaces a guess brings a whole outage's events with it.
+            let is_silent = has_leapt || guessed[seat] || were_guessed[seat];
+            let counts = counts(state.car(seat), confirmed.car(seat));
+            for ((cue, count), mark) in counts.into_iter().zip(marks) {
+                if is_silent {
+                    mark.count = count;
+                } else if count > mark.count {
                     *mark = Mark { count, frame: state.frame() };
                     cues.push(Cue::Car(seat, cue));
                 } else if confirmed.frame() > mark.frame + FALSE_ALARM_FRAMES {
@@ -97,7 +111,8 @@ pub fn give_cues(
     if fresh {
         *tracker = CueTracker::default();
     }
-    let mut cues = tracker.cues(stage.state(), &stage.confirmed);
+    let guessed = [0, 1].map(|seat| stage.presence(seat) == Presence::Guessed);
+    let mut cues = tracker.cues(stage.state(), &stage.confirmed, guessed);
     // A run that starts in mid-race, after a seek or for a late spectator, skips what came before.
     cues.retain(|cue| match cue {
         Cue::Count => true,
@@ -120,14 +135,16 @@ mod tests {
     use crate::fixtures::{bot_race, rules_for};
 
     const RESPAWN: Cue = Cue::Car(0, CarCue::Respawn);
+    const KNOWN: [bool; 2] = [false; 2];
 
     #[test]
     fn frames_that_a_rollback_repeats_give_no_second_cue() {
         let states = bot_race(&rules_for("oval", 2, true), 1).0;
         let cues_over = |frames: Vec<usize>| {
             let mut tracker = CueTracker::default();
-            let cues =
-                |frame: usize| tracker.cues(&states[frame], &states[frame.saturating_sub(12)]);
+            let cues = |frame: usize| {
+                tracker.cues(&states[frame], &states[frame.saturating_sub(12)], KNOWN)
+            };
             frames.into_iter().flat_map(cues).collect::<Vec<_>>()
         };
         let straight = cues_over((0..states.len()).collect());
@@ -145,8 +162,26 @@ mod tests {
         let finish = states.iter().position(is_decided).unwrap();
         let won = Cue::Decided(states[finish].winner());
         let mut tracker = CueTracker::default();
-        assert!(!tracker.cues(&states[finish], &states[finish - 1]).contains(&won));
-        assert!(tracker.cues(&states[finish], &states[finish]).contains(&won));
+        let lap = Cue::Car(states[finish].winner().unwrap(), CarCue::Lap);
+        let predicted = tracker.cues(&states[finish], &states[finish - 1], KNOWN);
+        assert!(!predicted.contains(&won) && !predicted.contains(&lap));
+        assert_eq!(tracker.cues(&states[finish], &states[finish], KNOWN), [lap, won]);
+    }
+
+    #[test]
+    fn a_guessed_car_is_silent_and_so_is_a_leap() {
+        let states = bot_race(&rules_for("oval", 3, true), 1).0;
+        let mut tracker = CueTracker::default();
+        let mut seats_heard = |frames: std::ops::Range<usize>, guessed| {
+            let cues =
+                frames.flat_map(|frame| tracker.cues(&states[frame], &states[frame], guessed));
+            let cues: Vec<_> = cues.collect();
+            [0, 1].map(|seat| cues.iter().any(|cue| matches!(cue, Cue::Car(by, _) if *by == seat)))
+        };
+        assert_eq!(seats_heard(0..900, [false, true]), [true, false]);
+        assert!(!seats_heard(930..931, KNOWN)[1]);
+        assert_eq!(seats_heard(1500..1501, KNOWN), [false; 2]);
+        assert_eq!(seats_heard(1501..states.len(), KNOWN), [true; 2]);
     }
 
     #[test]
@@ -160,10 +195,10 @@ mod tests {
             )
         };
         let mut tracker = CueTracker::default();
-        assert!(tracker.cues(&respawned(300), &states[295]).contains(&RESPAWN));
-        tracker.cues(&states[302], &states[297]);
-        assert!(!tracker.cues(&respawned(305), &states[300]).contains(&RESPAWN));
-        tracker.cues(&states[400], &states[395]);
-        assert!(tracker.cues(&respawned(401), &states[396]).contains(&RESPAWN));
+        assert!(tracker.cues(&respawned(300), &states[295], KNOWN).contains(&RESPAWN));
+        tracker.cues(&states[302], &states[297], KNOWN);
+        assert!(!tracker.cues(&respawned(305), &states[300], KNOWN).contains(&RESPAWN));
+        tracker.cues(&states[400], &states[395], KNOWN);
+        assert!(tracker.cues(&respawned(401), &states[396], KNOWN).contains(&RESPAWN));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use bevy::prelude::*;
 use slipframe_rules::{Car, RaceFrameRules, RaceState};
 
-use crate::motion::{Clip, number};
+use crate::motion::{Clip, Presence, number};
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
 
@@ -96,6 +96,15 @@ impl Stage {
     /// The seats that have a car in them.
     pub fn seats(&self) -> std::ops::Range<usize> {
         0..if self.solo { 1 } else { 2 }
+    }
+
+    /// While the cars drive apart, the one that the camera is not on is a ghost.
+    pub fn presence(&self, seat: usize) -> Presence {
+        match self.audience {
+            _ if !self.state().is_apart() || self.view == View::Seat(seat) => Presence::Solid,
+            Audience::Spectator => Presence::Apart,
+            Audience::Driver | Audience::Nobody => Presence::Guessed,
+        }
     }
 
     pub fn camera_name(&self) -> &str {

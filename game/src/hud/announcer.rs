@@ -64,6 +64,8 @@ fn banner(stage: &Stage, seat: usize) -> Option<Element> {
     } else if car.is_wrong_way() {
         ("WRONG WAY".to_owned(), BAD, String::new())
     } else if let Some(frames) = stage.confirmed.time_limit_frames() {
+        // In an outage the confirmed frames stand still, and the clock does not.
+        let frames = frames.saturating_sub(state.frame().saturating_sub(stage.confirmed.frame()));
         let words = format!(
             "{} has won. {} s left to finish",
             stage.names[1 - seat],

@@ -4,8 +4,9 @@ use bevy::prelude::*;
 
 use super::card::card;
 use crate::motion::{FRAME_S, number};
+use crate::scene::Poses;
 use crate::stage::{Audience, Stage, View};
-use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, SEATS, TEXT};
+use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, MUTED, SEATS, TEXT};
 use crate::ui::{Element, column, heading, row, text};
 use crate::words;
 
@@ -16,11 +17,15 @@ fn line(label: &str, value: Element) -> Element {
 }
 
 /// Position, lap, and the gap to the other car or the ghost.
-pub fn standing(stage: &Stage, seat: usize) -> Element {
+pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
     let (state, laps) = (stage.state(), u32::from(stage.rules.options().laps));
     let leads = state.position(seat) == 1;
-    let (place, suffix) = if leads { ("1", "st") } else { ("2", "nd") };
-    let color = if leads { ACCENT } else { TEXT };
+    let is_guess = poses.cars[1 - seat].is_guess;
+    let (place, suffix, color) = match leads {
+        _ if is_guess => ("?", "", MUTED),
+        true => ("1", "st", ACCENT),
+        false => ("2", "nd", TEXT),
+    };
     let position = row()
         .width(62.0)
         .align(AlignItems::Start)
@@ -35,7 +40,10 @@ pub fn standing(stage: &Stage, seat: usize) -> Element {
     let gap =
         if stage.solo { stage.ghost_gap_ms.map(|ms| ("GHOST", ms)) } else { Some(("GAP", gap_ms)) };
     let gap = gap.map(|(label, ms)| {
-        line(label, heading(words::gap(ms), 20.0).color(if ms > 0 { BAD } else { GOOD }))
+        let color = if ms > 0 { BAD } else { GOOD };
+        let (gap, color) =
+            if is_guess { (words::optional_time(None), MUTED) } else { (words::gap(ms), color) };
+        line(label, heading(gap, 20.0).color(color))
     });
     let named = stage.audience == Audience::Spectator || stage.view == View::Split;
     let name = named.then(|| heading(&stage.names[seat], 16.0).color(SEATS[seat]));

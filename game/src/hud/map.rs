@@ -143,7 +143,7 @@ impl Map {
             .map(|pose| dot(pose.position, TEXT))
             .map(|(dot, at)| dot.round(7.0).pinned(at));
         let cars = stage.seats().rev().map(|seat| {
-            let (dot, at) = dot(poses.cars[seat].position, SEATS[seat]);
+            let (dot, at) = dot(poses.cars[seat].pose.position, SEATS[seat]);
             if seat == 0 { dot.round(7.0) } else { dot.turned(std::f32::consts::FRAC_PI_4) }
                 .pinned(at)
         });

@@ -1,6 +1,7 @@
 //! What is written over the race.
 
 mod announcer;
+mod apart;
 mod card;
 mod gauges;
 mod map;
@@ -56,10 +57,11 @@ fn draw_hud(
         column()
             .grow()
             .child(markers(&stage, &poses, view, &map.pointer))
-            .child(gauges::standing(&stage, view.seat).corner(MARGIN, MARGIN))
+            .child(gauges::standing(&stage, &poses, view.seat).corner(MARGIN, MARGIN))
             .child(gauges::times(&stage, view.seat).corner(-MARGIN, MARGIN))
             .child(gauges::dashboard(&stage, view.seat).corner(-MARGIN, floor))
             .child(card().pad(8.0, 8.0).child(map.with_cars(&stage, &poses)).corner(MARGIN, floor))
+            .children(apart::notice(&stage, &poses))
             .child(announcer::announce(&stage, view.seat, &settings, ui.prefers_gamepad))
     };
     let mut pictures: Vec<_> = views.0.iter().map(picture).collect();
@@ -75,7 +77,7 @@ fn markers(stage: &Stage, poses: &Poses, view: &CameraView, pointer: &Handle<Ima
         (stage.audience == Audience::Spectator, stage.state().clock_ms() == 0);
     let labelled = |seat: &usize| !stage.solo && (*seat != view.seat || spectating || on_grid);
     let marker = |seat: usize| {
-        let position = poses.cars[seat].position;
+        let position = poses.cars[seat].pose.position;
         if view.sight().contains(position) {
             let name = if seat == view.seat && !spectating {
                 heading("YOU", 20.0)
@@ -83,7 +85,7 @@ fn markers(stage: &Stage, poses: &Poses, view: &CameraView, pointer: &Handle<Ima
                 heading(&stage.names[seat], 13.0)
             };
             // The tags of two cars that are side by side go to opposite sides.
-            let other = poses.cars[1 - seat].position;
+            let other = poses.cars[1 - seat].pose.position;
             let below = position.distance(other) < 9.0 && position.y - other.y < 0.5 - seat as f32;
             let at = view
                 .project(position + vec2(0.0, if below { -TAG_OFFSET_M } else { TAG_OFFSET_M }));
@@ -99,7 +101,7 @@ fn markers(stage: &Stage, poses: &Poses, view: &CameraView, pointer: &Handle<Ima
         let towards = (position - view.sight().center()) * vec2(1.0, -1.0);
         let arrow = image(pointer).color(SEATS[seat]).size(72.0, 72.0).turned(towards.to_angle());
         let distance =
-            heading(format!("{:.0}", position.distance(poses.cars[view.seat].position)), 15.0)
+            heading(format!("{:.0}", position.distance(poses.cars[view.seat].pose.position)), 15.0)
                 .color(INK);
         column().cover().child(arrow.pinned(at)).child(distance.pinned(at))
     };

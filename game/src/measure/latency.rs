@@ -87,7 +87,7 @@ pub fn latencies(input_delay: Option<u8>, presses: usize) -> anyhow::Result<Late
         .insert_resource(trial.clone())
         .init_resource::<RenderedCar>()
         .add_systems(ExtractSchedule, |poses: Extract<Res<Poses>>, mut car: ResMut<RenderedCar>| {
-            car.0 = poses.cars[0].position;
+            car.0 = poses.cars[0].pose.position;
         })
         .add_systems(Render, note_presented.after(render_system).in_set(RenderSystems::Render));
     app.run();

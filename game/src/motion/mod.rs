@@ -3,11 +3,15 @@
 //! This is plain maths with no Bevy in it, and nothing here feeds back into the rules.
 
 mod clip;
+mod follower;
+mod glide;
 mod pose;
+mod road;
 mod smoothing;
 mod trail;
 
 pub use clip::{Clip, Playhead};
+pub use follower::{Follower, Presence, Sighting};
 pub use pose::{FRAME_S, Pose, number, vector};
 pub use smoothing::Smoother;
 

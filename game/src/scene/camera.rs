@@ -82,9 +82,9 @@ impl CameraView {
         covered: bool,
         elapsed_s: f32,
     ) -> Self {
-        let pose = &poses.cars[seat];
+        let pose = &poses.cars[seat].pose;
         let (mut lead, mut reach) = follow(pose);
-        let to_middle = (poses.cars[1 - seat].position - pose.position) / 2.0;
+        let to_middle = (poses.cars[1 - seat].pose.position - pose.position) / 2.0;
         if stage.audience == Audience::Spectator {
             // Only a driver needs to see that far, and a spectator's controls cover the bottom edge.
             lead *= 0.4;

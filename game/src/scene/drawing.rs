@@ -24,13 +24,17 @@ impl Layer {
     }
 }
 
-/// The one material: meshes bring their own colours.
+/// A plain material: meshes bring their own colours. All share one, but for what fades.
 #[derive(Resource)]
 pub struct Paint(Handle<ColorMaterial>);
 
+pub fn plain_material() -> ColorMaterial {
+    ColorMaterial { alpha_mode: AlphaMode2d::Blend, ..default() }
+}
+
 impl FromWorld for Paint {
     fn from_world(world: &mut World) -> Self {
-        Self(world.add_asset(ColorMaterial { alpha_mode: AlphaMode2d::Blend, ..default() }))
+        Self(world.add_asset(plain_material()))
     }
 }
 

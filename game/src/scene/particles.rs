@@ -213,8 +213,10 @@ pub(super) fn draw_particles(
     let (elapsed_s, track) = (time.delta_secs() * stage.speed, stage.rules.track());
     particles.age(elapsed_s);
     for cue in cues.read() {
-        if let Cue::Car(seat, cue) = *cue {
-            particles.burst(cue, stage.car(seat), &poses.cars[seat], poses.levels[seat]);
+        if let Cue::Car(seat, cue) = *cue
+            && !poses.cars[seat].is_guess
+        {
+            particles.burst(cue, stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
         }
     }
     particles.puffs_owed += elapsed_s.min(0.2) * PUFFS_PER_SECOND;
@@ -222,8 +224,14 @@ pub(super) fn draw_particles(
         particles.puffs_owed -= 1.0;
         let (ago_s, dust) =
             (particles.puffs_owed / PUFFS_PER_SECOND, Landscape::of(track).run_off.lighter(0.12));
-        for seat in stage.seats().filter(|_| !stage.state().is_over()) {
-            particles.puff(stage.car(seat), &poses.cars[seat], poses.levels[seat], dust, ago_s);
+        for seat in poses.known_seats(&stage).filter(|_| !stage.state().is_over()) {
+            particles.puff(
+                stage.car(seat),
+                &poses.cars[seat].pose,
+                poses.levels[seat],
+                dust,
+                ago_s,
+            );
         }
     }
 
@@ -232,12 +240,12 @@ pub(super) fn draw_particles(
         .all
         .iter()
         .for_each(|particle| particle.paint(&mut painted[usize::from(particle.level)]));
-    for seat in stage.seats().filter(|_| !stage.state().is_over()) {
+    for seat in poses.known_seats(&stage).filter(|_| !stage.state().is_over()) {
         let car = stage.car(seat);
         paint_car_lights(
             &mut painted[usize::from(poses.levels[seat])],
             car,
-            &poses.cars[seat],
+            &poses.cars[seat].pose,
             seat,
             stage.state().frame(),
         );

@@ -4,18 +4,25 @@ use bevy::prelude::*;
 use slipframe_rules::Track;
 
 use super::options::ViewOptions;
-use crate::motion::{Pose, Smoother};
+use crate::motion::{Follower, Pose, Sighting};
 use crate::stage::{RunId, Stage};
 
 /// Where the cars are drawn this frame.
 #[derive(Resource, Default)]
 pub struct Poses {
-    pub cars: [Pose; 2],
+    pub cars: [Sighting; 2],
     pub ghost: Option<Pose>,
     /// The level that each car is drawn on.
     pub(super) levels: [u8; 2],
-    smoothers: [Smoother; 2],
+    followers: [Follower; 2],
     run: Option<RunId>,
+}
+
+impl Poses {
+    /// The seats whose cars are known to be where they are drawn.
+    pub(super) fn known_seats(&self, stage: &Stage) -> impl Iterator<Item = usize> {
+        stage.seats().filter(|seat| !self.cars[*seat].is_guess)
+    }
 }
 
 /// A car counts as on a bridge from a little before it, or the deck would hide its nose.
@@ -34,15 +41,18 @@ pub(super) fn pose_cars(
     time: Res<Time<Real>>,
 ) {
     if poses.run.replace(stage.run) != Some(stage.run) {
-        poses.smoothers = default();
+        poses.followers = default();
     }
     let track = stage.rules.track();
     for seat in 0..2 {
-        let (trail, car) = (stage.clip.trail(seat), stage.car(seat));
-        let smoothed = poses.smoothers[seat].follow(&trail, time.delta_secs());
-        poses.cars[seat] =
-            if options.smoothing { smoothed } else { trail.pose() }.confined(track, car);
-        poses.levels[seat] = level_near(track, car.gate());
+        let (follower, presence) = (&mut poses.followers[seat], stage.presence(seat));
+        let mut seen = follower.follow(track, &stage.clip, seat, presence, time.delta_secs());
+        if !options.smoothing {
+            let car = stage.car(seat);
+            (seen.pose, seen.gate) =
+                (stage.clip.trail(seat).pose().confined(track, car), car.gate());
+        }
+        (poses.cars[seat], poses.levels[seat]) = (seen, level_near(track, seen.gate));
     }
     poses.ghost = stage
         .ghost

@@ -65,16 +65,20 @@ pub(super) fn leave_skid_marks(
     for seat in stage.seats() {
         let (car, level) = (stage.car(seat), poses.levels[seat]);
         let color = match car.surface() {
-            Surface::RunOff => Color::srgba(0.25, 0.18, 0.1, 0.3),
-            _ if tyre_slide(car) > 0.15 => Color::srgba(0.02, 0.02, 0.03, 0.65 * tyre_slide(car)),
-            _ => {
-                ends[seat] = [None; 2];
-                continue;
+            _ if poses.cars[seat].is_guess => None,
+            Surface::RunOff => Some(Color::srgba(0.25, 0.18, 0.1, 0.3)),
+            _ if tyre_slide(car) > 0.15 => {
+                Some(Color::srgba(0.02, 0.02, 0.03, 0.65 * tyre_slide(car)))
             }
+            _ => None,
+        };
+        let Some(color) = color else {
+            ends[seat] = [None; 2];
+            continue;
         };
         let tyres = ends[seat].iter_mut().zip(car_art::REAR_WHEELS);
         let mut new: Vec<_> = tyres
-            .filter_map(|(end, hub)| extend(end, poses.cars[seat].point(hub), color))
+            .filter_map(|(end, hub)| extend(end, poses.cars[seat].pose.point(hub), color))
             .collect();
         if new.is_empty() {
             continue;

@@ -6,13 +6,13 @@ use slipframe_rules::RaceFrameRules;
 
 use super::pages::{remark, show_dialog};
 use super::race_picker::RacePicker;
-use super::settings::input_delay_choice;
+use super::settings::{input_delay_choice, outage_choice};
 use crate::hud::connection_quality;
 use crate::notices::Notices;
 use crate::session::online::Online;
 use crate::session::racer::RoomCommand;
-use crate::storage::MAX_NAME_CHARACTERS;
-use crate::theme::{GOOD, MUTED, ROW, SEATS};
+use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::theme::{ACCENT, GOOD, MUTED, ROW, SEATS};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
@@ -23,6 +23,7 @@ pub(super) fn lobby_page(
     lobby: &LobbyView<RaceFrameRules>,
     picker: &mut RacePicker,
     notices: &mut Notices,
+    saved: &mut Settings,
 ) -> bool {
     ui.page("lobby");
     let mut settings = online.plan.settings.clone();
@@ -44,6 +45,12 @@ pub(super) fn lobby_page(
     }
     if input_delay_choice(ui, &mut settings.input_delay) {
         online.send(RoomCommand::SetInputDelay(settings.input_delay));
+    }
+    // A change shows in the lobby's view only from the next frame.
+    let is_overruled = settings.play_apart && !lobby.play_apart;
+    if outage_choice(ui, &mut settings.play_apart) {
+        saved.play_apart = settings.play_apart;
+        online.send(RoomCommand::SetPlayApart(settings.play_apart));
     }
     let leave = ui.back("Leave the room");
 
@@ -71,6 +78,13 @@ pub(super) fn lobby_page(
         .child(picker.preview(&lobby.game));
     let advice = if let Some(transfer) = online.snapshot.transfer {
         remark(words::transfer(transfer))
+    } else if is_overruled {
+        let cause = if lobby.max_rollback == 0 {
+            "The race is in lockstep"
+        } else {
+            "Your rival chose to wait"
+        };
+        remark(format!("{cause}, so an outage will freeze the race for both of you.")).color(ACCENT)
     } else if is_host {
         picker.where_tracks_go()
     } else {

@@ -5,6 +5,7 @@ mod lobby;
 mod notices;
 mod offline;
 mod online_menu;
+mod outage;
 mod pages;
 mod race_picker;
 mod replays;

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::Outcome;
+use slipframe_rules::FRAMES_PER_SECOND;
 
 use super::pages::{remark, show_dialog};
 use crate::navigation::{Navigator, Screen};
@@ -64,11 +65,13 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         .child(table(summary, &names[..if solo { 1 } else { 2 }]).grow())
         .child(side);
     let rules = result.replay.game();
-    let race = text(
-        format!("{}, {}", rules.track().name(), words::count(rules.options().laps, "lap")),
-        18.0,
-    )
-    .muted();
+    let mut race =
+        format!("{}, {}", rules.track().name(), words::count(rules.options().laps, "lap"));
+    if summary.apart_frames > 0 {
+        let tenths = (summary.apart_frames * 10).div_ceil(FRAMES_PER_SECOND);
+        race += &format!(" · {}.{} s driven apart", tenths / 10, tenths % 10);
+    }
+    let race = text(race, 18.0).muted();
     show_dialog(
         ui,
         panel(&title)

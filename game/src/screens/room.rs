@@ -9,15 +9,15 @@ use slipframe_signaling::DEFAULT_PORT;
 
 use super::pages::{MENU_WIDTH, Recovery, drawing, paragraph, problem_page, remark, show_menu};
 use super::race_picker::RacePicker;
-use super::{lobby, results};
+use super::{lobby, outage, results};
 use crate::hud::Overlay;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::session::online::{Online, RoomPlan, is_same_race};
 use crate::session::racer::{RoomCommand, RoomSnapshot};
-use crate::storage::MAX_NAME_CHARACTERS;
-use crate::theme::{ACCENT, BAD, PANEL, ROW};
+use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::theme::{ACCENT, ROW};
 use crate::ui::{Element, MenuInput, Ui, column, heading, panel, text};
 use crate::words;
 
@@ -47,6 +47,7 @@ fn room_screen(
     mut overlay: ResMut<Overlay>,
     mut picker: RacePicker,
     mut last: ResMut<LastPhase>,
+    mut settings: ResMut<Settings>,
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
     let RoomSnapshot { phase, lobby, error, .. } = online.snapshot.clone();
@@ -74,9 +75,14 @@ fn room_screen(
         (_, lobby) if online.summary.is_some() => {
             results_page(&mut ui, &mut navigator, &mut online, lobby, error)
         }
-        (Phase::Lobby, Some(lobby)) => {
-            lobby::lobby_page(&mut ui, &mut online, &lobby, &mut picker, &mut notices)
-        }
+        (Phase::Lobby, Some(lobby)) => lobby::lobby_page(
+            &mut ui,
+            &mut online,
+            &lobby,
+            &mut picker,
+            &mut notices,
+            &mut settings,
+        ),
         (Phase::Closed, _) => {
             let title = if error == Some(ConnectError::OpponentLeft) {
                 "The room has closed"
@@ -206,22 +212,7 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
     } else {
         online.in_menu = ui.take_pause();
         if let Some(left) = online.outage() {
-            let card =
-                column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL).edge(2.0, BAD);
-            let (seconds, key) = (left.as_secs() + 1, ui.cap("Esc", "Start"));
-            let (title, outlook, action) = if online.is_deserted() {
-                let ending = if online.is_decided() { "The race ends" } else { "You win" };
-                let outlook = format!("{ending} in {seconds} s unless they come back.");
-                ("Your rival has dropped out", outlook, "stop waiting")
-            } else {
-                let outlook = format!("Reconnecting. The race ends in {seconds} s if that fails.");
-                ("The connection is interrupted", outlook, "leave")
-            };
-            let card = card
-                .child(heading(title, 28.0))
-                .child(text(outlook, 19.0))
-                .child(text(format!("Press {key} to {action}."), 15.0).muted());
-            ui.show(card.pinned(vec2(0.5, 0.42)));
+            outage::show(ui, online, left);
         }
     }
     leave

@@ -28,6 +28,11 @@ pub(super) fn input_delay_choice(ui: &mut Ui, delay: &mut InputDelay) -> bool {
     })
 }
 
+pub(super) fn outage_choice(ui: &mut Ui, play_apart: &mut bool) -> bool {
+    let name = |apart| if apart { "Drive on" } else { "Wait" }.to_owned();
+    ui.choice("In an outage", play_apart, &[true, false], name)
+}
+
 fn settings_screen(
     mut ui: ResMut<Ui>,
     mut navigator: Navigator,
@@ -39,6 +44,7 @@ fn settings_screen(
     ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
     ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
     input_delay_choice(&mut ui, &mut settings.input_delay);
+    outage_choice(&mut ui, &mut settings.play_apart);
     ui.choice("Quick match ping", &mut settings.max_ping_ms, &PING_LIMITS_MS, |ms| {
         format!("up to {ms} ms")
     });

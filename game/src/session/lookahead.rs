@@ -46,6 +46,8 @@ impl ComingInputs {
             None if read_on >= Some(race.frame) => self.queue.deal(),
             None => QuantizedInput::default(),
         };
+        // The netcode marks an input only as it reads it.
+        inputs[race.seat] = inputs[race.seat].with_apart(state.is_apart());
         race.game.advance_one_frame(state, inputs)
     }
 }

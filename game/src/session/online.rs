@@ -92,6 +92,7 @@ impl Online {
         match &command {
             RoomCommand::SetRules(chosen) => rules.clone_from(chosen),
             RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
+            RoomCommand::SetPlayApart(apart) => settings.play_apart = *apart,
             RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
             RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
             RoomCommand::Drive(_)
@@ -122,6 +123,11 @@ impl Online {
     /// While the link is silent, the time left before the race ends.
     pub fn outage(&self) -> Option<Duration> {
         self.snapshot.race.as_ref()?.view.outage
+    }
+
+    /// Whether the race goes on through an outage.
+    pub fn plays_apart(&self) -> bool {
+        self.snapshot.race.as_ref().is_some_and(|race| race.view.play_apart)
     }
 
     /// Whether leaving now would cost nothing, since the server has seen the other player go.
@@ -183,7 +189,7 @@ pub fn stage_online(
         notices.tell(&format!("{name} has gone. The room stays open."));
     }
     if let Some(lobby) = &online.snapshot.lobby
-        && before.lobby.is_none_or(|before| !is_same_race(&before.game, &lobby.game))
+        && before.lobby.as_ref().is_none_or(|before| !is_same_race(&before.game, &lobby.game))
     {
         debug!(
             "lobby: {:?}, {}",
@@ -204,6 +210,13 @@ pub fn stage_online(
         (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
         navigator.back_to(Screen::Room);
+    }
+    let is_apart =
+        |room: &RoomSnapshot| room.race.as_ref().is_some_and(|race| race.view.state.is_apart());
+    match (is_apart(&before), is_apart(&online.snapshot)) {
+        (false, true) => debug!("the cars drive apart"),
+        (true, false) => debug!("the cars are together again"),
+        _ => {}
     }
     for result in report.results {
         if let Some(seat) = result.outcome.winner() {

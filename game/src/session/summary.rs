@@ -15,6 +15,7 @@ const FINISH_LINGERS_S: f32 = 1.5;
 pub struct Summary {
     pub result: RaceResult<RaceFrameRules>,
     pub lap_times_ms: [Vec<u32>; 2],
+    pub apart_frames: u32,
     pub good_news: Vec<String>,
     age_s: f32,
 }
@@ -23,6 +24,7 @@ impl Summary {
     pub fn new(result: RaceResult<RaceFrameRules>) -> Self {
         Self {
             lap_times_ms: racing::lap_times_ms(&result.replay),
+            apart_frames: result.replay.apart_frames(),
             result,
             good_news: Vec::new(),
             age_s: 0.0,

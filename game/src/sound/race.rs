@@ -17,11 +17,12 @@ const TOP_GEAR: f32 = 3.0;
 const EARSHOT_M: f32 = 18.0;
 
 fn loudness(seat: usize, stage: &Stage, poses: &Poses, views: &CameraViews) -> f32 {
-    if stage.audience == Audience::Nobody || stage.speed == 0.0 || !stage.seats().contains(&seat) {
+    let is_there = stage.seats().contains(&seat) && !poses.cars[seat].is_guess;
+    if stage.audience == Audience::Nobody || stage.speed == 0.0 || !is_there {
         return 0.0;
     }
     let heard_from = |ear: usize| {
-        let distance = poses.cars[ear].position.distance(poses.cars[seat].position);
+        let distance = poses.cars[ear].pose.position.distance(poses.cars[seat].pose.position);
         if ear == seat { 1.0 } else { 0.7 / (1.0 + (distance / EARSHOT_M).powi(2)) }
     };
     views.0.iter().map(|view| heard_from(view.seat)).fold(0.0, f32::max)
@@ -39,7 +40,7 @@ pub(super) fn voice_cars(
     views: Res<CameraViews>,
 ) {
     speaker.synth().cars = [0, 1].map(|seat| {
-        let (car, speed) = (stage.car(seat), poses.cars[seat].velocity.length());
+        let (car, speed) = (stage.car(seat), poses.cars[seat].pose.velocity.length());
         let (squeal, roughness) = match car.surface() {
             Surface::Asphalt => (tyre_slide(car), 0.0),
             Surface::Kerb => (tyre_slide(car), 0.5),

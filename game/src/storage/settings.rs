@@ -24,6 +24,10 @@ pub struct Settings {
     pub server: String,
     #[serde(serialize_with = "write_delay", deserialize_with = "read_delay")]
     pub input_delay: InputDelay,
+    /// Drive on through an outage. Left out while true, for earlier releases to read.
+    #[serde(rename = "outage", skip_serializing_if = "Clone::clone")]
+    #[serde(serialize_with = "write_outage", deserialize_with = "read_outage")]
+    pub play_apart: bool,
     /// Quick match passes over anyone with a longer round trip.
     pub max_ping_ms: u32,
     /// Race and watch through the server only. Left out while false, for the first release to read.
@@ -46,6 +50,7 @@ impl Default for Settings {
             name: "Player".to_owned(),
             server: "localhost".to_owned(),
             input_delay: InputDelay::Auto,
+            play_apart: true,
             max_ping_ms: 200,
             hide_address: false,
             volume: 70,
@@ -97,7 +102,7 @@ impl Settings {
     pub fn for_peer(&self, folders: &Folders) -> PeerSettings {
         let mut peer = PeerSettings::default();
         peer.name = self.player_name();
-        peer.input_delay = self.input_delay;
+        (peer.input_delay, peer.play_apart) = (self.input_delay, self.play_apart);
         (peer.path, peer.keep_room) = (self.path(), true);
         peer.recording = Recording::Folder(folders.replays());
         peer
@@ -137,6 +142,18 @@ fn read_delay<'de, D: Deserializer<'de>>(deserializer: D) -> Result<InputDelay, 
     let value = toml::Value::deserialize(deserializer)?;
     let text = value.as_str().map_or_else(|| value.to_string(), str::to_lowercase);
     text.parse().map_err(D::Error::custom)
+}
+
+fn write_outage<S: Serializer>(play_apart: &bool, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(if *play_apart { "drive" } else { "wait" })
+}
+
+fn read_outage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    match String::deserialize(deserializer)?.to_lowercase().as_str() {
+        "drive" => Ok(true),
+        "wait" => Ok(false),
+        _ => Err(D::Error::custom("use \"drive\" or \"wait\"")),
+    }
 }
 
 #[derive(Resource)]
@@ -205,7 +222,7 @@ mod tests {
         let (folder, mut file, mut settings) = open("");
         settings.name = "Zoë \"Z\"".to_owned();
         settings.server = "wss://example.org".to_owned();
-        settings.input_delay = InputDelay::Frames(3);
+        (settings.input_delay, settings.play_apart) = (InputDelay::Frames(3), false);
         (settings.volume, settings.fullscreen, settings.max_ping_ms) = (5, true, 60);
         settings.right_keys.bind(Action::Fire, KeyCode::Numpad0);
         settings.gamepad.bind(Action::Boost, GamepadButton::West);
@@ -225,6 +242,15 @@ mod tests {
     }
 
     #[test]
+    fn the_outage_key_is_written_only_for_waiting() {
+        assert!(open("").2.play_apart && !open("Outage = 'WAIT'").2.play_apart);
+        let (_folder, mut file, mut settings) = open("outage = 'drive'");
+        settings.volume = 1;
+        file.save_changes(&settings).unwrap();
+        assert!(!std::fs::read_to_string(&file.path).unwrap().contains("outage"));
+    }
+
+    #[test]
     fn a_broken_file_is_reported_and_kept() {
         for (text, cause) in [
             ("name = \"Ada\"\nvolume = = 3", "line 2"),
@@ -233,6 +259,7 @@ mod tests {
             ("volum = 3", "volum"),
             ("version = 2", "not 2"),
             ("input_delay = 200", "input_delay"),
+            ("outage = \"stop\"", "outage"),
             ("volume = 1\nVolume = 2", "twice"),
             ("[gamepad]\nboost = \"Nitro\"", "Nitro"),
         ] {
