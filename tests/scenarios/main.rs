@@ -30,6 +30,7 @@ mod synctest;
 mod turn;
 mod window_demo;
 mod window_online_menus;
+mod window_outage;
 mod window_race;
 mod window_replay;
 mod window_settings;

@@ -6,9 +6,12 @@ use super::pose::Pose;
 use super::trail::{Trail, shortest_turn};
 
 /// How long a correction takes to vanish.
-const BLEND_S: f32 = 0.2;
-/// In a stall a car coasts as far as this much time would have taken it. It is half of `BLEND_S`,
-/// so that paying the distance back afterwards never moves the car backwards.
+const BLEND_S: f32 = 0.3;
+/// How much of the old velocity a correction keeps at first. More means smaller jumps, but a longer
+/// way to slide back.
+const VELOCITY_KEPT: f32 = 0.87;
+/// In a stall a car coasts as far as this much time would have taken it. It is well under
+/// `BLEND_S`, so that paying the distance back afterwards never moves the car backwards.
 const COAST_S: f32 = 0.1;
 
 /// Follows one car from one drawn frame to the next.
@@ -55,7 +58,7 @@ impl Correction {
     /// path it is linear, so corrections that overlap simply add up, each on its own clock.
     fn offset(&self) -> glam::Vec3 {
         let left = 1.0 - self.age_s / BLEND_S;
-        (self.position + self.velocity * left * self.age_s) * left
+        (self.position + self.velocity * VELOCITY_KEPT * left * self.age_s) * left
     }
 }
 
@@ -142,13 +145,13 @@ mod tests {
     }
 
     #[test]
-    fn a_correction_is_spread_over_200_ms() {
+    fn a_correction_is_spread_over_300_ms() {
         let mut smoother = Smoother::default();
         smoother.follow(&straight(10.0, 0.0, 0, 0.0), FRAME_S);
         let y_at =
             |frame| smoother.follow(&straight(f64::from(frame), 3.0, 0, 0.0), FRAME_S).position.y;
-        let ys: Vec<_> = std::iter::once(0.0).chain((11..=23).map(y_at)).collect();
-        assert!(ys.windows(2).all(|pair| (0.0..0.26).contains(&(pair[1] - pair[0]))), "{ys:?}");
+        let ys: Vec<_> = std::iter::once(0.0).chain((11..=29).map(y_at)).collect();
+        assert!(ys.windows(2).all(|pair| (0.0..0.17).contains(&(pair[1] - pair[0]))), "{ys:?}");
         assert_eq!(ys.last(), Some(&3.0));
     }
 

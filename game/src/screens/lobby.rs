@@ -46,7 +46,7 @@ pub(super) fn lobby_page(
     if input_delay_choice(ui, &mut settings.input_delay) {
         online.send(RoomCommand::SetInputDelay(settings.input_delay));
     }
-    // A change shows in the lobby's view only from the next frame.
+    // Before the switch, whose change the lobby shows only from the next frame.
     let is_overruled = settings.play_apart && !lobby.play_apart;
     if outage_choice(ui, &mut settings.play_apart) {
         saved.play_apart = settings.play_apart;

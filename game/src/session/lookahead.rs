@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use slipframe_netcode::{MAX_INPUT_DELAY, RaceView};
+use slipframe_netcode::{Game, MAX_INPUT_DELAY, RaceView};
 use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceState};
 
 use crate::controls::InputQueue;
@@ -46,8 +46,10 @@ impl ComingInputs {
             None if read_on >= Some(race.frame) => self.queue.deal(),
             None => QuantizedInput::default(),
         };
-        // The netcode marks an input only as it reads it.
-        inputs[race.seat] = inputs[race.seat].with_apart(state.is_apart());
-        race.game.advance_one_frame(state, inputs)
+        if state.is_apart() {
+            race.game.advance_apart(state, race.seat, inputs[race.seat])
+        } else {
+            race.game.advance_one_frame(state, inputs)
+        }
     }
 }
