@@ -38,6 +38,9 @@ enum What {
         /// One race alone: offline, or online with an input delay of so many frames
         #[arg(long, value_name = "offline|FRAMES")]
         only: Option<String>,
+        /// Draw only the cars and the HUD, to spare a software renderer
+        #[arg(long)]
+        bare: bool,
     },
     /// A real window's memory over twenty online races. Needs Linux and a display
     Memory,
@@ -47,8 +50,8 @@ fn main() -> anyhow::Result<()> {
     match Cli::parse().what.unwrap_or(What::Smoothing) {
         What::Smoothing => smoothing(),
         What::Frames { seconds, race } => frames(&race, Duration::from_secs(seconds)),
-        What::Latency { presses, only: Some(race) } => latency(&race, presses),
-        What::Latency { presses, only: None } => every_latency(presses),
+        What::Latency { presses, only: Some(race), bare } => latency(&race, presses, bare),
+        What::Latency { only: None, .. } => every_latency(),
         What::Memory => memory(),
     }
 }
@@ -87,18 +90,18 @@ fn frames(race: &RaceFlags, duration: Duration) -> anyhow::Result<()> {
 }
 
 /// Each race gets a process, since a process can open only one window.
-fn every_latency(presses: usize) -> anyhow::Result<()> {
+fn every_latency() -> anyhow::Result<()> {
     for race in ["offline", "0", "1", "2"] {
-        let arguments = ["latency", "--only", race, "--presses", &presses.to_string()];
-        ensure!(Command::new(std::env::current_exe()?).args(arguments).status()?.success());
+        let mut again = Command::new(std::env::current_exe()?);
+        ensure!(again.args(std::env::args_os().skip(1)).args(["--only", race]).status()?.success());
     }
     Ok(())
 }
 
-fn latency(race: &str, presses: usize) -> anyhow::Result<()> {
+fn latency(race: &str, presses: usize, bare: bool) -> anyhow::Result<()> {
     const FRAME_MS: f32 = 1000.0 / FRAMES_PER_SECOND as f32;
     let delay = (race != "offline").then(|| race.parse()).transpose()?;
-    let measured = measure::latencies(delay, presses)?;
+    let measured = measure::latencies(delay, presses, bare)?;
     let times = &measured.key_to_picture;
     ensure!(!times.is_empty(), "the car never answered");
     let [median, p95] = [0.5, 0.95].map(|share| percentile(times, share));

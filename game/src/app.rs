@@ -2,9 +2,11 @@
 
 use anyhow::anyhow;
 use bevy::app::{PluginGroupBuilder, TerminalCtrlCHandlerPlugin};
+use bevy::ecs::schedule::SingleThreadedExecutor;
 use bevy::input_focus::InputDispatchPlugin;
 use bevy::log::LogPlugin;
 use bevy::prelude::*;
+use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{PrimaryWindow, WindowMode};
 
@@ -80,11 +82,18 @@ pub fn add_game(
         .add_systems(
             Update,
             (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Step::Present),
-        )
-        // Our systems run one after another anyway, and handing each to a thread costs more than it.
-        .edit_schedule(Update, |update| {
-            update.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());
-        });
+        );
+    run_systems_in_turn(app.world_mut());
+    if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
+        run_systems_in_turn(renderer.world_mut());
+    }
+}
+
+/// The scene is so small that handing each system to a thread costs more than it saves.
+fn run_systems_in_turn(world: &mut World) {
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
 }
 
 fn apply_settings(

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use bevy::camera::primitives::Aabb;
 use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
 use bevy::prelude::*;
@@ -11,11 +12,11 @@ use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::window::PrimaryWindow;
 use bevy::winit::WinitSettings;
 use slipframe_netcode::{InputDelay, PeerSettings};
-use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+use slipframe_rules::{Car, RaceFrameRules, RaceOptions, Track, Tuning};
 
 use super::room::room_in_memory;
 use crate::app;
-use crate::motion::FRAME_S;
+use crate::motion::{FRAME_S, number};
 use crate::navigation::{self, Screen};
 use crate::process::Process;
 use crate::scene::Poses;
@@ -64,7 +65,9 @@ struct RenderedCar(Vec2);
 
 /// Opens the game at 60 Hz, and presses the throttle `presses` times with the car at rest. The race
 /// is online if there is an `input_delay`. A process can open only one window, so call it once.
-pub fn latencies(input_delay: Option<u8>, presses: usize) -> anyhow::Result<Latencies> {
+///
+/// `bare` leaves out the track and its scenery, which take a software renderer most of a frame.
+pub fn latencies(input_delay: Option<u8>, presses: usize, bare: bool) -> anyhow::Result<Latencies> {
     let folder = tempfile::tempdir()?;
     let folders = Folders::within(folder.path());
     let (file, mut settings) = SettingsFile::open(&folders);
@@ -72,6 +75,10 @@ pub fn latencies(input_delay: Option<u8>, presses: usize) -> anyhow::Result<Late
     let mut app = app::open(Window { resolution: WINDOW_SIZE.into(), ..default() })?;
     app::add_game(&mut app, folders, (file, settings), Process::default(), Some(60));
     start_race(&mut app, input_delay)?;
+
+    if bare {
+        app.add_systems(Last, hide_landscape);
+    }
 
     let trial = SharedTrial::default();
     let exit_when_done = move |trial: Res<SharedTrial>, mut exit: MessageWriter<AppExit>| {
@@ -113,6 +120,14 @@ fn start_race(app: &mut App, input_delay: Option<u8>) -> anyhow::Result<()> {
         }
     });
     Ok(())
+}
+
+fn hide_landscape(meshes: Query<(&Aabb, &mut Visibility), (With<Mesh2d>, Added<Aabb>)>) {
+    for (bounds, mut visibility) in meshes {
+        if bounds.half_extents.max_element() > number(Car::LENGTH) {
+            *visibility = Visibility::Hidden;
+        }
+    }
 }
 
 /// Hands over a key event at the start of the first frame after its time, as winit does.

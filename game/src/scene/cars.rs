@@ -16,7 +16,7 @@ const FULL_LOCK_RADIANS: f32 = 0.5;
 /// A car that is not solid blinks with this period.
 const BLINK_FRAMES: u32 = 16;
 /// How much of a ghost's body shows.
-const GHOST_OPACITY: f32 = 0.18;
+const GHOST_OPACITY: f32 = 0.25;
 
 #[derive(Component, Clone, Copy)]
 pub(super) enum Part {
