@@ -12,6 +12,7 @@ mod endings;
 mod homes;
 mod large_setups;
 mod layers;
+mod narrow_links;
 mod odd_machines;
 mod online_race;
 mod proxies;

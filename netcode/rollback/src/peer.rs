@@ -3,7 +3,7 @@
 use crate::error::{ConnectError, SendError};
 use crate::game::Game;
 use crate::game_checks::check_game;
-use crate::link::Conditions;
+use crate::link::{Conditions, Load};
 use crate::online_match::{ConfirmedFrame, Driver, Finished, MatchView};
 use crate::phase::Phase;
 use crate::replay::{MatchResult, NetStats};
@@ -183,7 +183,7 @@ impl<G: Game> Peer<G> {
             (Event::Datagram(Remote::Player, bytes), Some(session)) => {
                 session.receive_datagram(now, &bytes)
             }
-            (Event::Path(path), Some(session)) => session.set_path(path),
+            (Event::Path(path), Some(session)) => session.set_path(now, path),
             (Event::Rerouted, Some(session)) => session.count_reconnect(),
             (Event::Transfer(transfer), Some(session)) => session.set_transfer(now, transfer),
             (Event::Server(news), Some(session)) => session.hear_from_server(now, news),
@@ -256,12 +256,12 @@ impl<G: Game> Peer<G> {
     }
 
     fn serve_spectators(&mut self, now: Instant) {
-        let mut struggling = false;
+        let mut load = Load::default();
         if let Some(session) = &mut self.session {
-            struggling = session.playing.is_some() && session.link.is_struggling(now);
+            load = session.link.load(now, session.playing.is_some());
             session.lobby.set_spectators(self.broadcast.spectators());
         }
-        self.broadcast.transmit(now, struggling, &mut self.transport);
+        self.broadcast.transmit(now, load, &mut self.transport);
     }
 
     fn close_if_done(&mut self, now: Instant) {

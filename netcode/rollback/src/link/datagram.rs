@@ -6,7 +6,7 @@ use postcard::fixint::le;
 use serde::{Deserialize, Serialize};
 
 /// The room for inputs, beside the longest form of everything else in a datagram.
-pub(crate) const MAX_PACKED_BYTES: usize = MAX_DATAGRAM_BYTES - 44;
+pub(crate) const MAX_PACKED_BYTES: usize = MAX_DATAGRAM_BYTES - 45;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Datagram {
@@ -19,6 +19,8 @@ pub(crate) struct Datagram {
     pub held_ms: u8,
     /// How many of 256 datagrams coming the other way are lost.
     pub loss: u8,
+    /// Datagrams a second that the sender finds the queues to allow, each way.
+    pub rate: u8,
     pub body: Body,
 }
 
@@ -99,7 +101,7 @@ mod tests {
             more_inputs: u16::MAX,
             progress: Some(progress),
         };
-        let datagram = Datagram { sequence: 0, echo: 0, held_ms: 255, loss: 255, body };
+        let datagram = Datagram { sequence: 0, echo: 0, held_ms: 255, loss: 255, rate: 255, body };
         assert!(crate::encoding::to_bytes(&datagram).len() <= MAX_DATAGRAM_BYTES);
     }
 }

@@ -3,30 +3,59 @@
 mod conditioner;
 mod datagram;
 mod meters;
+mod queue;
 mod send_rate;
+mod throttle;
 
 pub use conditioner::Conditions;
 pub(crate) use datagram::{Body, Check, Datagram, Farewell, MAX_PACKED_BYTES, Progress};
 pub(crate) use meters::RoundTrip;
 
 use crate::encoding::to_bytes;
-use crate::game::FRAME;
+use crate::game::{FRAME, FRAMES_PER_SECOND};
 use conditioner::Conditioner;
 use meters::Arrivals;
+use queue::{Echo, GAP, QueueWatch};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
+use throttle::Throttle;
 
 /// Outside a match, datagrams only measure the link.
 const IDLE_INTERVAL: Duration = Duration::from_millis(50);
 /// With no echo for this much over a round trip, send only probes. SCTP then has room to send the
 /// one that finds the path open again, and has no stale inputs to deliver first.
 const PROBE_AFTER: Duration = Duration::from_millis(400);
-const PROBE_INTERVAL: Duration = Duration::from_millis(200);
+const PROBE_INTERVAL: Duration = Duration::from_millis(100);
+/// On a narrow link the rate creeps up to another queue well within this time.
+const CROWDED_FOR: Duration = Duration::from_secs(10);
+/// A handshake comes in bursts, and the queue may drain between them.
+const SETTLED_AFTER: Duration = Duration::from_secs(1);
 /// Send times are kept for this many datagrams that await an echo.
 const MAX_UNECHOED: usize = 512;
 
+/// What the players' link shows of the room for other traffic.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Load {
+    /// Echoes are late or missing, so a queue may be filling.
+    pub is_late: bool,
+    /// When a queue last made the players slow down.
+    pub slowed_at: Option<Instant>,
+    /// The share of the full rate that queues are costing the players.
+    pub rate_lost: f32,
+    /// The queue is long, and has grown although the players have slowed down.
+    pub is_overrun: bool,
+    /// Loss or silence is holding the match at its lowest rate.
+    pub is_struggling: bool,
+}
+
 pub(crate) struct Link {
     round_trip: RoundTrip,
+    queue: QueueWatch,
+    /// When there was last a queue, and when one last cut the rate.
+    queued_at: Option<Instant>,
+    slowed_at: Option<Instant>,
+    throttle: Throttle,
+    is_playing: bool,
     arrivals: Arrivals,
     newest_arrived_at: Option<Instant>,
     /// As the other peer reports it.
@@ -36,6 +65,7 @@ pub(crate) struct Link {
     /// Send times of the datagrams after the newest one echoed.
     unechoed: VecDeque<Instant>,
     echoed_at: Instant,
+    gap_ended_at: Instant,
     /// When the newest datagram that is known to have arrived was sent.
     pub delivered_sent_at: Instant,
     conditioner: Conditioner,
@@ -45,6 +75,11 @@ impl Link {
     pub fn new(now: Instant, conditions: Conditions) -> Self {
         Self {
             round_trip: RoundTrip::default(),
+            queue: QueueWatch::new(),
+            queued_at: None,
+            slowed_at: None,
+            throttle: Throttle::new(now),
+            is_playing: false,
             arrivals: Arrivals::new(),
             newest_arrived_at: None,
             outgoing_loss: 0.0,
@@ -52,6 +87,7 @@ impl Link {
             last_sent_at: None,
             unechoed: VecDeque::new(),
             echoed_at: now,
+            gap_ended_at: now,
             delivered_sent_at: now,
             conditioner: Conditioner::new(conditions),
         }
@@ -66,19 +102,49 @@ impl Link {
         }
         self.newest_arrived_at = Some(now);
         self.outgoing_loss = f32::from(datagram.loss) / 256.0;
+        let rate_before = self.throttle.rate();
+        self.throttle.set_their_rate(datagram.rate);
         let sent_since = usize::from(self.last_sequence.wrapping_sub(datagram.echo));
         let newly_echoed = self.unechoed.len().saturating_sub(sent_since);
         let newest_echoed = self.unechoed.drain(..newly_echoed).next_back();
         if let Some(sent_at) = newest_echoed {
-            // The first echo after an outage has waited it out, and is no measure of the path.
-            if datagram.held_ms < u8::MAX && (self.round_trip.samples == 0 || !self.is_probing(now))
-            {
-                let held = Duration::from_millis(datagram.held_ms.into());
-                self.round_trip.add((now - sent_at).saturating_sub(held));
+            if self.silence(now) > GAP {
+                self.gap_ended_at = now;
+            }
+            if datagram.held_ms < u8::MAX {
+                self.measure(now, sent_at, Duration::from_millis(datagram.held_ms.into()));
             }
             (self.echoed_at, self.delivered_sent_at) = (now, sent_at);
         }
+        if self.throttle.rate() < rate_before {
+            (self.slowed_at, self.queued_at) = (Some(now), Some(now));
+        }
         Ok(Some(datagram.body))
+    }
+
+    fn measure(&mut self, now: Instant, sent_at: Instant, held: Duration) {
+        let round_trip = (now - sent_at).saturating_sub(held);
+        let waited_out_a_gap = match self.round_trip.samples {
+            0 => false,
+            // A match cannot start without a second, and under loss TCP has gaps all the time.
+            1 => self.is_probing(now),
+            _ => sent_at < self.gap_ended_at && now - self.gap_ended_at < GAP,
+        };
+        if !waited_out_a_gap {
+            self.round_trip.add(round_trip);
+        }
+        let echo = Echo { round_trip, mean: self.round_trip.mean, after: self.silence(now) };
+        let had_queue = self.queue.has_queue();
+        if self.queue.add(now, echo, self.throttle.is_narrow) {
+            self.throttle.cut(self.queue.is_long(), self.is_playing);
+        } else if !self.queue.is_late() {
+            self.throttle.raise(echo.after, self.is_playing);
+        }
+        if self.queue.has_queue() {
+            self.queued_at = Some(now);
+        } else if had_queue && !self.is_playing {
+            self.measure_afresh();
+        }
     }
 
     /// Whether to send now. In a match, `new_inputs` is how many have been read since the last send.
@@ -87,6 +153,7 @@ impl Link {
         let (waited, stride) = (now - last_sent_at, self.stride());
         match new_inputs {
             _ if self.is_probing(now) => waited >= PROBE_INTERVAL,
+            _ if !self.throttle.allows(now) => false,
             // Straight after an input is read; by the clock only in a stall.
             Some(new_inputs) => new_inputs >= stride || waited >= FRAME * (stride + 1),
             None => waited >= IDLE_INTERVAL.max(FRAME * stride),
@@ -95,6 +162,7 @@ impl Link {
 
     /// Sends `body`, or just a probe if the link is silent and it is no farewell.
     pub fn send(&mut self, now: Instant, body: Body) {
+        self.is_playing = matches!(body, Body::Playing(_));
         let only_probes = self.is_probing(now) && !matches!(body, Body::Farewell { .. });
         let datagram = self.wrap(now, if only_probes { Body::Probe } else { body });
         self.conditioner.push(now, datagram);
@@ -104,6 +172,7 @@ impl Link {
     pub fn wrap(&mut self, now: Instant, body: Body) -> Vec<u8> {
         self.last_sequence = self.last_sequence.wrapping_add(1);
         self.last_sent_at = Some(now);
+        self.throttle.note_send(now);
         if self.unechoed.len() == MAX_UNECHOED {
             self.unechoed.pop_front();
         }
@@ -115,6 +184,7 @@ impl Link {
             echo: self.arrivals.newest,
             held_ms: held_ms.unwrap_or(u8::MAX),
             loss: (self.arrivals.loss() * 256.0) as u8,
+            rate: self.throttle.own_rate(),
             body,
         })
     }
@@ -135,16 +205,37 @@ impl Link {
             && self.unechoed.front().is_none_or(|&oldest| oldest > since)
     }
 
-    /// Whether the match needs whatever room the path has.
-    pub fn is_struggling(&self, now: Instant) -> bool {
-        self.is_probing(now) || self.stride() == send_rate::MAX_STRIDE
+    pub fn load(&self, now: Instant, in_match: bool) -> Load {
+        let is_at_lowest_rate = self.is_probing(now) || self.stride() == send_rate::MAX_STRIDE;
+        Load {
+            // In a longer silence there is no telling, and no match to get in the way of.
+            is_late: (self.queue.is_late() || self.silence(now) > GAP) && !self.is_probing(now),
+            slowed_at: self.slowed_at,
+            rate_lost: 1.0 - self.throttle.rate() / FRAMES_PER_SECOND as f32,
+            is_overrun: self.queue.is_overrun(),
+            is_struggling: in_match && is_at_lowest_rate,
+        }
+    }
+
+    pub fn is_crowded(&self, now: Instant) -> bool {
+        self.queued_at.is_some_and(|at| now - at < CROWDED_FOR)
+    }
+
+    /// Whether a match that started now would start with no queue.
+    pub fn is_settled(&self, now: Instant) -> bool {
+        !self.queue.is_late() && self.queued_at.is_none_or(|at| now - at >= SETTLED_AFTER)
     }
 
     fn is_probing(&self, now: Instant) -> bool {
         self.silence(now) > PROBE_AFTER + self.round_trip.mean
     }
 
-    pub fn stride(&self) -> u32 {
+    /// Datagrams a second in a match, as loss and queues allow.
+    pub fn send_rate(&self) -> f32 {
+        self.throttle.rate().min(FRAMES_PER_SECOND as f32 / self.stride() as f32)
+    }
+
+    fn stride(&self) -> u32 {
         send_rate::stride(self.outgoing_loss, self.round_trip.mean)
     }
 
@@ -157,9 +248,13 @@ impl Link {
         self.round_trip.samples = 0;
     }
 
-    /// The server's path hides loss, and its record would keep the rate too high for the next.
-    pub fn forget_loss(&mut self) {
+    pub fn change_path(&mut self, now: Instant) {
+        // The server's path hides loss, and its record would keep the rate too high for the next.
         self.arrivals.forget_loss();
+        // Every path leaves by the same uplink, so a queue there stays.
+        if self.round_trip.samples > 0 && !self.is_crowded(now) {
+            self.queue.change_path(now);
+        }
     }
 
     pub fn outgoing_loss(&self) -> f32 {

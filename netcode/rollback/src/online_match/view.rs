@@ -46,7 +46,7 @@ impl<G: Game> Match<G> {
             rtt_ms: link.round_trip().mean.as_millis() as u32,
             desyncs: self.ledger.desyncs.into(),
             frame_advantage: self.pacer.advantage(),
-            send_rate_hz: FRAMES_PER_SECOND as f32 / link.stride() as f32,
+            send_rate_hz: link.send_rate(),
             loss_percent: link.outgoing_loss() * 100.0,
             agreed_frame: self.ledger.agreed,
             agreed_checksum: self.ledger.agreed_checksum(),

@@ -39,6 +39,8 @@ const SAMPLES_NEEDED: u32 = 8;
 const FEWEST_SAMPLES: u32 = 2;
 /// How long a first match waits for a direct path, so that its input delay suits that path.
 const DIRECT_PATH_WAIT: Duration = Duration::from_millis(1200);
+/// How long it waits for the queue that connecting leaves on a narrow link.
+const QUEUE_WAIT: Duration = Duration::from_secs(12);
 
 pub(crate) struct Session<G: Game> {
     pub link: Link,
@@ -57,6 +59,7 @@ pub(crate) struct Session<G: Game> {
     /// [`Self::is_deserted`] at the last update.
     pub deserted: bool,
     reported_broken: bool,
+    reported_crowded: bool,
     reported_playing: bool,
     /// Our last words on the previous match, repeated because the other peer may still need them.
     last_words: LastWords,
@@ -87,6 +90,7 @@ impl<G: Game> Session<G> {
             link_worked_at: now,
             deserted: false,
             reported_broken: false,
+            reported_crowded: false,
             reported_playing: false,
             last_words: LastWords::default(),
             leaving_since: None,
@@ -118,12 +122,12 @@ impl<G: Game> Session<G> {
         }
     }
 
-    pub fn set_path(&mut self, path: Path) {
+    pub fn set_path(&mut self, now: Instant, path: Path) {
         tracing::info!("path: {path}");
         if std::mem::replace(&mut self.path, path) == path {
             return;
         }
-        self.link.forget_loss();
+        self.link.change_path(now);
         if self.playing.is_none() {
             self.link.measure_afresh();
         }
@@ -203,6 +207,7 @@ impl<G: Game> Session<G> {
         direct_path_wait: Duration,
     ) -> Option<RoundTrip> {
         let needed = match self.path {
+            _ if !self.link.is_settled(now) && now - self.connected_at < QUEUE_WAIT => return None,
             _ if now - self.connected_at >= direct_path_wait => FEWEST_SAMPLES,
             Path::Server => return None,
             _ => SAMPLES_NEEDED,
@@ -307,6 +312,10 @@ impl<G: Game> Session<G> {
             && let Some(message) = self.game_messages.poll_transmit()
         {
             transport.send(Command::Message(Remote::Player, message));
+        }
+        let crowded = self.link.is_crowded(now);
+        if std::mem::replace(&mut self.reported_crowded, crowded) != crowded {
+            transport.send(Command::Crowded(crowded));
         }
         let broken = self.is_broken(now);
         if std::mem::replace(&mut self.reported_broken, broken) != broken {

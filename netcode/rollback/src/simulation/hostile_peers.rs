@@ -24,6 +24,7 @@ fn datagram(progress: Progress) -> Event {
             echo: 0,
             held_ms: 0,
             loss: 0,
+            rate: 0,
             body: Body::Playing(progress),
         }),
     )
@@ -160,7 +161,14 @@ fn a_peer_that_talks_but_does_not_play_runs_out_of_time() {
         if let Some(echo) = echo.last().map(|datagram| datagram.sequence) {
             inboxes[0].push(Event::Datagram(
                 Remote::Player,
-                to_bytes(&Datagram { sequence, echo, held_ms: 0, loss: 0, body: Body::Probe }),
+                to_bytes(&Datagram {
+                    sequence,
+                    echo,
+                    held_ms: 0,
+                    loss: 0,
+                    rate: 0,
+                    body: Body::Probe,
+                }),
             ));
         }
         pair.tick();
@@ -255,8 +263,8 @@ proptest! {
     #![proptest_config(seeded())]
 
     #[test]
-    fn a_datagram_survives_encoding(progress in any_progress(), sequence: u16, echo: u16, held_ms: u8, loss: u8) {
-        let datagram = Datagram { sequence, echo, held_ms, loss, body: Body::Playing(progress) };
+    fn a_datagram_survives_encoding(progress in any_progress(), sequence: u16, echo: u16, held_ms: u8, loss: u8, rate: u8) {
+        let datagram = Datagram { sequence, echo, held_ms, loss, rate, body: Body::Playing(progress) };
         prop_assert_eq!(postcard::from_bytes(&to_bytes(&datagram)), Ok(datagram));
     }
 

@@ -15,6 +15,7 @@ mod match_terms;
 mod outages;
 mod over_udp;
 mod pacing;
+mod queues;
 mod rooms;
 mod versions;
 mod wide_inputs;

@@ -1,8 +1,10 @@
 //! The host's side. It keeps the bytes of the last two matches, and only an offset for each
 //! spectator, so a slow one cannot make anything grow.
 
+use super::budget::Budget;
 use super::{Feed, Receipt};
 use crate::encoding::to_bytes;
+use crate::link::Load;
 use crate::transport::{Command, Event, Remote, Transport};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -11,23 +13,36 @@ const MATCHES_KEPT: usize = 2;
 /// A backlog up to this size is repeated in datagrams until it is acknowledged, so that a loss
 /// costs one interval and not a retransmission timeout. A larger one goes on the reliable channel.
 const TAIL_BYTES: usize = 1000;
+/// This little goes whatever the budget, so that one who has caught up stays so.
+const FREE_BYTES: usize = 400;
 /// The most that is sent on the reliable channel and not yet acknowledged.
 const WINDOW_BYTES: usize = 64 << 10;
-/// Small enough that a spectator on a slow link takes one well within our patience.
-const MESSAGE_BYTES: usize = 4 << 10;
+/// One packet, since the players' datagrams wait behind it.
+const MESSAGE_BYTES: usize = 960;
 const REPEAT_INTERVAL: Duration = Duration::from_millis(50);
+/// With nothing new in it, while the budget is tight.
+const TIGHT_REPEAT_INTERVAL: Duration = Duration::from_millis(150);
 /// With nothing new to say, or while the players' link is struggling.
 const SLOW_INTERVAL: Duration = Duration::from_millis(250);
 /// A spectator that says nothing, or takes nothing, for this long is dropped.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// For a newcomer's turn. It is less than a spectator waits for a silent host.
+const LONGEST_WAIT: Duration = Duration::from_secs(25);
+const LATE_RECEIPT: Duration = Duration::from_millis(400);
+const SHED_INTERVAL: Duration = Duration::from_millis(200);
 /// When the host leaves, how long spectators get to take the rest.
 const WIND_DOWN_LIMIT: Duration = Duration::from_secs(2);
+
+const TOO_SLOW: &str = "this spectator did not keep up for 10 seconds";
+const NO_ROOM: &str = "the players' connection has no room for this spectator";
 
 #[derive(Default)]
 pub(crate) struct Broadcast {
     matches: BTreeMap<u32, Vec<u8>>,
     live_frame: u32,
     watchers: BTreeMap<u32, Watcher>,
+    budget: Budget,
+    shed_at: Option<Instant>,
     winding_down_since: Option<Instant>,
 }
 
@@ -35,6 +50,11 @@ struct Watcher {
     match_number: Option<u32>,
     acknowledged: usize,
     sent: usize,
+    /// The end of the bytes that there were for the last datagram.
+    repeated_to: usize,
+    /// The end of some bytes that have yet to be acknowledged, and when they were first sent.
+    awaited: Option<(usize, Instant)>,
+    /// `None` while it waits for its turn to join.
     sent_at: Option<Instant>,
     heard_at: Instant,
     /// When it last took something, or had everything.
@@ -64,6 +84,8 @@ impl Broadcast {
                     match_number: None,
                     acknowledged: 0,
                     sent: 0,
+                    repeated_to: 0,
+                    awaited: None,
                     sent_at: None,
                     heard_at: now,
                     kept_up_at: now,
@@ -82,11 +104,30 @@ impl Broadcast {
         }
     }
 
-    /// While `struggling`, spectators get only a trickle.
-    pub fn transmit(&mut self, now: Instant, struggling: bool, transport: &mut dyn Transport) {
+    /// Sends what the players' `load` leaves room for, to the earliest spectator first.
+    pub fn transmit(&mut self, now: Instant, load: Load, transport: &mut dyn Transport) {
+        self.budget.update(now, load);
+        let shed = self.choose_one_to_shed(now, load);
         let mut watchers = std::mem::take(&mut self.watchers);
+        let earliest = watchers.keys().next().copied();
         watchers.retain(|&id, watcher| {
-            let served = self.serve(now, struggling, Remote::Spectator(id), watcher, transport);
+            let remote = Remote::Spectator(id);
+            let served = if watcher.sent_garbage {
+                Err("this spectator sent something that makes no sense")
+            } else if shed == Some(id) {
+                Err(NO_ROOM)
+            } else if watcher.sent_at.is_some() {
+                self.serve(now, load, remote, watcher, transport)
+            } else if self.budget.admits(earliest == Some(id)) {
+                (watcher.heard_at, watcher.kept_up_at) = (now, now);
+                let served = self.serve(now, load, remote, watcher, transport);
+                self.budget.charge_for_joining();
+                served
+            } else if now - watcher.kept_up_at > LONGEST_WAIT {
+                Err(NO_ROOM)
+            } else {
+                Ok(())
+            };
             served
                 .map_err(|reason| transport.send(Command::Dismiss { spectator: id, reason }))
                 .is_ok()
@@ -94,10 +135,21 @@ impl Broadcast {
         self.watchers = watchers;
     }
 
+    /// The latest to come, of those that wait in the players' queue. If none does, the queue is at
+    /// the guest's end, and the spectators are no part of it.
+    fn choose_one_to_shed(&mut self, now: Instant, load: Load) -> Option<u32> {
+        if !load.is_overrun || self.shed_at.is_some_and(|at| now - at < SHED_INTERVAL) {
+            return None;
+        }
+        let (id, _) = self.watchers.iter().rfind(|(_, watcher)| watcher.may_be_queued(now))?;
+        self.shed_at = Some(now);
+        Some(*id)
+    }
+
     fn serve(
-        &self,
+        &mut self,
         now: Instant,
-        struggling: bool,
+        load: Load,
         remote: Remote,
         watcher: &mut Watcher,
         transport: &mut dyn Transport,
@@ -108,43 +160,48 @@ impl Broadcast {
         if backlog == 0 {
             watcher.kept_up_at = now;
         }
-        if watcher.sent_garbage {
-            return Err("this spectator sent something that makes no sense");
-        }
         if now - watcher.heard_at.min(watcher.kept_up_at) > PATIENCE {
-            return Err("this spectator did not keep up for 10 seconds");
+            let was_starved = watcher.sent == watcher.acknowledged && backlog > 0;
+            return Err(if was_starved { NO_ROOM } else { TOO_SLOW });
         }
-        let piece = |from: usize, to: usize| {
-            let match_number = watcher.match_number?;
-            Some(Feed::Piece {
-                match_number,
-                live_frame: self.live_frame,
-                offset: from as u32,
-                bytes: &bytes[from..to],
-            })
+        let (match_number, live_frame) = (watcher.match_number, self.live_frame);
+        let piece = |from: usize, to: usize| match match_number {
+            Some(match_number) => {
+                let (offset, bytes) = (from as u32, &bytes[from..to]);
+                Feed::Piece { match_number, live_frame, offset, bytes }
+            }
+            None => Feed::Idle,
         };
 
-        let in_bulk = backlog > TAIL_BYTES && !struggling;
+        let in_bulk = backlog > TAIL_BYTES && !load.is_struggling;
         let limit =
             bytes.len().min(watcher.acknowledged + if in_bulk { WINDOW_BYTES } else { TAIL_BYTES });
         while in_bulk && watcher.sent < limit {
             let end = limit.min(watcher.sent + MESSAGE_BYTES);
-            let feed = piece(watcher.sent, end).unwrap_or(Feed::Idle);
-            transport.send(Command::Message(remote, to_bytes(&feed)));
+            if end - watcher.sent > FREE_BYTES && !self.budget.spend(end - watcher.sent) {
+                break;
+            }
+            transport.send(Command::Message(remote, to_bytes(&piece(watcher.sent, end))));
             watcher.sent = end;
         }
 
         let is_answering = now - watcher.heard_at < Duration::from_secs(1);
         let has_tail = backlog > 0 && !in_bulk && is_answering;
         let over = self.winding_down_since.is_some() && backlog == 0;
-        let interval =
-            if (has_tail || over) && !struggling { REPEAT_INTERVAL } else { SLOW_INTERVAL };
+        let interval = match (has_tail || over) && !load.is_struggling {
+            true if self.budget.is_tight && watcher.repeated_to == limit => TIGHT_REPEAT_INTERVAL,
+            true => REPEAT_INTERVAL,
+            false => SLOW_INTERVAL,
+        };
         if watcher.sent_at.is_none_or(|at| now - at >= interval) {
+            let length = limit - watcher.acknowledged;
+            let has_room = has_tail && (length <= FREE_BYTES || self.budget.spend(length));
             let tail =
-                piece(watcher.acknowledged, if has_tail { limit } else { watcher.acknowledged });
-            let feed = if over { Feed::Over } else { tail.unwrap_or(Feed::Idle) };
+                piece(watcher.acknowledged, if has_room { limit } else { watcher.acknowledged });
+            let feed = if over { Feed::Over } else { tail };
             transport.send(Command::Datagram(remote, to_bytes(&feed)));
-            watcher.sent_at = Some(now);
+            (watcher.sent_at, watcher.repeated_to) = (Some(now), limit);
+            watcher.awaited = watcher.awaited.or(has_room.then_some((limit, now)));
         }
         Ok(())
     }
@@ -157,6 +214,14 @@ impl Broadcast {
 }
 
 impl Watcher {
+    /// Before the first match there is nothing to acknowledge, and so no telling.
+    fn may_be_queued(&self, now: Instant) -> bool {
+        match self.match_number {
+            Some(_) => self.awaited.is_some_and(|(_, sent_at)| now - sent_at > LATE_RECEIPT),
+            None => self.sent_at.is_some(),
+        }
+    }
+
     /// Gives `None` for anything but a receipt for bytes that exist.
     fn receive(
         &mut self,
@@ -173,6 +238,7 @@ impl Watcher {
                 .filter(|held| matches.get(&match_number).is_none_or(|all| *held <= all.len()))?;
             if held > self.acknowledged {
                 (self.acknowledged, self.sent, self.kept_up_at) = (held, self.sent.max(held), now);
+                self.awaited.take_if(|(end, _)| *end <= held);
             }
         }
         rest.is_empty().then_some(())

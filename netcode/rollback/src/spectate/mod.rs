@@ -2,6 +2,7 @@
 //! and each spectator says how many it has.
 
 mod broadcast;
+mod budget;
 mod playback;
 mod spectator;
 mod stream;

@@ -6,12 +6,13 @@ use crate::replay::{Replay, ReplayError};
 use crate::storage::PendingSave;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// More than playback ever lags.
 const STATES_KEPT: usize = 128;
 /// A latecomer catches up over several ticks, so that none of them takes long.
 const MAX_FRAMES_A_TICK: u32 = 600;
+const BACKLOG_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) struct Stream<G: Game> {
     pub number: u32,
@@ -128,7 +129,10 @@ impl<G: Game> Stream<G> {
     pub fn play_until(&mut self, now: Instant) {
         let is_complete = self.is_complete() && self.is_all_simulated();
         let live = f64::from(self.live.0) + (now - self.live.1).div_duration_f64(FRAME);
-        let is_live = self.frames > 0 && self.live.0 < self.frames + 2 * FRAMES_PER_SECOND;
+        // The rest of a backlog may be about to come, and playback would then have to jump.
+        let seconds_behind = if now - self.began_at < BACKLOG_WAIT { 1 } else { 2 };
+        let is_live =
+            self.frames > 0 && self.live.0 < self.frames + seconds_behind * FRAMES_PER_SECOND;
         if self.clock.is_none() && (is_live || is_complete) && self.is_all_simulated() {
             self.clock = Some(PlaybackClock::new(now, self.frames, live));
             self.stats.catch_up_ms = (now - self.began_at).as_millis() as u32;

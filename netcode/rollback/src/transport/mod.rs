@@ -142,6 +142,8 @@ pub enum Command {
     Playing(bool),
     /// While true, try to replace the connection to [`Remote::Player`].
     Broken(bool),
+    /// While true, the way to [`Remote::Player`] has little room, so put off whatever can wait.
+    Crowded(bool),
     /// Whether spectators may connect.
     AdmitSpectators(bool),
     /// Close a spectator's connection.

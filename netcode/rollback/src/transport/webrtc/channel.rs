@@ -185,8 +185,12 @@ impl Channel {
                 room.inbox.push(Event::Datagram(self.remote, bytes));
             }
             Happening::Datagram(bytes) => {
-                if let Some(datagram) = self.health.unwrap(Instant::now(), &bytes) {
+                let now = Instant::now();
+                if let Some(datagram) = self.health.unwrap(now, &bytes) {
                     room.inbox.push(Event::Datagram(self.remote, datagram.to_vec()));
+                }
+                if self.health.owes_answer() {
+                    self.connections.send(Outgoing::Datagram(self.health.wrap(now, &[])));
                 }
             }
             Happening::Message(bytes) if self.their_paths.is_none() => self.deliver(room, bytes)?,

@@ -19,18 +19,20 @@ pub(super) struct DirectHealth {
     /// The first and the last of an unbroken run of datagrams which said that ours arrive too.
     worked: Option<(Instant, Instant)>,
     sent_at: Option<Instant>,
+    owes_answer: bool,
 }
 
 impl DirectHealth {
     /// Puts a byte in front of a datagram, to say whether theirs arrive. An empty one is a probe.
     pub fn wrap(&mut self, now: Instant, datagram: &[u8]) -> Vec<u8> {
-        self.sent_at = Some(now);
+        (self.sent_at, self.owes_answer) = (Some(now), false);
         [&[u8::from(self.hears_them(now))], datagram].concat()
     }
 
     /// Notes what arrived on the direct path, and gives the datagram in it.
     pub fn unwrap<'a>(&mut self, now: Instant, bytes: &'a [u8]) -> Option<&'a [u8]> {
         let (&they_hear_us, datagram) = bytes.split_first()?;
+        self.owes_answer |= !self.hears_them(now);
         self.heard_at = Some(now);
         if they_hear_us != 0 {
             let run = self.worked.filter(|_| self.works(now));
@@ -40,6 +42,11 @@ impl DirectHealth {
             *last = now.checked_sub(LATE_AFTER).map_or(*last, |late| late.min(*last));
         }
         Some(datagram).filter(|datagram| !datagram.is_empty())
+    }
+
+    /// Whether a silence has just ended. They cannot use the path until they are told.
+    pub fn owes_answer(&self) -> bool {
+        self.owes_answer
     }
 
     fn hears_them(&self, now: Instant) -> bool {

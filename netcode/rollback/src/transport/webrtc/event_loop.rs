@@ -146,6 +146,7 @@ impl EventLoop<'_> {
                 self.room.request(Request::Playing(playing));
             }
             Command::Broken(broken) => self.other_player.set_broken(broken),
+            Command::Crowded(crowded) => self.other_player.is_crowded = crowded,
             Command::AdmitSpectators(admit) => {
                 *self.admit_spectators = Some(admit);
                 self.spectators.admit(&self.room, admit);
@@ -304,7 +305,9 @@ impl EventLoop<'_> {
 
     fn upkeep(&mut self) -> Result<(), Exit> {
         self.other_player.upkeep(&mut self.room);
-        self.spectators.upkeep(&self.room);
+        // Until there is a guest, nothing has measured the uplink.
+        let has_room = self.other_player.channel.is_open && !self.other_player.is_crowded;
+        self.spectators.upkeep(&mut self.room, has_room);
         let urgent = self.other_player.doubts_the_server(&self.room);
         self.urgent.send_if_modified(|was| std::mem::replace(was, urgent) != urgent);
         let waited_in_room = self

@@ -53,6 +53,7 @@ pub(super) struct OtherPlayer {
     pub has_answered: bool,
     pub got_relay_address: bool,
     is_broken: bool,
+    pub is_crowded: bool,
     asked_to_watch_at: Option<Instant>,
 }
 
@@ -71,6 +72,7 @@ impl OtherPlayer {
             has_answered: false,
             got_relay_address: false,
             is_broken: false,
+            is_crowded: false,
             asked_to_watch_at: None,
         }
     }
@@ -303,8 +305,11 @@ impl OtherPlayer {
             // If the old connection came back by itself, changing over would cost a hiccup.
             return self.channel.connections.drop_attempts();
         }
+        let can_wait = self.is_crowded && self.channel.relay_id(room).is_some();
         let connections = &mut self.channel.connections;
         let interval = match connections.tries_since_it_worked() {
+            // A call takes most of a narrow uplink for seconds, and two at once never finish.
+            _ if can_wait => MAX_CALL_INTERVAL,
             _ if self.is_broken => BROKEN_CALL_INTERVAL,
             tries if self.channel.is_open && tries > EAGER_CALLS => {
                 (CALL_INTERVAL * tries).min(MAX_CALL_INTERVAL)

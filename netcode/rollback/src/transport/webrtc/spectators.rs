@@ -7,10 +7,14 @@ use super::signal::{Envelope, Signal};
 use crate::transport::{Event, Remote};
 use matchbox_socket::PeerId;
 use std::collections::BTreeMap;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const MAX_SPECTATORS: usize = 8;
-const MIN_CALL_INTERVAL: Duration = Duration::from_secs(2);
+const MIN_ASK_INTERVAL: Duration = Duration::from_secs(2);
+/// Between calls to any two spectators, so that their handshakes do not fill the uplink.
+const CALL_SPACING: Duration = Duration::from_millis(400);
+/// The same for one whom the server carries meanwhile, who also has this long to catch up first.
+const RELAYED_CALL_SPACING: Duration = Duration::from_millis(1500);
 /// Several times what a broadcast sends ahead of a spectator's receipts.
 const MAX_BACKLOG_BYTES: usize = 512 << 10;
 const TURNED_OFF: &str = "spectating is turned off in this room";
@@ -21,6 +25,8 @@ struct Seat {
     /// Tells the spectator whether this is still the channel that it knows.
     admission: u64,
     channel: Channel,
+    asked_at: Option<Instant>,
+    wants_call: bool,
 }
 
 #[derive(Default)]
@@ -29,6 +35,7 @@ pub(super) struct Spectators {
     admitting: Option<bool>,
     seats: BTreeMap<u32, Seat>,
     last_number: u32,
+    called_at: Option<Instant>,
     /// Those sent away, who are ignored until they leave the room.
     dismissed: Vec<PeerId>,
 }
@@ -41,7 +48,7 @@ impl Spectators {
         }
     }
 
-    pub fn receive(&mut self, room: &mut Room, sender: PeerId, envelope: Envelope) {
+    pub fn receive(&mut self, room: &Room, sender: PeerId, envelope: Envelope) {
         let number = self.number_of(sender);
         match envelope.signal {
             _ if self.dismissed.contains(&sender) => {}
@@ -63,15 +70,13 @@ impl Spectators {
                 let seat = self.seats.entry(number).or_insert_with(|| {
                     let mut channel = Channel::new(remote, true);
                     channel.their_paths = envelope.paths;
-                    Seat { id: sender, admission: rand::random(), channel }
+                    let admission = rand::random();
+                    Seat { id: sender, admission, channel, asked_at: None, wants_call: false }
                 });
-                if seat.channel.connections.attempted_within(MIN_CALL_INTERVAL) {
-                    return;
-                }
-                seat.admit(room);
-                match seat.channel.allows_direct(room) {
-                    true => room.connect(&mut seat.channel.connections, remote, sender, None),
-                    false => seat.channel.connections.note_try(),
+                if seat.since_asking() >= MIN_ASK_INTERVAL {
+                    seat.asked_at = Some(Instant::now());
+                    seat.admit(room);
+                    seat.wants_call = seat.channel.allows_direct(room);
                 }
             }
             Signal::Call { attempt, step } => {
@@ -143,16 +148,32 @@ impl Spectators {
         }
     }
 
-    /// Frees the seats of those to whom there is no path left.
-    pub fn upkeep(&mut self, room: &Room) {
-        self.seats.retain(|&number, Seat { channel, .. }| {
+    /// Makes the next call, and frees the seats of those to whom there is no path left.
+    pub fn upkeep(&mut self, room: &mut Room, has_room: bool) {
+        self.call_next(room, has_room);
+        self.seats.retain(|&number, Seat { channel, wants_call, .. }| {
             channel.upkeep(room);
-            let has_gone = channel.connections.is_idle() && channel.relay_id(room).is_none();
+            let has_gone =
+                !*wants_call && channel.connections.is_idle() && channel.relay_id(room).is_none();
             if has_gone {
                 room.inbox.push(Event::SpectatorLeft(number));
             }
             !has_gone
         });
+    }
+
+    /// With no room on the uplink they stay with the server, which takes no handshake and no probes.
+    fn call_next(&mut self, room: &mut Room, has_room: bool) {
+        let since_call = self.called_at.map_or(Duration::MAX, |at| at.elapsed());
+        let is_due = |(_, seat): &(_, &mut Seat)| match seat.channel.relay_id(room) {
+            _ if !seat.wants_call => false,
+            Some(_) => has_room && since_call.min(seat.since_asking()) >= RELAYED_CALL_SPACING,
+            None => since_call >= CALL_SPACING,
+        };
+        if let Some((&number, seat)) = self.seats.iter_mut().find(is_due) {
+            (seat.wants_call, self.called_at) = (false, Some(Instant::now()));
+            room.connect(&mut seat.channel.connections, Remote::Spectator(number), seat.id, None);
+        }
     }
 
     fn number_of(&self, id: PeerId) -> Option<u32> {
@@ -172,6 +193,10 @@ impl Spectators {
 }
 
 impl Seat {
+    fn since_asking(&self) -> Duration {
+        self.asked_at.map_or(Duration::MAX, |at| at.elapsed())
+    }
+
     fn admit(&mut self, room: &Room) {
         room.signal(self.id, None, Signal::Admit(self.admission));
         self.channel.set_proven_id(room, Some(self.id));

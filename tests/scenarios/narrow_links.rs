@@ -1,0 +1,16 @@
+//! A host whose uplink is narrow and has a deep queue. This asserts agreement; speed is in the
+//! benchmark.
+
+use crate::harness::{Badlink, assert_race_finished, assert_same_result, isolated};
+
+#[test]
+fn a_race_and_its_spectator_share_a_narrow_uplink() {
+    isolated(|world| {
+        let mut link = Badlink::new("--rtt 60 --uplink 64").race("--laps 1 --outage wait");
+        link.before[1] = format!("{} >seen.json 2>seen.log &", Badlink::lab("watch"));
+        let reports = assert_race_finished(world, &link.run(world));
+        let [seen, log] = ["seen.json", "seen.log"]
+            .map(|name| std::fs::read_to_string(world.path(name)).unwrap());
+        assert_same_result(&serde_json::from_str(&seen).expect(&log), &reports[0]);
+    });
+}
