@@ -105,10 +105,12 @@ fn latency(race: &str, presses: usize, bare: bool) -> anyhow::Result<()> {
     let times = &measured.key_to_picture;
     ensure!(!times.is_empty(), "the car never answered");
     let [median, p95] = [0.5, 0.95].map(|share| percentile(times, share));
-    let beyond = mean(times) / FRAME_MS - f32::from(delay.unwrap_or(0));
+    let [beyond, p95_beyond] =
+        [mean(times), p95].map(|ms| ms / FRAME_MS - f32::from(delay.unwrap_or(0)));
     println!(
         "{}: mean {:.1} ms, median {median:.1}, 95th percentile {p95:.1}; \
-         {beyond:.2} frames beyond the input delay; drawn at {:.1} Hz",
+         frames beyond the input delay: mean {beyond:.2}, 95th percentile {p95_beyond:.2}; \
+         drawn at {:.1} Hz",
         delay.map_or("offline".to_owned(), |frames| format!("online, input delay {frames}")),
         mean(times),
         1000.0 / mean(&measured.frame_periods),

@@ -230,7 +230,9 @@ impl Cli {
             return Ok(None);
         };
         let fixed = ["race", "--companion", "--bot", "--name", "Bot", "--no-record"];
-        let arguments = fixed.map(str::to_owned).into_iter().chain([
+        // It reads the player's settings, and must not outvote their lobby.
+        let fixed = fixed.into_iter().chain(["--outage=drive"]);
+        let arguments = fixed.map(str::to_owned).chain([
             format!("--server={}", online.plan.server),
             format!("--room={room}"),
             format!("--seed={}", args.race.seed.wrapping_add(1)),

@@ -47,7 +47,9 @@ fn limit_frame_rate(
 /// the input. It keeps an image that it already has, so this asks for the next frame's now.
 fn wait_for_display(world: &mut World) -> Result {
     let windows = world.resource::<ExtractedWindows>();
-    if windows.values().all(|window| window.swap_chain_texture.is_none()) {
+    // There, an image that a resize discards makes the next wait run to its timeout.
+    let is_dx12 = world.resource::<RenderAdapterInfo>().backend == wgpu_types::Backend::Dx12;
+    if !is_dx12 && windows.values().all(|window| window.swap_chain_texture.is_none()) {
         world.run_system_cached(prepare_windows)?;
     }
     Ok(())

@@ -98,10 +98,15 @@ impl Stage {
         0..if self.solo { 1 } else { 2 }
     }
 
+    /// A race can end apart, and nothing is in doubt once that is confirmed.
+    pub fn is_apart(&self) -> bool {
+        self.state().is_apart() && !self.confirmed.is_over()
+    }
+
     /// While the cars drive apart, the one that the camera is not on is a ghost.
     pub fn presence(&self, seat: usize) -> Presence {
         match self.audience {
-            _ if !self.state().is_apart() || self.view == View::Seat(seat) => Presence::Solid,
+            _ if !self.is_apart() || self.view == View::Seat(seat) => Presence::Solid,
             Audience::Spectator => Presence::Apart,
             Audience::Driver | Audience::Nobody => Presence::Guessed,
         }

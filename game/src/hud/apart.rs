@@ -9,8 +9,7 @@ use crate::theme::ACCENT;
 use crate::ui::{Element, column, heading, row, text};
 
 pub fn notice(stage: &Stage, poses: &Poses) -> Option<Element> {
-    let is_showing =
-        poses.cars.iter().any(|car| car.ghostliness > 0.5) && !stage.confirmed.is_over();
+    let is_showing = stage.is_apart() && poses.cars.iter().any(|car| car.ghostliness > 0.5);
     is_showing.then(|| {
         let words = row()
             .gap(10.0)

@@ -103,6 +103,10 @@ impl Playhead {
         self.overrun_s = self.stalled_at.map_or(0.0, |since| (now - since).as_secs_f32());
     }
 
+    pub fn stalled_s(&self) -> f32 {
+        self.overrun_s
+    }
+
     /// Draws from the last frame but one towards the newest.
     pub fn clip(&self, states: impl IntoIterator<Item = RaceState>) -> Clip {
         let fraction = if self.stalled_at.is_some() { 1.0 } else { self.fraction };

@@ -6,6 +6,7 @@ use super::clip::Clip;
 use super::glide::{Glide, Placed};
 use super::pose::{FRAME_S, Pose};
 use super::smoothing::Smoother;
+use super::vector;
 
 /// How long a car takes to turn into a ghost, or back.
 const FADE_S: f32 = 0.3;
@@ -13,6 +14,9 @@ const FADE_S: f32 = 0.3;
 const GLIDE_FROM_M: f32 = 2.0;
 /// After a longer leap of the race's clock, the picture cuts.
 const CUT_S: f32 = 0.5;
+/// A solid car that is really this near the other could hit it, so its glide runs so much faster.
+const WITHIN_REACH_M: f32 = 25.0;
+const HURRY: f32 = 6.0;
 
 /// How a car stands to the one that the camera is on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,8 +65,12 @@ impl Follower {
             self.glide = Some(Glide::new(track, drawn, (raw, car.gate()), self.glide.as_ref()));
         }
         let truth = (self.smoother.follow(&trail, elapsed_s).confined(track, car), car.gate());
+        let other = vector(clip.state().car(1 - seat).position());
+        let could_hit =
+            presence == Presence::Solid && raw.position.distance(other) < WITHIN_REACH_M;
+        let glide_s = if could_hit { elapsed_s * HURRY } else { elapsed_s };
         let (pose, gate) =
-            self.glide.as_mut().map_or(truth, |glide| glide.advance(track, truth, elapsed_s));
+            self.glide.as_mut().map_or(truth, |glide| glide.advance(track, truth, glide_s));
         self.glide.take_if(|glide| glide.is_over());
 
         let is_gliding = self.glide.as_ref().is_some_and(|glide| !glide.has_arrived());
@@ -86,7 +94,7 @@ impl Follower {
             raw.position.distance(expected) > GLIDE_FROM_M || raw.respawns != before.respawns;
         let was_guess = drawn.is_guess || presence == Presence::Guessed;
         let position = drawn.pose.position + drawn.pose.velocity * passed_s;
-        (was_guess && has_jumped && passed_s < CUT_S)
+        (was_guess && has_jumped && passed_s.abs() < CUT_S)
             .then_some((Pose { position, ..drawn.pose }, drawn.gate))
     }
 }
@@ -97,14 +105,20 @@ mod tests {
 
     use super::*;
     use crate::fixtures::{bot_race, rules_for};
-    use crate::motion::vector;
 
     /// Draws a car that is guessed to follow `guess`, until frame 20 shows that it follows `truth`.
-    fn sightings(track: &Track, guess: &[RaceState], truth: &[RaceState]) -> Vec<Sighting> {
+    fn sightings(
+        track: &Track,
+        [guess, truth]: [&[RaceState]; 2],
+        solid_from: usize,
+    ) -> Vec<Sighting> {
         let mut follower = Follower::default();
         let draw = |frame: usize| {
-            let (states, presence) =
-                if frame < 20 { (guess, Presence::Guessed) } else { (truth, Presence::Solid) };
+            let (states, presence) = match frame {
+                ..20 => (guess, Presence::Guessed),
+                _ if frame < solid_from => (truth, Presence::Apart),
+                _ => (truth, Presence::Solid),
+            };
             let clip =
                 Clip::new(states[frame - 2..=frame].to_vec(), states[frame].frame().into(), 0.0);
             // The two are cut from one race, so they are told apart by place and not by clock.
@@ -124,7 +138,7 @@ mod tests {
             let lap = states.iter().position(|state| state.car(1).laps_done() == 1).unwrap();
             // Forwards, backwards, by a few metres, and across the line.
             for (guess, truth) in [(400, 800), (900, 500), (600, 612), (lap - 150, lap + 100)] {
-                let seen = sightings(track, &states[guess..], &states[truth..]);
+                let seen = sightings(track, [&states[guess..], &states[truth..]], 150);
                 let case = format!("{name}, from {guess} to {truth}");
                 let step = |at: usize| seen[at].pose.position.distance(seen[at - 1].pose.position);
                 assert!(step(18) < 3.0 && (19..seen.len()).all(|at| step(at) < 15.0), "{case}");
@@ -139,6 +153,26 @@ mod tests {
                 assert_eq!(seen.last().unwrap().ghostliness, 0.0, "{case}");
             }
         }
+    }
+
+    #[test]
+    fn a_car_that_could_hit_ours_is_shown_in_its_place_at_once() {
+        let rules = rules_for("oval", 2, false);
+        let states = bot_race(&rules, 1).0;
+        let seen = sightings(rules.track(), [&states[600..], &states[250..]], 20);
+        assert!(seen[17].is_guess && !seen[18 + 20].is_guess);
+    }
+
+    #[test]
+    fn the_picture_cuts_when_the_true_race_ended_long_ago() {
+        let rules = rules_for("oval", 2, false);
+        let (states, mut follower) = (bot_race(&rules, 1).0, Follower::default());
+        let mut draw = |frame: u32, presence| {
+            let clip = Clip::around(frame.into(), |frame| states[frame as usize]);
+            follower.follow(rules.track(), &clip, 1, presence, FRAME_S).pose.position
+        };
+        draw(900, Presence::Guessed);
+        assert!(draw(600, Presence::Apart).distance(vector(states[600].car(1).position())) < 0.1);
     }
 
     #[test]

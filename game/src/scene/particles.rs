@@ -13,7 +13,7 @@ use super::landscape::Landscape;
 use super::poses::{Poses, level_near};
 use super::shapes::Shapes;
 use crate::cues::{CarCue, Cue};
-use crate::motion::{Pose, number, vector};
+use crate::motion::{Pose, Presence, number, vector};
 use crate::stage::{RunId, Stage, tyre_slide};
 use crate::theme::{ACCENT, BOOST, SEATS};
 
@@ -249,7 +249,11 @@ pub(super) fn draw_particles(
             seat,
             stage.state().frame(),
         );
-        if let Some(shot) = car.shot() {
+    }
+    // A shot is real even while its car is still gliding to its place.
+    let is_real = |seat: &usize| stage.presence(*seat) != Presence::Guessed;
+    for seat in stage.seats().filter(is_real).filter(|_| !stage.state().is_over()) {
+        if let Some(shot) = stage.car(seat).shot() {
             paint_shot(
                 &mut painted[usize::from(level_near(track, shot.gate()))][1],
                 &shot,

@@ -7,6 +7,8 @@ mod driver;
 mod lookahead;
 pub mod offline;
 pub mod online;
+#[cfg(test)]
+mod outage_tests;
 pub mod racer;
 mod summary;
 #[cfg(test)]

@@ -17,6 +17,8 @@ use crate::motion::{Clip, Playhead};
 
 /// How far back a clip reaches. A window that draws less often than this has nothing to smooth.
 const CLIP_FRAMES: u32 = 16;
+/// After a longer freeze, a tap that was made in it would come as a surprise.
+const TAPS_KEEP_S: f32 = 0.25;
 
 pub enum RoomCommand {
     /// Moves the controls. Every move reaches a frame, however soon the next one follows.
@@ -144,6 +146,9 @@ impl Connection for Racer {
         };
         let frame = view.state.frame();
         self.playhead.follow(now, frame, view.fraction);
+        if self.playhead.stalled_s() > TAPS_KEEP_S {
+            self.coming.queue.forget_taps();
+        }
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
             .filter_map(|frame| self.peer.recent_state(frame).copied());
         let clip = self.playhead.clip(earlier.chain([view.state]));

@@ -147,6 +147,7 @@ impl<G: Game> Match<G> {
         let last = in_hand.min(self.ledger.confirmed() + MAX_CATCH_UP_FRAMES);
         while self.ledger.confirmed() < last && !self.ledger.has_ended() {
             self.ledger.simulate_frame(&self.inputs);
+            self.prediction.correct(self.ledger.confirmed(), self.ledger.state());
         }
         if self.prediction.is_worth_revising(self.ledger.confirmed(), self.ledger.has_ended()) {
             self.predict_afresh();

@@ -93,6 +93,14 @@ impl<G: Game> Prediction<G> {
         self.frame += 1;
     }
 
+    /// Replaces a kept guess, or a view would see it run into the true states that follow.
+    pub fn correct(&mut self, frame: u32, state: &Arc<G::State>) {
+        let ago = (self.frame - frame) as usize;
+        if let Some(kept) = self.states.iter_mut().rev().nth(ago) {
+            *kept = state.clone();
+        }
+    }
+
     /// Whether `confirmed` is news. A long guess is revised less often, so that on average a frame
     /// costs no more than the deepest rollback.
     pub fn is_worth_revising(&self, confirmed: u32, is_last: bool) -> bool {
