@@ -1,5 +1,4 @@
-//! A host whose uplink is narrow and has a deep queue. This asserts agreement; speed is in the
-//! benchmark.
+//! A host whose uplink is narrow and has a deep queue. Speed is in the benchmark.
 
 use crate::harness::{Badlink, assert_race_finished, assert_same_result, isolated};
 
@@ -9,6 +8,8 @@ fn a_race_and_its_spectator_share_a_narrow_uplink() {
         let mut link = Badlink::new("--rtt 60 --uplink 64").race("--laps 1 --outage wait");
         link.before[1] = format!("{} >seen.json 2>seen.log &", Badlink::lab("watch"));
         let reports = assert_race_finished(world, &link.run(world));
+        let count = |key: &str| reports[0][key].as_f64().unwrap();
+        assert!(count("datagrams_sent") < 0.85 * count("frames"), "{}", reports[0]);
         let [seen, log] = ["seen.json", "seen.log"]
             .map(|name| std::fs::read_to_string(world.path(name)).unwrap());
         assert_same_result(&serde_json::from_str(&seen).expect(&log), &reports[0]);

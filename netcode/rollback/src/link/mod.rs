@@ -55,7 +55,8 @@ pub(crate) struct Link {
     queued_at: Option<Instant>,
     slowed_at: Option<Instant>,
     throttle: Throttle,
-    is_playing: bool,
+    /// Whether a match is sending inputs.
+    pub is_playing: bool,
     arrivals: Arrivals,
     newest_arrived_at: Option<Instant>,
     /// As the other peer reports it.
@@ -162,8 +163,10 @@ impl Link {
 
     /// Sends `body`, or just a probe if the link is silent and it is no farewell.
     pub fn send(&mut self, now: Instant, body: Body) {
-        self.is_playing = matches!(body, Body::Playing(_));
         let only_probes = self.is_probing(now) && !matches!(body, Body::Farewell { .. });
+        if only_probes && self.last_sent_at == Some(now) {
+            return;
+        }
         let datagram = self.wrap(now, if only_probes { Body::Probe } else { body });
         self.conditioner.push(now, datagram);
     }
@@ -212,7 +215,7 @@ impl Link {
             is_late: (self.queue.is_late() || self.silence(now) > GAP) && !self.is_probing(now),
             slowed_at: self.slowed_at,
             rate_lost: 1.0 - self.throttle.rate() / FRAMES_PER_SECOND as f32,
-            is_overrun: self.queue.is_overrun(),
+            is_overrun: self.queue.is_overrun() && !self.is_probing(now),
             is_struggling: in_match && is_at_lowest_rate,
         }
     }

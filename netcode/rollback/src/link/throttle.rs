@@ -25,6 +25,8 @@ const HURRY_AFTER: Duration = Duration::from_secs(8);
 const PROVEN_AFTER: Duration = Duration::from_secs(2);
 /// A longer wait for an echo earns no more than this.
 const LONGEST_STEP: Duration = Duration::from_millis(200);
+/// After a burst of datagrams. Any longer would look like an outage.
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 pub(super) struct Throttle {
     own_rate: f32,
@@ -88,10 +90,27 @@ impl Throttle {
     pub fn note_send(&mut self, now: Instant) {
         // A datagram waits for the next frame's input, and that wait counts towards the next one's.
         let waited = now.saturating_duration_since(self.next_send_at).min(FRAME);
-        self.next_send_at = now + Duration::from_secs_f32(1.0 / self.rate()) - waited;
+        let owed = self.next_send_at.saturating_duration_since(now);
+        let pause = owed + Duration::from_secs_f32(1.0 / self.rate());
+        self.next_send_at = now + pause.min(LONGEST_PAUSE) - waited;
     }
 }
 
 fn ceiling(is_playing: bool) -> f32 {
     if is_playing { FULL_RATE } else { IDLE_RATE }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_datagram_of_a_burst_counts() {
+        let now = Instant::now();
+        let mut throttle = Throttle::new(now);
+        throttle.set_their_rate(20);
+        (0..3).for_each(|_| throttle.note_send(now));
+        let allows = [140, 160].map(|ms| throttle.allows(now + Duration::from_millis(ms)));
+        assert_eq!(allows, [false, true]);
+    }
 }

@@ -14,6 +14,8 @@ const MAX_MARKS_WITHOUT_REASON: u32 = 3 * FRAMES_PER_SECOND;
 const REASON_FRAMES: u32 = LATE_FRAMES * 2 / 3;
 /// Enough for a whole outage of the widest inputs, on a long link.
 const LONGEST_CROSSING_FRAMES: u32 = 10 * FRAMES_PER_SECOND;
+/// In a whole match. A peer that sends its inputs early looks the same, so this must run out.
+const MAX_FRAMES_STOOD_STILL: u32 = 60 * FRAMES_PER_SECOND;
 
 #[derive(Default)]
 pub(super) struct MarkCheck {
@@ -21,6 +23,7 @@ pub(super) struct MarkCheck {
     reason_frames_left: u32,
     was_marked: bool,
     marks_without_reason: u32,
+    frames_stood_still: u32,
 }
 
 impl MarkCheck {
@@ -38,6 +41,14 @@ impl MarkCheck {
         self.reason_frames_left = self.reason_frames_left.max(lasts);
     }
 
+    /// They are so far ahead that we must have stood still unawares, as in a paused virtual machine.
+    pub fn allow_for_standing_still(&mut self, frames: u32) {
+        self.frames_stood_still += frames;
+        if self.frames_stood_still <= MAX_FRAMES_STOOD_STILL {
+            self.allow_for_outage(frames);
+        }
+    }
+
     pub fn count_frame(&mut self) {
         self.reason_frames_left = self.reason_frames_left.saturating_sub(1);
     }
@@ -52,5 +63,21 @@ impl MarkCheck {
             return Err(ConnectError::bad_peer("inputs that keep it apart while the link works"));
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_sent_ahead_in_batches_are_not_excused_for_ever() {
+        let mut check = MarkCheck::default();
+        let refused_batch = (0..1000).find(|_| {
+            check.allow_for_standing_still(20);
+            (0..20).for_each(|_| check.count_frame());
+            (0..20).any(|_| check.check(true).is_err())
+        });
+        assert!(refused_batch.is_some_and(|batch| (180..200).contains(&batch)));
     }
 }

@@ -180,8 +180,7 @@ impl<G: Game> Match<G> {
         let new_inputs = self.inputs.receive(progress)?;
         let (own, theirs) = (self.inputs.local_count(), self.inputs.remote_count());
         if new_inputs > LATE_FRAMES && theirs > own + LATE_FRAMES {
-            // We have stood still unawares, as in a paused virtual machine.
-            self.mark_check.allow_for_outage(new_inputs);
+            self.mark_check.allow_for_standing_still(new_inputs);
         }
         self.check_marks(new_inputs)?;
         let is_after_outage = self.parameters.play_apart

@@ -290,7 +290,9 @@ impl<G: Game> Session<G> {
         }
         self.send_farewell_if_due(now, transport);
         let in_play = self.playing.as_ref().filter(|_| self.closing.is_none());
-        if self.link.is_due(now, in_play.and_then(Match::unsent_inputs)) {
+        let unsent_inputs = in_play.and_then(Match::unsent_inputs);
+        self.link.is_playing = unsent_inputs.is_some();
+        if self.link.is_due(now, unsent_inputs) {
             let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {
                 Some(playing) => playing.next_bodies(now),
                 None => vec![

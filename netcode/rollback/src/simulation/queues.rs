@@ -19,6 +19,7 @@ struct Network {
     /// Until then, packets wait as they do on a mobile link.
     gap_ends_at: Instant,
     packets_to_host: u32,
+    reconnections_asked: u32,
     in_flight: Vec<(Instant, usize, Event)>,
 }
 
@@ -59,6 +60,7 @@ impl Transport for End {
                 let error = ConnectError::Dismissed { reason: reason.to_owned() };
                 (Remote::Spectator(spectator), reason.len(), Event::Failed(error))
             }
+            Command::Broken(true) => return self.1.lock().unwrap().reconnections_asked += 1,
             _ => return,
         };
         let to = match remote {
@@ -79,8 +81,8 @@ struct Venue {
 }
 
 impl Venue {
-    /// A match of 40 s with a setup of 3 kB, 60 ms apart, which waits when inputs are late.
-    fn new(uplink_kbit: u32, conditions: Conditions) -> Self {
+    /// A match of 40 s with a setup of 3 kB, 60 ms apart.
+    fn new(uplink_kbit: u32, conditions: Conditions, can_play_apart: bool) -> Self {
         let now = Instant::now();
         let connected =
             |end| (now, end, Event::Connected { remote: Remote::Player, hosting: end == HOST });
@@ -91,9 +93,10 @@ impl Venue {
             one_way: Duration::from_millis(30),
             gap_ends_at: now,
             packets_to_host: 0,
+            reconnections_asked: 0,
             in_flight: vec![connected(HOST), connected(GUEST)],
         }));
-        let game = Mixer { frames: 2400, ballast: vec![7; 3000], can_play_apart: false };
+        let game = Mixer { frames: 2400, ballast: vec![7; 3000], can_play_apart };
         let peers = [HOST, GUEST].map(|end| {
             let settings = settings(conditions, 2)[end].clone();
             Peer::over(End(end, network.clone()), game.clone(), settings)
@@ -103,7 +106,7 @@ impl Venue {
     }
 
     fn clean(uplink_kbit: u32) -> Self {
-        Self::new(uplink_kbit, Conditions::default())
+        Self::new(uplink_kbit, Conditions::default(), false)
     }
 
     fn network(&self) -> MutexGuard<'_, Network> {
@@ -167,6 +170,23 @@ fn a_narrow_uplink_keeps_its_speed_and_a_short_round_trip() {
 }
 
 #[test]
+fn a_narrow_uplink_does_not_part_the_players() {
+    let played = Venue::new(48, Conditions::default(), true).finish_at_full_speed();
+    assert_eq!(played.replay.apart_frames(), 0);
+}
+
+#[test]
+fn a_rematch_remembers_that_the_uplink_is_narrow() {
+    let mut venue = Venue::clean(48);
+    venue.finish_at_full_speed();
+    venue.run_for(20);
+    venue.pair.matches_wanted = 2;
+    venue.pair.run_to_frame(HOST, 1);
+    assert!(venue.pair.peers[HOST].stats().send_rate_hz < 45.0);
+    venue.finish_at_full_speed();
+}
+
+#[test]
 fn the_rate_falls_when_the_uplink_narrows_and_comes_back_with_it() {
     let mut venue = Venue::clean(1000);
     for (uplink_kbit, rates) in [(1000, 60.0..=60.0), (48, 12.0..=45.0), (1000, 60.0..=60.0)] {
@@ -181,7 +201,8 @@ fn the_rate_falls_when_the_uplink_narrows_and_comes_back_with_it() {
 #[test]
 fn jitter_is_not_a_queue() {
     for (jitter_ms, seed) in [5, 20, 40].into_iter().flat_map(|ms| [(ms, 1), (ms, 2), (ms, 3)]) {
-        let mut venue = Venue::new(10_000, Conditions { seed, ..link(jitter_ms, jitter_ms, 0.0) });
+        let mut venue =
+            Venue::new(10_000, Conditions { seed, ..link(jitter_ms, jitter_ms, 0.0) }, false);
         let stats = venue.finish_at_full_speed().stats.unwrap();
         assert!(stats.datagrams_sent > 2200, "± {jitter_ms} ms: {stats:?}");
     }
@@ -227,6 +248,7 @@ fn spectators_that_a_narrow_uplink_cannot_carry_are_told_so() {
     venue.admit_eight();
     let played = venue.finish_at_full_speed();
     assert!(venue.turned_away(&played) > 0);
+    assert_eq!(venue.network().reconnections_asked, 0);
 }
 
 #[test]

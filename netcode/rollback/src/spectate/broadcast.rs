@@ -15,6 +15,7 @@ const MATCHES_KEPT: usize = 2;
 const TAIL_BYTES: usize = 1000;
 /// This little goes whatever the budget, so that one who has caught up stays so.
 const FREE_BYTES: usize = 400;
+const TIGHT_FREE_BYTES: usize = 150;
 /// The most that is sent on the reliable channel and not yet acknowledged.
 const WINDOW_BYTES: usize = 64 << 10;
 /// One packet, since the players' datagrams wait behind it.
@@ -26,8 +27,10 @@ const TIGHT_REPEAT_INTERVAL: Duration = Duration::from_millis(150);
 const SLOW_INTERVAL: Duration = Duration::from_millis(250);
 /// A spectator that says nothing, or takes nothing, for this long is dropped.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// For a newcomer's turn. It is less than a spectator waits for a silent host.
+/// For a turn to join, or a share of the budget.
 const LONGEST_WAIT: Duration = Duration::from_secs(25);
+/// To one who waits to join, who would take silence for a broken connection and ask for another.
+const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(1);
 const LATE_RECEIPT: Duration = Duration::from_millis(400);
 const SHED_INTERVAL: Duration = Duration::from_millis(200);
 /// When the host leaves, how long spectators get to take the rest.
@@ -56,6 +59,7 @@ struct Watcher {
     awaited: Option<(usize, Instant)>,
     /// `None` while it waits for its turn to join.
     sent_at: Option<Instant>,
+    kept_alive_at: Instant,
     heard_at: Instant,
     /// When it last took something, or had everything.
     kept_up_at: Instant,
@@ -87,6 +91,7 @@ impl Broadcast {
                     repeated_to: 0,
                     awaited: None,
                     sent_at: None,
+                    kept_alive_at: now,
                     heard_at: now,
                     kept_up_at: now,
                     sent_garbage: false,
@@ -126,6 +131,7 @@ impl Broadcast {
             } else if now - watcher.kept_up_at > LONGEST_WAIT {
                 Err(NO_ROOM)
             } else {
+                self.keep_alive(now, remote, watcher, transport);
                 Ok(())
             };
             served
@@ -133,6 +139,20 @@ impl Broadcast {
                 .is_ok()
         });
         self.watchers = watchers;
+    }
+
+    fn keep_alive(
+        &self,
+        now: Instant,
+        remote: Remote,
+        watcher: &mut Watcher,
+        transport: &mut dyn Transport,
+    ) {
+        if now - watcher.kept_alive_at >= KEEP_ALIVE_INTERVAL {
+            watcher.kept_alive_at = now;
+            let feed = if self.winding_down_since.is_some() { Feed::Over } else { Feed::Idle };
+            transport.send(Command::Datagram(remote, to_bytes(&feed)));
+        }
     }
 
     /// The latest to come, of those that wait in the players' queue. If none does, the queue is at
@@ -160,10 +180,7 @@ impl Broadcast {
         if backlog == 0 {
             watcher.kept_up_at = now;
         }
-        if now - watcher.heard_at.min(watcher.kept_up_at) > PATIENCE {
-            let was_starved = watcher.sent == watcher.acknowledged && backlog > 0;
-            return Err(if was_starved { NO_ROOM } else { TOO_SLOW });
-        }
+        watcher.check_patience(now)?;
         let (match_number, live_frame) = (watcher.match_number, self.live_frame);
         let piece = |from: usize, to: usize| match match_number {
             Some(match_number) => {
@@ -182,7 +199,7 @@ impl Broadcast {
                 break;
             }
             transport.send(Command::Message(remote, to_bytes(&piece(watcher.sent, end))));
-            watcher.sent = end;
+            (watcher.sent, watcher.awaited) = (end, watcher.awaited.or(Some((end, now))));
         }
 
         let is_answering = now - watcher.heard_at < Duration::from_secs(1);
@@ -195,7 +212,8 @@ impl Broadcast {
         };
         if watcher.sent_at.is_none_or(|at| now - at >= interval) {
             let length = limit - watcher.acknowledged;
-            let has_room = has_tail && (length <= FREE_BYTES || self.budget.spend(length));
+            let free = if self.budget.is_tight { TIGHT_FREE_BYTES } else { FREE_BYTES };
+            let has_room = has_tail && (length <= free || self.budget.spend(length));
             let tail =
                 piece(watcher.acknowledged, if has_room { limit } else { watcher.acknowledged });
             let feed = if over { Feed::Over } else { tail };
@@ -214,6 +232,17 @@ impl Broadcast {
 }
 
 impl Watcher {
+    fn check_patience(&self, now: Instant) -> Result<(), &'static str> {
+        let has_all_that_was_sent = self.awaited.is_none() && self.sent == self.acknowledged;
+        let awaited_since = self.awaited.map_or(self.kept_up_at, |(_, at)| at.max(self.kept_up_at));
+        match has_all_that_was_sent {
+            _ if now - self.heard_at > PATIENCE => Err(TOO_SLOW),
+            true if now - self.kept_up_at > LONGEST_WAIT => Err(NO_ROOM),
+            false if now - awaited_since > PATIENCE => Err(TOO_SLOW),
+            _ => Ok(()),
+        }
+    }
+
     /// Before the first match there is nothing to acknowledge, and so no telling.
     fn may_be_queued(&self, now: Instant) -> bool {
         match self.match_number {

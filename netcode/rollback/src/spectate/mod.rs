@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 /// From the host, on either channel.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Feed<'a> {
-    /// There has been no match yet.
+    /// There has been no match yet, or no room for this spectator.
     Idle,
     Piece {
         match_number: u32,

@@ -17,8 +17,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const RECEIPT_INTERVAL: Duration = Duration::from_millis(100);
-/// Until the host has had room to send anything. It must acknowledge each one.
-const WAITING_RECEIPT_INTERVAL: Duration = Duration::from_secs(2);
+/// Until the host has had a match, and room to send it. It must acknowledge each one.
+const WAITING_RECEIPT_INTERVAL: Duration = Duration::from_secs(1);
 /// After this much silence, ask the host for a new connection.
 const BROKEN_AFTER: Duration = Duration::from_secs(3);
 /// What a host may have us write: far more matches and bytes than two players can make.
@@ -38,7 +38,6 @@ pub struct Spectator<G: Game> {
     results: VecDeque<Seen<G>>,
     error: Option<ConnectError>,
     heard_at: Option<Instant>,
-    has_been_fed: bool,
     receipt_sent_at: Option<Instant>,
     reported_broken: bool,
     host_has_left: bool,
@@ -74,7 +73,6 @@ impl<G: Game> Spectator<G> {
             results: VecDeque::new(),
             error: None,
             heard_at: None,
-            has_been_fed: false,
             receipt_sent_at: None,
             reported_broken: false,
             host_has_left: false,
@@ -115,7 +113,8 @@ impl<G: Game> Spectator<G> {
         if std::mem::replace(&mut self.reported_broken, broken) != broken {
             self.transport.send(Command::Broken(broken));
         }
-        let interval = if self.has_been_fed { RECEIPT_INTERVAL } else { WAITING_RECEIPT_INTERVAL };
+        let interval =
+            if self.streams.is_empty() { WAITING_RECEIPT_INTERVAL } else { RECEIPT_INTERVAL };
         if self.receipt_sent_at.is_none_or(|at| now - at >= interval) {
             let receipt: Receipt =
                 self.streams.back().map(|stream| (stream.number, stream.bytes_held()));
@@ -126,7 +125,7 @@ impl<G: Game> Spectator<G> {
     }
 
     fn receive_feed(&mut self, now: Instant, bytes: &[u8]) -> Result<(), ConnectError> {
-        (self.heard_at, self.has_been_fed) = (Some(now), true);
+        self.heard_at = Some(now);
         match postcard::from_bytes(bytes)
             .map_err(|_| ConnectError::bad_peer("a broadcast that cannot be read"))?
         {
