@@ -21,10 +21,12 @@ impl Room {
     fn new(play_apart: bool, racer: impl Fn(Racer) -> Racer) -> Self {
         let mut settings = PeerSettings::default();
         settings.play_apart = play_apart;
-        let mut racers = Peer::pair(rules_for("oval", 1, false), [settings.clone(), settings])
+        let racers = Peer::pair(rules_for("oval", 1, false), [settings.clone(), settings])
             .map(|peer| racer(Racer::new(peer, None)));
-        racers.iter_mut().for_each(|racer| racer.obey(RoomCommand::SetReady(true)));
-        Self { racers, now: Instant::now() }
+        let mut room = Self { racers, now: Instant::now() };
+        room.run_for(0.1);
+        room.racers.iter_mut().for_each(|racer| racer.obey(RoomCommand::SetReady(true)));
+        room
     }
 
     /// Gives the host's race after each tick.
@@ -39,7 +41,8 @@ impl Room {
 
     fn cut_for(&mut self, seconds: f32) {
         for (loss_percent, seconds) in [(100.0, seconds), (0.0, 0.0)] {
-            let conditions = Conditions { loss_percent, ..Conditions::default() };
+            let mut conditions = Conditions::default();
+            conditions.loss_percent = loss_percent;
             self.racers.iter_mut().for_each(|it| it.obey(RoomCommand::SetConditions(conditions)));
             self.run_for(seconds);
         }
