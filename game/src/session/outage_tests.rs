@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use slipframe_netcode::{Conditions, Peer, PeerSettings};
 use slipframe_rules::{Bot, BotLevel, QuantizedInput};
 
+use super::Summary;
 use super::racer::{RaceSnapshot, Racer, RoomCommand};
 use super::thread::Connection;
 use crate::fixtures::{bot_race, rules_for};
@@ -65,11 +66,11 @@ fn an_outage_across_the_finish_leaves_two_solid_cars_where_they_finished() {
         }
         let (race, names) = (races.last().unwrap(), Default::default());
         let clip = race.present(Duration::ZERO, []);
-        let stage = Stage {
-            confirmed: race.view.confirmed,
+        let mut stage = Stage {
             audience: Audience::Driver,
             ..Stage::new(RunId::fresh(), &race.view.game, &names, clip)
         };
+        Summary::new(room.racers[0].take_result().unwrap()).linger(&mut stage, 0.0);
         assert!(stage.confirmed.is_over() && *stage.state() == stage.confirmed);
         assert_eq!(stage.presence(1), Presence::Solid);
     }

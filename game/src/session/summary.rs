@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use slipframe_netcode::{RaceResult, racing};
+use slipframe_netcode::{Outcome, RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 
+use crate::motion::Clip;
 use crate::stage::{Audience, Stage};
 use crate::storage::Records;
 use crate::words;
@@ -17,12 +18,23 @@ pub struct Summary {
     pub lap_times_ms: [Vec<u32>; 2],
     pub apart_frames: u32,
     pub good_news: Vec<String>,
+    /// The last few frames of a race that was driven to its end.
+    finish: Option<Clip>,
     age_s: f32,
 }
 
 impl Summary {
     pub fn new(result: RaceResult<RaceFrameRules>) -> Self {
+        let finish = matches!(result.outcome, Outcome::Finished { .. }).then(|| {
+            let last = result.state.frame();
+            Clip::new(
+                result.replay.states().skip(last.saturating_sub(2) as usize),
+                last.into(),
+                0.0,
+            )
+        });
         Self {
+            finish,
             lap_times_ms: racing::lap_times_ms(&result.replay),
             apart_frames: result.replay.apart_frames(),
             result,
@@ -57,6 +69,10 @@ impl Summary {
     pub fn linger(&mut self, stage: &mut Stage, elapsed_s: f32) {
         self.age_s += elapsed_s;
         stage.confirmed = self.result.state;
+        // After an outage, the race can end before any snapshot has shown the truth.
+        if let Some(finish) = self.finish.as_ref().filter(|_| *stage.state() != stage.confirmed) {
+            stage.clip = finish.clone();
+        }
         stage.clip.overrun(self.age_s);
         if self.is_due() {
             stage.audience = Audience::Nobody;
