@@ -183,19 +183,19 @@ fn spectator_jobs() -> Vec<Job> {
         .collect()
 }
 
+/// The figures of each spectator that ended with the players' checksum.
+fn playbacks(run: &Run) -> Vec<Value> {
+    let checksum = run.players().map(|[host, _]| host["checksum"].clone());
+    let reports = run.objects("b").into_iter();
+    let agreeing = reports.filter(|report| Some(&report["checksum"]) == checksum.as_ref());
+    agreeing.map(|report| report["playback"].clone()).filter(Value::is_object).collect()
+}
+
 fn print_spectators(runs: &[Run]) {
     let (alone, watched) = runs.split_at(SEEDS.len());
     let stalls = |runs| median(runs, |run| run.worst(|peer| number(peer, "stalled_frames")));
-    let playbacks = |run: &Run| {
-        let checksum = run.players().map(|[host, _]| host["checksum"].clone());
-        let agreeing = run
-            .objects("b")
-            .into_iter()
-            .filter(move |report| Some(&report["checksum"]) == checksum.as_ref());
-        agreeing.map(|report| report["playback"].clone()).filter(Value::is_object)
-    };
     let worst = |figure: fn(&Value) -> f64| {
-        median(watched, |run| playbacks(run).map(|playback| figure(&playback)).fold(0.0, f64::max))
+        median(watched, |run| playbacks(run).iter().map(figure).fold(0.0, f64::max))
     };
     println!("| figure | value |\n| --- | --- |");
     println!(

@@ -2,7 +2,7 @@
 
 use crate::badlink::{Job, Run, SEEDS, for_each_seed, median, number, speed_percent};
 use crate::stacks::{plain_udp, slipframe, with_spectators};
-use crate::{print_header, shown};
+use crate::{playbacks, print_header, shown};
 
 const UPLINKS_KBIT: [u32; 2] = [64, 48];
 const SHARED_UPLINK_KBIT: u32 = 256;
@@ -29,4 +29,7 @@ pub fn print(runs: &[Run]) {
             runs.len()
         );
     }
+    let watched = &runs[runs.len() - SEEDS.len()..];
+    let served: usize = watched.iter().map(|run| playbacks(run).len()).sum();
+    println!("\n{served} of {} spectators saw the finish.", 8 * watched.len());
 }
