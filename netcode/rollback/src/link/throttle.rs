@@ -90,7 +90,8 @@ impl Throttle {
     pub fn note_send(&mut self, now: Instant) {
         // A datagram waits for the next frame's input, and that wait counts towards the next one's.
         let waited = now.saturating_duration_since(self.next_send_at).min(FRAME);
-        let owed = self.next_send_at.saturating_duration_since(now);
+        let is_held_back = self.rate() < FULL_RATE;
+        let owed = self.next_send_at.saturating_duration_since(now) * u32::from(is_held_back);
         let pause = owed + Duration::from_secs_f32(1.0 / self.rate());
         self.next_send_at = now + pause.min(LONGEST_PAUSE) - waited;
     }
@@ -105,12 +106,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_datagram_of_a_burst_counts() {
+    fn each_datagram_of_a_burst_counts_below_the_full_rate() {
         let now = Instant::now();
         let mut throttle = Throttle::new(now);
+        (0..9).for_each(|_| throttle.note_send(now));
         throttle.set_their_rate(20);
         (0..3).for_each(|_| throttle.note_send(now));
-        let allows = [140, 160].map(|ms| throttle.allows(now + Duration::from_millis(ms)));
+        let allows = [160, 170].map(|ms| throttle.allows(now + Duration::from_millis(ms)));
         assert_eq!(allows, [false, true]);
     }
 }

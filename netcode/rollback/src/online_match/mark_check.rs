@@ -15,7 +15,7 @@ const REASON_FRAMES: u32 = LATE_FRAMES * 2 / 3;
 /// Enough for a whole outage of the widest inputs, on a long link.
 const LONGEST_CROSSING_FRAMES: u32 = 10 * FRAMES_PER_SECOND;
 /// In a whole match. A peer that sends its inputs early looks the same, so this must run out.
-const MAX_FRAMES_STOOD_STILL: u32 = 60 * FRAMES_PER_SECOND;
+const MAX_MARKS_WHILE_STILL: u32 = 60 * FRAMES_PER_SECOND;
 
 #[derive(Default)]
 pub(super) struct MarkCheck {
@@ -23,7 +23,14 @@ pub(super) struct MarkCheck {
     reason_frames_left: u32,
     was_marked: bool,
     marks_without_reason: u32,
-    frames_stood_still: u32,
+    /// As `reason_frames_left`, for when we seem to have stood still, and the marks excused so.
+    still_frames_left: u32,
+    marks_while_still: u32,
+}
+
+/// Marks outlast an outage by the recovery, and by the time that its inputs take to cross.
+fn marks_last_for(outage_frames: u32) -> u32 {
+    RECOVERY_FRAMES + outage_frames.min(LONGEST_CROSSING_FRAMES)
 }
 
 impl MarkCheck {
@@ -35,27 +42,28 @@ impl MarkCheck {
         }
     }
 
-    /// Marks outlast an outage by the recovery, and by the time that its inputs take to cross.
     pub fn allow_for_outage(&mut self, frames: u32) {
-        let lasts = RECOVERY_FRAMES + frames.min(LONGEST_CROSSING_FRAMES);
-        self.reason_frames_left = self.reason_frames_left.max(lasts);
+        self.reason_frames_left = self.reason_frames_left.max(marks_last_for(frames));
     }
 
     /// They are so far ahead that we must have stood still unawares, as in a paused virtual machine.
     pub fn allow_for_standing_still(&mut self, frames: u32) {
-        self.frames_stood_still += frames;
-        if self.frames_stood_still <= MAX_FRAMES_STOOD_STILL {
-            self.allow_for_outage(frames);
-        }
+        self.still_frames_left = self.still_frames_left.max(marks_last_for(frames));
     }
 
     pub fn count_frame(&mut self) {
         self.reason_frames_left = self.reason_frames_left.saturating_sub(1);
+        self.still_frames_left = self.still_frames_left.saturating_sub(1);
     }
 
     pub fn check(&mut self, is_marked: bool) -> Result<(), ConnectError> {
         let begins = !std::mem::replace(&mut self.was_marked, is_marked);
-        if is_marked && self.reason_frames_left == 0 {
+        if !is_marked || self.reason_frames_left > 0 {
+            return Ok(());
+        }
+        if self.still_frames_left > 0 && self.marks_while_still < MAX_MARKS_WHILE_STILL {
+            self.marks_while_still += 1;
+        } else {
             // One mark is enough to pass through the other player, and no honest run is so short.
             self.marks_without_reason += if begins { RECOVERY_FRAMES } else { 1 };
         }
@@ -76,8 +84,8 @@ mod tests {
         let refused_batch = (0..1000).find(|_| {
             check.allow_for_standing_still(20);
             (0..20).for_each(|_| check.count_frame());
-            (0..20).any(|_| check.check(true).is_err())
+            (0..100).any(|_| check.check(true).is_err())
         });
-        assert!(refused_batch.is_some_and(|batch| (180..200).contains(&batch)));
+        assert_eq!(refused_batch, Some(37));
     }
 }
