@@ -3,8 +3,6 @@
 use crate::harness::{Window, isolated};
 
 fn start_trial(window: &Window) {
-    window.choose("Time trial");
-    window.pick_one_lap_of_own_track();
     window.go_to("Start");
     window.send("key Return", "race starts");
 }
@@ -14,6 +12,8 @@ fn the_best_run_comes_back_as_a_ghost() {
     isolated(|world| {
         world.give_ring("ada");
         let window = world.title_screen("ada");
+        window.choose("Time trial");
+        window.pick_one_lap_of_own_track();
         start_trial(&window);
         assert_eq!(window.latest("race starts on "), "\"Ring\"");
         window.send("keydown Up", "new ghost: ");
@@ -30,6 +30,8 @@ fn the_best_run_comes_back_as_a_ghost() {
         assert!(records.contains(&format!("lap_ms = {}", run["lap_times_ms"][0][0])), "{records}");
 
         let window = world.title_screen("ada");
+        // The track and the laps are remembered.
+        window.choose("Time trial");
         start_trial(&window);
         assert_eq!(window.latest("race starts on "), "\"Ring\", with a ghost");
         window.xdotool("keydown Up");

@@ -8,7 +8,7 @@ use super::pages::remark;
 use crate::hud::Maps;
 use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
-use crate::storage::{Folders, Records, library};
+use crate::storage::{Folders, Records, last_race, library};
 use crate::theme::{ACCENT, ROW};
 use crate::ui::{Element, Ui, column, heading, row, text};
 use crate::words;
@@ -29,10 +29,15 @@ pub(super) struct RaceChoice {
     tracks: Option<Vec<Track>>,
 }
 
-impl Default for RaceChoice {
-    fn default() -> Self {
-        let track = Track::built_in("oval").expect("it is built in");
-        Self { rules: standard_rules(track, RaceOptions::default()), tracks: None }
+impl FromWorld for RaceChoice {
+    fn from_world(world: &mut World) -> Self {
+        let last = last_race::read(world.resource());
+        let rules =
+            world.resource_mut::<Notices>().or_report(last).flatten().unwrap_or_else(|| {
+                let track = Track::built_in("oval").expect("it is built in");
+                standard_rules(track, RaceOptions::default())
+            });
+        Self { rules, tracks: None }
     }
 }
 
@@ -81,6 +86,7 @@ impl RacePicker<'_> {
         let chosen = (step != 0 || options != rules.options())
             .then(|| standard_rules(track.clone(), options))?;
         self.choice.rules = chosen.clone();
+        notices.or_report(last_race::write(&self.folders, &chosen));
         Some(chosen)
     }
 

@@ -89,6 +89,10 @@ impl<B: Button> Bindings<B> {
         self.get(action).map_or("None".to_owned(), B::label)
     }
 
+    pub fn action_of(&self, button: B) -> Option<Action> {
+        self.0.iter().find(|(_, bound)| **bound == button).map(|(action, _)| *action)
+    }
+
     /// Gives `button`'s job, if it has one here, to `substitute`.
     pub fn release(&mut self, button: B, substitute: Option<B>) {
         self.0.retain(|_, bound| {

@@ -10,14 +10,19 @@ use serde::de::DeserializeOwned;
 /// Room for the records of about ten thousand tracks.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
-/// Reads a TOML file, whatever the letter case of its keys. A missing file is an empty one.
-pub fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
+/// A missing file is an empty one.
+pub fn read_text(path: &Path) -> anyhow::Result<String> {
     let file = match std::fs::File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(toml::Table::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(String::new()),
         opened => opened?,
     };
     ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
-    let text = io::read_to_string(file.take(MAX_FILE_BYTES))?;
+    Ok(io::read_to_string(file.take(MAX_FILE_BYTES))?)
+}
+
+/// Reads a TOML file, whatever the letter case of its keys.
+pub fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
+    let text = read_text(path)?;
     let table = text.parse().map_err(|error: toml::de::Error| {
         let before = error.span().map_or(0, |span| span.start);
         let line = 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count();

@@ -3,6 +3,7 @@
 mod bindings;
 mod files;
 mod folders;
+pub mod last_race;
 pub mod library;
 mod physics;
 mod records;
@@ -10,8 +11,9 @@ mod records_file;
 #[cfg(test)]
 mod released_files;
 mod settings;
+mod toml_update;
 
-pub use bindings::Action;
+pub use bindings::{Action, Bindings, Button};
 pub use folders::Folders;
 pub use records::Records;
 pub use settings::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile};

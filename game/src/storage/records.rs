@@ -124,10 +124,21 @@ impl Records {
         };
         self.read()?;
         let rules = result.replay.game();
-        let to_beat = self.best_time_trial_ms(rules).filter(|_| self.ghost_path(rules).exists());
+        let listed_ms = self.best_time_trial_ms(rules);
+        // The ghost knows its own time, in case the file of records has gone.
+        let to_beat = match self.ghost(rules) {
+            Ok(ghost) => {
+                ghost.and_then(|ghost| ghost.states().last()?.car(0).finish_ms().or(listed_ms))
+            }
+            Err(error) => Some(listed_ms.ok_or(error)?),
+        };
         let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
         if is_record {
             write_atomically(&self.ghost_path(rules), result.replay.bytes())?;
+            info!("new ghost: {}", words::time(time_ms));
+        }
+        let best_ms = to_beat.unwrap_or(time_ms).min(time_ms);
+        if listed_ms != Some(best_ms) {
             // A faster time whose ghost was deleted must not outrank this one.
             let laps = rules.options().laps.to_string();
             for times in self.tracks.entry(key(rules.track())).or_default() {
@@ -135,9 +146,8 @@ impl Records {
                     times.time_trial_ms.remove(&laps);
                 }
             }
-            self.entry(rules).time_trial_ms.insert(laps, time_ms);
+            self.entry(rules).time_trial_ms.insert(laps, best_ms);
             records_file::write(&self.path(), &self.tracks)?;
-            info!("new ghost: {}", words::time(time_ms));
         }
         Ok(is_record)
     }
@@ -175,6 +185,23 @@ mod tests {
         let rules = fastest.replay.game();
         assert_eq!(records[2].best_lap_ms(rules), fastest.state.car(0).best_lap_ms());
         assert_eq!(records[2].ghost(rules).unwrap().unwrap().bytes(), fastest.replay.bytes());
+    }
+
+    #[test]
+    fn a_slower_run_leaves_the_ghost_alone_when_the_records_have_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folders, mut fast) = (Folders::within(folder.path()), race(BotLevel::Hard));
+        std::fs::remove_file(enter(&folders, &mut fast).unwrap().path()).unwrap();
+        let records = enter(&folders, &mut race(BotLevel::Easy)).unwrap();
+        let ghost = records.ghost(fast.result.replay.game()).unwrap().unwrap();
+        assert_eq!(ghost.bytes(), fast.result.replay.bytes());
+        let best_ms = fast.result.state.car(0).finish_ms();
+        assert_eq!(records.best_time_trial_ms(ghost.game()), best_ms);
+
+        let cut_short = &ghost.bytes()[..ghost.bytes().len() - 300];
+        std::fs::write(records.ghost_path(ghost.game()), cut_short).unwrap();
+        let records = enter(&folders, &mut race(BotLevel::Easy)).unwrap();
+        assert_eq!(records.best_time_trial_ms(ghost.game()), best_ms);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording};
 use super::bindings::Bindings;
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
+use super::toml_update;
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
@@ -160,6 +161,8 @@ fn read_outage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Er
 pub struct SettingsFile {
     path: PathBuf,
     saved: Settings,
+    /// What was last saved, or could not be.
+    tried: Settings,
     /// Why the file could not be read. While this is set, the file is left as it is.
     pub problem: Option<String>,
     pub read_only: bool,
@@ -180,14 +183,18 @@ impl SettingsFile {
             }
         };
         debug!("{saved:?}");
-        (Self { path, saved: saved.clone(), problem, read_only: false }, saved)
+        (
+            Self { path, saved: saved.clone(), tried: saved.clone(), problem, read_only: false },
+            saved,
+        )
     }
 
     pub fn save_changes(&mut self, settings: &Settings) -> anyhow::Result<()> {
-        if self.problem.is_none() && !self.read_only && self.saved != *settings {
+        if self.problem.is_none() && !self.read_only && self.tried != *settings {
             // Set first, so that a full disk is reported once a change and not once a frame.
+            self.tried = settings.clone();
+            toml_update::update(&self.path, &self.saved, settings)?;
             self.saved = settings.clone();
-            write_toml(&self.path, settings)?;
             debug!("settings saved");
         }
         Ok(())
@@ -199,7 +206,7 @@ impl SettingsFile {
         let kept = names.into_iter().find(|name| !name.exists()).expect("names never run out");
         std::fs::rename(&self.path, &kept)
             .with_context(|| format!("Could not move {}", self.path.display()))?;
-        (self.problem, self.saved) = (None, settings.clone());
+        (self.problem, self.saved, self.tried) = (None, settings.clone(), settings.clone());
         write_toml(&self.path, settings)?;
         Ok(kept)
     }
@@ -242,10 +249,30 @@ mod tests {
     }
 
     #[test]
+    fn saving_keeps_what_was_typed() {
+        let typed = "\u{feff}# mine\nVolume = 20 # quiet\n# hotel\noutage = 'wait' # wifi\ngamepad = { fire = 'East' }\n\n\
+                     # left hand\n[Left_Keys]\nBoost = 'q' # near W\n";
+        let (folder, mut file, mut settings) = open(typed);
+        (settings.volume, settings.fullscreen, settings.play_apart) = (25, true, true);
+        settings.left_keys.bind(Action::Boost, KeyCode::KeyW);
+        settings.right_keys.bind(Action::Fire, KeyCode::Numpad0);
+        settings.gamepad.bind(Action::Boost, GamepadButton::East);
+        file.save_changes(&settings).unwrap();
+        let saved = std::fs::read_to_string(&file.path).unwrap();
+        for kept in [
+            "# mine\nVolume = 25 # quiet\n# hotel\n# wifi\ngamepad",
+            "# left hand\n[Left_Keys]\nBoost = \"KeyW\" # near W",
+        ] {
+            assert!(saved.contains(kept), "{saved}");
+        }
+        assert_eq!(SettingsFile::open(&Folders::within(folder.path())).1, settings);
+    }
+
+    #[test]
     fn the_outage_key_is_written_only_for_waiting() {
         assert!(open("").2.play_apart && !open("Outage = 'WAIT'").2.play_apart);
-        let (_folder, mut file, mut settings) = open("outage = 'drive'");
-        settings.volume = 1;
+        let (_folder, mut file, mut settings) = open("outage = 'wait'");
+        settings.play_apart = true;
         file.save_changes(&settings).unwrap();
         assert!(!std::fs::read_to_string(&file.path).unwrap().contains("outage"));
     }

@@ -1,0 +1,82 @@
+//! The track, laps and weapons that the player chose last.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+
+use super::files::{parse_table, read_table, write_toml};
+use super::folders::Folders;
+use super::library;
+
+#[derive(Serialize, Deserialize)]
+struct LastRace {
+    /// Finds the track again after an edit has changed its hash.
+    track: String,
+    #[serde(default)]
+    hash: String,
+    laps: u8,
+    weapons: bool,
+}
+
+fn hash_of(track: &Track) -> String {
+    format!("{:016x}", track.hash())
+}
+
+fn path(folders: &Folders) -> PathBuf {
+    folders.data.join("last-race.toml")
+}
+
+/// `None` at the first launch, or if the track has gone.
+pub fn read(folders: &Folders) -> anyhow::Result<Option<RaceFrameRules>> {
+    let path = path(folders);
+    let read = || {
+        let table = read_table(&path)?;
+        if table.is_empty() {
+            return anyhow::Ok(None);
+        }
+        let LastRace { track, hash, laps, weapons } = parse_table(table)?;
+        let is_same = |known: &Track| hash_of(known) == hash;
+        let built_in = Track::built_in_names().filter_map(Track::built_in).find(is_same);
+        let track = built_in.or_else(|| {
+            let known = library::tracks(folders).0.into_iter();
+            known.filter(|known| is_same(known) || known.name() == track).max_by_key(is_same)
+        });
+        let options = RaceOptions { laps, weapons, ..RaceOptions::default() };
+        Ok(track
+            .map(|track| RaceFrameRules::new(track, Tuning::standard(), options))
+            .transpose()?)
+    };
+    read().with_context(|| format!("Could not read {}", path.display()))
+}
+
+pub fn write(folders: &Folders, rules: &RaceFrameRules) -> anyhow::Result<()> {
+    let RaceOptions { laps, weapons, .. } = rules.options();
+    let (track, hash) = (rules.track().name().to_owned(), hash_of(rules.track()));
+    write_toml(&path(folders), &LastRace { track, hash, laps, weapons })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::rules_for;
+
+    #[test]
+    fn the_choice_comes_back_unless_its_track_has_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folders, chosen) = (Folders::within(folder.path()), rules_for("harbour", 7, true));
+        assert!(read(&folders).unwrap().is_none());
+        write(&folders, &chosen).unwrap();
+        let rules = read(&folders).unwrap().unwrap();
+        assert_eq!(
+            (rules.track().hash(), rules.options()),
+            (chosen.track().hash(), chosen.options())
+        );
+
+        std::fs::write(path(&folders), "track = 'Gone'\nlaps = 1\nweapons = false").unwrap();
+        assert!(read(&folders).unwrap().is_none());
+        std::fs::write(path(&folders), "track = 'Oval'\nlaps = 0\nweapons = false").unwrap();
+        assert!(format!("{:#}", read(&folders).err().unwrap()).contains("lap"));
+    }
+}
