@@ -28,7 +28,9 @@ use crate::session::watch::{Watch, WatchPlan};
 use crate::storage::{Folders, Settings, SettingsFile};
 
 const USUAL_SIZE: UVec2 = uvec2(1280, 720);
-const DEFAULT_LOG: &str = "error,slipframe=info,slipframe_signaling=warn";
+/// WebRTC's crates log routine events as errors. What matters of them reaches us as a `ConnectError`.
+const DEFAULT_LOG: &str =
+    "error,slipframe=info,slipframe_signaling=warn,webrtc=off,rtc=off,matchbox_socket=off";
 
 /// A two-player top-down racer. With no command, opens the title screen.
 #[derive(Parser)]

@@ -105,6 +105,10 @@ impl Navigator<'_, '_> {
         self.open(screen);
     }
 
+    pub fn is_open(&self, screen: Screen) -> bool {
+        self.open.get().0.contains(&screen)
+    }
+
     pub fn back(&mut self) {
         self.keep(self.open.get().0.len() - 1);
     }

@@ -34,6 +34,11 @@ impl Notices {
         &self.0
     }
 
+    /// For the start of a race, whose HUD they would cover.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
     pub fn tell(&mut self, news: &str) {
         info!("{news}");
         self.post(news, false);

@@ -39,6 +39,9 @@ fn two_players_host_join_race_and_race_again() {
         both.iter().for_each(|window| window.xdotool("keyup Up key Return"));
         both.iter().for_each(|window| window.game.wait_for_log("race 2 starts on \"Ring\""));
         guest.send("key Escape", "focus: ");
+        guest.choose("Settings");
+        assert_eq!(guest.latest("focus: "), "\"Volume\"");
+        guest.send("key Escape", "focus: ");
         guest.choose("Give up");
         host.wait_for_page("results", 2);
         assert!(host.latest("race over after ").ends_with("forfeit, won by seat 0"));
@@ -100,5 +103,18 @@ fn a_hidden_host_stops_waiting_for_a_killed_guest_and_keeps_its_room() {
         window.choose("Wait for a rival");
         let _guest = world.peer_in(&code, "--join");
         window.wait_for_page("lobby", 2);
+    });
+}
+
+#[test]
+fn a_wrong_code_leads_back_to_the_code() {
+    isolated(|world| {
+        let _server = world.server();
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.choose("Join by code");
+        window.xdotool("type ABCDEF");
+        window.send("key Return", "focus: \"Change the code\"");
+        window.send("key Return", "focus: \"Room code\"");
     });
 }

@@ -1,6 +1,7 @@
 //! `slipframe race`, `demo` and `watch` in real windows.
 
 use crate::harness::{SERVER, World, assert_same_result, binary, isolated};
+use nix::sys::signal::Signal;
 use slipframe_netcode::Replay;
 use slipframe_rules::RaceFrameRules;
 
@@ -121,4 +122,44 @@ fn bad_input_is_refused_before_a_window_opens() {
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         crate::harness::Program::start(&mut command).finish().assert_fails(2, cause);
     }
+}
+
+#[test]
+fn the_last_results_do_not_cover_a_quick_rematch() {
+    isolated(|world| {
+        let _server = world.server();
+        let ring = world.give_ring("ada").replace("--laps 1", "--laps 2");
+        let players = [world.host(&format!("{ring} --races 2")), world.peer("--races 2")];
+        let window = world.window("ada", &format!("watch --server {SERVER} --room TEST"));
+        window.game.wait_for_log("cue: Car(0, Lap)");
+        window.game.signal(Signal::SIGSTOP);
+        players[0].wait_for_log("match 2 starts");
+        window.game.signal(Signal::SIGCONT);
+        window.wait_for_page("results", 1);
+        let log = window.game.log();
+        assert_eq!(log[..log.find("page: results").unwrap()].matches("race over after").count(), 2);
+    });
+}
+
+#[test]
+fn trying_again_keeps_the_race_that_was_recorded_with_overwrite() {
+    isolated(|world| {
+        let _server = world.server();
+        let first = world.host("--races 2");
+        let race = format!("race --server {SERVER} --room TEST --record ours.slip --overwrite");
+        let window = world.window("ada", &race);
+        window.take_keyboard("cue: Go");
+        window.send("key Escape", "focus: ");
+        window.choose("Give up");
+        window.wait_for_page("results", 1);
+        let recorded = std::fs::read(world.path("ours.slip")).unwrap();
+        window.choose("Back to the lobby");
+        first.signal(Signal::SIGTERM);
+        window.wait_for_page("problem", 1);
+
+        let _second = world.host("");
+        window.send("key Return", "cue: Go");
+        window.close();
+        assert!(std::fs::read(world.path("ours.slip")).unwrap() == recorded);
+    });
 }

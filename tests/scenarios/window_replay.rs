@@ -44,5 +44,13 @@ fn keys_and_the_seek_bar_reach_any_frame() {
         window.xdotool("key Up");
         window.send("key space", "at speed 2");
         window.send("key Escape", "page: replays");
+
+        window.go_to("Find");
+        window.xdotool("type EMPTY");
+        window.send("key Down", "focus: \"empty.slip");
+        window.send("key Delete Delete", "deleted ");
+        let kept = ["empty", "race"]
+            .map(|name| world.kept_by("ada", &format!("replays/{name}.slip")).exists());
+        assert_eq!(kept, [false, true]);
     });
 }

@@ -15,6 +15,7 @@ fn settings_chosen_on_the_screen_count_after_a_restart() {
         window.xdotool("key --repeat 6 Right");
         window.choose("Controls");
         window.go_to("Accelerate");
+        window.send("key Return Up", "Accelerate on the right keys was Up, and is now W.");
         window.send("key Return i", "settings saved");
         window.close();
 

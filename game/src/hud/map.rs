@@ -3,7 +3,7 @@
 use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use slipframe_rules::Track;
+use slipframe_rules::{Side, Track};
 
 use crate::motion::vector;
 use crate::scene::Poses;
@@ -90,33 +90,37 @@ impl Maps {
 impl Map {
     fn new(track: &Track, images: &mut Assets<Image>) -> Self {
         let gates = track.gates();
-        let bounds = gates
-            .iter()
-            .fold(Rect::EMPTY, |bounds, gate| bounds.union_point(vector(gate.centre())));
+        let edges = gates.iter().flat_map(|gate| Side::BOTH.map(|side| gate.road_edge(side)));
+        let bounds = edges.fold(Rect::EMPTY, |bounds, edge| bounds.union_point(vector(edge)));
         let map = Self {
             hash: track.hash(),
             image: images.reserve_handle(),
             pointer: images.add(pointer()),
             center: bounds.center(),
-            pixels_per_m: ((MAP_PIXELS.as_vec2() - 44.0) / bounds.size()).min_element(),
+            pixels_per_m: ((MAP_PIXELS.as_vec2() - 32.0) / bounds.size()).min_element(),
         };
         let at = |index: usize| map.pixel(vector(gates[index % gates.len()].centre()));
         let mut canvas = Canvas::new(MAP_PIXELS);
         let step = (2.0 / map.pixels_per_m).ceil() as usize;
         let raised = |index: &usize| gates[*index].level() > 0;
         let stretches = || (0..gates.len()).step_by(step);
+        // On a small track the real road is the wider, and a car at its edge must still be on it.
+        let radius = |index: usize| {
+            let [left, right] = Side::BOTH.map(|side| vector(gates[index].road_edge(side)));
+            ROAD_PIXELS.max(left.distance(right) / 2.0 * map.pixels_per_m)
+        };
         // A bridge is drawn again with a dark edge, so that it is seen to pass over.
         for index in stretches() {
-            canvas.stroke(at(index), at(index + step), ROAD_PIXELS, TEXT);
+            canvas.stroke(at(index), at(index + step), radius(index), TEXT);
         }
         for index in stretches().filter(raised) {
             let across =
-                (at(index + step) - at(index)).perp().normalize_or_zero() * (ROAD_PIXELS + 2.5);
+                (at(index + step) - at(index)).perp().normalize_or_zero() * (radius(index) + 2.5);
             [across, -across].into_iter().for_each(|side| {
                 canvas.stroke(at(index) + side, at(index + step) + side, 2.5, INK)
             });
         }
-        let across = (at(1) - at(0)).perp().normalize_or_zero() * 13.0;
+        let across = (at(1) - at(0)).perp().normalize_or_zero() * (radius(0) + 7.5);
         canvas.stroke(at(0) - across, at(0) + across, 3.5, ACCENT);
         images.insert(&map.image, canvas.into_image()).expect("the handle is held");
         map
@@ -168,4 +172,24 @@ fn pointer() -> Image {
         });
     }
     canvas.into_image()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_whole_width_of_a_small_track_is_painted() {
+        let ring = "name = 'Ring'\nwidth = 14\npoints = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
+        let (track, mut images) =
+            (Track::parse("ring.toml", ring, default()).unwrap(), Assets::default());
+        let map = Map::new(&track, &mut images);
+        for (gate, side) in
+            track.gates().iter().flat_map(|gate| Side::BOTH.map(|side| (gate, side)))
+        {
+            let at = map.pixel(vector(gate.centre()).lerp(vector(gate.road_edge(side)), 0.85));
+            let color = images.get(&map.image).unwrap().get_color_at(at.x as u32, at.y as u32);
+            assert!(color.unwrap().alpha() > 0.9, "{at}");
+        }
+    }
 }

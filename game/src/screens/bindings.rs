@@ -4,7 +4,8 @@ use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, drawing, show_menu};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
-use crate::storage::{Action, Settings};
+use crate::notices::Notices;
+use crate::storage::{Action, Bindings, Button, Settings};
 use crate::ui::{Ui, panel};
 
 pub fn plugin(app: &mut App) {
@@ -29,7 +30,13 @@ struct Editing {
 }
 
 impl Editing {
-    fn listen(&mut self, ui: &mut Ui, settings: &mut Settings, action: Action) {
+    fn listen(
+        &mut self,
+        ui: &mut Ui,
+        settings: &mut Settings,
+        action: Action,
+        notices: &mut Notices,
+    ) {
         let Settings { left_keys, right_keys, gamepad, .. } = settings;
         let (these, others) = if self.device == Device::LeftKeys {
             (left_keys, right_keys)
@@ -47,8 +54,16 @@ impl Editing {
                 (_, Some(GamepadButton::Start | GamepadButton::Select | GamepadButton::Other(_))),
                 _,
             ) => {}
-            ((_, Some(button)), Device::Gamepad) => gamepad.bind(action, button),
+            ((_, Some(button)), Device::Gamepad) => {
+                tell_of_swap(gamepad, "the gamepad", button, gamepad.get(action), notices);
+                gamepad.bind(action, button);
+            }
             ((Some(key), _), Device::LeftKeys | Device::RightKeys) => {
+                let mut sides = ["the left keys", "the right keys"];
+                sides.rotate_left(self.device as usize);
+                for (keys, side) in [&*these, &*others].into_iter().zip(sides) {
+                    tell_of_swap(keys, side, key, these.get(action), notices);
+                }
                 others.release(key, these.get(action));
                 these.bind(action, key);
             }
@@ -58,15 +73,42 @@ impl Editing {
     }
 }
 
+fn action_name(action: Action) -> String {
+    match action {
+        Action::Left => "Steer left".to_owned(),
+        Action::Right => "Steer right".to_owned(),
+        _ => format!("{action:?}"),
+    }
+}
+
+/// Says which action loses the `taken` button, and what it gets instead.
+fn tell_of_swap<B: Button>(
+    bindings: &Bindings<B>,
+    device: &str,
+    taken: B,
+    given: Option<B>,
+    notices: &mut Notices,
+) {
+    if let Some(action) = bindings.action_of(taken).filter(|_| given != Some(taken)) {
+        let now = given.map_or("unset".to_owned(), B::label);
+        notices.tell(&format!(
+            "{} on {device} was {}, and is now {now}.",
+            action_name(action),
+            taken.label()
+        ));
+    }
+}
+
 fn bindings_screen(
     mut ui: ResMut<Ui>,
     mut navigator: Navigator,
     mut settings: ResMut<Settings>,
     mut editing: ResMut<Editing>,
+    mut notices: ResMut<Notices>,
 ) {
     ui.page("controls");
     if let Some(action) = editing.listening {
-        editing.listen(&mut ui, &mut settings, action);
+        editing.listen(&mut ui, &mut settings, action, &mut notices);
     }
     let name = |device| ["Left keys", "Right keys", "Gamepad"][device as usize].to_owned();
     if ui.choice(
@@ -87,12 +129,7 @@ fn bindings_screen(
             Device::RightKeys => settings.right_keys.label(action),
             Device::Gamepad => settings.gamepad.label(action),
         };
-        let label = match action {
-            Action::Left => "Steer left".to_owned(),
-            Action::Right => "Steer right".to_owned(),
-            _ => format!("{action:?}"),
-        };
-        if ui.button_with(&label, &bound) {
+        if ui.button_with(&action_name(action), &bound) {
             editing.listening = Some(action);
         }
     }

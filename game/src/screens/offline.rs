@@ -83,7 +83,11 @@ fn race_screen(mut navigator: Navigator, mut ui: ResMut<Ui>, mut offline: ResMut
         None if offline.paused => {
             ui.page("paused");
             offline.paused = !ui.back("Resume");
-            (restart, leave) = (ui.button("Restart"), ui.button("Leave the race"));
+            restart = ui.button("Restart");
+            if ui.button("Settings") {
+                navigator.open(Screen::Settings);
+            }
+            leave = ui.button("Leave the race");
             let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
             show_dialog(&mut ui, page);
         }

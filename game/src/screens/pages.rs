@@ -42,6 +42,16 @@ pub enum Recovery {
     Back,
 }
 
+/// Returns whether the player goes back to the code, which is no use to try as it is.
+pub fn wrong_code_page(ui: &mut Ui, explanation: &str) -> bool {
+    ui.page("wrong code");
+    let back = ui.back("Change the code");
+    let page = panel("No such room").width(MENU_WIDTH + 60.0).child(paragraph(explanation));
+    let page = page.child(ui.rows());
+    show_dialog(ui, page);
+    back
+}
+
 /// Says what went wrong, and offers to try again.
 pub fn problem_page(ui: &mut Ui, title: &str, explanation: &str) -> Option<Recovery> {
     ui.page("problem");

@@ -1,7 +1,10 @@
 //! The list of saved replays.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 
+use anyhow::Context;
+use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
@@ -12,10 +15,11 @@ use crate::notices::Notices;
 use crate::session::offline::is_time_trial;
 use crate::session::viewer::Viewer;
 use crate::storage::{Folders, library};
-use crate::ui::{Ui, panel};
+use crate::ui::{Ui, key_hints, panel, row};
 use crate::words;
 
 const PER_PAGE: usize = 7;
+const MAX_FILTER_CHARACTERS: usize = 40;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnOpen(Screen::Replays), list_replays)
@@ -23,38 +27,70 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnClose(Screen::Replays), remove::<ReplayList>);
 }
 
-/// Only the page in sight is read, however many replays there are.
-#[derive(Resource, Default)]
+#[derive(Resource)]
 struct ReplayList {
-    paths: Vec<PathBuf>,
+    /// Newest first. A thread reads the files, so a long list holds up no frame.
+    entries: Vec<Entry>,
+    arriving: SyncCell<Receiver<Entry>>,
+    filter: String,
     page: usize,
-    /// A title and a remark for each replay on the page.
-    entries: Vec<(String, String)>,
+    /// The replay that one more press would delete.
+    to_delete: Option<PathBuf>,
+}
+
+struct Entry {
+    path: PathBuf,
+    title: String,
+    remark: String,
+    /// All that the filter can find, in lower case.
+    words: String,
 }
 
 fn list_replays(mut commands: Commands, folders: Res<Folders>) {
-    commands.insert_resource(ReplayList { paths: library::replays(&folders), ..default() });
+    let ((sender, arriving), folders) = (mpsc::channel(), folders.clone());
+    std::thread::spawn(move || {
+        library::replays(&folders).into_iter().all(|path| sender.send(Entry::read(path)).is_ok())
+    });
+    let (entries, filter, page, to_delete) = default();
+    let arriving = SyncCell::new(arriving);
+    commands.insert_resource(ReplayList { entries, arriving, filter, page, to_delete });
 }
 
-fn describe(path: &Path) -> (String, String) {
-    let replay = match Replay::<RaceFrameRules>::load(path) {
-        Ok(replay) => replay,
-        Err(error) => {
-            return (
-                words::shortened(&path.file_name().unwrap_or_default().to_string_lossy(), 30),
-                words::shortened(&error.to_string(), 50),
-            );
+impl Entry {
+    fn read(path: PathBuf) -> Self {
+        let (title, remark, names) = match Replay::<RaceFrameRules>::load(&path) {
+            Ok(replay) => {
+                let ([one, other], track) = (replay.players(), replay.game().track().name());
+                let (title, remark) = describe(&replay);
+                (title, remark, format!("{one} {other} {track}"))
+            }
+            Err(error) => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                (words::shortened(&name, 30), words::shortened(&error.to_string(), 50), name)
+            }
+        };
+        Self { words: format!("{title} {remark} {names}").to_lowercase(), path, title, remark }
+    }
+}
+
+fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
+    let names = replay.players().each_ref().map(|name| words::shortened(name, 10));
+    let solo = is_time_trial(replay);
+    let who = if solo { format!("{}, time trial", names[0]) } else { names.join(" v ") };
+    let time = |seat: usize| replay.states().last()?.car(seat).finish_ms().map(words::time);
+    let outcome = match replay.stated_outcome().map(|outcome| outcome.winner()) {
+        _ if matches!(replay.stated_outcome(), None | Some(Outcome::Abandoned)) => {
+            "unfinished".to_owned()
         }
-    };
-    let [one, other] = replay.players().each_ref().map(|name| words::shortened(name, 12));
-    let solo = is_time_trial(&replay);
-    let who = if solo { format!("{one}, time trial") } else { format!("{one} v {other}") };
-    let outcome = match replay.stated_outcome() {
-        None | Some(Outcome::Abandoned) => "unfinished".to_owned(),
-        _ if solo => words::count(replay.game().options().laps, "lap"),
-        Some(outcome) => outcome
-            .winner()
-            .map_or("a draw".to_owned(), |seat| format!("{} won", [&one, &other][seat % 2])),
+        _ if solo => {
+            let laps = words::count(replay.game().options().laps, "lap");
+            time(0).map_or(laps.clone(), |time| format!("{laps} in {time}"))
+        }
+        Some(Some(seat)) => {
+            let how = time(seat % 2).map_or("by forfeit".to_owned(), |time| format!("in {time}"));
+            format!("{} won {how}", names[seat % 2])
+        }
+        _ => "a draw".to_owned(),
     };
     let started = jiff::Timestamp::from_second(replay.started_unix_s()).unwrap_or_default();
     let when = started.to_zoned(jiff::tz::TimeZone::system()).strftime("%-d %b %Y, %H:%M");
@@ -62,6 +98,12 @@ fn describe(path: &Path) -> (String, String) {
         format!("{} · {who}", words::shortened(replay.game().track().name(), 14)),
         format!("{outcome} · {when}"),
     )
+}
+
+fn delete(path: &Path) -> anyhow::Result<()> {
+    std::fs::remove_file(path).with_context(|| format!("Could not delete {}", path.display()))?;
+    info!("deleted {path:?}");
+    Ok(())
 }
 
 fn replays_screen(
@@ -72,38 +114,65 @@ fn replays_screen(
     folders: Res<Folders>,
 ) {
     ui.page_keeping_focus("replays");
-    let ReplayList { paths, page, entries } = &mut *list;
-    let pages = paths.len().div_ceil(PER_PAGE);
+    let ReplayList { entries, arriving, filter, page, to_delete } = &mut *list;
+    entries.extend(arriving.get().try_iter());
+    ui.field("Find a track, name or date", filter, MAX_FILTER_CHARACTERS);
+    let wanted = filter.to_lowercase();
+    let matches = |entry: &&Entry| wanted.split(' ').all(|word| entry.words.contains(word));
+    let found: Vec<_> = entries.iter().filter(matches).collect();
+    let pages = found.len().div_ceil(PER_PAGE).max(1);
+    *page = (*page).min(pages - 1);
     if pages > 1 {
         let step = ui.stepper("Page", &format!("{} of {pages}", *page + 1));
-        if step != 0 {
-            *page = (*page as i32 + step).rem_euclid(pages as i32) as usize;
-            entries.clear();
-        }
+        *page = (*page as i32 + step).rem_euclid(pages as i32) as usize;
     }
-    let in_sight = paths.chunks(PER_PAGE).nth(*page).unwrap_or_default();
-    if entries.is_empty() {
-        *entries = in_sight.iter().map(|path| describe(path)).collect();
-    }
-    for (path, (title, remark)) in in_sight.iter().zip(entries.iter()) {
-        if ui.button_with(title, remark)
+
+    let (asked_before, mut deleted) = (to_delete.take(), None);
+    let delete_key = ui.cap("Delete", "X");
+    for Entry { path, title, remark, .. } in found.iter().skip(*page * PER_PAGE).take(PER_PAGE) {
+        let is_asked = asked_before.as_ref() == Some(path);
+        let warning = format!("Press {delete_key} again to delete it for good");
+        if ui.button_with(title, if is_asked { &warning } else { remark })
             && let Some(viewer) = notices.or_report(Viewer::open(path))
         {
             navigator.open_with(Screen::Viewer, viewer);
         }
+        if ui.is_last_row_in_focus() {
+            match (is_asked, ui.take_fresh_shortcut(KeyCode::Delete, GamepadButton::West)) {
+                (true, true) => deleted = notices.or_report(delete(path)).map(|()| path.clone()),
+                (false, false) => {}
+                _ => *to_delete = Some(path.clone()),
+            }
+        }
     }
-    if paths.is_empty() {
-        ui.add(
-            paragraph("Nothing here yet. Every race that you drive or watch is recorded.")
-                .pad(0.0, 10.0),
-        );
+    if found.is_empty() {
+        let why = match entries.is_empty() {
+            true => "Nothing here yet. Every race that you drive or watch is recorded.",
+            false => "No replay has all of those words.",
+        };
+        ui.add(paragraph(why).pad(0.0, 10.0));
     }
+    entries.retain(|entry| Some(&entry.path) != deleted.as_ref());
     if ui.back("Back") {
         navigator.back();
     }
-    let page = panel("Replays")
-        .width(864.0)
-        .child(ui.rows())
-        .child(remark(format!("They are kept in {}", folders.replays().display())));
+    let kept_in = remark(format!("They are kept in {}", folders.replays().display()));
+    let foot = row().gap(20.0).child(kept_in.grow()).child(key_hints([(delete_key, "delete")]));
+    let page = panel("Replays").width(920.0).child(ui.rows()).child(foot);
     show_dialog(&mut ui, page);
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_rules::BotLevel;
+
+    use super::*;
+    use crate::fixtures::{bot_result, rules_for};
+
+    #[test]
+    fn an_entry_gives_the_winning_time() {
+        let result = bot_result(&rules_for("oval", 1, false), BotLevel::Hard);
+        let time_ms = result.state.car(result.outcome.winner().unwrap()).finish_ms().unwrap();
+        assert!(describe(&result.replay).1.contains(&format!("won in {}", words::time(time_ms))));
+    }
 }

@@ -44,6 +44,7 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
     };
     let good_news = summary.good_news.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
+    let status = status.filter(|status| !result.notes.contains(status));
     let good_news = good_news.chain(status.map(|news| heading(news, 17.0).wrap()));
     let unverified =
         (!result.verified).then(|| "This race is unverified, so it sets no record.".to_owned());

@@ -7,7 +7,9 @@ use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::DEFAULT_PORT;
 
-use super::pages::{MENU_WIDTH, Recovery, drawing, paragraph, problem_page, remark, show_menu};
+use super::pages::{
+    MENU_WIDTH, Recovery, drawing, paragraph, problem_page, remark, show_menu, wrong_code_page,
+};
 use super::race_picker::RacePicker;
 use super::{lobby, outage, results};
 use crate::hud::Overlay;
@@ -71,7 +73,7 @@ fn room_screen(
     }
 
     let leave = match (phase, lobby) {
-        (Phase::Racing, _) => race_page(&mut ui, &mut online, &mut overlay),
+        (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
         (_, lobby) if online.summary.is_some() => {
             results_page(&mut ui, &mut navigator, &mut online, lobby, error)
         }
@@ -83,15 +85,22 @@ fn room_screen(
             &mut notices,
             &mut settings,
         ),
+        (Phase::Closed, _)
+            if error == Some(ConnectError::NoSuchRoom) && navigator.is_open(Screen::CodeToJoin) =>
+        {
+            wrong_code_page(&mut ui, &explain(error))
+        }
         (Phase::Closed, _) => {
-            let title = if error == Some(ConnectError::OpponentLeft) {
-                "The room has closed"
-            } else {
-                "No connection"
+            let title = match error {
+                Some(ConnectError::OpponentLeft) => "The room has closed",
+                Some(ConnectError::NoSuchRoom) => "No such room",
+                Some(ConnectError::RoomFull) => "The room is full",
+                Some(ConnectError::VersionsDiffer { .. }) => "The versions differ",
+                _ => "No connection",
             };
             let recovery = problem_page(&mut ui, title, &explain(error));
             if let Some(Recovery::Retry) = recovery {
-                *online = Online::start(online.plan.clone(), &process);
+                *online = online.try_again(&process);
             }
             matches!(recovery, Some(Recovery::Back))
         }
@@ -112,7 +121,10 @@ fn explain(error: Option<ConnectError>) -> String {
 }
 
 fn log_phase(phase: Phase, online: &Online, error: Option<&ConnectError>) {
+    let notes = online.summary.as_ref().map_or(&[][..], |summary| &summary.result.notes);
     match (phase, &online.plan.meeting, error) {
+        // The result has said it.
+        (Phase::Closed, _, Some(error)) if notes.contains(&error.to_string()) => {}
         (Phase::Waiting, Meeting::Room(code), _) => info!("waiting in room {code}"),
         (Phase::Closed, _, Some(error)) if online.has_raced() => info!("{error}"),
         (Phase::Closed, _, Some(error)) => error!("{error}"),
@@ -192,7 +204,12 @@ fn plaque(label: &str, value: Element) -> Element {
         .child(value.wrap().centered())
 }
 
-fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
+fn race_page(
+    ui: &mut Ui,
+    navigator: &mut Navigator,
+    online: &mut Online,
+    overlay: &mut Overlay,
+) -> bool {
     let mut leave = false;
     if online.in_menu {
         ui.page("race menu");
@@ -205,6 +222,9 @@ fn race_page(ui: &mut Ui, online: &mut Online, overlay: &mut Overlay) -> bool {
             }
         } else if ui.button_with("Give up", "and stay for a rematch") {
             online.send(RoomCommand::Resign);
+        }
+        if ui.button("Settings") {
+            navigator.open(Screen::Settings);
         }
         leave = ui.button("Leave the room");
         let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());

@@ -41,13 +41,17 @@ fn settings_screen(
     mut notices: ResMut<Notices>,
 ) {
     ui.page_keeping_focus("settings");
-    ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
-    ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
-    input_delay_choice(&mut ui, &mut settings.input_delay);
-    outage_choice(&mut ui, &mut settings.play_apart);
-    ui.choice("Quick match ping", &mut settings.max_ping_ms, &PING_LIMITS_MS, |ms| {
-        format!("up to {ms} ms")
-    });
+    // A room has taken these already, and its lobby changes them.
+    let is_in_room = navigator.is_open(Screen::Room);
+    if !is_in_room {
+        ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
+        ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
+        input_delay_choice(&mut ui, &mut settings.input_delay);
+        outage_choice(&mut ui, &mut settings.play_apart);
+        ui.choice("Quick match ping", &mut settings.max_ping_ms, &PING_LIMITS_MS, |ms| {
+            format!("up to {ms} ms")
+        });
+    }
     ui.slider("Volume", &mut settings.volume, 100, "%");
     ui.toggle("Full screen", &mut settings.fullscreen);
     if ui.button_with("Controls", "keys and gamepad") {
@@ -64,6 +68,7 @@ fn settings_screen(
     }
     let advice = match &file.problem {
         Some(problem) => remark(words::shortened(problem, 280)).color(BAD),
+        None if is_in_room => remark("The race goes on meanwhile."),
         None => remark(
             "More input delay means fewer corrections of the other car online, and slightly later steering.",
         ),

@@ -1,9 +1,11 @@
 //! A spectator's screen.
 
 use bevy::prelude::*;
-use slipframe_netcode::Phase;
+use slipframe_netcode::{ConnectError, Phase};
 
-use super::pages::{MENU_WIDTH, Recovery, drawing, paragraph, problem_page, show_menu};
+use super::pages::{
+    MENU_WIDTH, Recovery, drawing, paragraph, problem_page, show_menu, wrong_code_page,
+};
 use super::results;
 use crate::navigation::{Navigator, Screen};
 use crate::process::Process;
@@ -50,10 +52,15 @@ fn watch_screen(
             );
             leave
         }
+        None if watch.error == Some(ConnectError::NoSuchRoom)
+            && navigator.is_open(Screen::CodeToWatch) =>
+        {
+            wrong_code_page(&mut ui, &problem)
+        }
         None if closed => {
             let recovery = problem_page(&mut ui, "Cannot watch", &problem);
             if let Some(Recovery::Retry) = recovery {
-                *watch = Watch::start(watch.plan.clone(), &process);
+                *watch = watch.try_again(&process);
             }
             matches!(recovery, Some(Recovery::Back))
         }

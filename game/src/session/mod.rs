@@ -6,6 +6,8 @@ mod backdrop;
 mod driver;
 mod lookahead;
 pub mod offline;
+#[cfg(test)]
+mod offline_tests;
 pub mod online;
 #[cfg(test)]
 mod outage_tests;
@@ -18,6 +20,7 @@ pub mod viewer;
 pub mod watch;
 
 use bevy::prelude::*;
+use slipframe_netcode::Recording;
 
 pub use summary::Summary;
 
@@ -30,7 +33,9 @@ pub fn plugin(app: &mut App) {
             Update,
             (
                 backdrop::stage_backdrop,
-                offline::stage_offline.run_if(is_open(Screen::OfflineRace)),
+                (offline::pause_when_away, offline::stage_offline)
+                    .chain()
+                    .run_if(is_open(Screen::OfflineRace)),
                 online::stage_online.run_if(is_open(Screen::Room)),
                 watch::stage_watch.run_if(is_open(Screen::Watch)),
                 viewer::stage_replay.run_if(is_open(Screen::Viewer)),
@@ -42,4 +47,11 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnClose(Screen::Room), remove::<online::Online>)
         .add_systems(OnClose(Screen::Watch), remove::<watch::Watch>)
         .add_systems(OnClose(Screen::Viewer), remove::<viewer::Viewer>);
+}
+
+/// `--overwrite` is for the first race, and not for one after "Try again".
+fn stop_overwriting(recording: &mut Recording) {
+    if let Recording::File { overwrite, .. } = recording {
+        *overwrite = false;
+    }
 }

@@ -1,6 +1,7 @@
 //! Races on this machine alone: against a bot, against the clock, or on a split screen.
 
 use bevy::prelude::*;
+use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::{Game, LocalRace, Recording, Replay, Timeline};
 use slipframe_rules::{
     Bot, BotLevel, Car, PlayerStatus, QuantizedInput, RaceFrameRules, RaceState,
@@ -29,9 +30,14 @@ fn empty_seat() -> QuantizedInput {
 
 const EMPTY_SEAT_NAME: &str = "Nobody";
 
+/// A longer time between two drawn frames means that the process was suspended.
+const LONGEST_FRAME_S: f32 = 2.0;
+
+/// Whether the second seat is empty from the first frame until it resigns.
 pub fn is_time_trial(replay: &Replay<RaceFrameRules>) -> bool {
-    replay.players()[1] == EMPTY_SEAT_NAME
-        && replay.inputs().first().is_some_and(|inputs| inputs[1] == empty_seat())
+    let mut inputs = replay.inputs().iter().map(|inputs| inputs[1]);
+    inputs.next() == Some(empty_seat())
+        && inputs.all(|input| input == empty_seat() || input == QuantizedInput::RESIGN)
 }
 
 /// The best run so far, to race against.
@@ -110,8 +116,16 @@ impl Offline {
         }
     }
 
-    /// Starts the next race, or this one again.
+    /// Starts the next race, or this one again. An undecided attempt leaves no replay.
     pub fn restart(&mut self) {
+        let given_up = (self.current.as_mut()).and_then(|current| {
+            current.race.take_if(|race| !current.rules.is_decided(race.state()))
+        });
+        if let Some(path) = given_up.and_then(|race| race.finish().replay_path)
+            && let Err(error) = std::fs::remove_file(&path)
+        {
+            warn!("Could not delete {}: {error}", path.display());
+        }
         (self.current, self.summary, self.paused) = (None, None, false);
     }
 
@@ -121,6 +135,7 @@ impl Offline {
         records: &Records,
         notices: &mut Notices,
     ) -> CurrentRace {
+        notices.clear();
         let (mut rules, mut bot, mut ghost) =
             (self.rules.for_rematch(self.races_finished), None, None);
         match self.mode {
@@ -226,6 +241,21 @@ impl CurrentRace {
     }
 }
 
+/// Pauses when the player cannot be driving.
+pub fn pause_when_away(
+    mut offline: ResMut<Offline>,
+    mut focus_changes: MessageReader<WindowFocused>,
+    mut occlusions: MessageReader<WindowOccluded>,
+    time: Res<Time<Real>>,
+) {
+    let is_hidden = focus_changes.read().last().is_some_and(|change| !change.focused)
+        | occlusions.read().last().is_some_and(|change| change.occluded);
+    // The first frames of a race can be slow to draw.
+    let is_under_way = offline.current.as_ref().is_some_and(|current| current.now > 0.0);
+    let was_suspended = time.delta_secs() > LONGEST_FRAME_S;
+    offline.paused |= (is_hidden || was_suspended) && is_under_way && offline.summary.is_none();
+}
+
 pub fn stage_offline(
     mut offline: ResMut<Offline>,
     mut stage: ResMut<Stage>,
@@ -238,7 +268,7 @@ pub fn stage_offline(
     let offline = &mut *offline;
     let (mode, speed) = (offline.mode, f32::from(!offline.paused));
     let (mut current, elapsed_s) = match offline.current.take() {
-        Some(current) => (current, time.delta_secs() * speed),
+        Some(current) => (current, time.delta_secs().min(LONGEST_FRAME_S) * speed),
         None => (offline.start_race(&folders, &records, &mut notices), 0.0),
     };
     if !offline.paused

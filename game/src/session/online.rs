@@ -68,6 +68,14 @@ impl Online {
         Self::over(peer, plan, process)
     }
 
+    pub fn try_again(&self, process: &Process) -> Self {
+        let mut plan = self.plan.clone();
+        if self.has_raced() {
+            super::stop_overwriting(&mut plan.settings.recording);
+        }
+        Self::start(plan, process)
+    }
+
     pub fn over(peer: Peer<RaceFrameRules>, plan: RoomPlan, process: &Process) -> Self {
         let mut racer = Racer::new(peer, plan.hosted.clone());
         if let Some(flags) = plan.bot.clone() {
@@ -210,6 +218,7 @@ pub fn stage_online(
         (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
         navigator.back_to(Screen::Room);
+        notices.clear();
     }
     let is_apart =
         |room: &RoomSnapshot| room.race.as_ref().is_some_and(|race| race.view.state.is_apart());

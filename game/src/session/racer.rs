@@ -127,10 +127,11 @@ impl Connection for Racer {
     }
 
     fn tick(&mut self, now: Instant) {
-        let mut confirmed = self.coming.confirmed;
+        let (mut confirmed, delay) = (self.coming.confirmed, self.peer.stats().input_delay);
         let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
             if let Some(make) = &self.make_bot {
-                let bot = self.bot.get_or_insert_with(|| make(rules, seat));
+                let bot =
+                    self.bot.get_or_insert_with(|| make(rules, seat).with_delay(delay.into()));
                 self.coming.queue.push(bot.drive(state));
             }
             self.coming.read_on(state.frame())

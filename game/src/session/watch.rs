@@ -13,8 +13,11 @@ use slipframe_signaling::RoomCode;
 use super::summary::Summary;
 use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
+use crate::notices::Notices;
 use crate::process::Process;
 use crate::stage::{Audience, RunId, Stage, View};
+use crate::storage::MAX_NAME_CHARACTERS;
+use crate::words;
 
 /// A bigger leap than this is the spectator catching up, which is a cut and not a movement.
 const CUT_FRAMES: u32 = 120;
@@ -103,6 +106,14 @@ impl Watch {
         }
     }
 
+    pub fn try_again(&self, process: &Process) -> Self {
+        let mut plan = self.plan.clone();
+        if self.has_race() {
+            super::stop_overwriting(&mut plan.recording);
+        }
+        Self::start(plan, process)
+    }
+
     pub fn has_race(&self) -> bool {
         self.showing.is_some()
     }
@@ -111,6 +122,7 @@ impl Watch {
 pub fn stage_watch(
     mut watch: ResMut<Watch>,
     mut stage: ResMut<Stage>,
+    mut notices: ResMut<Notices>,
     process: Res<Process>,
     time: Res<Time>,
 ) {
@@ -145,6 +157,15 @@ pub fn stage_watch(
     for result in results {
         result.outcome.winner().inspect(|seat| watch.score[*seat] += 1);
         watch.summary = Some(Summary::new(result));
+    }
+    // After a quick rematch, the result comes with the next race already on the stage.
+    if watch.phase == Phase::Racing
+        && !process.exits_after_race
+        && let Some(Summary { result, .. }) = watch.summary.take()
+        && let Some(seat) = result.outcome.winner()
+    {
+        let name = words::shortened(&result.replay.players()[seat], MAX_NAME_CHARACTERS);
+        notices.tell(&format!("{name} won the last race."));
     }
     if let Some((_, shown)) = &watch.showing {
         *stage = Stage { view: watch.view, audience: Audience::Spectator, ..shown.clone() };

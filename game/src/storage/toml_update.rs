@@ -55,7 +55,8 @@ fn apply(
         known.unwrap_or(key).to_owned()
     };
     for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
-        remove(typed, &spelling(typed, key), orphans);
+        let key = spelling(typed, key);
+        remove(typed, &key, orphans);
     }
     for (key, item) in new.iter() {
         let (before, key) = (old.get(key), spelling(typed, key));

@@ -118,6 +118,15 @@ impl Ui {
         self.consume_if(self.press.key == Some(key) || self.press.button == Some(button))
     }
 
+    /// Like [`Ui::take_shortcut`], but a key that is held does not repeat.
+    pub fn take_fresh_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
+        !self.press.repeated && self.take_shortcut(key, button)
+    }
+
+    pub fn is_last_row_in_focus(&self) -> bool {
+        self.paged && self.focus + 1 == self.widgets
+    }
+
     /// The name of a key or of a gamepad button, whichever the player is using.
     pub fn cap(&self, key: &'static str, button: &'static str) -> &'static str {
         if self.prefers_gamepad { button } else { key }
