@@ -106,9 +106,12 @@ fn every_byte_of_the_state_is_detected_and_every_stored_one_named() {
 #[test]
 fn each_rules_version_stores_its_own_layout() {
     for (version, bytes) in [(1, 340), (2, 344)] {
-        let mut setup = oval().write_setup().unwrap();
-        setup[0] = version - 1;
-        let rules = RaceFrameRules::read_setup(version.into(), &setup).unwrap();
+        let golden = ["v1-oval", "v2-apart"][version - 1];
+        let path = format!("{}/../tests/golden/{golden}.slip", env!("CARGO_MANIFEST_DIR"));
+        let setup =
+            Replay::<RaceFrameRules>::load(path.as_ref()).unwrap().game().write_setup().unwrap();
+        assert_eq!(usize::from(setup[0]), version - 1);
+        let rules = RaceFrameRules::read_setup(version as u16, &setup).unwrap();
         assert_eq!(rules.write_setup(), Ok(setup));
         let input = QuantizedInput::default().with_throttle(true).with_apart(true);
         let state = (0..400).fold(rules.start(), |state, _| rules.advance(&state, [input; 2]));

@@ -1,10 +1,10 @@
-//! Prints how the standard car accelerates, brakes and corners, and the bots' lap times:
+//! Prints how the first car accelerates, brakes and corners, and the bots' lap times in every car:
 //! `cargo run -p slipframe-rules --example handling`.
 
 use fixed::types::I32F32;
 use slipframe_rules::{
-    Bot, BotLevel, Car, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceOptions, RaceState,
-    Scale, Track, Tuning,
+    Bot, BotLevel, Car, CarChoice, CarModel, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules,
+    RaceOptions, RaceState, Scale, Track, Tuning,
 };
 
 /// A straight of 3 km, 60 m wide, running east.
@@ -86,15 +86,45 @@ impl Run {
     }
 }
 
-fn best_lap(track: &Track, level: BotLevel) -> String {
-    let rules = rules(track.clone());
-    let mut bots = [0, 1].map(|seat| Bot::new(&rules, seat, level, 1));
-    let mut state = rules.initial_state();
-    while !state.is_over() {
-        state = rules.advance_one_frame(&state, bots.each_mut().map(|bot| bot.drive(&state)));
+/// A bot's time for three laps alone, over three seeds, as seconds a lap.
+fn lap_s(track: &Track, level: BotLevel, model: CarModel) -> I32F32 {
+    let rules = rules(track.clone()).with_cars([CarChoice::new(model, 0); 2]);
+    let race_ms = |seed| {
+        let (mut bot, mut state) = (Bot::new(&rules, 0, level, seed), rules.initial_state());
+        while state.winner().is_none() {
+            let out_of_the_way = QuantizedInput::default().with_apart(true);
+            state = rules.advance_one_frame(&state, [bot.drive(&state), out_of_the_way]);
+        }
+        state.car(0).finish_ms().unwrap()
+    };
+    I32F32::from_num((0..3).map(race_ms).sum::<u32>()) / 9000
+}
+
+fn print_lap_times() {
+    let models: Vec<_> = CarModel::ALL.iter().map(|model| format!("hard, {model}")).collect();
+    println!("\n| track | length | easy | medium | {} |", models.join(" | "));
+    println!("{}|", "| --- ".repeat(4 + models.len()));
+    let mut totals = vec![I32F32::ZERO; models.len()];
+    for name in Track::built_in_names() {
+        let track = Track::built_in(name).unwrap();
+        let [easy, medium] =
+            [BotLevel::Easy, BotLevel::Medium].map(|level| lap_s(&track, level, CarModel::Coupe));
+        let hard: Vec<_> =
+            CarModel::ALL.iter().map(|model| lap_s(&track, BotLevel::Hard, *model)).collect();
+        totals.iter_mut().zip(&hard).for_each(|(total, lap)| *total += lap);
+        let cell = |lap| {
+            if Some(lap) == hard.iter().min() {
+                format!("**{lap:.1}**")
+            } else {
+                format!("{lap:.1}")
+            }
+        };
+        let cells: Vec<_> = hard.iter().map(cell).collect();
+        let metres = (track.length_mm() + 500) / 1000;
+        println!("| `{name}` | {metres} m | {easy:.1} | {medium:.1} | {} |", cells.join(" | "));
     }
-    let best = (0..2).filter_map(|seat| state.car(seat).best_lap_ms()).min().unwrap();
-    format!("{:.1} s", I32F32::from_num(best) / 1000)
+    let totals: Vec<_> = totals.iter().map(|total| format!("{total:.1}")).collect();
+    println!("| all | | | | {} |", totals.join(" | "));
 }
 
 fn main() {
@@ -110,12 +140,5 @@ fn main() {
             "| {speed} m/s | {seconds:.1} s, {metres:.0} m | {braking:.0} m | {grip} | {drift} |"
         );
     }
-
-    println!("\n| track | length | easy | medium | hard |\n| --- | --- | --- | --- | --- |");
-    for name in Track::built_in_names() {
-        let track = Track::built_in(name).unwrap();
-        let laps =
-            [BotLevel::Easy, BotLevel::Medium, BotLevel::Hard].map(|level| best_lap(&track, level));
-        println!("| `{name}` | {} m | {} |", (track.length_mm() + 500) / 1000, laps.join(" | "));
-    }
+    print_lap_times();
 }

@@ -115,13 +115,13 @@ impl Shot {
 #[repr(C)]
 #[non_exhaustive]
 pub struct Events {
-    /// Blows against a barrier or the other car.
+    /// Blows against a barrier, an obstacle or the other car.
     pub impacts: u32,
     /// The change of speed in the latest impact, in m/s.
     pub impact_strength: Fixed,
     /// Where the latest impact was.
     pub impact_position: Vec2,
-    /// Boosts lit.
+    /// Boosts lit, and boost pads driven onto.
     pub boosts: u32,
     /// Shots fired.
     pub shots: u32,

@@ -1,8 +1,9 @@
 //! The race as a game of `slipframe-rollback`.
 
-use slipframe_rollback::{Game, Outcome};
+use slipframe_rollback::{Game, MatchTerms, Outcome};
 
 use crate::input::QuantizedInput;
+use crate::model::CarChoice;
 use crate::rules::RaceFrameRules;
 use crate::state::{RacePhase, RaceState};
 use crate::stored::{self, StoredRules};
@@ -57,6 +58,11 @@ impl Game for RaceFrameRules {
         let mut rules = self.clone();
         rules.options.swap_grid ^= played % 2 == 1;
         rules
+    }
+
+    fn for_match(&self, terms: &MatchTerms) -> Result<Self, String> {
+        let [host, guest] = terms.choices.each_ref().map(|bytes| CarChoice::from_bytes(bytes));
+        Ok(self.for_rematch(terms.played).with_cars([host?, guest?]))
     }
 
     fn mark_apart(&self, input: QuantizedInput, apart: bool) -> Option<QuantizedInput> {

@@ -27,6 +27,7 @@ mod game;
 mod input;
 mod input_script;
 mod math;
+mod model;
 mod rules;
 mod state;
 mod stored;
@@ -42,9 +43,12 @@ pub use car::{Car, Events, PlayerStatus, Shot};
 pub use input::QuantizedInput;
 pub use input_script::{InputScript, InputScriptError};
 pub use math::{Fixed, Vec2};
+pub use model::{CarChoice, CarModel};
 pub use rules::{MAX_LAPS, RaceFrameRules, RaceOptions, RulesError};
 pub use state::{RacePhase, RaceState};
-pub use track::{Gate, Scale, Side, Surface, Track, TrackError};
+pub use track::{
+    Gate, Obstacle, Patch, PatchKind, Scale, Setting, Side, Surface, Track, TrackError,
+};
 pub use tuning::Tuning;
 
 /// Goes up whenever the same track, tuning, options and inputs would give another checksum.

@@ -1,4 +1,6 @@
-//! What stays the same through a race: track, tuning and options.
+//! What stays the same through a race: track, tuning, options and cars.
+
+use std::sync::Arc;
 
 use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
@@ -8,6 +10,7 @@ use crate::bot::stand_in;
 use crate::car::Car;
 use crate::frame;
 use crate::input::QuantizedInput;
+use crate::model::{CarChoice, Vehicle};
 use crate::state::RaceState;
 use crate::stored::{self, StoredRules};
 use crate::track::Track;
@@ -55,6 +58,16 @@ pub struct RaceFrameRules {
     pub(crate) track: Track,
     pub(crate) tuning: Tuning,
     pub(crate) options: RaceOptions,
+    pub(crate) vehicles: Arc<[Vehicle; 2]>,
+}
+
+/// The second car takes the next colour if both want the same.
+fn vehicles(mut cars: [CarChoice; 2], tuning: &Tuning) -> Arc<[Vehicle; 2]> {
+    cars = cars.map(|car| CarChoice::new(car.model, car.colour));
+    if cars[0].colour == cars[1].colour {
+        cars[1] = CarChoice::new(cars[1].model, cars[1].colour + 1);
+    }
+    Arc::new(cars.map(|car| Vehicle::new(car, car.model.chassis(), tuning)))
 }
 
 impl RaceFrameRules {
@@ -63,7 +76,24 @@ impl RaceFrameRules {
         if !(1..=MAX_LAPS).contains(&options.laps) {
             return Err(RulesError::Laps(options.laps));
         }
-        Ok(Self { version: RULES_VERSION, track, tuning, options })
+        let vehicles = vehicles(Default::default(), &tuning);
+        Ok(Self { version: RULES_VERSION, track, tuning, options, vehicles })
+    }
+
+    /// The same race in these cars, by seat. Rules 1 have only the first car, and stay as they are.
+    ///
+    /// Online, each player's own choice counts instead: see [`CarChoice::to_bytes`].
+    #[must_use]
+    pub fn with_cars(mut self, cars: [CarChoice; 2]) -> Self {
+        if self.version >= 2 {
+            self.vehicles = vehicles(cars, &self.tuning);
+        }
+        self
+    }
+
+    /// The cars, by seat. Their colours always differ.
+    pub fn cars(&self) -> [CarChoice; 2] {
+        self.vehicles.each_ref().map(|vehicle| vehicle.choice)
     }
 
     /// The version of the rules: [`RULES_VERSION`], unless the race comes from an older replay.
@@ -86,9 +116,11 @@ impl RaceFrameRules {
         self.options
     }
 
-    /// Whether the tuning is [`Tuning::standard`], so that times can be compared.
+    /// Whether the tuning is [`Tuning::standard`] and the cars are as they ship, so that times can
+    /// be compared.
     pub fn has_standard_tuning(&self) -> bool {
-        self.tuning == Tuning::standard()
+        let is_standard = |vehicle: &Vehicle| vehicle.chassis == vehicle.choice.model.chassis();
+        self.tuning == Tuning::standard() && self.vehicles.iter().all(is_standard)
     }
 
     /// Identifies the tuning, among races of one [`version`](Self::version).
@@ -141,7 +173,7 @@ impl RaceFrameRules {
         seat: usize,
         input: QuantizedInput,
     ) -> RaceState {
-        let mut inputs = [stand_in::follow_road(self, state.car(1 - seat)); 2];
+        let mut inputs = [stand_in::follow_road(self, 1 - seat, state.car(1 - seat)); 2];
         inputs[seat] = input.with_apart(true);
         // The finish that started the time limit may be a guess too, so it never runs out.
         let time_limit_frames = state.time_limit_frames.max(2);

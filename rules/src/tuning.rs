@@ -41,6 +41,11 @@ macro_rules! tuning {
                 Ok(self)
             }
 
+            /// Brings every value into its range.
+            pub(crate) fn clamped(self) -> Self {
+                Self { $($name: self.$name.clamp(value!($type, $low), value!($type, $high)),)* }
+            }
+
             /// Each value at the top of its range where `high` says so, else at the bottom.
             #[cfg(test)]
             pub(crate) fn extreme(mut high: impl FnMut() -> bool) -> Self {

@@ -42,7 +42,7 @@ enum Command {
     /// Check, describe, export or compare replays
     #[command(subcommand)]
     Replay(replays::Command),
-    /// Check or draw a track
+    /// List, check or draw tracks
     #[command(subcommand)]
     Track(TrackCommand),
     /// Time a frame and a rollback
@@ -53,6 +53,8 @@ enum Command {
 enum TrackCommand {
     /// Validate a track, and draw it with --svg
     Check(track::CheckArgs),
+    /// List the built-in tracks
+    List,
 }
 
 fn main() -> ExitCode {
@@ -74,6 +76,7 @@ fn main() -> ExitCode {
         Command::Synctest(args) => offline::synctest(args),
         Command::Replay(command) => replays::run(command),
         Command::Track(TrackCommand::Check(args)) => track::check(args),
+        Command::Track(TrackCommand::List) => Ok(track::list()),
         Command::Bench(args) => bench::run(args),
     };
     report

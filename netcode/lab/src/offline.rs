@@ -19,8 +19,8 @@ struct Source {
     /// Race the inputs in this file, and not two bots
     #[arg(long, value_name = "FILE.csv")]
     inputs: Option<PathBuf>,
-    /// Take the rules version, track, tuning and options from this replay
-    #[arg(long, value_name = "REPLAY", conflicts_with_all = ["track", "scale", "laps", "weapons", "swap_grid"])]
+    /// Take the rules version, track, tuning, options and cars from this replay
+    #[arg(long, value_name = "REPLAY", conflicts_with_all = ["track", "scale", "laps", "weapons", "swap_grid", "car"])]
     like: Option<PathBuf>,
     /// Fail unless the race ends with this checksum
     #[arg(long, value_name = "HEX", value_parser = checksum)]

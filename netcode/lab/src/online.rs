@@ -77,6 +77,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
     let (rules, settings) = (args.race.rules()?, args.player.apply(settings)?);
     let mut outing = Outing::begin(Some(args.races))?;
     let mut peer = Peer::connect(&args.server, meeting, rules, settings);
+    peer.set_choice(&args.race.car().unwrap_or_default().to_bytes())?;
     let own_seat = Arc::new(AtomicUsize::new(0));
     let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
     let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {

@@ -7,7 +7,7 @@ use serde_json::json;
 use slipframe_netcode::racing::track_label;
 use slipframe_netcode::{Game, Outcome, ReplayDifference};
 use slipframe_rollback::ReplayInfo;
-use slipframe_rules::{InputScript, RaceFrameRules, RaceOptions};
+use slipframe_rules::{CarModel, InputScript, RaceFrameRules, RaceOptions};
 use std::path::{Path, PathBuf};
 
 type Replay = slipframe_netcode::Replay<RaceFrameRules>;
@@ -93,14 +93,19 @@ fn info(path: &Path) -> Result<Report> {
         .with("track_hash", format!("{:016x}", track.hash()))
         .with("built_in_track", track.built_in_name())
         .with("options", json!({ "laps": laps, "weapons": weapons, "swap_grid": swap_grid }))
+        .with("cars", rules.cars().map(|car| car.model))
         .with("standard_tuning", rules.has_standard_tuning()))
 }
 
 pub fn option_flags(rules: &RaceFrameRules) -> String {
     let options = rules.options();
     let flag = |set, flag| if set { flag } else { "" };
+    let cars = match rules.cars().map(|car| car.model) {
+        [CarModel::Coupe, CarModel::Coupe] => String::new(),
+        [one, other] => format!(" --car {one},{other}"),
+    };
     format!(
-        "--laps {}{}{}",
+        "--laps {}{}{}{cars}",
         options.laps,
         flag(options.weapons, " --weapons"),
         flag(options.swap_grid, " --swap-grid")
@@ -128,7 +133,7 @@ fn diff(a: &Replay, b: &Replay) -> Report {
     rest.setup_differs = false;
     let lines = [
         identical.then(|| format!("the same in all {} frames", a.frames())),
-        setup_differs.then(|| "the track, tuning or options differ".to_owned()),
+        setup_differs.then(|| "the track, tuning, options or cars differ".to_owned()),
         (rest != ReplayDifference::default()).then(|| rest.to_string()),
     ];
     let json = json!({

@@ -1,4 +1,4 @@
-//! `track check`: is this file a track, and what does it look like?
+//! `track check` and `track list`: is this file a track, and what does it look like?
 
 use std::path::PathBuf;
 
@@ -29,9 +29,12 @@ pub fn check(args: &CheckArgs) -> anyhow::Result<Report> {
     let length_m = f64::from(track.length_mm()) / 1000.0;
     let hash = format!("{:016x}", track.hash());
     let (narrowest_m, bridges) = (narrowest_m(&track), bridges(&track));
+    let (patches, obstacles) = (track.patches().len(), track.obstacles().len());
+    let setting = track.setting().to_string();
     let mut text = format!(
         "{name}: {length_m:.0} m, {points} points, hash {hash}\n\
-         Narrowest road: {narrowest_m:.1} m. Bridges: {bridges}."
+         Narrowest road: {narrowest_m:.1} m. Bridges: {bridges}. \
+         Patches and pads: {patches}. Obstacles: {obstacles}. Setting: {setting}."
     );
     if let Some(path) = &args.svg {
         let is_the_track = std::fs::canonicalize(path)
@@ -48,8 +51,25 @@ pub fn check(args: &CheckArgs) -> anyhow::Result<Report> {
         "hash": hash,
         "narrowest_m": narrowest_m,
         "bridges": bridges,
+        "patches": patches,
+        "obstacles": obstacles,
+        "setting": setting,
     });
     Ok(Report::new(text, json))
+}
+
+pub fn list() -> Report {
+    let describe = |name| {
+        let track = Track::built_in(name).expect("the name is a built-in one");
+        let (length_m, setting) = (f64::from(track.length_mm()) / 1000.0, track.setting());
+        let hash = format!("{:016x}", track.hash());
+        (
+            format!("{name:<20}{length_m:>6.0} m  {setting:<8}  {hash}"),
+            json!({ "name": name, "length_m": length_m, "hash": hash, "setting": setting.to_string() }),
+        )
+    };
+    let (lines, tracks): (Vec<_>, Vec<_>) = Track::built_in_names().map(describe).unzip();
+    Report::new(lines.join("\n"), json!({ "tracks": tracks }))
 }
 
 fn narrowest_m(track: &Track) -> f64 {

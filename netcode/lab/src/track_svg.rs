@@ -1,12 +1,13 @@
 //! Draws a track as the rules see it. One unit is a metre, and north is up.
 
-use slipframe_rules::{Car, Gate, Side, Track, Vec2};
+use slipframe_rules::{Car, Gate, Patch, PatchKind, Side, Track, Vec2};
 
 const LONG_SIDE_PIXELS: f64 = 1400.0;
 const GRASS: &str = "#dfe9d0";
 const RUN_OFF: &str = "#e3cf9f";
 const KERB: &str = "#d8453c";
 const ASPHALT: [&str; 2] = ["#4a4e57", "#66718c"];
+const OBSTACLE: &str = "#ff8028";
 const INK: &str = "#1c1e24";
 
 pub fn draw(track: &Track) -> String {
@@ -35,6 +36,11 @@ pub fn draw(track: &Track) -> String {
     for stretch in stretches {
         parts.extend(road(stretch));
     }
+    parts.extend(track.patches().iter().map(|patch| covering(&ring, patch)));
+    parts.extend(track.obstacles().iter().map(|obstacle| {
+        let ([x, y], radius) = (flipped(obstacle.centre), obstacle.radius.to_num::<f64>());
+        format!(r#"<circle cx="{x:.2}" cy="{y:.2}" r="{radius:.2}" fill="{OBSTACLE}"/>"#)
+    }));
     for (index, checkpoint) in track.checkpoints().into_iter().enumerate() {
         let (colour, thickness) = if index == 0 { ("#fff", 2.0) } else { ("#f2c230", 1.0) };
         parts.push(line(
@@ -82,6 +88,15 @@ fn road(gates: &[Gate]) -> Vec<String> {
     parts
         .extend(Side::BOTH.map(|side| line(gates.iter().map(|gate| gate.barrier(side)), INK, 0.7)));
     parts
+}
+
+fn covering(ring: &[Gate], patch: &Patch) -> String {
+    let colour = match patch.kind {
+        PatchKind::Dirt => "#9a6a3c",
+        PatchKind::Ice => "#bfe6f7",
+        _ => "#35e0c8",
+    };
+    band(&ring[patch.gates.start..=patch.gates.end], colour, |gate| patch.edges(gate))
 }
 
 fn band(gates: &[Gate], colour: &str, edges: impl Fn(&Gate) -> [Vec2; 2]) -> String {

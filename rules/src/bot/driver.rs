@@ -4,7 +4,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::level::BotLevel;
 use super::line::{self, Mark};
+use super::passage;
 use crate::car::Car;
+use crate::frame::footing::Footing;
 use crate::frame::handling;
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
@@ -28,6 +30,7 @@ const JUMP_GATES: i32 = 40;
 
 #[derive(Clone, Debug)]
 pub(super) struct Driver {
+    seat: usize,
     level: BotLevel,
     seed: u64,
     line: Vec<Mark>,
@@ -40,10 +43,9 @@ pub(super) struct Driver {
 }
 
 impl Driver {
-    pub fn new(rules: &RaceFrameRules, level: BotLevel, seed: u64) -> Self {
-        let (skill, tuning) = (level.skill(), &rules.tuning);
-        let line = line::plan(&rules.track, tuning.grip * skill.grip, tuning.brake * skill.braking);
-        Self { level, seed, line, stalled: 0, reversing: 0, furthest: i32::MIN, fruitless: 0 }
+    pub fn new(rules: &RaceFrameRules, seat: usize, level: BotLevel, seed: u64) -> Self {
+        let line = line::plan(&rules.track, &rules.vehicles[seat], &level.skill());
+        Self { seat, level, seed, line, stalled: 0, reversing: 0, furthest: i32::MIN, fruitless: 0 }
     }
 
     pub fn decide(
@@ -55,11 +57,11 @@ impl Driver {
     ) -> QuantizedInput {
         let is_near = rules.track.is_same_stretch(car.place.gate, rival.place.gate);
         let rival = (is_near && !rival.is_ghost()).then_some(rival);
-        let aim = self.aim(rules, car, rival);
+        let aim = passage::swerve(&rules.track, car, self.aim(rules, car, rival));
         if let Some(input) = self.recover(car, aim) {
             return input;
         }
-        let lock = lock_needed(rules, car, aim);
+        let lock = lock_needed(rules, self.seat, car, aim);
         let input = self.pedals(rules, car, lock, held).with_steer(steer(lock, held));
         input
             .with_fire(rules.options.weapons && rival.is_some_and(|rival| is_in_sights(car, rival)))
@@ -87,7 +89,7 @@ impl Driver {
             has_turned || !point.is_within(reach, car.position)
         };
         let ahead = (2..MAX_AIM_GATES).find(is_far).unwrap_or(MAX_AIM_GATES);
-        let (right, left) = line::lane_limits(gate(ahead));
+        let (right, left) = self.mark(car, ahead).lanes;
         let mut offset = self.mark(car, ahead).offset + self.mood(car, 0) / 2;
 
         if let Some(rival) = rival.filter(|rival| is_in_the_way(car, rival)) {
@@ -110,13 +112,14 @@ impl Driver {
         held: QuantizedInput,
     ) -> QuantizedInput {
         let (skill, speed) = (self.level.skill(), car.speed());
+        let tuning = &rules.vehicles[self.seat].tuning;
         let pace = Fixed::ONE + (self.mood(car, 1) - Fixed::ONE) / 50;
         let mut limit = self.mark(car, 1).speed.min(self.mark(car, 2).speed) * pace;
         if lock.abs() > Fixed::ONE {
             // Off the line, and the corner is tighter than planned.
             limit = limit.min((speed / lock.abs().sqrt()).max(Fixed::int(9)));
         }
-        let cruise = limit.min(rules.tuning.top_speed * skill.top_speed);
+        let cruise = limit.min(tuning.top_speed * skill.top_speed);
         let slack = if held.throttle() { Fixed::HALF } else { -Fixed::HALF };
         let throttle = speed < cruise + slack;
 
@@ -125,17 +128,17 @@ impl Driver {
         let is_steady =
             lock.abs() < const { Fixed::lit("0.7") } && car.surface() != Surface::RunOff;
         let has_charge =
-            car.is_boosting() || car.boost_charge() > rules.tuning.boost_minimum.max(Fixed::HALF);
+            car.is_boosting() || car.boost_charge() > tuning.boost_minimum.max(Fixed::HALF);
         let is_long_corner = (0..16).step_by(3).all(|ahead| {
             let mark = self.mark(car, ahead);
             mark.curvature * -lock.signum() * speed * speed
-                > rules.tuning.grip * const { Fixed::lit("0.7") }
+                > tuning.grip * const { Fixed::lit("0.7") }
         });
         let flicks = skill.drifts
             && is_long_corner
             && car.drift() < Fixed::HALF
             && lock.abs() > const { Fixed::lit("0.7") }
-            && speed > rules.tuning.drift_speed * 2;
+            && speed > tuning.drift_speed * 2;
         QuantizedInput::default()
             .with_throttle(throttle)
             .with_brake(speed > limit + Fixed::int(2))
@@ -167,8 +170,9 @@ impl Driver {
 }
 
 /// Pure pursuit: the share of full lock, rightwards, that puts the car on an arc through `aim`.
-pub(super) fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed {
-    let tuning = &rules.tuning;
+pub(super) fn lock_needed(rules: &RaceFrameRules, seat: usize, car: &Car, aim: Vec2) -> Fixed {
+    let vehicle = &rules.vehicles[seat];
+    let tuning = &vehicle.tuning;
     let course = (car.velocity + car.heading * 4).direction();
     let sine = aim.direction().cross(course);
     if aim.dot(course) < Fixed::ZERO {
@@ -176,7 +180,7 @@ pub(super) fn lock_needed(rules: &RaceFrameRules, car: &Car, aim: Vec2) -> Fixed
     }
     let speed = car.speed().max(Fixed::int(4));
     let spin = sine * speed * 2 / aim.length().max(Fixed::int(2));
-    let grip = handling::surface_grip(car.surface(), tuning);
+    let grip = Footing::under(car, &rules.track, vehicle).turn;
     // Gripping tyres slip a little, and the car spends some of its lock on straightening that.
     let loss = tuning.self_alignment / tuning.tyre_stiffness * (Fixed::ONE - car.drift());
     let full_lock = handling::full_lock_spin(speed, grip, tuning).max(const { Fixed::lit("0.1") });

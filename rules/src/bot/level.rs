@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::math::Fixed;
 use crate::text::quote;
 
-/// How hard a bot is to beat. Every level drives the same car as a player.
+/// How hard a bot is to beat. Every level drives its car by the same rules as a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum BotLevel {

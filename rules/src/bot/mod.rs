@@ -3,6 +3,7 @@
 mod driver;
 mod level;
 mod line;
+mod passage;
 pub(crate) mod stand_in;
 
 use std::collections::VecDeque;
@@ -11,8 +12,10 @@ use self::driver::Driver;
 pub use self::level::BotLevel;
 use crate::car::PlayerStatus;
 use crate::input::QuantizedInput;
+use crate::math::Vec2;
 use crate::rules::RaceFrameRules;
 use crate::state::{RacePhase, RaceState};
+use crate::track::Track;
 
 /// A bot keeps each input this long, so it is no harder on rollback than a human.
 const HOLD_FRAMES: u32 = 6;
@@ -35,8 +38,14 @@ impl Bot {
     /// A bot for seat 0 or 1. It plans its line here, in time proportional to the track's length.
     pub fn new(rules: &RaceFrameRules, seat: usize, level: BotLevel, seed: u64) -> Self {
         assert!(seat < 2, "a race has seats 0 and 1");
-        let driver = Driver::new(rules, level, seed.wrapping_mul(2).wrapping_add(seat as u64));
+        let driver =
+            Driver::new(rules, seat, level, seed.wrapping_mul(2).wrapping_add(seat as u64));
         Self { rules: rules.clone(), seat, delay_frames: 0, driver, chosen: VecDeque::new() }
+    }
+
+    /// The line that a bot follows: a point on each of the track's gates. It is planned on each call.
+    pub fn line(track: &Track) -> Vec<Vec2> {
+        line::route(track).0
     }
 
     /// Tells the bot that each input takes effect `frames` after the state that it answers.

@@ -2,12 +2,13 @@
 //! same state always gives the same guess.
 
 use super::driver::{lock_needed, steer};
-use super::line;
+use super::passage;
 use crate::car::Car;
+use crate::frame::footing::Footing;
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
 use crate::rules::RaceFrameRules;
-use crate::track::Gate;
+use crate::track::{Gate, Surface};
 
 /// More than a car needs to stop in.
 const SIGHT_GATES: usize = 36;
@@ -15,19 +16,20 @@ const BEND_GATES: usize = 6;
 const AIM_METRES: Fixed = Fixed::int(5);
 const AIM_SECONDS: Fixed = Fixed::lit("0.25");
 
-pub(crate) fn follow_road(rules: &RaceFrameRules, car: &Car) -> QuantizedInput {
+pub(crate) fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput {
     let gates = rules.track.gates();
     let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
     let reach = AIM_METRES + car.speed() * AIM_SECONDS;
     let is_far = |gate: &&Gate| !gate.centre().is_within(reach, car.position);
     let target = (2..SIGHT_GATES).map(gate).find(is_far).unwrap_or(gate(SIGHT_GATES));
     // It drifts to the middle, so that it does not swerve as it takes over.
-    let (right, left) = line::lane_limits(target);
+    let (right, left) = passage::lane_limits(target);
     let lane = (gate(0).offset(car.position) / 2).clamp(right, left);
-    let lock = lock_needed(rules, car, target.point_at(lane) - car.position);
+    let aim = passage::swerve(&rules.track, car, target.point_at(lane) - car.position);
+    let lock = lock_needed(rules, seat, car, aim);
 
     let bends = (0..SIGHT_GATES).step_by(BEND_GATES / 2);
-    let limits = bends.map(|at| speed_limit(rules, car, gate(at), gate(at + BEND_GATES)));
+    let limits = bends.map(|at| speed_limit(rules, seat, car, car.gate() + at));
     let (speed, limit) = (car.speed(), limits.min().unwrap_or(Car::MAX_SPEED));
     QuantizedInput::default()
         .with_steer(steer(lock, QuantizedInput::default()))
@@ -35,12 +37,16 @@ pub(crate) fn follow_road(rules: &RaceFrameRules, car: &Car) -> QuantizedInput {
         .with_brake(speed > limit + Fixed::int(2))
 }
 
-/// The speed from which the car can still slow down for the bend between two gates.
-fn speed_limit(rules: &RaceFrameRules, car: &Car, from: &Gate, to: &Gate) -> Fixed {
-    let tuning = &rules.tuning;
+/// The speed from which the car can still slow down for the bend that begins at a gate.
+fn speed_limit(rules: &RaceFrameRules, seat: usize, car: &Car, gate: usize) -> Fixed {
+    let (gates, vehicle) = (rules.track.gates(), &rules.vehicles[seat]);
+    let [from, to] = [gate, gate + BEND_GATES].map(|index| &gates[index % gates.len()]);
+    let patch = rules.track.patch_at(gate % gates.len(), Fixed::ZERO);
+    let traction = Footing::of(Surface::Asphalt, patch, vehicle).grip;
+    let (grip, brake) = (vehicle.tuning.grip * traction, vehicle.tuning.brake * traction);
     let chord = (to.centre() - from.centre()).length().max(Fixed::ONE);
     let curvature = (to.forward() - from.forward()).length() / chord;
-    let flat_out = tuning.grip / (Car::MAX_SPEED * Car::MAX_SPEED);
+    let flat_out = grip / (Car::MAX_SPEED * Car::MAX_SPEED);
     let room = (from.centre() - car.position).length().min(Fixed::int(100));
-    (tuning.grip / curvature.max(flat_out) + tuning.brake * room).sqrt()
+    (grip / curvature.max(flat_out) + brake * room).sqrt()
 }

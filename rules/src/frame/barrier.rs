@@ -76,7 +76,7 @@ pub(crate) fn fit(
     (clearance >= Fixed::ZERO).then_some(spot)
 }
 
-fn bounce(car: &mut Car, arm: Vec2, normal: Vec2, tuning: &Tuning) {
+pub(super) fn bounce(car: &mut Car, arm: Vec2, normal: Vec2, tuning: &Tuning) {
     let closing = -car.velocity_at(arm).dot(normal);
     if closing <= Fixed::ZERO {
         return;

@@ -3,7 +3,7 @@
 use crate::car::Car;
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
-use crate::track::{Surface, Track};
+use crate::track::{PatchKind, Surface, Track};
 use crate::tuning::Tuning;
 
 pub(super) fn feel_slipstream(cars: &mut [Car; 2], together: bool, track: &Track, tuning: &Tuning) {
@@ -46,6 +46,14 @@ pub(super) fn charge_and_burn(car: &mut Car, input: QuantizedInput, tuning: &Tun
         tuning.drift_charge * drift_depth(car, tuning) + tuning.slipstream_charge * car.slipstream
     };
     car.boost_charge = (car.boost_charge + rate.per_frame()).clamp(Fixed::ZERO, Fixed::ONE);
+}
+
+/// Driving onto a pad counts as lighting a boost, so that a view can sound it once.
+pub(super) fn count_pad(car: &mut Car, before: Option<PatchKind>, track: &Track) {
+    let pad = Some(PatchKind::BoostPad);
+    if before != pad && track.patch_at_car(car) == pad {
+        car.events.boosts = car.events.boosts.wrapping_add(1);
+    }
 }
 
 /// Only a real slide on the road earns boost: not a straight line on the handbrake.

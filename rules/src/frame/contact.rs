@@ -3,9 +3,9 @@
 use super::impact;
 use crate::car::Car;
 use crate::math::{Fixed, Vec2};
+use crate::rules::RaceFrameRules;
 use crate::state::RaceState;
 use crate::track::Track;
-use crate::tuning::Tuning;
 
 /// A shallower overlap has too few bits to give a direction.
 const LEAST_DEPTH: Fixed = Fixed::lit("0.005");
@@ -39,8 +39,8 @@ fn are_close(one: &Car, other: &Car, track: &Track) -> bool {
         && track.is_same_stretch(one.place.gate, other.place.gate)
 }
 
-pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
-    let [one, other] = &state.cars;
+pub(super) fn resolve(state: &mut RaceState, rules: &RaceFrameRules) {
+    let (RaceFrameRules { track, tuning, .. }, [one, other]) = (rules, &state.cars);
     if !are_close(one, other, track) {
         return;
     }
@@ -56,12 +56,15 @@ pub(super) fn resolve(state: &mut RaceState, track: &Track, tuning: &Tuning) {
     }
 
     let closing = (one.velocity_at(arms[0]) - other.velocity_at(arms[1])).dot(normal);
-    let give = impact::give(arms[0], normal, tuning) + impact::give(arms[1], normal, tuning);
-    let strength = closing.max(Fixed::ZERO) * (Fixed::ONE + tuning.contact_bounce) / give;
-    for ((car, arm), away) in state.cars.iter_mut().zip(arms).zip([-normal, normal]) {
-        impact::strike(car, arm, away, strength, tuning);
+    let lightness = rules.vehicles.each_ref().map(|it| Fixed::ratio(100, it.chassis.weight.into()));
+    let give = |seat: usize| impact::give(arms[seat], normal, tuning) * lightness[seat];
+    let blow =
+        closing.max(Fixed::ZERO) * (Fixed::ONE + tuning.contact_bounce) / (give(0) + give(1));
+    for (seat, away) in [-normal, normal].into_iter().enumerate() {
+        let car = &mut state.cars[seat];
+        impact::strike(car, arms[seat], away, blow * lightness[seat], tuning);
         // Overlap is undone by moving the cars, never by adding speed, so it cannot launch them.
-        car.position += away * (depth / 2);
+        car.position += away * (depth * lightness[seat] / (lightness[0] + lightness[1]));
     }
 
     if state.contact_quiet_frames == 0 {

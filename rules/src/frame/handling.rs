@@ -5,10 +5,10 @@
 //! velocity, so each steering angle has one slip angle at which it settles. That is why a drift
 //! can be held and never becomes a spin.
 
+use super::footing::Footing;
 use crate::car::Car;
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
-use crate::track::Surface;
 use crate::tuning::Tuning;
 
 /// Below this speed the slip angle means little, and fades out.
@@ -23,10 +23,10 @@ struct Motion {
     leftward: Fixed,
     /// The sine of the angle from the nose to the velocity.
     slip: Fixed,
-    surface_grip: Fixed,
+    footing: Footing,
 }
 
-pub(super) fn drive(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
+pub(super) fn drive(car: &mut Car, input: QuantizedInput, footing: Footing, tuning: &Tuning) {
     let speed = car.speed();
     let leftward = car.slip();
     let motion = Motion {
@@ -34,7 +34,7 @@ pub(super) fn drive(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
         forward: car.velocity.dot(car.heading),
         leftward,
         slip: leftward / speed.max(SLIP_FADE_SPEED),
-        surface_grip: surface_grip(car.surface(), tuning),
+        footing,
     };
     let wants_to_go = input.throttle() || car.is_boosting();
     car.accelerating = u8::from(wants_to_go && !input.brake() && !car.is_stunned());
@@ -46,14 +46,6 @@ pub(super) fn drive(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
     pull_tyres(car, &motion, tuning);
     work_pedals(car, input, &motion, tuning);
     car.velocity = car.velocity.limit(Car::MAX_SPEED);
-}
-
-pub(crate) fn surface_grip(surface: Surface, tuning: &Tuning) -> Fixed {
-    match surface {
-        Surface::Asphalt => Fixed::ONE,
-        Surface::Kerb => tuning.kerb_grip,
-        Surface::RunOff => tuning.run_off_grip,
-    }
 }
 
 /// The rate of turn that full lock asks for: a fixed circle when slow, a fixed force when fast.
@@ -86,7 +78,7 @@ fn turn_body(car: &mut Car, motion: &Motion, tuning: &Tuning) {
         motion.forward
     };
     let full_lock =
-        full_lock_spin(rolling.abs(), motion.surface_grip, tuning) + tuning.drift_spin * car.drift;
+        full_lock_spin(rolling.abs(), motion.footing.turn, tuning) + tuning.drift_spin * car.drift;
     let wanted =
         (tuning.self_alignment * motion.slip - car.steering * full_lock) * rolling.signum();
     let change = (wanted - car.spin) * tuning.spin_response.per_frame();
@@ -96,7 +88,7 @@ fn turn_body(car: &mut Car, motion: &Motion, tuning: &Tuning) {
 fn pull_tyres(car: &mut Car, motion: &Motion, tuning: &Tuning) {
     let slide = motion.leftward.abs();
     let load = if car.is_braking() { tuning.braking_grip } else { Fixed::ONE };
-    let traction = motion.surface_grip * load;
+    let traction = motion.footing.grip * load;
     let mut force = (slide * tuning.tyre_stiffness).min(tuning.grip * traction);
     if car.drift > Fixed::ZERO {
         // In a drift the force grows with the angle, so that the wheel still chooses the line.
@@ -117,7 +109,7 @@ fn work_pedals(car: &mut Car, input: QuantizedInput, motion: &Motion, tuning: &T
 
     if input.brake() {
         if motion.forward > CREEP_SPEED {
-            slowing += tuning.brake * motion.surface_grip;
+            slowing += tuning.brake * motion.footing.grip;
         } else if motion.forward > -tuning.reverse_speed {
             thrust = -tuning.reverse;
         }
@@ -132,8 +124,9 @@ fn work_pedals(car: &mut Car, input: QuantizedInput, motion: &Motion, tuning: &T
     if input.handbrake() {
         slowing += tuning.handbrake;
     }
-    if car.surface() == Surface::RunOff {
-        slowing += motion.speed * tuning.run_off_drag;
+    slowing += motion.speed * motion.footing.drag;
+    if !input.brake() {
+        thrust += motion.footing.push;
     }
 
     car.velocity -= car.velocity * slowing.per_frame().share_of(motion.speed);

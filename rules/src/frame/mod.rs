@@ -7,14 +7,17 @@ mod apart;
 pub(crate) mod barrier;
 mod boost;
 mod contact;
+pub(crate) mod footing;
 pub(crate) mod ground;
 pub(crate) mod handling;
 mod impact;
 pub(crate) mod laps;
+mod obstacle;
 mod referee;
 mod respawn;
 mod weapon;
 
+use self::footing::Footing;
 use crate::FRAMES_PER_SECOND;
 use crate::car::{Car, PlayerStatus};
 use crate::input::QuantizedInput;
@@ -35,18 +38,19 @@ pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [Qu
 }
 
 fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
-    let RaceFrameRules { track, tuning, options, .. } = rules;
+    let RaceFrameRules { track, tuning, options, vehicles, .. } = rules;
     state.contact_quiet_frames = state.contact_quiet_frames.saturating_sub(1);
     let together = !state.is_apart();
     boost::feel_slipstream(&mut state.cars, together, track, tuning);
 
-    for (car, input) in state.cars.iter_mut().zip(inputs) {
+    let patches_before = state.cars.each_ref().map(|car| track.patch_at_car(car));
+    for ((car, input), vehicle) in state.cars.iter_mut().zip(inputs).zip(&**vehicles) {
         let input = controls(car, input, track);
         car.impact_quiet_frames = car.impact_quiet_frames.saturating_sub(1);
         car.stun_frames = car.stun_frames.saturating_sub(1);
         respawn::when_asked_or_stuck(car, input, track, tuning);
-        boost::charge_and_burn(car, input, tuning);
-        handling::drive(car, input, tuning);
+        boost::charge_and_burn(car, input, &vehicle.tuning);
+        handling::drive(car, input, Footing::under(car, track, vehicle), &vehicle.tuning);
         if options.weapons {
             weapon::wind_up_and_fire(car, input, tuning);
         }
@@ -63,14 +67,16 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
             car.position += car.velocity / (steps * FRAMES_PER_SECOND as i32);
         }
         if together {
-            contact::resolve(state, track, tuning);
+            contact::resolve(state, rules);
         }
     }
 
     let mut finishes = [None; 2];
     for (seat, car) in state.cars.iter_mut().enumerate() {
+        obstacle::resolve(car, track, tuning);
         barrier::resolve(car, starts[seat], track, tuning);
         ground::survey(car, track);
+        boost::count_pad(car, patches_before[seat], track);
         laps::watch_direction(car, track, tuning);
         finishes[seat] = laps::time(car, starts[seat], state.clock_frames, rules);
     }

@@ -1,6 +1,6 @@
 //! Puts a car back on the road.
 
-use super::ground;
+use super::{ground, obstacle};
 use crate::car::Car;
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
@@ -23,10 +23,20 @@ pub(super) fn when_asked_or_stuck(
     }
 }
 
-/// The car restarts from rest a gate further back, so a respawn never gains ground.
+/// Whether a car parked at this gate is clear of obstacles, with room to pull away.
+fn is_free(track: &Track, gate: u32) -> bool {
+    let (position, heading) = track.parking_spot(gate, Fixed::ZERO);
+    let spots = [position, position + heading * Car::LENGTH];
+    let touches = |it| spots.iter().any(|spot| obstacle::touch(it, *spot, heading).is_some());
+    !track.obstacles_near(gate).iter().any(touches)
+}
+
+/// The car restarts from rest at least a gate further back, so a respawn never gains ground.
 fn respawn(car: &mut Car, track: &Track, tuning: &Tuning) {
-    let spot = track.parking_spot(track.previous(car.place.gate), Fixed::ZERO);
-    ground::park(car, track, car.place.progress - 1, spot);
+    let mut behind = (1..track.gate_count() as i32).map(|back| car.place.progress - back);
+    let progress = behind.find(|&progress| is_free(track, track.wrap(progress)));
+    let progress = progress.unwrap_or(car.place.progress - 1);
+    ground::park(car, track, progress, track.parking_spot(track.wrap(progress), Fixed::ZERO));
     car.velocity = Vec2::ZERO;
     car.spin = Fixed::ZERO;
     car.steering = Fixed::ZERO;

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use crate::car::{Car, Shot, Weapon};
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
-use crate::track::Track;
+use crate::track::{Obstacle, Track};
 use crate::tuning::Tuning;
 
 pub(super) fn wind_up_and_fire(car: &mut Car, input: QuantizedInput, tuning: &Tuning) {
@@ -52,7 +52,7 @@ pub(super) fn fly_and_hit(cars: &mut [Car; 2], together: bool, track: &Track, tu
     }
 }
 
-/// Moves a shot on until it meets a barrier or its target, and says whether it hit the target.
+/// Moves a shot on until it meets something, and says whether that was its target.
 fn fly(weapon: &mut Weapon, target: &Car, together: bool, track: &Track) -> bool {
     if weapon.shot_frames == 0 {
         return false;
@@ -67,14 +67,21 @@ fn fly(weapon: &mut Weapon, target: &Car, together: bool, track: &Track) -> bool
         && track.is_same_stretch(shot.gate, target.place.gate)
         && (touches(shot.position, target) || touches(shot.position - step / 2, target));
     match track.locate(shot.gate, shot.position) {
-        Some((gate, _))
-            if !is_hit && track.gate(gate).nearest_barrier(shot.position).0 >= Fixed::ZERO =>
-        {
+        Some((gate, _)) if !is_hit && is_in_the_open(track, gate, shot.position, step) => {
             shot.gate = gate
         }
         _ => weapon.shot_frames = 0,
     }
     is_hit
+}
+
+fn is_in_the_open(track: &Track, gate: u32, position: Vec2, step: Vec2) -> bool {
+    let is_struck = |obstacle: &Obstacle| {
+        let reach = obstacle.radius + Shot::RADIUS;
+        [position, position - step / 2].iter().any(|at| at.is_within(reach, obstacle.centre))
+    };
+    track.gate(gate).nearest_barrier(position).0 >= Fixed::ZERO
+        && !track.obstacles_near(gate).iter().any(is_struck)
 }
 
 fn touches(shot: Vec2, car: &Car) -> bool {

@@ -44,7 +44,7 @@ fn each_level_laps_each_built_in_track_faster_than_the_one_below() {
         let track = Track::built_in(name).unwrap();
         let [easy, medium, hard] = LEVELS.map(|level| clean_lap(&track, level, 0, 0));
         assert!(easy > medium && medium > hard, "{name}: {easy} {medium} {hard}");
-        let lap = if name == "oval" { 14_000..=21_000 } else { 25_000..=60_000 };
+        let lap = if name.starts_with("oval") { 14_000..=21_000 } else { 25_000..=60_000 };
         assert!(lap.contains(&easy) && lap.contains(&hard), "{name}: {easy} {hard}");
     }
 }

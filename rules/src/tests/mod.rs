@@ -2,8 +2,10 @@
 
 mod apart;
 mod bots;
+mod cars;
 mod contact;
 mod driving;
+mod features;
 mod input_files;
 mod properties;
 mod racing;

@@ -44,6 +44,47 @@ fn any_outline(dice: &mut Dice) -> (Vec<[i64; 4]>, Track) {
     }
 }
 
+/// A loop strewn with every kind of feature, and its mirror image.
+fn strewn(dice: &mut Dice) -> [Track; 2] {
+    loop {
+        let (width, size) = (dice.roll(8, 20), dice.roll(30, 60));
+        let spots = [(); 16].map(|()| [dice.roll(25, size * 4), dice.roll(-5, 5), dice.roll(1, 3)]);
+        let mirrors = [1, -1].map(|side| {
+            let list = |from: usize, to: usize, entry: &dyn Fn([i64; 3]) -> String| {
+                let entries =
+                    spots[from..to].iter().map(|&[at, aside, size]| entry([at, aside, size]));
+                entries.collect::<Vec<_>>().join(", ")
+            };
+            let patch = |[at, aside, size]: [i64; 3]| {
+                format!("[{at}, {}, {}, {}]", at + size * 15, aside * side, (aside + 6) * side)
+            };
+            let (dirt, ice) = (list(0, 3, &patch), list(3, 6, &patch));
+            let pads = list(6, 9, &|[at, aside, _]| format!("[{at}, {}]", aside * side));
+            let obstacles =
+                list(9, 16, &|[at, aside, size]| format!("[{at}, {}, {size}]", aside * side));
+            let north = size * side;
+            let text = format!(
+                "width = {width}\npoints = [[0, 0], [{size}, {north}], [0, {}], [-{size}, {north}]]
+                dirt = [{dirt}]\nice = [{ice}]\nboost_pads = [{pads}]\nobstacles = [{obstacles}]",
+                2 * north
+            );
+            Track::parse("strewn.toml", &text, Scale::default())
+        });
+        if let [Ok(track), Ok(mirror)] = mirrors {
+            return [track, mirror];
+        }
+    }
+}
+
+fn any_cars(dice: &mut Dice) -> [CarChoice; 2] {
+    [0, 1].map(|colour| CarChoice::new(CarModel::ALL[dice.roll(0, 3) as usize], colour))
+}
+
+fn started_in(track: Track, cars: [CarChoice; 2]) -> Race {
+    let race = Race::started(track, 2);
+    Race { rules: race.rules.with_cars(cars), ..race }
+}
+
 /// Mostly full throttle with wild steering, now and then any bits at all, or a ram.
 fn next_inputs(
     dice: &mut Dice,
@@ -161,6 +202,24 @@ proptest! {
     }
 
     #[test]
+    fn any_cars_among_features_keep_both_symmetries_and_stay_out_of_obstacles(seed: u64) {
+        let dice = &mut Dice(seed);
+        let ([track, flipped], [one, other]) = (strewn(dice), any_cars(dice));
+        let exchanged = started_in(track.clone(), [other, one]).rules;
+        let mut mirror = started_in(flipped, [one, other]);
+        mirror.state = swapped(mirror.state);
+        brawl_in(started_in(track, [one, other]), dice, 1500, |race, inputs| {
+            let next = race.rules.advance_one_frame(&race.state, inputs);
+            assert_eq!(exchanged.advance_one_frame(&swapped(race.state), [inputs[1], inputs[0]]), swapped(next));
+            assert_eq!(mirror.state, mirrored(race.state));
+            mirror.step(inputs.map(|input| input.with_steer(-input.steer())));
+            for (car, obstacle) in next.cars.iter().flat_map(|car| race.rules.track.obstacles().iter().map(move |it| (car, it))) {
+                assert!((car.position - obstacle.centre).length() > obstacle.radius - Car::RADIUS, "at frame {}", next.frame);
+            }
+        });
+    }
+
+    #[test]
     fn no_car_sinks_into_a_barrier_or_the_other_car(seed: u64) {
         let dice = &mut Dice(seed);
         let track = any_outline(dice).1;
@@ -179,8 +238,10 @@ proptest! {
     fn no_tuning_in_range_overflows(seed: u64) {
         let dice = &mut Dice(seed);
         let tuning = Tuning::extreme(|| dice.one_in(2));
-        let mut race = Race::started(any_outline(dice).1, 2);
+        let track = if dice.one_in(2) { any_outline(dice).1 } else { strewn(dice)[0].clone() };
+        let mut race = Race::started(track, 2);
         race.rules.tuning = postcard::from_bytes(&postcard::to_stdvec(&tuning).unwrap()).unwrap();
+        race.rules = race.rules.with_cars(any_cars(dice));
         race.state.time_limit_frames = tuning.time_limit_frames;
         let (mut bot, mut held) = (Bot::new(&race.rules, 0, BotLevel::Hard, seed), [THROTTLE; 2]);
         for _ in 0..1500 {
@@ -219,7 +280,8 @@ proptest! {
     #[test]
     fn damaged_stored_rules_are_refused_or_safe(seed: u64) {
         let dice = &mut Dice(seed);
-        let rules = Race::started(any_outline(dice).1, 1).rules;
+        let track = if dice.one_in(2) { any_outline(dice).1 } else { strewn(dice)[0].clone() };
+        let rules = started_in(track, any_cars(dice)).rules;
         let bytes = postcard::to_stdvec(&rules).unwrap();
         let copy: RaceFrameRules = postcard::from_bytes(&bytes).unwrap();
         prop_assert_eq!((copy.track.hash(), copy.initial_state()), (rules.track.hash(), rules.initial_state()));

@@ -1,34 +1,50 @@
-//! The tracks that ship inside the binaries.
+//! The tracks that ship inside the binaries, each in both directions.
 
 use std::sync::OnceLock;
 
 use super::{Scale, Track};
 
-macro_rules! files {
+macro_rules! tracks {
     ($($name:literal),*) => {
-        [$(($name, include_str!(concat!("../../../assets/tracks/", $name, ".toml")))),*]
+        const FILES: &[&str] = &[$(include_str!(concat!("../../../assets/tracks/", $name, ".toml"))),*];
+        const NAMES: &[&str] = &[$($name,)* $(concat!($name, "-reversed"),)*];
     };
 }
 
-const FILES: [(&str, &str); 6] = files!["oval", "meadow", "harbour", "knot", "switchback", "comet"];
+tracks![
+    "oval",
+    "meadow",
+    "harbour",
+    "knot",
+    "switchback",
+    "comet",
+    "orchard",
+    "runway",
+    "quarry",
+    "depot",
+    "glacier",
+    "trefoil"
+];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    FILES.iter().map(|&(name, _)| name)
+    NAMES.iter().copied()
 }
 
 pub(super) fn find(name: &str) -> Option<Track> {
-    let index = names().position(|known| known.eq_ignore_ascii_case(name.trim()))?;
+    let name = name.trim().replace([' ', '_'], "-");
+    let index = names().position(|known| known.eq_ignore_ascii_case(&name))?;
     Some(built(index).clone())
 }
 
 pub(super) fn with_hash(hash: u64) -> Option<&'static Track> {
-    (0..FILES.len()).map(built).find(|track| track.hash() == hash)
+    (0..NAMES.len()).map(built).find(|track| track.hash() == hash)
 }
 
 fn built(index: usize) -> &'static Track {
-    static BUILT: [OnceLock<Track>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-    let build = || {
-        Track::parse(".toml", FILES[index].1, Scale::default()).expect("built-in tracks are valid")
+    static BUILT: [OnceLock<Track>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
+    let build = || match FILES.get(index) {
+        Some(file) => Track::parse(".toml", file, Scale::default()),
+        None => built(index - FILES.len()).reversed(),
     };
-    BUILT[index].get_or_init(build)
+    BUILT[index].get_or_init(|| build().expect("built-in tracks are valid"))
 }

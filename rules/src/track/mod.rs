@@ -2,16 +2,19 @@
 //!
 //! `toml` (with `spline`) or `csv` reads an `outline`, which is what is hashed and stored. From it
 //! `spine` makes an even centre line, and `corridor` lays gates along that, with `bridges` where
-//! it crosses itself and barriers wherever they fit.
+//! it crosses itself and barriers wherever they fit. `layout` puts the outline's `features` on the gates.
 
 mod bridges;
 mod built_in;
 mod corridor;
 mod csv;
+mod features;
 mod gate;
+mod layout;
 mod neighbours;
 mod outline;
 mod scale;
+mod setting;
 mod spine;
 mod spline;
 mod stored;
@@ -21,9 +24,12 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use self::gate::{Gate, Side, Surface};
+use self::layout::Layout;
+pub use self::layout::{Obstacle, Patch, PatchKind};
 use self::outline::Outline;
 pub use self::scale::Scale;
-pub(crate) use self::stored::TrackV1;
+pub use self::setting::Setting;
+pub(crate) use self::stored::StoredTrack;
 use crate::car::Car;
 use crate::frame::barrier;
 use crate::math::{Fixed, Vec2};
@@ -35,6 +41,7 @@ pub(crate) const SECTORS: usize = 3;
 /// Things this many gates apart or fewer can affect each other. A bridge is always further along.
 const STRETCH_GATES: u32 = 24;
 const MAX_NAME_CHARS: usize = 40;
+const REVERSED: &str = " reversed";
 
 /// Why a track or a scale was refused. The message names the cause, and the line if there is one.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,6 +58,8 @@ struct Built {
     hash: u64,
     length_mm: u32,
     gates: Vec<Gate>,
+    layout: Layout,
+    setting: Option<Setting>,
 }
 
 impl Track {
@@ -64,7 +73,7 @@ impl Track {
         built_in::find(name)
     }
 
-    /// The names of the built-in tracks, `oval` first.
+    /// The names of the built-in tracks, `oval` first, and then each again with `-reversed`.
     pub fn built_in_names() -> impl Iterator<Item = &'static str> {
         built_in::names()
     }
@@ -76,12 +85,12 @@ impl Track {
         let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
         let read = || {
             let text = text::accept(text, Self::MAX_FILE_BYTES)?;
-            let (name, outline) = if extension.eq_ignore_ascii_case("toml") {
+            let (name, setting, outline) = if extension.eq_ignore_ascii_case("toml") {
                 toml::read(text, scale)?
             } else {
-                (None, csv::read(text, scale)?)
+                (None, None, csv::read(text, scale)?)
             };
-            Self::build(name.as_deref().unwrap_or(stem), outline)
+            Self::build(name.as_deref().unwrap_or(stem), outline, setting)
         };
         read().map_err(TrackError)
     }
@@ -92,17 +101,30 @@ impl Track {
             return Ok(self.clone());
         }
         let outline = self.0.outline.scaled(scale);
-        outline.and_then(|outline| Self::build(self.name(), outline)).map_err(TrackError)
+        let build = |outline| Self::build(self.name(), outline, self.0.setting);
+        outline.and_then(build).map_err(TrackError)
     }
 
-    fn build(name: &str, outline: Outline) -> Result<Self, Flaw> {
+    /// The same road driven the other way, from the same start line. Its name says so.
+    pub fn reversed(&self) -> Result<Self, TrackError> {
+        let stem: String = self.name().chars().take(MAX_NAME_CHARS - REVERSED.len()).collect();
+        let name = self.name().strip_suffix(REVERSED).map_or(stem + REVERSED, str::to_owned);
+        let build = |outline| Self::build(&name, outline, self.0.setting);
+        self.0.outline.reversed().and_then(build).map_err(TrackError)
+    }
+
+    fn build(name: &str, outline: Outline, setting: Option<Setting>) -> Result<Self, Flaw> {
         let name: String = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
+        let gates = corridor::lay(&spine::trace(outline.points()), outline.run_off_mm())?;
+        let length_mm = outline::length_mm(outline.points());
         Ok(Self(Arc::new(Built {
             name: if name.trim().is_empty() { "Track" } else { name.trim() }.to_owned(),
-            gates: corridor::lay(&spine::trace(outline.points()), outline.run_off_mm())?,
+            layout: Layout::new(outline.features(), &gates, length_mm)?,
             hash: outline.hash(),
-            length_mm: outline::length_mm(outline.points()) as u32,
+            length_mm: length_mm as u32,
+            gates,
             outline,
+            setting,
         })))
     }
 
@@ -111,7 +133,8 @@ impl Track {
         &self.0.name
     }
 
-    /// Identifies the geometry. The name and the way the file was saved do not change it.
+    /// Identifies the road and what is on it. The name, the setting and the way the file was saved
+    /// do not change it.
     pub fn hash(&self) -> u64 {
         self.0.hash
     }
@@ -119,6 +142,42 @@ impl Track {
     /// The [`name`](Self::name) of the built-in track with this geometry, whatever this one is called.
     pub fn built_in_name(&self) -> Option<&'static str> {
         built_in::with_hash(self.hash()).map(Self::name)
+    }
+
+    /// The setting that its file gives. With none, that of the built-in track with this geometry,
+    /// since older replays hold no setting.
+    pub fn setting(&self) -> Setting {
+        self.0.setting.or_else(|| built_in::with_hash(self.hash())?.0.setting).unwrap_or_default()
+    }
+
+    /// Dirt, ice and boost pads. Where two overlap, the later one counts.
+    pub fn patches(&self) -> &[Patch] {
+        &self.0.layout.patches
+    }
+
+    /// In driving order.
+    pub fn obstacles(&self) -> &[Obstacle] {
+        &self.0.layout.obstacles
+    }
+
+    /// What covers the road under a car's centre.
+    #[inline]
+    pub fn patch_at_car(&self, car: &Car) -> Option<PatchKind> {
+        let offset = || self.gate(car.place.gate).offset(car.position);
+        self.0.layout.patch_at(car.gate(), offset).filter(|_| car.surface() != Surface::RunOff)
+    }
+
+    pub(crate) fn patch_at(&self, gate: usize, offset: Fixed) -> Option<PatchKind> {
+        self.0.layout.patch_at(gate, || offset)
+    }
+
+    #[inline]
+    pub(crate) fn obstacles_near(&self, gate: u32) -> &[Obstacle] {
+        self.0.layout.obstacles_near(gate as usize)
+    }
+
+    pub(crate) fn gaps(&self, gate: usize) -> Vec<[Fixed; 2]> {
+        self.0.layout.gaps(gate, self.gates())
     }
 
     /// One lap along the centre line, in millimetres.

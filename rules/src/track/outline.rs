@@ -3,6 +3,7 @@
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Scale;
+use super::features::{self, Feature};
 use crate::text::Flaw;
 
 pub(super) const MAX_POINTS: usize = 100_000;
@@ -139,6 +140,7 @@ fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
 pub(super) struct Outline {
     points: Vec<Point>,
     run_off_mm: i64,
+    features: Vec<Feature>,
 }
 
 impl Outline {
@@ -167,7 +169,21 @@ impl Outline {
         for point in &mut points {
             (point.x, point.y) = (point.x - x, point.y - y);
         }
-        Ok(Self { points, run_off_mm })
+        Ok(Self { points, run_off_mm, features: Vec::new() })
+    }
+
+    pub fn with_features(self, features: Vec<Feature>) -> Result<Self, Flaw> {
+        Ok(Self { features: features::clean(features, length_mm(&self.points))?, ..self })
+    }
+
+    /// The other way round, from the same start line.
+    pub fn reversed(&self) -> Result<Self, Flaw> {
+        let turned = |point: &Point| Point { left: point.right, right: point.left, ..*point };
+        let mut points: Vec<_> = self.points.iter().map(turned).collect();
+        points[1..].reverse();
+        let lap_mm = length_mm(&points);
+        let features = self.features.iter().map(|feature| feature.reversed(lap_mm)).collect();
+        Self::new(points, self.run_off_mm, Scale::default())?.with_features(features)
     }
 
     pub fn scaled(&self, scale: Scale) -> Result<Self, Flaw> {
@@ -176,7 +192,12 @@ impl Outline {
                 [point.x, point.y, point.left, point.right].map(|mm| scale.apply(mm));
             Point { x, y, left, right, line: 0 }
         };
-        Self::new(self.points.iter().map(resize).collect(), self.run_off_mm, scale)
+        Self::new(self.points.iter().map(resize).collect(), self.run_off_mm, scale)?
+            .with_features(self.features.iter().map(|feature| feature.scaled(scale)).collect())
+    }
+
+    pub fn features(&self) -> &[Feature] {
+        &self.features
     }
 
     pub fn points(&self) -> &[Point] {
@@ -191,7 +212,9 @@ impl Outline {
         let mut hasher = Xxh3::new();
         let values =
             self.points.iter().flat_map(|point| [point.x, point.y, point.left, point.right]);
-        for value in values.chain([self.run_off_mm]) {
+        let features = (self.features.iter())
+            .flat_map(|feature| [feature.kind as i64].into_iter().chain(feature.values()));
+        for value in values.chain([self.run_off_mm]).chain(features) {
             hasher.update(&value.to_le_bytes());
         }
         hasher.digest()

@@ -5,20 +5,27 @@ use std::fmt;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::features::{Feature, Kind, MAX_FEATURES};
 use super::outline::{self, MAX_POINTS, Outline, Point};
-use super::{Scale, Track};
+use super::{Scale, Setting, Track};
 use crate::text::Flaw;
 
-/// Rules 1's layout, which never changes.
+/// Begins a row that no step can be. `[HEADING, 0, n, 0]` gives the setting, and
+/// `[HEADING, 1, n, 0]` the kind of the feature in the next row.
+const HEADING: i32 = i32::MIN;
+const MAX_ROWS: usize = MAX_POINTS + 1 + 2 * MAX_FEATURES;
+
+/// This is also `Track`'s released serde form, which has no version and so cannot gain a field.
+/// What rules 2 added follows the steps in the same list.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct TrackV1 {
+pub(crate) struct StoredTrack {
     name: String,
     run_off_mm: u16,
     #[serde(deserialize_with = "bounded_steps")]
     steps: Vec<[i32; 4]>,
 }
 
-impl TrackV1 {
+impl StoredTrack {
     pub fn of(track: &Track) -> Self {
         let outline = &track.0.outline;
         let mut before = [0; 4];
@@ -28,32 +35,66 @@ impl TrackV1 {
             before = values;
             step
         };
-        let steps = outline.points().iter().map(step).collect();
+        let mut steps: Vec<_> = outline.points().iter().map(step).collect();
+        steps.extend(track.0.setting.map(|setting| [HEADING, 0, setting as i32, 0]));
+        for feature in outline.features() {
+            steps.push([HEADING, 1, feature.kind as i32, 0]);
+            steps.push(feature.values().map(|mm| mm as i32));
+        }
         Self { name: track.name().to_owned(), run_off_mm: outline.run_off_mm() as u16, steps }
+    }
+
+    pub fn is_bare_road(&self) -> bool {
+        self.steps.iter().all(|row| row[0] != HEADING)
     }
 
     /// Checks all that a track file is checked for.
     pub fn build(&self) -> Result<Track, Flaw> {
+        let count = self.steps.iter().take_while(|row| row[0] != HEADING).count();
+        let (steps, rest) = self.steps.split_at(count);
         let mut values = [0_i64; 4];
         let point = |step: &[i32; 4]| {
             values = std::array::from_fn(|index| values[index] + i64::from(step[index]));
             let [x, y, left, right] = values;
             Point { x, y, left, right, line: 0 }
         };
-        let points = self.steps.iter().map(point).collect();
-        Track::build(&self.name, Outline::new(points, self.run_off_mm.into(), Scale::default())?)
+        let points = steps.iter().map(point).collect();
+        let outline = Outline::new(points, self.run_off_mm.into(), Scale::default())?;
+        let (setting, features) = additions(rest)
+            .ok_or_else(|| Flaw::new("the track has something that this release does not know"))?;
+        Track::build(&self.name, outline.with_features(features)?, setting)
+    }
+}
+
+fn additions(mut rows: &[[i32; 4]]) -> Option<(Option<Setting>, Vec<Feature>)> {
+    let (mut setting, mut features) = (None, Vec::new());
+    loop {
+        rows = match rows {
+            [] => return Some((setting, features)),
+            [[HEADING, 0, number, 0], rest @ ..] => {
+                setting = Some(*Setting::ALL.get(usize::try_from(*number).ok()?)?);
+                rest
+            }
+            [[HEADING, 1, number, 0], values, rest @ ..] => {
+                let kind = *Kind::ALL.get(usize::try_from(*number).ok()?)?;
+                let [from, to, right, left] = values.map(i64::from);
+                features.push(Feature { kind, from, to, right, left, line: 0 });
+                rest
+            }
+            _ => return None,
+        }
     }
 }
 
 impl Serialize for Track {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        TrackV1::of(self).serialize(serializer)
+        StoredTrack::of(self).serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Track {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        TrackV1::deserialize(deserializer)?.build().map_err(D::Error::custom)
+        StoredTrack::deserialize(deserializer)?.build().map_err(D::Error::custom)
     }
 }
 
@@ -70,7 +111,7 @@ fn bounded_steps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<[i32;
         fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
             let mut steps = Vec::new();
             while let Some(step) = list.next_element()? {
-                if steps.len() == MAX_POINTS {
+                if steps.len() == MAX_ROWS {
                     return Err(A::Error::custom(outline::too_many_points()));
                 }
                 steps.push(step);

@@ -1,10 +1,12 @@
 //! What Slipframe's window and its lab share: the flags that choose a race, and its report.
 
+pub mod time_trial;
+
 use crate::{RaceResult, Replay};
 use serde_json::{Value, json};
 use slipframe_rules::{
-    Bot, BotLevel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale, Track, TrackError,
-    Tuning,
+    Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
+    Track, TrackError, Tuning,
 };
 use std::io::Read;
 use std::path::Path;
@@ -29,6 +31,9 @@ pub struct RaceFlags {
     /// Start from the other sides of the grid, as in a rematch
     #[arg(long)]
     pub swap_grid: bool,
+    /// Your car: coupe, formula, speedster or truck. Offline, `A,B` gives each seat its own
+    #[arg(long, value_name = "NAME", value_parser = models)]
+    car: Option<[CarModel; 2]>,
     /// Seed for the bot
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -42,13 +47,25 @@ impl RaceFlags {
     pub fn rules(&self) -> Result<RaceFrameRules, SetupError> {
         let options =
             RaceOptions { laps: self.laps, weapons: self.weapons, swap_grid: self.swap_grid };
-        Ok(RaceFrameRules::new(load_track(&self.track, self.scale)?, Tuning::standard(), options)?)
+        let track = load_track(&self.track, self.scale)?;
+        let cars = self.car.unwrap_or_default().map(|model| CarChoice::new(model, 0));
+        Ok(RaceFrameRules::new(track, Tuning::standard(), options)?.with_cars(cars))
+    }
+
+    /// This player's car, if the flags name one. Online, it goes to `Peer::set_choice`.
+    pub fn car(&self) -> Option<CarChoice> {
+        self.car.map(|[model, _]| CarChoice::new(model, 0))
     }
 
     /// The bot that the flags describe.
     pub fn bot(&self, rules: &RaceFrameRules, seat: usize) -> Bot {
         Bot::new(rules, seat, self.bot_level, self.seed)
     }
+}
+
+fn models(text: &str) -> Result<[CarModel; 2], String> {
+    let (one, other) = text.split_once(',').unwrap_or((text, text));
+    Ok([one.parse()?, other.parse()?])
 }
 
 /// Why a race cannot be set up.
@@ -128,6 +145,7 @@ pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
         "respawns": state.respawns(),
         "apart_frames": replay.apart_frames(),
         "players": replay.players(),
+        "cars": (replay.game().cars().map(|car| car.model)),
         "track": track.name(),
         "track_hash": format!("{:016x}", track.hash()),
         "built_in_track": track.built_in_name(),

@@ -1,0 +1,135 @@
+//! What lies on a road, as it is hashed and stored: rectangles along the lap, in millimetres.
+
+use super::Scale;
+use super::outline::metres;
+use crate::text::Flaw;
+
+pub(super) const MAX_FEATURES: usize = 1000;
+/// Past the barriers of the widest road.
+pub(super) const MAX_OFFSET_MM: i64 = 45_000;
+const PAD_SIZE_MM: [i64; 2] = [8_000, 4_000];
+const OBSTACLE_RADIUS_MM: (i64, i64) = (500, 3_000);
+/// Keeps the grid free, whichever way the track is driven.
+const CLEAR_OF_START_MM: i64 = 20_000;
+
+/// Where two overlap, the later kind is on top.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Dirt,
+    Ice,
+    BoostPad,
+    Obstacle,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Dirt, Self::Ice, Self::BoostPad, Self::Obstacle];
+
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Dirt => "dirt",
+            Self::Ice => "ice",
+            Self::BoostPad => "boost_pads",
+            Self::Obstacle => "obstacles",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Feature {
+    pub kind: Kind,
+    /// Along the centre line from the start.
+    pub from: i64,
+    pub to: i64,
+    /// Leftwards from the centre line.
+    pub right: i64,
+    pub left: i64,
+    /// The line of the file that it came from, for messages, or 0.
+    pub line: u32,
+}
+
+impl Feature {
+    /// From the numbers of one entry in a file.
+    pub fn typed(kind: Kind, numbers: &[i64], line: u32) -> Result<Self, Flaw> {
+        let patch = |from, to, one: i64, other: i64| {
+            Ok(Self { kind, from, to, right: one.min(other), left: one.max(other), line })
+        };
+        let around = |along: i64, offset: i64, [length, width]: [i64; 2]| {
+            patch(along - length / 2, along + length / 2, offset - width / 2, offset + width / 2)
+        };
+        let shape = match (kind, numbers) {
+            (Kind::Dirt | Kind::Ice, &[from, to]) => {
+                return patch(from, to, -MAX_OFFSET_MM, MAX_OFFSET_MM);
+            }
+            (Kind::Dirt | Kind::Ice, &[from, to, one, other]) => {
+                return patch(from, to, one, other);
+            }
+            (Kind::BoostPad, &[along, offset]) => return around(along, offset, PAD_SIZE_MM),
+            (Kind::Obstacle, &[along, offset, radius]) if radius > 0 => {
+                return around(along, offset, [2 * radius; 2]);
+            }
+            (Kind::Dirt | Kind::Ice, _) => "[from, to] or [from, to, offset, offset]",
+            (Kind::BoostPad, _) => "[distance, offset]",
+            (Kind::Obstacle, _) => "[distance, offset, radius]",
+        };
+        Err(Flaw::at(line, format!("each entry of {} is {shape}, in metres", kind.key())))
+    }
+
+    pub fn values(&self) -> [i64; 4] {
+        [self.from, self.to, self.right, self.left]
+    }
+
+    /// Pads and obstacles move with the road, but keep their size as the cars do.
+    pub fn scaled(self, scale: Scale) -> Self {
+        let span = |low: i64, high: i64| match self.kind {
+            Kind::Dirt | Kind::Ice => (scale.apply(low), scale.apply(high)),
+            Kind::BoostPad | Kind::Obstacle => {
+                let shift = scale.apply(low.midpoint(high)) - low.midpoint(high);
+                (low + shift, high + shift)
+            }
+        };
+        let ((from, to), (right, left)) = (span(self.from, self.to), span(self.right, self.left));
+        Self { from, to, right, left, ..self }
+    }
+
+    pub fn reversed(self, lap_mm: i64) -> Self {
+        let (from, to) = (lap_mm - self.to, lap_mm - self.from);
+        Self { from, to, right: -self.left, left: -self.right, ..self }
+    }
+
+    fn checked(mut self, lap_mm: i64) -> Result<Self, Flaw> {
+        let refuse =
+            |cause: String| Err(Flaw::at(self.line, format!("{}: {cause}", self.kind.key())));
+        let (shortest, longest) = OBSTACLE_RADIUS_MM;
+        // A lap's length is shown rounded, so a patch that ends there may run a little over.
+        if self.from < 0 || self.from >= lap_mm || self.to > lap_mm + lap_mm / 100 {
+            return refuse(format!("this is not within the lap, 0 to {}", metres(lap_mm)));
+        }
+        if self.to <= self.from {
+            return refuse("it must end after it begins; split one that crosses the start".into());
+        }
+        (self.right, self.left) = (self.right.max(-MAX_OFFSET_MM), self.left.min(MAX_OFFSET_MM));
+        if self.left <= self.right {
+            return refuse(format!("it has no width within {} of the road", metres(MAX_OFFSET_MM)));
+        }
+        if self.kind == Kind::Obstacle {
+            if !(2 * shortest..=2 * longest).contains(&(self.left - self.right)) {
+                return refuse(format!("a radius is {} to {}", metres(shortest), metres(longest)));
+            }
+            if self.from < CLEAR_OF_START_MM || self.to > lap_mm - CLEAR_OF_START_MM {
+                return refuse(format!("keep them {} from the start", metres(CLEAR_OF_START_MM)));
+            }
+        }
+        Ok(Self { to: self.to.min(lap_mm), ..self })
+    }
+}
+
+/// Checks the limits, and sorts, so that the order in a file does not change the hash.
+pub(super) fn clean(features: Vec<Feature>, lap_mm: i64) -> Result<Vec<Feature>, Flaw> {
+    if features.len() > MAX_FEATURES {
+        return Err(Flaw::new("the track has more than 1,000 patches, pads and obstacles"));
+    }
+    let checked = features.into_iter().map(|feature| feature.checked(lap_mm));
+    let mut features = checked.collect::<Result<Vec<_>, _>>()?;
+    features.sort_unstable();
+    Ok(features)
+}
