@@ -10,10 +10,11 @@ use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{PrimaryWindow, WindowMode};
 
+use crate::medals::AuthorLap;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};
-use crate::storage::{Folders, Records, Settings, SettingsFile};
+use crate::storage::{Folders, Progress, Records, Settings, SettingsFile};
 use crate::{controls, hud, navigation, presenting, scene, screens, session, sound, ui};
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
@@ -60,12 +61,16 @@ pub fn add_game(
 ) {
     presenting::pace_frames(app, max_fps);
     let (mut records, mut notices) = (Records::new(&folders), Notices::default());
+    let mut progress = Progress::new(&folders);
     notices.or_report(records.read());
+    notices.or_report(progress.read());
+    std::thread::spawn(AuthorLap::read_all);
 
     app.insert_resource(folders)
         .insert_resource(file)
         .insert_resource(settings)
         .insert_resource(records)
+        .insert_resource(progress)
         .insert_resource(notices)
         .insert_resource(process)
         .add_plugins((

@@ -16,6 +16,7 @@ use slipframe_netcode::{
     Meeting, PathChoice, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode,
     ServerAddress,
 };
+use slipframe_rules::CarChoice;
 use slipframe_signaling::Server;
 
 use crate::app;
@@ -122,7 +123,7 @@ fn window_size(text: &str) -> Result<UVec2, String> {
 
 impl Room {
     fn server(&self, settings: &Settings) -> anyhow::Result<ServerAddress> {
-        self.server.clone().map_or_else(|| settings.server.parse().map_err(anyhow::Error::msg), Ok)
+        self.server.clone().map_or_else(|| settings.server_address(), Ok)
     }
 }
 
@@ -134,7 +135,9 @@ impl RaceArgs {
         settings: &Settings,
         folders: &Folders,
     ) -> anyhow::Result<RoomPlan> {
+        let model = self.race.car().unwrap_or(settings.car).model;
         Ok(RoomPlan {
+            car: CarChoice::new(model, settings.car.colour),
             server,
             meeting: Meeting::Room(room),
             rules: self.race.rules()?,

@@ -10,6 +10,7 @@
 )]
 
 mod app;
+mod background;
 mod cli;
 mod controls;
 mod cues;
@@ -17,8 +18,11 @@ mod demo;
 #[cfg(test)]
 mod fixtures;
 mod hud;
+mod invitation;
+mod lan;
 #[doc(hidden)]
 pub mod measure;
+mod medals;
 mod motion;
 mod navigation;
 mod notices;
@@ -26,6 +30,7 @@ mod presenting;
 mod process;
 mod scene;
 mod screens;
+mod series;
 mod session;
 mod sound;
 mod stage;

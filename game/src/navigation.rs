@@ -16,6 +16,8 @@ pub enum Screen {
     CodeToJoin,
     CodeToWatch,
     RaceSetup,
+    Cups,
+    Records,
     Replays,
     Settings,
     Bindings,
@@ -103,6 +105,14 @@ impl Navigator<'_, '_> {
     pub fn open_with(&mut self, screen: Screen, subject: impl Resource) {
         self.commands.insert_resource(subject);
         self.open(screen);
+    }
+
+    /// Leaves this screen for another, which may be open under it already.
+    pub fn move_to(&mut self, screen: Screen, subject: impl Resource) {
+        self.commands.insert_resource(subject);
+        let open = &self.open.get().0;
+        let under = open[..open.len() - 1].iter().take_while(|open| **open != screen);
+        self.next.set(OpenScreens(under.copied().chain([screen]).collect()));
     }
 
     pub fn is_open(&self, screen: Screen) -> bool {

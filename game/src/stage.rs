@@ -3,11 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
-use slipframe_rules::{Car, RaceFrameRules, RaceState};
+use slipframe_rules::{Car, CarChoice, RaceFrameRules, RaceState};
 
+use crate::medals::Medal;
 use crate::motion::{Clip, Presence, number};
 use crate::storage::MAX_NAME_CHARACTERS;
-use crate::words;
+use crate::{theme, words};
 
 #[derive(Resource, Clone)]
 pub struct Stage {
@@ -22,11 +23,39 @@ pub struct Stage {
     pub audience: Audience,
     /// A time trial, in which seat 1 is empty.
     pub solo: bool,
-    pub ghost: Option<Clip>,
-    /// How far behind the ghost the player was at the last checkpoint.
-    pub ghost_gap_ms: Option<i64>,
+    pub is_lesson: bool,
+    pub ghost: Option<GhostCar>,
+    pub trial: Trial,
     /// Race time over real time: 0 while paused.
     pub speed: f32,
+}
+
+#[derive(Clone)]
+pub struct GhostCar {
+    pub clip: Clip,
+    pub seat: usize,
+    pub car: CarChoice,
+}
+
+/// How a time trial compares with its ghost and the record. A positive gap is time lost.
+#[derive(Clone, Default)]
+pub struct Trial {
+    /// As it stood at the start.
+    pub record_ms: Option<u32>,
+    pub ghost_name: Option<String>,
+    /// At the last checkpoint.
+    pub gap_ms: Option<i64>,
+    /// In each sector of this lap so far, or of the last.
+    pub sector_gaps_ms: Vec<i64>,
+    /// What its first lap is worth, once it is over.
+    pub medal: Option<Medal>,
+}
+
+impl Trial {
+    pub fn pass_checkpoint(&mut self, ended_sector: usize, gap_ms: i64) {
+        self.sector_gaps_ms.truncate(ended_sector);
+        self.sector_gaps_ms.push(gap_ms - self.gap_ms.replace(gap_ms).unwrap_or(0));
+    }
 }
 
 /// One unbroken run of frames. At a new one, the view forgets what it was blending or playing.
@@ -80,7 +109,8 @@ impl Stage {
             audience: Audience::Nobody,
             solo: false,
             ghost: None,
-            ghost_gap_ms: None,
+            is_lesson: false,
+            trial: Trial::default(),
             speed: 1.0,
         }
     }
@@ -91,6 +121,10 @@ impl Stage {
 
     pub fn car(&self, seat: usize) -> &Car {
         self.state().car(seat)
+    }
+
+    pub fn paint(&self, seat: usize) -> Color {
+        theme::paint(self.rules.cars()[seat])
     }
 
     /// The seats that have a car in them.

@@ -1,6 +1,7 @@
 //! The game's colours and typeface.
 
 use bevy::prelude::*;
+use slipframe_rules::CarChoice;
 
 pub const INK: Color = Color::srgb_u8(13, 18, 30);
 pub const PANEL: Color = Color::srgb_u8(16, 22, 37);
@@ -15,8 +16,26 @@ pub const GOOD: Color = Color::srgb_u8(104, 224, 156);
 pub const BAD: Color = Color::srgb_u8(255, 112, 112);
 pub const BOOST: Color = Color::srgb_u8(110, 226, 255);
 
-/// Orange and blue stay apart under every common kind of colour blindness.
-pub const SEATS: [Color; 2] = [Color::srgb_u8(255, 128, 40), Color::srgb_u8(66, 160, 255)];
+/// The cars' colours. The first two, which a new player meets, stay apart under every common kind
+/// of colour blindness.
+pub const PAINTS: [(&str, Color); CarChoice::COLOURS as usize] = [
+    ("orange", rgb(0xff8028)),
+    ("blue", rgb(0x42a0ff)),
+    ("yellow", rgb(0xffd83a)),
+    ("violet", rgb(0xb482ff)),
+    ("green", rgb(0x4cd964)),
+    ("pink", rgb(0xff7ac2)),
+    ("teal", rgb(0x2fd8d0)),
+    ("red", rgb(0xff4a4a)),
+];
+
+pub const fn rgb(hex: u32) -> Color {
+    Color::srgb_u8((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
+}
+
+pub fn paint(car: CarChoice) -> Color {
+    PAINTS[usize::from(car.colour)].1
+}
 
 #[derive(Resource)]
 pub struct Fonts {

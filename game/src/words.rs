@@ -1,6 +1,7 @@
 //! Numbers and facts as the player reads them.
 
 use slipframe_netcode::{Path, Transfer};
+use slipframe_rules::CarModel;
 
 /// `1:07.250`
 pub fn time(ms: u32) -> String {
@@ -15,6 +16,12 @@ pub fn optional_time(ms: Option<u32>) -> String {
 pub fn gap(ms: i64) -> String {
     let sign = if ms < 0 { '−' } else { '+' };
     format!("{sign}{:.2}", ms.abs() as f64 / 1000.0)
+}
+
+/// `0.42 s`
+pub fn margin(ms: u32) -> String {
+    let decimals = if ms < 100 { 3 } else { 2 };
+    format!("{:.decimals$} s", f64::from(ms) / 1000.0)
 }
 
 /// `1 lap`, `3 laps`
@@ -38,6 +45,10 @@ pub fn shortened(name: &str, limit: usize) -> String {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+pub fn car(model: CarModel) -> String {
+    capitalized(&model.to_string())
 }
 
 pub fn path(path: Path) -> &'static str {

@@ -1,9 +1,11 @@
-//! The middle of the HUD: the start lights, warnings and the finish.
+//! The start lights, news of the race, and the finish. While a car is racing, all of it keeps to
+//! the picture's edge, clear of the road ahead.
 
 use bevy::prelude::*;
 use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, RacePhase};
 
 use super::card::card;
+use super::pictures::Pictures;
 use crate::cues::is_decided;
 use crate::stage::{Audience, Stage, View};
 use crate::storage::{Action, Settings};
@@ -14,20 +16,15 @@ use crate::words;
 const GO_SHOWS_MS: u32 = 900;
 const LAP_SHOWS_MS: u32 = 2000;
 
-pub fn announce(stage: &Stage, seat: usize, settings: &Settings, on_gamepad: bool) -> Element {
-    let starting = stage.state().clock_ms() < GO_SHOWS_MS && !stage.confirmed.is_over();
-    let message = if starting { Some(start_lights(stage)) } else { banner(stage, seat) };
-    let help = (starting && stage.audience == Audience::Driver)
-        .then(|| control_hints(stage, seat, settings, on_gamepad));
-    let height = if stage.view == View::Split { 0.29 } else { 0.2 };
-    column().cover().child(column().children(message).pinned(vec2(0.5, height))).children(
-        help.map(|help| {
-            help.pinned(vec2(0.5, if stage.view == View::Split { 0.68 } else { 0.91 }))
-        }),
-    )
+fn is_starting(stage: &Stage) -> bool {
+    stage.state().clock_ms() < GO_SHOWS_MS && !stage.confirmed.is_over()
 }
 
-fn start_lights(stage: &Stage) -> Element {
+fn has_finished(stage: &Stage, seat: usize) -> bool {
+    stage.confirmed.is_over() || stage.confirmed.car(seat).status() == PlayerStatus::Finished
+}
+
+pub fn start_lights(stage: &Stage) -> Option<Element> {
     let seconds = stage.state().countdown_frames().div_ceil(FRAMES_PER_SECOND);
     let light = |number: u32| {
         let color = match seconds {
@@ -35,59 +32,67 @@ fn start_lights(stage: &Stage) -> Element {
             _ if seconds <= number => Color::srgb_u8(255, 64, 56),
             _ => LINE.darker(0.03),
         };
-        row().size(46.0, 46.0).round(23.0).fill(color)
+        row().size(40.0, 40.0).round(20.0).fill(color)
     };
     let word = if seconds == 0 {
-        heading("GO!", 56.0).color(GOOD)
+        heading("GO!", 42.0).color(GOOD)
     } else {
-        heading(seconds.to_string(), 56.0)
+        heading(seconds.to_string(), 42.0)
     };
-    card()
-        .pad(20.0, 10.0)
-        .centered()
-        .child(row().gap(12.0).pad(0.0, 6.0).children([3, 2, 1].map(light)))
-        .child(word)
+    let lights = row()
+        .gap(10.0)
+        .children([3, 2, 1].map(light))
+        .child(row().centered().width(78.0).child(word));
+    is_starting(stage).then(|| card().child(lights).pinned(vec2(0.5, 0.072)))
 }
 
-fn banner(stage: &Stage, seat: usize) -> Option<Element> {
+pub fn news(stage: &Stage, seat: usize) -> Option<Element> {
     let (state, car) = (stage.state(), stage.car(seat));
     let just_lapped =
         car.last_lap_ms().filter(|_| state.clock_ms() < car.lap_started_ms() + LAP_SHOWS_MS);
     let is_final_lap = car.laps_done() + 1 == u32::from(stage.rules.options().laps);
-    let (headline, color, detail) = if stage.confirmed.is_over()
-        || stage.confirmed.car(seat).status() == PlayerStatus::Finished
+    let (headline, color, detail) = if has_finished(stage, seat)
+        || car.status() == PlayerStatus::Finished
     {
-        verdict(stage, seat)
-    } else if car.status() == PlayerStatus::Finished {
-        // Only a prediction so far.
         return None;
     } else if car.is_wrong_way() {
-        ("WRONG WAY".to_owned(), BAD, String::new())
+        ("WRONG WAY".to_owned(), BAD, "Turn round".to_owned())
     } else if let Some(frames) = stage.confirmed.time_limit_frames() {
         // In an outage the confirmed frames stand still, and the clock does not.
         let frames = frames.saturating_sub(state.frame().saturating_sub(stage.confirmed.frame()));
-        let words = format!(
-            "{} has won. {} s left to finish",
-            stage.names[1 - seat],
-            frames.div_ceil(FRAMES_PER_SECOND)
-        );
-        return Some(card().child(heading(words, 20.0)));
+        let seconds = frames.div_ceil(FRAMES_PER_SECOND);
+        (format!("{seconds} s to finish"), TEXT, format!("{} has won", stage.names[1 - seat]))
+    } else if is_final_lap {
+        ("FINAL LAP".to_owned(), ACCENT, words::time(just_lapped?))
     } else {
-        let headline = if is_final_lap {
-            "FINAL LAP".to_owned()
-        } else {
-            format!("LAP {}", car.laps_done() + 1)
-        };
-        (headline, TEXT, words::time(just_lapped?))
+        (
+            format!("LAP {}", car.laps_done() + 1),
+            TEXT,
+            words::time(just_lapped.filter(|_| !stage.is_lesson)?),
+        )
     };
-    let detail = (!detail.is_empty()).then(|| text(detail, 20.0));
-    Some(
-        card()
-            .pad(28.0, 10.0)
-            .centered()
-            .child(heading(headline, 42.0).color(color))
-            .children(detail),
-    )
+    Some(card().child(heading(headline, 26.0).color(color)).child(text(detail, 17.0)))
+}
+
+pub fn finish(stage: &Stage, seat: usize, pictures: &mut Pictures) -> Option<Element> {
+    let (headline, color, detail) = has_finished(stage, seat).then(|| verdict(stage, seat))?;
+    let state = &stage.confirmed;
+    let margin =
+        match (state.car(seat).finish_ms(), state.car(1 - seat).finish_ms(), stage.trial.gap_ms) {
+            (_, _, Some(gap_ms)) => Some(format!("{} to the ghost", words::gap(gap_ms))),
+            (Some(own), Some(other), _) if own != other => {
+                Some(format!("by {}", words::margin(own.abs_diff(other))))
+            }
+            _ => None,
+        };
+    let details = row()
+        .gap(14.0)
+        .child(text(detail, 22.0))
+        .children(margin.map(|margin| text(margin, 22.0).muted()));
+    let words = column().child(heading(headline, 44.0).color(color)).child(details);
+    let medal = stage.trial.medal.map(|medal| pictures.medal(Some(medal), 92.0));
+    let banner = row().gap(18.0).child(pictures.flag(88.0)).child(words).children(medal);
+    Some(card().pad(22.0, 12.0).child(banner).pinned(vec2(0.5, 0.3)))
 }
 
 /// From confirmed frames only.
@@ -112,8 +117,16 @@ fn verdict(stage: &Stage, seat: usize) -> (String, Color, String) {
     (headline, color, detail)
 }
 
-fn control_hints(stage: &Stage, seat: usize, settings: &Settings, on_gamepad: bool) -> Element {
+pub fn control_hints(
+    stage: &Stage,
+    seat: usize,
+    settings: &Settings,
+    on_gamepad: bool,
+) -> Option<Element> {
     use Action::*;
+    if !is_starting(stage) || stage.audience != Audience::Driver || stage.is_lesson {
+        return None;
+    }
     let split = stage.view == View::Split;
     let keys = if split && seat == 1 { &settings.right_keys } else { &settings.left_keys };
     let on_gamepad = on_gamepad && !split;
@@ -127,13 +140,16 @@ fn control_hints(stage: &Stage, seat: usize, settings: &Settings, on_gamepad: bo
     }
     let [drift, boost, fire, respawn] = [Handbrake, Boost, Fire, Respawn].map(label);
     let shoot = stage.rules.options().weapons.then_some((fire.as_str(), "shoot"));
-    card()
+    let again = stage.solo.then_some((if on_gamepad { "Select" } else { "Enter" }, "restart"));
+    let hints = card()
         .gap(6.0)
         .centered()
         .child(key_hints([(drive.as_str(), "drive"), (&respawn, "back on the road")]))
         .child(key_hints(
             [(drift.as_str(), "drift, to charge boost"), (&boost, "boost")]
                 .into_iter()
-                .chain(shoot),
-        ))
+                .chain(shoot)
+                .chain(again),
+        ));
+    Some(hints.pinned(vec2(0.5, if split { 0.75 } else { 0.91 })))
 }

@@ -6,7 +6,7 @@ use super::card::card;
 use crate::motion::{FRAME_S, number};
 use crate::scene::Poses;
 use crate::stage::{Audience, Stage, View};
-use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, MUTED, SEATS, TEXT};
+use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, MUTED, ROW, TEXT};
 use crate::ui::{Element, column, heading, row, text};
 use crate::words;
 
@@ -26,28 +26,50 @@ pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
         true => ("1", "st", ACCENT),
         false => ("2", "nd", TEXT),
     };
+    let scale = if stage.view == View::Split { 0.68 } else { 1.0 };
     let position = row()
-        .width(62.0)
+        .width(62.0 * scale)
         .align(AlignItems::Start)
-        .child(heading(place, 56.0).color(color))
-        .child(heading(suffix, 20.0).color(color).pad(0.0, 9.0));
-    let lap = column()
-        .child(text("LAP", 14.0).muted())
-        .child(heading(format!("{}/{laps}", (stage.car(seat).laps_done() + 1).min(laps)), 32.0));
+        .child(heading(place, 56.0 * scale).color(color))
+        .child(heading(suffix, 20.0 * scale).color(color).pad(0.0, 9.0 * scale));
+    let lap = column().child(text("LAP", 14.0).muted()).child(heading(
+        format!("{}/{laps}", (stage.car(seat).laps_done() + 1).min(laps)),
+        32.0 * scale,
+    ));
     let top = row().spread().gap(16.0).children((!stage.solo).then_some(position)).child(lap);
 
     let gap_ms = i64::from(state.gap_ms()) * if leads { -1 } else { 1 };
     let gap =
-        if stage.solo { stage.ghost_gap_ms.map(|ms| ("GHOST", ms)) } else { Some(("GAP", gap_ms)) };
+        if stage.solo { stage.trial.gap_ms.map(|ms| ("GHOST", ms)) } else { Some(("GAP", gap_ms)) };
     let gap = gap.map(|(label, ms)| {
-        let color = if ms > 0 { BAD } else { GOOD };
-        let (gap, color) =
-            if is_guess { (words::optional_time(None), MUTED) } else { (words::gap(ms), color) };
+        let (gap, color) = if is_guess {
+            (words::optional_time(None), MUTED)
+        } else {
+            (words::gap(ms), gap_color(ms))
+        };
         line(label, heading(gap, 20.0).color(color))
     });
     let named = stage.audience == Audience::Spectator || stage.view == View::Split;
-    let name = named.then(|| heading(&stage.names[seat], 16.0).color(SEATS[seat]));
-    card().children(name).child(top).children(gap)
+    let name = named.then(|| heading(&stage.names[seat], 16.0).color(stage.paint(seat)));
+    card().children(name).child(top).children(gap).children(sectors(stage))
+}
+
+fn gap_color(ms: i64) -> Color {
+    if ms > 0 { BAD } else { GOOD }
+}
+
+/// What each sector has gained or lost against the ghost.
+fn sectors(stage: &Stage) -> Option<Element> {
+    let sector = |index: usize| {
+        let gap = stage.trial.sector_gaps_ms.get(index);
+        let figure = gap.map_or(text("–", 14.0).muted(), |ms| {
+            heading(words::gap(*ms), 14.0).color(gap_color(*ms))
+        });
+        row().centered().size(52.0, 22.0).round(4.0).fill(ROW).child(figure)
+    };
+    let name = text(stage.trial.ghost_name.as_ref()?, 14.0).muted();
+    let boxes = row().gap(3.0).children((0..stage.car(0).sector_times_ms().len()).map(sector));
+    Some(column().gap(3.0).pad(0.0, 4.0).child(name).child(boxes))
 }
 
 pub fn times(stage: &Stage, seat: usize) -> Element {
@@ -56,19 +78,23 @@ pub fn times(stage: &Stage, seat: usize) -> Element {
     let lap_ms = car.finish_ms().is_none().then(|| race_ms.saturating_sub(car.lap_started_ms()));
     let time = |ms| heading(words::optional_time(ms), 17.0);
     card()
-        .width(164.0)
+        .width(176.0)
         .gap(1.0)
         .child(heading(words::time(race_ms), 31.0))
         .child(line("LAP", time(lap_ms)))
         .child(line("LAST", time(car.last_lap_ms())))
         .child(line("BEST", time(car.best_lap_ms()).color(ACCENT)))
+        .children(stage.solo.then(|| line("RECORD", time(stage.trial.record_ms).color(GOOD))))
 }
 
 /// Speed, boost, and the gun if there is one.
 pub fn dashboard(stage: &Stage, seat: usize) -> Element {
-    let car = stage.car(seat);
-    let speed = heading(format!("{:.0}", number(car.speed()) * KMH_PER_MPS), 50.0)
-        .color(if car.is_boosting() { BOOST } else { TEXT });
+    let (car, split) = (stage.car(seat), stage.view == View::Split);
+    let speed = heading(
+        format!("{:.0}", number(car.speed()) * KMH_PER_MPS),
+        if split { 30.0 } else { 50.0 },
+    )
+    .color(if car.is_boosting() { BOOST } else { TEXT });
     let speed = row()
         .gap(6.0)
         .align(AlignItems::End)
@@ -89,10 +115,10 @@ pub fn dashboard(stage: &Stage, seat: usize) -> Element {
         ),
     });
     card()
-        .width(164.0)
+        .width(if split { 128.0 } else { 164.0 })
         .gap(4.0)
-        .child(speed.child(text("km/h", 15.0).muted().pad(0.0, 9.0)))
+        .child(speed.child(text("km/h", 15.0).muted().pad(0.0, if split { 4.0 } else { 9.0 })))
         .child(row().height(10.0).filled_to(number(car.boost_charge()), BOOST))
-        .child(line("BOOST", heading(source, 14.0).color(BOOST)))
+        .children((!split).then(|| line("BOOST", heading(source, 14.0).color(BOOST))))
         .children(gun)
 }

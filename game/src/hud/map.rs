@@ -1,19 +1,19 @@
 //! Small pictures drawn in code: a track's map, and the pointer to the other car.
 
-use bevy::asset::RenderAssetUsages;
 use bevy::prelude::*;
-use bevy::render::render_resource::{Extent3d, TextureDimension, TextureFormat};
-use slipframe_rules::{Side, Track};
+use slipframe_rules::{PatchKind, Side, Track};
 
+use super::raster::image_of;
 use crate::motion::vector;
 use crate::scene::Poses;
 use crate::stage::Stage;
-use crate::theme::{ACCENT, INK, SEATS, TEXT};
-use crate::ui::{Element, column, image, row};
+use crate::theme::{ACCENT, BAD, BOOST, INK, TEXT, rgb};
+use crate::ui::{Element, column, row};
 
 const MAP_PIXELS: UVec2 = uvec2(480, 360);
 const ROAD_PIXELS: f32 = 5.5;
-const MINIMAP_SIZE: Vec2 = vec2(176.0, 132.0);
+/// Height over width.
+pub(super) const SHAPE: f32 = MAP_PIXELS.y as f32 / MAP_PIXELS.x as f32;
 const POINTER_PIXELS: u32 = 96;
 
 /// A picture with soft-edged strokes.
@@ -55,63 +55,60 @@ impl Canvas {
     }
 
     pub fn into_image(self) -> Image {
-        let size = Extent3d { width: self.size.x, height: self.size.y, depth_or_array_layers: 1 };
-        let bytes = self.pixels.into_flattened();
-        Image::new(
-            size,
-            TextureDimension::D2,
-            bytes,
-            TextureFormat::Rgba8UnormSrgb,
-            RenderAssetUsages::default(),
-        )
+        image_of(self.size, self.pixels)
     }
 }
 
-#[derive(Clone)]
+/// Where a track lies on its map.
 pub struct Map {
     hash: u64,
-    image: Handle<Image>,
-    pub(super) pointer: Handle<Image>,
     center: Vec2,
     pixels_per_m: f32,
 }
 
-/// Keeps the map of the track that was last asked for.
-#[derive(Resource, Default)]
-pub struct Maps(Option<Map>);
-
-impl Maps {
-    pub fn of(&mut self, track: &Track, images: &mut Assets<Image>) -> &Map {
-        self.0.take_if(|map| map.hash != track.hash());
-        self.0.get_or_insert_with(|| Map::new(track, images))
-    }
-}
-
 impl Map {
-    fn new(track: &Track, images: &mut Assets<Image>) -> Self {
-        let gates = track.gates();
-        let edges = gates.iter().flat_map(|gate| Side::BOTH.map(|side| gate.road_edge(side)));
+    pub fn of(track: &Track) -> Self {
+        let edges =
+            track.gates().iter().flat_map(|gate| Side::BOTH.map(|side| gate.road_edge(side)));
         let bounds = edges.fold(Rect::EMPTY, |bounds, edge| bounds.union_point(vector(edge)));
-        let map = Self {
-            hash: track.hash(),
-            image: images.reserve_handle(),
-            pointer: images.add(pointer()),
-            center: bounds.center(),
-            pixels_per_m: ((MAP_PIXELS.as_vec2() - 32.0) / bounds.size()).min_element(),
-        };
-        let at = |index: usize| map.pixel(vector(gates[index % gates.len()].centre()));
+        let pixels_per_m = ((MAP_PIXELS.as_vec2() - 32.0) / bounds.size()).min_element();
+        Self { hash: track.hash(), center: bounds.center(), pixels_per_m }
+    }
+
+    pub fn is_of(&self, track: &Track) -> bool {
+        self.hash == track.hash()
+    }
+
+    pub fn draw(&self, track: &Track) -> Image {
+        let gates = track.gates();
+        let at = |index: usize| self.pixel(vector(gates[index % gates.len()].centre()));
         let mut canvas = Canvas::new(MAP_PIXELS);
-        let step = (2.0 / map.pixels_per_m).ceil() as usize;
+        let step = (2.0 / self.pixels_per_m).ceil() as usize;
         let raised = |index: &usize| gates[*index].level() > 0;
         let stretches = || (0..gates.len()).step_by(step);
         // On a small track the real road is the wider, and a car at its edge must still be on it.
         let radius = |index: usize| {
             let [left, right] = Side::BOTH.map(|side| vector(gates[index].road_edge(side)));
-            ROAD_PIXELS.max(left.distance(right) / 2.0 * map.pixels_per_m)
+            ROAD_PIXELS.max(left.distance(right) / 2.0 * self.pixels_per_m)
         };
         // A bridge is drawn again with a dark edge, so that it is seen to pass over.
         for index in stretches() {
             canvas.stroke(at(index), at(index + step), radius(index), TEXT);
+        }
+        for patch in track.patches() {
+            let color = match patch.kind {
+                PatchKind::Dirt => rgb(0xb57a44),
+                PatchKind::Ice => BOOST,
+                _ => rgb(0x2f6fe8),
+            };
+            for index in patch.gates.clone() {
+                let [right, left] = patch.edges(&gates[index]).map(|edge| self.pixel(vector(edge)));
+                canvas.stroke(right.lerp(left, 0.25), right.lerp(left, 0.75), 3.5, color);
+            }
+        }
+        for obstacle in track.obstacles() {
+            let at = self.pixel(vector(obstacle.centre));
+            canvas.stroke(at, at, 4.0, BAD);
         }
         for index in stretches().filter(raised) {
             let across =
@@ -122,20 +119,20 @@ impl Map {
         }
         let across = (at(1) - at(0)).perp().normalize_or_zero() * (radius(0) + 7.5);
         canvas.stroke(at(0) - across, at(0) + across, 3.5, ACCENT);
-        images.insert(&map.image, canvas.into_image()).expect("the handle is held");
-        map
+        // An arrowhead shows the direction.
+        let tip = at(0) - across.perp() * 1.9;
+        for wing in [across, -across] {
+            canvas.stroke(tip, tip + (wing + across.perp()) * 0.7, 3.0, ACCENT);
+        }
+        canvas.into_image()
     }
 
     fn pixel(&self, point: Vec2) -> Vec2 {
         (point - self.center) * vec2(1.0, -1.0) * self.pixels_per_m + MAP_PIXELS.as_vec2() / 2.0
     }
 
-    pub fn picture(&self, width: f32) -> Element {
-        image(&self.image).size(width, width * MAP_PIXELS.y as f32 / MAP_PIXELS.x as f32)
-    }
-
     /// Seat 0 is a disc and seat 1 a diamond, so that colour is not the only difference.
-    pub(super) fn with_cars(&self, stage: &Stage, poses: &Poses) -> Element {
+    pub(super) fn with_cars(&self, picture: Element, stage: &Stage, poses: &Poses) -> Element {
         let dot = |position: Vec2, color| {
             (
                 row().size(14.0, 14.0).fill(color).edge(2.0, INK),
@@ -147,20 +144,16 @@ impl Map {
             .map(|pose| dot(pose.position, TEXT))
             .map(|(dot, at)| dot.round(7.0).pinned(at));
         let cars = stage.seats().rev().map(|seat| {
-            let (dot, at) = dot(poses.cars[seat].pose.position, SEATS[seat]);
+            let (dot, at) = dot(poses.cars[seat].pose.position, stage.paint(seat));
             if seat == 0 { dot.round(7.0) } else { dot.turned(std::f32::consts::FRAC_PI_4) }
                 .pinned(at)
         });
-        column()
-            .size(MINIMAP_SIZE.x, MINIMAP_SIZE.y)
-            .child(self.picture(MINIMAP_SIZE.x))
-            .children(ghost)
-            .children(cars)
+        column().child(picture).children(ghost).children(cars)
     }
 }
 
 /// A drop that points along x, with room for a number in its middle.
-fn pointer() -> Image {
+pub(super) fn pointer() -> Image {
     let mut canvas = Canvas::new(UVec2::splat(POINTER_PIXELS));
     let whole = Rect::from_corners(Vec2::ZERO, Vec2::splat(POINTER_PIXELS as f32));
     for (radius, color) in [(27.0, INK), (24.0, Color::WHITE)] {
@@ -181,14 +174,14 @@ mod tests {
     #[test]
     fn the_whole_width_of_a_small_track_is_painted() {
         let ring = "name = 'Ring'\nwidth = 14\npoints = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
-        let (track, mut images) =
-            (Track::parse("ring.toml", ring, default()).unwrap(), Assets::default());
-        let map = Map::new(&track, &mut images);
+        let track = Track::parse("ring.toml", ring, default()).unwrap();
+        let map = Map::of(&track);
+        let image = map.draw(&track);
         for (gate, side) in
             track.gates().iter().flat_map(|gate| Side::BOTH.map(|side| (gate, side)))
         {
             let at = map.pixel(vector(gate.centre()).lerp(vector(gate.road_edge(side)), 0.85));
-            let color = images.get(&map.image).unwrap().get_color_at(at.x as u32, at.y as u32);
+            let color = image.get_color_at(at.x as u32, at.y as u32);
             assert!(color.unwrap().alpha() > 0.9, "{at}");
         }
     }

@@ -19,6 +19,7 @@ pub(crate) fn room_in_memory(
         meeting: Meeting::Quick { max_rtt_ms: 0 },
         rules: rules.clone(),
         settings: settings.clone(),
+        car: Default::default(),
         hosted: None,
         starts_ready: true,
         bot,

@@ -1,22 +1,23 @@
 //! Draws the cars at their poses.
 
+use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
-use slipframe_rules::Car;
+use slipframe_rules::{Car, CarChoice};
 
 use super::car_art;
-use super::drawing::{LEVELS, Layer, SHADOW_PER_M, plain_material, shown_if};
+use super::drawing::{LAYER_M, LEVELS, Layer, SHADOW_PER_M, plain_material, shown_if};
 use super::ground::Ground;
 use super::options::ViewOptions;
 use super::poses::{Poses, level_near};
 use crate::motion::{number, vector};
 use crate::stage::{Stage, View};
-use crate::theme::{SEATS, TEXT};
+use crate::theme::{TEXT, paint};
 
 const FULL_LOCK_RADIANS: f32 = 0.5;
 /// A car that is not solid blinks with this period.
 const BLINK_FRAMES: u32 = 16;
-/// How much of a ghost's body shows.
-const GHOST_OPACITY: f32 = 0.25;
+/// Of each slice of a ghost's body. Together they show about a third.
+const GHOST_OPACITY: f32 = 0.04;
 
 #[derive(Component, Clone, Copy)]
 pub(super) enum Part {
@@ -31,27 +32,49 @@ pub(super) enum Part {
 
 pub(super) fn spawn_cars(
     mut commands: Commands,
-    mut meshes: ResMut<Assets<Mesh>>,
+    meshes: Res<Assets<Mesh>>,
     mut materials: ResMut<Assets<ColorMaterial>>,
 ) {
-    let mut spawn = |part: Part, mesh: Mesh| {
-        // Each part fades by itself.
-        commands.spawn((
-            part,
-            Mesh2d(meshes.add(mesh)),
-            MeshMaterial2d(materials.add(plain_material())),
-        ));
+    let of_seat = |seat| {
+        let [left, right] = car_art::FRONT_WHEELS.map(|hub| Part::Wheel(seat, hub));
+        [
+            Part::Body(seat),
+            Part::Shadow(seat),
+            Part::Outline(seat),
+            Part::Confirmed(seat),
+            left,
+            right,
+        ]
     };
-    for (seat, color) in SEATS.into_iter().enumerate() {
-        spawn(Part::Body(seat), car_art::body(seat));
-        spawn(Part::Shadow(seat), car_art::shadow());
-        spawn(Part::Outline(seat), car_art::outline(color, 0.12));
-        spawn(Part::Confirmed(seat), car_art::outline(TEXT, 0.0));
-        for hub in car_art::FRONT_WHEELS {
-            spawn(Part::Wheel(seat, hub), car_art::wheel());
-        }
+    for part in (0..2).flat_map(of_seat).chain([Part::Ghost]) {
+        // Each part fades by itself.
+        let material = MeshMaterial2d(materials.add(plain_material()));
+        commands.spawn((part, Mesh2d(meshes.reserve_handle()), material, NoFrustumCulling));
     }
-    spawn(Part::Ghost, car_art::outline(TEXT, 0.16));
+}
+
+/// Gives each part the shape and colour of the car that is in its seat.
+pub(super) fn dress_cars(
+    parts: Query<(&Part, &mut Mesh2d)>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut dressed: Local<Option<([CarChoice; 2], Option<CarChoice>)>>,
+    stage: Res<Stage>,
+) {
+    let (cars, ghost) = (stage.rules.cars(), stage.ghost.as_ref().map(|ghost| ghost.car));
+    if dressed.replace((cars, ghost)) == Some((cars, ghost)) {
+        return;
+    }
+    for (part, mut mesh) in parts {
+        let shapes = match *part {
+            Part::Body(seat) => car_art::body(cars[seat]),
+            Part::Shadow(seat) => car_art::shadow(cars[seat].model),
+            Part::Wheel(..) => car_art::wheel(),
+            Part::Outline(seat) => car_art::outline(cars[seat].model, paint(cars[seat]), 0.12),
+            Part::Confirmed(seat) => car_art::outline(cars[seat].model, TEXT, 0.0),
+            Part::Ghost => car_art::outline(ghost.unwrap_or_default().model, TEXT, 0.2),
+        };
+        mesh.0 = meshes.add(shapes.into_mesh());
+    }
 }
 
 pub(super) fn place_cars(
@@ -83,7 +106,7 @@ pub(super) fn place_cars(
         !solid(seat) || ground.is_covered(poses.cars[seat].pose.position, poses.levels[seat])
     };
     let ghostliness = |seat: usize| poses.cars[seat].ghostliness;
-    let z = |seat: usize| Layer::Car.z(poses.levels[seat]) + seat as f32 * 0.1;
+    let z = |seat: usize| Layer::Car.z(poses.levels[seat]) + seat as f32 * 0.1 * LAYER_M;
 
     for (part, mut transform, mut visibility, mut mesh, material) in &mut parts {
         let opacity = match *part {
@@ -103,9 +126,9 @@ pub(super) fn place_cars(
                 .then(|| (poses.cars[seat].pose.position, poses.cars[seat].pose.heading, z(seat))),
             Part::Shadow(seat) => solid(seat).then(|| {
                 (
-                    poses.cars[seat].pose.position + SHADOW_PER_M * 0.8,
+                    poses.cars[seat].pose.position + SHADOW_PER_M * 0.6,
                     poses.cars[seat].pose.heading,
-                    z(seat) - 0.5,
+                    z(seat) - 0.5 * LAYER_M,
                 )
             }),
             Part::Wheel(seat, hub) => {
@@ -114,7 +137,7 @@ pub(super) fn place_cars(
                     (
                         pose.point(hub * scale),
                         pose.heading - lock * FULL_LOCK_RADIANS,
-                        z(seat) - 0.05,
+                        z(seat) - 0.05 * LAYER_M,
                     )
                 })
             }
@@ -128,8 +151,9 @@ pub(super) fn place_cars(
                 wanted
                     .then(|| (vector(car.position()), vector(car.heading()).to_angle(), above_all))
             }
-            Part::Ghost => poses.ghost.zip(stage.ghost.as_ref()).map(|(pose, clip)| {
-                let level = level_near(stage.rules.track(), clip.state().car(0).gate());
+            Part::Ghost => poses.ghost.zip(stage.ghost.as_ref()).map(|(pose, ghost)| {
+                let level =
+                    level_near(stage.rules.track(), ghost.clip.state().car(ghost.seat).gate());
                 (pose.position, pose.heading, Layer::Ghost.z(level))
             }),
         };

@@ -1,50 +1,65 @@
-//! Builds the road and the scenery piece by piece as a camera comes near, and drops what it has
-//! left behind, so that a long track costs no more than a short one.
+//! Has the road and the scenery built piece by piece as a camera comes near, and drops what it has
+//! left behind, so that a long track costs no more than a short one. No frame waits for a piece.
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use slipframe_rules::Track;
 
+use super::art::Art;
 use super::camera::CameraViews;
-use super::drawing::{Layer, Paint};
-use super::landscape::Landscape;
-use super::road::{self, Stretch};
-use super::scenery::{Scenery, TILE_M};
+use super::circuit::{self, Plan};
+use super::drawing::{LAYER_M, Layer, Paint};
+use super::palette::Palette;
+use super::places::{self, TILE_M};
+use super::shapes::Shapes;
+use crate::background::Job;
+use crate::motion::vector;
 use crate::stage::Stage;
 
-/// How far a tree or a shadow reaches out of its own piece.
-const OVERHANG_M: f32 = 24.0;
-/// Pieces this much further out are built one a frame, so that no frame has a whole row to do.
-const PREPARE_M: f32 = 24.0;
-/// A piece is kept until it is this much further out of sight, so that none flickers in and out.
-const KEEP_M: f32 = 80.0;
+/// A piece is begun when it is this far out of sight: a crane's reach, and a second's driving.
+const PREPARE_M: f32 = 64.0;
+/// And kept until it is this far, so that none flickers in and out.
+const KEEP_M: f32 = 110.0;
+/// From the start line to the end of the furthest stand.
+const START_AREA_M: f32 = 60.0;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Piece {
     Stretch(usize),
-    Soil(IVec2),
-    Trees(IVec2),
-    Stands,
+    Start,
+    Tile(IVec2),
+}
+
+/// Flat meshes with their places in the drawing order, and the things that have height.
+struct Meshes {
+    flat: Vec<(Mesh, f32)>,
+    solid: Option<Mesh>,
+}
+
+struct Slot {
+    bounds: Rect,
+    job: Option<Job<Meshes>>,
+    entities: Vec<Entity>,
 }
 
 #[derive(Resource, Default)]
 pub struct Ground {
-    site: Option<Site>,
-    built: HashMap<Piece, (Entity, Rect)>,
+    track: Option<Track>,
+    site: Option<Job<Arc<Site>>>,
+    pieces: HashMap<Piece, Slot>,
 }
 
 struct Site {
-    track: Track,
-    landscape: Landscape,
-    stretches: Vec<Stretch>,
-    scenery: Scenery,
+    plan: Plan,
+    stands: Vec<Isometry2d>,
 }
 
 impl Ground {
     /// Whether a bridge above `level` hides this point.
     pub fn is_covered(&self, point: Vec2, level: u8) -> bool {
-        self.site.as_ref().is_some_and(|site| site.scenery.is_covered(point, level))
+        matches!(&self.site, Some(Job::Done(site)) if site.plan.clearance.is_covered(point, level))
     }
 }
 
@@ -53,49 +68,51 @@ fn overlap(one: Rect, other: Rect) -> bool {
 }
 
 impl Site {
-    fn new(track: &Track) -> Self {
-        let landscape = Landscape::of(track);
-        Self {
-            track: track.clone(),
-            landscape,
-            stretches: road::stretches(track),
-            scenery: Scenery::new(track, landscape),
-        }
+    fn new(track: Track) -> Self {
+        let mut plan = Plan::new(track);
+        Self { stands: circuit::place_stands(&mut plan), plan }
     }
 
+    /// The road comes first.
     fn pieces_in(&self, sight: Rect) -> impl Iterator<Item = (Piece, Rect)> {
         let [first, last] =
             [sight.min, sight.max].map(|corner| (corner / TILE_M).floor().as_ivec2());
         let tiles =
             (first.x..=last.x).flat_map(move |x| (first.y..=last.y).map(move |y| ivec2(x, y)));
-        let tiles = tiles.flat_map(|tile| {
+        let tiles = tiles.map(|tile| {
             let bounds = Rect::from_corners(tile.as_vec2() * TILE_M, (tile + 1).as_vec2() * TILE_M);
-            [(Piece::Soil(tile), bounds), (Piece::Trees(tile), bounds)]
+            (Piece::Tile(tile), bounds)
         });
-        let stretches = self
-            .stretches
-            .iter()
-            .enumerate()
+        let stretches = (self.plan.stretches.iter().enumerate())
             .map(|(index, stretch)| (Piece::Stretch(index), stretch.bounds));
-        let fixed = stretches.chain([(Piece::Stands, self.scenery.stands_bounds())]);
-        tiles.chain(fixed.filter(move |(_, bounds)| overlap(*bounds, sight)))
+        let line = vector(self.plan.track.gates()[0].centre());
+        let start = (Piece::Start, Rect::from_center_half_size(line, Vec2::splat(START_AREA_M)));
+        stretches.chain([start]).filter(move |(_, bounds)| overlap(*bounds, sight)).chain(tiles)
     }
 
     /// Neighbouring pieces get slightly different heights, so that they overlap the same way always.
-    fn build(&self, piece: Piece) -> (Mesh, f32) {
-        let rank = |tile: IVec2| tile.rem_euclid(IVec2::splat(3)).dot(ivec2(1, 3)) as f32 / 100.0;
-        let scenery = Layer::Scenery.z(0);
-        match piece {
-            Piece::Soil(tile) => (self.scenery.soil(tile), scenery + rank(tile)),
-            Piece::Stands => (self.scenery.stands(), scenery + 0.3),
-            Piece::Trees(tile) => (self.scenery.trees(tile), scenery + 0.5 + rank(tile)),
+    fn build(&self, piece: Piece) -> Meshes {
+        let plan = &self.plan;
+        let (art, layer, level, rank) = match piece {
             Piece::Stretch(index) => {
-                let stretch = &self.stretches[index];
-                let z =
-                    Layer::Road.z(stretch.level) + 0.5 * index as f32 / self.stretches.len() as f32;
-                (road::paint(&self.track, stretch, &self.landscape), z)
+                let (stretch, rank) =
+                    (&plan.stretches[index], index as f32 / plan.stretches.len() as f32);
+                (circuit::stretch(plan, stretch), Layer::Road, stretch.level, rank)
             }
-        }
+            Piece::Start => (circuit::start_area(plan, &self.stands), Layer::Scenery, 0, 1.0),
+            Piece::Tile(tile) => {
+                let rank = tile.rem_euclid(IVec2::splat(3)).dot(ivec2(1, 3)) as f32 / 9.0;
+                (places::tile(plan.track.setting(), &plan.clearance, tile), Layer::Scenery, 0, rank)
+            }
+        };
+        let Art { ground, marks, solids } = art;
+        let (solid, shadows) = solids.finish();
+        let z = |layer: Layer, lift: f32| layer.z(level) + (lift + rank * 0.4) * LAYER_M;
+        let flat =
+            [(ground, z(layer, 0.0)), (marks, z(layer, 0.5)), (shadows, z(Layer::Shadows, 0.0))];
+        let mesh =
+            |(shapes, z): (Shapes, f32)| (!shapes.is_empty()).then(|| (shapes.into_mesh(), z));
+        Meshes { flat: flat.into_iter().filter_map(mesh).collect(), solid }
     }
 }
 
@@ -108,29 +125,63 @@ pub(super) fn lay_ground(
     stage: Res<Stage>,
     views: Res<CameraViews>,
 ) {
-    let (Ground { site, built }, track) = (&mut *ground, stage.rules.track());
-    let moved = site.take_if(|site| site.track.hash() != track.hash()).is_some();
-    let site = site.get_or_insert_with(|| Site::new(track));
-    clear_color.0 = site.landscape.ground;
-
-    built.retain(|_, (entity, bounds)| {
+    let (Ground { track: shown, site, pieces }, track) = (&mut *ground, stage.rules.track());
+    let look = |track: &Track| (track.hash(), track.setting());
+    let moved = shown.as_ref().map(look) != Some(look(track));
+    if moved {
+        let track = shown.insert(track.clone()).clone();
+        clear_color.0 = Palette::of(track.setting()).ground;
+        *site = Some(Job::start(move || Arc::new(Site::new(track))));
+    }
+    pieces.retain(|_, slot| {
         let kept =
-            !moved && views.0.iter().any(|view| overlap(view.sight().inflate(KEEP_M), *bounds));
+            !moved && views.0.iter().any(|view| overlap(view.sight().inflate(KEEP_M), slot.bounds));
         if !kept {
-            commands.entity(*entity).despawn();
+            slot.entities.iter().for_each(|entity| commands.entity(*entity).despawn());
+        } else if let Some(Meshes { flat, solid }) = Job::take_done(&mut slot.job) {
+            for (mesh, z) in flat {
+                slot.entities.push(commands.spawn(paint.on(meshes.add(mesh), z)).id());
+            }
+            slot.entities
+                .extend(solid.map(|mesh| commands.spawn(paint.on_solid(meshes.add(mesh))).id()));
         }
         kept
     });
-    for (margin_m, mut allowance) in [(OVERHANG_M, usize::MAX), (OVERHANG_M + PREPARE_M, 1)] {
-        for (piece, bounds) in
-            views.0.iter().flat_map(|view| site.pieces_in(view.sight().inflate(margin_m)))
-        {
-            if allowance > 0
-                && let Entry::Vacant(entry) = built.entry(piece)
-            {
-                allowance -= 1;
-                let (mesh, z) = site.build(piece);
-                entry.insert((commands.spawn(paint.on(meshes.add(mesh), z)).id(), bounds));
+    let Some(site) = site.as_mut().and_then(Job::ready) else { return };
+    // What is in sight is asked for first.
+    for sight in
+        [0.0, PREPARE_M].iter().flat_map(|by| views.0.iter().map(|view| view.sight().inflate(*by)))
+    {
+        for (piece, bounds) in site.pieces_in(sight) {
+            pieces.entry(piece).or_insert_with(|| {
+                let site = site.clone();
+                Slot {
+                    bounds,
+                    job: Some(Job::start(move || site.build(piece))),
+                    entities: Vec::new(),
+                }
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_piece_of_every_built_in_track_has_finite_corners() {
+        for name in Track::built_in_names().filter(|name| !name.ends_with("reversed")) {
+            let site = Site::new(Track::built_in(name).unwrap());
+            let whole =
+                site.plan.stretches.iter().fold(Rect::EMPTY, |all, one| all.union(one.bounds));
+            for (piece, _) in site.pieces_in(whole) {
+                let Meshes { flat, solid } = site.build(piece);
+                for mesh in flat.into_iter().map(|(mesh, _)| mesh).chain(solid) {
+                    let corners =
+                        mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+                    assert!(corners.as_flattened().iter().all(|part| part.is_finite()), "{name}");
+                }
             }
         }
     }

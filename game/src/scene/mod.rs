@@ -1,24 +1,28 @@
 //! The race as seen from above. One unit is one metre.
 
+mod art;
 mod camera;
-mod car_art;
+pub mod car_art;
 mod cars;
+mod circuit;
+mod clearance;
 mod drawing;
 mod ground;
-mod landscape;
 mod options;
+mod palette;
 mod particles;
+mod places;
 mod poses;
-mod road;
-mod scenery;
 mod shapes;
 mod skids;
+mod solids;
 
 use bevy::prelude::*;
 
 pub use camera::{CameraView, CameraViews};
 pub use options::ViewOptions;
 pub use poses::Poses;
+pub use shapes::Shapes;
 
 use crate::cues::{Cue, give_cues};
 use crate::step::Step;
@@ -38,6 +42,7 @@ pub fn plugin(app: &mut App) {
                 poses::pose_cars,
                 camera::aim_cameras,
                 ground::lay_ground,
+                cars::dress_cars,
                 cars::place_cars,
                 skids::leave_skid_marks,
                 particles::draw_particles,

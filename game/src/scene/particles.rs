@@ -5,20 +5,22 @@ use std::f32::consts::TAU;
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
 use rand::random_range;
-use slipframe_rules::{Car, Shot, Surface};
+use slipframe_rules::{Car, PatchKind, Shot, Surface, Track};
 
 use super::car_art;
 use super::drawing::{LEVELS, Layer, Paint, shown_if};
-use super::landscape::Landscape;
+use super::palette::{DIRT, Palette};
 use super::poses::{Poses, level_near};
 use super::shapes::Shapes;
 use crate::cues::{CarCue, Cue};
 use crate::motion::{Pose, Presence, number, vector};
 use crate::stage::{RunId, Stage, tyre_slide};
-use crate::theme::{ACCENT, BOOST, SEATS};
+use crate::theme::{ACCENT, BOOST, PAINTS};
 
 const MAX_PARTICLES: usize = 500;
 const PUFFS_PER_SECOND: f32 = 60.0;
+/// Above this speed, in m/s, the air is seen to rush past.
+const STREAKS_FROM: f32 = 36.0;
 const SMOKE: Color = Color::srgb(0.9, 0.91, 0.95);
 const BRAKE_LIGHT: Color = Color::srgb(1.0, 0.12, 0.1);
 
@@ -50,6 +52,9 @@ pub(super) fn spawn_sheets(
 enum Kind {
     Puff,
     Spark,
+    /// A line of rushing air.
+    Streak,
+    Confetti,
 }
 
 struct Particle {
@@ -78,7 +83,8 @@ impl Particles {
     fn emit(&mut self, kind: Kind, level: u8, position: Vec2, velocity: Vec2, color: Color) {
         let life_s = match kind {
             Kind::Puff => random_range(0.5..1.0),
-            Kind::Spark => random_range(0.2..0.5),
+            Kind::Spark | Kind::Streak => random_range(0.2..0.5),
+            Kind::Confetti => random_range(1.5..3.0),
         };
         if self.all.len() < MAX_PARTICLES {
             self.all.push(Particle { kind, level, position, velocity, color, age: 0.0, life_s });
@@ -108,11 +114,32 @@ impl Particles {
         }
     }
 
+    fn celebrate(&mut self, pose: &Pose) {
+        for (_, color) in PAINTS.into_iter().cycle().take(160) {
+            let velocity = pose.velocity * 1.5 + any_direction() * random_range(4.0..50.0);
+            self.emit(Kind::Confetti, LEVELS - 1, pose.position, velocity, color);
+        }
+    }
+
+    fn rush(&mut self, car: &Car, pose: &Pose, level: u8) {
+        let over = (pose.velocity.length() - STREAKS_FROM) / 20.0;
+        if rand::random::<f32>() < over + f32::from(car.is_boosting()) {
+            let aside =
+                pose.velocity.perp().normalize_or_zero() * random_range(-1.0..1.0_f32).cbrt();
+            let position = pose.position + pose.velocity * random_range(0.1..0.8) + aside * 22.0;
+            self.emit(Kind::Streak, level, position, -pose.velocity, Color::WHITE.with_alpha(0.4));
+        }
+    }
+
     /// One puff from each tyre that has reason to, `ago_s` back along the car's path.
-    fn puff(&mut self, car: &Car, pose: &Pose, level: u8, dust: Color, ago_s: f32) {
-        let color = match car.surface() {
+    fn puff(&mut self, track: &Track, car: &Car, pose: &Pose, level: u8, ago_s: f32) {
+        let dust =
+            |color: Color| color.lighter(0.12).with_alpha((pose.velocity.length() / 40.0).min(0.6));
+        let color = match (car.surface(), track.patch_at_car(car)) {
             _ if car.is_stunned() => Color::srgba(0.1, 0.1, 0.12, 0.8),
-            Surface::RunOff => dust.with_alpha((pose.velocity.length() / 25.0).min(0.8)),
+            (Surface::RunOff, _) => dust(Palette::of(track.setting()).run_off),
+            (_, Some(PatchKind::Dirt)) => dust(DIRT),
+            (_, Some(PatchKind::BoostPad)) => BOOST,
             _ => SMOKE.with_alpha((tyre_slide(car) - 0.5) * 0.42),
         };
         for hub in car_art::REAR_WHEELS.into_iter().filter(|_| color.alpha() > 0.04) {
@@ -140,10 +167,20 @@ impl Particles {
 impl Particle {
     fn paint(&self, [under, over]: &mut [Shapes; 2]) {
         let color = self.color.with_alpha(self.color.alpha() * (1.0 - self.age));
+        over.height = 0.0;
         match self.kind {
             Kind::Puff => under.glow(self.position, 0.9 + 2.0 * self.age.sqrt(), color),
             Kind::Spark => {
                 over.line(self.position, self.position - self.velocity * 0.035, 0.16, color)
+            }
+            Kind::Streak => {
+                over.height = 4.0;
+                over.line(self.position, self.position + self.velocity * 0.16, 0.09, color);
+            }
+            Kind::Confetti => {
+                over.height = 1.0 + 24.0 * self.age * (1.0 - self.age);
+                let turned = Vec2::from_angle(self.life_s * 40.0 + self.age * 20.0);
+                over.line(self.position, self.position + turned * 0.55, 0.32, self.color);
             }
         }
     }
@@ -154,11 +191,12 @@ fn paint_car_lights(
     [under, over]: &mut [Shapes; 2],
     car: &Car,
     pose: &Pose,
-    seat: usize,
+    paint: Color,
     frame: u32,
 ) {
     let frame_of_car = Isometry2d::new(pose.position, Rot2::radians(pose.heading));
     (under.frame, over.frame) = (frame_of_car, frame_of_car);
+    (under.height, over.height) = (0.4, 0.7);
     if car.is_boosting() {
         under.glow(vec2(-3.2, 0.0), 2.6, BOOST.with_alpha(0.5));
         for (pipe, y) in [(0, -0.38), (1, 0.38)] {
@@ -179,22 +217,22 @@ fn paint_car_lights(
     }
     if let Some(frames_left) = car.wind_up_frames() {
         let charge = 1.0 / (1.0 + frames_left as f32 / 6.0);
-        over.glow(vec2(2.6, 0.0), 1.0 + 2.4 * charge, SEATS[seat].lighter(0.2));
+        over.glow(vec2(2.6, 0.0), 1.0 + 2.4 * charge, paint.lighter(0.2));
         over.disc(vec2(2.6, 0.0), 0.55 * charge, Color::WHITE);
-        over.rectangle(vec2(17.0, 0.0), vec2(28.0, 0.1), SEATS[seat].with_alpha(0.6 * charge));
+        over.rectangle(vec2(17.0, 0.0), vec2(28.0, 0.1), paint.with_alpha(0.6 * charge));
     }
     (under.frame, over.frame) = default();
 }
 
-fn paint_shot(over: &mut Shapes, shot: &Shot, seat: usize, lag_s: f32) {
+fn paint_shot(over: &mut Shapes, shot: &Shot, paint: Color, lag_s: f32) {
     let (velocity, radius) = (vector(shot.velocity), number(Shot::RADIUS));
     let position = vector(shot.position) - velocity * lag_s;
     let across = velocity.perp().normalize_or_zero() * radius;
     over.polygon(
         &[position + across, position - velocity * 0.07, position - across],
-        SEATS[seat].with_alpha(0.7),
+        paint.with_alpha(0.7),
     );
-    over.glow(position, radius * 3.5, SEATS[seat]);
+    over.glow(position, radius * 3.5, paint);
     over.disc(position, radius * 0.8, Color::WHITE);
 }
 
@@ -213,25 +251,22 @@ pub(super) fn draw_particles(
     let (elapsed_s, track) = (time.delta_secs() * stage.speed, stage.rules.track());
     particles.age(elapsed_s);
     for cue in cues.read() {
-        if let Cue::Car(seat, cue) = *cue
-            && !poses.cars[seat].is_guess
-        {
-            particles.burst(cue, stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
+        match *cue {
+            Cue::Car(seat, cue) if !poses.cars[seat].is_guess => {
+                particles.burst(cue, stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
+            }
+            Cue::Decided(Some(seat)) => particles.celebrate(&poses.cars[seat].pose),
+            _ => {}
         }
     }
     particles.puffs_owed += elapsed_s.min(0.2) * PUFFS_PER_SECOND;
     while particles.puffs_owed >= 1.0 {
         particles.puffs_owed -= 1.0;
-        let (ago_s, dust) =
-            (particles.puffs_owed / PUFFS_PER_SECOND, Landscape::of(track).run_off.lighter(0.12));
+        let ago_s = particles.puffs_owed / PUFFS_PER_SECOND;
         for seat in poses.known_seats(&stage).filter(|_| !stage.state().is_over()) {
-            particles.puff(
-                stage.car(seat),
-                &poses.cars[seat].pose,
-                poses.levels[seat],
-                dust,
-                ago_s,
-            );
+            let (car, pose, level) = (stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
+            particles.puff(track, car, pose, level, ago_s);
+            particles.rush(car, pose, level);
         }
     }
 
@@ -246,7 +281,7 @@ pub(super) fn draw_particles(
             &mut painted[usize::from(poses.levels[seat])],
             car,
             &poses.cars[seat].pose,
-            seat,
+            stage.paint(seat),
             stage.state().frame(),
         );
     }
@@ -257,7 +292,7 @@ pub(super) fn draw_particles(
             paint_shot(
                 &mut painted[usize::from(level_near(track, shot.gate()))][1],
                 &shot,
-                seat,
+                stage.paint(seat),
                 stage.clip.lag_s(),
             );
         }

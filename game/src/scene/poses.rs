@@ -5,7 +5,7 @@ use slipframe_rules::Track;
 
 use super::options::ViewOptions;
 use crate::motion::{Follower, Pose, Sighting};
-use crate::stage::{RunId, Stage};
+use crate::stage::{GhostCar, RunId, Stage};
 
 /// Where the cars are drawn this frame.
 #[derive(Resource, Default)]
@@ -54,9 +54,10 @@ pub(super) fn pose_cars(
         }
         (poses.cars[seat], poses.levels[seat]) = (seen, level_near(track, seen.gate));
     }
-    poses.ghost = stage
-        .ghost
-        .as_ref()
-        .filter(|clip| !clip.state().is_over())
-        .map(|clip| clip.trail(0).pose());
+    let is_driving = |ghost: &&GhostCar| {
+        let state = ghost.clip.state();
+        !state.is_over() && state.car(ghost.seat).finish_ms().is_none()
+    };
+    let ghost = stage.ghost.as_ref().filter(is_driving);
+    poses.ghost = ghost.map(|ghost| ghost.clip.trail(ghost.seat).pose());
 }

@@ -19,6 +19,8 @@ pub struct Shapes {
     /// Places the shapes painted from now on.
     pub frame: Isometry2d,
     pub fringe: f32,
+    /// Lifts the shapes painted from now on. They still cover each other in the order of painting.
+    pub height: f32,
 }
 
 impl Default for Shapes {
@@ -29,13 +31,14 @@ impl Default for Shapes {
             indices: Vec::new(),
             frame: Isometry2d::IDENTITY,
             fringe: FRINGE_M,
+            height: 0.0,
         }
     }
 }
 
 impl Shapes {
     fn vertex(&mut self, point: Vec2, color: LinearRgba) {
-        self.positions.push((self.frame * point).extend(0.0).into());
+        self.positions.push((self.frame * point).extend(self.height).into());
         self.colors.push(color.to_f32_array());
     }
 
@@ -67,6 +70,14 @@ impl Shapes {
             if this != first && next != first {
                 self.indices.extend([first, this, next]);
             }
+        }
+    }
+
+    /// A convex polygon on each side of the x axis, given by one.
+    pub fn mirrored(&mut self, points: &[(f32, f32)], color: Color) {
+        for side in [1.0, -1.0] {
+            let corners: Vec<_> = points.iter().map(|&(x, y)| vec2(x, y * side)).collect();
+            self.polygon(&corners, color);
         }
     }
 
@@ -122,6 +133,14 @@ impl Shapes {
                 }
             }
         }
+    }
+
+    /// Each triangle's corners and their colours, in the order of painting.
+    pub fn triangles(&self) -> impl Iterator<Item = [(Vec3, Vec4); 3]> {
+        let corner = |index: u32| {
+            (self.positions[index as usize].into(), self.colors[index as usize].into())
+        };
+        self.indices.as_chunks().0.iter().map(move |corners: &[u32; 3]| corners.map(corner))
     }
 
     pub fn is_empty(&self) -> bool {

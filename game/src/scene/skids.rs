@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
-use slipframe_rules::Surface;
+use slipframe_rules::{PatchKind, Surface};
 
 use super::car_art;
 use super::drawing::{LEVELS, Layer, Paint};
@@ -12,6 +12,7 @@ use super::poses::Poses;
 use super::shapes::Shapes;
 use crate::stage::{RunId, Stage, tyre_slide};
 
+const RUT: Color = Color::srgba(0.25, 0.18, 0.1, 0.3);
 const MARK_LENGTH_M: f32 = 0.7;
 /// A longer step is a respawn or a cut.
 const MAX_MARK_M: f32 = 8.0;
@@ -64,9 +65,12 @@ pub(super) fn leave_skid_marks(
 
     for seat in stage.seats() {
         let (car, level) = (stage.car(seat), poses.levels[seat]);
+        let patch = stage.rules.track().patch_at_car(car);
         let color = match car.surface() {
             _ if poses.cars[seat].is_guess => None,
-            Surface::RunOff => Some(Color::srgba(0.25, 0.18, 0.1, 0.3)),
+            Surface::RunOff => Some(RUT),
+            _ if patch == Some(PatchKind::Dirt) => Some(RUT),
+            _ if patch == Some(PatchKind::Ice) => Some(Color::WHITE.with_alpha(0.5)),
             _ if tyre_slide(car) > 0.15 => {
                 Some(Color::srgba(0.02, 0.02, 0.03, 0.65 * tyre_slide(car)))
             }

@@ -2,17 +2,20 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::{LobbyView, Meeting, PeerSettings};
-use slipframe_rules::RaceFrameRules;
+use slipframe_rules::{CarChoice, RaceFrameRules};
 
-use super::pages::{remark, show_dialog};
+use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, remark, show_dialog};
 use super::race_picker::RacePicker;
 use super::settings::{input_delay_choice, outage_choice};
-use crate::hud::connection_quality;
+use super::{garage, series};
+use crate::hud::{Pictures, connection_quality};
 use crate::notices::Notices;
+use crate::series::{Format, PHRASES};
+use crate::session::evening::Evening;
 use crate::session::online::Online;
 use crate::session::racer::RoomCommand;
 use crate::storage::{MAX_NAME_CHARACTERS, Settings};
-use crate::theme::{ACCENT, GOOD, MUTED, ROW, SEATS};
+use crate::theme::{ACCENT, GOOD, MUTED, ROW, paint};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
@@ -31,17 +34,17 @@ pub(super) fn lobby_page(
     if ui.button(if ready { "Not ready" } else { "Ready" }) {
         online.send(RoomCommand::SetReady(!ready));
     }
-    if is_host {
-        if let Some(rules) = picker.rows(ui, &lobby.game, true, notices) {
-            online.send(RoomCommand::SetRules(Box::new(rules)));
-        }
-        if ui.toggle("Spectators", &mut settings.allow_spectators) {
-            online.send(RoomCommand::AllowSpectators(settings.allow_spectators));
-        }
-    } else {
-        let options = lobby.game.options();
-        ui.fact("Laps", &options.laps.to_string());
-        ui.fact("Weapons", if options.weapons { "On" } else { "Off" });
+    race_rows(ui, online, lobby, picker, notices);
+    phrase_row(ui, &mut online.evening);
+    let left = ui.rows().width(COLUMN_WIDTH);
+    let mut car = online.plan.car;
+    if garage::car_rows(ui, &mut car, "") {
+        saved.car = car;
+        online.send(RoomCommand::SetCar(car));
+    }
+    ui.add(garage::character(car));
+    if is_host && ui.toggle("Spectators", &mut settings.allow_spectators) {
+        online.send(RoomCommand::AllowSpectators(settings.allow_spectators));
     }
     if input_delay_choice(ui, &mut settings.input_delay) {
         online.send(RoomCommand::SetInputDelay(settings.input_delay));
@@ -58,7 +61,11 @@ pub(super) fn lobby_page(
         Meeting::Room(code) | Meeting::Join(code) => format!("Room {code}"),
         _ => "Quick match".to_owned(),
     };
-    let players = row().gap(20.0).children([0, 1].map(|seat| player(lobby, seat, online.score)));
+    let series = &online.evening.series;
+    let score = if series.plan.format == Format::Open { online.score } else { series.wins() };
+    let players = row()
+        .gap(18.0)
+        .children([0, 1].map(|seat| player(lobby, seat, score, &mut picker.pictures)));
     let delay = words::count(lobby.input_delay, "frame");
     let window = match lobby.max_rollback {
         usual if usual == PeerSettings::default().max_rollback => String::new(),
@@ -71,11 +78,7 @@ pub(super) fn lobby_page(
         .child(text(words::path(lobby.path), 16.0).muted())
         .child(text(format!("Input delay: {delay}{window}"), 16.0).muted())
         .child(text(format!("{} watching", lobby.spectators), 16.0).muted());
-    let body = row()
-        .gap(20.0)
-        .align(AlignItems::Start)
-        .child(ui.rows().width(420.0))
-        .child(picker.preview(&lobby.game));
+    let body = columns([left, picker.preview(&lobby.game), ui.rows().width(COLUMN_WIDTH)]);
     let advice = if let Some(transfer) = online.snapshot.transfer {
         remark(words::transfer(transfer))
     } else if is_overruled {
@@ -92,12 +95,67 @@ pub(super) fn lobby_page(
     };
     show_dialog(
         ui,
-        panel(&title).width(864.0).gap(14.0).child(players).child(body).child(link).child(advice),
+        panel(&title)
+            .width(WIDE_PAGE)
+            .gap(14.0)
+            .child(players)
+            .child(body)
+            .child(link)
+            .child(advice),
     );
     leave
 }
 
-fn player(lobby: &LobbyView<RaceFrameRules>, seat: usize, score: [u32; 2]) -> Element {
+fn race_rows(
+    ui: &mut Ui,
+    online: &mut Online,
+    lobby: &LobbyView<RaceFrameRules>,
+    picker: &mut RacePicker,
+    notices: &mut Notices,
+) {
+    let evening = &mut online.evening;
+    let mut plan = evening.series.plan;
+    if lobby.seat == 0 {
+        if series::plan_rows(ui, &mut plan) {
+            evening.choose(plan);
+        }
+        if let Some(rules) = picker.rows(ui, &lobby.game, &evening.series, true, notices) {
+            online.send(RoomCommand::SetRules(Box::new(rules)));
+        }
+        return;
+    }
+    ui.fact("Play for", &plan.format.name());
+    if plan.cup().is_none() {
+        ui.fact("After a race", &plan.rotation.name());
+    }
+    let step = series::next_track_row(ui, &evening.series, lobby.game.track(), 1..2);
+    if step != 0 {
+        evening.step_track(lobby, step);
+    }
+    let options = lobby.game.options();
+    ui.fact("Laps", &options.laps.to_string());
+    ui.fact("Weapons", if options.weapons { "On" } else { "Off" });
+}
+
+pub(super) fn phrase_row(ui: &mut Ui, evening: &mut Evening) {
+    let (step, is_said) =
+        ui.dial(if evening.has_just_spoken() { "Sent" } else { "Say" }, PHRASES[evening.phrase]);
+    evening.phrase = (evening.phrase as i32 + step).rem_euclid(PHRASES.len() as i32) as usize;
+    if is_said {
+        evening.say();
+    }
+}
+
+fn player(
+    lobby: &LobbyView<RaceFrameRules>,
+    seat: usize,
+    score: [u32; 2],
+    pictures: &mut Pictures,
+) -> Element {
+    // The rules settle it when both want one colour.
+    let wanted =
+        lobby.choices.each_ref().map(|bytes| CarChoice::from_bytes(bytes).unwrap_or_default());
+    let car = lobby.game.clone().with_cars(wanted).cars()[seat];
     let role = match (seat == lobby.seat, seat == 0) {
         (true, true) => "You, the host",
         (true, false) => "You",
@@ -110,14 +168,16 @@ fn player(lobby: &LobbyView<RaceFrameRules>, seat: usize, score: [u32; 2]) -> El
         format!("{role} · {}", words::count(score[seat], "win"))
     };
     let name =
-        heading(words::shortened(&lobby.names[seat], MAX_NAME_CHARACTERS), 24.0).color(SEATS[seat]);
+        heading(words::shortened(&lobby.names[seat], MAX_NAME_CHARACTERS), 24.0).color(paint(car));
     let (state, color) = if lobby.ready[seat] { ("READY", GOOD) } else { ("not ready", MUTED) };
     row()
         .grow()
-        .pad(16.0, 8.0)
+        .pad(16.0, 2.0)
+        .gap(12.0)
         .round(10.0)
         .fill(ROW)
         .edge(2.0, if lobby.ready[seat] { GOOD } else { ROW })
+        .child(pictures.car(car, 130.0))
         .child(column().grow().clip().child(name).child(text(role, 14.0).muted()))
         .child(heading(state, 18.0).color(color))
 }

@@ -1,6 +1,9 @@
 //! Every screen: a system that draws it in its state, and what it sets up and cleans up.
 
 mod bindings;
+mod cups;
+mod garage;
+mod lesson;
 mod lobby;
 mod notices;
 mod offline;
@@ -8,12 +11,17 @@ mod online_menu;
 mod outage;
 mod pages;
 mod race_picker;
+mod records;
 mod replays;
 mod results;
 mod room;
+mod room_opener;
+mod series;
 mod settings;
+mod setup;
 mod title;
 mod viewer;
+mod waiting;
 mod watch;
 
 use bevy::prelude::*;
@@ -25,6 +33,9 @@ pub fn plugin(app: &mut App) {
         title::plugin,
         online_menu::plugin,
         race_picker::plugin,
+        setup::plugin,
+        cups::plugin,
+        records::plugin,
         offline::plugin,
         room::plugin,
         watch::plugin,

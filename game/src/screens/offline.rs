@@ -1,105 +1,132 @@
-//! Setting up, pausing and ending a race on this machine.
+//! Pausing, restarting and ending a race on this machine.
 
 use bevy::prelude::*;
-use slipframe_rules::BotLevel;
 
-use super::pages::{MENU_WIDTH, drawing, remark, show_dialog};
-use super::race_picker::RacePicker;
-use super::results;
-use crate::navigation::{Navigator, OnClose, Screen, remove};
-use crate::notices::Notices;
+use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
+use super::records::{held_medal, medal_times};
+use super::{lesson, results, series, waiting};
+use crate::hud::{Pictures, metal};
+use crate::navigation::{Navigator, Screen};
+use crate::series::step_track;
+use crate::session::Summary;
 use crate::session::offline::{Mode, Offline};
-use crate::storage::Settings;
-use crate::ui::{Ui, panel, row};
+use crate::session::online::Online;
+use crate::storage::{Records, Settings};
+use crate::theme::{BAD, GOOD};
+use crate::ui::{Element, Ui, heading, panel, row, text};
 use crate::words;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(
-        Update,
-        (drawing(Screen::RaceSetup, setup_screen), drawing(Screen::OfflineRace, race_screen)),
-    )
-    .add_systems(OnClose(Screen::RaceSetup), remove::<Mode>);
+    app.add_systems(Update, drawing(Screen::OfflineRace, race_screen));
 }
 
-fn setup_screen(
-    mut mode: ResMut<Mode>,
-    mut ui: ResMut<Ui>,
+fn race_screen(
     mut navigator: Navigator,
-    mut notices: ResMut<Notices>,
-    mut picker: RacePicker,
-    settings: Res<Settings>,
+    mut ui: ResMut<Ui>,
+    mut offline: ResMut<Offline>,
+    mut pictures: Pictures,
+    (settings, records): (Res<Settings>, Res<Records>),
+    online: Option<Res<Online>>,
 ) {
-    ui.page("setup");
-    let (rules, is_trial) = (picker.choice.rules.clone(), *mode == Mode::TimeTrial);
-    if ui.button("Start") {
-        let rules = if is_trial { RacePicker::without_weapons(&rules) } else { rules.clone() };
-        navigator
-            .open_with(Screen::OfflineRace, Offline::new(*mode, rules, settings.player_name()));
+    if let Some(online) = online {
+        waiting::show_wait(&mut ui, &online);
     }
-    picker.rows(&mut ui, &rules, !is_trial, &mut notices);
-    let (title, advice) = match &mut *mode {
-        Mode::Bot(level) => {
-            ui.choice("Bot", level, &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard], |level| {
-                format!("{level:?}")
-            });
-            (
-                "Race a bot",
-                "Drift through corners and follow closely to charge your boost.".to_owned(),
-            )
+    let is_over = offline.lesson().is_some_and(|lesson| lesson.skill().is_none());
+    if is_over {
+        offline.paused = true;
+        if lesson::last_page(&mut ui) {
+            navigator.back();
         }
-        Mode::TimeTrial => {
-            let advice = match picker.records.best_time_trial_ms(&rules) {
-                Some(ms) => format!("Your ghost does this in {}.", words::time(ms)),
-                None => "Finish once, and your run becomes the ghost to beat.".to_owned(),
-            };
-            ("Time trial", advice)
+    } else if offline.summary.as_ref().is_some_and(Summary::is_due) {
+        results_page(&mut ui, &mut navigator, &mut offline, &records, &mut pictures);
+    } else if offline.paused {
+        pause_page(&mut ui, &mut navigator, &mut offline);
+    } else {
+        offline.paused = offline.summary.is_none() && ui.take_pause();
+        let drives = [&settings.left_keys, &settings.right_keys]
+            .iter()
+            .any(|keys| keys.action_of(KeyCode::Enter).is_some());
+        let key = if drives { KeyCode::F5 } else { KeyCode::Enter };
+        let is_pressed = ui.take_fresh_shortcut(key, GamepadButton::Select);
+        if let Some(lesson) = offline.lesson() {
+            if is_pressed {
+                lesson.move_on();
+            }
+            lesson::show(&mut ui, lesson, &settings);
+        } else if is_pressed && offline.mode == Mode::TimeTrial {
+            offline.restart();
         }
-        Mode::SplitScreen => (
-            "Split screen",
-            "Left: the left keys or the first gamepad. Right: the right keys or the second."
-                .to_owned(),
-        ),
-    };
-    if ui.back("Back") {
+    }
+}
+
+fn pause_page(ui: &mut Ui, navigator: &mut Navigator, offline: &mut Offline) {
+    ui.page("paused");
+    offline.paused = !ui.back("Resume");
+    if ui.button("Restart") {
+        offline.restart();
+    }
+    if ui.button("Settings") {
+        navigator.open(Screen::Settings);
+    }
+    if ui.button("Leave the race") {
         navigator.back();
     }
-    let choices = ui.rows().width(420.0).child(remark(advice).pad(2.0, 6.0));
-    let body =
-        row().gap(20.0).align(AlignItems::Start).child(choices).child(picker.preview(&rules));
-    show_dialog(&mut ui, panel(title).width(864.0).child(body).child(picker.where_tracks_go()));
+    let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
+    show_dialog(ui, page);
 }
 
-fn race_screen(mut navigator: Navigator, mut ui: ResMut<Ui>, mut offline: ResMut<Offline>) {
-    let (restart, leave);
-    match &offline.summary {
-        Some(summary) if summary.is_due() => {
-            ui.page("results");
-            restart =
-                ui.button(if offline.mode == Mode::TimeTrial { "Try again" } else { "Rematch" });
-            results::replay_button(&mut ui, &mut navigator, summary, 0);
-            leave = ui.back("Back to the menu");
-            results::show(&mut ui, summary, offline.score, None);
-        }
-        None if offline.paused => {
-            ui.page("paused");
-            offline.paused = !ui.back("Resume");
-            restart = ui.button("Restart");
-            if ui.button("Settings") {
-                navigator.open(Screen::Settings);
-            }
-            leave = ui.button("Leave the race");
-            let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
-            show_dialog(&mut ui, page);
-        }
-        summary => {
-            offline.paused = summary.is_none() && ui.take_pause();
-            return;
-        }
+fn results_page(
+    ui: &mut Ui,
+    navigator: &mut Navigator,
+    offline: &mut Offline,
+    records: &Records,
+    pictures: &mut Pictures,
+) {
+    let (Some(summary), rival) = (&offline.summary, offline.mode.rival()) else { return };
+    ui.page("results");
+    let restart = ui.button(rival.map_or("Try again", |_| series::onward(&offline.series)));
+    let step =
+        series::next_track_row(ui, &offline.series, offline.next_track(), offline.mode.drivers());
+    results::replay_button(ui, navigator, summary, 0);
+    if ui.back("Back to the menu") {
+        navigator.back();
+    }
+    let standings = match rival {
+        Some(rival) => series::standings(&offline.series, summary, rival, pictures)
+            .unwrap_or_else(|| results::scoreboard(summary, offline.series.wins())),
+        None => trial_standings(summary, records, pictures),
+    };
+    results::show(ui, summary, standings, None);
+    if step != 0 {
+        offline.pick_track(step_track(offline.next_track(), step));
     }
     if restart {
         offline.restart();
     }
-    if leave {
-        navigator.back();
-    }
+}
+
+/// The medal, and the margins to the ghost and the record.
+fn trial_standings(summary: &Summary, records: &Records, pictures: &mut Pictures) -> Element {
+    let (trial, rules) = (&summary.trial, summary.result.replay.game());
+    let medal = summary.medal.map(|(medal, is_new)| {
+        let words = format!("{medal:?} medal{}", if is_new { " won!" } else { "" });
+        inset()
+            .centered()
+            .child(pictures.medal(Some(medal), 120.0))
+            .child(heading(words, 22.0).color(metal(Some(medal))))
+    });
+    let margin = |(label, ms): (&str, i64)| {
+        let figure = heading(words::gap(ms), 20.0).color(if ms > 0 { BAD } else { GOOD });
+        row().spread().child(text(label, 16.0).muted()).child(figure)
+    };
+    let times = summary.result.state.car(0).finish_ms().zip(trial.record_ms);
+    let to_record =
+        times.map(|(own, record)| ("To your record", i64::from(own) - i64::from(record)));
+    let ghost = format!("To the ghost: {}", trial.ghost_name.as_deref().unwrap_or_default());
+    inset()
+        .gap(10.0)
+        .children(medal)
+        .children(medal_times(rules.track(), held_medal(records, rules), pictures))
+        .children(to_record.map(margin))
+        .children(trial.gap_ms.map(|ms| margin((&ghost, ms))))
 }

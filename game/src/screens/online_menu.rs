@@ -1,113 +1,65 @@
 //! The ways into an online room.
 
-use std::net::Ipv4Addr;
-use std::sync::Arc;
-
-use anyhow::Context;
 use bevy::clipboard::Clipboard;
-use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use slipframe_netcode::{Meeting, Recording, RoomCode, ServerAddress};
-use slipframe_signaling::{DEFAULT_PORT, Server};
+use slipframe_netcode::{Meeting, RoomCode, ServerAddress};
 
-use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
-use super::race_picker::RaceChoice;
-use crate::navigation::{Navigator, Screen};
+use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu};
+use super::room_opener::RoomOpener;
+use crate::lan::Lookout;
+use crate::navigation::{Screen, remove};
 use crate::notices::Notices;
-use crate::process::Process;
-use crate::session::online::{Online, RoomPlan};
-use crate::session::watch::{Watch, WatchPlan};
-use crate::storage::{Folders, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings};
-use crate::ui::{Ui, panel};
+use crate::storage::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings};
+use crate::ui::{Element, Ui, panel};
+use crate::{invitation, words};
 
-const MAX_CODE_CHARACTERS: usize = 40;
+/// With room for an invitation.
+const MAX_CODE_CHARACTERS: usize = MAX_SERVER_CHARACTERS + 40;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<TypedCode>().add_systems(
-        Update,
-        (
-            drawing(Screen::OnlineMenu, online_screen),
-            drawing(Screen::CodeToJoin, code_screen),
-            drawing(Screen::CodeToWatch, code_screen),
-        ),
-    );
+    app.init_resource::<TypedCode>()
+        .add_systems(OnEnter(Screen::OnlineMenu), |mut commands: Commands| {
+            commands.insert_resource(Nearby(Lookout::start()));
+        })
+        .add_systems(OnExit(Screen::OnlineMenu), remove::<Nearby>)
+        .add_systems(
+            Update,
+            (
+                drawing(Screen::OnlineMenu, online_screen),
+                drawing(Screen::CodeToJoin, code_screen),
+                drawing(Screen::CodeToWatch, code_screen),
+            ),
+        );
 }
 
 /// Kept from one visit to the next, to join or to watch.
 #[derive(Resource, Default)]
 struct TypedCode(String);
 
-#[derive(SystemParam)]
-struct RoomOpener<'w, 's> {
-    navigator: Navigator<'w, 's>,
-    settings: ResMut<'w, Settings>,
-    choice: Res<'w, RaceChoice>,
-    folders: Res<'w, Folders>,
-    process: Res<'w, Process>,
-}
+#[derive(Resource)]
+struct Nearby(anyhow::Result<Lookout>);
 
-impl RoomOpener<'_, '_> {
-    fn server(&self) -> anyhow::Result<ServerAddress> {
-        self.settings.server.parse().map_err(anyhow::Error::msg)
-    }
-
-    fn enter(&mut self, server: ServerAddress, meeting: Meeting, hosted: Option<Arc<Server>>) {
-        let settings = self.settings.for_peer(&self.folders);
-        let plan = RoomPlan {
-            server,
-            meeting,
-            rules: self.choice.rules.clone(),
-            settings,
-            hosted,
-            starts_ready: false,
-            bot: None,
-        };
-        self.navigator.open_with(Screen::Room, Online::start(plan, &self.process));
-    }
-
-    fn meet(&mut self, meeting: Meeting) -> anyhow::Result<()> {
-        self.enter(self.server()?, meeting, None);
-        Ok(())
-    }
-
-    fn host_here(&mut self) -> anyhow::Result<()> {
-        // The usual port lets a friend type the bare address. If it is taken, any will do.
-        let on = |port| Server::start((Ipv4Addr::UNSPECIFIED, port).into());
-        let server = on(DEFAULT_PORT)
-            .or_else(|_| on(0))
-            .context("Could not start a server on this machine")?;
-        let address =
-            format!("127.0.0.1:{}", server.address().port()).parse().map_err(anyhow::Error::msg)?;
-        self.enter(address, Meeting::Room(RoomCode::random()), Some(Arc::new(server)));
-        Ok(())
-    }
-
-    fn watch(&mut self, room: RoomCode) -> anyhow::Result<()> {
-        let plan = WatchPlan {
-            server: self.server()?,
-            room,
-            recording: Recording::Folder(self.folders.replays()),
-            path: self.settings.path(),
-        };
-        self.navigator.open_with(Screen::Watch, Watch::start(plan, &self.process));
-        Ok(())
-    }
-}
-
-fn online_screen(mut ui: ResMut<Ui>, mut notices: ResMut<Notices>, mut opener: RoomOpener) {
+fn online_screen(
+    mut ui: ResMut<Ui>,
+    mut notices: ResMut<Notices>,
+    mut nearby: ResMut<Nearby>,
+    mut opener: RoomOpener,
+) {
     ui.page_keeping_focus("online");
-    if ui.button_with("Host a race", "get a code to share") {
-        notices.or_report(opener.meet(Meeting::Room(RoomCode::random())));
+    let has_server = opener.settings.has_server();
+    let or_server = |remark: String| if has_server { remark } else { "needs a server".to_owned() };
+    if ui.button_with("Host on this network", "needs no server") {
+        notices.or_report(opener.host_here());
     }
-    if ui.button("Join by code") {
+    if ui.button_with("Host a race", &or_server("get a code to share".to_owned())) {
+        notices.or_report(opener.meet_on_own_server(Meeting::Room(RoomCode::random())));
+    }
+    if ui.button_with("Join by code", "or by invitation") {
         opener.navigator.open(Screen::CodeToJoin);
     }
     let max_rtt_ms = opener.settings.max_ping_ms;
-    if ui.button_with("Quick match", &format!("anyone within {max_rtt_ms} ms")) {
-        notices.or_report(opener.meet(Meeting::Quick { max_rtt_ms }));
-    }
-    if ui.button_with("Host on this network", "needs no server") {
-        notices.or_report(opener.host_here());
+    if ui.button_with("Quick match", &or_server(format!("anyone within {max_rtt_ms} ms"))) {
+        notices.or_report(opener.meet_on_own_server(Meeting::Quick { max_rtt_ms }));
     }
     if ui.button("Watch") {
         opener.navigator.open(Screen::CodeToWatch);
@@ -124,7 +76,34 @@ fn online_screen(mut ui: ResMut<Ui>, mut notices: ResMut<Notices>, mut opener: R
         "Both players use the same server. The race goes straight between you when it can."
     });
     let page = panel("Race online").width(MENU_WIDTH).child(ui.rows()).child(advice);
-    show_menu(&mut ui, page);
+    let list = nearby_games(&mut ui, &mut nearby, &mut opener);
+    show_menu(&mut ui, columns([page, list]));
+}
+
+/// They come last in the focus order, so that one turning up moves no other row.
+fn nearby_games(ui: &mut Ui, nearby: &mut Nearby, opener: &mut RoomOpener) -> Element {
+    let advice = match &mut nearby.0 {
+        Err(error) => format!("{error:#}"),
+        Ok(lookout) => {
+            let mut advice = "Games that are hosted on this network show up here.";
+            for game in lookout.games() {
+                advice = "Choose one to join it.";
+                if ui.button_with(&format!("Join {}", game.host), &game.address.to_string()) {
+                    opener.meet(game.server.clone(), Meeting::Join(game.code.clone()));
+                }
+            }
+            advice.to_owned()
+        }
+    };
+    panel("Nearby").width(COLUMN_WIDTH + 40.0).child(ui.rows()).child(remark(advice))
+}
+
+/// An invitation brings its own server, for this once.
+fn destination(typed: &str, settings: &Settings) -> anyhow::Result<(ServerAddress, RoomCode)> {
+    Ok(match invitation::find(typed) {
+        Some((server, code)) => (server.parse().map_err(anyhow::Error::msg)?, code.parse()?),
+        None => (settings.server_address()?, typed.parse()?),
+    })
 }
 
 /// Asks for a room's code, to race in it or to watch.
@@ -138,28 +117,34 @@ fn code_screen(
 ) {
     ui.page("code");
     let (code, watching) = (&mut code.0, *screen == Screen::CodeToWatch);
-    let entered = ui.field("Room code", code, MAX_CODE_CHARACTERS)
-        | ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
-    if ui.button(if watching { "Watch" } else { "Join" }) || entered {
-        let room = code.parse::<RoomCode>().map_err(anyhow::Error::new);
-        notices.or_report(room.and_then(|room| {
-            if watching { opener.watch(room) } else { opener.meet(Meeting::Join(room)) }
-        }));
+    let mut entered = ui.field("Room code", code, MAX_CODE_CHARACTERS);
+    match invitation::find(code) {
+        Some((server, _)) => ui.fact("Server", &words::shortened(server, 30)),
+        None => entered |= ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS),
     }
-    if ui.button("Paste the code")
+    if (ui.button(if watching { "Watch" } else { "Join" }) || entered)
+        && let Some((server, room)) = notices.or_report(destination(code, &opener.settings))
+    {
+        if watching { opener.watch(server, room) } else { opener.meet(server, Meeting::Join(room)) }
+    }
+    if ui.button("Paste a code or an invitation")
         && let Some(pasted) =
             clipboard.fetch_text().poll_result().and_then(|text| notices.or_report(text))
     {
-        *code = crate::words::shortened(pasted.trim(), MAX_CODE_CHARACTERS);
+        let found = invitation::find(&pasted).map(|(server, code)| invitation::write(server, code));
+        *code = words::shortened(found.as_deref().unwrap_or(pasted.trim()), MAX_CODE_CHARACTERS);
     }
-    code.make_ascii_uppercase();
+    // The path in a server's address has a letter case of its own.
+    if !code.contains(['/', '#']) {
+        code.make_ascii_uppercase();
+    }
     if ui.back("Back") {
         opener.navigator.back();
     }
-    let advice = remark("The host's screen shows the code and the server.");
-    let page = panel(if watching { "Watch a race" } else { "Join by code" })
-        .width(MENU_WIDTH)
-        .child(ui.rows())
-        .child(advice);
+    let advice = remark(
+        "An invitation has both the code and the server, and leaves your own server as it is.",
+    );
+    let title = if watching { "Watch a race" } else { "Join by code" };
+    let page = panel(title).width(MENU_WIDTH).child(ui.rows()).child(advice);
     show_menu(&mut ui, page);
 }

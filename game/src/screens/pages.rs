@@ -6,10 +6,13 @@ use bevy::prelude::*;
 
 use crate::navigation::Screen;
 use crate::step::Step;
-use crate::theme::SHADE;
+use crate::theme::{ROW, SHADE};
 use crate::ui::{Element, Ui, column, panel, row, text};
 
 pub const MENU_WIDTH: f32 = 520.0;
+/// Of a page with two columns of rows, and a map between them.
+pub const WIDE_PAGE: f32 = 1220.0;
+pub const COLUMN_WIDTH: f32 = 410.0;
 
 /// Has `system` draw a screen whenever that is up.
 pub fn drawing<M>(
@@ -35,6 +38,15 @@ pub fn paragraph(words: impl Into<String>) -> Element {
 
 pub fn remark(words: impl Into<String>) -> Element {
     text(words, 15.0).muted().wrap()
+}
+
+/// A plate within a panel.
+pub fn inset() -> Element {
+    column().pad(16.0, 12.0).gap(6.0).round(10.0).fill(ROW).clip()
+}
+
+pub fn columns(columns: impl IntoIterator<Item = Element>) -> Element {
+    row().gap(18.0).align(AlignItems::Start).children(columns)
 }
 
 pub enum Recovery {

@@ -2,15 +2,17 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+use slipframe_rules::{RaceFrameRules, RaceOptions, Track};
 
-use super::pages::remark;
-use crate::hud::Maps;
+use super::pages::{inset, remark};
+use crate::hud::Pictures;
 use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
+use crate::series::Series;
+use crate::session::setup::standard_rules;
 use crate::storage::{Folders, Records, last_race, library};
-use crate::theme::{ACCENT, ROW};
-use crate::ui::{Element, Ui, column, heading, row, text};
+use crate::theme::ACCENT;
+use crate::ui::{Element, Ui, heading, row, text};
 use crate::words;
 
 const LAP_CHOICES: [u8; 7] = [1, 2, 3, 4, 5, 7, 10];
@@ -45,17 +47,11 @@ fn forget_tracks(mut choice: ResMut<RaceChoice>) {
     choice.tracks = None;
 }
 
-fn standard_rules(track: Track, options: RaceOptions) -> RaceFrameRules {
-    RaceFrameRules::new(track, Tuning::standard(), options)
-        .expect("the laps come from a valid race or from our list")
-}
-
 #[derive(SystemParam)]
 pub(super) struct RacePicker<'w> {
     pub choice: ResMut<'w, RaceChoice>,
     pub records: Res<'w, Records>,
-    maps: ResMut<'w, Maps>,
-    images: ResMut<'w, Assets<Image>>,
+    pub pictures: Pictures<'w>,
     folders: Res<'w, Folders>,
 }
 
@@ -65,6 +61,7 @@ impl RacePicker<'_> {
         &mut self,
         ui: &mut Ui,
         rules: &RaceFrameRules,
+        series: &Series,
         with_weapons: bool,
         notices: &mut Notices,
     ) -> Option<RaceFrameRules> {
@@ -74,7 +71,15 @@ impl RacePicker<'_> {
             tracks
         });
         let (mut track, mut options) = (rules.track(), rules.options());
-        let step = ui.stepper("Track", &words::shortened(track.name(), 15));
+        let step = if let Some(due) = series.cup_track() {
+            ui.fact("Track", due.name());
+            0
+        } else if series.picker() == Some(1) {
+            ui.fact("Track", "Your rival picks");
+            0
+        } else {
+            ui.stepper("Track", &words::shortened(track.name(), 19))
+        };
         if step != 0 {
             let at = tracks.iter().position(|known| known.hash() == track.hash()).unwrap_or(0);
             track = &tracks[(at as i32 + step).rem_euclid(tracks.len() as i32) as usize];
@@ -90,28 +95,20 @@ impl RacePicker<'_> {
         Some(chosen)
     }
 
-    pub fn without_weapons(rules: &RaceFrameRules) -> RaceFrameRules {
-        standard_rules(rules.track().clone(), RaceOptions { weapons: false, ..rules.options() })
-    }
-
     pub fn preview(&mut self, rules: &RaceFrameRules) -> Element {
         let track = rules.track();
-        let best = self.records.best_lap_ms(rules).map_or("No lap time yet".to_owned(), |ms| {
-            format!("Your best lap  {}", words::time(ms))
+        let best = self.records.best_lap(rules).map_or("No lap time yet".to_owned(), |best| {
+            format!("Your best lap  {}, {}", words::time(best.ms), best.car)
         });
-        let facts = row()
-            .spread()
-            .child(text(format!("{:.2} km", f64::from(track.length_mm()) / 1e6), 16.0).muted());
-        column()
-            .width(360.0)
-            .pad(20.0, 14.0)
-            .gap(4.0)
-            .round(10.0)
-            .fill(ROW)
-            .clip()
-            .child(heading(words::shortened(track.name(), 24), 24.0))
-            .child(self.maps.of(track, &mut self.images).picture(320.0))
-            .child(facts.child(text(best, 16.0).color(ACCENT)))
+        let facts = format!("{:.2} km · {}", f64::from(track.length_mm()) / 1e6, track.setting());
+        let title = heading(words::shortened(track.name(), 20), 22.0);
+        inset()
+            .grow()
+            .gap(2.0)
+            .child(title)
+            .child(text(facts, 15.0).muted())
+            .child(row().centered().child(self.pictures.map(track, 264.0)))
+            .child(text(best, 15.0).color(ACCENT))
     }
 
     pub fn where_tracks_go(&self) -> Element {

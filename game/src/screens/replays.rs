@@ -6,13 +6,13 @@ use std::sync::mpsc::{self, Receiver};
 use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
+use slipframe_netcode::racing::time_trial::is_time_trial;
 use slipframe_netcode::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
 use super::pages::{drawing, paragraph, remark, show_dialog};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::notices::Notices;
-use crate::session::offline::is_time_trial;
 use crate::session::viewer::Viewer;
 use crate::storage::{Folders, library};
 use crate::ui::{Ui, key_hints, panel, row};

@@ -2,20 +2,19 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::Outcome;
+use slipframe_netcode::racing::time_trial::is_time_trial;
 use slipframe_rules::FRAMES_PER_SECOND;
 
-use super::pages::{remark, show_dialog};
+use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, inset, remark, show_dialog};
 use crate::navigation::{Navigator, Screen};
 use crate::session::Summary;
-use crate::session::offline::is_time_trial;
 use crate::session::viewer::Viewer;
-use crate::storage::MAX_NAME_CHARACTERS;
-use crate::theme::{ACCENT, GOOD, LINE, ROW, SEATS, TEXT};
+use crate::theme::{ACCENT, GOOD, LINE, ROW, TEXT, paint};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
 /// A longer race shows its last laps.
-const MAX_LAP_ROWS: usize = 10;
+const MAX_LAP_ROWS: usize = 9;
 
 pub(super) fn replay_button(
     ui: &mut Ui,
@@ -30,17 +29,22 @@ pub(super) fn replay_button(
     pressed
 }
 
-/// Shows the results beside the buttons that have been added, with a word on the other player.
-pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Option<String>) {
+/// Shows the results and `standings` beside the buttons that have been added, with a word on the
+/// other player.
+pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: Option<String>) {
     let result = &summary.result;
-    let names =
-        result.replay.players().each_ref().map(|name| words::shortened(name, MAX_NAME_CHARACTERS));
+    let names = summary.names();
     let solo = is_time_trial(&result.replay);
     let title = match result.outcome {
         Outcome::Abandoned => "Race abandoned".to_owned(),
         _ if solo => "Time trial".to_owned(),
         Outcome::Finished { winner: None } => "A dead heat".to_owned(),
-        Outcome::Finished { winner: Some(seat) } => format!("{} wins", names[seat]),
+        Outcome::Finished { winner: Some(seat) } => {
+            let finishes = result.state.car(0).finish_ms().zip(result.state.car(1).finish_ms());
+            let margin =
+                finishes.map(|(one, other)| format!(" by {}", words::margin(one.abs_diff(other))));
+            format!("{} wins{}", names[seat], margin.unwrap_or_default())
+        }
         Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
     };
     let good_news = summary.good_news.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
@@ -54,17 +58,9 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         .cloned()
         .chain(unverified)
         .map(|note| remark(words::capitalized(&note)));
-    let side = column()
-        .width(290.0)
-        .gap(12.0)
-        .children((!solo).then(|| scoreboard(score)))
-        .child(ui.rows())
-        .children(good_news);
-    let body = row()
-        .gap(20.0)
-        .align(AlignItems::Start)
-        .child(table(summary, &names[..if solo { 1 } else { 2 }]).grow())
-        .child(side);
+    let side = column().width(COLUMN_WIDTH - 30.0).gap(12.0).child(ui.rows()).children(good_news);
+    let laps = table(summary, &names[..if solo { 1 } else { 2 }]).grow();
+    let body = columns([laps, standings.width(330.0), side]);
     let rules = result.replay.game();
     let mut race =
         format!("{}, {}", rules.track().name(), words::count(rules.options().laps, "lap"));
@@ -73,26 +69,14 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, score: [u32; 2], status: Opti
         race += &format!(" · {}.{} s driven apart", tenths / 10, tenths % 10);
     }
     let race = text(race, 18.0).muted();
-    show_dialog(
-        ui,
-        panel(&title)
-            .width(if solo { 740.0 } else { 880.0 })
-            .child(race)
-            .child(body)
-            .children(notes),
-    );
+    show_dialog(ui, panel(&title).width(WIDE_PAGE).child(race).child(body).children(notes));
 }
 
-fn scoreboard(score: [u32; 2]) -> Element {
-    let wins = |seat: usize| heading(score[seat].to_string(), 44.0).color(SEATS[seat]);
+pub(super) fn scoreboard(summary: &Summary, score: [u32; 2]) -> Element {
+    let cars = summary.result.replay.game().cars();
+    let wins = |seat: usize| heading(score[seat].to_string(), 44.0).color(paint(cars[seat]));
     let figures = row().gap(14.0).child(wins(0)).child(heading(":", 32.0).muted()).child(wins(1));
-    column()
-        .centered()
-        .pad(0.0, 8.0)
-        .round(10.0)
-        .fill(ROW)
-        .child(text("RACES WON", 14.0).muted())
-        .child(figures)
+    inset().centered().child(text("RACES WON", 14.0).muted()).child(figures)
 }
 
 fn table(summary: &Summary, names: &[String]) -> Element {
@@ -107,6 +91,7 @@ fn table(summary: &Summary, names: &[String]) -> Element {
         row().gap(8.0).child(text(label, 17.0).muted().width(76.0)).children(cells)
     };
     let (laps, state) = (&summary.lap_times_ms, &summary.result.state);
+    let cars = summary.result.replay.game().cars();
     let fastest = laps.iter().flatten().min().copied();
     let time = |ms: Option<u32>| {
         text(words::optional_time(ms), 19.0).color(if ms.is_some() && ms == fastest {
@@ -124,7 +109,8 @@ fn table(summary: &Summary, names: &[String]) -> Element {
         .pad(20.0, 16.0)
         .round(10.0)
         .fill(ROW)
-        .child(line("", &|seat| heading(&names[seat], 20.0).color(SEATS[seat])))
+        .child(line("", &|seat| heading(&names[seat], 20.0).color(paint(cars[seat]))))
+        .child(line("Car", &|seat| text(words::car(cars[seat].model), 17.0)))
         .child(rule())
         .children(lap_rows)
         .child(rule())

@@ -3,24 +3,21 @@
 use bevy::clipboard::Clipboard;
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
-use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
+use slipframe_netcode::{ConnectError, LobbyView, Meeting, Outcome, Phase};
 use slipframe_rules::RaceFrameRules;
-use slipframe_signaling::DEFAULT_PORT;
 
-use super::pages::{
-    MENU_WIDTH, Recovery, drawing, paragraph, problem_page, remark, show_menu, wrong_code_page,
-};
+use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
-use super::{lobby, outage, results};
-use crate::hud::Overlay;
+use super::{lobby, outage, results, series, waiting};
+use crate::hud::{Overlay, Pictures};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::session::online::{Online, RoomPlan, is_same_race};
+use crate::series::Plan;
+use crate::session::online::{Online, is_same_race};
 use crate::session::racer::{RoomCommand, RoomSnapshot};
-use crate::storage::{MAX_NAME_CHARACTERS, Settings};
-use crate::theme::{ACCENT, ROW};
-use crate::ui::{Element, MenuInput, Ui, column, heading, panel, text};
+use crate::storage::{MAX_NAME_CHARACTERS, Rival, Settings};
+use crate::ui::{MenuInput, Ui, column, panel};
 use crate::words;
 
 /// A new window takes a few frames to show anything, and the countdown should not start unseen.
@@ -36,7 +33,7 @@ pub fn plugin(app: &mut App) {
 struct LastPhase {
     phase: Option<Phase>,
     /// Asked of the system once a phase, not once a frame.
-    addresses: String,
+    addresses: Vec<String>,
 }
 
 fn room_screen(
@@ -54,7 +51,7 @@ fn room_screen(
 ) {
     let RoomSnapshot { phase, lobby, error, .. } = online.snapshot.clone();
     if last.phase.replace(phase) != Some(phase) {
-        last.addresses = addresses_to_give(&online.plan);
+        last.addresses = waiting::addresses_to_give(&online.plan);
         log_phase(phase, &online, error.as_ref());
     }
     let closed = phase == Phase::Closed;
@@ -72,10 +69,15 @@ fn room_screen(
         online.send(RoomCommand::SetReady(true));
     }
 
+    let is_for_want_of_server = matches!(error, Some(ConnectError::ServerUnreachable { .. }))
+        && !settings.has_server()
+        && settings
+            .server_address()
+            .is_ok_and(|server| server.to_string() == online.plan.server.to_string());
     let leave = match (phase, lobby) {
         (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
         (_, lobby) if online.summary.is_some() => {
-            results_page(&mut ui, &mut navigator, &mut online, lobby, error)
+            results_page(&mut ui, &mut navigator, &mut online, lobby, error, &mut picker.pictures)
         }
         (Phase::Lobby, Some(lobby)) => lobby::lobby_page(
             &mut ui,
@@ -89,6 +91,9 @@ fn room_screen(
             if error == Some(ConnectError::NoSuchRoom) && navigator.is_open(Screen::CodeToJoin) =>
         {
             wrong_code_page(&mut ui, &explain(error))
+        }
+        (Phase::Closed, _) if is_for_want_of_server => {
+            waiting::no_server_page(&mut ui, &mut online, &process, &mut notices)
         }
         (Phase::Closed, _) => {
             let title = match error {
@@ -104,7 +109,14 @@ fn room_screen(
             }
             matches!(recovery, Some(Recovery::Back))
         }
-        _ => waiting_page(&mut ui, &online, &last.addresses, &mut clipboard, &mut notices),
+        _ => waiting::page(
+            &mut ui,
+            &mut navigator,
+            &online,
+            &last.addresses,
+            &mut clipboard,
+            &mut notices,
+        ),
     };
     if leave {
         navigator.back();
@@ -130,78 +142,6 @@ fn log_phase(phase: Phase, online: &Online, error: Option<&ConnectError>) {
         (Phase::Closed, _, Some(error)) => error!("{error}"),
         _ => debug!("phase: {phase:?}"),
     }
-}
-
-/// What the other player should type as the server.
-fn addresses_to_give(plan: &RoomPlan) -> String {
-    let Some(listening) = plan
-        .hosted
-        .as_ref()
-        .map(|server| server.address())
-        .filter(|address| address.ip().is_unspecified())
-    else {
-        return plan.server.to_string();
-    };
-    let port = if listening.port() == DEFAULT_PORT {
-        String::new()
-    } else {
-        format!(":{}", listening.port())
-    };
-    let ips =
-        if_addrs::get_if_addrs().unwrap_or_default().into_iter().map(|interface| interface.ip());
-    let addresses: Vec<_> = ips
-        .filter(|ip| ip.is_ipv4() && !ip.is_loopback())
-        .take(3)
-        .map(|ip| format!("{ip}{port}"))
-        .collect();
-    if addresses.is_empty() { format!("localhost{port}") } else { addresses.join(" or ") }
-}
-
-fn waiting_page(
-    ui: &mut Ui,
-    online: &Online,
-    addresses: &str,
-    clipboard: &mut Clipboard,
-    notices: &mut Notices,
-) -> bool {
-    ui.page("waiting");
-    let (plan, phase) = (&online.plan, online.snapshot.phase);
-    let page = match (phase, &plan.meeting) {
-        (Phase::Waiting, Meeting::Room(code)) => {
-            if ui.button("Copy the code")
-                && notices.or_report(clipboard.set_text(code.to_string())).is_some()
-            {
-                notices.tell("The code is on the clipboard.");
-            }
-            let code = code.to_string();
-            let size = if code.len() > 8 { 26.0 } else { 68.0 };
-            panel("Waiting for a friend")
-                .child(paragraph("Tell them to choose Race online, then Join by code."))
-                .child(plaque("ROOM CODE", heading(code, size).color(ACCENT)))
-                .child(plaque("SERVER", heading(addresses, 22.0)))
-        }
-        (Phase::Waiting, _) => panel("Looking for a rival").child(paragraph(
-            "The next player to ask for a quick match on this server will join you.",
-        )),
-        _ => panel("Connecting…").child(match online.snapshot.transfer {
-            Some(transfer) => paragraph(words::transfer(transfer)),
-            None => remark(format!("Through {}", plan.server)),
-        }),
-    };
-    let leave = ui.back("Cancel");
-    let page = page.width(MENU_WIDTH).child(ui.rows());
-    show_menu(ui, page);
-    leave
-}
-
-fn plaque(label: &str, value: Element) -> Element {
-    column()
-        .centered()
-        .pad(12.0, 10.0)
-        .round(10.0)
-        .fill(ROW)
-        .child(text(label, 14.0).muted())
-        .child(value.wrap().centered())
 }
 
 fn race_page(
@@ -244,6 +184,7 @@ fn results_page(
     online: &mut Online,
     lobby: Option<LobbyView<RaceFrameRules>>,
     error: Option<ConnectError>,
+    pictures: &mut Pictures,
 ) -> bool {
     let Some(summary) = online.summary.as_ref().filter(|summary| summary.is_due()) else {
         return false;
@@ -255,12 +196,30 @@ fn results_page(
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
         let rival = words::shortened(&lobby.names[1 - lobby.seat], MAX_NAME_CHARACTERS);
         status = theirs
-            .then(|| format!("{rival} is ready for a rematch."))
+            .then(|| format!("{rival} is ready."))
             .or(mine.then(|| format!("Waiting for {rival}…")));
-        ready = ui.button(if mine { "Not yet" } else { "Rematch" }).then_some(!mine);
+        let evening = &mut online.evening;
+        ready = ui
+            .button(if mine { "Not yet" } else { series::onward(&evening.series) })
+            .then_some(!mine);
+        let step = series::next_track_row(
+            ui,
+            &evening.series,
+            lobby.game.track(),
+            lobby.seat..lobby.seat + 1,
+        );
+        if step != 0 {
+            evening.step_track(lobby, step);
+        }
+        lobby::phrase_row(ui, evening);
         // A guest is taken to the lobby when the host picks another race, to see what it is.
+        let is_news = evening.series.plan == Plan::default()
+            && !is_same_race(&lobby.game, summary.result.replay.game());
+        let is_new_series =
+            evening.series.rounds.is_empty() && evening.series.plan != Plan::default();
         to_lobby = ui.button("Back to the lobby")
-            || !is_same_race(&lobby.game, summary.result.replay.game());
+            || is_news
+            || is_new_series && summary.result.outcome != Outcome::Abandoned;
     } else if is_open {
         to_lobby = ui.button("Wait for a rival");
     }
@@ -268,7 +227,13 @@ fn results_page(
         ready = Some(false);
     }
     let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
-    results::show(ui, summary, online.score, status);
+    let standings = series::standings(&online.evening.series, summary, Rival::Online, pictures);
+    results::show(
+        ui,
+        summary,
+        standings.unwrap_or_else(|| results::scoreboard(summary, online.score)),
+        status,
+    );
     if let Some(ready) = ready {
         online.send(RoomCommand::SetReady(ready));
     }

@@ -6,7 +6,9 @@ use slipframe_netcode::InputDelay;
 use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
-use crate::storage::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile};
+use crate::storage::{
+    CameraMode, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+};
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 use crate::words;
@@ -53,6 +55,13 @@ fn settings_screen(
         });
     }
     ui.slider("Volume", &mut settings.volume, 100, "%");
+    ui.slider("Music", &mut settings.music, 100, "%");
+    ui.choice(
+        "Camera",
+        &mut settings.camera,
+        &[CameraMode::Fixed, CameraMode::Turning],
+        |camera| ["North is up", "Turns with the car"][camera as usize].to_owned(),
+    );
     ui.toggle("Full screen", &mut settings.fullscreen);
     if ui.button_with("Controls", "keys and gamepad") {
         navigator.open(Screen::Bindings);

@@ -4,11 +4,14 @@ use bevy::prelude::*;
 use slipframe_rules::BotLevel;
 
 use super::pages::{drawing, paragraph};
+use super::setup::Setup;
 use crate::navigation::{Navigator, Screen};
-use crate::session::offline::Mode;
-use crate::storage::SettingsFile;
-use crate::theme::{ACCENT, BAD, PANEL, SEATS};
-use crate::ui::{Ui, column, heading, key_hints, row, text};
+use crate::notices::Notices;
+use crate::session::lesson::Lesson;
+use crate::session::offline::{Mode, Offline};
+use crate::storage::{Progress, Records, Settings, SettingsFile};
+use crate::theme::{ACCENT, BAD, PAINTS, PANEL};
+use crate::ui::{Target, Ui, column, heading, key_hints, row, text};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, drawing(Screen::Title, title_screen));
@@ -18,7 +21,9 @@ fn title_screen(
     mut ui: ResMut<Ui>,
     mut navigator: Navigator,
     mut exit: MessageWriter<AppExit>,
-    file: Res<SettingsFile>,
+    mut progress: ResMut<Progress>,
+    mut notices: ResMut<Notices>,
+    (file, settings, records): (Res<SettingsFile>, Res<Settings>, Res<Records>),
 ) {
     ui.page_keeping_focus("title");
     if ui.button_with("Race online", "with a friend or a stranger") {
@@ -26,14 +31,29 @@ fn title_screen(
     }
     for (label, remark, mode) in [
         ("Race a bot", "", Mode::Bot(BotLevel::Medium)),
-        ("Time trial", "against your ghost", Mode::TimeTrial),
+        ("Time trial", "ghosts and medals", Mode::TimeTrial),
         ("Split screen", "two players here", Mode::SplitScreen),
     ] {
         if ui.button_with(label, remark) {
-            navigator.open_with(Screen::RaceSetup, mode);
+            navigator.open_with(Screen::RaceSetup, Setup::new(mode));
         }
     }
-    for (label, screen) in [("Replays", Screen::Replays), ("Settings", Screen::Settings)] {
+    if ui.button_with("Cups", "four races for a trophy") {
+        navigator.open(Screen::Cups);
+    }
+    let (is_new, offer) =
+        (!progress.has_taken_lesson() && records.is_empty(), Target::Named("lesson"));
+    let takes_offer =
+        is_new && (ui.take_shortcut(KeyCode::KeyL, GamepadButton::North) || ui.clicked(offer));
+    if ui.button_with("Lesson", "two minutes") || takes_offer {
+        let lesson =
+            Offline::new(Mode::Lesson, Lesson::rules(settings.car), settings.player_name());
+        navigator.open_with(Screen::OfflineRace, lesson);
+        notices.or_report(progress.note_lesson());
+    }
+    for (label, screen) in
+        [("Records", Screen::Records), ("Replays", Screen::Replays), ("Settings", Screen::Settings)]
+    {
         if ui.button(label) {
             navigator.open(screen);
         }
@@ -43,8 +63,9 @@ fn title_screen(
     }
 
     let streak = |(width, color)| row().size(width, 7.0).round(3.5).fill(color);
-    let streaks =
-        row().gap(8.0).children([(236.0, SEATS[0]), (110.0, SEATS[1]), (30.0, ACCENT)].map(streak));
+    let streaks = row()
+        .gap(8.0)
+        .children([(236.0, PAINTS[0].1), (110.0, PAINTS[1].1), (30.0, ACCENT)].map(streak));
     let logo = column()
         .gap(4.0)
         .child(row().child(heading("SLIP", 68.0)).child(heading("FRAME", 68.0).color(ACCENT)))
@@ -58,7 +79,7 @@ fn title_screen(
     let side = column()
         .width(504.0)
         .pad(56.0, 0.0)
-        .gap(30.0)
+        .gap(22.0)
         .fill(PANEL)
         .style(|node| node.justify_content = JustifyContent::Center);
     let side = side.child(logo).child(ui.rows()).child(hints);
@@ -72,5 +93,18 @@ fn title_screen(
             .child(paragraph(problem))
             .corner(-24.0, 24.0)
     });
-    ui.show(row().cover().align(AlignItems::Stretch).child(side).children(problem));
+    let offer = is_new.then(|| {
+        let card = column()
+            .gap(8.0)
+            .pad(22.0, 16.0)
+            .round(12.0)
+            .fill(PANEL)
+            .edge(2.0, ACCENT)
+            .target(offer);
+        card.child(heading("New here?", 26.0))
+            .child(text("Learn to drift, boost and slipstream in two minutes.", 17.0))
+            .child(key_hints([(ui.cap("L", "Y"), "take the lesson")]))
+            .corner(-24.0, -24.0)
+    });
+    ui.show(row().cover().align(AlignItems::Stretch).child(side).children(problem).children(offer));
 }

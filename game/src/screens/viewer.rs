@@ -6,9 +6,14 @@ use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
 use super::pages::drawing;
 use crate::hud::VIEWER_BAR_HEIGHT;
 use crate::navigation::{Navigator, Screen};
+use crate::series::Format;
+use crate::session::ghost::GhostChoice;
+use crate::session::offline::{Mode, Offline};
+use crate::session::setup;
 use crate::session::viewer::Viewer;
-use crate::stage::Stage;
-use crate::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, SEATS, TEXT};
+use crate::stage::{Stage, View};
+use crate::storage::Settings;
+use crate::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, TEXT};
 use crate::ui::{Element, MenuInput, Target, Ui, column, heading, key_hints, row, text};
 use crate::words;
 
@@ -105,6 +110,8 @@ fn viewer_screen(
     mut ui: ResMut<Ui>,
     mut viewer: ResMut<Viewer>,
     stage: Res<Stage>,
+    settings: Res<Settings>,
+    offline: Option<Res<Offline>>,
 ) {
     let mut handled = false;
     for control in &CONTROLS {
@@ -123,12 +130,31 @@ fn viewer_screen(
         navigator.back();
     }
 
+    // A room or a series under the viewer would be lost.
+    let can_race = !navigator.is_open(Screen::Room)
+        && !navigator.is_open(Screen::Watch)
+        && offline.is_none_or(|offline| offline.series.plan.format == Format::Open);
+    if can_race
+        && (ui.take_shortcut(KeyCode::KeyG, GamepadButton::West) || ui.clicked(Target::Named("G")))
+    {
+        let (replay, seat) = (viewer.replay(), usize::from(stage.view == View::Seat(1)));
+        let rules =
+            setup::time_trial(replay.game().track(), replay.game().options().laps, settings.car);
+        let mut trial = Offline::new(Mode::TimeTrial, rules, settings.player_name());
+        trial.ghost_choice = GhostChoice::Replay(Box::new(replay.clone()), seat);
+        navigator.move_to(Screen::OfflineRace, trial);
+    }
+
     let hint = |key, button, label| {
         key_hints([(ui.cap(key, button), label)]).pad(0.0, 4.0).target(Target::Named(key))
     };
     let hints =
         CONTROLS.iter().map(|control| hint(control.cap, control.pad_cap, (control.label)(&viewer)));
-    let hints = row().spread().children(hints).child(hint("Esc", "B", "back"));
+    let hints = row()
+        .spread()
+        .children(hints)
+        .children(can_race.then(|| hint("G", "X", "race it")))
+        .child(hint("Esc", "B", "back"));
     let bar = column()
         .height(VIEWER_BAR_HEIGHT)
         .pad(24.0, 10.0)
@@ -139,7 +165,7 @@ fn viewer_screen(
     let inputs = stage.seats().map(|seat| {
         input_display(
             &stage.names[seat],
-            seat,
+            stage.paint(seat),
             viewer.inputs()[seat],
             stage.rules.options().weapons,
         )
@@ -174,12 +200,12 @@ fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
         .child(row().width(240.0).clip().child(text(facts, 15.0).muted()))
 }
 
-fn input_display(name: &str, seat: usize, input: QuantizedInput, weapons: bool) -> Element {
+fn input_display(name: &str, paint: Color, input: QuantizedInput, weapons: bool) -> Element {
     let lamp = |(label, lit): (&str, bool)| {
         row()
             .pad(6.0, 3.0)
             .round(4.0)
-            .fill(if lit { SEATS[seat] } else { LINE.darker(0.03) })
+            .fill(if lit { paint } else { LINE.darker(0.03) })
             .child(heading(label, 12.0).color(if lit { INK } else { MUTED }))
     };
     let lamps = [
@@ -195,9 +221,8 @@ fn input_display(name: &str, seat: usize, input: QuantizedInput, weapons: bool) 
         .size(100.0, 4.0)
         .round(2.0)
         .fill(LINE)
-        .child(row().size(8.0, 16.0).round(3.0).fill(SEATS[seat]).pinned(vec2(wheel, 0.5)));
-    let top =
-        row().spread().pad(4.0, 0.0).child(heading(name, 15.0).color(SEATS[seat])).child(steering);
+        .child(row().size(8.0, 16.0).round(3.0).fill(paint).pinned(vec2(wheel, 0.5)));
+    let top = row().spread().pad(4.0, 0.0).child(heading(name, 15.0).color(paint)).child(steering);
     column()
         .gap(6.0)
         .pad(10.0, 8.0)

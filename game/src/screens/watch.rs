@@ -40,16 +40,13 @@ fn watch_screen(
             ui.page("results");
             results::replay_button(&mut ui, &mut navigator, summary, 0);
             let leave = ui.back("Stop watching");
-            results::show(
-                &mut ui,
-                summary,
-                watch.score,
-                Some(if closed {
-                    problem
-                } else {
-                    "The next race will start here by itself.".to_owned()
-                }),
-            );
+            let status = if closed {
+                problem
+            } else {
+                "The next race will start here by itself.".to_owned()
+            };
+            let standings = results::scoreboard(summary, watch.score);
+            results::show(&mut ui, summary, standings, Some(status));
             leave
         }
         None if watch.error == Some(ConnectError::NoSuchRoom)

@@ -1,8 +1,12 @@
 //! Two bots who race behind the menus.
 
 use bevy::prelude::*;
-use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
+use rand::seq::IndexedRandom;
+use slipframe_rules::{
+    Bot, BotLevel, CarChoice, CarModel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
+};
 
+use crate::background::Job;
 use crate::motion::{Clip, FRAME_S};
 use crate::stage::{RunId, Stage};
 
@@ -22,6 +26,7 @@ pub struct Backdrop {
     bots: [Bot; 2],
     states: [RaceState; 2],
     now: f64,
+    next: Option<Job<Box<Self>>>,
 }
 
 impl Backdrop {
@@ -31,19 +36,29 @@ impl Backdrop {
             Track::built_in(names[number % names.len()]).expect("the name is a built-in one");
         let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())
             .expect("the defaults are valid");
+        let car = |_| {
+            let model = CarModel::ALL.choose(&mut rand::rng()).expect("there are cars");
+            CarChoice::new(*model, rand::random())
+        };
+        let rules = rules.with_cars([0, 1].map(car));
         Self {
             number,
             run: RunId::fresh(),
             bots: [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, rand::random())),
             states: [rules.initial_state(); 2],
             now: OPENING_FRAME,
+            next: None,
             rules,
         }
     }
 
     fn advance(&mut self, elapsed_s: f32) -> Stage {
         if self.states[1].winner().is_some() || self.states[1].is_over() {
-            *self = Self::new(self.number + 1);
+            let number = self.number + 1;
+            self.next.get_or_insert_with(|| Job::start(move || Box::new(Self::new(number))));
+        }
+        if let Some(next) = Job::take_done(&mut self.next) {
+            *self = *next;
         }
         self.now += f64::from(elapsed_s / FRAME_S);
         while f64::from(self.states[1].frame()) < self.now && !self.states[1].is_over() {

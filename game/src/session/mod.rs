@@ -4,6 +4,10 @@
 
 mod backdrop;
 mod driver;
+pub mod evening;
+pub mod ghost;
+pub mod lesson;
+mod local_race;
 mod lookahead;
 pub mod offline;
 #[cfg(test)]
@@ -12,6 +16,7 @@ pub mod online;
 #[cfg(test)]
 mod outage_tests;
 pub mod racer;
+pub mod setup;
 mod summary;
 #[cfg(test)]
 mod tap_tests;

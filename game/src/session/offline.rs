@@ -1,243 +1,121 @@
-//! Races on this machine alone: against a bot, against the clock, or on a split screen.
+//! Race after race on this machine: against a bot or the clock, on a split screen, or as a lesson.
 
 use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
-use slipframe_netcode::{Game, LocalRace, Recording, Replay, Timeline};
-use slipframe_rules::{
-    Bot, BotLevel, Car, PlayerStatus, QuantizedInput, RaceFrameRules, RaceState,
-};
+use slipframe_netcode::{Game, Outcome, Recording};
+use slipframe_rules::{RaceFrameRules, Track};
 
+use super::ghost::{Ghost, GhostChoice};
+use super::lesson::Lesson;
+use super::local_race::CurrentRace;
+pub use super::local_race::Mode;
+use super::setup::on_track;
 use super::summary::Summary;
-use crate::controls::{Controls, InputQueue};
-use crate::motion::{Clip, FRAME_S};
+use crate::background::Job;
+use crate::controls::Controls;
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::stage::{Audience, RunId, Stage, View};
-use crate::storage::{Folders, Records};
-
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
-pub enum Mode {
-    Bot(BotLevel),
-    TimeTrial,
-    SplitScreen,
-}
-
-/// The rules always have two cars. In a time trial the second holds its respawn key, so that it is
-/// never solid, and it is not drawn.
-fn empty_seat() -> QuantizedInput {
-    QuantizedInput::default().with_respawn(true)
-}
-
-const EMPTY_SEAT_NAME: &str = "Nobody";
+use crate::series::Series;
+use crate::stage::{Audience, Stage, View};
+use crate::storage::{Folders, Progress, Records};
 
 /// A longer time between two drawn frames means that the process was suspended.
 const LONGEST_FRAME_S: f32 = 2.0;
-
-/// Whether the second seat is empty from the first frame until it resigns.
-pub fn is_time_trial(replay: &Replay<RaceFrameRules>) -> bool {
-    let mut inputs = replay.inputs().iter().map(|inputs| inputs[1]);
-    inputs.next() == Some(empty_seat())
-        && inputs.all(|input| input == empty_seat() || input == QuantizedInput::RESIGN)
-}
-
-/// The best run so far, to race against.
-struct Ghost {
-    timeline: Timeline<RaceFrameRules>,
-    /// The race clock as it reached each checkpoint, the start first.
-    checkpoints_ms: Vec<u32>,
-}
-
-fn checkpoints(car: &Car) -> usize {
-    car.laps_done() as usize * car.sector_times_ms().len() + car.sector()
-}
-
-impl Ghost {
-    fn new(replay: &Replay<RaceFrameRules>) -> Self {
-        let mut checkpoints_ms = Vec::new();
-        for state in replay.states() {
-            checkpoints_ms
-                .resize(checkpoints_ms.len().max(checkpoints(state.car(0)) + 1), state.clock_ms());
-        }
-        Self { timeline: replay.timeline(), checkpoints_ms }
-    }
-}
 
 #[derive(Resource)]
 pub struct Offline {
     pub mode: Mode,
     pub paused: bool,
-    pub score: [u32; 2],
+    pub names: [String; 2],
+    pub series: Series,
     pub summary: Option<Summary>,
+    pub ghost_choice: GhostChoice,
+    /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
-    names: [String; 2],
+    ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
+    attempts: u32,
     races_finished: u32,
     current: Option<CurrentRace>,
-}
-
-/// One race of a series.
-struct CurrentRace {
-    run: RunId,
-    rules: RaceFrameRules,
-    /// Taken when the race is over.
-    race: Option<LocalRace<RaceFrameRules>>,
-    states: [RaceState; 2],
-    /// The moment to draw. The frame that it lies in has not been played yet.
-    now: f64,
-    /// Each seat's moves that no frame has read yet.
-    queues: [InputQueue; 2],
-    bot: Option<Bot>,
-    ghost: Option<Ghost>,
-    ghost_gap_ms: Option<i64>,
-}
-
-impl Drop for CurrentRace {
-    fn drop(&mut self) {
-        // Closes the replay of a race that is left half way.
-        self.race.take().map(LocalRace::finish);
-    }
 }
 
 impl Offline {
     pub fn new(mode: Mode, rules: RaceFrameRules, player: String) -> Self {
         let other = match mode {
             Mode::Bot(level) => format!("{level:?} bot"),
-            Mode::TimeTrial => EMPTY_SEAT_NAME.to_owned(),
+            Mode::TimeTrial => "Nobody".to_owned(),
             Mode::SplitScreen => "Player 2".to_owned(),
+            Mode::Lesson => "Coach".to_owned(),
         };
         Self {
             mode,
             paused: false,
-            score: [0; 2],
-            summary: None,
-            rules,
             names: [player, other],
+            series: Series::default(),
+            summary: None,
+            ghost_choice: GhostChoice::default(),
+            rules,
+            ghost: None,
+            attempts: 0,
             races_finished: 0,
             current: None,
         }
     }
 
-    /// Starts the next race, or this one again. An undecided attempt leaves no replay.
+    pub fn next_track(&self) -> &Track {
+        self.rules.track()
+    }
+
+    pub fn pick_track(&mut self, track: Track) {
+        self.rules = on_track(&self.rules, track);
+    }
+
+    pub fn lesson(&mut self) -> Option<&mut Lesson> {
+        self.current.as_mut()?.lesson.as_mut()
+    }
+
+    /// Starts the next race, or this one again.
     pub fn restart(&mut self) {
-        let given_up = (self.current.as_mut()).and_then(|current| {
-            current.race.take_if(|race| !current.rules.is_decided(race.state()))
-        });
-        if let Some(path) = given_up.and_then(|race| race.finish().replay_path)
-            && let Err(error) = std::fs::remove_file(&path)
-        {
-            warn!("Could not delete {}: {error}", path.display());
+        if let Some(current) = self.current.take() {
+            current.discard();
         }
-        (self.current, self.summary, self.paused) = (None, None, false);
+        if self.summary.take().is_some() {
+            // That run may be the new ghost.
+            self.ghost = None;
+        }
+        self.series.begin_again_if_over();
+        self.paused = false;
     }
 
-    fn start_race(
-        &self,
-        folders: &Folders,
-        records: &Records,
-        notices: &mut Notices,
-    ) -> CurrentRace {
-        notices.clear();
-        let (mut rules, mut bot, mut ghost) =
-            (self.rules.for_rematch(self.races_finished), None, None);
-        match self.mode {
-            Mode::Bot(level) => bot = Some(Bot::new(&rules, 1, level, rand::random())),
-            Mode::TimeTrial => {
-                rules = self.rules.clone();
-                ghost = notices
-                    .or_report(records.ghost(&rules))
-                    .flatten()
-                    .map(|replay| Ghost::new(&replay));
+    fn start_race(&mut self, folders: &Folders, records: &Records) -> CurrentRace {
+        let (is_trial, is_lesson) = (self.mode == Mode::TimeTrial, self.mode == Mode::Lesson);
+        let rules = self.rules.for_rematch(if is_trial { 0 } else { self.races_finished });
+        info!("race starts on {:?}", rules.track().name());
+        let recording =
+            if is_lesson { Recording::Off } else { Recording::Folder(folders.replays()) };
+        let mut race = CurrentRace::new(self.mode, rules.clone(), self.names.clone(), &recording);
+        if is_trial {
+            race.trial.record_ms = records.best_time_trial(&rules).map(|record| record.ms);
+            if self.attempts > 0 {
+                race.skip_to_last_second();
             }
-            Mode::SplitScreen => {}
+            self.ghost.get_or_insert_with(|| {
+                let (choice, records) = (self.ghost_choice.clone(), records.clone());
+                Job::start(move || choice.load(&rules, &records))
+            });
         }
-        info!(
-            "race starts on {:?}{}",
-            rules.track().name(),
-            if ghost.is_some() { ", with a ghost" } else { "" }
-        );
-        CurrentRace {
-            run: RunId::fresh(),
-            race: Some(LocalRace::new(
-                rules.clone(),
-                self.names.clone(),
-                &Recording::Folder(folders.replays()),
-            )),
-            states: [rules.initial_state(); 2],
-            now: 0.0,
-            queues: default(),
-            ghost_gap_ms: None,
-            rules,
-            bot,
-            ghost,
-        }
-    }
-}
-
-impl CurrentRace {
-    fn listen(&mut self, mode: Mode, controls: &Controls) {
-        if mode == Mode::SplitScreen {
-            for (queue, moves) in self.queues.iter_mut().zip(&controls.shared) {
-                queue.extend(moves.inputs());
-            }
-        } else {
-            self.queues[0].extend(controls.alone.inputs());
-        }
+        self.attempts += 1;
+        race
     }
 
-    fn inputs(&self, mode: Mode, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
-        let dealt = queues.each_mut().map(InputQueue::deal);
-        match mode {
-            Mode::Bot(_) | Mode::SplitScreen => dealt,
-            // A result won on the track stands, so this only spares the wait for the second car.
-            Mode::TimeTrial if self.states[1].car(0).status() == PlayerStatus::Finished => {
-                [dealt[0], QuantizedInput::RESIGN]
-            }
-            Mode::TimeTrial => [dealt[0], empty_seat()],
-        }
-    }
-
-    /// Plays the frame that is under way, if the clock has passed its end.
-    fn play_due_frame(&mut self, race: &mut LocalRace<RaceFrameRules>, mode: Mode) -> bool {
-        if f64::from(race.frame() + 1) >= self.now || race.is_over() {
-            return false;
-        }
-        let mut queues = std::mem::take(&mut self.queues);
-        race.advance(self.inputs(mode, &mut queues));
-        (self.queues, self.states) = (queues, [self.states[1], *race.state()]);
-        if let Some(bot) = &mut self.bot {
-            self.queues[1].push(bot.drive(race.state()));
-        }
-        let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
-        if let Some(ghost_ms) =
-            self.ghost.as_ref().and_then(|ghost| ghost.checkpoints_ms.get(reached))
-            && reached > before
-        {
-            let gap_ms = i64::from(race.state().clock_ms()) - i64::from(*ghost_ms);
-            debug!("behind the ghost by {gap_ms} ms");
-            self.ghost_gap_ms = Some(gap_ms);
-        }
-        true
-    }
-
-    /// Catches up with the clock, however slowly the window draws.
-    fn advance(&mut self, elapsed_s: f32, mode: Mode, controls: &Controls) -> Option<Summary> {
-        let mut race = self.race.take()?;
-        self.now += f64::from(elapsed_s / FRAME_S);
-        // The frame that has been on the screen ends as it was shown, before the new moves count.
-        self.play_due_frame(&mut race, mode);
-        self.listen(mode, controls);
-        while self.play_due_frame(&mut race, mode) {}
-        if race.is_over() {
-            return Some(Summary::new(race.finish()));
-        }
-        self.race = Some(race);
-        None
-    }
-
-    /// Ends with the frame that is under way, as the newest moves would have it.
-    fn clip(&self, mode: Mode) -> Clip {
-        let inputs = self.inputs(mode, &mut self.queues.clone());
-        let [before, newest] = self.states;
-        Clip::new([before, newest, self.rules.advance_one_frame(&newest, inputs)], self.now, 0.0)
+    fn count(&mut self, summary: &Summary, progress: &mut Progress) -> anyhow::Result<()> {
+        self.races_finished += 1;
+        let (result, track) = (&summary.result, self.rules.track());
+        let Some(rival) = self.mode.rival().filter(|_| result.outcome != Outcome::Abandoned) else {
+            return Ok(());
+        };
+        self.series.count(track, result.outcome.winner(), &result.state);
+        self.pick_track(self.series.next_track(track, rand::random()));
+        progress.note_cup(&self.series, rival, self.mode.drivers())
     }
 }
 
@@ -251,7 +129,7 @@ pub fn pause_when_away(
     let is_hidden = focus_changes.read().last().is_some_and(|change| !change.focused)
         | occlusions.read().last().is_some_and(|change| change.occluded);
     // The first frames of a race can be slow to draw.
-    let is_under_way = offline.current.as_ref().is_some_and(|current| current.now > 0.0);
+    let is_under_way = offline.current.as_ref().is_some_and(CurrentRace::is_under_way);
     let was_suspended = time.delta_secs() > LONGEST_FRAME_S;
     offline.paused |= (is_hidden || was_suspended) && is_under_way && offline.summary.is_none();
 }
@@ -259,7 +137,7 @@ pub fn pause_when_away(
 pub fn stage_offline(
     mut offline: ResMut<Offline>,
     mut stage: ResMut<Stage>,
-    mut records: ResMut<Records>,
+    (mut records, mut progress): (ResMut<Records>, ResMut<Progress>),
     mut notices: ResMut<Notices>,
     (folders, process): (Res<Folders>, Res<Process>),
     controls: Res<Controls>,
@@ -269,35 +147,48 @@ pub fn stage_offline(
     let (mode, speed) = (offline.mode, f32::from(!offline.paused));
     let (mut current, elapsed_s) = match offline.current.take() {
         Some(current) => (current, time.delta_secs().min(LONGEST_FRAME_S) * speed),
-        None => (offline.start_race(&folders, &records, &mut notices), 0.0),
+        None => {
+            notices.clear();
+            (offline.start_race(&folders, &records), 0.0)
+        }
     };
+    let mut loading = offline.ghost.take();
+    let ghost = loading.as_mut().and_then(Job::ready).and_then(|loaded| {
+        if loaded.is_err() {
+            notices.or_report(std::mem::replace(loaded, Ok(None)));
+        }
+        loaded.as_ref().ok()?.as_ref()
+    });
+    if let (Some(ghost), None) = (ghost, &current.trial.ghost_name) {
+        info!("racing the ghost {:?}", ghost.name);
+        current.trial.ghost_name = Some(ghost.name.clone());
+    }
     if !offline.paused
-        && let Some(mut summary) = current.advance(elapsed_s, mode, &controls)
+        && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)
     {
         process.report(&summary.result);
-        let drivers = if mode == Mode::SplitScreen { 0..2 } else { 0..1 };
-        notices.or_report(summary.enter_laps(&mut records, drivers));
+        notices.or_report(summary.enter_laps(&mut records, mode.drivers()));
         if mode == Mode::TimeTrial {
             notices.or_report(summary.enter_time_trial(&mut records));
+            current.trial.medal = summary.medal.map(|(medal, _)| medal);
+            summary.trial = current.trial.clone();
         }
-        summary.result.outcome.winner().inspect(|seat| offline.score[*seat] += 1);
-        offline.races_finished += 1;
+        notices.or_report(offline.count(&summary, &mut progress));
         offline.summary = Some(summary);
     }
-
     *stage = Stage {
         view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
         confirmed: current.states[1],
         audience: Audience::Driver,
         solo: mode == Mode::TimeTrial,
-        ghost: (current.ghost.as_ref())
-            .map(|ghost| Clip::around(current.now, |frame| ghost.timeline.state_at(frame))),
-        ghost_gap_ms: current.ghost_gap_ms,
+        is_lesson: mode == Mode::Lesson,
+        ghost: ghost.map(|ghost| ghost.car(current.frames_since_green())),
+        trial: current.trial.clone(),
         speed,
-        ..Stage::new(current.run, &current.rules, &offline.names, current.clip(mode))
+        ..Stage::new(current.run, &current.rules, &offline.names, current.clip())
     };
     if let Some(summary) = &mut offline.summary {
         summary.linger(&mut stage, elapsed_s);
     }
-    offline.current = Some(current);
+    (offline.current, offline.ghost) = (Some(current), loading);
 }

@@ -5,10 +5,11 @@ use std::time::Duration;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::{WindowFocused, WindowOccluded};
+use slipframe_netcode::racing::time_trial::is_time_trial;
 use slipframe_netcode::{LocalRace, Recording};
 use slipframe_rules::QuantizedInput;
 
-use super::offline::{Mode, Offline, is_time_trial};
+use super::offline::{Mode, Offline};
 use crate::fixtures::rules_for;
 use crate::measure::headless_app;
 use crate::navigation::{Screen, start_on};

@@ -1,25 +1,34 @@
 //! Racing another player: the window's side of a room.
 
 use std::collections::VecDeque;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
 
+use anyhow::Context;
+use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Game, Meeting, Peer, PeerSettings, Phase, ServerAddress};
-use slipframe_rules::{QuantizedInput, RaceFrameRules};
-use slipframe_signaling::Server;
+use slipframe_netcode::{Game, Meeting, Peer, PeerSettings, Phase, RoomCode, ServerAddress};
+use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules};
+use slipframe_signaling::{DEFAULT_PORT, Server};
 
+use super::evening::Evening;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
 use super::summary::Summary;
 use super::thread::{Connection, SessionThread};
 use crate::controls::Controls;
+use crate::lan::Advert;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
+use crate::series::Note;
 use crate::stage::{Audience, RunId, Stage, View};
-use crate::storage::{MAX_NAME_CHARACTERS, Records};
+use crate::storage::{MAX_NAME_CHARACTERS, Progress, Records, Rival};
 use crate::words;
+
+const MAX_WAITING_NOTES: usize = 64;
 
 /// All that it takes to join a room, kept so that the player can try again.
 #[derive(Clone)]
@@ -27,6 +36,7 @@ pub struct RoomPlan {
     pub server: ServerAddress,
     pub meeting: Meeting,
     pub rules: RaceFrameRules,
+    pub car: CarChoice,
     pub settings: PeerSettings,
     /// The server that this window runs for its own network, if it does.
     pub hosted: Option<Arc<Server>>,
@@ -34,6 +44,31 @@ pub struct RoomPlan {
     pub starts_ready: bool,
     /// Has a bot drive.
     pub bot: Option<RaceFlags>,
+}
+
+impl RoomPlan {
+    /// Moves the plan to a new room, on a server that this window runs for its own network.
+    pub fn hosted_here(self) -> anyhow::Result<Self> {
+        // The usual port lets a friend type the bare address. If it is taken, any will do.
+        let on = |port| Server::start((Ipv4Addr::UNSPECIFIED, port).into());
+        let hosted = on(DEFAULT_PORT)
+            .or_else(|_| on(0))
+            .context("Could not start a server on this machine")?;
+        let server =
+            format!("127.0.0.1:{}", hosted.address().port()).parse().map_err(anyhow::Error::msg)?;
+        Ok(Self {
+            server,
+            meeting: Meeting::Room(RoomCode::random()),
+            hosted: Some(Arc::new(hosted)),
+            ..self
+        })
+    }
+
+    /// The port on which other machines can reach the server that this window runs.
+    pub fn lan_port(&self) -> Option<u16> {
+        let address = self.hosted.as_ref()?.address();
+        address.ip().is_unspecified().then_some(address.port())
+    }
 }
 
 #[derive(Resource)]
@@ -48,6 +83,11 @@ pub struct Online {
     pub summary: Option<Summary>,
     /// The race menu is open, so the keys steer that and not the car.
     pub in_menu: bool,
+    pub evening: Evening,
+    /// When the room came to its present phase.
+    pub since: Instant,
+    advert: Option<Advert>,
+    notes: SyncCell<Receiver<Note>>,
     thread: SessionThread<Racer>,
     input: QuantizedInput,
     /// The moves that have been sent and that the snapshot does not show yet, oldest first.
@@ -77,7 +117,9 @@ impl Online {
     }
 
     pub fn over(peer: Peer<RaceFrameRules>, plan: RoomPlan, process: &Process) -> Self {
-        let mut racer = Racer::new(peer, plan.hosted.clone());
+        let (sender, notes) = mpsc::sync_channel(MAX_WAITING_NOTES);
+        let mut racer = Racer::new(peer, plan.hosted.clone()).reporting_notes(sender);
+        racer.obey(RoomCommand::SetCar(plan.car));
         if let Some(flags) = plan.bot.clone() {
             racer = racer.driven_by(move |rules, seat| flags.bot(rules, seat));
         }
@@ -89,6 +131,10 @@ impl Online {
             score: [0; 2],
             summary: None,
             in_menu: false,
+            evening: Evening::default(),
+            since: Instant::now(),
+            advert: None,
+            notes: SyncCell::new(notes),
             input: default(),
             unheard: default(),
             run: None,
@@ -96,19 +142,43 @@ impl Online {
     }
 
     pub fn send(&mut self, command: RoomCommand) {
-        let RoomPlan { rules, settings, .. } = &mut self.plan;
+        let RoomPlan { rules, car, settings, .. } = &mut self.plan;
         match &command {
             RoomCommand::SetRules(chosen) => rules.clone_from(chosen),
+            RoomCommand::SetCar(chosen) => *car = *chosen,
             RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
             RoomCommand::SetPlayApart(apart) => settings.play_apart = *apart,
             RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
             RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
             RoomCommand::Drive(_)
+            | RoomCommand::Tell(_)
             | RoomCommand::SetReady(_)
             | RoomCommand::Resign
             | RoomCommand::StopWaiting => {}
         }
         self.thread.send(command);
+    }
+
+    /// Lists a room on this network while it has a seat free.
+    fn advertise(&mut self) -> anyhow::Result<()> {
+        self.advert = None;
+        if let (Phase::Waiting, Meeting::Room(code), Some(port)) =
+            (self.snapshot.phase, &self.plan.meeting, self.plan.lan_port())
+        {
+            self.advert = Some(Advert::start(&self.plan.settings.name, port, code)?);
+        }
+        Ok(())
+    }
+
+    fn exchange_notes(&mut self, notices: &mut Notices) {
+        // Notes that come just before the first sight of the lobby wait for it.
+        let Some(lobby) = self.snapshot.lobby.clone() else { return };
+        for note in self.notes.get().try_iter() {
+            self.evening.hear(note, &lobby, self.snapshot.phase == Phase::Racing, notices);
+        }
+        if self.snapshot.phase == Phase::Lobby {
+            self.evening.commands(&lobby).into_iter().for_each(|command| self.send(command));
+        }
     }
 
     fn drive(&mut self, input: QuantizedInput) {
@@ -176,7 +246,7 @@ pub fn stage_online(
     mut navigator: Navigator,
     mut online: ResMut<Online>,
     mut stage: ResMut<Stage>,
-    mut records: ResMut<Records>,
+    (mut records, mut progress): (ResMut<Records>, ResMut<Progress>),
     mut notices: ResMut<Notices>,
     controls: Res<Controls>,
     time: Res<Time>,
@@ -192,6 +262,19 @@ pub fn stage_online(
     online.unheard.drain(..(online.snapshot.moves_heard - before.moves_heard) as usize);
     let racing = online.snapshot.phase == Phase::Racing;
 
+    if before.phase != online.snapshot.phase {
+        online.since = Instant::now();
+        notices.or_report(online.advertise());
+        // The player was driving alone while they waited.
+        if matches!(online.snapshot.phase, Phase::Lobby | Phase::Closed)
+            && navigator.is_open(Screen::OfflineRace)
+        {
+            navigator.back_to(Screen::Room);
+        }
+    }
+    if let (None, Some(lobby)) = (&before.lobby, &online.snapshot.lobby) {
+        online.evening.meet(lobby);
+    }
     if let Some(gone) = before.lobby.as_ref().filter(|_| online.snapshot.phase == Phase::Waiting) {
         let name = words::shortened(&gone.names[1 - gone.seat], MAX_NAME_CHARACTERS);
         notices.tell(&format!("{name} has gone. The room stays open."));
@@ -217,6 +300,7 @@ pub fn stage_online(
         );
         (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
         (online.summary, online.in_menu) = (None, false);
+        online.evening.series.begin_again_if_over();
         navigator.back_to(Screen::Room);
         notices.clear();
     }
@@ -232,15 +316,18 @@ pub fn stage_online(
             // The host says what the score was.
             online.score[seat] = online.score[seat].saturating_add(1);
         }
-        let mut summary = Summary::new(result);
+        online.evening.count(&result);
+        let (mut summary, own) = (Summary::new(result), online.seat..online.seat + 1);
         if online.plan.bot.is_none() {
-            notices.or_report(summary.enter_laps(&mut records, online.seat..online.seat + 1));
+            notices.or_report(summary.enter_laps(&mut records, own.clone()));
+            notices.or_report(progress.note_cup(&online.evening.series, Rival::Online, own));
         }
         online.summary = (!racing).then_some(summary);
     }
     if let Some(lobby) = &online.snapshot.lobby {
         online.score = lobby.score;
     }
+    online.exchange_notes(&mut notices);
     if let (Some(race), Some((_, run))) = (&online.snapshot.race, online.run)
         && (racing || online.summary.is_some())
     {

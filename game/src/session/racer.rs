@@ -1,19 +1,21 @@
 //! A player's end of an online room, as its thread runs it.
 
 use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use slipframe_netcode::{
     Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView,
     Transfer,
 };
-use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_rules::{Bot, CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
 use super::lookahead::ComingInputs;
 use super::thread::Connection;
 use crate::motion::{Clip, Playhead};
+use crate::series::Note;
 
 /// How far back a clip reaches. A window that draws less often than this has nothing to smooth.
 const CLIP_FRAMES: u32 = 16;
@@ -25,6 +27,8 @@ pub enum RoomCommand {
     Drive(QuantizedInput),
     SetReady(bool),
     SetRules(Box<RaceFrameRules>),
+    SetCar(CarChoice),
+    Tell(Note),
     SetInputDelay(InputDelay),
     SetPlayApart(bool),
     SetConditions(Conditions),
@@ -76,6 +80,7 @@ pub struct Racer {
     playhead: Playhead,
     race: Option<Arc<RaceSnapshot>>,
     races_over: u32,
+    notes: Option<SyncSender<Note>>,
     /// Kept alive until the goodbye has gone out.
     _hosted: Option<Arc<Server>>,
 }
@@ -92,8 +97,14 @@ impl Racer {
             playhead: Playhead::default(),
             race: None,
             races_over: 0,
+            notes: None,
             _hosted: hosted,
         }
+    }
+
+    /// Passes on what the other player's window says.
+    pub fn reporting_notes(self, notes: SyncSender<Note>) -> Self {
+        Self { notes: Some(notes), ..self }
     }
 
     pub fn driven_by(
@@ -117,6 +128,9 @@ impl Connection for Racer {
             }
             RoomCommand::SetReady(ready) => self.peer.set_ready(ready),
             RoomCommand::SetRules(rules) => self.peer.set_game(*rules),
+            RoomCommand::SetCar(car) => self.peer.set_choice(&car.to_bytes()).expect("it is short"),
+            // It fails if the other player has gone, or runs a program that takes no notes.
+            RoomCommand::Tell(note) => drop(self.peer.send_message(&note.to_bytes())),
             RoomCommand::SetInputDelay(delay) => self.peer.set_input_delay(delay),
             RoomCommand::SetPlayApart(apart) => self.peer.set_play_apart(apart),
             RoomCommand::SetConditions(conditions) => self.peer.set_conditions(conditions),
@@ -139,6 +153,12 @@ impl Connection for Racer {
         self.peer
             .tick_with_confirmed(now, &mut self.driver, controls, |frame| confirmed = frame.inputs);
         self.coming.confirmed = confirmed;
+        while let Some(bytes) = self.peer.take_message() {
+            if let (Some(notes), Some(note)) = (&self.notes, Note::from_bytes(&bytes)) {
+                // Only a flood fills it.
+                let _ = notes.try_send(note);
+            }
+        }
         let (Some(view), Some(lobby)) = (self.peer.race(), self.peer.lobby()) else {
             self.bot = None;
             self.coming.rest_between_races();

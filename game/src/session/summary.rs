@@ -5,19 +5,23 @@ use std::ops::Range;
 use slipframe_netcode::{Outcome, RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 
+use crate::medals::{AuthorLap, Medal};
 use crate::motion::Clip;
-use crate::stage::{Audience, Stage};
-use crate::storage::Records;
+use crate::stage::{Audience, Stage, Trial};
+use crate::storage::{MAX_NAME_CHARACTERS, Records};
 use crate::words;
 
 /// How long the finish stays on the screen before the results cover it.
-const FINISH_LINGERS_S: f32 = 1.5;
+const FINISH_LINGERS_S: f32 = 2.5;
 
 pub struct Summary {
     pub result: RaceResult<RaceFrameRules>,
     pub lap_times_ms: [Vec<u32>; 2],
     pub apart_frames: u32,
     pub good_news: Vec<String>,
+    pub trial: Trial,
+    /// What a time trial's first lap is worth, and whether the player lacked that until now.
+    pub medal: Option<(Medal, bool)>,
     /// The last few frames of a race that was driven to its end.
     finish: Option<Clip>,
     age_s: f32,
@@ -39,14 +43,25 @@ impl Summary {
             apart_frames: result.replay.apart_frames(),
             result,
             good_news: Vec::new(),
+            trial: Trial::default(),
+            medal: None,
             age_s: 0.0,
         }
     }
 
+    pub fn names(&self) -> [String; 2] {
+        self.result
+            .replay
+            .players()
+            .each_ref()
+            .map(|name| words::shortened(name, MAX_NAME_CHARACTERS))
+    }
+
     /// Keeps the best lap that one of `seats` drove, if it is a record.
     pub fn enter_laps(&mut self, records: &mut Records, seats: Range<usize>) -> anyhow::Result<()> {
-        if let Some(&lap_ms) = self.lap_times_ms[seats].iter().flatten().min()
-            && records.enter_lap(&self.result, lap_ms)?
+        let best = |seat: usize| Some((*self.lap_times_ms[seat].iter().min()?, seat));
+        if let Some((lap_ms, seat)) = seats.filter_map(best).min()
+            && records.enter_lap(&self.result, seat, lap_ms)?
         {
             self.good_news.push(format!("New lap record: {}", words::time(lap_ms)));
         }
@@ -54,6 +69,13 @@ impl Summary {
     }
 
     pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
+        if let Some(&lap_ms) = self.lap_times_ms[0].first() {
+            let rules = self.result.replay.game();
+            let medal_for = |lap_ms| AuthorLap::of(rules.track())?.medal_for(lap_ms);
+            let held = records.best_first_lap(rules).and_then(|best| medal_for(best.ms));
+            self.medal = medal_for(lap_ms).map(|medal| (medal, Some(medal) > held));
+            records.enter_first_lap(&self.result, lap_ms)?;
+        }
         if records.enter_time_trial(&self.result)? {
             self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
         }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Context;
 use bevy::prelude::*;
+use slipframe_netcode::racing::time_trial::is_time_trial;
 use slipframe_netcode::{Replay, Timeline};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
-use super::offline::is_time_trial;
 use crate::motion::{Clip, FRAME_S};
 use crate::stage::{Audience, RunId, Stage, View};
 
@@ -45,6 +45,10 @@ impl Viewer {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let verified = Replay::load(path).and_then(|replay| replay.verify());
         Ok(Self::new(&verified.with_context(|| path.display().to_string())?.replay, 0))
+    }
+
+    pub fn replay(&self) -> &Replay<RaceFrameRules> {
+        self.timeline.replay()
     }
 
     pub fn frame(&self) -> u32 {

@@ -1,8 +1,10 @@
 //! Sound: one endless stream from a synthesiser, which the race steers.
 
+mod band;
 mod race;
 mod speaker;
 mod synth;
+mod tunes;
 
 use bevy::audio::AddAudioSource;
 use bevy::prelude::*;
@@ -18,6 +20,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(Startup, speaker::start_stream)
         .add_systems(
             Update,
-            (speaker::set_volume, race::voice_cars, race::play_cues).in_set(Step::Present),
+            (speaker::set_volume, race::choose_tune, race::voice_cars, race::play_cues)
+                .in_set(Step::Present),
         );
 }

@@ -1,10 +1,11 @@
 //! What the race sounds like from the camera's seat.
 
 use bevy::prelude::*;
-use slipframe_rules::Surface;
+use slipframe_rules::{PatchKind, Surface};
 
 use super::speaker::Speaker;
 use super::synth::{CarNoise, Effect};
+use super::tunes;
 use crate::cues::{CarCue, Cue};
 use crate::motion::number;
 use crate::scene::{CameraViews, Poses};
@@ -33,6 +34,15 @@ fn revs(speed: f32) -> f32 {
     (speed / GEAR_SPAN - gear) * 0.42 + gear.sqrt() * 0.24
 }
 
+pub(super) fn choose_tune(speaker: Res<Speaker>, stage: Res<Stage>) {
+    speaker.synth().band.wanted = match stage.audience {
+        Audience::Nobody => Some(&tunes::MENU),
+        // The finish has its own fanfare.
+        _ if stage.confirmed.is_over() => None,
+        _ => Some(tunes::of(stage.rules.track().setting())),
+    };
+}
+
 pub(super) fn voice_cars(
     speaker: Res<Speaker>,
     stage: Res<Stage>,
@@ -42,6 +52,7 @@ pub(super) fn voice_cars(
     speaker.synth().cars = [0, 1].map(|seat| {
         let (car, speed) = (stage.car(seat), poses.cars[seat].pose.velocity.length());
         let (squeal, roughness) = match car.surface() {
+            _ if stage.rules.track().patch_at_car(car) == Some(PatchKind::Dirt) => (0.0, 0.8),
             Surface::Asphalt => (tyre_slide(car), 0.0),
             Surface::Kerb => (tyre_slide(car), 0.5),
             Surface::RunOff => (0.0, 1.0),

@@ -36,7 +36,9 @@ pub(super) fn start_stream(
 
 pub(super) fn set_volume(speaker: Res<Speaker>, settings: Res<Settings>) {
     // Squared, so that the slider's steps sound even.
-    speaker.synth().volume = (settings.volume as f32 / 100.0).powi(2);
+    let gain = |percent: u32| (percent as f32 / 100.0).powi(2);
+    let mut synth = speaker.synth();
+    (synth.volume, synth.music_volume) = (gain(settings.volume), gain(settings.music));
 }
 
 pub struct Stream {

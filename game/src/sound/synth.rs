@@ -2,6 +2,8 @@
 
 use std::f32::consts::TAU;
 
+use super::band::Band;
+
 pub const SAMPLE_RATE: u32 = 44_100;
 const STEP_S: f32 = 1.0 / SAMPLE_RATE as f32;
 /// Also bounds the queue on a machine with no audio device, where nothing ever plays it.
@@ -40,6 +42,9 @@ pub struct CarNoise {
 #[derive(Default)]
 pub struct Synth {
     pub volume: f32,
+    /// A share of `volume`.
+    pub music_volume: f32,
+    pub band: Band,
     pub cars: [CarNoise; 2],
     engines: [Engine; 2],
     voices: Vec<Voice>,
@@ -57,7 +62,7 @@ impl Synth {
     pub fn fill(&mut self, samples: &mut [f32]) {
         for sample in samples {
             self.noise.advance();
-            let mut mix = 0.0;
+            let mut mix = self.band.sample(STEP_S, self.noise.hiss) * self.music_volume;
             for (engine, car) in self.engines.iter_mut().zip(&self.cars) {
                 mix += engine.sample(car, &self.noise);
             }

@@ -3,9 +3,11 @@
 mod bindings;
 mod files;
 mod folders;
+mod garage;
 pub mod last_race;
 pub mod library;
 mod physics;
+mod progress;
 mod records;
 mod records_file;
 #[cfg(test)]
@@ -15,5 +17,8 @@ mod toml_update;
 
 pub use bindings::{Action, Bindings, Button};
 pub use folders::Folders;
-pub use records::Records;
-pub use settings::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile};
+pub use progress::{Progress, Rival};
+pub use records::{Record, Records};
+pub use settings::{
+    CameraMode, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+};

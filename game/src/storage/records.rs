@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::{Outcome, RaceResult, Replay};
-use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_rules::{CarModel, RaceFrameRules, Track};
 
 use super::files::write_atomically;
 use super::folders::Folders;
@@ -14,10 +14,16 @@ use super::records_file::{self, Times, TimesByTrack};
 use crate::words;
 
 /// Each question is about a race, and is answered from the times that can be compared with it.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Records {
     folder: PathBuf,
     tracks: TimesByTrack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Record {
+    pub ms: u32,
+    pub car: CarModel,
 }
 
 fn key(track: &Track) -> String {
@@ -66,13 +72,29 @@ impl Records {
         all.filter(|times| is_comparable(times.physics(), rules))
     }
 
-    pub fn best_lap_ms(&self, rules: &RaceFrameRules) -> Option<u32> {
-        self.comparable(rules).filter_map(|times| times.lap_ms).min()
+    fn best(&self, rules: &RaceFrameRules, time: impl Fn(&Times) -> Option<u32>) -> Option<Record> {
+        let record = |times: &Times| Some(Record { ms: time(times)?, car: times.car });
+        self.comparable(rules).filter_map(record).min_by_key(|record| record.ms)
     }
 
-    pub fn best_time_trial_ms(&self, rules: &RaceFrameRules) -> Option<u32> {
+    pub fn is_empty(&self) -> bool {
+        self.tracks.is_empty()
+    }
+
+    pub fn best_lap(&self, rules: &RaceFrameRules) -> Option<Record> {
+        self.best(rules, |times| times.lap_ms)
+    }
+
+    pub fn best_time_trial(&self, rules: &RaceFrameRules) -> Option<Record> {
         let laps = rules.options().laps.to_string();
-        self.comparable(rules).filter_map(|times| times.time_trial_ms.get(&laps)).min().copied()
+        self.best(rules, |times| times.time_trial_ms.get(&laps).copied())
+    }
+
+    /// A one-lap time trial from before there were medals counts too.
+    pub fn best_first_lap(&self, rules: &RaceFrameRules) -> Option<Record> {
+        self.best(rules, |times| {
+            times.time_trial_ms.get("1").copied().into_iter().chain(times.first_lap_ms).min()
+        })
     }
 
     pub fn ghost(&self, rules: &RaceFrameRules) -> anyhow::Result<Option<Replay<RaceFrameRules>>> {
@@ -81,12 +103,13 @@ impl Records {
         ghost.with_context(|| format!("Could not open the ghost {}", path.display()))
     }
 
-    /// The times set under exactly these rules and this tuning.
-    fn entry(&mut self, rules: &RaceFrameRules) -> &mut Times {
-        let (all, physics) =
-            (self.tracks.entry(key(rules.track())).or_default(), Physics::of(rules));
-        let index = all.iter().position(|times| times.physics() == physics).unwrap_or_else(|| {
-            all.push(Times::new(physics));
+    /// The times set under exactly these rules and this tuning, in the car that is in `seat`.
+    fn entry(&mut self, rules: &RaceFrameRules, seat: usize) -> &mut Times {
+        let all = self.tracks.entry(key(rules.track())).or_default();
+        let (physics, car) = (Physics::of(rules), rules.cars()[seat].model);
+        let is_it = |times: &Times| (times.physics(), times.car) == (physics, car);
+        let index = all.iter().position(is_it).unwrap_or_else(|| {
+            all.push(Times::new(physics, car));
             all.len() - 1
         });
         all[index].name = rules.track().name().to_owned();
@@ -97,6 +120,7 @@ impl Records {
     pub fn enter_lap(
         &mut self,
         result: &RaceResult<RaceFrameRules>,
+        seat: usize,
         lap_ms: u32,
     ) -> anyhow::Result<bool> {
         if !can_set_records(result) {
@@ -105,9 +129,26 @@ impl Records {
         // Another window may have set a record since this one looked.
         self.read()?;
         let rules = result.replay.game();
-        let is_record = self.best_lap_ms(rules).is_none_or(|record_ms| lap_ms < record_ms);
+        let is_record = self.best_lap(rules).is_none_or(|record| lap_ms < record.ms);
         if is_record {
-            self.entry(rules).lap_ms = Some(lap_ms);
+            self.entry(rules, seat).lap_ms = Some(lap_ms);
+            records_file::write(&self.path(), &self.tracks)?;
+        }
+        Ok(is_record)
+    }
+
+    /// Keeps the first lap of a time trial if it is the best, and returns whether it is.
+    pub fn enter_first_lap(
+        &mut self,
+        result: &RaceResult<RaceFrameRules>,
+        lap_ms: u32,
+    ) -> anyhow::Result<bool> {
+        self.read()?;
+        let rules = result.replay.game();
+        let is_record = can_set_records(result)
+            && self.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms);
+        if is_record {
+            self.entry(rules, 0).first_lap_ms = Some(lap_ms);
             records_file::write(&self.path(), &self.tracks)?;
         }
         Ok(is_record)
@@ -124,13 +165,16 @@ impl Records {
         };
         self.read()?;
         let rules = result.replay.game();
-        let listed_ms = self.best_time_trial_ms(rules);
+        let listed_ms = self.best_time_trial(rules).map(|record| record.ms);
         // The ghost knows its own time, in case the file of records has gone.
-        let to_beat = match self.ghost(rules) {
+        let (ghost, to_beat) = match self.ghost(rules) {
             Ok(ghost) => {
-                ghost.and_then(|ghost| ghost.states().last()?.car(0).finish_ms().or(listed_ms))
+                let time =
+                    |ghost: &Replay<RaceFrameRules>| ghost.states().last()?.car(0).finish_ms();
+                let to_beat = ghost.as_ref().and_then(|ghost| time(ghost).or(listed_ms));
+                (ghost, to_beat)
             }
-            Err(error) => Some(listed_ms.ok_or(error)?),
+            Err(error) => (None, Some(listed_ms.ok_or(error)?)),
         };
         let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
         if is_record {
@@ -146,7 +190,8 @@ impl Records {
                     times.time_trial_ms.remove(&laps);
                 }
             }
-            self.entry(rules).time_trial_ms.insert(laps, best_ms);
+            let holder = ghost.as_ref().filter(|_| !is_record).map_or(rules, Replay::game);
+            self.entry(holder, 0).time_trial_ms.insert(laps, best_ms);
             records_file::write(&self.path(), &self.tracks)?;
         }
         Ok(is_record)
@@ -183,7 +228,7 @@ mod tests {
         assert_eq!(races.each_ref().map(|summary| summary.good_news.len()), [2, 2, 0]);
         let fastest = &races[1].result;
         let rules = fastest.replay.game();
-        assert_eq!(records[2].best_lap_ms(rules), fastest.state.car(0).best_lap_ms());
+        assert_eq!(records[2].best_lap(rules).map(|it| it.ms), fastest.state.car(0).best_lap_ms());
         assert_eq!(records[2].ghost(rules).unwrap().unwrap().bytes(), fastest.replay.bytes());
     }
 
@@ -196,12 +241,25 @@ mod tests {
         let ghost = records.ghost(fast.result.replay.game()).unwrap().unwrap();
         assert_eq!(ghost.bytes(), fast.result.replay.bytes());
         let best_ms = fast.result.state.car(0).finish_ms();
-        assert_eq!(records.best_time_trial_ms(ghost.game()), best_ms);
+        assert_eq!(records.best_time_trial(ghost.game()).map(|it| it.ms), best_ms);
 
         let cut_short = &ghost.bytes()[..ghost.bytes().len() - 300];
         std::fs::write(records.ghost_path(ghost.game()), cut_short).unwrap();
         let records = enter(&folders, &mut race(BotLevel::Easy)).unwrap();
-        assert_eq!(records.best_time_trial_ms(ghost.game()), best_ms);
+        assert_eq!(records.best_time_trial(ghost.game()).map(|it| it.ms), best_ms);
+    }
+
+    #[test]
+    fn a_record_and_its_ghost_name_the_car_whichever_comes_next() {
+        let folder = tempfile::tempdir().unwrap();
+        let folders = Folders::within(folder.path());
+        let truck = slipframe_rules::CarChoice::new(CarModel::Truck, 3);
+        let rules = rules_for("oval", 1, false).with_cars([truck; 2]);
+        enter(&folders, &mut Summary::new(bot_result(&rules, BotLevel::Hard))).unwrap();
+        let records = enter(&folders, &mut race(BotLevel::Easy)).unwrap();
+        let best = [Records::best_lap, Records::best_time_trial, Records::best_first_lap];
+        assert_eq!(best.map(|best| best(&records, &rules).unwrap().car), [CarModel::Truck; 3]);
+        assert_eq!(records.ghost(&rules).unwrap().unwrap().game().cars()[0], truck);
     }
 
     #[test]
@@ -238,13 +296,19 @@ mod tests {
 
         let mut records = Records::new(&folders);
         records.read().unwrap();
-        assert_eq!((records.best_lap_ms(&rules), records.best_time_trial_ms(&rules)), (None, None));
+        assert_eq!(
+            (
+                records.best_lap(&rules).map(|it| it.ms),
+                records.best_time_trial(&rules).map(|it| it.ms)
+            ),
+            (None, None)
+        );
         assert!(records.ghost(&rules).unwrap().is_none());
 
         let records = enter(&folders, &mut summary).unwrap();
         let car = summary.result.state.car(0);
-        assert_eq!(records.best_lap_ms(&rules), car.best_lap_ms());
-        assert_eq!(records.best_time_trial_ms(&rules), car.finish_ms());
+        assert_eq!(records.best_lap(&rules).map(|it| it.ms), car.best_lap_ms());
+        assert_eq!(records.best_time_trial(&rules).map(|it| it.ms), car.finish_ms());
         let stored: Vec<_> = (records_file::read(&path).unwrap()[&track].iter())
             .map(|times| (times.physics(), times.lap_ms, times.time_trial_ms.get("1").copied()))
             .collect();
@@ -263,7 +327,10 @@ mod tests {
         let mut summary = Summary::new(bot_result(&standard, BotLevel::Hard));
         let records = enter(&Folders::within(folder.path()), &mut summary).unwrap();
         let has = |rules| {
-            let times = [records.best_lap_ms(rules), records.best_time_trial_ms(rules)];
+            let times = [
+                records.best_lap(rules).map(|it| it.ms),
+                records.best_time_trial(rules).map(|it| it.ms),
+            ];
             (times.map(|ms| ms.is_some()), records.ghost(rules).unwrap().is_some())
         };
         assert_eq!([has(&standard), has(&other)], [([true; 2], true), ([false; 2], false)]);

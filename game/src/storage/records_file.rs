@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::bail;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use slipframe_rules::CarModel;
 
 use super::files::{parse_table, read_table, write_toml};
 use super::physics::Physics;
@@ -14,8 +15,8 @@ const VERSION: i64 = 2;
 /// By the track's hash, so that an edited track starts afresh.
 pub type TimesByTrack = BTreeMap<String, Vec<Times>>;
 
-/// The best times that were set on one track under one version of the rules and one tuning.
-#[derive(Serialize, Deserialize)]
+/// The best times that were set on one track in one car, under one version of the rules and one tuning.
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Times {
     #[serde(default)]
@@ -23,19 +24,25 @@ pub struct Times {
     rules: u16,
     #[serde(serialize_with = "write_hash", deserialize_with = "read_hash")]
     tuning: u64,
+    #[serde(default)]
+    pub car: CarModel,
     pub lap_ms: Option<u32>,
+    /// Of a time trial, from a standing start. Medals go by it.
+    pub first_lap_ms: Option<u32>,
     /// By the number of laps.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub time_trial_ms: BTreeMap<String, u32>,
 }
 
 impl Times {
-    pub fn new(physics: Physics) -> Self {
+    pub fn new(physics: Physics, car: CarModel) -> Self {
         Self {
             name: String::new(),
             rules: physics.rules_version,
             tuning: physics.tuning_hash,
+            car,
             lap_ms: None,
+            first_lap_ms: None,
             time_trial_ms: BTreeMap::new(),
         }
     }
@@ -56,7 +63,7 @@ struct TimesV1 {
 
 impl From<TimesV1> for Times {
     fn from(TimesV1 { name, lap_ms, time_trial_ms }: TimesV1) -> Self {
-        Self { name, lap_ms, time_trial_ms, ..Self::new(Physics::FIRST_RELEASE) }
+        Self { name, lap_ms, time_trial_ms, ..Self::new(Physics::FIRST_RELEASE, CarModel::Coupe) }
     }
 }
 

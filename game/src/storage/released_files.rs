@@ -76,8 +76,8 @@ fn assert_all_is_whole(folders: &Folders) {
         RaceFrameRules::new(assert_tracks_are_whole(folders), Tuning::standard(), options).unwrap();
     let mut records = Records::new(folders);
     records.read().unwrap();
-    assert_eq!(records.best_lap_ms(&rules), Some(8989));
-    assert_eq!(records.best_time_trial_ms(&rules), Some(18509));
+    assert_eq!(records.best_lap(&rules).map(|it| it.ms), Some(8989));
+    assert_eq!(records.best_time_trial(&rules).map(|it| it.ms), Some(18509));
     let stored = &records_file::read(&folders.data.join("records.toml")).unwrap()[DOUGHNUT][0];
     assert_eq!((stored.name.as_str(), stored.physics()), ("Doughnut", Physics::FIRST_RELEASE));
 
@@ -102,7 +102,7 @@ fn they_open_whole_before_and_after_a_new_record() {
 
     let result = bot_result(&rules_for("oval", 1, false), BotLevel::Hard);
     let mut records = Records::new(&folders);
-    assert!(records.enter_lap(&result, result.state.car(0).best_lap_ms().unwrap()).unwrap());
+    assert!(records.enter_lap(&result, 0, result.state.car(0).best_lap_ms().unwrap()).unwrap());
     assert!(records.enter_time_trial(&result).unwrap());
     assert!(records_file().starts_with("version = 2"));
     assert_all_is_whole(&folders);

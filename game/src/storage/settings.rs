@@ -5,15 +5,28 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording};
+use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
+use slipframe_rules::{CarChoice, CarModel};
 
 use super::bindings::Bindings;
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
-use super::toml_update;
+use super::{garage, toml_update};
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
+const USUAL_SERVER: &str = "localhost";
+const USUAL_SECOND_NAME: &str = "Player 2";
+const USUAL_MUSIC: u32 = 60;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CameraMode {
+    /// North is up.
+    #[default]
+    Fixed,
+    Turning,
+}
 
 // A key that we do not know is a slip of the pen or a later release's: either way, saving would
 // lose it, so the file counts as broken.
@@ -37,6 +50,19 @@ pub struct Settings {
     /// Percent.
     pub volume: u32,
     pub fullscreen: bool,
+    // These too are left out until they are changed.
+    /// Percent of `volume`.
+    #[serde(skip_serializing_if = "is_usual_music")]
+    pub music: u32,
+    #[serde(deserialize_with = "read_camera", skip_serializing_if = "is_default")]
+    pub camera: CameraMode,
+    #[serde(with = "garage", skip_serializing_if = "is_default")]
+    pub car: CarChoice,
+    /// On the right of a split screen.
+    #[serde(skip_serializing_if = "is_usual_second_name")]
+    pub second_name: String,
+    #[serde(with = "garage", skip_serializing_if = "is_usual_second_car")]
+    pub second_car: CarChoice,
     pub left_keys: Bindings<KeyCode>,
     pub right_keys: Bindings<KeyCode>,
     pub gamepad: Bindings<GamepadButton>,
@@ -49,13 +75,18 @@ impl Default for Settings {
         Self {
             version: FormatVersion,
             name: "Player".to_owned(),
-            server: "localhost".to_owned(),
+            server: USUAL_SERVER.to_owned(),
             input_delay: InputDelay::Auto,
             play_apart: true,
             max_ping_ms: 200,
             hide_address: false,
             volume: 70,
             fullscreen: false,
+            music: USUAL_MUSIC,
+            camera: CameraMode::Fixed,
+            car: CarChoice::default(),
+            second_name: USUAL_SECOND_NAME.to_owned(),
+            second_car: CarChoice::new(CarModel::Coupe, 1),
             left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, ShiftLeft, KeyE, KeyR]),
             right_keys: Bindings::new([
                 ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Period, ShiftRight, Comma, Backspace,
@@ -77,11 +108,13 @@ impl Default for Settings {
 impl Settings {
     fn read(path: &Path) -> anyhow::Result<Self> {
         let mut settings: Self = parse_table(read_table(path)?)?;
-        ensure!(settings.volume <= 100, "`volume` goes from 0 to 100");
-        ensure!(
-            settings.name.chars().count() <= MAX_NAME_CHARACTERS,
-            "`name` has more than {MAX_NAME_CHARACTERS} characters"
-        );
+        for (key, percent) in [("volume", settings.volume), ("music", settings.music)] {
+            ensure!(percent <= 100, "`{key}` goes from 0 to 100");
+        }
+        for (key, name) in [("name", &settings.name), ("second_name", &settings.second_name)] {
+            let fits = name.chars().count() <= MAX_NAME_CHARACTERS;
+            ensure!(fits, "`{key}` has more than {MAX_NAME_CHARACTERS} characters");
+        }
         let defaults = Self::default();
         settings.left_keys.fill_from(defaults.left_keys);
         settings.right_keys.fill_from(defaults.right_keys);
@@ -94,6 +127,23 @@ impl Settings {
             "" => Self::default().name,
             name => name.to_owned(),
         }
+    }
+
+    pub fn second_player_name(&self) -> String {
+        Some(self.second_name.trim())
+            .filter(|name| !name.is_empty())
+            .unwrap_or(USUAL_SECOND_NAME)
+            .to_owned()
+    }
+
+    /// Whether the player has named one. If not, this machine is tried.
+    pub fn has_server(&self) -> bool {
+        !["", USUAL_SERVER].contains(&self.server.trim())
+    }
+
+    pub fn server_address(&self) -> anyhow::Result<ServerAddress> {
+        let server = if self.has_server() { &self.server } else { USUAL_SERVER };
+        server.parse().map_err(anyhow::Error::msg)
     }
 
     pub fn path(&self) -> PathChoice {
@@ -129,6 +179,30 @@ impl TryFrom<u32> for FormatVersion {
 impl From<FormatVersion> for u32 {
     fn from(_: FormatVersion) -> Self {
         1
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn is_usual_music(percent: &u32) -> bool {
+    *percent == USUAL_MUSIC
+}
+
+fn is_usual_second_name(name: &str) -> bool {
+    name == USUAL_SECOND_NAME
+}
+
+fn is_usual_second_car(car: &CarChoice) -> bool {
+    *car == Settings::default().second_car
+}
+
+fn read_camera<'de, D: Deserializer<'de>>(deserializer: D) -> Result<CameraMode, D::Error> {
+    match String::deserialize(deserializer)?.to_lowercase().as_str() {
+        "fixed" => Ok(CameraMode::Fixed),
+        "turning" => Ok(CameraMode::Turning),
+        _ => Err(D::Error::custom("use \"fixed\" or \"turning\"")),
     }
 }
 

@@ -12,7 +12,7 @@ use super::press::{MenuInput, Pointer, Press};
 use crate::sound::{Effect, Speaker};
 use crate::theme;
 
-const ROW_HEIGHT: f32 = 44.0;
+const ROW_HEIGHT: f32 = 38.0;
 const COMPACT_ROW_HEIGHT: f32 = 28.0;
 
 /// This frame's input, and what the screens have drawn so far.
@@ -98,7 +98,7 @@ impl Ui {
 
     /// The widgets added since the last call, one under another.
     pub fn rows(&mut self) -> Element {
-        let gap = if self.compact { 3.0 } else { 6.0 };
+        let gap = if self.compact { 3.0 } else { 5.0 };
         column().gap(gap).children(self.rows.drain(..))
     }
 
@@ -175,7 +175,7 @@ impl Ui {
             debug!("focus: {label:?}");
             self.announced = Some(label.to_owned());
         }
-        let size = if self.compact { 15.0 } else { 20.0 };
+        let size = if self.compact { 15.0 } else { 19.0 };
         Slot { index, focused, size }
     }
 
@@ -222,9 +222,14 @@ impl Ui {
 
     /// A button with a remark at its right end.
     pub fn button_with(&mut self, label: &str, remark: &str) -> bool {
+        self.button_showing(label, remark, row())
+    }
+
+    /// A button with a remark, and a picture after that.
+    pub fn button_showing(&mut self, label: &str, remark: &str, picture: Element) -> bool {
         let slot = self.slot(label);
         let remark = text(remark, slot.size - 4.0).color(slot.ink(theme::MUTED));
-        self.add_row(slot, slot.value(label), remark);
+        self.add_row(slot, slot.value(label), row().gap(4.0).child(remark).child(picture));
         self.accepted(slot)
     }
 
@@ -240,23 +245,29 @@ impl Ui {
     /// A row that only informs, and that the focus passes over.
     pub fn fact(&mut self, label: &str, value: &str) {
         let line = row().spread().height(ROW_HEIGHT).pad(16.0, 0.0);
-        self.rows.push(line.child(text(label, 20.0).muted()).child(heading(value, 20.0)));
+        self.rows.push(line.child(text(label, 19.0).muted()).child(heading(value, 19.0)));
     }
 
     /// A value between two arrows. Returns -1, 0 or 1: the way the player moved it.
     pub fn stepper(&mut self, label: &str, value: &str) -> i32 {
+        let (step, accepted) = self.dial(label, value);
+        step + i32::from(accepted)
+    }
+
+    /// Like [`Ui::stepper`], for a value to act on. Also returns whether the player pressed it.
+    pub fn dial(&mut self, label: &str, value: &str) -> (i32, bool) {
         let slot = self.slot(label);
         let arrow = |glyph, target| {
             let glyph = heading(glyph, slot.size + 6.0).color(slot.ink(theme::MUTED));
-            row().centered().width(slot.size * 1.5).target(target).child(glyph)
+            row().centered().width(slot.size * 1.3).target(target).child(glyph)
         };
-        let shown = row().centered().clip().width(slot.size * 8.5).child(slot.value(value));
+        let shown = row().centered().clip().width(slot.size * 10.2).child(slot.value(value));
         let control = row()
             .child(arrow("‹", Target::Less(slot.index)))
             .child(shown)
             .child(arrow("›", Target::More(slot.index)));
         self.add_labelled(slot, label, control);
-        self.stepped(slot) + i32::from(self.accepted(slot))
+        (self.stepped(slot), self.accepted(slot))
     }
 
     /// Steps through `options`, wrapping round. Returns whether `value` changed.

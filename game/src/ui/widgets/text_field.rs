@@ -23,6 +23,7 @@ impl Ui {
         let field =
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
         let frame = row().size(BOX_WIDTH, 32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
+        let frame = frame.style(|node| (node.flex_shrink, node.min_width) = (1.0, bevy::ui::px(0)));
         self.add_labelled(slot, label, frame.child(Element::showing(Content::Field(field)).grow()));
         if slot.focused && self.spelling {
             let help = "Up and down change the letter, right adds one, left removes one.";

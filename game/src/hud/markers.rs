@@ -1,0 +1,53 @@
+//! A name over the other car, or an arrow towards it when it is out of the picture.
+
+use bevy::prelude::*;
+
+use super::pictures::Pictures;
+use crate::scene::{CameraView, Poses};
+use crate::stage::{Audience, Stage};
+use crate::theme::{GLASS, INK};
+use crate::ui::{Element, column, heading, row};
+
+/// As a share of the picture's height.
+const TAG_OFFSET: f32 = 0.075;
+
+pub fn markers(
+    stage: &Stage,
+    poses: &Poses,
+    view: &CameraView,
+    pictures: &mut Pictures,
+) -> Element {
+    let (spectating, on_grid) =
+        (stage.audience == Audience::Spectator, stage.state().clock_ms() == 0);
+    let labelled = |seat: &usize| !stage.solo && (*seat != view.seat || spectating || on_grid);
+    let marker = |seat: usize| {
+        let [position, other] = [seat, 1 - seat].map(|seat| poses.cars[seat].pose.position);
+        if let Some(at) = view.project(position) {
+            let is_own = seat == view.seat && !spectating;
+            let name =
+                if is_own { heading("YOU", 20.0) } else { heading(&stage.names[seat], 13.0) };
+            // The tags of two cars that are side by side go to opposite sides.
+            let lower_by = view.towards(position).y - view.towards(other).y;
+            let below = position.distance(other) < 9.0 && lower_by > seat as f32 - 0.5;
+            let tag = row()
+                .pad(7.0, 1.0)
+                .round(6.0)
+                .fill(GLASS)
+                .child(name.color(stage.paint(seat).lighter(0.1)));
+            return column()
+                .cover()
+                .child(tag.pinned(at + Vec2::Y * if below { TAG_OFFSET } else { -TAG_OFFSET }));
+        }
+        let towards = view.towards(position);
+        let outward = towards / view.half_size();
+        let at = 0.5 + outward / (outward.abs() / vec2(0.45, 0.42)).max_element();
+        let arrow =
+            pictures.pointer().color(stage.paint(seat)).size(72.0, 72.0).turned(towards.to_angle());
+        let metres = position.distance(poses.cars[view.seat].pose.position);
+        column()
+            .cover()
+            .child(arrow.pinned(at))
+            .child(heading(format!("{metres:.0}"), 15.0).color(INK).pinned(at))
+    };
+    column().cover().children(stage.seats().filter(labelled).map(marker))
+}

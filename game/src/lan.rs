@@ -1,0 +1,113 @@
+//! Finding games on the same network, by multicast DNS.
+
+use std::collections::BTreeMap;
+use std::net::{IpAddr, Ipv4Addr};
+
+use anyhow::Context;
+use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
+use slipframe_netcode::{RoomCode, ServerAddress};
+
+use crate::storage::MAX_NAME_CHARACTERS;
+use crate::words;
+
+const SERVICE: &str = "_slipframe._tcp.local.";
+/// As many as the screen has room for.
+const MAX_GAMES: usize = 8;
+
+/// This machine's addresses as another would reach it, or else the one that only it can.
+pub fn own_addresses() -> Vec<IpAddr> {
+    let all =
+        if_addrs::get_if_addrs().unwrap_or_default().into_iter().map(|interface| interface.ip());
+    let outer: Vec<_> = all.filter(|ip| ip.is_ipv4() && !ip.is_loopback()).collect();
+    if outer.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { outer }
+}
+
+/// The daemon's thread outlives its handle unless it is told to stop.
+struct Daemon(ServiceDaemon);
+
+impl Drop for Daemon {
+    fn drop(&mut self) {
+        // An error means that it has stopped already. Stopping withdraws what it announced.
+        let _ = self.0.shutdown();
+    }
+}
+
+/// Announces a room for as long as it is kept.
+pub struct Advert {
+    _daemon: Daemon,
+}
+
+impl Advert {
+    pub fn start(host: &str, port: u16, code: &RoomCode) -> anyhow::Result<Self> {
+        let code = code.to_string();
+        let (machine, facts) =
+            (format!("slipframe-{code}.local."), [("name", host), ("room", &code)]);
+        let start = || {
+            let daemon = Daemon(ServiceDaemon::new()?);
+            let addresses = own_addresses();
+            daemon.0.register(ServiceInfo::new(
+                SERVICE,
+                &code,
+                &machine,
+                &addresses[..],
+                port,
+                &facts[..],
+            )?)?;
+            mdns_sd::Result::Ok(Self { _daemon: daemon })
+        };
+        start().context("This game will not be listed on the network")
+    }
+}
+
+#[derive(Clone)]
+pub struct NearbyGame {
+    pub host: String,
+    pub address: Ipv4Addr,
+    pub server: ServerAddress,
+    pub code: RoomCode,
+}
+
+impl NearbyGame {
+    fn of(service: &ResolvedService) -> Option<Self> {
+        let address =
+            service.get_addresses_v4().into_iter().min_by_key(|ip| (ip.is_loopback(), *ip))?;
+        Some(Self {
+            host: words::shortened(service.get_property_val_str("name")?, MAX_NAME_CHARACTERS),
+            address,
+            server: format!("{address}:{}", service.get_port()).parse().ok()?,
+            code: service.get_property_val_str("room")?.parse().ok()?,
+        })
+    }
+}
+
+/// Listens for rooms for as long as it is kept.
+pub struct Lookout {
+    _daemon: Daemon,
+    events: Receiver<ServiceEvent>,
+    games: BTreeMap<String, NearbyGame>,
+}
+
+impl Lookout {
+    pub fn start() -> anyhow::Result<Self> {
+        let start = || {
+            let daemon = Daemon(ServiceDaemon::new()?);
+            let events = daemon.0.browse(SERVICE)?;
+            mdns_sd::Result::Ok(Self { _daemon: daemon, events, games: BTreeMap::new() })
+        };
+        start().context("Cannot look for games on this network")
+    }
+
+    pub fn games(&mut self) -> impl Iterator<Item = &NearbyGame> {
+        for event in self.events.try_iter() {
+            match event {
+                ServiceEvent::ServiceResolved(service) if self.games.len() < MAX_GAMES => {
+                    let name = service.get_fullname().to_owned();
+                    self.games.extend(NearbyGame::of(&service).map(|game| (name, game)));
+                }
+                ServiceEvent::ServiceRemoved(_, name) => drop(self.games.remove(&name)),
+                _ => {}
+            }
+        }
+        self.games.values()
+    }
+}

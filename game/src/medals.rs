@@ -1,0 +1,128 @@
+//! Medals for the first lap of a time trial, set by the author's lap of each built-in track.
+
+use std::sync::OnceLock;
+
+use slipframe_netcode::Replay;
+use slipframe_rules::{RaceFrameRules, Track};
+
+macro_rules! author_laps {
+    ($($name:literal),*) => {
+        &[$(
+            ($name, include_bytes!(concat!("../../assets/authors/", $name, ".slip"))),
+            (
+                concat!($name, "-reversed"),
+                include_bytes!(concat!("../../assets/authors/", $name, "-reversed.slip")),
+            ),
+        )*]
+    };
+}
+
+const FILES: &[(&str, &[u8])] = author_laps![
+    "oval",
+    "meadow",
+    "harbour",
+    "knot",
+    "switchback",
+    "comet",
+    "orchard",
+    "runway",
+    "quarry",
+    "depot",
+    "glacier",
+    "trefoil"
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Medal {
+    Bronze,
+    Silver,
+    Gold,
+    Author,
+}
+
+impl Medal {
+    pub const ALL: [Self; 4] = [Self::Bronze, Self::Silver, Self::Gold, Self::Author];
+
+    /// Of the author's time. The first three are near the easy, the medium and the hard bot's.
+    fn percent(self) -> u32 {
+        [145, 125, 112, 100][self as usize]
+    }
+}
+
+pub struct AuthorLap {
+    pub replay: Replay<RaceFrameRules>,
+    time_ms: u32,
+}
+
+impl AuthorLap {
+    pub fn of(track: &Track) -> Option<&'static Self> {
+        static LAPS: [OnceLock<AuthorLap>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+        let is_it =
+            |name: &str| Track::built_in(name).is_some_and(|known| known.hash() == track.hash());
+        let index = FILES.iter().position(|(name, _)| is_it(name))?;
+        Some(LAPS[index].get_or_init(|| {
+            let replay =
+                Replay::<RaceFrameRules>::from_bytes(FILES[index].1).expect("a test reads it");
+            let time_ms = replay.states().find_map(|state| state.car(0).finish_ms());
+            Self { time_ms: time_ms.expect("a test finishes it"), replay }
+        }))
+    }
+
+    /// Builds every track and reads its lap, so that no frame has to.
+    pub fn read_all() {
+        for track in Track::built_in_names().filter_map(Track::built_in) {
+            Self::of(&track);
+        }
+    }
+
+    /// The time to equal or beat. All but the author's are whole tenths of a second.
+    pub fn time_ms(&self, medal: Medal) -> u32 {
+        match medal {
+            Medal::Author => self.time_ms,
+            _ => (self.time_ms * medal.percent() / 100).next_multiple_of(100),
+        }
+    }
+
+    pub fn medal_for(&self, lap_ms: u32) -> Option<Medal> {
+        Medal::ALL.into_iter().rfind(|medal| lap_ms <= self.time_ms(*medal))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_netcode::racing::time_trial::{empty_seat, is_time_trial};
+    use slipframe_rules::{Bot, BotLevel, CarChoice, CarModel};
+
+    use super::*;
+    use crate::fixtures::rules_for;
+
+    fn bot_lap_ms(name: &str, model: CarModel, level: BotLevel) -> u32 {
+        let rules = rules_for(name, 1, false).with_cars([CarChoice::new(model, 0); 2]);
+        let (mut bot, mut state) = (Bot::new(&rules, 0, level, 0), rules.initial_state());
+        while !state.is_over() {
+            state = rules.advance_one_frame(&state, [bot.drive(&state), empty_seat(&state)]);
+        }
+        state.car(0).finish_ms().unwrap()
+    }
+
+    #[test]
+    fn every_author_lap_verifies_and_clearly_beats_the_hard_bot_in_any_car() {
+        for name in Track::built_in_names() {
+            let track = Track::built_in(name).unwrap();
+            let lap = AuthorLap::of(&track).unwrap();
+            let (result, rules) = (lap.replay.verify().unwrap(), lap.replay.game());
+            assert!(result.verified && rules.has_standard_tuning() && is_time_trial(&lap.replay));
+            assert_eq!((rules.track().hash(), rules.options().laps), (track.hash(), 1), "{name}");
+            assert_eq!(result.state.car(0).finish_ms(), Some(lap.time_ms(Medal::Author)));
+            for model in CarModel::ALL {
+                let bot_ms = bot_lap_ms(name, *model, BotLevel::Hard);
+                assert!(lap.time_ms * 100 <= bot_ms * 97, "{name}: the {model} takes {bot_ms}");
+            }
+            let medium_ms = bot_lap_ms(name, CarModel::Coupe, BotLevel::Medium);
+            assert!(
+                matches!(lap.medal_for(medium_ms), Some(Medal::Bronze | Medal::Silver)),
+                "{name}"
+            );
+        }
+    }
+}

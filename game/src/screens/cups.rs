@@ -1,0 +1,89 @@
+//! The three cups, and the trophies that the player has won in them.
+
+use bevy::prelude::*;
+use slipframe_rules::BotLevel;
+
+use super::pages::{WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
+use super::series::grade;
+use super::setup::Setup;
+use crate::hud::Pictures;
+use crate::navigation::{Navigator, Screen};
+use crate::series::{Cup, Format};
+use crate::session::offline::Mode;
+use crate::storage::{Progress, Rival};
+use crate::theme::GOOD;
+use crate::ui::{Element, Ui, column, panel, row, text};
+
+const RIVALS: [Mode; 4] = [
+    Mode::Bot(BotLevel::Easy),
+    Mode::Bot(BotLevel::Medium),
+    Mode::Bot(BotLevel::Hard),
+    Mode::SplitScreen,
+];
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Cups, cups_screen));
+}
+
+fn name(rival: Rival) -> String {
+    ["Easy bot", "Medium bot", "Hard bot", "Split screen", "Online"][rival as usize].to_owned()
+}
+
+fn cups_screen(
+    mut ui: ResMut<Ui>,
+    mut navigator: Navigator,
+    mut pictures: Pictures,
+    mut chosen: Local<usize>,
+    progress: Res<Progress>,
+) {
+    ui.page_keeping_focus("cups");
+    let rival = |index: usize| RIVALS[index].rival().expect("each is a rival");
+    ui.choice("Against", &mut *chosen, &[0, 1, 2, 3], |index| name(rival(index)));
+    let top = ui.rows().width(410.0);
+    let cups = Cup::ALL.map(|cup| {
+        let state = match progress.rounds(cup, rival(*chosen)).len() {
+            0 => String::new(),
+            raced => format!("race {} of {}", raced + 1, Cup::RACES),
+        };
+        if ui.button_with(&cup.name(), &state) {
+            let mut setup = Setup::new(RIVALS[*chosen]);
+            setup.plan.format = Format::Cup(cup);
+            navigator.open_with(Screen::RaceSetup, setup);
+        }
+        column().grow().gap(6.0).child(ui.rows()).child(shelf(
+            cup,
+            &progress.beaten(cup),
+            &mut pictures,
+        ))
+    });
+    if ui.back("Back") {
+        navigator.back();
+    }
+    let advice = remark(
+        "The most wins take the cup, and the margins break a tie. Online, the host picks a cup in the lobby.",
+    );
+    let foot = row().gap(18.0).child(ui.rows().width(410.0)).child(advice.grow());
+    show_dialog(
+        &mut ui,
+        panel("Cups").width(WIDE_PAGE).child(top).child(columns(cups)).child(foot),
+    );
+}
+
+fn shelf(cup: Cup, beaten: &[Rival], pictures: &mut Pictures) -> Element {
+    let maps = cup.tracks().map(|track| {
+        column()
+            .centered()
+            .child(pictures.map(&track, 80.0))
+            .child(text(track.name(), 14.0).muted())
+    });
+    let won = match beaten.iter().copied().map(name).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => text("Not won yet", 16.0).muted(),
+        names => text(format!("Won: {names}"), 16.0).color(GOOD),
+    };
+    let trophy = pictures.trophy(beaten.iter().copied().map(grade).max(), 160.0);
+    inset()
+        .gap(10.0)
+        .child(row().centered().child(trophy))
+        .child(won.wrap().centered().height(40.0))
+        .child(row().spread().children(maps))
+}

@@ -1,0 +1,182 @@
+//! Setting up a race, a series or a time trial on this machine.
+
+use bevy::prelude::*;
+use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules};
+
+use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
+use super::race_picker::RacePicker;
+use super::records::{held_medal, medal_times};
+use super::{garage, series};
+use crate::medals::{AuthorLap, Medal};
+use crate::navigation::{Navigator, OnClose, Screen, remove};
+use crate::notices::Notices;
+use crate::series::{Plan, Series};
+use crate::session::ghost::GhostChoice;
+use crate::session::offline::{Mode, Offline};
+use crate::session::setup::{on_track, time_trial};
+use crate::storage::{MAX_NAME_CHARACTERS, Progress, Settings};
+use crate::ui::{Ui, column, panel};
+use crate::words;
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::RaceSetup, setup_screen))
+        .add_systems(OnClose(Screen::RaceSetup), remove::<Setup>);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ghost {
+    OwnBest,
+    Medal(Medal),
+    Nobody,
+}
+
+#[derive(Resource)]
+pub(super) struct Setup {
+    mode: Mode,
+    pub plan: Plan,
+    ghost: Ghost,
+}
+
+impl Setup {
+    pub fn new(mode: Mode) -> Self {
+        Self { mode, plan: Plan::default(), ghost: Ghost::OwnBest }
+    }
+
+    /// With the rounds of a cup that is under way.
+    fn series(&self, progress: &Progress) -> Series {
+        let saved =
+            self.plan.cup().zip(self.mode.rival()).map(|(cup, rival)| progress.rounds(cup, rival));
+        Series { plan: self.plan, rounds: saved.unwrap_or_default().to_vec() }
+    }
+
+    fn rules(
+        &self,
+        chosen: &RaceFrameRules,
+        series: &Series,
+        settings: &Settings,
+    ) -> RaceFrameRules {
+        let other = match self.mode {
+            Mode::Bot(BotLevel::Easy) => CarChoice::new(CarModel::Truck, 1),
+            Mode::Bot(BotLevel::Medium) => CarChoice::new(CarModel::Speedster, 1),
+            Mode::Bot(_) => CarChoice::new(CarModel::Formula, 1),
+            Mode::SplitScreen => settings.second_car,
+            Mode::TimeTrial | Mode::Lesson => {
+                // A medal's ghost drives one lap.
+                let laps =
+                    if matches!(self.ghost, Ghost::Medal(_)) { 1 } else { chosen.options().laps };
+                return time_trial(chosen.track(), laps, settings.car);
+            }
+        };
+        let track = series.cup_track().unwrap_or_else(|| chosen.track().clone());
+        on_track(chosen, track).with_cars([settings.car, other])
+    }
+
+    fn start(&self, chosen: &RaceFrameRules, series: Series, settings: &Settings) -> Offline {
+        let mut offline =
+            Offline::new(self.mode, self.rules(chosen, &series, settings), settings.player_name());
+        if self.mode == Mode::SplitScreen {
+            offline.names[1] = settings.second_player_name();
+        }
+        offline.series = series;
+        offline.ghost_choice = match self.ghost {
+            Ghost::OwnBest => GhostChoice::OwnBest,
+            Ghost::Medal(medal) => GhostChoice::Medal(medal),
+            Ghost::Nobody => GhostChoice::Nobody,
+        };
+        offline
+    }
+
+    /// Adds the row, and returns a word on the ghost.
+    fn ghost_row(&mut self, ui: &mut Ui, rules: &RaceFrameRules, picker: &RacePicker) -> String {
+        let medals =
+            AuthorLap::of(rules.track()).into_iter().flat_map(|_| Medal::ALL.map(Ghost::Medal));
+        let ghosts: Vec<_> =
+            [Ghost::OwnBest].into_iter().chain(medals).chain([Ghost::Nobody]).collect();
+        if !ghosts.contains(&self.ghost) {
+            self.ghost = Ghost::OwnBest;
+        }
+        ui.choice("Ghost", &mut self.ghost, &ghosts, |ghost| match ghost {
+            Ghost::OwnBest => "Your best".to_owned(),
+            Ghost::Medal(medal) => format!("{medal:?} medal"),
+            Ghost::Nobody => "None".to_owned(),
+        });
+        match (self.ghost, picker.records.best_time_trial(rules)) {
+            (Ghost::Medal(_), _) => "Against a medal's ghost, the trial is one lap.".to_owned(),
+            (Ghost::Nobody, _) => "To race any replay's ghost, watch it and press G.".to_owned(),
+            (_, Some(best)) => {
+                format!("Your ghost does this in {}, in the {}.", words::time(best.ms), best.car)
+            }
+            (_, None) => "Finish once, and your run becomes the ghost to beat.".to_owned(),
+        }
+    }
+}
+
+fn setup_screen(
+    mut setup: ResMut<Setup>,
+    mut ui: ResMut<Ui>,
+    mut navigator: Navigator,
+    mut notices: ResMut<Notices>,
+    mut picker: RacePicker,
+    mut settings: ResMut<Settings>,
+    progress: Res<Progress>,
+) {
+    ui.page("setup");
+    let (chosen, series) = (picker.choice.rules.clone(), setup.series(&progress));
+    let (rules, is_trial) =
+        (setup.rules(&chosen, &series, &settings), setup.mode == Mode::TimeTrial);
+    if !series.rounds.is_empty() {
+        let [own, other] = series.wins();
+        if ui.button_with(
+            "Continue",
+            &format!("race {}, at {own} : {other}", series.rounds.len() + 1),
+        ) {
+            navigator
+                .open_with(Screen::OfflineRace, setup.start(&chosen, series.clone(), &settings));
+        }
+    }
+    if ui.button(if series.rounds.is_empty() { "Start" } else { "Start again" }) {
+        navigator.open_with(
+            Screen::OfflineRace,
+            setup.start(&chosen, Series::new(setup.plan), &settings),
+        );
+    }
+    if !is_trial {
+        series::plan_rows(&mut ui, &mut setup.plan);
+    }
+    picker.rows(&mut ui, &chosen, &series, !is_trial, &mut notices);
+    let (title, advice) = match &mut setup.mode {
+        Mode::Bot(level) => {
+            ui.choice("Bot", level, &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard], |level| {
+                format!("{level:?}")
+            });
+            (
+                "Race a bot",
+                "Drift through corners and follow closely to charge your boost.".to_owned(),
+            )
+        }
+        Mode::SplitScreen => (
+            "Split screen",
+            "Left: the left keys or the first gamepad. Right: the right keys or the second."
+                .to_owned(),
+        ),
+        Mode::TimeTrial | Mode::Lesson => ("Time trial", setup.ghost_row(&mut ui, &rules, &picker)),
+    };
+    let held = held_medal(&picker.records, &rules);
+    let medals = medal_times(rules.track(), held, &mut picker.pictures).filter(|_| is_trial);
+    let left = ui.rows().width(COLUMN_WIDTH).child(remark(advice).pad(2.0, 6.0));
+    let left = left.children(medals.map(|medals| inset().child(medals)));
+
+    let is_split = setup.mode == Mode::SplitScreen;
+    garage::car_rows(&mut ui, &mut settings.car, if is_split { "left" } else { "" });
+    if is_split {
+        ui.field("Right name", &mut settings.second_name, MAX_NAME_CHARACTERS);
+        garage::car_rows(&mut ui, &mut settings.second_car, "right");
+    }
+    ui.add(garage::showroom(&rules.cars()[setup.mode.drivers()], &mut picker.pictures));
+    if ui.back("Back") {
+        navigator.back();
+    }
+    let right = column().width(COLUMN_WIDTH).child(ui.rows());
+    let body = columns([left, picker.preview(&rules), right]);
+    show_dialog(&mut ui, panel(title).width(WIDE_PAGE).child(body).child(picker.where_tracks_go()));
+}

@@ -1,0 +1,123 @@
+//! An online room with nobody else in it yet, or no server to hold it.
+
+use bevy::clipboard::Clipboard;
+use bevy::prelude::*;
+use slipframe_netcode::{Meeting, Phase};
+use slipframe_signaling::DEFAULT_PORT;
+
+use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};
+use crate::hud::{MARGIN, card};
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::session::offline::{Mode, Offline};
+use crate::session::online::{Online, RoomPlan};
+use crate::session::setup;
+use crate::theme::ACCENT;
+use crate::ui::{Element, Ui, heading, panel, text};
+use crate::{invitation, lan, words};
+
+/// What the other player could type as the server. There is at least one.
+pub(super) fn addresses_to_give(plan: &RoomPlan) -> Vec<String> {
+    let Some(port) = plan.lan_port() else { return vec![plan.server.to_string()] };
+    let port = if port == DEFAULT_PORT { String::new() } else { format!(":{port}") };
+    lan::own_addresses().iter().take(3).map(|ip| format!("{ip}{port}")).collect()
+}
+
+fn waited(online: &Online) -> String {
+    let seconds = online.since.elapsed().as_secs();
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
+fn plaque(label: &str, value: Element) -> Element {
+    inset().centered().gap(0.0).child(text(label, 14.0).muted()).child(value.wrap().centered())
+}
+
+/// Returns whether the player leaves.
+pub(super) fn page(
+    ui: &mut Ui,
+    navigator: &mut Navigator,
+    online: &Online,
+    addresses: &[String],
+    clipboard: &mut Clipboard,
+    notices: &mut Notices,
+) -> bool {
+    ui.page("waiting");
+    let (plan, phase) = (&online.plan, online.snapshot.phase);
+    let page = match (phase, &plan.meeting) {
+        (Phase::Waiting, Meeting::Room(code)) => {
+            let code = code.to_string();
+            for (what, words) in
+                [("invitation", invitation::write(&addresses[0], &code)), ("code", code.clone())]
+            {
+                if ui.button(&format!("Copy the {what}"))
+                    && notices.or_report(clipboard.set_text(words)).is_some()
+                {
+                    notices.tell(&format!("The {what} is on the clipboard."));
+                }
+            }
+            let size = if code.len() > 8 { 26.0 } else { 60.0 };
+            let advice = match plan.lan_port() {
+                Some(_) => "On this network, they will find you listed under Race online.",
+                None => "Send them the invitation, to paste under Race online, Join by code.",
+            };
+            panel("Waiting for a friend")
+                .child(paragraph(advice))
+                .child(plaque("ROOM CODE", heading(code, size).color(ACCENT)))
+                .child(plaque("SERVER", heading(addresses.join(" or "), 22.0)))
+        }
+        (Phase::Waiting, _) => panel("Looking for a rival")
+            .child(paragraph(
+                "The next player to ask for a quick match on this server will join you.",
+            ))
+            .child(plaque("WAITING FOR", heading(waited(online), 44.0))),
+        _ => panel("Connecting…").child(match online.snapshot.transfer {
+            Some(transfer) => paragraph(words::transfer(transfer)),
+            None => remark(format!("Through {}", plan.server)),
+        }),
+    };
+    if phase == Phase::Waiting && ui.button_with("Drive meanwhile", "until someone comes") {
+        let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
+        navigator.open_with(
+            Screen::OfflineRace,
+            Offline::new(Mode::TimeTrial, rules, plan.settings.name.clone()),
+        );
+    }
+    let leave = ui.back("Cancel");
+    let page = page.width(MENU_WIDTH).child(ui.rows());
+    show_menu(ui, page);
+    leave
+}
+
+/// Over a race that passes the time.
+pub(super) fn show_wait(ui: &mut Ui, online: &Online) {
+    let words = text(format!("Waiting for a rival  {}", waited(online)), 15.0);
+    ui.show(card().child(words).corner(-MARGIN, 170.0));
+}
+
+/// Returns whether the player leaves.
+pub(super) fn no_server_page(
+    ui: &mut Ui,
+    online: &mut Online,
+    process: &Process,
+    notices: &mut Notices,
+) -> bool {
+    ui.page("problem");
+    if ui.button_with("Host on this network", "needs no server")
+        && let Some(plan) = notices.or_report(online.plan.clone().hosted_here())
+    {
+        *online = Online::start(plan, process);
+    }
+    if ui.button_with("Try again", "if you have started a server here") {
+        *online = online.try_again(process);
+    }
+    let leave = ui.back("Back");
+    let advice = paragraph(
+        "On one network you need none: host here, and your friend will see your game in a list.\n\n\
+         Over the internet, paste a friend's invitation under Join by code, or type a server's \
+         address under Race online. One of you can run slipframe-signaling to be that server.",
+    );
+    let page = panel("No server is set").width(MENU_WIDTH + 60.0).child(advice).child(ui.rows());
+    show_dialog(ui, page);
+    leave
+}

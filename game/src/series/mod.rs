@@ -1,0 +1,11 @@
+//! Several races that count together: a cup, or the best of some number. No Bevy, files or network.
+
+mod cup;
+mod note;
+mod plan;
+mod standings;
+
+pub use cup::Cup;
+pub use note::{Note, PHRASES};
+pub use plan::{Format, Plan, Rotation, step_track};
+pub use standings::{Round, Series};

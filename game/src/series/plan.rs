@@ -1,0 +1,74 @@
+//! What a series is played for, and how its tracks are chosen.
+
+use serde::{Deserialize, Serialize};
+use slipframe_rules::Track;
+
+use super::cup::Cup;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    pub format: Format,
+    /// A cup has its own tracks instead.
+    pub rotation: Rotation,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Format {
+    /// Race after race, for as long as the players like.
+    #[default]
+    Open,
+    BestOf(u8),
+    Cup(Cup),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Rotation {
+    #[default]
+    Same,
+    Next,
+    Random,
+    LoserPicks,
+}
+
+impl Plan {
+    pub fn cup(self) -> Option<Cup> {
+        if let Format::Cup(cup) = self.format { Some(cup) } else { None }
+    }
+}
+
+impl Format {
+    pub const ALL: [Self; 8] = [
+        Self::Open,
+        Self::BestOf(3),
+        Self::BestOf(5),
+        Self::BestOf(7),
+        Self::BestOf(9),
+        Self::Cup(Cup::Sunrise),
+        Self::Cup(Cup::Coast),
+        Self::Cup(Cup::Summit),
+    ];
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Open => "Single races".to_owned(),
+            Self::BestOf(races) => format!("Best of {races}"),
+            Self::Cup(cup) => cup.name(),
+        }
+    }
+}
+
+impl Rotation {
+    pub const ALL: [Self; 4] = [Self::Same, Self::Next, Self::Random, Self::LoserPicks];
+
+    pub fn name(self) -> String {
+        ["Same track", "Next track", "Random track", "Loser picks"][self as usize].to_owned()
+    }
+}
+
+/// The built-in track so many places from `track`. A player's own lies just before the first.
+pub fn step_track(track: &Track, step: i32) -> Track {
+    let all: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
+    let at = all.iter().position(|known| known.hash() == track.hash());
+    let at = at.map_or(-i32::from(step > 0), |at| at as i32);
+    all[(at + step).rem_euclid(all.len() as i32) as usize].clone()
+}

@@ -1,0 +1,146 @@
+//! Who has won which race of a series, and what comes next.
+
+use serde::{Deserialize, Serialize};
+use slipframe_rules::{RaceState, Track};
+
+use super::cup::Cup;
+use super::plan::{Format, Plan, Rotation, step_track};
+
+/// What a car that does not finish loses by: as long as the rules would have waited for it.
+const UNFINISHED_MARGIN_MS: u32 = 20_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Round {
+    pub track: String,
+    /// A seat, or none for a dead heat.
+    pub winner: Option<usize>,
+    pub margin_ms: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Series {
+    pub plan: Plan,
+    pub rounds: Vec<Round>,
+}
+
+impl Series {
+    pub fn new(plan: Plan) -> Self {
+        Self { plan, rounds: Vec::new() }
+    }
+
+    /// Counts a race that has a result. One that is not on a cup's next track is no part of the cup.
+    pub fn count(&mut self, track: &Track, winner: Option<usize>, end: &RaceState) {
+        self.begin_again_if_over();
+        if self.cup_track().is_none_or(|due| due.hash() == track.hash()) {
+            let finishes = end.car(0).finish_ms().zip(end.car(1).finish_ms());
+            let margin_ms =
+                finishes.map_or(UNFINISHED_MARGIN_MS, |(one, other)| one.abs_diff(other));
+            self.rounds.push(Round { track: track.name().to_owned(), winner, margin_ms });
+        }
+    }
+
+    pub fn begin_again_if_over(&mut self) {
+        if self.is_over() {
+            self.rounds.clear();
+        }
+    }
+
+    fn won_by(&self, seat: usize) -> impl Iterator<Item = &Round> {
+        self.rounds.iter().filter(move |round| round.winner == Some(seat))
+    }
+
+    pub fn wins(&self) -> [u32; 2] {
+        [0, 1].map(|seat| self.won_by(seat).count() as u32)
+    }
+
+    pub fn is_over(&self) -> bool {
+        match self.plan.format {
+            Format::Open => false,
+            Format::BestOf(races) => self.wins().iter().any(|wins| *wins > u32::from(races / 2)),
+            Format::Cup(_) => self.rounds.len() >= Cup::RACES,
+        }
+    }
+
+    /// Once it is over: by wins, and then by the sum of the winning margins.
+    pub fn champion(&self) -> Option<usize> {
+        let merit = |seat: usize| {
+            let margins = self.won_by(seat).map(|round| u64::from(round.margin_ms));
+            (self.wins()[seat], margins.sum::<u64>())
+        };
+        (0..2).find(|seat| self.is_over() && merit(*seat) > merit(1 - seat))
+    }
+
+    pub fn cup_track(&self) -> Option<Track> {
+        Some(self.plan.cup()?.tracks()[self.rounds.len() % Cup::RACES].clone())
+    }
+
+    /// The track after `last`, unless a player is to pick it. `luck` is any random number.
+    pub fn next_track(&self, last: &Track, luck: u16) -> Track {
+        let others = Track::built_in_names().count() as i32 - 1;
+        self.cup_track().unwrap_or_else(|| match self.plan.rotation {
+            Rotation::Same | Rotation::LoserPicks => last.clone(),
+            Rotation::Next => step_track(last, 1),
+            Rotation::Random => step_track(last, 1 + i32::from(luck) % others),
+        })
+    }
+
+    /// The seat that picks the next track, for having lost the last race.
+    pub fn picker(&self) -> Option<usize> {
+        let applies = self.plan.rotation == Rotation::LoserPicks && self.plan.cup().is_none();
+        self.rounds.last()?.winner.filter(|_| applies).map(|winner| 1 - winner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::rules_for;
+
+    fn played(format: Format, rotation: Rotation, results: &[(usize, u32)]) -> Series {
+        let round =
+            |&(seat, margin_ms)| Round { track: String::new(), winner: Some(seat), margin_ms };
+        Series { plan: Plan { format, rotation }, rounds: results.iter().map(round).collect() }
+    }
+
+    #[test]
+    fn a_best_of_ends_at_a_majority_and_a_cup_runs_to_its_last_race() {
+        let (cup, three) = (Format::Cup(Cup::Coast), Format::BestOf(3));
+        for (format, results, is_over, champion) in [
+            (three, &[(0, 9), (1, 9)][..], false, None),
+            (three, &[(1, 9), (1, 9)], true, Some(1)),
+            (cup, &[(0, 9), (0, 9), (0, 9)], false, None),
+            (cup, &[(0, 1), (0, 1), (0, 1), (1, 900)], true, Some(0)),
+            (cup, &[(0, 5), (1, 2), (0, 5), (1, 9)], true, Some(1)),
+            (cup, &[(0, 5), (1, 5), (0, 5), (1, 5)], true, None),
+        ] {
+            let series = played(format, Rotation::Same, results);
+            assert_eq!((series.is_over(), series.champion()), (is_over, champion), "{results:?}");
+        }
+    }
+
+    #[test]
+    fn only_its_own_next_track_counts_for_a_cup() {
+        let mut series = played(Format::Cup(Cup::Sunrise), Rotation::Same, &[(0, 1)]);
+        for name in ["oval", "meadow"] {
+            let rules = rules_for(name, 1, false);
+            series.count(rules.track(), Some(1), &rules.initial_state());
+        }
+        assert_eq!((series.wins(), series.cup_track().unwrap().name()), ([1, 1], "Orchard"));
+    }
+
+    #[test]
+    fn each_rotation_gives_its_track() {
+        let oval = Track::built_in("oval").unwrap();
+        let series = |rotation| played(Format::Open, rotation, &[(0, 1)]);
+        let next = |rotation, luck| series(rotation).next_track(&oval, luck).name().to_owned();
+        assert_eq!([next(Rotation::Same, 5), next(Rotation::Next, 5)], ["Oval", "Meadow"]);
+        let drawn: std::collections::BTreeSet<_> =
+            (0..99).map(|luck| next(Rotation::Random, luck)).collect();
+        assert!(drawn.len() == 23 && !drawn.contains("Oval"));
+        assert_eq!(
+            [Rotation::LoserPicks, Rotation::Next].map(|it| series(it).picker()),
+            [Some(1), None]
+        );
+    }
+}

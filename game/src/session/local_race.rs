@@ -1,0 +1,198 @@
+//! One race on this machine, played at the pace of the window's clock.
+
+use bevy::prelude::*;
+use slipframe_netcode::racing::time_trial::empty_seat;
+use slipframe_netcode::{Game, LocalRace, Recording};
+use slipframe_rules::{
+    Bot, BotLevel, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState,
+};
+
+use super::ghost::{Ghost, checkpoints, passed_at_ms};
+use super::lesson::Lesson;
+use super::summary::Summary;
+use crate::background::Job;
+use crate::controls::{Controls, InputQueue};
+use crate::motion::{Clip, FRAME_S};
+use crate::stage::{RunId, Trial};
+use crate::storage::Rival;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Bot(BotLevel),
+    TimeTrial,
+    SplitScreen,
+    Lesson,
+}
+
+impl Mode {
+    pub fn rival(self) -> Option<Rival> {
+        match self {
+            Self::Bot(BotLevel::Easy) => Some(Rival::Easy),
+            Self::Bot(BotLevel::Medium) => Some(Rival::Medium),
+            Self::Bot(_) => Some(Rival::Hard),
+            Self::SplitScreen => Some(Rival::Split),
+            Self::TimeTrial | Self::Lesson => None,
+        }
+    }
+
+    /// The seats that people drive.
+    pub fn drivers(self) -> std::ops::Range<usize> {
+        0..if self == Self::SplitScreen { 2 } else { 1 }
+    }
+}
+
+pub(super) struct CurrentRace {
+    pub run: RunId,
+    pub rules: RaceFrameRules,
+    pub states: [RaceState; 2],
+    pub trial: Trial,
+    pub lesson: Option<Lesson>,
+    mode: Mode,
+    /// Taken when the race is over.
+    race: Option<LocalRace<RaceFrameRules>>,
+    /// The moment to draw. The frame that it lies in has not been played yet.
+    now: f64,
+    /// Each seat's moves that no frame has read yet.
+    queues: [InputQueue; 2],
+    /// It plans its line during the countdown.
+    bot: Option<Job<Bot>>,
+}
+
+impl Drop for CurrentRace {
+    fn drop(&mut self) {
+        // Closes the replay of a race that is left half way.
+        self.race.take().map(LocalRace::finish);
+    }
+}
+
+impl CurrentRace {
+    pub fn new(
+        mode: Mode,
+        rules: RaceFrameRules,
+        names: [String; 2],
+        recording: &Recording,
+    ) -> Self {
+        let level = match mode {
+            Mode::Bot(level) => Some(level),
+            Mode::Lesson => Some(BotLevel::Easy),
+            Mode::TimeTrial | Mode::SplitScreen => None,
+        };
+        let planned = rules.clone();
+        Self {
+            run: RunId::fresh(),
+            race: Some(LocalRace::new(rules.clone(), names, recording)),
+            states: [rules.initial_state(); 2],
+            trial: Trial::default(),
+            lesson: (mode == Mode::Lesson).then(Lesson::default),
+            now: 0.0,
+            queues: default(),
+            bot: level
+                .map(|level| Job::start(move || Bot::new(&planned, 1, level, rand::random()))),
+            mode,
+            rules,
+        }
+    }
+
+    pub fn is_under_way(&self) -> bool {
+        self.now > 0.0
+    }
+
+    fn green_frame(&self) -> f64 {
+        self.rules.initial_state().countdown_frames().into()
+    }
+
+    pub fn frames_since_green(&self) -> f64 {
+        self.now - self.green_frame()
+    }
+
+    pub fn skip_to_last_second(&mut self) {
+        self.now = (self.green_frame() - f64::from(FRAMES_PER_SECOND)).max(0.0);
+    }
+
+    /// Ends it. An undecided attempt leaves no replay.
+    pub fn discard(mut self) {
+        let given_up = self.race.take_if(|race| !self.rules.is_decided(race.state()));
+        if let Some(path) = given_up.and_then(|race| race.finish().replay_path)
+            && let Err(error) = std::fs::remove_file(&path)
+        {
+            warn!("Could not delete {}: {error}", path.display());
+        }
+    }
+
+    fn listen(&mut self, controls: &Controls) {
+        if self.mode == Mode::SplitScreen {
+            for (queue, moves) in self.queues.iter_mut().zip(&controls.shared) {
+                queue.extend(moves.inputs());
+            }
+        } else {
+            self.queues[0].extend(controls.alone.inputs());
+        }
+    }
+
+    fn inputs(&self, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
+        let [own, other] = queues.each_mut().map(InputQueue::deal);
+        [own, if self.mode == Mode::TimeTrial { empty_seat(&self.states[1]) } else { other }]
+    }
+
+    /// Plays the frame that is under way, if the clock has passed its end.
+    fn play_due_frame(
+        &mut self,
+        race: &mut LocalRace<RaceFrameRules>,
+        ghost: Option<&Ghost>,
+    ) -> bool {
+        if f64::from(race.frame() + 1) >= self.now || race.is_over() {
+            return false;
+        }
+        let mut queues = std::mem::take(&mut self.queues);
+        race.advance(self.inputs(&mut queues));
+        let state = *race.state();
+        (self.queues, self.states) = (queues, [self.states[1], state]);
+        if let Some(bot) = self.bot.as_mut().and_then(Job::ready) {
+            let input = bot.drive(&state);
+            self.queues[1].push(if self.lesson.is_some() {
+                Lesson::coach(input, &state)
+            } else {
+                input
+            });
+        }
+        if let Some(lesson) = &mut self.lesson {
+            lesson.watch(&state);
+        }
+        let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
+        if let Some(ghost_ms) =
+            ghost.filter(|_| reached > before).and_then(|it| it.checkpoint_ms(reached))
+        {
+            let gap_ms = i64::from(passed_at_ms(&state, 0)) - i64::from(ghost_ms);
+            debug!("behind the ghost by {gap_ms} ms");
+            self.trial.pass_checkpoint(before % state.car(0).sector_times_ms().len(), gap_ms);
+        }
+        true
+    }
+
+    /// Catches up with the clock, however slowly the window draws.
+    pub fn advance(
+        &mut self,
+        elapsed_s: f32,
+        controls: &Controls,
+        ghost: Option<&Ghost>,
+    ) -> Option<Summary> {
+        let mut race = self.race.take()?;
+        self.now += f64::from(elapsed_s / FRAME_S);
+        // The frame that has been on the screen ends as it was shown, before the new moves count.
+        self.play_due_frame(&mut race, ghost);
+        self.listen(controls);
+        while self.play_due_frame(&mut race, ghost) {}
+        if race.is_over() {
+            return Some(Summary::new(race.finish()));
+        }
+        self.race = Some(race);
+        None
+    }
+
+    /// Ends with the frame that is under way, as the newest moves would have it.
+    pub fn clip(&self) -> Clip {
+        let inputs = self.inputs(&mut self.queues.clone());
+        let [before, newest] = self.states;
+        Clip::new([before, newest, self.rules.advance_one_frame(&newest, inputs)], self.now, 0.0)
+    }
+}
