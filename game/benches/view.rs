@@ -59,7 +59,8 @@ fn main() -> anyhow::Result<()> {
 fn smoothing() -> anyhow::Result<()> {
     for rtt_ms in [150, 250] {
         let mut jumps = Jumps::default();
-        for track in Track::built_in_names().filter_map(Track::built_in) {
+        let forwards = Track::built_in_names().filter(|name| !name.ends_with("reversed"));
+        for track in forwards.filter_map(Track::built_in) {
             let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())?;
             (0..3).for_each(|seed| measure::jumps(&rules, rtt_ms, seed, &mut jumps));
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use anyhow::Context;
+use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
 use slipframe_netcode::{RoomCode, ServerAddress};
 
@@ -102,7 +103,9 @@ impl Lookout {
             match event {
                 ServiceEvent::ServiceResolved(service) if self.games.len() < MAX_GAMES => {
                     let name = service.get_fullname().to_owned();
-                    self.games.extend(NearbyGame::of(&service).map(|game| (name, game)));
+                    let game =
+                        NearbyGame::of(&service).inspect(|it| debug!("nearby: {:?}", it.host));
+                    self.games.extend(game.map(|game| (name, game)));
                 }
                 ServiceEvent::ServiceRemoved(_, name) => drop(self.games.remove(&name)),
                 _ => {}

@@ -152,7 +152,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         is_within_budget &= measured <= budget;
     };
     check("state, bytes", size_of::<RaceState>() as u64, 384);
-    for name in ["oval", "harbour", "brawl"] {
+    for name in ["oval", "harbour", "depot", "glacier", "brawl"] {
         let race = Race::named(name);
         let before = ALLOCATIONS.load(Ordering::Relaxed);
         race.play();

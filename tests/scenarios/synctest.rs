@@ -45,6 +45,7 @@ fn an_export_raced_like_its_replay_has_its_checksum() {
         "v1-cut-short.slip",
         "v1-wild-driving.slip",
         "v2-apart.slip",
+        "v2-depot.slip",
     ] {
         let (world, checksum) = exported(golden);
         for command in ["run --no-record", "synctest"] {

@@ -8,7 +8,7 @@ fn two_players_host_join_race_and_race_again() {
         world.give_ring("ada");
         world.give("bob", "settings.toml", "name = 'Bob'\nserver = ''");
         let (host, guest) = (world.title_screen("ada"), world.title_screen("bob"));
-        host.click([250, 280], "page: online");
+        host.click([250, 224], "page: online");
         host.wait_for_page("online", 1);
         host.choose("Host on this network");
         let code = host.latest("waiting in room ");
@@ -69,7 +69,9 @@ fn a_failure_is_shown_and_can_be_tried_again() {
         window.wait_for_page("problem", 1);
         assert!(window.game.log().contains("is unreachable"));
 
+        assert_eq!(window.latest("focus: "), "\"Host on this network\"");
         let _server = world.server();
+        window.go_to("Try again");
         window.send("key Return", "phase: Waiting");
         window.send("key Escape", "page: online");
         window.close();

@@ -33,7 +33,8 @@ fn the_best_run_comes_back_as_a_ghost() {
         // The track and the laps are remembered.
         window.choose("Time trial");
         start_trial(&window);
-        assert_eq!(window.latest("race starts on "), "\"Ring\", with a ghost");
+        assert_eq!(window.latest("race starts on "), "\"Ring\"");
+        assert_eq!(window.latest("racing the ghost "), "\"Your best\"");
         window.xdotool("keydown Up");
         let gap_ms: i32 =
             window.latest("behind the ghost by ").trim_end_matches(" ms").parse().unwrap();

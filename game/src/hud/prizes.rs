@@ -13,6 +13,10 @@ pub fn metal(medal: Option<Medal>) -> Color {
     medal.map_or(LINE, |medal| rgb([0xd58a4c, 0xcfd8e6, 0xffcb3d, 0x5fe8b8][medal as usize]))
 }
 
+fn shaded(metal: Color, share: f32) -> Color {
+    metal.mix(&Color::BLACK, share)
+}
+
 fn painter() -> Shapes {
     let mut shapes = Shapes::default();
     shapes.fringe = 0.02;
@@ -44,10 +48,11 @@ pub(super) fn medal(medal: Option<Medal>) -> Shapes {
             if medal.is_some() { color } else { metal },
         );
     }
-    for (radius, color) in [(0.68, metal.lighter(0.06)), (0.56, metal.darker(0.14)), (0.5, metal)] {
+    for (radius, color) in [(0.68, metal.lighter(0.06)), (0.56, shaded(metal, 0.24)), (0.5, metal)]
+    {
         shapes.polygon(&ring(center, radius), color);
     }
-    star(&mut shapes, center, 0.38, metal.darker(0.2));
+    star(&mut shapes, center, 0.38, shaded(metal, 0.34));
     shapes
 }
 
@@ -57,11 +62,10 @@ pub(super) fn trophy(grade: Option<Medal>) -> Shapes {
         let [outer, inner] = [0.34, 0.24].map(|radius| ring(vec2(side * 0.56, 0.42), radius));
         shapes.ribbon(
             (0..=32).map(|index| [outer[index % 32], inner[index % 32]]),
-            metal.darker(0.12),
+            shaded(metal, 0.2),
         );
     }
-    shapes.mirrored(&[(0.0, 0.0), (0.09, 0.0), (0.12, -0.5), (0.0, -0.5)], metal.darker(0.12));
-    shapes.rectangle(vec2(0.0, -0.25), vec2(0.12, 0.5), metal.darker(0.12));
+    shapes.rectangle(vec2(0.0, -0.25), vec2(0.2, 0.5), shaded(metal, 0.2));
     shapes.polygon(
         &[vec2(-0.1, -0.42), vec2(0.1, -0.42), vec2(0.36, -0.64), vec2(-0.36, -0.64)],
         metal,
@@ -72,10 +76,10 @@ pub(super) fn trophy(grade: Option<Medal>) -> Shapes {
         };
         (0..=16).map(point).collect()
     };
-    shapes.polygon(&bowl(0.58, 0.0), metal.darker(0.08));
+    shapes.polygon(&bowl(0.58, 0.0), shaded(metal, 0.14));
     shapes.polygon(&bowl(0.46, -0.06), metal);
     shapes.rectangle(vec2(0.0, 0.86), vec2(1.28, 0.12), metal.lighter(0.1));
-    star(&mut shapes, vec2(0.0, 0.42), 0.25, metal.darker(0.22));
+    star(&mut shapes, vec2(0.0, 0.42), 0.25, shaded(metal, 0.37));
     shapes.rectangle(vec2(0.0, -0.79), vec2(1.0, 0.32), grade.map_or(LINE, |_| rgb(0x6a4630)));
     shapes.rectangle(vec2(0.0, -0.79), vec2(0.5, 0.13), metal.lighter(0.04));
     shapes

@@ -74,8 +74,9 @@ fn tyre(shapes: &mut Shapes, hub: Vec2) {
         shapes.height = 0.36 * (1.0 + up);
         let length = 0.86 * (1.0 - up * up * 0.8).sqrt();
         shapes.rectangle(hub, vec2(length, 0.46), TYRE.lighter(0.004 * slice as f32));
-        if up.abs() < 0.5 {
-            shapes.rectangle(hub, vec2(length * 0.45, 0.5), rgb(0x9aa2b2));
+        for side in [-0.23, 0.23].into_iter().filter(|_| up.abs() < 0.5) {
+            let rim = vec2(0.44 * (1.0 - up * up * 3.0).sqrt(), 0.07);
+            shapes.rectangle(hub + Vec2::Y * side, rim, rgb(0x9aa2b2));
         }
     }
 }

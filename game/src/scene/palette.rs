@@ -29,7 +29,7 @@ impl Palette {
             Setting::Harbour => [0x1f7fa8, 0x8d97a3, 0x454b58, 0x2266c4],
             Setting::Desert => [0xe0ab6a, 0xf0cf98, 0x5b524f, 0xe2621f],
             Setting::Snow => [0xe4edf7, 0xbccbde, 0x3d475a, 0xd63a3a],
-            Setting::City => [0x1a1e33, 0x39335c, 0x2b2e40, 0xe83e9c],
+            Setting::City => [0x161a2e, 0x5a4a86, 0x474d68, 0xe83e9c],
             _ => [0x62a64e, 0xd3c08e, 0x434754, 0xd63a3a],
         }
         .map(rgb);

@@ -127,7 +127,7 @@ impl Particles {
             let aside =
                 pose.velocity.perp().normalize_or_zero() * random_range(-1.0..1.0_f32).cbrt();
             let position = pose.position + pose.velocity * random_range(0.1..0.8) + aside * 22.0;
-            self.emit(Kind::Streak, level, position, -pose.velocity, Color::WHITE.with_alpha(0.4));
+            self.emit(Kind::Streak, level, position, -pose.velocity, Color::WHITE.with_alpha(0.25));
         }
     }
 
@@ -139,7 +139,7 @@ impl Particles {
             _ if car.is_stunned() => Color::srgba(0.1, 0.1, 0.12, 0.8),
             (Surface::RunOff, _) => dust(Palette::of(track.setting()).run_off),
             (_, Some(PatchKind::Dirt)) => dust(DIRT),
-            (_, Some(PatchKind::BoostPad)) => BOOST,
+            (_, Some(PatchKind::BoostPad)) => BOOST.with_alpha(0.3),
             _ => SMOKE.with_alpha((tyre_slide(car) - 0.5) * 0.42),
         };
         for hub in car_art::REAR_WHEELS.into_iter().filter(|_| color.alpha() > 0.04) {

@@ -2,6 +2,8 @@
 
 mod bindings;
 mod cups;
+#[cfg(test)]
+mod gamepad_tests;
 mod garage;
 mod lesson;
 mod lobby;
@@ -45,56 +47,4 @@ pub fn plugin(app: &mut App) {
         bindings::plugin,
     ))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
-}
-
-/// No virtual display has a gamepad, so these feed one's events to the whole game, with no window.
-#[cfg(test)]
-mod tests {
-    use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, East, South, Start};
-    use bevy::input::gamepad::{
-        GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
-    };
-
-    use super::*;
-    use crate::measure::headless_app;
-    use crate::navigation::Screen;
-    use crate::session::offline::{Mode, Offline};
-    use crate::storage::{Action, Folders, Settings};
-
-    fn press(app: &mut App, gamepad: Entity, buttons: &[GamepadButton]) {
-        for (button, value) in buttons.iter().flat_map(|button| [(*button, 1.0), (*button, 0.0)]) {
-            app.world_mut().write_message(RawGamepadEvent::Button(
-                RawGamepadButtonChangedEvent::new(gamepad, button, value),
-            ));
-            app.update();
-        }
-    }
-
-    #[test]
-    fn a_gamepad_alone_spells_a_name_rebinds_a_button_and_starts_a_race() {
-        let folder = tempfile::tempdir().unwrap();
-        let mut app = headless_app(Folders::within(folder.path()), None);
-        let pad = app.world_mut().spawn_empty().id();
-        let connection = GamepadConnection::Connected {
-            name: "Pad".to_owned(),
-            vendor_id: None,
-            product_id: None,
-        };
-        app.world_mut().write_message(GamepadConnectionEvent::new(pad, connection));
-        app.update();
-
-        press(&mut app, pad, &[DPadUp, DPadUp, South]);
-        assert_eq!(*app.world().resource::<State<Screen>>(), Screen::Settings);
-        press(&mut app, pad, &[South, DPadLeft, DPadRight, DPadUp, DPadUp, South]);
-        assert_eq!(app.world().resource::<Settings>().name, "PlayeC");
-
-        press(&mut app, pad, &[DPadUp, DPadUp, South, DPadLeft, DPadDown, South, East]);
-        assert_eq!(app.world().resource::<Settings>().gamepad.get(Action::Accelerate), Some(East));
-
-        press(&mut app, pad, &[East, East, DPadDown, DPadDown, DPadDown, South, South, East]);
-        let offline = app.world().resource::<Offline>();
-        assert!(matches!(offline.mode, Mode::Bot(_)) && !offline.paused);
-        press(&mut app, pad, &[Start]);
-        assert!(app.world().resource::<Offline>().paused);
-    }
 }

@@ -1,6 +1,8 @@
 //! A real game window on a virtual display of its own, worked through xdotool.
 
 use super::{Finished, Program, World, binary};
+use slipframe_netcode::Replay;
+use slipframe_rules::RaceFrameRules;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -25,6 +27,27 @@ impl World {
     /// A file among those that the game keeps for `player`.
     pub fn kept_by(&self, player: &str, name: &str) -> PathBuf {
         self.path(player).join("slipframe").join(name)
+    }
+
+    /// The replays in one of `player`'s folders, oldest first.
+    pub fn replays_in(&self, player: &str, folder: &str) -> Vec<Replay<RaceFrameRules>> {
+        let entries = std::fs::read_dir(self.kept_by(player, folder)).unwrap();
+        let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+        paths.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
+        paths.iter().map(|path| Replay::load(path).unwrap()).collect()
+    }
+
+    /// Ada hosts with no server, and Bob picks her game from the list, typing nothing.
+    pub fn lobby_on_this_network(&self) -> [Window; 2] {
+        self.give("ada", "settings.toml", "name = 'Ada'");
+        self.give("bob", "settings.toml", "name = 'Bob'");
+        let [host, guest] = ["ada", "bob"].map(|player| self.title_screen(player));
+        [&host, &guest].iter().for_each(|window| window.choose("Race online"));
+        host.choose("Host on this network");
+        guest.game.wait_for_log("nearby: \"Ada\"");
+        guest.choose("Join Ada");
+        [&host, &guest].iter().for_each(|window| window.wait_for_page("lobby", 1));
+        [host, guest]
     }
 
     /// Writes a file for `player`, before their game starts.

@@ -75,7 +75,7 @@ fn light_road(art: &mut Art, edge: &Edge) {
     art.solids.beam(foot.extend(0.0), foot.extend(6.0), 0.22, rgb(0x7c84a8));
     art.solids.beam(foot.extend(6.0), head.extend(6.3), 0.18, rgb(0x7c84a8));
     art.solids.unlit(&circle(head, 0.42, 6.45, 8), light);
-    art.marks.glow(edge.road - edge.outward * 2.0, 11.0, light.with_alpha(0.14));
+    art.marks.glow(edge.road - edge.outward * 2.0, 11.0, light.with_alpha(0.09));
 }
 
 fn paint_girders(shapes: &mut Shapes, first: usize, edges: &[Edge]) {

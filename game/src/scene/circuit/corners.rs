@@ -1,12 +1,14 @@
 //! Finds the corners that a driver must slow down for.
 
-use slipframe_rules::{Side, Track};
+use slipframe_rules::{PatchKind, Side, Track};
 
 use crate::motion::vector;
 
 pub const GATE_M: f32 = 2.0;
 /// A wider bend can be taken flat out, or nearly.
-const WIDEST_RADIUS_M: f32 = 62.0;
+const WIDEST_RADIUS_M: f32 = 80.0;
+/// On ice, a wider bend is a corner too.
+const ICE_GRIP: f32 = 0.5;
 const LEAST_TURN_RADIANS: f32 = 0.6;
 /// The bend at a gate is measured over so many on each side.
 const SMOOTHING_GATES: usize = 3;
@@ -30,12 +32,18 @@ pub fn corners(track: &Track) -> Vec<Corner> {
             forward(index + count - SMOOTHING_GATES).angle_to(forward(index + SMOOTHING_GATES));
         turn / (2 * SMOOTHING_GATES) as f32 / GATE_M
     };
-    let way = |bend: f32| (bend.abs() * WIDEST_RADIUS_M > 1.0).then_some(bend > 0.0);
+    let mut grip = vec![1.0; count];
+    for patch in track.patches().iter().filter(|patch| patch.kind == PatchKind::Ice) {
+        grip[patch.gates.clone()].fill(ICE_GRIP);
+    }
+    let way = |&(index, bend): &(usize, f32)| {
+        (bend.abs() * WIDEST_RADIUS_M > grip[index]).then_some(bend > 0.0)
+    };
     let bends: Vec<_> = (0..count).map(|index| (index, bend_per_m(index))).collect();
     let corner = |run: &[(usize, f32)]| {
         let radians = run.iter().map(|(_, bend)| bend.abs() * GATE_M).sum();
         let sharpest = run.iter().map(|(_, bend)| bend.abs()).fold(0.0, f32::max);
-        let towards = if way(run[0].1)? { Side::Left } else { Side::Right };
+        let towards = if way(&run[0])? { Side::Left } else { Side::Right };
         let corner = Corner {
             first: run[0].0,
             gates: run.len(),
@@ -45,7 +53,7 @@ pub fn corners(track: &Track) -> Vec<Corner> {
         };
         (radians > LEAST_TURN_RADIANS).then_some(corner)
     };
-    bends.chunk_by(|one, next| way(one.1) == way(next.1)).filter_map(corner).collect()
+    bends.chunk_by(|one, next| way(one) == way(next)).filter_map(corner).collect()
 }
 
 #[cfg(test)]

@@ -8,14 +8,14 @@ use slipframe_rules::Side;
 
 use super::plan::Plan;
 use crate::scene::art::Art;
-use crate::scene::palette::{CONCRETE, STEEL, WHITE};
+use crate::scene::palette::{CONCRETE, RED, STEEL, WHITE};
 use crate::scene::solids::{Solids, oblong};
 use crate::theme::{PAINTS, rgb};
 
 const STAND_SIZE: Vec2 = vec2(24.0, 8.0);
 const GANTRY_HEIGHT_M: f32 = 6.0;
 /// It stands past the line, so that no camera has it in front of the grid.
-const GANTRY_GATE: usize = 1;
+const GANTRY_GATE: usize = 3;
 
 /// Finds room for the stands, and takes it. Each has the road towards its negative y.
 pub fn place_stands(plan: &mut Plan) -> Vec<Isometry2d> {
@@ -57,13 +57,18 @@ fn gantry(solids: &mut Solids, span: f32, color: Color) {
         });
     }
     solids.casting(|beam| beam.block(Vec2::ZERO, vec2(span, 1.6), [low, high], color));
-    let squares = (span / 0.7) as u32;
-    let side = span / squares as f32;
-    for square in 0..2 * squares {
+    let mut plate = |x: f32, y: f32, size: Vec2, color| {
+        solids.unlit(&oblong(vec2(x, y), size, high + 0.03), color);
+    };
+    plate(0.0, 0.0, vec2(span * 0.4, 1.2), WHITE);
+    for (end, square) in [-1.0, 1.0].into_iter().flat_map(|end| (0..12).map(move |it| (end, it))) {
         let (column, row) = (square / 2, square % 2);
-        let at = vec2((column as f32 + 0.5) * side - span / 2.0, (row as f32 - 0.5) * side);
         let color = if (column + row) % 2 == 0 { WHITE } else { STEEL };
-        solids.unlit(&oblong(at, Vec2::splat(side), high + 0.03), color);
+        let x = end * (span / 2.0 - 1.2 - column as f32 * 0.6);
+        plate(x, (row as f32 - 0.5) * 0.6, Vec2::splat(0.6), color);
+    }
+    for light in -2..=2 {
+        solids.round(Vec2::X * light as f32 * 1.2, [(0.45, high), (0.4, high + 0.3)], RED);
     }
 }
 

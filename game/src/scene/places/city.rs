@@ -20,7 +20,7 @@ pub fn build(lot: &mut Lot, art: &mut Art) {
         art.ground.rectangle(vec2(LOT_M / 2.0, dash), vec2(0.14, 1.8), faint);
     }
     art.ground.rectangle(Vec2::ZERO, Vec2::splat(LOT_M - 3.4), PAVEMENT);
-    art.marks.glow(Vec2::splat(LOT_M / 2.0), 4.5, LAMPLIGHT.with_alpha(0.16));
+    art.marks.glow(Vec2::splat(LOT_M / 2.0), 4.5, LAMPLIGHT.with_alpha(0.05));
     match lot.between(0.0..1.0) {
         ..0.86 if lot.room > 6.5 => tower(lot, art),
         ..0.4 => car_park(lot, art),
@@ -44,7 +44,7 @@ fn tower(lot: &mut Lot, art: &mut Art) {
     }
     if lot.chance(0.5) {
         solids.unlit(&oblong(Vec2::ZERO, size, height + 0.03), neon);
-        art.marks.glow(Vec2::ZERO, 12.0, neon.with_alpha(0.3));
+        art.marks.glow(Vec2::ZERO, 12.0, neon.with_alpha(0.16));
     }
     solids.unlit(&oblong(Vec2::ZERO, size - 0.6, height + 0.06), walls.darker(0.02));
     rooftop(lot, solids, size, height + 0.1, neon);

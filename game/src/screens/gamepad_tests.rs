@@ -1,0 +1,151 @@
+//! No virtual display has a gamepad, so these feed one's events to the whole game, with no window.
+
+use std::time::Duration;
+
+use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, East, Select, South, Start};
+use bevy::input::gamepad::{
+    GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
+};
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+use slipframe_rules::{Bot, BotLevel};
+
+use crate::controls::Controls;
+use crate::measure::headless_app;
+use crate::navigation::Screen;
+use crate::series::Cup;
+use crate::session::offline::{Mode, Offline};
+use crate::stage::{RunId, Stage};
+use crate::step::Step;
+use crate::storage::{Action, Folders, Progress, Rival, Settings};
+
+struct Game {
+    app: App,
+    pad: Entity,
+}
+
+impl Game {
+    fn open(folder: &tempfile::TempDir) -> Self {
+        let mut app = headless_app(Folders::within(folder.path()), None);
+        let pad = app.world_mut().spawn_empty().id();
+        let connection = GamepadConnection::Connected {
+            name: "Pad".to_owned(),
+            vendor_id: None,
+            product_id: None,
+        };
+        app.world_mut().write_message(GamepadConnectionEvent::new(pad, connection));
+        app.update();
+        Self { app, pad }
+    }
+
+    /// Its player is a hard bot, and each drawn frame is two of the race's.
+    fn self_driving(folder: &tempfile::TempDir) -> Self {
+        let drive = |stage: Res<Stage>,
+                     mut controls: ResMut<Controls>,
+                     mut bot: Local<Option<(RunId, Bot)>>| {
+            bot.take_if(|(run, _)| *run != stage.run);
+            let fresh = || (stage.run, Bot::new(&stage.rules, 0, BotLevel::Hard, 0).with_delay(1));
+            controls.alone = default();
+            controls.alone.held = bot.get_or_insert_with(fresh).1.drive(stage.state());
+        };
+        let mut game = Self::open(folder);
+        game.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 30));
+        game.app.add_systems(Update, drive.after(Step::Input).before(Step::Session));
+        game
+    }
+
+    fn get<R: Resource>(&self) -> &R {
+        self.app.world().resource()
+    }
+
+    fn press(&mut self, buttons: &[GamepadButton]) {
+        for (button, value) in buttons.iter().flat_map(|button| [(*button, 1.0), (*button, 0.0)]) {
+            let change = RawGamepadButtonChangedEvent::new(self.pad, button, value);
+            self.app.world_mut().write_message(RawGamepadEvent::Button(change));
+            self.app.update();
+        }
+    }
+
+    fn shows(&mut self, words: &str) -> bool {
+        let world = self.app.world_mut();
+        world.query::<&Text>().iter(world).any(|text| text.contains(words))
+    }
+
+    #[track_caller]
+    fn play_until_it_shows(&mut self, words: &str) {
+        let is_shown = (0..6000).any(|_| {
+            self.app.update();
+            self.shows(words)
+        });
+        assert!(is_shown, "{words:?} never showed");
+    }
+}
+
+#[test]
+fn a_gamepad_alone_spells_a_name_rebinds_a_button_and_starts_a_race() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = Game::open(&folder);
+
+    game.press(&[DPadUp, DPadUp, South]);
+    assert_eq!(*game.get::<State<Screen>>(), Screen::Settings);
+    game.press(&[South, DPadLeft, DPadRight, DPadUp, DPadUp, South]);
+    assert_eq!(game.get::<Settings>().name, "PlayeC");
+    game.press(&[DPadUp, DPadUp, South, DPadLeft, DPadDown, South, East]);
+    assert_eq!(game.get::<Settings>().gamepad.get(Action::Accelerate), Some(East));
+
+    game.press(&[East, East, DPadDown, DPadDown, DPadDown, South, South, East]);
+    let offline = game.get::<Offline>();
+    assert!(matches!(offline.mode, Mode::Bot(_)) && !offline.paused);
+    game.press(&[Start]);
+    assert!(game.get::<Offline>().paused);
+}
+
+#[test]
+fn a_cup_against_a_bot_goes_on_after_the_game_is_closed_and_ends_in_a_trophy() {
+    const TO_SUNRISE_CUP: &[GamepadButton] =
+        &[DPadDown, DPadDown, DPadDown, DPadDown, South, DPadDown, South];
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = Game::self_driving(&folder);
+    game.press(TO_SUNRISE_CUP);
+    game.press(&[DPadDown, DPadDown, DPadLeft, DPadLeft, DPadUp, DPadUp, South]);
+    game.play_until_it_shows("After race 1");
+
+    let mut game = Game::self_driving(&folder);
+    game.press(TO_SUNRISE_CUP);
+    assert!(game.shows("race 2, at 1 : 0"));
+    for (track, standings) in [
+        ("Meadow", "After race 2"),
+        ("Orchard", "After race 3"),
+        ("Runway", "Player takes the trophy"),
+    ] {
+        assert_eq!(game.get::<Progress>().beaten(Cup::Sunrise), []);
+        game.press(&[South]);
+        game.play_until_it_shows(standings);
+        assert_eq!(game.get::<Stage>().rules.track().name(), track);
+    }
+
+    let mut game = Game::open(&folder);
+    game.press(&TO_SUNRISE_CUP[..5]);
+    assert!(game.shows("Won: Easy bot"));
+    assert_eq!(game.get::<Progress>().rounds(Cup::Sunrise, Rival::Easy), []);
+}
+
+#[test]
+fn a_time_trial_shows_its_medal_and_then_its_record_and_sectors() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = Game::self_driving(&folder);
+    game.press(&[
+        DPadDown, DPadDown, South, DPadDown, DPadDown, DPadLeft, DPadLeft, DPadUp, DPadUp, South,
+    ]);
+    game.play_until_it_shows("medal won!");
+    let time = crate::words::time(game.get::<Stage>().confirmed.car(0).finish_ms().unwrap());
+
+    game.press(&[South]);
+    game.play_until_it_shows("GHOST");
+    assert!(game.shows(&time) && game.get::<Stage>().trial.sector_gaps_ms.len() == 1);
+    game.press(&[Select]);
+    assert!(
+        (1..=60).contains(&game.get::<Stage>().state().countdown_frames()) && !game.shows("GHOST")
+    );
+    game.play_until_it_shows("To your record");
+}
