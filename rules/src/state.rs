@@ -51,9 +51,9 @@ impl RaceState {
     /// A race is abandoned after 100 hours, long before any counter could overflow.
     pub(crate) const MAX_FRAMES: u32 = 100 * 3600 * FRAMES_PER_SECOND;
 
-    /// The XXH3 hash of the state as its rules version stores it, the same on every platform.
+    /// The XXH3 hash of the state that its rules version stores, the same on every platform.
     pub fn checksum(&self) -> u64 {
-        stored::state::with_bytes(self.rules_version, self, xxhash_rust::xxh3::xxh3_64)
+        stored::state::with_bytes(self.rules_version, self, stored::state::checksum)
     }
 
     /// How many frames have run, with the countdown.

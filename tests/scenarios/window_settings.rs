@@ -16,7 +16,8 @@ fn settings_chosen_on_the_screen_count_after_a_restart() {
         window.choose("Controls");
         window.go_to("Accelerate");
         window.send("key Return Up", "Accelerate on the right keys was Up, and is now W.");
-        window.send("key Return i", "settings saved");
+        // Keys are taken in order, so the page closes only after the new key is saved.
+        window.send("key Return i Escape", "page: settings");
         window.close();
 
         let _server = world.server();

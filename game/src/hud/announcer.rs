@@ -8,7 +8,7 @@ use super::card::card;
 use super::pictures::Pictures;
 use crate::cues::is_decided;
 use crate::stage::{Audience, Stage, View};
-use crate::storage::{Action, Settings};
+use crate::storage::{Action, Button, Settings};
 use crate::theme::{ACCENT, BAD, GOOD, LINE, TEXT};
 use crate::ui::{Element, column, heading, key_hints, row, text};
 use crate::words;
@@ -140,7 +140,8 @@ pub fn control_hints(
     }
     let [drift, boost, fire, respawn] = [Handbrake, Boost, Fire, Respawn].map(label);
     let shoot = stage.rules.options().weapons.then_some((fire.as_str(), "shoot"));
-    let again = stage.solo.then_some((if on_gamepad { "Select" } else { "Enter" }, "restart"));
+    let restart = if on_gamepad { "Select".to_owned() } else { settings.restart_key().label() };
+    let again = stage.solo.then_some((restart.as_str(), "restart"));
     let hints = card()
         .gap(6.0)
         .centered()

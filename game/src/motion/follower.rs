@@ -4,9 +4,8 @@ use slipframe_rules::Track;
 
 use super::clip::Clip;
 use super::glide::{Glide, Placed};
-use super::pose::{FRAME_S, Pose};
+use super::pose::{FRAME_S, Pose, vector};
 use super::smoothing::Smoother;
-use super::vector;
 
 /// How long a car takes to turn into a ghost, or back.
 const FADE_S: f32 = 0.3;

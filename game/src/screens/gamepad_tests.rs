@@ -149,3 +149,37 @@ fn a_time_trial_shows_its_medal_and_then_its_record_and_sectors() {
     );
     game.play_until_it_shows("To your record");
 }
+
+#[test]
+fn a_first_lap_keeps_its_medal_though_the_trial_is_restarted_or_left() {
+    for way_out in [&[Select][..], &[Start, DPadUp, South]] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = Game::self_driving(&folder);
+        game.press(&[DPadDown, DPadDown, South, South]);
+        game.play_until_it_shows("LAP 2");
+        game.press(way_out);
+        game.play_until_it_shows("That first lap won the");
+        assert!(
+            std::fs::read_to_string(folder.path().join("records.toml"))
+                .unwrap()
+                .contains("first_lap_ms")
+        );
+    }
+}
+
+#[test]
+fn a_race_that_is_won_counts_though_it_is_ended_early_and_the_beaten_bot_picks_a_track() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut game = Game::self_driving(&folder);
+    game.press(&[
+        DPadDown, South, DPadDown, DPadDown, DPadLeft, DPadDown, DPadDown, DPadLeft, DPadLeft,
+    ]);
+    game.press(&[DPadDown, DPadDown, DPadLeft]);
+    game.press(&[DPadUp; 6]);
+    game.press(&[South]);
+    game.play_until_it_shows("YOU WIN");
+    game.press(&[Start, DPadDown, South]);
+    game.play_until_it_shows("No finish");
+    let offline = game.get::<Offline>();
+    assert!(offline.series.wins() == [1, 0] && offline.next_track().name() != "Oval");
+}

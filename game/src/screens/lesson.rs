@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::pages::{MENU_WIDTH, paragraph, show_dialog};
 use crate::hud::{MARGIN, card};
 use crate::session::lesson::{Lesson, Skill};
-use crate::storage::{Action, Settings};
+use crate::storage::{Action, Button, Settings};
 use crate::theme::{ACCENT, GOOD};
 use crate::ui::{Ui, heading, key_hints, panel, row, text};
 
@@ -39,6 +39,8 @@ pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings) {
             "Tuck in close behind the coach, at speed. Its wake pulls you along, and charges your boost too.".to_owned()
         }
     };
+    let skip =
+        if ui.prefers_gamepad { "Select".to_owned() } else { settings.restart_key().label() };
     let card = card()
         .width(350.0)
         .pad(18.0, 14.0)
@@ -47,10 +49,7 @@ pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings) {
         .child(heading(format!("{skill:?}"), 28.0).color(ACCENT))
         .child(paragraph(advice))
         .child(row().height(10.0).filled_to(lesson.progress, GOOD))
-        .child(key_hints([
-            (ui.cap("Enter", "Select"), "skip"),
-            (&key(Action::Respawn), "back on the road"),
-        ]));
+        .child(key_hints([(skip.as_str(), "skip"), (&key(Action::Respawn), "back on the road")]));
     ui.show(card.corner(-MARGIN, MARGIN));
 }
 

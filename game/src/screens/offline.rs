@@ -43,11 +43,7 @@ fn race_screen(
         pause_page(&mut ui, &mut navigator, &mut offline);
     } else {
         offline.paused = offline.summary.is_none() && ui.take_pause();
-        let drives = [&settings.left_keys, &settings.right_keys]
-            .iter()
-            .any(|keys| keys.action_of(KeyCode::Enter).is_some());
-        let key = if drives { KeyCode::F5 } else { KeyCode::Enter };
-        let is_pressed = ui.take_fresh_shortcut(key, GamepadButton::Select);
+        let is_pressed = ui.take_fresh_shortcut(settings.restart_key(), GamepadButton::Select);
         if let Some(lesson) = offline.lesson() {
             if is_pressed {
                 lesson.move_on();
@@ -62,13 +58,15 @@ fn race_screen(
 fn pause_page(ui: &mut Ui, navigator: &mut Navigator, offline: &mut Offline) {
     ui.page("paused");
     offline.paused = !ui.back("Resume");
-    if ui.button("Restart") {
-        offline.restart();
+    // A result stands: it can be neither taken back nor lost.
+    let is_decided = offline.is_decided();
+    if ui.button(if is_decided { "End the race" } else { "Restart" }) {
+        if is_decided { offline.end_race() } else { offline.restart() }
     }
     if ui.button("Settings") {
         navigator.open(Screen::Settings);
     }
-    if ui.button("Leave the race") {
+    if !is_decided && ui.button("Leave the race") {
         navigator.back();
     }
     let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
@@ -122,7 +120,7 @@ fn trial_standings(summary: &Summary, records: &Records, pictures: &mut Pictures
     let times = summary.result.state.car(0).finish_ms().zip(trial.record_ms);
     let to_record =
         times.map(|(own, record)| ("To your record", i64::from(own) - i64::from(record)));
-    let ghost = format!("To the ghost: {}", trial.ghost_name.as_deref().unwrap_or_default());
+    let ghost = format!("To {}", trial.ghost_name.as_deref().unwrap_or_default());
     inset()
         .gap(10.0)
         .children(medal)

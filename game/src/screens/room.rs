@@ -160,7 +160,10 @@ fn race_page(
             if ui.button_with("Stop waiting", gain) {
                 online.send(RoomCommand::StopWaiting);
             }
-        } else if ui.button_with("Give up", "and stay for a rematch") {
+        } else if ui.button_with(
+            if online.is_decided() { "End the race" } else { "Give up" },
+            "and stay for a rematch",
+        ) {
             online.send(RoomCommand::Resign);
         }
         if ui.button("Settings") {

@@ -124,21 +124,11 @@ fn setup_screen(
     let (chosen, series) = (picker.choice.rules.clone(), setup.series(&progress));
     let (rules, is_trial) =
         (setup.rules(&chosen, &series, &settings), setup.mode == Mode::TimeTrial);
-    if !series.rounds.is_empty() {
-        let [own, other] = series.wins();
-        if ui.button_with(
-            "Continue",
-            &format!("race {}, at {own} : {other}", series.rounds.len() + 1),
-        ) {
-            navigator
-                .open_with(Screen::OfflineRace, setup.start(&chosen, series.clone(), &settings));
-        }
-    }
-    if ui.button(if series.rounds.is_empty() { "Start" } else { "Start again" }) {
-        navigator.open_with(
-            Screen::OfflineRace,
-            setup.start(&chosen, Series::new(setup.plan), &settings),
-        );
+    let ([own, other], raced) = (series.wins(), series.rounds.len());
+    let so_far = format!("race {}, at {own} : {other}", raced + 1);
+    let (label, so_far) = if raced > 0 { ("Continue", so_far.as_str()) } else { ("Start", "") };
+    if ui.button_with(label, so_far) {
+        navigator.open_with(Screen::OfflineRace, setup.start(&chosen, series.clone(), &settings));
     }
     if !is_trial {
         series::plan_rows(&mut ui, &mut setup.plan);
@@ -161,6 +151,13 @@ fn setup_screen(
         ),
         Mode::TimeTrial | Mode::Lesson => ("Time trial", setup.ghost_row(&mut ui, &rules, &picker)),
     };
+    // Last, so that its coming and going moves no row under the focus.
+    if raced > 0 && ui.button("Start the cup again") {
+        navigator.open_with(
+            Screen::OfflineRace,
+            setup.start(&chosen, Series::new(setup.plan), &settings),
+        );
+    }
     let held = held_medal(&picker.records, &rules);
     let medals = medal_times(rules.track(), held, &mut picker.pictures).filter(|_| is_trial);
     let left = ui.rows().width(COLUMN_WIDTH).child(remark(advice).pad(2.0, 6.0));

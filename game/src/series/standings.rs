@@ -1,7 +1,7 @@
 //! Who has won which race of a series, and what comes next.
 
 use serde::{Deserialize, Serialize};
-use slipframe_rules::{RaceState, Track};
+use slipframe_rules::{PlayerStatus, RaceState, Track};
 
 use super::cup::Cup;
 use super::plan::{Format, Plan, Rotation, step_track};
@@ -18,10 +18,18 @@ pub struct Round {
     pub margin_ms: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Series {
     pub plan: Plan,
     pub rounds: Vec<Round>,
+}
+
+fn margin_ms(end: &RaceState, winner: usize) -> u32 {
+    let loser = end.car(1 - winner);
+    // A winner who ends the race early gets only the lead that the clock has seen.
+    let still_driving = (loser.status() == PlayerStatus::Racing).then(|| end.clock_ms());
+    let times = end.car(winner).finish_ms().zip(loser.finish_ms().or(still_driving));
+    times.map_or(UNFINISHED_MARGIN_MS, |(won, lost)| won.abs_diff(lost).min(UNFINISHED_MARGIN_MS))
 }
 
 impl Series {
@@ -33,9 +41,7 @@ impl Series {
     pub fn count(&mut self, track: &Track, winner: Option<usize>, end: &RaceState) {
         self.begin_again_if_over();
         if self.cup_track().is_none_or(|due| due.hash() == track.hash()) {
-            let finishes = end.car(0).finish_ms().zip(end.car(1).finish_ms());
-            let margin_ms =
-                finishes.map_or(UNFINISHED_MARGIN_MS, |(one, other)| one.abs_diff(other));
+            let margin_ms = winner.map_or(0, |winner| margin_ms(end, winner));
             self.rounds.push(Round { track: track.name().to_owned(), winner, margin_ms });
         }
     }
@@ -127,6 +133,22 @@ mod tests {
             series.count(rules.track(), Some(1), &rules.initial_state());
         }
         assert_eq!((series.wins(), series.cup_track().unwrap().name()), ([1, 1], "Orchard"));
+    }
+
+    #[test]
+    fn ending_a_decided_race_early_gains_neither_player_any_margin() {
+        let rules = rules_for("oval", 1, false);
+        let (states, _) = crate::fixtures::bot_race(&rules, 1);
+        let (decided, end) =
+            (states.iter().find(|it| it.winner().is_some()).unwrap(), states.last().unwrap());
+        let winner = end.winner().unwrap();
+        let if_ended_by = |seat: usize| {
+            let mut inputs = [slipframe_rules::QuantizedInput::default(); 2];
+            inputs[seat] = slipframe_rules::QuantizedInput::RESIGN;
+            margin_ms(&rules.advance_one_frame(decided, inputs), winner)
+        };
+        assert!(if_ended_by(winner) <= margin_ms(end, winner));
+        assert_eq!(if_ended_by(1 - winner), UNFINISHED_MARGIN_MS);
     }
 
     #[test]

@@ -27,25 +27,34 @@ pub struct Evening {
     pub phrase: usize,
     /// For the host to offer, as soon as the lobby takes changes.
     due_track: Option<Track>,
+    rival: Option<String>,
     unsent: Vec<Note>,
     last_heard: Option<Instant>,
     last_said: Option<Instant>,
 }
 
 impl Evening {
-    /// As host, begins a series.
+    /// As host. Another format begins a new series.
     pub fn choose(&mut self, plan: Plan) {
-        self.series = Series::new(plan);
-        self.due_track = self.series.cup_track();
-        self.unsent.push(Note::Plan(plan));
+        if std::mem::replace(&mut self.series.plan, plan).format != plan.format {
+            self.series.rounds.clear();
+        }
+        self.announce();
     }
 
-    /// A new rival starts level.
+    fn announce(&mut self) {
+        self.due_track = self.series.cup_track();
+        self.unsent.push(Note::about(&self.series));
+    }
+
+    /// A guest who comes back under the same name carries on, and any other starts level.
     pub(super) fn meet(&mut self, lobby: &Lobby) {
+        let rival = &lobby.names[1 - lobby.seat];
+        if self.rival.replace(rival.clone()).as_ref() != Some(rival) {
+            self.series.rounds.clear();
+        }
         if lobby.seat == 0 && self.series.plan != Plan::default() {
-            self.choose(self.series.plan);
-        } else {
-            self.series = Series::default();
+            self.announce();
         }
     }
 
@@ -86,9 +95,9 @@ impl Evening {
         notices: &mut Notices,
     ) {
         match note {
-            Note::Plan(plan) if lobby.seat == 1 => {
-                debug!("series: {}", plan.format.name());
-                self.series = Series::new(plan);
+            Note::Series(series) if lobby.seat == 1 => {
+                debug!("series: {}", series.plan.format.name());
+                self.series = series;
             }
             Note::StepTrack { forwards }
                 if lobby.seat == 0 && self.series.picker() == Some(1) && !is_racing =>
@@ -107,13 +116,46 @@ impl Evening {
         }
     }
 
-    /// What the room's thread should do, now that the lobby is open.
-    pub(super) fn commands(&mut self, lobby: &Lobby) -> Vec<RoomCommand> {
+    /// What the room's thread should do. A change of track waits for the lobby to be open.
+    pub(super) fn commands(&mut self, lobby: &Lobby, is_open: bool) -> Vec<RoomCommand> {
         let is_change =
             |track: &Track| lobby.seat == 0 && track.hash() != lobby.game.track().hash();
-        let rules =
-            self.due_track.take().filter(is_change).map(|track| on_track(&lobby.game, track));
+        let rules = self
+            .due_track
+            .take_if(|_| is_open)
+            .filter(is_change)
+            .map(|track| on_track(&lobby.game, track));
         let change = rules.map(|rules| RoomCommand::SetRules(Box::new(rules)));
         self.unsent.drain(..).map(RoomCommand::Tell).chain(change).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_netcode::PeerSettings;
+
+    use super::*;
+    use crate::fixtures::{bot_result, rules_for};
+    use crate::measure::room_in_memory;
+    use crate::series::{Format, Rotation};
+
+    #[test]
+    fn a_series_outlasts_a_new_rotation_and_a_guests_return_but_not_a_stranger() {
+        let rules = rules_for("oval", 1, false);
+        let [mut host, _guest] =
+            room_in_memory(rules.clone(), PeerSettings::default(), None).unwrap();
+        let mut lobby = host.wait_for_lobby();
+        let mut evening = Evening::default();
+        let plan = Plan { format: Format::BestOf(5), rotation: Rotation::Same };
+        evening.meet(&lobby);
+        evening.choose(plan);
+        evening.count(&bot_result(&rules, slipframe_rules::BotLevel::Hard));
+        evening.choose(Plan { rotation: Rotation::Next, ..plan });
+        evening.meet(&lobby);
+        assert_eq!(evening.series.rounds.len(), 1);
+        assert_eq!(evening.unsent.last(), Some(&Note::Series(evening.series.clone())));
+        lobby.names[1] = "A stranger".to_owned();
+        evening.meet(&lobby);
+        assert_eq!(evening.series.rounds, []);
     }
 }

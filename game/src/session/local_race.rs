@@ -47,6 +47,10 @@ pub(super) struct CurrentRace {
     pub states: [RaceState; 2],
     pub trial: Trial,
     pub lesson: Option<Lesson>,
+    /// Of a time trial.
+    pub first_lap_ms: Option<u32>,
+    /// The player has seen enough of a race that is decided.
+    pub is_ending: bool,
     mode: Mode,
     /// Taken when the race is over.
     race: Option<LocalRace<RaceFrameRules>>,
@@ -84,6 +88,8 @@ impl CurrentRace {
             states: [rules.initial_state(); 2],
             trial: Trial::default(),
             lesson: (mode == Mode::Lesson).then(Lesson::default),
+            first_lap_ms: None,
+            is_ending: false,
             now: 0.0,
             queues: default(),
             bot: level
@@ -131,7 +137,13 @@ impl CurrentRace {
 
     fn inputs(&self, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
         let [own, other] = queues.each_mut().map(InputQueue::deal);
-        [own, if self.mode == Mode::TimeTrial { empty_seat(&self.states[1]) } else { other }]
+        let state = &self.states[1];
+        match self.mode {
+            Mode::TimeTrial => [own, empty_seat(state)],
+            Mode::SplitScreen if self.is_ending => [QuantizedInput::RESIGN; 2],
+            _ if self.is_ending => [QuantizedInput::RESIGN, other],
+            _ => [own, other],
+        }
     }
 
     /// Plays the frame that is under way, if the clock has passed its end.
@@ -157,6 +169,9 @@ impl CurrentRace {
         }
         if let Some(lesson) = &mut self.lesson {
             lesson.watch(&state);
+        }
+        if self.mode == Mode::TimeTrial {
+            self.first_lap_ms = self.first_lap_ms.or(state.car(0).last_lap_ms());
         }
         let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
         if let Some(ghost_ms) =

@@ -48,7 +48,10 @@ pub fn plugin(app: &mut App) {
                 .chain()
                 .in_set(Step::Session),
         )
-        .add_systems(OnClose(Screen::OfflineRace), remove::<offline::Offline>)
+        .add_systems(
+            OnClose(Screen::OfflineRace),
+            (offline::keep_last_lap, remove::<offline::Offline>).chain(),
+        )
         .add_systems(OnClose(Screen::Room), remove::<online::Online>)
         .add_systems(OnClose(Screen::Watch), remove::<watch::Watch>)
         .add_systems(OnClose(Screen::Viewer), remove::<viewer::Viewer>);

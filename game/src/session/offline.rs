@@ -10,12 +10,12 @@ use super::lesson::Lesson;
 use super::local_race::CurrentRace;
 pub use super::local_race::Mode;
 use super::setup::on_track;
-use super::summary::Summary;
+use super::summary::{Summary, award_medal};
 use crate::background::Job;
 use crate::controls::Controls;
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::series::Series;
+use crate::series::{Rotation, Series};
 use crate::stage::{Audience, Stage, View};
 use crate::storage::{Folders, Progress, Records};
 
@@ -33,6 +33,8 @@ pub struct Offline {
     /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
     ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
+    /// The first lap of a time trial that was given up later, which still counts for a medal.
+    lap_to_keep: Option<u32>,
     attempts: u32,
     races_finished: u32,
     current: Option<CurrentRace>,
@@ -55,6 +57,7 @@ impl Offline {
             ghost_choice: GhostChoice::default(),
             rules,
             ghost: None,
+            lap_to_keep: None,
             attempts: 0,
             races_finished: 0,
             current: None,
@@ -73,9 +76,31 @@ impl Offline {
         self.current.as_mut()?.lesson.as_mut()
     }
 
+    /// Whether the race has a winner, and only waits for the other car.
+    pub fn is_decided(&self) -> bool {
+        self.current.as_ref().is_some_and(|race| race.rules.is_decided(&race.states[1]))
+    }
+
+    /// Goes to the results of a race that is decided.
+    pub fn end_race(&mut self) {
+        if let Some(current) = &mut self.current {
+            (current.is_ending, self.paused) = (true, false);
+        }
+    }
+
+    fn keep_lap(&mut self, records: &mut Records, notices: &mut Notices) {
+        if let Some(lap_ms) = self.lap_to_keep.take()
+            && let Some(Some((medal, true))) =
+                notices.or_report(award_medal(records, &self.rules, lap_ms))
+        {
+            notices.tell(&format!("That first lap won the {medal:?} medal."));
+        }
+    }
+
     /// Starts the next race, or this one again.
     pub fn restart(&mut self) {
         if let Some(current) = self.current.take() {
+            self.lap_to_keep = current.first_lap_ms;
             current.discard();
         }
         if self.summary.take().is_some() {
@@ -114,9 +139,23 @@ impl Offline {
             return Ok(());
         };
         self.series.count(track, result.outcome.winner(), &result.state);
-        self.pick_track(self.series.next_track(track, rand::random()));
+        let mut series = self.series.clone();
+        if series.picker().is_some_and(|seat| !self.mode.drivers().contains(&seat)) {
+            series.plan.rotation = Rotation::Random;
+        }
+        self.pick_track(series.next_track(track, rand::random()));
         progress.note_cup(&self.series, rival, self.mode.drivers())
     }
+}
+
+/// For when the player leaves.
+pub fn keep_last_lap(
+    mut offline: ResMut<Offline>,
+    mut records: ResMut<Records>,
+    mut notices: ResMut<Notices>,
+) {
+    offline.lap_to_keep = offline.current.as_ref().and_then(|race| race.first_lap_ms);
+    offline.keep_lap(&mut records, &mut notices);
 }
 
 /// Pauses when the player cannot be driving.
@@ -149,6 +188,7 @@ pub fn stage_offline(
         Some(current) => (current, time.delta_secs().min(LONGEST_FRAME_S) * speed),
         None => {
             notices.clear();
+            offline.keep_lap(&mut records, &mut notices);
             (offline.start_race(&folders, &records), 0.0)
         }
     };
@@ -161,7 +201,7 @@ pub fn stage_offline(
     });
     if let (Some(ghost), None) = (ghost, &current.trial.ghost_name) {
         info!("racing the ghost {:?}", ghost.name);
-        current.trial.ghost_name = Some(ghost.name.clone());
+        current.trial.ghost_name = Some(format!("{}, {}", ghost.name, ghost.car(0.0).car.model));
     }
     if !offline.paused
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)

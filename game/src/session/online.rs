@@ -176,9 +176,8 @@ impl Online {
         for note in self.notes.get().try_iter() {
             self.evening.hear(note, &lobby, self.snapshot.phase == Phase::Racing, notices);
         }
-        if self.snapshot.phase == Phase::Lobby {
-            self.evening.commands(&lobby).into_iter().for_each(|command| self.send(command));
-        }
+        let commands = self.evening.commands(&lobby, self.snapshot.phase == Phase::Lobby);
+        commands.into_iter().for_each(|command| self.send(command));
     }
 
     fn drive(&mut self, input: QuantizedInput) {
@@ -194,6 +193,16 @@ impl Online {
             match self.thread.report().snapshot.phase {
                 Phase::Connecting => std::thread::sleep(Duration::from_millis(10)),
                 phase => return phase,
+            }
+        }
+    }
+
+    #[cfg(test)]
+    pub fn wait_for_lobby(&mut self) -> slipframe_netcode::LobbyView<RaceFrameRules> {
+        loop {
+            match self.thread.report().snapshot.lobby {
+                Some(lobby) => return lobby,
+                None => std::thread::sleep(Duration::from_millis(10)),
             }
         }
     }

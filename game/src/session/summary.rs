@@ -27,6 +27,18 @@ pub struct Summary {
     age_s: f32,
 }
 
+/// Keeps a time trial's first lap. Gives its medal, and whether the player lacked that until now.
+pub fn award_medal(
+    records: &mut Records,
+    rules: &RaceFrameRules,
+    lap_ms: u32,
+) -> anyhow::Result<Option<(Medal, bool)>> {
+    let medal_for = |lap_ms| AuthorLap::of(rules.track())?.medal_for(lap_ms);
+    let held = records.best_first_lap(rules).and_then(|best| medal_for(best.ms));
+    records.enter_first_lap(rules, lap_ms)?;
+    Ok(medal_for(lap_ms).map(|medal| (medal, Some(medal) > held)))
+}
+
 impl Summary {
     pub fn new(result: RaceResult<RaceFrameRules>) -> Self {
         let finish = matches!(result.outcome, Outcome::Finished { .. }).then(|| {
@@ -69,12 +81,8 @@ impl Summary {
     }
 
     pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
-        if let Some(&lap_ms) = self.lap_times_ms[0].first() {
-            let rules = self.result.replay.game();
-            let medal_for = |lap_ms| AuthorLap::of(rules.track())?.medal_for(lap_ms);
-            let held = records.best_first_lap(rules).and_then(|best| medal_for(best.ms));
-            self.medal = medal_for(lap_ms).map(|medal| (medal, Some(medal) > held));
-            records.enter_first_lap(&self.result, lap_ms)?;
+        if let Some(&lap_ms) = self.lap_times_ms[0].first().filter(|_| self.result.verified) {
+            self.medal = award_medal(records, self.result.replay.game(), lap_ms)?;
         }
         if records.enter_time_trial(&self.result)? {
             self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());

@@ -137,21 +137,16 @@ impl Records {
         Ok(is_record)
     }
 
-    /// Keeps the first lap of a time trial if it is the best, and returns whether it is.
-    pub fn enter_first_lap(
-        &mut self,
-        result: &RaceResult<RaceFrameRules>,
-        lap_ms: u32,
-    ) -> anyhow::Result<bool> {
+    /// Keeps the first lap of a time trial if it is the best.
+    pub fn enter_first_lap(&mut self, rules: &RaceFrameRules, lap_ms: u32) -> anyhow::Result<()> {
         self.read()?;
-        let rules = result.replay.game();
-        let is_record = can_set_records(result)
-            && self.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms);
-        if is_record {
+        if rules.has_standard_tuning()
+            && self.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms)
+        {
             self.entry(rules, 0).first_lap_ms = Some(lap_ms);
             records_file::write(&self.path(), &self.tracks)?;
         }
-        Ok(is_record)
+        Ok(())
     }
 
     /// Makes the run the new ghost if it is the fastest, and returns whether it is.
@@ -187,7 +182,8 @@ impl Records {
             let laps = rules.options().laps.to_string();
             for times in self.tracks.entry(key(rules.track())).or_default() {
                 if is_comparable(times.physics(), rules) {
-                    times.time_trial_ms.remove(&laps);
+                    let medal_ms = times.time_trial_ms.remove(&laps).filter(|_| laps == "1");
+                    times.first_lap_ms = times.first_lap_ms.into_iter().chain(medal_ms).min();
                 }
             }
             let holder = ghost.as_ref().filter(|_| !is_record).map_or(rules, Replay::game);
@@ -260,6 +256,15 @@ mod tests {
         let best = [Records::best_lap, Records::best_time_trial, Records::best_first_lap];
         assert_eq!(best.map(|best| best(&records, &rules).unwrap().car), [CarModel::Truck; 3]);
         assert_eq!(records.ghost(&rules).unwrap().unwrap().game().cars()[0], truck);
+    }
+
+    #[test]
+    fn a_one_lap_time_of_the_first_release_keeps_its_medal_when_its_ghost_has_gone() {
+        let (folder, rules) = (tempfile::tempdir().unwrap(), rules_for("oval", 1, false));
+        let text = format!("version = 1\ntracks.{}.time_trial_ms.1 = 16000", key(rules.track()));
+        std::fs::write(folder.path().join("records.toml"), text).unwrap();
+        let records = enter(&Folders::within(folder.path()), &mut race(BotLevel::Easy)).unwrap();
+        assert_eq!(records.best_first_lap(&rules).unwrap().ms, 16000);
     }
 
     #[test]

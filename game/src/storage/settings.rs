@@ -136,6 +136,16 @@ impl Settings {
             .to_owned()
     }
 
+    /// Restarts a time trial, or skips a step of the lesson.
+    pub fn restart_key(&self) -> KeyCode {
+        let drives = |keys: &Bindings<KeyCode>| keys.action_of(KeyCode::Enter).is_some();
+        if drives(&self.left_keys) || drives(&self.right_keys) {
+            KeyCode::F5
+        } else {
+            KeyCode::Enter
+        }
+    }
+
     /// Whether the player has named one. If not, this machine is tried.
     pub fn has_server(&self) -> bool {
         !["", USUAL_SERVER].contains(&self.server.trim())

@@ -24,8 +24,8 @@ pub(super) fn when_asked_or_stuck(
 }
 
 /// Whether a car parked at this gate is clear of obstacles, with room to pull away.
-fn is_free(track: &Track, gate: u32) -> bool {
-    let (position, heading) = track.parking_spot(gate, Fixed::ZERO);
+fn is_free(track: &Track, gate: u32, lane: Fixed) -> bool {
+    let (position, heading) = track.parking_spot(gate, lane);
     let spots = [position, position + heading * Car::LENGTH];
     let touches = |it| spots.iter().any(|spot| obstacle::touch(it, *spot, heading).is_some());
     !track.obstacles_near(gate).iter().any(touches)
@@ -33,10 +33,15 @@ fn is_free(track: &Track, gate: u32) -> bool {
 
 /// The car restarts from rest at least a gate further back, so a respawn never gains ground.
 fn respawn(car: &mut Car, track: &Track, tuning: &Tuning) {
-    let mut behind = (1..track.gate_count() as i32).map(|back| car.place.progress - back);
-    let progress = behind.find(|&progress| is_free(track, track.wrap(progress)));
-    let progress = progress.unwrap_or(car.place.progress - 1);
-    ground::park(car, track, progress, track.parking_spot(track.wrap(progress), Fixed::ZERO));
+    // If the middle is taken, the car keeps to its own side.
+    let offset = track.gate(car.place.gate).offset(car.position);
+    let own_side = |progress| offset.limit(track.gate(track.wrap(progress)).widest_lane());
+    let behind = (1..track.gate_count() as i32).map(|back| car.place.progress - back);
+    let mut spots =
+        behind.flat_map(|progress| [(progress, Fixed::ZERO), (progress, own_side(progress))]);
+    let spot = spots.find(|&(progress, lane)| is_free(track, track.wrap(progress), lane));
+    let (progress, lane) = spot.unwrap_or((car.place.progress - 1, Fixed::ZERO));
+    ground::park(car, track, progress, track.parking_spot(track.wrap(progress), lane));
     car.velocity = Vec2::ZERO;
     car.spin = Fixed::ZERO;
     car.steering = Fixed::ZERO;

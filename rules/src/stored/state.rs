@@ -60,6 +60,13 @@ pub(crate) fn with_bytes<T>(version: u32, state: &RaceState, take: impl FnOnce(&
     take(&bytes[..length])
 }
 
+/// What came after rules 1 is left out while it is zero, so that a race which uses none of it has
+/// the checksums that it had under those.
+pub(crate) fn checksum(bytes: &[u8]) -> u64 {
+    let (first, later) = bytes.split_at(V1_BYTES);
+    xxhash_rust::xxh3::xxh3_64(if later.iter().all(|byte| *byte == 0) { first } else { bytes })
+}
+
 /// Reads what `version` stored. A field that came later keeps the value that it has in `start`.
 #[cfg(feature = "rollback")]
 pub(crate) fn read(version: u32, mut bytes: &[u8], start: RaceState) -> Option<RaceState> {

@@ -74,6 +74,15 @@ fn a_respawn_puts_no_car_in_an_obstacle() {
 }
 
 #[test]
+fn a_respawn_beside_a_row_of_obstacles_does_not_go_back_to_its_start() {
+    let row: String = (20..80).map(|number| format!("[{}, 0, 1], ", number * 5)).collect();
+    let mut race = Race::started(with(&format!("obstacles = [{row}]")), 1);
+    race.place(0, 190, Fixed::int(6), 0);
+    race.step([IDLE.with_respawn(true), IDLE]);
+    assert_eq!(race.car(0).gate(), 189);
+}
+
+#[test]
 fn features_count_in_the_hash_but_their_order_and_the_setting_do_not() {
     let hash = |features: &str| with(features).hash();
     let kinds = ["", "dirt = [[9, 50]]", "ice = [[9, 50]]", "boost_pads = [[50, 0]]"];

@@ -150,6 +150,12 @@ impl Gate {
         self.verges[Side::Left].road + self.verges[Side::Right].road
     }
 
+    /// The furthest to either side that a car can be parked.
+    pub(crate) fn widest_lane(&self) -> Fixed {
+        let [left, right] = &self.verges.0;
+        ((left.road + right.road) / 2 - PARKING_MARGIN).max(Fixed::ZERO)
+    }
+
     /// `lane` to the left of the road's middle, which shifts if the lanes would not both fit.
     pub(super) fn parking_spot(&self, lane: Fixed) -> Vec2 {
         let [left, right] = &self.verges.0;
