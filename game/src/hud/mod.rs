@@ -64,6 +64,7 @@ fn draw_hud(
         let left = column().gap(8.0).align(AlignItems::Start);
         let left = left
             .children((!stage.is_lesson).then(|| gauges::standing(&stage, &poses, seat)))
+            .children(apart::notice(&stage, &poses))
             .children(news);
         let times = (!split && !stage.is_lesson).then(|| gauges::times(&stage, seat));
         // On a split screen, the gauges keep to the outer corners.
@@ -86,7 +87,7 @@ fn draw_hud(
     let map = map.get_or_insert_with(|| Map::of(track)).with_cars(picture, &stage, &poses);
     let map = card().pad(8.0, 8.0).child(map);
     let map = if split { map.pinned(vec2(0.5, 0.9)) } else { map.corner(MARGIN, floor) };
-    let shared = [apart::notice(&stage, &poses), announcer::start_lights(&stage), Some(map)];
+    let shared = [announcer::start_lights(&stage), Some(map)];
     let shared = column().cover().children(shared.into_iter().flatten());
     ui.show(
         column()

@@ -353,6 +353,23 @@ mod tests {
     }
 
     #[test]
+    fn keys_that_the_first_release_lacks_are_written_only_once_changed() {
+        let typed = "Car = ' Truck  TEAL'\nsecond_car = 'formula'\nCamera = 'Turning'\nmusic = 5";
+        let (_folder, mut file, settings) = open(typed);
+        let cars = [CarChoice::new(CarModel::Truck, 6), CarChoice::new(CarModel::Formula, 0)];
+        assert_eq!(
+            ([settings.car, settings.second_car], settings.camera),
+            (cars, CameraMode::Turning)
+        );
+        file.save_changes(&Settings::default()).unwrap();
+        let saved = std::fs::read_to_string(&file.path).unwrap().to_lowercase();
+        assert!(
+            ["car", "camera", "music", "second"].iter().all(|key| !saved.contains(key)),
+            "{saved}"
+        );
+    }
+
+    #[test]
     fn the_outage_key_is_written_only_for_waiting() {
         assert!(open("").2.play_apart && !open("Outage = 'WAIT'").2.play_apart);
         let (_folder, mut file, mut settings) = open("outage = 'wait'");
@@ -371,6 +388,9 @@ mod tests {
             ("version = 2", "not 2"),
             ("input_delay = 200", "input_delay"),
             ("outage = \"stop\"", "outage"),
+            ("car = \"mauve truck\"", "the colours are orange"),
+            ("camera = \"chase\"", "turning"),
+            ("music = 101", "`music` goes from 0 to 100"),
             ("volume = 1\nVolume = 2", "twice"),
             ("[gamepad]\nboost = \"Nitro\"", "Nitro"),
         ] {

@@ -52,13 +52,15 @@ pub fn print_own_car_moved() {
     print_header(&[
         "round trip",
         "input delay",
+        "tracks",
         "not moved at all",
         "after 4 s, 99th percentile",
         "after 20 s, over 2 m",
     ]);
     let lengths: Vec<_> = Track::built_in_names().map(frames_of_three_laps).collect();
     for (rtt_ms, input_delay) in OUTAGE_LINKS {
-        let mut moved_m = [Vec::new(), Vec::new()];
+        // On all tracks and on bare roads, each after 4 s and after 20 s.
+        let mut moved_m: [[Vec<f64>; 2]; 2] = Default::default();
         for seed in 0..OUTAGE_RACES {
             let mut race = race(seed, rtt_ms, input_delay);
             let length = lengths[seed as usize % lengths.len()];
@@ -69,16 +71,23 @@ pub fn print_own_car_moved() {
                 [0, 1].map(|seat| race.seen_by(seat).unwrap())
             });
             race.cut([false; 2]);
-            for (moved_m, seen) in moved_m.iter_mut().zip(seen) {
-                moved_m.extend([0, 1].map(|seat| error_m(&mut race, seat, &seen[seat], seat)));
+            let track = Track::built_in(track(seed)).unwrap();
+            let is_bare = track.patches().is_empty() && track.obstacles().is_empty();
+            for (length, seen) in seen.iter().enumerate() {
+                let errors_m = [0, 1].map(|seat| error_m(&mut race, seat, &seen[seat], seat));
+                for group in &mut moved_m[..=usize::from(is_bare)] {
+                    group[length].extend(errors_m);
+                }
             }
         }
-        println!(
-            "| {rtt_ms} ms | {input_delay} | {:.0}% | {:.2} m | {:.1}% |",
-            100.0 - share_over(&moved_m[0], 0.0),
-            percentile(&mut moved_m[0], 99.0),
-            share_over(&moved_m[1], 2.0)
-        );
+        for (tracks, [short, long]) in ["all", "bare road"].into_iter().zip(&mut moved_m) {
+            println!(
+                "| {rtt_ms} ms | {input_delay} | {tracks} | {:.0}% | {:.2} m | {:.1}% |",
+                100.0 - share_over(short, 0.0),
+                percentile(short, 99.0),
+                share_over(long, 2.0)
+            );
+        }
     }
 }
 
