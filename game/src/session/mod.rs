@@ -16,6 +16,7 @@ pub mod online;
 #[cfg(test)]
 mod outage_tests;
 pub mod racer;
+mod retry;
 pub mod setup;
 mod summary;
 #[cfg(test)]
@@ -25,7 +26,6 @@ pub mod viewer;
 pub mod watch;
 
 use bevy::prelude::*;
-use slipframe_netcode::Recording;
 
 pub use summary::Summary;
 
@@ -55,11 +55,4 @@ pub fn plugin(app: &mut App) {
         .add_systems(OnClose(Screen::Room), remove::<online::Online>)
         .add_systems(OnClose(Screen::Watch), remove::<watch::Watch>)
         .add_systems(OnClose(Screen::Viewer), remove::<viewer::Viewer>);
-}
-
-/// `--overwrite` is for the first race, and not for one after "Try again".
-fn stop_overwriting(recording: &mut Recording) {
-    if let Recording::File { overwrite, .. } = recording {
-        *overwrite = false;
-    }
 }

@@ -16,6 +16,7 @@ use slipframe_signaling::{DEFAULT_PORT, Server};
 
 use super::evening::Evening;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
+use super::retry::stop_overwriting;
 use super::summary::Summary;
 use super::thread::{Connection, SessionThread};
 use crate::controls::Controls;
@@ -111,7 +112,7 @@ impl Online {
     pub fn try_again(&self, process: &Process) -> Self {
         let mut plan = self.plan.clone();
         if self.has_raced() {
-            super::stop_overwriting(&mut plan.settings.recording);
+            stop_overwriting(&mut plan.settings.recording);
         }
         Self::start(plan, process)
     }

@@ -10,6 +10,7 @@ use slipframe_netcode::{
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
 
+use super::retry::stop_overwriting;
 use super::summary::Summary;
 use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
@@ -109,7 +110,7 @@ impl Watch {
     pub fn try_again(&self, process: &Process) -> Self {
         let mut plan = self.plan.clone();
         if self.has_race() {
-            super::stop_overwriting(&mut plan.recording);
+            stop_overwriting(&mut plan.recording);
         }
         Self::start(plan, process)
     }

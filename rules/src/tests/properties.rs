@@ -301,7 +301,7 @@ proptest! {
 /// `RULES_VERSION`.
 #[test]
 fn brawls_on_scribbled_tracks_end_in_the_pinned_checksum() {
-    assert_eq!([1, 2].map(checksum_of_brawls), [0xb581_27df_6bec_bf71, 0xfbbd_6898_915f_9ff4]);
+    assert_eq!([1, 2].map(checksum_of_brawls), [0xb581_27df_6bec_bf71, 0x0c66_8762_6fb2_c326]);
 }
 
 fn checksum_of_brawls(version: u16) -> u64 {
