@@ -16,7 +16,7 @@ pub use server::Server;
 pub use server::invariants;
 #[cfg(feature = "server")]
 #[doc(hidden)]
-pub use server::run_command;
+pub use server::{ServerFlags, Site, SiteSocket, Source, run_command};
 
 /// The port for both rooms (TCP) and STUN (UDP), unless another is given.
 pub const DEFAULT_PORT: u16 = 3536;

@@ -4,7 +4,9 @@ mod bench;
 mod fault;
 mod offline;
 mod online;
+mod outing;
 mod output;
+mod ranked;
 mod replays;
 mod track;
 mod track_svg;
@@ -35,6 +37,10 @@ enum Command {
     Peer(online::PeerArgs),
     /// Watch a room's races, and check them
     Watch(online::WatchArgs),
+    /// Set a time on a league's board, as a bot
+    Trial(ranked::TrialArgs),
+    /// Show, rename or delete a league's player
+    Account(ranked::AccountArgs),
     /// Race offline: two bots, or a file of inputs
     Run(offline::RunArgs),
     /// Roll back and simulate every frame again, to prove the rules deterministic
@@ -72,6 +78,8 @@ fn main() -> ExitCode {
     let report = match &cli.command {
         Command::Peer(args) => online::peer(args),
         Command::Watch(args) => online::watch(args),
+        Command::Trial(args) => ranked::trial(args),
+        Command::Account(args) => ranked::account(args),
         Command::Run(args) => offline::run(args),
         Command::Synctest(args) => offline::synctest(args),
         Command::Replay(command) => replays::run(command),

@@ -1,20 +1,20 @@
 //! `peer` and `watch`: the commands that join a room.
 
 use crate::fault::corrupt;
+use crate::outing::Outing;
 use crate::output::Report;
+use crate::ranked::{self, KeyFlag};
 use crate::usual_recording;
 use anyhow::Result;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{
-    ConnectError, Meeting, Outcome, PathChoice, Peer, PeerSettings, Phase, PlainDriver,
-    PlayerFlags, RaceResult, RecordFlags, RoomCode, ServerAddress, Spectator,
+    Meeting, PathChoice, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags, RecordFlags,
+    RoomCode, ServerAddress,
 };
-use slipframe_rules::{Bot, RaceFrameRules, RaceState};
+use slipframe_rules::{Bot, RaceState};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
-
-const TICK: Duration = Duration::from_millis(2);
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 #[derive(clap::Args)]
 pub struct PeerArgs {
@@ -22,7 +22,7 @@ pub struct PeerArgs {
     #[arg(long, value_name = "URL")]
     server: ServerAddress,
     /// The room's code. The first to arrive is the host
-    #[arg(long, value_name = "CODE", required_unless_present = "quick")]
+    #[arg(long, value_name = "CODE", required_unless_present_any = ["quick", "ranked"])]
     room: Option<RoomCode>,
     /// Fail if nobody is in the room, instead of opening it
     #[arg(long, requires = "room")]
@@ -33,6 +33,11 @@ pub struct PeerArgs {
     /// In quick match, decline a partner whose round trip is longer
     #[arg(long, value_name = "MS", default_value_t = 300, conflicts_with = "room")]
     max_rtt: u32,
+    /// Race for a rating, on a track of the league's choosing: with --room, against a friend
+    #[arg(long, conflicts_with_all = ["quick", "join", "keep_room", "latency", "jitter", "loss"])]
+    ranked: bool,
+    #[command(flatten)]
+    key: KeyFlag,
     /// Races to play. The report is of the last
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     races: u32,
@@ -76,8 +81,6 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
     };
     let (rules, settings) = (args.race.rules()?, args.player.apply(settings)?);
     let mut outing = Outing::begin(Some(args.races))?;
-    let mut peer = Peer::connect(&args.server, meeting, rules, settings);
-    peer.set_choice(&args.race.car().unwrap_or_default().to_bytes())?;
     let own_seat = Arc::new(AtomicUsize::new(0));
     let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
     let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {
@@ -85,6 +88,16 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             corrupt(rules, state, faulty_seat.load(Ordering::Relaxed));
         }
     });
+    if args.ranked {
+        let race = (&args.race, &settings);
+        return Ok(match args.key.sign_up(&args.server, args.player.name.as_deref())? {
+            Ok((league, _)) => ranked::races(&league, args.room.as_ref(), race, driver, outing),
+            Err(error) => Report::failure(error),
+        });
+    }
+
+    let mut peer = Peer::connect(&args.server, meeting, rules, settings);
+    peer.set_choice(&args.race.car().unwrap_or_default().to_bytes())?;
     let (mut bot, mut most_spectators, mut score) = (None::<Bot>, 0, [0; 2]);
     let mut tenths_received = None;
 
@@ -120,7 +133,7 @@ pub fn watch(args: &WatchArgs) -> Result<Report> {
     let recording = args.record.recording(usual_recording())?;
     let mut outing = Outing::begin(args.races)?;
     let mut spectator =
-        Spectator::connect_by(args.path, &args.server, args.room.clone(), recording);
+        slipframe_league_client::watch(args.path, &args.server, args.room.clone(), recording);
     while outing.goes_on(spectator.phase()) {
         if outing.should_leave() {
             spectator.leave();
@@ -133,67 +146,4 @@ pub fn watch(args: &WatchArgs) -> Result<Report> {
         }
     }
     Ok(outing.report(spectator.error()).with("playback", spectator.stats()))
-}
-
-/// One stay in a room: its races, and when to leave.
-struct Outing {
-    wanted: Option<u32>,
-    races: u32,
-    last: Option<RaceResult<RaceFrameRules>>,
-    phase: Phase,
-    interrupted: Arc<AtomicBool>,
-}
-
-impl Outing {
-    fn begin(wanted: Option<u32>) -> Result<Self> {
-        let interrupted = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&interrupted);
-        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
-        Ok(Self { wanted, races: 0, last: None, phase: Phase::Connecting, interrupted })
-    }
-
-    /// Waits for the next tick, unless it is over.
-    fn goes_on(&mut self, phase: Phase) -> bool {
-        if std::mem::replace(&mut self.phase, phase) != phase {
-            match phase {
-                Phase::Waiting => tracing::info!("waiting for a player"),
-                Phase::Connecting => tracing::info!("connecting to a player"),
-                Phase::Lobby => tracing::info!("in the lobby"),
-                Phase::Racing => tracing::info!("racing"),
-                Phase::Closed => {}
-            }
-        }
-        std::thread::sleep(TICK);
-        phase != Phase::Closed
-    }
-
-    fn has_had_enough(&self) -> bool {
-        self.wanted.is_some_and(|wanted| self.races >= wanted)
-    }
-
-    fn should_leave(&self) -> bool {
-        self.has_had_enough() || self.interrupted.load(Ordering::Relaxed)
-    }
-
-    fn add(&mut self, result: RaceResult<RaceFrameRules>) {
-        self.races += 1;
-        tracing::info!("race {} is over: {}", self.races, result.outcome);
-        self.last = Some(result);
-    }
-
-    fn report(&self, error: Option<&ConnectError>) -> Report {
-        let report = match (&self.last, error) {
-            (None, Some(error)) => Report::failure(error),
-            (None, None) => Report::failure("stopped before any race"),
-            (Some(result), Some(error)) if result.outcome == Outcome::Abandoned => {
-                Report::of_race(result).failed(error)
-            }
-            (Some(result), Some(error @ ConnectError::BadPeer { .. })) => {
-                Report::of_race(result).failed(error)
-            }
-            // Once there is a result, the other side is free to go.
-            (Some(result), _) => Report::of_played_race(result),
-        };
-        report.with("races", self.races)
-    }
 }

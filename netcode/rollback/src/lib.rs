@@ -9,6 +9,7 @@
 //! | layer | job |
 //! | --- | --- |
 //! | `peer` | what a program holds and ticks; it joins the protocol to a transport and a disk |
+//! | `refereed` | a match whose inputs go through a referee, and that referee |
 //! | `session`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
 //! | `online_match` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
 //! | `link` | compact datagrams, at a rate that the path can bear |
@@ -52,6 +53,9 @@ mod peer;
 #[cfg(not(target_os = "unknown"))]
 mod phase;
 #[cfg(not(target_os = "unknown"))]
+#[doc(hidden)]
+pub mod refereed;
+#[cfg(not(target_os = "unknown"))]
 mod session;
 #[cfg(not(target_os = "unknown"))]
 mod settings;
@@ -83,6 +87,10 @@ pub use {
 mod meeting;
 #[cfg(feature = "webrtc")]
 pub use {meeting::Meeting, slipframe_signaling::RoomCode, transport::webrtc::ServerAddress};
+
+#[cfg(feature = "webrtc")]
+#[doc(hidden)]
+pub use meeting::spectator_transport;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -7,6 +7,7 @@ use crate::session::messages::PROTOCOL_VERSION;
 use crate::settings::PeerSettings;
 use crate::spectate::Spectator;
 use crate::storage::Recording;
+use crate::transport::Transport;
 use crate::transport::webrtc::{Destination, ServerAddress, WebRtcTransport};
 use slipframe_signaling::RoomCode;
 use std::time::Duration;
@@ -49,6 +50,16 @@ impl<G: Game> Peer<G> {
     }
 }
 
+/// The transport of [`Spectator::connect_by`], for a program that also looks elsewhere for the match.
+#[doc(hidden)]
+pub fn spectator_transport(
+    path: PathChoice,
+    server: &ServerAddress,
+    room: RoomCode,
+) -> impl Transport + use<> {
+    WebRtcTransport::open(server.clone(), Destination::Watch(room), path)
+}
+
 impl<G: Game> Spectator<G> {
     /// Starts to connect, in the background.
     pub fn connect(server: &ServerAddress, room: RoomCode, recording: Recording) -> Self {
@@ -62,6 +73,6 @@ impl<G: Game> Spectator<G> {
         room: RoomCode,
         recording: Recording,
     ) -> Self {
-        Self::over(WebRtcTransport::open(server.clone(), Destination::Watch(room), path), recording)
+        Self::over(spectator_transport(path, server, room), recording)
     }
 }

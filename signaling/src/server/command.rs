@@ -3,16 +3,18 @@
 use std::io;
 use std::net::{Ipv6Addr, SocketAddr};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
+use clap::{Args, CommandFactory, Parser};
 use tracing::{Level, info};
 
 use super::listener::Listener;
 use super::settings::{Limits, Settings};
+use super::site::{NoSite, Site};
 use crate::DEFAULT_PORT;
 
 const STOP_GRACE: Duration = Duration::from_secs(2);
@@ -22,6 +24,14 @@ const STOP_GRACE: Duration = Duration::from_secs(2);
 #[derive(Parser)]
 #[command(version)]
 struct Command {
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+/// Every flag of `slipframe-signaling`.
+#[derive(Args)]
+#[command(about = None, long_about = None)]
+pub struct ServerFlags {
     /// The address for TCP and UDP. [::] takes IPv6 if there is any, and IPv4. Port 0 picks a
     /// free port
     #[arg(long, env = "SLIPFRAME_LISTEN", value_name = "ADDR")]
@@ -42,16 +52,9 @@ struct Command {
 
 /// The command's `main`. It lives in the library only so that the settings can stay private.
 pub fn run_command() -> ExitCode {
-    let command = Command::parse();
-    let limits = &command.settings.limits;
-    // Spectators may fill only half of a player's queue.
-    if limits.max_queued_bytes / 2 < limits.max_message_bytes {
-        let cause = "--max-queued-bytes must be at least twice --max-message-bytes";
-        let error = Command::command().error(ErrorKind::ArgumentConflict, cause);
-        error.exit();
-    }
-    start_logging(&command);
-    match serve(command) {
+    let flags = Command::parse().server;
+    flags.prepare(Command::command());
+    match serve_rooms(flags) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");
@@ -60,32 +63,46 @@ pub fn run_command() -> ExitCode {
     }
 }
 
-fn start_logging(command: &Command) {
-    let logs = tracing_subscriber::fmt()
-        .with_max_level(command.log_level)
-        .with_writer(io::stderr)
-        // Reporting a closed standard error on standard error would panic.
-        .log_internal_errors(false)
-        .with_target(false)
-        .with_ansi(false);
-    if command.log_json {
-        logs.json().flatten_event(true).init();
-    } else {
-        logs.init();
-    }
+#[tokio::main]
+async fn serve_rooms(flags: ServerFlags) -> anyhow::Result<()> {
+    flags.serve(Arc::new(NoSite)).await
 }
 
-#[tokio::main]
-async fn serve(mut command: Command) -> anyhow::Result<()> {
-    fit_to_open_files(&mut command.settings.limits).context("cannot raise the open file limit")?;
-    let stop = stop_signal().context("cannot watch for signals")?;
-    let listener = Listener::bind(command.listen)
-        .with_context(|| format!("cannot listen on {}", command.listen))?;
-    let max_connections = command.settings.limits.max_connections;
-    info!(address = %listener.address(), max_connections, "listening");
-    listener.serve(command.settings, stop, STOP_GRACE).await;
-    info!("stopped");
-    Ok(())
+impl ServerFlags {
+    /// Starts the log, or exits with `command`'s usage if the flags conflict.
+    pub fn prepare(&self, mut command: clap::Command) {
+        let limits = &self.settings.limits;
+        // Spectators may fill only half of a player's queue.
+        if limits.max_queued_bytes / 2 < limits.max_message_bytes {
+            let cause = "--max-queued-bytes must be at least twice --max-message-bytes";
+            command.error(ErrorKind::ArgumentConflict, cause).exit();
+        }
+        let logs = tracing_subscriber::fmt()
+            .with_max_level(self.log_level)
+            .with_writer(io::stderr)
+            // Reporting a closed standard error on standard error would panic.
+            .log_internal_errors(false)
+            .with_target(false)
+            .with_ansi(false);
+        if self.log_json {
+            logs.json().flatten_event(true).init();
+        } else {
+            logs.init();
+        }
+    }
+
+    /// Serves the rooms and `site`, until a signal says to stop.
+    pub async fn serve(mut self, site: Arc<impl Site>) -> anyhow::Result<()> {
+        fit_to_open_files(&mut self.settings.limits).context("cannot raise the open file limit")?;
+        let stop = stop_signal().context("cannot watch for signals")?;
+        let listener = Listener::bind(self.listen)
+            .with_context(|| format!("cannot listen on {}", self.listen))?;
+        let max_connections = self.settings.limits.max_connections;
+        info!(address = %listener.address(), max_connections, "listening");
+        listener.serve(self.settings, site, stop, STOP_GRACE).await;
+        info!("stopped");
+        Ok(())
+    }
 }
 
 /// Keeps a tenth of the file descriptors spare, so that a full server can still say that it is.

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::listener::Listener;
 use super::settings::Settings;
+use super::site::NoSite;
 
 /// Short, because whoever drops the server waits for it.
 const STOP_GRACE: Duration = Duration::from_millis(200);
@@ -51,7 +53,7 @@ impl Server {
         address.set_port(listener.address().port());
         let stop = CancellationToken::new();
         let stopped = stop.clone().cancelled_owned();
-        let serve = listener.serve(Settings::default(), stopped, STOP_GRACE);
+        let serve = listener.serve(Settings::default(), Arc::new(NoSite), stopped, STOP_GRACE);
         let thread = thread::Builder::new()
             .name("signaling".into())
             .spawn(move || runtime.block_on(serve))?;

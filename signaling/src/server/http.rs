@@ -1,9 +1,8 @@
 //! The one HTTP request that opens a connection: a page, or an upgrade to a WebSocket.
 
 use std::convert::Infallible;
-use std::future::ready;
 use std::net::IpAddr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use hyper::body::Incoming;
@@ -19,6 +18,7 @@ use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body
 use super::address::client_address;
 use super::closing::Closing;
 use super::route::Route;
+use super::site::{Site, SiteSocket};
 use super::{Node, metrics};
 
 const MAX_HEAD_BYTES: usize = 16 * 1024;
@@ -35,19 +35,31 @@ pub struct Upgrade {
     pub route: Result<Route, Closing>,
 }
 
-pub async fn answer(node: &Node, stream: TcpStream, peer: IpAddr) -> Option<Upgrade> {
+pub enum Opened {
+    Room(Upgrade),
+    Site(SiteSocket),
+}
+
+pub async fn answer<S: Site>(
+    node: &Node,
+    site: &Arc<S>,
+    stream: TcpStream,
+    peer: IpAddr,
+) -> Option<Opened> {
     let upgrade = OnceLock::new();
     let service = service_fn(|request: Request<Incoming>| {
+        let address = client_address(peer, request.headers(), &node.settings.trusted_proxy);
         // Upgrades come first, so that `health` and `metrics` are room codes like any other.
-        let response = match create_response_with_body(&request, String::new) {
-            Ok(switching_protocols) => {
-                let address = client_address(peer, request.headers(), &node.settings.trusted_proxy);
-                upgrade.get_or_init(|| (address, Route::parse(request.uri())));
-                switching_protocols
-            }
-            Err(_) => page(node, &request),
-        };
-        ready(Ok::<_, Infallible>(response))
+        let switching_protocols = create_response_with_body(&request, || String::new().into()).ok();
+        if switching_protocols.is_some() {
+            upgrade.get_or_init(|| (address, request.uri().clone()));
+        }
+        Box::pin(async move {
+            Ok::<_, Infallible>(match switching_protocols {
+                Some(response) => response,
+                None => page(node, site, request, address).await,
+            })
+        })
     });
     let exchange = http1::Builder::new()
         .max_buf_size(MAX_HEAD_BYTES)
@@ -57,27 +69,39 @@ pub async fn answer(node: &Node, stream: TcpStream, peer: IpAddr) -> Option<Upgr
     let patience = MAX_REQUEST_TIME.min(node.settings.limits.idle());
     let parts = timeout(patience, exchange).await.ok()?.ok()?;
     let (stream, read_ahead) = (parts.io.into_inner(), parts.read_buf.to_vec());
-    let (address, route) = upgrade.into_inner()?;
-    Some(Upgrade { stream, read_ahead, address, route })
+    let (address, uri) = upgrade.into_inner()?;
+    Some(if site.owns_socket(uri.path()) {
+        let (path, source) = (uri.path().to_owned(), address.into());
+        Opened::Site(SiteSocket { stream, read_ahead, path, source, refusal: None })
+    } else {
+        Opened::Room(Upgrade { stream, read_ahead, address, route: Route::parse(&uri) })
+    })
 }
 
-fn page(node: &Node, request: &Request<Incoming>) -> Response<String> {
+async fn page<S: Site>(
+    node: &Node,
+    site: &Arc<S>,
+    request: Request<Incoming>,
+    address: IpAddr,
+) -> Response<S::Body> {
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
-    let (status, content_type, body) = match request.uri().path() {
-        "/health" if is_read => (StatusCode::OK, PLAIN_TEXT, "ok\n".to_owned()),
+    let mut response = match request.uri().path() {
+        "/health" if is_read => text(StatusCode::OK, PLAIN_TEXT, "ok\n".to_owned()),
         "/metrics" if is_read => {
-            let text = node.metrics.render(node.hub.occupancy());
-            (StatusCode::OK, metrics::CONTENT_TYPE, text)
+            text(StatusCode::OK, metrics::CONTENT_TYPE, node.metrics.render(node.hub.occupancy()))
         }
-        _ => {
+        _ => site.page(request.map(drop), address.into()).await.unwrap_or_else(|| {
             let hint = "This is a Slipframe signaling server. Rooms are WebSockets at /CODE.\n";
-            (StatusCode::NOT_FOUND, PLAIN_TEXT, hint.to_owned())
-        }
+            text(StatusCode::NOT_FOUND, PLAIN_TEXT, hint.to_owned())
+        }),
     };
-    let mut response = Response::new(body);
+    response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    response
+}
+
+fn text<B: From<String>>(status: StatusCode, kind: &'static str, body: String) -> Response<B> {
+    let mut response = Response::new(body.into());
     *response.status_mut() = status;
-    let headers = response.headers_mut();
-    headers.insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
-    headers.insert(CONNECTION, HeaderValue::from_static("close"));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(kind));
     response
 }

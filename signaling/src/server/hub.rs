@@ -28,7 +28,7 @@ pub struct Hub {
 struct State {
     rooms: HashMap<RoomCode, Room>,
     quick_match: QuickMatch,
-    /// Counts exactly the clients in `rooms` and `quick_match`.
+    /// Counts exactly the clients in `rooms` and `quick_match`, and those of a site.
     census: Census,
     stopping: bool,
 }
@@ -50,19 +50,31 @@ impl Hub {
 
     /// A refusal changes nothing: a connection that the client meant to replace stays.
     pub fn admit(&self, client: Client, route: &Route, ice: IceServers) -> Result<(), Closing> {
-        if self.joins.check_key(&client.source).is_err() {
-            return Err(Closing::JoinRate(self.limits.max_joins_per_minute.get()));
-        }
-        let mut state = self.lock();
-        if state.stopping {
-            return Err(Closing::Stopping);
-        }
+        let mut state = self.let_in(client.source)?;
         match route {
             Route::Room(code, entry) => {
                 state.enter_room(code, Guest::new(client, entry.clone()), ice, &self.limits)
             }
             Route::Quick(seeker) => state.seek_partner(client, seeker, &self.limits),
         }
+    }
+
+    pub fn admit_to_site(&self, source: Source) -> Result<(), Closing> {
+        let mut state = self.let_in(source)?;
+        state.check_counts(source, None, &self.limits)?;
+        state.census.add(source);
+        Ok(())
+    }
+
+    pub fn leave_site(&self, source: Source) {
+        self.lock().census.remove(source);
+    }
+
+    fn let_in(&self, source: Source) -> Result<MutexGuard<'_, State>, Closing> {
+        if self.joins.check_key(&source).is_err() {
+            return Err(Closing::JoinRate(self.limits.max_joins_per_minute.get()));
+        }
+        Some(self.lock()).filter(|state| !state.stopping).ok_or(Closing::Stopping)
     }
 
     /// None if the route leads to no open room.

@@ -12,9 +12,11 @@ use tokio_util::task::TaskTracker;
 use tracing::warn;
 
 use super::address::{Census, Source, is_trusted};
+use super::http::Opened;
 use super::hub::Hub;
 use super::metrics::Metrics;
 use super::settings::Settings;
+use super::site::{Site, SiteSocket};
 use super::{Node, http, session, stun};
 
 const BACKLOG: i32 = 4096;
@@ -70,7 +72,13 @@ impl Listener {
     }
 
     /// Serves until `stop`, then waits at most `grace` for clients to hear of it.
-    pub async fn serve(self, settings: Settings, stop: impl Future, grace: Duration) {
+    pub async fn serve(
+        self,
+        settings: Settings,
+        site: Arc<impl Site>,
+        stop: impl Future,
+        grace: Duration,
+    ) {
         let stun_port = settings.stun_port.unwrap_or(self.address.port());
         let node = Arc::new(Node {
             stun_port: (stun_port != 0).then_some(stun_port),
@@ -80,7 +88,7 @@ impl Listener {
         });
         let tasks = TaskTracker::new();
         tokio::select! {
-            () = accept(&self.tcp, &node, &tasks) => {}
+            () = accept(&self.tcp, &node, &site, &tasks) => {}
             () = stun::serve(&self.udp, &node.metrics) => {}
             () = sweep(&node.hub) => {}
             _ = stop => {}
@@ -112,7 +120,12 @@ fn open_socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
     Ok(socket)
 }
 
-async fn accept(listener: &TcpListener, node: &Arc<Node>, tasks: &TaskTracker) {
+async fn accept(
+    listener: &TcpListener,
+    node: &Arc<Node>,
+    site: &Arc<impl Site>,
+    tasks: &TaskTracker,
+) {
     let sockets = Arc::new(Mutex::new(Census::default()));
     loop {
         let (stream, peer) = match listener.accept().await {
@@ -129,14 +142,25 @@ async fn accept(listener: &TcpListener, node: &Arc<Node>, tasks: &TaskTracker) {
             node.metrics.sockets_dropped.inc();
             continue;
         };
-        let node = node.clone();
+        let (node, site) = (node.clone(), site.clone());
         tasks.spawn(async move {
             // Boxed, so that a long session does not keep the HTTP parser's memory.
-            if let Some(upgrade) = Box::pin(http::answer(&node, stream, peer)).await {
-                session::run(&node, upgrade).await;
+            match Box::pin(http::answer(&node, &site, stream, peer)).await {
+                Some(Opened::Room(upgrade)) => session::run(&node, upgrade).await,
+                Some(Opened::Site(socket)) => Box::pin(attend_site(&node.hub, &site, socket)).await,
+                None => {}
             }
             drop(permit);
         });
+    }
+}
+
+async fn attend_site(hub: &Hub, site: &Arc<impl Site>, mut socket: SiteSocket) {
+    let (source, admission) = (socket.source, hub.admit_to_site(socket.source));
+    socket.refusal = admission.as_ref().err().map(ToString::to_string);
+    site.attend(socket).await;
+    if admission.is_ok() {
+        hub.leave_site(source);
     }
 }
 

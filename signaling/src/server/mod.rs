@@ -27,11 +27,14 @@ mod room;
 mod route;
 mod session;
 mod settings;
+mod site;
 mod stun;
 mod writer;
 
-pub use command::run_command;
+pub use address::Source;
+pub use command::{ServerFlags, run_command};
 pub use embedded::Server;
+pub use site::{Site, SiteSocket};
 
 /// What every connection's task shares.
 struct Node {

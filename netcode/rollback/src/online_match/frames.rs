@@ -80,6 +80,8 @@ impl<G: Game> Match<G> {
     fn judge_lateness(&mut self, round_trip: Duration) {
         if !self.parameters.play_apart {
             return;
+        } else if self.parameters.is_refereed {
+            return self.lateness.note(self.is_referee_late(round_trip));
         }
         let (frame, held) = (self.prediction.frame, self.inputs.remote_count());
         self.lateness.count_frame(&Standing {

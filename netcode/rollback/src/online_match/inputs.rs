@@ -70,6 +70,10 @@ impl<G: Game> Inputs<G> {
         self.local.push(input);
     }
 
+    pub fn add_remote(&mut self, inputs: &[G::Input]) {
+        self.remote.extend(inputs);
+    }
+
     pub fn pair(&self, frame: u32) -> [G::Input; 2] {
         by_seat(self.seat, self.local[frame as usize], self.remote[frame as usize])
     }

@@ -70,6 +70,10 @@ impl Lateness {
         let is_silent = self.silent_frames > LATE_FRAMES + 1 + patience;
         let is_late = (is_silent && standing.lacks_their_input)
             || (standing.is_past_window && (is_queued || standing.has_gap || standing.was_missed));
+        self.note(is_late);
+    }
+
+    pub fn note(&mut self, is_late: bool) {
         self.recovery_frames_left =
             if is_late { RECOVERY_FRAMES } else { self.recovery_frames_left.saturating_sub(1) };
     }

@@ -89,8 +89,8 @@ impl<G: Game> Ledger<G> {
         &self.entry(self.confirmed()).state
     }
 
-    pub fn agreed_checksum(&self) -> u64 {
-        self.entry(self.agreed).checksum
+    pub fn checksum_at(&self, frame: u32) -> u64 {
+        self.entry(frame).checksum
     }
 
     /// Whether the game has ended in the confirmed state. Nothing is confirmed after that.

@@ -15,6 +15,7 @@ mod mark_check;
 mod pacing;
 mod parameters;
 mod prediction;
+mod refereed;
 mod repair;
 mod view;
 
@@ -101,6 +102,8 @@ pub(crate) struct Match<G: Game> {
     /// When ggrs gets a new session, the frame that the player was seeing.
     catch_up_to: u32,
     host_state: Option<(u32, Arc<G::State>)>,
+    /// A frame that has yet to be compared, and the referee's checksum for it.
+    referee_check: Option<(u32, u32)>,
     /// As host, the frame and the stored state that the guest must be sent.
     pub state_for_guest: Option<(u32, Vec<u8>)>,
 }
@@ -112,8 +115,10 @@ impl<G: Game> Match<G> {
         let seed = Some(parameters.seed);
         let ledger = Ledger::new(Recorder::with_seed(game.clone(), setup, names, unix_s, seed));
         let window = if parameters.play_apart { MAX_APART_FRAMES } else { max_rollback.into() };
+        // With a referee, each player has an input delay of their own.
+        let head_start = if parameters.is_refereed { 0 } else { input_delay };
         Self {
-            inputs: Inputs::new(seat, input_delay, window),
+            inputs: Inputs::new(seat, head_start, window),
             prediction: Prediction::starting_at(0, ledger.state().clone()),
             ledger,
             pacer: Pacer::new(parameters.play_apart),
@@ -135,6 +140,7 @@ impl<G: Game> Match<G> {
             repaired_at: None,
             catch_up_to: 0,
             host_state: None,
+            referee_check: None,
             state_for_guest: None,
             parameters,
         }

@@ -92,6 +92,12 @@ impl Pacer {
         self.missed = self.missed.saturating_add(missed).min(MAX_APART_FRAMES);
     }
 
+    /// Where a referee keeps the time, this takes the place of all the above.
+    pub fn owe(&mut self, frames: f32) {
+        self.missed = if frames > MAX_FRAMES_OWED { frames as u32 } else { 0 };
+        self.owed = frames.max(0.0) - self.missed as f32;
+    }
+
     pub fn take_due_frame(&mut self) -> bool {
         let due = self.owed >= 1.0 && self.missed == 0;
         if due {

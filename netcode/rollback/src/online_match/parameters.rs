@@ -19,4 +19,5 @@ pub(crate) struct Parameters<G> {
     pub input_delay: u8,
     pub max_rollback: u8,
     pub play_apart: bool,
+    pub is_refereed: bool,
 }

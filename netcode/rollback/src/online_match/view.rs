@@ -7,7 +7,7 @@ use crate::replay::NetStats;
 use std::time::Duration;
 
 /// A shorter silence is not shown as an outage.
-const OUTAGE_SHOWN_AFTER: Duration = Duration::from_secs(1);
+pub(super) const OUTAGE_SHOWN_AFTER: Duration = Duration::from_secs(1);
 
 /// A match as a screen shows it.
 #[derive(Clone)]
@@ -44,12 +44,18 @@ impl<G: Game> Match<G> {
     pub fn stats(&self, link: &Link) -> NetStats {
         NetStats {
             rtt_ms: link.round_trip().mean.as_millis() as u32,
-            desyncs: self.ledger.desyncs.into(),
             frame_advantage: self.pacer.advantage(),
             send_rate_hz: link.send_rate(),
             loss_percent: link.outgoing_loss() * 100.0,
+            ..self.own_stats()
+        }
+    }
+
+    pub(super) fn own_stats(&self) -> NetStats {
+        NetStats {
+            desyncs: self.ledger.desyncs.into(),
             agreed_frame: self.ledger.agreed,
-            agreed_checksum: self.ledger.agreed_checksum(),
+            agreed_checksum: self.ledger.checksum_at(self.ledger.agreed),
             ..self.stats
         }
     }
@@ -57,6 +63,10 @@ impl<G: Game> Match<G> {
     pub fn view(&self, link: &Link, deserted: bool) -> MatchView<G> {
         let now = self.updated_at;
         let stuck = self.stall_frames > FRAMES_PER_SECOND || link.silence(now) > OUTAGE_SHOWN_AFTER;
+        MatchView { deserted, ..self.view_in(stuck.then(|| self.time_left(now))) }
+    }
+
+    pub(super) fn view_in(&self, outage: Option<Duration>) -> MatchView<G> {
         MatchView {
             number: self.parameters.number,
             game: self.parameters.game.clone(),
@@ -68,8 +78,8 @@ impl<G: Game> Match<G> {
             state: **self.prediction.state(),
             confirmed_frame: self.ledger.confirmed(),
             confirmed: **self.ledger.state(),
-            outage: stuck.then(|| self.time_left(now)),
-            deserted,
+            outage,
+            deserted: false,
         }
     }
 

@@ -1,0 +1,154 @@
+//! What a player and a league say to each other, as postcard in binary WebSocket messages.
+
+use serde::{Deserialize, Serialize};
+use slipframe_rollback::refereed::{Frames, InputBatch, Start, Verdict};
+use std::time::Duration;
+
+/// Must change with anything here or in [`login`](crate::login).
+pub const PROTOCOL_VERSION: u16 = 1;
+
+/// Follows a code in a WebSocket's path. No room code has a dot, so a plain server refuses it.
+pub const SOCKET_SUFFIX: &str = ".league";
+/// The code for an errand that needs none. nginx then sends all who queue to one node.
+pub const NO_CODE: &str = "QUEUE";
+
+/// The longest message from a player.
+pub const MAX_REQUEST_BYTES: usize = 2048;
+/// The most laps in a ranked time trial.
+pub const MAX_TRIAL_LAPS: u8 = 5;
+/// How often a league pings.
+pub const PING_INTERVAL: Duration = Duration::from_secs(1);
+
+/// What a connection is for. Cars are as `CarChoice::to_bytes` gives them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Errand {
+    /// Gives the key's [`Notice::Profile`].
+    Look,
+    /// Makes a player of the key under this name, unless it is one already.
+    SignUp(String),
+    /// Changes the player's name.
+    Rename(String),
+    /// Removes the player.
+    Delete,
+    /// A page of a track's board, from a [`Board::next`] on. Needs no key.
+    Board { track: u64, after: Option<String> },
+    /// The replay of a race or a time. Needs no key.
+    Replay { race_id: String },
+    /// Wait for a rival, and get a code to meet at.
+    Queue,
+    /// Race whoever else comes with the path's code. A matched rival must come soon.
+    Race { car: [u8; 2], is_matched: bool },
+    /// Go on with a race, of which so many frames have arrived.
+    Resume { race_id: String, frames: u32 },
+    /// Drive a time trial.
+    Trial { track: u64, car: [u8; 2], laps: u8 },
+    /// Watch the race that has the path's code, once there is one. Needs no key.
+    Watch,
+}
+
+/// From a player, after the errand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Request {
+    /// Answers a ping.
+    Pong,
+    /// All that a player can say of a race or a time trial.
+    Inputs(InputBatch),
+}
+
+/// From a league.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "each variant explains its fields")]
+pub enum Notice {
+    /// With the round trip as measured so far.
+    Ping { rtt_ms: u32 },
+    /// Why the errand ends.
+    Refused(String),
+    /// `None` if the key is not a player here.
+    Profile(Option<Profile>),
+    /// Answers [`Errand::Board`].
+    Board(Board),
+    /// A replay file.
+    Replay(Vec<u8>),
+    /// For a rival.
+    Waiting,
+    /// The code to race at.
+    Matched(String),
+    /// The matched rival did not come.
+    NoShow,
+    /// The race begins, and others can watch it with this code.
+    Start { start: Start, watch_code: String },
+    /// More of the race.
+    Frames(Frames),
+    /// The race is over. A rating's change has been stored; an error says why there is none.
+    Result { verdict: Verdict, rating: Result<RatingChange, String> },
+    /// The time trial has been checked and, if it is the player's best, stored.
+    Timed(Timed),
+    /// For a spectator.
+    Feed(Vec<u8>),
+}
+
+/// A rating as it is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    /// 1500 for a newcomer.
+    pub points: i32,
+    /// The league has yet to see enough races to be sure of it.
+    pub is_provisional: bool,
+}
+
+impl std::fmt::Display for Rating {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}{}", self.points, if self.is_provisional { "?" } else { "" })
+    }
+}
+
+/// What one race did to the receiver's rating.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RatingChange {
+    /// As it is now.
+    pub rating: Rating,
+    /// What the race added.
+    pub change: i32,
+}
+
+/// A player of a league.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Profile {
+    pub name: String,
+    pub rating: Rating,
+    pub wins: u32,
+    pub losses: u32,
+}
+
+/// One page of a track's times, fastest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Board {
+    /// At most ten.
+    pub times: Vec<Time>,
+    /// Where the next page begins, if there is one.
+    pub next: Option<String>,
+}
+
+/// A player's best lap of a track.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Time {
+    pub rank: u32,
+    pub name: String,
+    pub car: String,
+    pub lap_ms: u32,
+    pub race_id: String,
+}
+
+/// A time trial that the referee has accepted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Timed {
+    /// This run's best lap.
+    pub lap_ms: u32,
+    /// Whether it has become the player's entry on the board.
+    pub is_best: bool,
+    /// That entry, as it is now.
+    pub entry: Time,
+}

@@ -1,0 +1,217 @@
+//! One ranked race, from the queue to the rating. It is ticked and read like a `Peer`.
+
+use crate::connection::Connection;
+use crate::error::LeagueError;
+use crate::league::League;
+use crate::protocol::{Errand, Notice, RatingChange, Request};
+use slipframe_rollback::refereed::{RefereedPlayer, Verdict};
+use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
+use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
+use std::time::{Duration, Instant};
+
+type Rules = RaceFrameRules;
+
+const RETRY_INTERVAL: Duration = Duration::from_millis(300);
+/// By then the referee has decided, one way or the other.
+const OUTAGE_LIMIT: Duration = Duration::from_secs(25);
+/// How long a player who leaves waits to hear the result.
+const PARTING_LIMIT: Duration = Duration::from_secs(4);
+
+/// A player's end of one ranked race.
+pub struct RankedPeer {
+    league: League,
+    code: Option<RoomCode>,
+    car: CarChoice,
+    settings: PeerSettings,
+    /// `None` between two tries, and at the end.
+    connection: Option<Connection>,
+    phase: Phase,
+    round_trip: Duration,
+    player: Option<RefereedPlayer<Rules>>,
+    watch_code: Option<String>,
+    heard_at: Instant,
+    retry_at: Option<Instant>,
+    is_resuming: bool,
+    leaves_at: Option<Instant>,
+    result: Option<MatchResult<Rules>>,
+    rating: Option<Result<RatingChange, LeagueError>>,
+    error: Option<LeagueError>,
+}
+
+impl RankedPeer {
+    /// Races whoever else comes with `code` or, with none, a rival of the league's choosing.
+    pub fn connect(
+        league: League,
+        code: Option<RoomCode>,
+        car: CarChoice,
+        settings: PeerSettings,
+    ) -> Self {
+        let errand = match code {
+            Some(_) => Errand::Race { car: car.to_bytes(), is_matched: false },
+            None => Errand::Queue,
+        };
+        Self {
+            connection: Some(league.connect(code.as_ref(), errand)),
+            league,
+            code,
+            car,
+            settings,
+            phase: Phase::Connecting,
+            round_trip: Duration::ZERO,
+            player: None,
+            watch_code: None,
+            heard_at: Instant::now(),
+            retry_at: None,
+            is_resuming: false,
+            leaves_at: None,
+            result: None,
+            rating: None,
+            error: None,
+        }
+    }
+
+    /// As `Peer::tick_with_confirmed`.
+    pub fn tick(
+        &mut self,
+        now: Instant,
+        driver: &mut impl Driver<Rules>,
+        controls: impl FnMut(&Rules, usize, &RaceState) -> QuantizedInput,
+        confirmed: impl FnMut(ConfirmedFrame<Rules>),
+    ) {
+        while let Some(heard) = self.connection.as_mut().and_then(Connection::poll) {
+            if let Err(error) = heard.and_then(|notice| self.hear(now, notice)) {
+                self.lose_connection(now, error);
+            }
+        }
+        if self.retry_at.take_if(|at| now >= *at).is_some() {
+            self.resume();
+        }
+        let Some(player) = &mut self.player else { return };
+        player.tick(now, driver, controls, confirmed);
+        while let (Some(connection), Some(batch)) = (&self.connection, player.poll_transmit()) {
+            connection.send(Request::Inputs(batch));
+        }
+        if self.leaves_at.is_some_and(|at| now >= at) {
+            let (server, cause) =
+                (self.league.server().to_string(), "you left before its verdict".into());
+            self.fail(LeagueError::Unreachable { server, cause });
+        }
+    }
+
+    fn hear(&mut self, now: Instant, notice: Notice) -> Result<(), LeagueError> {
+        let nonsense =
+            |error: slipframe_rollback::ConnectError| LeagueError::Nonsense(error.to_string());
+        self.heard_at = now;
+        if let (true, Some(player)) = (std::mem::take(&mut self.is_resuming), &mut self.player) {
+            tracing::info!("the league is back");
+            player.count_reconnect();
+        }
+        match (notice, &mut self.player) {
+            (Notice::Ping { rtt_ms: 0 }, _) => {}
+            (Notice::Ping { rtt_ms }, player) => {
+                self.round_trip = Duration::from_millis(rtt_ms.into());
+                player.iter_mut().for_each(|player| player.set_round_trip(self.round_trip));
+            }
+            (Notice::Waiting, None) => self.phase = Phase::Waiting,
+            (Notice::Matched(code), None) => {
+                self.code = Some(code.parse().map_err(|_| LeagueError::out_of_turn())?);
+                let errand = Errand::Race { car: self.car.to_bytes(), is_matched: true };
+                self.connection = Some(self.league.connect(self.code.as_ref(), errand));
+            }
+            (Notice::NoShow, None) => {
+                self.connection = Some(self.league.connect(None, Errand::Queue))
+            }
+            (Notice::Start { start, watch_code }, None) => {
+                let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
+                (self.player, self.phase) = (Some(player.map_err(nonsense)?), Phase::Racing);
+                self.watch_code = Some(watch_code);
+            }
+            (Notice::Frames(frames), Some(player)) => {
+                player.receive(now, &frames).map_err(nonsense)?
+            }
+            (Notice::Result { verdict, rating }, Some(_)) => {
+                self.close(Some(verdict), rating.map_err(LeagueError::Refused));
+            }
+            _ => return Err(LeagueError::out_of_turn()),
+        }
+        Ok(())
+    }
+
+    fn lose_connection(&mut self, now: Instant, error: LeagueError) {
+        let may_pass = matches!(error, LeagueError::Unreachable { .. });
+        if may_pass && self.player.is_some() && now - self.heard_at < OUTAGE_LIMIT {
+            if !self.is_resuming {
+                tracing::warn!("lost the league; trying again ({error})");
+            }
+            (self.connection, self.retry_at) = (None, Some(now + RETRY_INTERVAL));
+        } else {
+            self.fail(error);
+        }
+    }
+
+    fn resume(&mut self) {
+        let Some(player) = &mut self.player else { return };
+        let errand =
+            Errand::Resume { race_id: player.match_id().to_string(), frames: player.resume() };
+        self.connection = Some(self.league.connect(self.code.as_ref(), errand));
+        self.is_resuming = true;
+    }
+
+    fn fail(&mut self, error: LeagueError) {
+        self.error = Some(error.clone());
+        self.close(None, Err(error));
+    }
+
+    fn close(&mut self, verdict: Option<Verdict>, rating: Result<RatingChange, LeagueError>) {
+        (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
+        if let Some(player) = self.player.take() {
+            let mut result = player.finish(verdict);
+            result.notes.extend(rating.as_ref().err().map(ToString::to_string));
+            (self.result, self.rating) = (Some(result), Some(rating));
+        }
+    }
+
+    /// There is no lobby: a race goes from [`Phase::Waiting`] to racing, and then closes.
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// The race in progress.
+    pub fn player(&self) -> Option<&RefereedPlayer<Rules>> {
+        self.player.as_ref()
+    }
+
+    /// The code with which others can watch, once the race has begun.
+    pub fn watch_code(&self) -> Option<&str> {
+        self.watch_code.as_deref()
+    }
+
+    /// Why it closed with no word from the referee, unless it was asked to before a race.
+    pub fn error(&self) -> Option<&LeagueError> {
+        self.error.as_ref()
+    }
+
+    /// The result, once. Without the referee's verdict the race is abandoned.
+    pub fn take_result(&mut self) -> Option<MatchResult<Rules>> {
+        self.result.take()
+    }
+
+    /// After a race: what it did to the rating, or why that is not known.
+    pub fn rating(&self) -> Option<&Result<RatingChange, LeagueError>> {
+        self.rating.as_ref()
+    }
+
+    /// Gives up the race.
+    pub fn resign(&mut self) {
+        self.player.iter_mut().for_each(RefereedPlayer::resign);
+    }
+
+    /// Gives up any race. Go on ticking until [`Phase::Closed`].
+    pub fn leave(&mut self, now: Instant) {
+        self.resign();
+        self.leaves_at.get_or_insert(now + PARTING_LIMIT);
+        if self.player.is_none() {
+            (self.connection, self.phase) = (None, Phase::Closed);
+        }
+    }
+}

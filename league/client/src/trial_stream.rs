@@ -1,0 +1,57 @@
+//! Sends a time trial to a league as it is driven. The race itself is local, and outlives any fault.
+
+use crate::connection::Connection;
+use crate::error::LeagueError;
+use crate::league::League;
+use crate::protocol::{Errand, Notice, Request, Timed};
+use slipframe_rollback::refereed::InputBatch;
+use slipframe_rules::{QuantizedInput, RaceFrameRules};
+
+const INPUTS_A_BATCH: usize = 6;
+
+/// One attempt. Dropping it before the finish gives it up.
+pub struct TrialStream {
+    connection: Connection,
+    sent: u32,
+    unsent: Vec<QuantizedInput>,
+    outcome: Option<Result<Timed, LeagueError>>,
+}
+
+impl TrialStream {
+    /// Begin it with the countdown. The league takes only the track, laps and car from `rules`.
+    pub fn begin(league: &League, rules: &RaceFrameRules) -> Self {
+        let (track, laps) = (rules.track().hash(), rules.options().laps);
+        let errand = Errand::Trial { track, car: rules.cars()[0].to_bytes(), laps };
+        Self {
+            connection: league.connect(None, errand),
+            sent: 0,
+            unsent: Vec::new(),
+            outcome: None,
+        }
+    }
+
+    /// The driver's input for the next frame, and whether the race ends with that.
+    pub fn push(&mut self, input: QuantizedInput, is_last: bool) {
+        self.unsent.push(input);
+        if is_last || self.unsent.len() == INPUTS_A_BATCH {
+            let batch = InputBatch::new(self.sent, &std::mem::take(&mut self.unsent));
+            self.sent = batch.end();
+            self.connection.send(Request::Inputs(batch));
+        }
+    }
+
+    /// The league's answer, once it has one. A refusal may come in mid-race.
+    pub fn outcome(&mut self) -> Option<&Result<Timed, LeagueError>> {
+        while self.outcome.is_none()
+            && let Some(heard) = self.connection.poll()
+        {
+            self.outcome = match heard {
+                Ok(Notice::Ping { .. }) => None,
+                Ok(Notice::Timed(timed)) => Some(Ok(timed)),
+                Ok(_) => Some(Err(LeagueError::out_of_turn())),
+                Err(error) => Some(Err(error)),
+            };
+        }
+        self.outcome.as_ref()
+    }
+}

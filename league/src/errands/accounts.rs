@@ -1,0 +1,76 @@
+//! Signing up, renaming and leaving.
+
+use slipframe_league_client::protocol::{Notice, Profile};
+use tracing::info;
+
+use crate::names::Name;
+use crate::node::Node;
+use crate::refusal::Refusal;
+use crate::store::{Player, Status};
+use crate::visitor::Visitor;
+
+pub fn key(visitor: &Visitor) -> Result<&str, Refusal> {
+    visitor.key.as_deref().ok_or_else(|| Refusal::BadRequest("this needs a login".to_owned()))
+}
+
+async fn find(node: &Node, visitor: &Visitor) -> Result<Option<Player>, Refusal> {
+    match node.store.player_with_key(key(visitor)?).await? {
+        Some(player) if player.status == Status::Banned => Err(Refusal::Banned),
+        found => Ok(found),
+    }
+}
+
+pub async fn player(node: &Node, visitor: &Visitor) -> Result<Player, Refusal> {
+    find(node, visitor).await?.ok_or(Refusal::Unknown)
+}
+
+pub async fn look(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
+    Ok(Notice::Profile(find(node, visitor).await?.map(|player| Profile {
+        rating: player.shown_rating(),
+        wins: player.wins,
+        losses: player.losses,
+        name: player.name,
+    })))
+}
+
+/// A name that is taken does not count against the address.
+async fn claim(
+    node: &Node,
+    visitor: &Visitor,
+    typed: &str,
+    own: Option<i64>,
+) -> Result<Name, Refusal> {
+    let name = Name::parse(typed)?;
+    if node.store.players_called(&name).await?.iter().any(|holder| Some(holder.id) != own) {
+        return Err(Refusal::NameTaken);
+    }
+    let limit = node.settings.max_sign_ups_per_day.get();
+    node.sign_ups.check_key(&visitor.source).map_err(|_| Refusal::SignUps(limit))?;
+    Ok(name)
+}
+
+pub async fn sign_up(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notice, Refusal> {
+    if find(node, visitor).await?.is_none() {
+        let name = claim(node, visitor, typed, None).await?;
+        if !node.store.sign_up(key(visitor)?, &name).await? {
+            return Err(Refusal::NameTaken);
+        }
+        info!(name = name.text, "signed up");
+    }
+    look(node, visitor).await
+}
+
+pub async fn rename(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notice, Refusal> {
+    let player = player(node, visitor).await?;
+    let name = claim(node, visitor, typed, Some(player.id)).await?;
+    if !node.store.rename(player.id, &name).await? {
+        return Err(Refusal::NameTaken);
+    }
+    info!(from = player.name, to = name.text, "renamed");
+    look(node, visitor).await
+}
+
+pub async fn delete(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
+    node.store.delete_player(player(node, visitor).await?.id).await?;
+    Ok(Notice::Profile(None))
+}

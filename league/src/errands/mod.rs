@@ -1,0 +1,63 @@
+//! What each kind of connection does, once it has logged in.
+
+mod accounts;
+mod boards;
+mod racing;
+mod watching;
+
+use std::sync::Arc;
+
+use slipframe_league_client::protocol::Errand;
+use slipframe_rollback::RoomCode;
+use slipframe_rules::CarChoice;
+use slipframe_signaling::RoomCodeError;
+use tracing::{info, warn};
+
+use crate::node::Node;
+use crate::refusal::Refusal;
+use crate::visitor::Visitor;
+
+pub async fn run(
+    node: &Arc<Node>,
+    visitor: &mut Visitor,
+    code: Result<RoomCode, RoomCodeError>,
+    errand: Errand,
+) -> Result<(), Refusal> {
+    let done = dispatch(node, visitor, code, errand).await;
+    match &done {
+        Ok(()) | Err(Refusal::Gone) => {}
+        Err(Refusal::Database(error)) => warn!(%error, "the database is down"),
+        Err(refusal) => info!(reason = refusal.to_string(), "refused"),
+    }
+    done
+}
+
+async fn dispatch(
+    node: &Arc<Node>,
+    visitor: &mut Visitor,
+    code: Result<RoomCode, RoomCodeError>,
+    errand: Errand,
+) -> Result<(), Refusal> {
+    let code = code.map_err(|error| Refusal::BadRequest(error.to_string()))?;
+    let read_car = |car: [u8; 2]| CarChoice::from_bytes(&car).map_err(Refusal::BadRequest);
+    let answer = match errand {
+        Errand::Look => accounts::look(node, visitor).await?,
+        Errand::SignUp(name) => accounts::sign_up(node, visitor, &name).await?,
+        Errand::Rename(name) => accounts::rename(node, visitor, &name).await?,
+        Errand::Delete => accounts::delete(node, visitor).await?,
+        Errand::Board { track, after } => boards::page(node, track, after).await?,
+        Errand::Replay { race_id } => boards::replay(node, &race_id).await?,
+        Errand::Trial { track, car, laps } => {
+            boards::time_trial(node, visitor, track, read_car(car)?, laps).await?
+        }
+        Errand::Queue => racing::queue(node, visitor).await?,
+        Errand::Race { car, is_matched } => {
+            racing::meet(node, visitor, code, read_car(car)?, is_matched).await?
+        }
+        Errand::Resume { race_id, frames } => {
+            racing::resume(node, visitor, &race_id, frames).await?
+        }
+        Errand::Watch => watching::watch(node, visitor, &code).await?,
+    };
+    visitor.send(&answer).await
+}

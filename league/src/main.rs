@@ -1,0 +1,27 @@
+//! The signaling server with a referee, ratings, lap records and web pages, on one port.
+//!
+//! `site` takes what the rooms do not. A WebSocket becomes a `visitor` with one of the `errands`,
+//! and a request gets an answer from `web`. Only `store` speaks to the database.
+
+mod command;
+mod errands;
+mod matchmaking;
+mod names;
+mod node;
+mod operator;
+mod race;
+mod rating;
+mod refusal;
+mod seating;
+mod settings;
+mod site;
+mod store;
+mod story;
+mod tracks;
+mod trial;
+mod visitor;
+mod web;
+
+fn main() -> std::process::ExitCode {
+    command::run()
+}

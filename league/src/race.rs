@@ -1,0 +1,194 @@
+//! One ranked race, from its start until its result is safe.
+
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use rand::seq::IndexedRandom;
+use slipframe_league_client::protocol::{Notice, RatingChange};
+use slipframe_rollback::RoomCode;
+use slipframe_rollback::refereed::{InputBatch, Referee, Verdict};
+use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
+use tokio::sync::{Notify, watch};
+use tokio::time::{sleep, timeout};
+use tracing::{error, info};
+
+use crate::settings::{MAX_RACE_LENGTH, Settings};
+use crate::store::{LiveRace, RaceRecord, Store};
+use crate::story::Story;
+use crate::tracks;
+
+/// Time for the start to reach both players, before the race's own countdown.
+const NOTICE: Duration = Duration::from_millis(1500);
+const CLOCK_PERIOD: Duration = Duration::from_millis(250);
+/// How long the players wait for a database that is down at the finish.
+const SAVE_LIMIT: Duration = Duration::from_secs(15);
+const SAVE_RETRY: Duration = Duration::from_millis(500);
+const UNSAVED: &str = "its database is down, so it cannot say that the race was rated";
+
+#[derive(Clone)]
+pub struct Driver {
+    pub id: i64,
+    pub key: String,
+    pub name: String,
+    pub car: CarChoice,
+}
+
+pub struct Race {
+    pub id: String,
+    pub drivers: [Driver; 2],
+    code: RoomCode,
+    watch_code: RoomCode,
+    progress: Mutex<Progress>,
+    /// Wakes the players' connections.
+    changed: watch::Sender<()>,
+    ended: Notify,
+}
+
+struct Progress {
+    referee: Referee<RaceFrameRules>,
+    story: Story,
+    /// Set once the result is stored, or cannot be.
+    ratings: Option<Result<[RatingChange; 2], &'static str>>,
+}
+
+impl Progress {
+    /// The last frames show the result, so nobody gets them before it is stored.
+    fn is_being_stored(&self) -> bool {
+        self.referee.verdict().is_some() && self.ratings.is_none()
+    }
+}
+
+impl Race {
+    pub fn new(
+        settings: &Settings,
+        drivers: [Driver; 2],
+        [code, watch_code]: [RoomCode; 2],
+    ) -> Self {
+        let pool =
+            if settings.ranked_tracks.is_empty() { &*tracks::ALL } else { &settings.ranked_tracks };
+        let track = pool.choose(&mut rand::rng()).expect("there are tracks");
+        let options =
+            RaceOptions { laps: settings.ranked_laps, weapons: false, swap_grid: rand::random() };
+        let rules = tracks::rules(track, options, drivers.each_ref().map(|driver| driver.car));
+        let names = drivers.each_ref().map(|driver| driver.name.clone());
+        let start = (Instant::now() + NOTICE, jiff::Timestamp::now().as_second());
+        let referee =
+            Referee::new(rules, names, start, MAX_RACE_LENGTH).expect("a replay holds it");
+        Self {
+            id: referee.replay().match_id().to_string(),
+            drivers,
+            code,
+            watch_code,
+            progress: Mutex::new(Progress { referee, story: Story::default(), ratings: None }),
+            changed: watch::Sender::new(()),
+            ended: Notify::new(),
+        }
+    }
+
+    pub fn codes(&self) -> impl Iterator<Item = &RoomCode> {
+        [&self.code, &self.watch_code].into_iter()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().expect("nothing panics under this lock")
+    }
+
+    pub fn start(&self, seat: usize) -> Notice {
+        let start = self.lock().referee.start(Instant::now(), seat);
+        Notice::Start { start, watch_code: self.watch_code.to_string() }
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    pub fn receive(&self, seat: usize, batch: &InputBatch) {
+        let Progress { referee, story, .. } = &mut *self.lock();
+        let mut has_advanced = false;
+        referee.receive(Instant::now(), seat, batch, |state| {
+            story.watch(state);
+            has_advanced = true;
+        });
+        if referee.verdict().is_some() {
+            self.ended.notify_one();
+        } else if has_advanced {
+            self.changed.send_replace(());
+        }
+    }
+
+    /// What a player who has been sent `sent` frames should hear next. The result comes last.
+    pub fn news(&self, seat: usize, sent: &mut u32) -> Option<Notice> {
+        let progress = Some(self.lock()).filter(|progress| !progress.is_being_stored())?;
+        if let Some(frames) = progress.referee.frames_for(seat, *sent) {
+            *sent = frames.inputs.end();
+            return Some(Notice::Frames(frames));
+        }
+        let rating = progress.ratings?.map(|both| both[seat]).map_err(str::to_owned);
+        Some(Notice::Result { verdict: progress.referee.verdict()?, rating })
+    }
+
+    /// A spectator's next message, if there is more of the replay, and whether the race is over.
+    pub fn feed(&self, sent: &mut usize) -> (Option<Vec<u8>>, bool) {
+        let progress = self.lock();
+        let more = if progress.is_being_stored() { None } else { progress.referee.feed(sent) };
+        (more, progress.ratings.is_some())
+    }
+
+    /// Keeps the referee's clock going until there is a verdict.
+    async fn keep_time(&self) -> Verdict {
+        loop {
+            let _ = timeout(CLOCK_PERIOD, self.ended.notified()).await;
+            let referee = &mut self.lock().referee;
+            referee.tick(Instant::now());
+            if let Some(verdict) = referee.verdict() {
+                return verdict;
+            }
+        }
+    }
+
+    /// Lists the race while it runs, and stores its result. [`announce`](Self::announce) follows.
+    pub async fn run(
+        &self,
+        store: &Store,
+        node: i64,
+        kept_replays: u32,
+    ) -> Result<[RatingChange; 2], &'static str> {
+        let players = self.drivers.each_ref().map(|driver| driver.id);
+        let track = tracks::key(self.lock().referee.replay().game().track());
+        let (race_id, watch_code) = (self.id.clone(), self.watch_code.to_string());
+        info!(
+            race = self.id,
+            watch_code,
+            first = self.drivers[0].name,
+            second = self.drivers[1].name,
+            "race starts"
+        );
+        // A race that cannot be listed is raced all the same.
+        let live = LiveRace { race_id, watch_code, track, players };
+        let (_, verdict) = tokio::join!(store.list_live(node, &live), self.keep_time());
+
+        let record = {
+            let Progress { referee, story, .. } = &*self.lock();
+            RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling)
+        };
+        let ended_at = Instant::now();
+        loop {
+            match store.settle(&record, players, kept_replays).await {
+                Ok(ratings) => {
+                    info!(race = self.id, outcome = %verdict.outcome, "race stored");
+                    return Ok(ratings);
+                }
+                Err(error) if ended_at.elapsed() > SAVE_LIMIT => {
+                    error!(race = self.id, %error, "a race could not be stored");
+                    return Err(UNSAVED);
+                }
+                Err(_) => sleep(SAVE_RETRY).await,
+            }
+        }
+    }
+
+    pub fn announce(&self, ratings: Result<[RatingChange; 2], &'static str>) {
+        self.lock().ratings = Some(ratings);
+        self.changed.send_replace(());
+    }
+}

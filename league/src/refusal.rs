@@ -1,0 +1,60 @@
+//! Why an errand ends without its answer.
+
+use slipframe_league_client::login::LoginError;
+use slipframe_league_client::protocol::{MAX_REQUEST_BYTES, MAX_TRIAL_LAPS};
+
+use crate::names::NameError;
+use crate::store::StoreError;
+use crate::trial::TrialFault;
+
+/// Each message follows "The league refused: ".
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    /// There is nobody left to tell.
+    #[error("the connection ended")]
+    Gone,
+    #[error(transparent)]
+    Login(#[from] LoginError),
+    #[error("a message is too large: the limit is {MAX_REQUEST_BYTES} bytes")]
+    MessageSize,
+    #[error("too many messages: the limit is {0} a second")]
+    MessageRate(u32),
+    #[error("{0}")]
+    BadRequest(String),
+    #[error("its database is down, so there is no ranked play for now, though friends can race")]
+    Database(#[from] StoreError),
+    #[error("this key has not signed up")]
+    Unknown,
+    #[error("this player is banned")]
+    Banned,
+    #[error(transparent)]
+    Name(#[from] NameError),
+    #[error("that name is taken, or looks like one that is")]
+    NameTaken,
+    #[error("too many sign-ups and changes of name from your address: the limit is {0} a day")]
+    SignUps(u32),
+    #[error("this key is already waiting for a rival, and one key cannot race itself")]
+    SameKey,
+    #[error("two players are already racing under that code")]
+    CodeInUse,
+    #[error("it has all the races that it can referee: try again later")]
+    Full,
+    #[error("you have had {0} ranked races in 24 hours, which is the limit")]
+    DailyRaces(u32),
+    #[error("your round trip to it is {0} ms, and ranked races need {1} ms or less")]
+    TooFar(u128, u128),
+    #[error("it was restarted and has lost the race, which counts against nobody")]
+    RaceLost,
+    #[error("the race ended while you were away, and its page has the result")]
+    RaceOver,
+    #[error("it does not know this track: boards are for the built-in ones, at their own size")]
+    UnknownTrack,
+    #[error("a ranked time trial has 1 to {MAX_TRIAL_LAPS} laps")]
+    TrialLaps,
+    #[error(transparent)]
+    Trial(#[from] TrialFault),
+    #[error("that lap is the same, frame for frame, as one that it has stored")]
+    Duplicate,
+    #[error("it has no replay of that race")]
+    NoReplay,
+}

@@ -1,0 +1,55 @@
+//! What an operator can set for the league, beside the signaling server's flags.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use slipframe_rules::Track;
+
+/// Of a race or a time trial.
+pub const MAX_RACE_LENGTH: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args)]
+#[group(id = "league")]
+#[command(next_help_heading = "League", about = None, long_about = None)]
+pub struct Settings {
+    /// Built-in tracks for ranked races [default: all]
+    #[arg(long, env = "SLIPFRAME_RANKED_TRACKS", value_name = "NAME,…")]
+    #[arg(value_delimiter = ',', value_parser = built_in_track)]
+    pub ranked_tracks: Vec<Track>,
+
+    /// Laps of a ranked race
+    #[arg(long, env = "SLIPFRAME_RANKED_LAPS", value_name = "N", default_value_t = 2)]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=5))]
+    pub ranked_laps: u8,
+
+    /// Ranked races at once, on this node
+    #[arg(long, env = "SLIPFRAME_MAX_RANKED_RACES", value_name = "N", default_value_t = 1000)]
+    pub max_ranked_races: usize,
+
+    /// Ranked races of one player in 24 hours
+    #[arg(long, env = "SLIPFRAME_MAX_RACES_PER_DAY", value_name = "N", default_value_t = 300)]
+    pub max_races_per_day: u32,
+
+    /// Sign-ups and changes of name from one address, on this node
+    #[arg(long, env = "SLIPFRAME_MAX_SIGN_UPS_PER_DAY", value_name = "N", default_value = "50")]
+    pub max_sign_ups_per_day: NonZeroU32,
+
+    /// Pages and API requests from one address
+    #[arg(
+        long,
+        env = "SLIPFRAME_MAX_REQUESTS_PER_MINUTE",
+        value_name = "N",
+        default_value = "600"
+    )]
+    pub max_requests_per_minute: NonZeroU32,
+
+    /// A player's newest ranked races whose replays are kept
+    #[arg(long, env = "SLIPFRAME_KEPT_REPLAYS", value_name = "N", default_value = "200")]
+    pub kept_replays: NonZeroU32,
+}
+
+fn built_in_track(name: &str) -> Result<Track, String> {
+    Track::built_in(name).ok_or_else(|| {
+        format!("the tracks are {}", Track::built_in_names().collect::<Vec<_>>().join(", "))
+    })
+}

@@ -1,0 +1,124 @@
+//! Copies a whole league from one database to another, of either kind.
+
+use futures_util::TryStreamExt;
+use sqlx::{AssertSqlSafe, Executor, Row, SqlSafeStr, query, query_scalar};
+
+use super::{Store, StoreError};
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Integer,
+    Real,
+    Text,
+    Bytes,
+}
+use Kind::{Bytes, Integer, Real, Text};
+
+/// Each table after those that it refers to. A test holds this against the migrations.
+#[rustfmt::skip]
+const TABLES: &[(&str, &[(&str, Kind)])] = &[
+    ("players", &[
+        ("id", Integer), ("status", Text), ("public_key", Text), ("name", Text),
+        ("folded_name", Text), ("name_shape", Text), ("rating", Real), ("deviation", Real),
+        ("volatility", Real), ("rated_at", Integer), ("wins", Integer), ("losses", Integer),
+    ]),
+    ("races", &[
+        ("id", Text), ("track", Text), ("rules", Integer), ("laps", Integer), ("outcome", Text),
+        ("winner", Integer), ("ruling", Text), ("checksum", Text), ("frames", Integer),
+        ("story", Text), ("ended_at", Integer), ("struck", Integer),
+    ]),
+    ("replays", &[("race_id", Text), ("bytes", Bytes)]),
+    ("entries", &[
+        ("race_id", Text), ("seat", Integer), ("player_id", Integer), ("rival_id", Integer),
+        ("car", Text), ("rating", Real), ("deviation", Real), ("rating_change", Real),
+        ("keeps_replay", Integer), ("ended_at", Integer),
+    ]),
+    ("times", &[
+        ("player_id", Integer), ("track", Text), ("rules", Integer), ("lap_ms", Integer),
+        ("set_at", Integer), ("car", Text), ("race_id", Text),
+    ]),
+    ("fingerprints", &[
+        ("fingerprint", Text), ("player_id", Integer), ("race_id", Text), ("stored_at", Integer),
+    ]),
+];
+
+impl Store {
+    /// Reads one moment of this league, and writes all of it or none. Gives the number of rows.
+    pub async fn copy_to(&self, other: &Self) -> Result<u64, StoreError> {
+        let (mut from, mut to) = (self.readers.begin().await?, other.writers.begin().await?);
+        if from.backend_name() == "PostgreSQL" {
+            from.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
+        }
+        let mut count = 0;
+        for (table, columns) in TABLES {
+            let names = columns.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+            let marks =
+                (1..=columns.len()).map(|at| format!("${at}")).collect::<Vec<_>>().join(", ");
+            let insert = AssertSqlSafe(format!("INSERT INTO {table} ({names}) VALUES ({marks})"))
+                .into_sql_str();
+            let mut rows =
+                query(AssertSqlSafe(format!("SELECT {names} FROM {table}"))).fetch(&mut *from);
+            while let Some(row) = rows.try_next().await? {
+                let mut insert = query(insert.clone());
+                for (at, (_, kind)) in columns.iter().enumerate() {
+                    insert = match kind {
+                        Integer => insert.bind(row.try_get::<Option<i64>, _>(at)?),
+                        Real => insert.bind(row.try_get::<f64, _>(at)?),
+                        Text => insert.bind(row.try_get::<Option<String>, _>(at)?),
+                        Bytes => insert.bind(row.try_get::<Vec<u8>, _>(at)?),
+                    };
+                }
+                insert.execute(&mut *to).await?;
+                count += 1;
+            }
+        }
+        to.commit().await?;
+        Ok(count)
+    }
+
+    /// Before any migration has made it one.
+    pub async fn is_a_league(&self) -> bool {
+        query("SELECT public_key FROM players LIMIT 1").fetch_optional(&self.readers).await.is_ok()
+    }
+
+    pub async fn is_empty(&self) -> Result<bool, StoreError> {
+        let players =
+            query_scalar::<_, i64>("SELECT COUNT(*) FROM players").fetch_one(&self.readers);
+        Ok(self.in_time(players).await? == 0)
+    }
+
+    /// Leaves an SQLite file whole by itself, with nothing in its write-ahead log.
+    pub async fn close(self) -> Result<(), StoreError> {
+        self.readers.close().await;
+        let mut connection = self.writers.acquire().await?;
+        if connection.backend_name() == "SQLite" {
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
+        connection.close().await?;
+        self.writers.close().await;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Database;
+
+    #[tokio::test]
+    async fn a_backup_has_every_column_but_those_of_running_races() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::connect(&Database::File(folder.path().join("a?b #%41.db"))).unwrap();
+        store.migrate().await.unwrap();
+        assert!(folder.path().join("a?b #%41.db").exists());
+        let columns = query_scalar::<_, String>(
+            "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c \
+             WHERE t.type = 'table' AND t.name NOT IN ('live_races', '_sqlx_migrations') \
+             ORDER BY t.rowid, c.cid",
+        );
+        let copied = TABLES.iter().flat_map(|(table, columns)| {
+            columns.iter().map(move |(column, _)| format!("{table}.{column}"))
+        });
+        assert_eq!(columns.fetch_all(&store.readers).await.unwrap(), copied.collect::<Vec<_>>());
+    }
+}

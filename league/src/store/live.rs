@@ -1,0 +1,84 @@
+//! The races that are running now, on every node.
+
+use std::time::Duration;
+
+use sqlx::{query, query_as};
+
+use super::paging::{Page, Window};
+use super::players::name_or_deleted;
+use super::{Store, StoreError, now};
+
+pub const LIVE_RENEWAL: Duration = Duration::from_secs(3);
+/// In microseconds. A node that has missed so many renewals has died.
+const EXPIRY: i64 = 4 * LIVE_RENEWAL.as_micros() as i64;
+
+pub struct LiveRace {
+    pub race_id: String,
+    pub watch_code: String,
+    pub track: String,
+    pub players: [i64; 2],
+}
+
+pub struct Listing {
+    pub watch_code: String,
+    pub track: String,
+    pub players: [(i64, String); 2],
+    pub running_s: i64,
+}
+
+impl Store {
+    pub async fn list_live(&self, node: i64, race: &LiveRace) -> Result<(), StoreError> {
+        let insert = query(
+            "INSERT INTO live_races (race_id, node, watch_code, track, first_id, second_id, \
+             started_at, seen_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $7)",
+        );
+        let insert = insert.bind(&race.race_id).bind(node).bind(&race.watch_code).bind(&race.track);
+        let insert = insert.bind(race.players[0]).bind(race.players[1]).bind(now());
+        self.in_time(insert.execute(&self.writers)).await.map(drop)
+    }
+
+    /// Renews this node's races, but for those that are over and could not be stored.
+    pub async fn renew_live(
+        &self,
+        node: i64,
+        running: impl Fn(&str) -> bool,
+    ) -> Result<(), StoreError> {
+        self.in_time(async {
+            let renew = query_as::<_, (String,)>(
+                "UPDATE live_races SET seen_at = $1 WHERE node = $2 RETURNING race_id",
+            );
+            for (race_id,) in renew.bind(now()).bind(node).fetch_all(&self.writers).await? {
+                if !running(&race_id) {
+                    query("DELETE FROM live_races WHERE race_id = $1")
+                        .bind(race_id)
+                        .execute(&self.writers)
+                        .await?;
+                }
+            }
+            let expire =
+                query("DELETE FROM live_races WHERE seen_at < $1").bind(now() - 100 * EXPIRY);
+            expire.execute(&self.writers).await.map(drop)
+        })
+        .await
+    }
+
+    /// Newest first.
+    pub async fn live(&self, window: Window) -> Result<Page<Listing>, StoreError> {
+        type Row = (String, String, i64, Option<String>, i64, Option<String>, i64);
+        let found = query_as::<_, Row>(
+            "SELECT watch_code, track, a.id, a.name, b.id, b.name, started_at FROM live_races \
+             JOIN players a ON a.id = first_id JOIN players b ON b.id = second_id \
+             WHERE seen_at > $1 AND started_at < $2 ORDER BY started_at DESC LIMIT $3",
+        );
+        let before = window.after.map_or(i64::MAX, |after| after.tie);
+        let found =
+            found.bind(now() - EXPIRY).bind(before).bind(window.limit()).fetch_all(&self.readers);
+        Ok(window.page(self.in_time(found).await?, |row, _| {
+            let (watch_code, track, first_id, first, second_id, second, started_at) = row;
+            let players =
+                [(first_id, name_or_deleted(first)), (second_id, name_or_deleted(second))];
+            let running_s = (now() - started_at).max(0) / 1_000_000;
+            (Listing { watch_code, track, players, running_s }, 0.0, started_at)
+        }))
+    }
+}

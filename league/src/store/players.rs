@@ -1,0 +1,181 @@
+//! Players, and the standings.
+
+use slipframe_league_client::protocol;
+use sqlx::{AnyConnection, query, query_as};
+
+use super::paging::{Page, Window};
+use super::{Store, StoreError, now};
+use crate::names::{self, Name};
+use crate::rating::{self, NEWCOMER, Rating};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Active,
+    Banned,
+    Deleted,
+}
+
+impl Status {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Banned => "banned",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
+pub struct Player {
+    pub id: i64,
+    pub status: Status,
+    pub name: String,
+    pub rating: Rating,
+    pub rated_at: i64,
+    pub wins: u32,
+    pub losses: u32,
+}
+
+type Row = (i64, String, Option<String>, f64, f64, f64, i64, i64, i64);
+
+macro_rules! players_where {
+    ($rest:literal) => {
+        query_as::<_, Row>(concat!(
+            "SELECT id, status, name, rating, deviation, volatility, rated_at, wins, losses ",
+            "FROM players WHERE ",
+            $rest
+        ))
+    };
+}
+
+pub(super) fn name_or_deleted(name: Option<String>) -> String {
+    name.unwrap_or_else(|| names::DELETED.to_owned())
+}
+
+impl From<Row> for Player {
+    fn from(
+        (id, status, name, rating, deviation, volatility, rated_at, wins, losses): Row,
+    ) -> Self {
+        let known = [Status::Active, Status::Deleted].into_iter().find(|it| it.word() == status);
+        Self {
+            id,
+            status: known.unwrap_or(Status::Banned),
+            name: name_or_deleted(name),
+            rating: Rating { rating, deviation, volatility },
+            rated_at,
+            wins: wins as u32,
+            losses: losses as u32,
+        }
+    }
+}
+
+impl Player {
+    pub fn shown_rating(&self) -> protocol::Rating {
+        rating::shown(self.rating.rating, self.rating.deviation)
+    }
+}
+
+/// Reads a player, and keeps other transactions from changing them. A write that changes nothing
+/// does that in both databases, if it is SQLite's first statement.
+pub(super) async fn lock(transaction: &mut AnyConnection, id: i64) -> sqlx::Result<Player> {
+    let locking = "UPDATE players SET wins = wins WHERE id = $1 \
+        RETURNING id, status, name, rating, deviation, volatility, rated_at, wins, losses";
+    query_as::<_, Row>(locking).bind(id).fetch_one(transaction).await.map(Player::from)
+}
+
+/// Gives false if a unique column is taken.
+fn unless_taken<T>(written: sqlx::Result<T>) -> sqlx::Result<bool> {
+    match written {
+        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(false),
+        written => written.map(|_| true),
+    }
+}
+
+impl Store {
+    pub async fn player(&self, id: i64) -> Result<Option<Player>, StoreError> {
+        let found = players_where!("id = $1").bind(id).fetch_optional(&self.readers);
+        Ok(self.in_time(found).await?.map(Player::from))
+    }
+
+    pub async fn player_with_key(&self, key: &str) -> Result<Option<Player>, StoreError> {
+        let found = players_where!("public_key = $1").bind(key).fetch_optional(&self.readers);
+        Ok(self.in_time(found).await?.map(Player::from))
+    }
+
+    /// Those whose names clash with this one.
+    pub async fn players_called(&self, name: &Name) -> Result<Vec<Player>, StoreError> {
+        let found = players_where!("folded_name = $1 OR name_shape = $2")
+            .bind(&name.folded)
+            .bind(&name.shape);
+        Ok(self
+            .in_time(found.fetch_all(&self.readers))
+            .await?
+            .into_iter()
+            .map(Player::from)
+            .collect())
+    }
+
+    /// Best first, each with their rank.
+    pub async fn standings(&self, window: Window) -> Result<Page<(u32, Player)>, StoreError> {
+        let (rating, id) = window.after.map_or((f64::MAX, 0), |after| (after.key, after.tie));
+        let found = players_where!(
+            "status = 'active' AND (rating, id) < ($1, $2) ORDER BY rating DESC, id DESC LIMIT $3"
+        );
+        let found = found.bind(rating).bind(id).bind(window.limit()).fetch_all(&self.readers);
+        Ok(window.page(self.in_time(found).await?, |row, rank| {
+            let player = Player::from(row);
+            let (rating, id) = (player.rating.rating, player.id);
+            ((rank, player), rating, id)
+        }))
+    }
+
+    /// Gives false if the name or the key has just been taken.
+    pub async fn sign_up(&self, key: &str, name: &Name) -> Result<bool, StoreError> {
+        let insert = query(
+            "INSERT INTO players (id, status, public_key, name, folded_name, name_shape, rating, \
+             deviation, volatility, rated_at, wins, losses) \
+             VALUES ($1, 'active', $2, $3, $4, $5, $6, $7, $8, $9, 0, 0)",
+        );
+        let insert = (insert.bind(rand::random_range(1..i64::MAX)).bind(key))
+            .bind(&name.text)
+            .bind(&name.folded)
+            .bind(&name.shape)
+            .bind(NEWCOMER.rating)
+            .bind(NEWCOMER.deviation)
+            .bind(NEWCOMER.volatility)
+            .bind(now());
+        self.in_time(async { unless_taken(insert.execute(&self.writers).await) }).await
+    }
+
+    /// Gives false if the name has just been taken.
+    pub async fn rename(&self, id: i64, name: &Name) -> Result<bool, StoreError> {
+        let update = query(
+            "UPDATE players SET name = $1, folded_name = $2, name_shape = $3 \
+             WHERE id = $4 AND status = 'active'",
+        );
+        let update = update.bind(&name.text).bind(&name.folded).bind(&name.shape).bind(id);
+        self.in_time(async { unless_taken(update.execute(&self.writers).await) }).await
+    }
+
+    pub async fn set_status(&self, id: i64, status: Status) -> Result<(), StoreError> {
+        let update = query("UPDATE players SET status = $1 WHERE id = $2 AND status <> 'deleted'");
+        self.in_time(update.bind(status.word()).bind(id).execute(&self.writers)).await.map(drop)
+    }
+
+    /// Their rivals keep the results. The replays go, as they hold the name.
+    pub async fn delete_player(&self, id: i64) -> Result<(), StoreError> {
+        self.in_time(async {
+            let mut transaction = self.writers.begin().await?;
+            for statement in [
+                "UPDATE players SET status = 'deleted', public_key = NULL, name = NULL, \
+                 folded_name = NULL, name_shape = NULL WHERE id = $1",
+                "DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE player_id = $1)",
+                "DELETE FROM replays WHERE race_id IN (SELECT race_id FROM entries WHERE player_id = $1)",
+                "DELETE FROM fingerprints WHERE player_id = $1",
+            ] {
+                query(statement).bind(id).execute(&mut *transaction).await?;
+            }
+            transaction.commit().await
+        })
+        .await
+    }
+}

@@ -1,0 +1,162 @@
+//! The boards: each player's best lap of each track, under today's rules.
+
+use slipframe_rules::RULES_VERSION;
+use sqlx::{AnyConnection, query, query_as, query_scalar};
+
+use super::paging::{Page, Window};
+use super::players::{Status, lock};
+use super::results::{Entry, RaceRecord};
+use super::{Store, StoreError, now};
+use crate::trial::{Lap, Run};
+
+const RULES: i64 = RULES_VERSION as i64;
+/// Of one player's laps that are no longer on a board.
+const FINGERPRINTS_KEPT: i64 = 1000;
+
+pub struct BoardEntry {
+    pub rank: u32,
+    pub player_id: i64,
+    pub name: String,
+    pub track: String,
+    pub car: String,
+    pub lap_ms: u32,
+    pub set_at: i64,
+    pub race_id: String,
+}
+
+pub enum Entered {
+    Best,
+    Slower,
+    Duplicate,
+    /// Banned or deleted during the run.
+    PlayerGone,
+}
+
+type Row = (i64, String, String, String, i64, i64, String);
+
+macro_rules! times_where {
+    ($rest:literal) => {
+        query_as::<_, Row>(concat!(
+            "SELECT player_id, name, track, car, lap_ms, set_at, race_id ",
+            // SQLite keeps the order of a cross join, and so starts from the board's index.
+            "FROM times CROSS JOIN players WHERE id = player_id AND status = 'active' AND ",
+            $rest
+        ))
+    };
+}
+
+fn entry((player_id, name, track, car, lap_ms, set_at, race_id): Row, rank: u32) -> BoardEntry {
+    BoardEntry { rank, player_id, name, track, car, lap_ms: lap_ms as u32, set_at, race_id }
+}
+
+/// Gives false if another lap has had this fingerprint.
+async fn keep_fingerprint(
+    transaction: &mut AnyConnection,
+    lap: &Lap,
+    player: i64,
+    race_id: &str,
+) -> sqlx::Result<bool> {
+    let insert = query(
+        "INSERT INTO fingerprints (fingerprint, player_id, race_id, stored_at) \
+         VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+    );
+    let insert = insert.bind(&lap.fingerprint).bind(player).bind(race_id).bind(now());
+    Ok(insert.execute(transaction).await?.rows_affected() == 1)
+}
+
+async fn forget_old_fingerprints(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<()> {
+    let delete = query(
+        "DELETE FROM fingerprints WHERE player_id = $1 AND stored_at <= (SELECT stored_at \
+         FROM fingerprints WHERE player_id = $1 ORDER BY stored_at DESC LIMIT 1 OFFSET $2) \
+         AND race_id NOT IN (SELECT race_id FROM times WHERE player_id = $1)",
+    );
+    delete.bind(player).bind(FINGERPRINTS_KEPT).execute(transaction).await.map(drop)
+}
+
+impl Store {
+    /// Fastest first. Of equal times, the earlier is ahead.
+    pub async fn board(&self, track: &str, window: Window) -> Result<Page<BoardEntry>, StoreError> {
+        let (lap_ms, set_at) = window.after.map_or((0, 0), |after| (after.key as i64, after.tie));
+        let found = times_where!(
+            "track = $1 AND rules = $2 AND (lap_ms, set_at) > ($3, $4) ORDER BY lap_ms, set_at LIMIT $5"
+        );
+        let found = found.bind(track).bind(RULES).bind(lap_ms).bind(set_at).bind(window.limit());
+        Ok(window.page(self.in_time(found.fetch_all(&self.readers)).await?, |row, rank| {
+            let entry = entry(row, rank);
+            let (lap_ms, set_at) = (entry.lap_ms.into(), entry.set_at);
+            (entry, lap_ms, set_at)
+        }))
+    }
+
+    /// With no ranks, which would each cost a count.
+    pub async fn times_of(&self, player: i64) -> Result<Vec<BoardEntry>, StoreError> {
+        let found = times_where!("player_id = $1 AND rules = $2 ORDER BY set_at DESC")
+            .bind(player)
+            .bind(RULES);
+        let found = self.in_time(found.fetch_all(&self.readers)).await?;
+        Ok(found.into_iter().map(|row| entry(row, 0)).collect())
+    }
+
+    pub async fn own_time(
+        &self,
+        player: i64,
+        track: &str,
+    ) -> Result<Option<BoardEntry>, StoreError> {
+        let own = self.times_of(player).await?.into_iter().find(|time| time.track == track);
+        let Some(own) = own else { return Ok(None) };
+        // The first count needs only the board's index, and few players are banned.
+        let ahead = query_scalar::<_, i64>(
+            "SELECT (SELECT COUNT(*) FROM times WHERE track = $1 AND rules = $2 \
+             AND (lap_ms, set_at) < ($3, $4)) - (SELECT COUNT(*) FROM players CROSS JOIN times \
+             WHERE status = 'banned' AND player_id = id AND track = $1 AND rules = $2 \
+             AND (lap_ms, set_at) < ($3, $4))",
+        );
+        let ahead = ahead.bind(track).bind(RULES).bind(i64::from(own.lap_ms)).bind(own.set_at);
+        let rank = self.in_time(ahead.fetch_one(&self.readers)).await? as u32 + 1;
+        Ok(Some(BoardEntry { rank, ..own }))
+    }
+
+    /// Keeps a run in place of the player's last, if its best lap is faster.
+    pub async fn enter_time(&self, id: i64, run: &Run) -> Result<Entered, StoreError> {
+        let record =
+            RaceRecord::new(&run.result.replay, run.result.state.checksum(), &run.story, None);
+        let lap = run.best_lap();
+        self.in_time(async {
+            let mut transaction = self.writers.begin().await?;
+            let player = lock(&mut transaction, id).await?;
+            if player.status != Status::Active {
+                return Ok(Entered::PlayerGone);
+            } else if !keep_fingerprint(&mut transaction, lap, id, &record.id).await? {
+                return Ok(Entered::Duplicate);
+            }
+            let held = query_as::<_, (i64, String)>(
+                "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
+            );
+            let held = held.bind(id).bind(&record.track).bind(record.rules);
+            if let Some((held_ms, race_id)) = held.fetch_optional(&mut *transaction).await? {
+                if held_ms <= i64::from(lap.ms) {
+                    return Ok(Entered::Slower);
+                }
+                query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&mut *transaction).await?;
+            }
+            let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
+            record.insert(&mut transaction, &[entry], true).await?;
+            let insert = query(
+                "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
+                 VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            );
+            (insert.bind(id).bind(&record.track).bind(record.rules).bind(i64::from(lap.ms)))
+                .bind(now())
+                .bind(&record.cars[0])
+                .bind(&record.id)
+                .execute(&mut *transaction)
+                .await?;
+            for lap in &run.laps {
+                keep_fingerprint(&mut transaction, lap, id, &record.id).await?;
+            }
+            forget_old_fingerprints(&mut transaction, id).await?;
+            transaction.commit().await.map(|()| Entered::Best)
+        })
+        .await
+    }
+}

@@ -1,0 +1,219 @@
+//! The referee of a time trial: it drives the inputs as they come, and holds them to its clock.
+
+use std::time::{Duration, Instant};
+
+use slipframe_netcode::racing::time_trial::empty_seat;
+use slipframe_rollback::refereed::InputBatch;
+use slipframe_rollback::{LocalMatch, MatchResult, Recording};
+use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, QuantizedInput, RaceFrameRules};
+
+use crate::settings::MAX_RACE_LENGTH;
+use crate::story::Story;
+
+/// How far a stream may be from the clock, either way. Slow motion can gain no more in a whole run.
+const TOLERANCE: Duration = Duration::from_secs(1);
+/// For the countdown, which a player may cut short.
+const START_LIMIT: Duration = Duration::from_secs(10);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum TrialFault {
+    #[error("the run did not start within {} s", START_LIMIT.as_secs())]
+    NeverStarted,
+    #[error("the run was paused, or its connection was, for over {} s", TOLERANCE.as_secs())]
+    Paused,
+    #[error("the run lagged more than {} s behind the clock", TOLERANCE.as_secs())]
+    Lagged,
+    #[error("the run got more than {} s ahead of the clock", TOLERANCE.as_secs())]
+    Rushed,
+    #[error("the run went on for more than {} minutes", MAX_RACE_LENGTH.as_secs() / 60)]
+    TooLong,
+    #[error("the run was given up before its finish")]
+    GivenUp,
+    #[error("the run's inputs were out of order")]
+    OutOfOrder,
+}
+
+pub struct Lap {
+    pub ms: u32,
+    /// Of the track and where the car went: not of its colour, or of inputs that did nothing.
+    pub fingerprint: String,
+}
+
+pub struct Run {
+    pub result: MatchResult<RaceFrameRules>,
+    pub story: Story,
+    pub laps: Vec<Lap>,
+}
+
+impl Run {
+    pub fn best_lap(&self) -> &Lap {
+        self.laps.iter().min_by_key(|lap| lap.ms).expect("a finished run has a lap")
+    }
+}
+
+pub struct Trial {
+    race: LocalMatch<RaceFrameRules>,
+    countdown_frames: u32,
+    /// When the first input after the countdown arrived.
+    started_at: Option<Instant>,
+    opened_at: Instant,
+    heard_at: Instant,
+    story: Story,
+    laps: Vec<Lap>,
+    blank_hash: blake3::Hasher,
+    lap_hash: blake3::Hasher,
+}
+
+fn length_of(frames: u32) -> Duration {
+    Duration::from_secs(frames.into()) / FRAMES_PER_SECOND
+}
+
+impl Trial {
+    pub fn new(now: Instant, rules: RaceFrameRules, name: &str) -> Self {
+        let mut blank_hash = blake3::Hasher::new();
+        blank_hash
+            .update(&rules.track().hash().to_le_bytes())
+            .update(&rules.version().to_le_bytes());
+        Self {
+            countdown_frames: rules.initial_state().countdown_frames(),
+            race: LocalMatch::new(rules, [name, "Nobody"].map(String::from), &Recording::Off),
+            started_at: None,
+            opened_at: now,
+            heard_at: now,
+            story: Story::default(),
+            laps: Vec::new(),
+            lap_hash: blank_hash.clone(),
+            blank_hash,
+        }
+    }
+
+    fn driven_for(&self) -> Duration {
+        length_of(self.race.frame().saturating_sub(self.countdown_frames))
+    }
+
+    /// When the next input will be too late.
+    pub fn deadline(&self) -> Instant {
+        self.started_at
+            .map_or(self.opened_at + START_LIMIT, |at| at + self.driven_for() + TOLERANCE)
+    }
+
+    /// What to say once the deadline has passed.
+    pub fn lateness(&self) -> TrialFault {
+        match self.started_at {
+            None => TrialFault::NeverStarted,
+            Some(_) if self.deadline() - self.heard_at > TOLERANCE / 2 => TrialFault::Paused,
+            Some(_) => TrialFault::Lagged,
+        }
+    }
+
+    /// Gives true once the run has finished.
+    pub fn receive(&mut self, now: Instant, batch: &InputBatch) -> Result<bool, TrialFault> {
+        if now > self.deadline() {
+            return Err(self.lateness());
+        }
+        self.heard_at = now;
+        let inputs = batch.unpack::<QuantizedInput>().filter(|_| batch.first == self.race.frame());
+        for input in inputs.ok_or(TrialFault::OutOfOrder)? {
+            if self.race.frame() >= self.countdown_frames {
+                let running_for = now - *self.started_at.get_or_insert(now);
+                if self.driven_for() > running_for + TOLERANCE {
+                    return Err(TrialFault::Rushed);
+                } else if self.driven_for() > MAX_RACE_LENGTH {
+                    return Err(TrialFault::TooLong);
+                }
+            }
+            self.advance(input.with_apart(false));
+            if self.race.is_over() {
+                let has_finished = self.race.state().car(0).finish_ms().is_some();
+                return has_finished.then_some(true).ok_or(TrialFault::GivenUp);
+            }
+        }
+        Ok(false)
+    }
+
+    fn advance(&mut self, input: QuantizedInput) {
+        let was_racing = self.race.state().car(0).status() == PlayerStatus::Racing;
+        self.race.advance([input, empty_seat(self.race.state())]);
+        let car = self.race.state().car(0);
+        if was_racing {
+            for vector in [car.position(), car.velocity(), car.heading()] {
+                self.lap_hash.update(&vector.x.to_num::<f64>().to_le_bytes());
+                self.lap_hash.update(&vector.y.to_num::<f64>().to_le_bytes());
+            }
+        }
+        self.story.watch(self.race.state());
+        if let Some(&ms) = self.story.lap_times_ms[0].get(self.laps.len()) {
+            let hash = std::mem::replace(&mut self.lap_hash, self.blank_hash.clone()).finalize();
+            self.laps.push(Lap { ms, fingerprint: hex::encode(&hash.as_bytes()[..16]) });
+        }
+    }
+
+    pub fn finish(self) -> Run {
+        let story = Story { leads_ms: Vec::new(), ..self.story };
+        Run { result: self.race.finish(), story, laps: self.laps }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use slipframe_rules::{Bot, BotLevel, CarChoice, CarModel, RaceOptions};
+
+    use super::*;
+    use crate::tracks;
+
+    /// A bot's lap, whose `frame` is sent `sent_after(frame)` seconds into the trial.
+    fn drive(
+        colour: u8,
+        sent_after: impl Fn(f64) -> f64,
+        edit: impl Fn(u32, QuantizedInput) -> QuantizedInput,
+    ) -> Result<Run, TrialFault> {
+        let options = RaceOptions { laps: 1, ..RaceOptions::default() };
+        let rules =
+            tracks::rules(&tracks::ALL[0], options, [CarChoice::new(CarModel::Coupe, colour); 2]);
+        let (start, mut bot) = (Instant::now(), Bot::new(&rules, 0, BotLevel::Hard, 0));
+        let mut trial = Trial::new(start, rules, "Ada");
+        loop {
+            let frame = trial.race.frame();
+            let batch = InputBatch::new(frame, &[edit(frame, bot.drive(trial.race.state()))]);
+            let now = start + Duration::from_secs_f64(sent_after(f64::from(frame) / 60.0));
+            if trial.receive(now, &batch)? {
+                return Ok(trial.finish());
+            }
+        }
+    }
+
+    fn paced(sent_after: impl Fn(f64) -> f64) -> Result<u32, TrialFault> {
+        drive(0, sent_after, |_, input| input).map(|run| run.best_lap().ms)
+    }
+
+    #[test]
+    fn a_run_must_keep_pace() {
+        let lap_ms = paced(|s| s).unwrap();
+        assert_eq!(paced(|s| (s * 2.0).ceil() / 2.0), Ok(lap_ms), "half a second of jitter");
+        assert_eq!(paced(|s| (s - 2.0).max(0.0)), Ok(lap_ms), "a shortened countdown");
+        assert_eq!(paced(|s| s * 1.15), Err(TrialFault::Lagged));
+        assert_eq!(paced(|s| if s > 8.0 { s + 1.1 } else { s }), Err(TrialFault::Paused));
+        assert_eq!(paced(|s| s * 0.8), Err(TrialFault::Rushed));
+        assert_eq!(paced(|s| s + 8.0), Err(TrialFault::NeverStarted));
+    }
+
+    #[test]
+    fn a_run_must_reach_its_finish() {
+        let resigning = |frame, input| if frame == 400 { QuantizedInput::RESIGN } else { input };
+        assert_eq!(drive(0, |s| s, resigning).err(), Some(TrialFault::GivenUp));
+        assert_eq!(drive(0, |s| s, |_, _| <_>::default()).err(), Some(TrialFault::TooLong));
+    }
+
+    #[test]
+    fn a_copy_has_the_same_fingerprint_whatever_it_changes_to_no_effect() {
+        let fingerprint = |run: Result<Run, _>| run.unwrap().best_lap().fingerprint.clone();
+        let original = fingerprint(drive(0, |s| s, |_, input| input));
+        let disguise = |frame, input: QuantizedInput| {
+            input.with_fire(true).with_brake(frame < 90 || input.brake())
+        };
+        assert_eq!(fingerprint(drive(5, |s| s, disguise)), original);
+        let swerve =
+            |frame, input: QuantizedInput| if frame == 400 { input.with_steer(-7) } else { input };
+        assert_ne!(fingerprint(drive(0, |s| s, swerve)), original);
+    }
+}

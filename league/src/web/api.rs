@@ -1,0 +1,252 @@
+//! `/api/v1`. The comments on these types and handlers are its OpenAPI description.
+
+use std::sync::Arc;
+
+use axum::extract::State;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::{Json, Router};
+use serde::Serialize;
+use utoipa::{OpenApi, ToSchema};
+use utoipa_axum::{router::OpenApiRouter, routes};
+
+use super::extract::{Paging, Subject};
+use super::problem::Problem;
+use super::words;
+use crate::node::Node;
+use crate::store::Window;
+use crate::{rating, tracks};
+
+type Answer<T> = Result<Json<T>, Problem>;
+
+#[derive(OpenApi)]
+#[openapi(paths(description))]
+#[openapi(info(
+    title = "Slipframe league",
+    version = "1",
+    description = "Ratings, boards and races, all refereed by this server."
+))]
+struct Description;
+
+/// This description.
+#[utoipa::path(get, path = "/api/v1/openapi.json", responses((status = 200, body = Object)))]
+fn description(json: String) -> impl IntoResponse {
+    ([(CONTENT_TYPE, "application/json")], json)
+}
+
+pub fn routes() -> Router<Arc<Node>> {
+    let (routes, described) = OpenApiRouter::with_openapi(Description::openapi())
+        .routes(routes!(players))
+        .routes(routes!(track_list))
+        .routes(routes!(times))
+        .routes(routes!(race))
+        .routes(routes!(replay))
+        .routes(routes!(live))
+        .split_for_parts();
+    let json = described.to_json().expect("it is all text");
+    routes.route("/api/v1/openapi.json", get(async move || description(json)))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Players {
+    players: Vec<Player>,
+    /// Pass it as `after` for the next page. Null on the last.
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Player {
+    rank: u32,
+    /// Their page is /players/{id}.
+    id: String,
+    name: String,
+    /// Glicko-2.
+    rating: f64,
+    deviation: f64,
+    provisional: bool,
+    wins: u32,
+    losses: u32,
+}
+
+/// The standings, best first.
+#[utoipa::path(get, path = "/api/v1/players", params(Paging), responses(
+    (status = 200, body = Players),
+    (status = "default", body = Problem),
+))]
+async fn players(node: State<Arc<Node>>, window: Window) -> Answer<Players> {
+    let page = node.store.standings(window).await?;
+    let players = page.rows.into_iter().map(|(rank, player)| Player {
+        rank,
+        id: player.id.to_string(),
+        rating: player.rating.rating,
+        deviation: player.rating.deviation,
+        provisional: player.shown_rating().is_provisional,
+        wins: player.wins,
+        losses: player.losses,
+        name: player.name,
+    });
+    Ok(Json(Players { players: players.collect(), next: page.next }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Tracks {
+    tracks: Vec<Track>,
+    /// Null, as they all fit on one page.
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Track {
+    name: String,
+    hash: String,
+    length_m: f64,
+}
+
+/// The tracks that have boards.
+#[utoipa::path(get, path = "/api/v1/tracks", responses(
+    (status = 200, body = Tracks),
+    (status = "default", body = Problem),
+))]
+async fn track_list() -> Json<Tracks> {
+    let tracks = tracks::ALL.iter().map(|track| Track {
+        name: track.name().to_owned(),
+        hash: tracks::key(track),
+        length_m: f64::from(track.length_mm()) / 1000.0,
+    });
+    Json(Tracks { tracks: tracks.collect(), next: None })
+}
+
+#[derive(Serialize, ToSchema)]
+struct Times {
+    times: Vec<Time>,
+    /// Pass it as `after` for the next page. Null on the last.
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Time {
+    rank: u32,
+    name: String,
+    car: String,
+    lap_ms: u32,
+    /// That race's replay is the ghost.
+    race_id: String,
+    /// RFC 3339.
+    set_at: String,
+}
+
+/// Each player's best lap of a track under today's rules, fastest first.
+#[utoipa::path(get, path = "/api/v1/tracks/{hash}/times", params(("hash" = String, Path), Paging), responses(
+    (status = 200, body = Times),
+    (status = "default", body = Problem),
+))]
+async fn times(node: State<Arc<Node>>, Subject(hash): Subject, window: Window) -> Answer<Times> {
+    let track = tracks::with_key(&hash).ok_or_else(|| Problem::not_found("track"))?;
+    let page = node.store.board(&tracks::key(track), window).await?;
+    let times = page.rows.into_iter().map(|entry| Time {
+        rank: entry.rank,
+        name: entry.name,
+        car: entry.car,
+        lap_ms: entry.lap_ms,
+        race_id: entry.race_id,
+        set_at: words::moment(entry.set_at).to_string(),
+    });
+    Ok(Json(Times { times: times.collect(), next: page.next }))
+}
+
+/// The lists are by seat, and a time trial has one.
+#[derive(Serialize, ToSchema)]
+struct Race {
+    race_id: String,
+    /// `finished`, `forfeit` or `abandoned`.
+    outcome: String,
+    /// A seat. Null in a draw, and if it was abandoned.
+    winner: Option<usize>,
+    /// Their names as they are now.
+    players: Vec<String>,
+    /// Of the last state.
+    checksum: String,
+    frames: u32,
+    track_hash: String,
+    cars: Vec<String>,
+    lap_times_ms: Vec<Vec<u32>>,
+    rating_changes: Vec<i32>,
+    /// Why the referee stopped it, if it did.
+    ruling: Option<String>,
+    /// The operator has taken it off the ratings.
+    struck: bool,
+    /// RFC 3339.
+    ended_at: String,
+}
+
+/// A ranked race, or a time trial that is on a board.
+#[utoipa::path(get, path = "/api/v1/races/{race_id}", params(("race_id" = String, Path)), responses(
+    (status = 200, body = Race),
+    (status = "default", body = Problem),
+))]
+async fn race(node: State<Arc<Node>>, Subject(id): Subject) -> Answer<Race> {
+    let race = node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?;
+    let seats = || race.seats.iter();
+    Ok(Json(Race {
+        players: seats().map(|seat| seat.name.clone()).collect(),
+        cars: seats().map(|seat| seat.car.clone()).collect(),
+        rating_changes: seats()
+            .map(|seat| rating::shown_change(seat.rating, seat.change))
+            .collect(),
+        lap_times_ms: race.story.lap_times_ms[..race.seats.len()].to_vec(),
+        race_id: race.id,
+        outcome: race.outcome,
+        winner: race.winner,
+        checksum: race.checksum,
+        frames: race.frames,
+        track_hash: race.track,
+        ruling: race.ruling,
+        struck: race.is_struck,
+        ended_at: words::moment(race.ended_at).to_string(),
+    }))
+}
+
+/// The race's replay file, while it is kept.
+#[utoipa::path(get, path = "/api/v1/races/{race_id}/replay", params(("race_id" = String, Path)), responses(
+    (status = 200, description = "A .slip file.", content_type = "application/octet-stream"),
+    (status = "default", body = Problem),
+))]
+async fn replay(
+    node: State<Arc<Node>>,
+    Subject(id): Subject,
+) -> Result<impl IntoResponse, Problem> {
+    let bytes = node.store.replay(&id).await?.ok_or_else(|| Problem::not_found("replay"))?;
+    // Only hexadecimal digits find a replay.
+    Ok(([(CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.slip\""))], bytes))
+}
+
+#[derive(Serialize, ToSchema)]
+struct LiveRaces {
+    races: Vec<LiveRace>,
+    /// Pass it as `after` for the next page. Null on the last.
+    next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct LiveRace {
+    /// The code to watch with.
+    code: String,
+    players: Vec<String>,
+    track_hash: String,
+}
+
+/// The ranked races that are running, newest first.
+#[utoipa::path(get, path = "/api/v1/live", params(Paging), responses(
+    (status = 200, body = LiveRaces),
+    (status = "default", body = Problem),
+))]
+async fn live(node: State<Arc<Node>>, window: Window) -> Answer<LiveRaces> {
+    let page = node.store.live(window).await?;
+    let races = page.rows.into_iter().map(|race| LiveRace {
+        code: race.watch_code,
+        players: race.players.map(|(_, name)| name).into(),
+        track_hash: race.track,
+    });
+    Ok(Json(LiveRaces { races: races.collect(), next: page.next }))
+}

@@ -1,0 +1,209 @@
+//! `peer --ranked`, `trial` and `account`: the commands that log in to a league.
+
+use crate::outing::Outing;
+use crate::output::Report;
+use crate::usual_recording;
+use anyhow::{Context, Result};
+use serde_json::json;
+use slipframe_league_client::protocol::Profile;
+use slipframe_league_client::{League, LeagueError, PlayerKey, RankedPeer, TrialStream};
+use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat};
+use slipframe_netcode::{
+    FRAMES_PER_SECOND, LocalRace, PeerSettings, PlainDriver, RecordFlags, RoomCode, ServerAddress,
+};
+use slipframe_rules::{Bot, RaceFrameRules};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+#[derive(clap::Args)]
+pub struct KeyFlag {
+    /// The player's key, which is made if the file is missing [default: the game's own]
+    #[arg(long, value_name = "FILE")]
+    key: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct Login {
+    /// The league: host, host:port, or a ws:// or wss:// URL
+    #[arg(long, value_name = "URL")]
+    server: ServerAddress,
+    #[command(flatten)]
+    key: KeyFlag,
+}
+
+#[derive(clap::Args)]
+pub struct TrialArgs {
+    #[command(flatten)]
+    login: Login,
+    /// The name to sign up with, if the key is new to the league
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    #[command(flatten)]
+    record: RecordFlags,
+    #[command(flatten)]
+    race: RaceFlags,
+}
+
+#[derive(clap::Args)]
+pub struct AccountArgs {
+    #[command(flatten)]
+    login: Login,
+    /// Sign up with this name, or change to it
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Remove the player's name, times and replays from the league, for good
+    #[arg(long, conflicts_with = "name")]
+    delete: bool,
+}
+
+impl KeyFlag {
+    fn open(&self) -> Result<PlayerKey> {
+        let path = self.key.clone().or_else(PlayerKey::usual_path);
+        Ok(PlayerKey::open(&path.context("there is no home folder for a key: pass --key FILE")?)?)
+    }
+
+    /// The outer error is bad input, and the inner one is the league's.
+    pub fn sign_up(
+        &self,
+        server: &ServerAddress,
+        name: Option<&str>,
+    ) -> Result<Result<(League, Profile), LeagueError>> {
+        let key = self.open()?;
+        let [a, b, c, ..] = key.public();
+        let league = League::new(server.clone(), key);
+        let profile = league.sign_up(name.unwrap_or(&format!("Bot {a:02x}{b:02x}{c:02x}")));
+        if let (Ok(profile), Some(name)) = (&profile, name)
+            && profile.name != name.trim()
+        {
+            tracing::warn!("this key is {:?}; `account --name` renames it", profile.name);
+        }
+        Ok(profile.map(|profile| (league, profile)))
+    }
+}
+
+/// One race after another, each against whoever the league or the code brings.
+pub fn races(
+    league: &League,
+    room: Option<&RoomCode>,
+    (race, settings): (&RaceFlags, &PeerSettings),
+    mut driver: PlainDriver<RaceFrameRules>,
+    mut outing: Outing,
+) -> Report {
+    let mut settings = settings.clone();
+    loop {
+        let car = race.car().unwrap_or_default();
+        let mut peer = RankedPeer::connect(league.clone(), room.cloned(), car, settings.clone());
+        let (mut bot, mut own_seat) = (None::<Bot>, 0);
+        while outing.goes_on(peer.phase()) {
+            if outing.should_leave() {
+                peer.leave(Instant::now());
+            }
+            let delay = peer.player().map_or(0, |player| player.stats().input_delay).into();
+            let controls = |rules: &RaceFrameRules, seat, state: &_| {
+                own_seat = seat;
+                bot.get_or_insert_with(|| race.bot(rules, seat).with_delay(delay)).drive(state)
+            };
+            peer.tick(Instant::now(), &mut driver, controls, drop);
+        }
+        peer.take_result().into_iter().for_each(|result| outing.add(result));
+        let report =
+            outing.report(None).with("seat", own_seat).with("watch_code", peer.watch_code());
+        match (peer.rating(), peer.error()) {
+            (Some(Err(error)), _) | (None, Some(error)) => return report.failed(error),
+            (Some(Ok(_)), _) if !outing.should_leave() => {}
+            (Some(Ok(it)), _) => {
+                return (report.headed(&format!("Rating {} ({:+})", it.rating, it.change)))
+                    .with("rating", it.rating.points)
+                    .with("rating_change", it.change)
+                    .with("provisional", it.rating.is_provisional);
+            }
+            (None, None) => return report,
+        }
+        if let slipframe_netcode::Recording::File { overwrite, .. } = &mut settings.recording {
+            *overwrite = false;
+        }
+    }
+}
+
+pub fn trial(args: &TrialArgs) -> Result<Report> {
+    let (rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
+    let (league, profile) =
+        match args.login.key.sign_up(&args.login.server, args.name.as_deref())? {
+            Ok(signed_up) => signed_up,
+            Err(error) => return Ok(Report::failure(error)),
+        };
+    let rules = rules.clone().with_cars([rules.cars()[0]; 2]);
+    let options = rules.options();
+    anyhow::ensure!(
+        !options.weapons && !options.swap_grid,
+        "a ranked time trial has no --weapons or --swap-grid"
+    );
+    let mut bot = args.race.bot(&rules, 0);
+    let mut stream = TrialStream::begin(&league, &rules);
+    let mut race = LocalRace::new(rules, [profile.name, "Nobody".to_owned()], &recording);
+    let started = Instant::now();
+    tracing::info!("driving");
+    while !race.is_over() && stream.outcome().is_none() {
+        let due = started + Duration::from_secs(race.frame().into()) / FRAMES_PER_SECOND;
+        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        let input = bot.drive(race.state());
+        race.advance([input, empty_seat(race.state())]);
+        stream.push(input, race.is_over());
+    }
+    // Once the league has refused it, the rest of the run is for the local replay alone.
+    let is_over = |race: &LocalRace<_>| race.is_over() || race.frame() > 600 * FRAMES_PER_SECOND;
+    while !is_over(&race) {
+        race.advance([bot.drive(race.state()), empty_seat(race.state())]);
+    }
+    let report = Report::of_race(&race.finish());
+    let outcome = loop {
+        match stream.outcome() {
+            Some(outcome) => break outcome,
+            None => std::thread::sleep(Duration::from_millis(5)),
+        }
+    };
+    Ok(match outcome {
+        Err(error) => report.failed(error),
+        Ok(timed) => {
+            let [lap_s, best_s] =
+                [timed.lap_ms, timed.entry.lap_ms].map(|ms| f64::from(ms) / 1000.0);
+            let news = format!(
+                "Lap {lap_s:.3} s. Your best, {best_s:.3} s, is number {}.",
+                timed.entry.rank
+            );
+            (report.headed(&news).with("lap_ms", timed.lap_ms))
+                .with("personal_best", timed.is_best)
+                .with("rank", timed.entry.rank)
+        }
+    })
+}
+
+pub fn account(args: &AccountArgs) -> Result<Report> {
+    let league = League::new(args.login.server.clone(), args.login.key.open()?);
+    let profile = match &args.name {
+        _ if args.delete => league.delete().map(|()| None),
+        Some(name) => match league.profile() {
+            Ok(Some(_)) => league.rename(name).map(Some),
+            Ok(None) => league.sign_up(name).map(Some),
+            failed => failed,
+        },
+        None => league.profile(),
+    };
+    Ok(match profile {
+        Err(error) => Report::failure(error),
+        Ok(None) => Report::new(
+            "This key is not a player of the league.".to_owned(),
+            json!({ "name": null }),
+        ),
+        Ok(Some(Profile { name, rating, wins, losses })) => Report::new(
+            format!("{name}: rating {rating}, won {wins}, lost {losses}"),
+            json!({
+                "name": name,
+                "rating": rating.points,
+                "provisional": rating.is_provisional,
+                "wins": wins,
+                "losses": losses,
+            }),
+        ),
+    })
+}

@@ -1,0 +1,51 @@
+//! A player's copy of the referee's clock.
+//!
+//! It runs ahead by the way there, so that each input arrives as it is due. A player's rollbacks
+//! are then as deep as their own round trip, whatever the other's is.
+
+use crate::game::FRAME;
+use std::time::{Duration, Instant};
+
+/// The earliest arrival in this long shows the clock's error without the link's jitter.
+const WINDOW: Duration = Duration::from_secs(1);
+/// The change of speed, too small to feel...
+const GENTLE: f64 = 0.02;
+/// ...and that for an error of more than these frames, which would soon count as lateness.
+const FIRM: f64 = 0.1;
+const LARGE_ERROR_FRAMES: f64 = 6.0;
+
+pub(super) struct Clock {
+    read_at: Instant,
+    /// Negative before the start.
+    frames: f64,
+    /// How far it has yet to be put back.
+    error_frames: f64,
+    /// When the window began, and its earliest arrival.
+    window: Option<(Instant, i16)>,
+}
+
+impl Clock {
+    pub fn new(now: Instant, starts_in: Duration) -> Self {
+        let frames = -starts_in.div_duration_f64(FRAME);
+        Self { read_at: now, frames, error_frames: 0.0, window: None }
+    }
+
+    /// Frames since the start. `slept` is time that `now` does not show.
+    pub fn read(&mut self, now: Instant, slept: Duration) -> f64 {
+        let elapsed = (now - std::mem::replace(&mut self.read_at, now)).div_duration_f64(FRAME);
+        let rate = if self.error_frames.abs() > LARGE_ERROR_FRAMES { FIRM } else { GENTLE };
+        let correction = self.error_frames.clamp(-elapsed * rate, elapsed * rate);
+        self.error_frames -= correction;
+        self.frames += elapsed + slept.div_duration_f64(FRAME) - correction;
+        self.frames
+    }
+
+    pub fn hear(&mut self, now: Instant, early_ms: i16) {
+        let (since, earliest) = self.window.get_or_insert((now, early_ms));
+        *earliest = early_ms.max(*earliest);
+        if now - *since >= WINDOW {
+            self.error_frames = f64::from(*earliest) / 1000.0 / FRAME.as_secs_f64();
+            self.window = None;
+        }
+    }
+}

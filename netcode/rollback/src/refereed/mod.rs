@@ -1,0 +1,20 @@
+//! A match that goes through a referee, whose copy is the truth.
+//!
+//! Each player sends its inputs to the referee alone, and is given the other's only for frames that
+//! it has already answered. So nobody can tell two stories, or look before choosing. Neither side
+//! has a socket: the program carries their messages, reliably and in order.
+//!
+//! Slipframe's league is built on this. It is not yet a stable part of the library.
+
+mod clock;
+mod messages;
+mod player;
+mod referee;
+#[cfg(test)]
+mod tests;
+mod timekeeper;
+
+pub use messages::{Foul, Frames, InputBatch, Ruling, Start, Verdict};
+pub use player::RefereedPlayer;
+pub use referee::Referee;
+pub use timekeeper::BUDGET;

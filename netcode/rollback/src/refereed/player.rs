@@ -1,0 +1,169 @@
+//! A player's side: the same prediction and rollback as between two peers, on the referee's clock.
+
+use super::clock::Clock;
+use super::messages::{Frames, InputBatch, Start, Verdict};
+use crate::encoding::{MAX_NAME_CHARS, plain_text};
+use crate::error::ConnectError;
+use crate::game::{FRAME, Game, accept_setup, can_play_apart};
+use crate::link::RoundTrip;
+use crate::online_match::{ConfirmedFrame, Driver, MAX_ROLLBACK, Match, MatchView, Parameters};
+use crate::replay::{MatchId, MatchResult, NetStats};
+use crate::session::timing::Timing;
+use crate::settings::PeerSettings;
+use crate::storage::{ReplayWriter, WallClock};
+use std::time::{Duration, Instant};
+
+/// Two inputs a message halve the referee's work, and make a rollback half a frame deeper.
+const INPUTS_A_BATCH: usize = 2;
+/// A longer gap on the wall clock has ended the match, or is a new date.
+const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+
+/// One player's end of one refereed match.
+pub struct RefereedPlayer<G: Game> {
+    playing: Match<G>,
+    clock: Clock,
+    wall_clock: WallClock,
+    writer: ReplayWriter,
+    round_trip: Duration,
+    inputs_sent: u32,
+}
+
+impl<G: Game> RefereedPlayer<G> {
+    /// Of `settings`, only the input delay and the recording count.
+    pub fn new(
+        now: Instant,
+        start: Start,
+        round_trip: Duration,
+        settings: &PeerSettings,
+    ) -> Result<Self, ConnectError> {
+        let game: G = accept_setup(start.rules, &start.setup).map_err(|cause| {
+            ConnectError::bad_peer(format!("a setup that is not valid: {cause}"))
+        })?;
+        let timing = Timing { max_rollback: MAX_ROLLBACK, ..Timing::wished_in(settings) };
+        let input_delay = timing.delay_at(&RoundTrip { mean: round_trip, ..RoundTrip::default() });
+        let parameters = Parameters {
+            number: 0,
+            play_apart: can_play_apart(&game),
+            game,
+            setup: start.setup,
+            names: start.names.map(|name| plain_text(&name, MAX_NAME_CHARS)),
+            seed: start.seed,
+            seat: usize::from(start.seat != 0),
+            input_delay,
+            max_rollback: MAX_ROLLBACK,
+            is_refereed: true,
+        };
+        // An input is read `input_delay` frames early, and then waits for the next in its batch.
+        let starts_in =
+            Duration::from_millis(start.starts_in_ms.into()) + FRAME * input_delay.into();
+        let wait_for_batch = FRAME * (INPUTS_A_BATCH as u32 - 1);
+        Ok(Self {
+            playing: Match::new(now, start.started_unix_s, parameters),
+            clock: Clock::new(now, starts_in.saturating_sub(round_trip + wait_for_batch)),
+            wall_clock: WallClock::read(),
+            writer: ReplayWriter::start(settings.recording.clone()),
+            round_trip,
+            inputs_sent: 0,
+        })
+    }
+
+    /// The round trip to the referee, as last measured.
+    pub fn set_round_trip(&mut self, round_trip: Duration) {
+        self.round_trip = round_trip;
+    }
+
+    /// Takes the referee's next frames.
+    pub fn receive(&mut self, now: Instant, frames: &Frames) -> Result<(), ConnectError> {
+        let inputs = frames.inputs.unpack();
+        let inputs =
+            inputs.ok_or_else(|| ConnectError::bad_peer("inputs that cannot be unpacked"))?;
+        self.clock.hear(now, frames.early_ms);
+        self.playing.receive_from_referee(frames.inputs.first, &inputs, frames.checksum)
+    }
+
+    /// As [`Peer::tick_with_confirmed`](crate::Peer::tick_with_confirmed).
+    pub fn tick(
+        &mut self,
+        now: Instant,
+        driver: &mut impl Driver<G>,
+        controls: impl FnMut(&G, usize, &G::State) -> G::Input,
+        confirmed: impl FnMut(ConfirmedFrame<G>),
+    ) {
+        let slept = Some(self.wall_clock.take_sleep()).filter(|slept| *slept < LONGEST_SLEEP);
+        let frames = self.clock.read(now, slept.unwrap_or_default());
+        if frames >= 0.0 {
+            let newly = self.playing.play_until(now, frames, self.round_trip, driver, controls);
+            newly.into_iter().for_each(confirmed);
+            self.writer.catch_up(self.playing.replay().bytes());
+        }
+    }
+
+    /// The next inputs to send.
+    pub fn poll_transmit(&mut self) -> Option<InputBatch> {
+        let unsent = &self.playing.own_inputs()[self.inputs_sent as usize..];
+        let is_due = unsent.len() >= INPUTS_A_BATCH || unsent.last() == Some(&G::RESIGN);
+        let batch = is_due.then(|| InputBatch::new(self.inputs_sent, unsent))?;
+        self.inputs_sent = batch.end();
+        Some(batch)
+    }
+
+    /// For a new connection: sends again what may have been lost, and gives how many of the
+    /// referee's frames have arrived.
+    pub fn resume(&mut self) -> u32 {
+        self.inputs_sent = self.playing.frames_from_referee();
+        self.inputs_sent
+    }
+
+    /// Counts a connection that has replaced another.
+    pub fn count_reconnect(&mut self) {
+        self.playing.stats.reconnects += 1;
+    }
+
+    /// Gives up the match.
+    pub fn resign(&mut self) {
+        self.playing.resign();
+    }
+
+    /// The same as the referee's.
+    pub fn match_id(&self) -> MatchId {
+        self.playing.replay().match_id()
+    }
+
+    /// By seat.
+    pub fn names(&self) -> &[String; 2] {
+        self.playing.replay().players()
+    }
+
+    /// The match as a screen shows it.
+    pub fn view(&self) -> MatchView<G> {
+        self.playing.refereed_view(self.round_trip)
+    }
+
+    /// As [`Peer::recent_state`](crate::Peer::recent_state).
+    pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
+        self.playing.recent_state(frame)
+    }
+
+    /// The round trip is the referee's.
+    pub fn stats(&self) -> NetStats {
+        self.playing.refereed_stats(self.round_trip)
+    }
+
+    /// Ends the match as the referee did, or with no verdict abandons it. It waits for the disk.
+    pub fn finish(mut self, verdict: Option<Verdict>) -> MatchResult<G> {
+        let stats = self.stats();
+        let ending = verdict.map(|it| (it.frames, it.resigned.map(|seat| usize::from(seat != 0))));
+        let recorded = self.playing.end_as_refereed(ending);
+        self.writer.catch_up(recorded.replay.bytes());
+        let mut result = recorded.into_result();
+        self.writer.close_file().wait().add_to(&mut result);
+        result.stats = Some(stats);
+        let Some(verdict) = verdict else { return result };
+        result.notes.extend(verdict.ruling.map(|ruling| ruling.explain(result.replay.players())));
+        if G::checksum(&result.state) != verdict.checksum && verdict.outcome.winner() < Some(2) {
+            (result.outcome, result.verified) = (verdict.outcome, false);
+            result.notes.push("This game computes another match than the referee did.".to_owned());
+        }
+        result
+    }
+}

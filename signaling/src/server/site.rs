@@ -1,0 +1,68 @@
+//! What a larger server puts on the same port, beside the rooms.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use hyper::body::Body;
+use hyper::{Request, Response};
+use tokio::net::TcpStream;
+
+use super::address::Source;
+
+/// Pages and WebSockets of a program's own. Slipframe's league is one.
+pub trait Site: Send + Sync + 'static {
+    /// What its pages are made of.
+    type Body: Body<Data: Send, Error: std::error::Error + Send + Sync>
+        + From<String>
+        + Send
+        + Unpin;
+
+    /// Whether a WebSocket at this path is the site's, and not a room.
+    fn owns_socket(&self, path: &str) -> bool;
+
+    /// Serves one of those until it ends.
+    fn attend(self: &Arc<Self>, socket: SiteSocket) -> impl Future<Output = ()> + Send;
+
+    /// Answers any other request, but for `/health` and `/metrics`. Its body is never read.
+    fn page(
+        self: &Arc<Self>,
+        request: Request<()>,
+        source: Source,
+    ) -> impl Future<Output = Option<Response<Self::Body>>> + Send;
+}
+
+/// A WebSocket whose opening handshake is done. It counts against the limits on connections.
+#[non_exhaustive]
+pub struct SiteSocket {
+    /// The connection.
+    pub stream: TcpStream,
+    /// What the client sent behind its request.
+    pub read_ahead: Vec<u8>,
+    /// As the request had it.
+    pub path: String,
+    /// Who it counts against.
+    pub source: Source,
+    /// The limit that it is past. The site should say so, and close it.
+    pub refusal: Option<String>,
+}
+
+/// The plain signaling server has only rooms.
+pub struct NoSite;
+
+impl Site for NoSite {
+    type Body = String;
+
+    fn owns_socket(&self, _: &str) -> bool {
+        false
+    }
+
+    async fn attend(self: &Arc<Self>, _: SiteSocket) {}
+
+    fn page(
+        self: &Arc<Self>,
+        _: Request<()>,
+        _: Source,
+    ) -> impl Future<Output = Option<Response<String>>> + Send {
+        ready(None)
+    }
+}
