@@ -1,11 +1,15 @@
 //! Work that would hold up a frame.
 
+use std::thread::{self, JoinHandle};
+
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
 /// A value that another thread is making. Dropping it cancels work that has not begun.
 pub enum Job<T> {
     Working(Task<T>),
+    /// `None` only while it is being joined.
+    Waiting(Option<JoinHandle<T>>),
     Done(T),
 }
 
@@ -14,13 +18,23 @@ impl<T: Send + 'static> Job<T> {
         Self::Working(AsyncComputeTaskPool::get_or_init(TaskPool::new).spawn(async { work() }))
     }
 
+    /// For work that waits on the network, which would hold up the pool's few threads.
+    pub fn wait_for(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        Self::Waiting(Some(thread::spawn(work)))
+    }
+
     pub fn ready(&mut self) -> Option<&mut T> {
-        if let Self::Working(task) = self {
-            *self = Self::Done(check_ready(task)?);
+        match self {
+            Self::Working(task) => *self = Self::Done(check_ready(task)?),
+            Self::Waiting(thread) => {
+                let finished = thread.take_if(|thread| thread.is_finished())?;
+                *self = Self::Done(finished.join().expect("a job does not panic"));
+            }
+            Self::Done(_) => {}
         }
         match self {
             Self::Done(value) => Some(value),
-            Self::Working(_) => None,
+            _ => None,
         }
     }
 
@@ -28,7 +42,7 @@ impl<T: Send + 'static> Job<T> {
     pub fn take_done(slot: &mut Option<Self>) -> Option<T> {
         match slot.take_if(|job| job.ready().is_some())? {
             Self::Done(value) => Some(value),
-            Self::Working(_) => None,
+            _ => None,
         }
     }
 }

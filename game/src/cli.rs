@@ -143,6 +143,7 @@ impl RaceArgs {
             rules: self.race.rules()?,
             settings: self.player.apply(settings.for_peer(folders))?,
             hosted: None,
+            league: None,
             starts_ready: true,
             bot: self.bot.then(|| self.race.clone()),
         })

@@ -1,5 +1,6 @@
 //! Numbers and facts as the player reads them.
 
+use slipframe_league_client::protocol::Rating;
 use slipframe_netcode::{Path, Transfer};
 use slipframe_rules::CarModel;
 
@@ -45,6 +46,15 @@ pub fn shortened(name: &str, limit: usize) -> String {
 pub fn capitalized(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// `+12`, or `−12`.
+pub fn points(change: i32) -> String {
+    format!("{}{}", if change < 0 { '−' } else { '+' }, change.unsigned_abs())
+}
+
+pub fn rating_label(rating: Rating) -> &'static str {
+    if rating.is_provisional { "PROVISIONAL RATING" } else { "RATING" }
 }
 
 pub fn car(model: CarModel) -> String {

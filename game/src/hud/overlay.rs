@@ -209,7 +209,8 @@ pub(super) fn draw_overlay(
         ui.compact = true;
         ui.toggle("Smoothing", &mut options.smoothing);
         let mut conditions = online.plan.settings.conditions;
-        if conditioner_sliders(&mut ui, &mut conditions) {
+        let is_ranked = online.plan.league.is_some();
+        if !is_ranked && conditioner_sliders(&mut ui, &mut conditions) {
             debug!("conditioner: {conditions:?}");
             online.send(RoomCommand::SetConditions(conditions));
         }

@@ -21,6 +21,7 @@ pub(crate) fn room_in_memory(
         settings: settings.clone(),
         car: Default::default(),
         hosted: None,
+        league: None,
         starts_ready: true,
         bot,
     };

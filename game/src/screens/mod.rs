@@ -5,6 +5,7 @@ mod cups;
 #[cfg(test)]
 mod gamepad_tests;
 mod garage;
+mod league;
 mod lesson;
 mod lobby;
 mod notices;
@@ -34,6 +35,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins((
         title::plugin,
         online_menu::plugin,
+        league::plugin,
         race_picker::plugin,
         setup::plugin,
         cups::plugin,

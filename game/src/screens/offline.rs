@@ -3,14 +3,14 @@
 use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
-use super::records::{held_medal, medal_times};
+use super::records::medal_times;
 use super::{lesson, results, series, waiting};
 use crate::hud::{Pictures, metal};
 use crate::navigation::{Navigator, Screen};
 use crate::series::step_track;
-use crate::session::Summary;
 use crate::session::offline::{Mode, Offline};
 use crate::session::online::Online;
+use crate::session::{Summary, held_medal};
 use crate::storage::{Records, Settings};
 use crate::theme::{BAD, GOOD};
 use crate::ui::{Element, Ui, heading, panel, row, text};
@@ -94,7 +94,8 @@ fn results_page(
             .unwrap_or_else(|| results::scoreboard(summary, offline.series.wins())),
         None => trial_standings(summary, records, pictures),
     };
-    results::show(ui, summary, standings, None);
+    let asking = offline.league.as_ref().map(|_| "Asking the league…".to_owned());
+    results::show(ui, summary, standings, offline.league_news.clone().or(asking));
     if step != 0 {
         offline.pick_track(step_track(offline.next_track(), step));
     }

@@ -4,12 +4,13 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_netcode::{Meeting, RoomCode, ServerAddress};
 
+use super::league::Membership;
 use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu};
 use super::room_opener::RoomOpener;
 use crate::lan::Lookout;
 use crate::navigation::{Screen, remove};
 use crate::notices::Notices;
-use crate::storage::{MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings};
+use crate::storage::{Folders, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings};
 use crate::ui::{Element, Ui, panel};
 use crate::{invitation, words};
 
@@ -44,6 +45,7 @@ fn online_screen(
     mut notices: ResMut<Notices>,
     mut nearby: ResMut<Nearby>,
     mut opener: RoomOpener,
+    folders: Res<Folders>,
 ) {
     ui.page_keeping_focus("online");
     let has_server = opener.settings.has_server();
@@ -60,6 +62,11 @@ fn online_screen(
     let max_rtt_ms = opener.settings.max_ping_ms;
     if ui.button_with("Quick match", &or_server(format!("anyone within {max_rtt_ms} ms"))) {
         notices.or_report(opener.meet_on_own_server(Meeting::Quick { max_rtt_ms }));
+    }
+    if ui.button_with("Ranked", &or_server("ratings and lap boards".to_owned()))
+        && let Some(membership) = notices.or_report(Membership::of(&opener.settings, &folders))
+    {
+        opener.navigator.open_with(Screen::League, membership);
     }
     if ui.button("Watch") {
         opener.navigator.open(Screen::CodeToWatch);

@@ -1,7 +1,7 @@
 //! The player's medals and best times on every track.
 
 use bevy::prelude::*;
-use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_rules::Track;
 
 use super::pages::{WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use crate::hud::{Pictures, metal};
@@ -9,7 +9,7 @@ use crate::medals::{AuthorLap, Medal};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};
-use crate::session::setup;
+use crate::session::{held_medal, setup};
 use crate::storage::{Folders, Record, Records, Settings, library};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
@@ -32,10 +32,6 @@ struct RecordList {
 
 fn list_tracks(mut commands: Commands, folders: Res<Folders>) {
     commands.insert_resource(RecordList { tracks: library::tracks(&folders).0, page: 0, shown: 0 });
-}
-
-pub(super) fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
-    AuthorLap::of(rules.track())?.medal_for(records.best_first_lap(rules)?.ms)
 }
 
 /// Each medal's time, with those up to `held` filled in. A player's own track has none.

@@ -8,7 +8,7 @@ use slipframe_rules::RaceFrameRules;
 
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
-use super::{lobby, outage, results, series, waiting};
+use super::{league, lobby, outage, results, series, waiting};
 use crate::hud::{Overlay, Pictures};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
@@ -49,7 +49,7 @@ fn room_screen(
     mut settings: ResMut<Settings>,
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
-    let RoomSnapshot { phase, lobby, error, .. } = online.snapshot.clone();
+    let RoomSnapshot { phase, lobby, error, ranking, .. } = online.snapshot.clone();
     if last.phase.replace(phase) != Some(phase) {
         last.addresses = waiting::addresses_to_give(&online.plan);
         log_phase(phase, &online, error.as_ref());
@@ -75,6 +75,13 @@ fn room_screen(
             .server_address()
             .is_ok_and(|server| server.to_string() == online.plan.server.to_string());
     let leave = match (phase, lobby) {
+        _ if let Some(ranking) = &ranking => league::race::page(
+            &mut ui,
+            &mut navigator,
+            &mut online,
+            ranking,
+            (&mut overlay, &process),
+        ),
         (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
         (_, lobby) if online.summary.is_some() => {
             results_page(&mut ui, &mut navigator, &mut online, lobby, error, &mut picker.pictures)

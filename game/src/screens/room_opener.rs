@@ -2,6 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
+use slipframe_league_client::League;
 use slipframe_netcode::{Meeting, Recording, RoomCode, ServerAddress};
 
 use super::race_picker::RaceChoice;
@@ -29,6 +30,7 @@ impl RoomOpener<'_, '_> {
             car: self.settings.car,
             settings: self.settings.for_peer(&self.folders),
             hosted: None,
+            league: None,
             starts_ready: false,
             bot: None,
         }
@@ -42,6 +44,14 @@ impl RoomOpener<'_, '_> {
     pub fn meet_on_own_server(&mut self, meeting: Meeting) -> anyhow::Result<()> {
         self.meet(self.settings.server_address()?, meeting);
         Ok(())
+    }
+
+    pub fn race_ranked(&mut self, league: &League, meeting: Meeting) {
+        let plan = RoomPlan {
+            league: Some(league.clone()),
+            ..self.plan(league.server().clone(), meeting)
+        };
+        self.navigator.open_with(Screen::Room, Online::start(plan, &self.process));
     }
 
     pub fn host_here(&mut self) -> anyhow::Result<()> {

@@ -5,13 +5,14 @@ use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules};
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use super::race_picker::RacePicker;
-use super::records::{held_medal, medal_times};
+use super::records::medal_times;
 use super::{garage, series};
 use crate::medals::{AuthorLap, Medal};
 use crate::navigation::{Navigator, OnClose, Screen, remove};
 use crate::notices::Notices;
 use crate::series::{Plan, Series};
 use crate::session::ghost::GhostChoice;
+use crate::session::held_medal;
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup::{on_track, time_trial};
 use crate::storage::{MAX_NAME_CHARACTERS, Progress, Settings};

@@ -33,6 +33,26 @@ fn plaque(label: &str, value: Element) -> Element {
     inset().centered().gap(0.0).child(text(label, 14.0).muted()).child(value.wrap().centered())
 }
 
+pub(super) fn code_plaque(code: String) -> Element {
+    let size = if code.len() > 8 { 26.0 } else { 60.0 };
+    plaque("ROOM CODE", heading(code, size).color(ACCENT))
+}
+
+pub(super) fn clock_plaque(online: &Online) -> Element {
+    plaque("WAITING FOR", heading(waited(online), 44.0))
+}
+
+pub(super) fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
+    let (plan, is_waiting) = (&online.plan, online.snapshot.phase == Phase::Waiting);
+    if is_waiting && ui.button_with("Drive meanwhile", "until someone comes") {
+        let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
+        navigator.open_with(
+            Screen::OfflineRace,
+            Offline::new(Mode::TimeTrial, rules, plan.settings.name.clone()),
+        );
+    }
+}
+
 /// Returns whether the player leaves.
 pub(super) fn page(
     ui: &mut Ui,
@@ -56,33 +76,26 @@ pub(super) fn page(
                     notices.tell(&format!("The {what} is on the clipboard."));
                 }
             }
-            let size = if code.len() > 8 { 26.0 } else { 60.0 };
             let advice = match plan.lan_port() {
                 Some(_) => "On this network, they will find you listed under Race online.",
                 None => "Send them the invitation, to paste under Race online, Join by code.",
             };
             panel("Waiting for a friend")
                 .child(paragraph(advice))
-                .child(plaque("ROOM CODE", heading(code, size).color(ACCENT)))
+                .child(code_plaque(code))
                 .child(plaque("SERVER", heading(addresses.join(" or "), 22.0)))
         }
         (Phase::Waiting, _) => panel("Looking for a rival")
             .child(paragraph(
                 "The next player to ask for a quick match on this server will join you.",
             ))
-            .child(plaque("WAITING FOR", heading(waited(online), 44.0))),
+            .child(clock_plaque(online)),
         _ => panel("Connecting…").child(match online.snapshot.transfer {
             Some(transfer) => paragraph(words::transfer(transfer)),
             None => remark(format!("Through {}", plan.server)),
         }),
     };
-    if phase == Phase::Waiting && ui.button_with("Drive meanwhile", "until someone comes") {
-        let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
-        navigator.open_with(
-            Screen::OfflineRace,
-            Offline::new(Mode::TimeTrial, rules, plan.settings.name.clone()),
-        );
-    }
+    drive_meanwhile(ui, navigator, online);
     let leave = ui.back("Cancel");
     let page = page.width(MENU_WIDTH).child(ui.rows());
     show_menu(ui, page);

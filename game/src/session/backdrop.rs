@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 use rand::seq::IndexedRandom;
 use slipframe_rules::{
-    Bot, BotLevel, CarChoice, CarModel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
+    Bot, BotLevel, CarChoice, CarModel, RaceFrameRules, RaceOptions, RaceState, Track,
 };
 
+use super::setup::standard_rules;
 use crate::background::Job;
 use crate::motion::{Clip, FRAME_S};
 use crate::stage::{RunId, Stage};
@@ -34,8 +35,7 @@ impl Backdrop {
         let names: Vec<_> = Track::built_in_names().collect();
         let track =
             Track::built_in(names[number % names.len()]).expect("the name is a built-in one");
-        let rules = RaceFrameRules::new(track, Tuning::standard(), RaceOptions::default())
-            .expect("the defaults are valid");
+        let rules = standard_rules(track, RaceOptions::default());
         let car = |_| {
             let model = CarModel::ALL.choose(&mut rand::rng()).expect("there are cars");
             CarChoice::new(*model, rand::random())

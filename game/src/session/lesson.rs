@@ -2,9 +2,9 @@
 
 use slipframe_rules::{
     CarChoice, CarModel, MAX_LAPS, QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track,
-    Tuning,
 };
 
+use super::setup::standard_rules;
 use crate::motion::{FRAME_S, number, vector};
 
 /// In m/s: 80 and 30 km/h.
@@ -38,9 +38,7 @@ impl Lesson {
     pub fn rules(car: CarChoice) -> RaceFrameRules {
         let track = Track::built_in("oval").expect("it is built in");
         let options = RaceOptions { laps: MAX_LAPS, ..RaceOptions::default() };
-        let rules =
-            RaceFrameRules::new(track, Tuning::standard(), options).expect("the laps are in range");
-        rules.with_cars([car, CarChoice::new(CarModel::Truck, 2)])
+        standard_rules(track, options).with_cars([car, CarChoice::new(CarModel::Truck, 2)])
     }
 
     /// None once the lesson is over.

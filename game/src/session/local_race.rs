@@ -1,6 +1,7 @@
 //! One race on this machine, played at the pace of the window's clock.
 
 use bevy::prelude::*;
+use slipframe_league_client::TrialStream;
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_netcode::{Game, LocalRace, Recording};
 use slipframe_rules::{
@@ -47,6 +48,8 @@ pub(super) struct CurrentRace {
     pub states: [RaceState; 2],
     pub trial: Trial,
     pub lesson: Option<Lesson>,
+    /// Of a time trial that counts for a league's board.
+    pub stream: Option<TrialStream>,
     /// Of a time trial.
     pub first_lap_ms: Option<u32>,
     /// The player has seen enough of a race that is decided.
@@ -88,6 +91,7 @@ impl CurrentRace {
             states: [rules.initial_state(); 2],
             trial: Trial::default(),
             lesson: (mode == Mode::Lesson).then(Lesson::default),
+            stream: None,
             first_lap_ms: None,
             is_ending: false,
             now: 0.0,
@@ -156,7 +160,11 @@ impl CurrentRace {
             return false;
         }
         let mut queues = std::mem::take(&mut self.queues);
-        race.advance(self.inputs(&mut queues));
+        let inputs = self.inputs(&mut queues);
+        race.advance(inputs);
+        if let Some(stream) = &mut self.stream {
+            stream.push(inputs[0], race.is_over());
+        }
         let state = *race.state();
         (self.queues, self.states) = (queues, [self.states[1], state]);
         if let Some(bot) = self.bot.as_mut().and_then(Job::ready) {

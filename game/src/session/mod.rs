@@ -15,6 +15,7 @@ mod offline_tests;
 pub mod online;
 #[cfg(test)]
 mod outage_tests;
+pub mod player_end;
 pub mod racer;
 mod retry;
 pub mod setup;
@@ -27,7 +28,7 @@ pub mod watch;
 
 use bevy::prelude::*;
 
-pub use summary::Summary;
+pub use summary::{Summary, held_medal};
 
 use crate::navigation::{OnClose, Screen, is_open, remove};
 use crate::step::Step;

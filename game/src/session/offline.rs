@@ -2,6 +2,8 @@
 
 use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
+use slipframe_league_client::protocol::Timed;
+use slipframe_league_client::{League, TrialStream};
 use slipframe_netcode::{Game, Outcome, Recording};
 use slipframe_rules::{RaceFrameRules, Track};
 
@@ -18,6 +20,7 @@ use crate::process::Process;
 use crate::series::{Rotation, Series};
 use crate::stage::{Audience, Stage, View};
 use crate::storage::{Folders, Progress, Records};
+use crate::words;
 
 /// A longer time between two drawn frames means that the process was suspended.
 const LONGEST_FRAME_S: f32 = 2.0;
@@ -30,6 +33,10 @@ pub struct Offline {
     pub series: Series,
     pub summary: Option<Summary>,
     pub ghost_choice: GhostChoice,
+    /// Time trials are streamed to it, for its board.
+    pub league: Option<League>,
+    /// What it made of this attempt.
+    pub league_news: Option<String>,
     /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
     ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
@@ -55,6 +62,8 @@ impl Offline {
             series: Series::default(),
             summary: None,
             ghost_choice: GhostChoice::default(),
+            league: None,
+            league_news: None,
             rules,
             ghost: None,
             lap_to_keep: None,
@@ -119,6 +128,8 @@ impl Offline {
             if is_lesson { Recording::Off } else { Recording::Folder(folders.replays()) };
         let mut race = CurrentRace::new(self.mode, rules.clone(), self.names.clone(), &recording);
         if is_trial {
+            race.stream = self.league.as_ref().map(|league| TrialStream::begin(league, &rules));
+            self.league_news = None;
             race.trial.record_ms = records.best_time_trial(&rules).map(|record| record.ms);
             if self.attempts > 0 {
                 race.skip_to_last_second();
@@ -130,6 +141,28 @@ impl Offline {
         }
         self.attempts += 1;
         race
+    }
+
+    /// A refusal may come in mid-race, and the run goes on for the player's own records.
+    fn hear_league(&mut self, current: &mut CurrentRace, notices: &mut Notices) {
+        let Some(outcome) = current.stream.as_mut().and_then(TrialStream::outcome) else { return };
+        let news = match outcome {
+            Ok(Timed { is_best, entry, .. }) => {
+                let verb = if *is_best { "is now" } else { "is still" };
+                format!(
+                    "Your best lap in the league {verb} {}, number {}.",
+                    words::time(entry.lap_ms),
+                    entry.rank
+                )
+            }
+            Err(error) => format!("{error} The run still counts for your own records."),
+        };
+        if self.summary.is_none() {
+            notices.warn(&news)
+        } else {
+            info!("{news}")
+        }
+        (self.league_news, current.stream) = (Some(news), None);
     }
 
     fn count(&mut self, summary: &Summary, progress: &mut Progress) -> anyhow::Result<()> {
@@ -216,6 +249,7 @@ pub fn stage_offline(
         notices.or_report(offline.count(&summary, &mut progress));
         offline.summary = Some(summary);
     }
+    offline.hear_league(&mut current, &mut notices);
     *stage = Stage {
         view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
         confirmed: current.states[1],

@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
+use slipframe_league_client::{League, RankedPeer};
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{Game, Meeting, Peer, PeerSettings, Phase, RoomCode, ServerAddress};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules};
 use slipframe_signaling::{DEFAULT_PORT, Server};
 
 use super::evening::Evening;
+use super::player_end::PlayerEnd;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
 use super::retry::stop_overwriting;
 use super::summary::Summary;
@@ -45,6 +47,8 @@ pub struct RoomPlan {
     pub starts_ready: bool,
     /// Has a bot drive.
     pub bot: Option<RaceFlags>,
+    /// Makes it a ranked race, in which the league chooses the rules.
+    pub league: Option<League>,
 }
 
 impl RoomPlan {
@@ -100,13 +104,17 @@ pub struct Online {
 impl Online {
     pub fn start(mut plan: RoomPlan, process: &Process) -> Self {
         plan.settings.keep_room &= !process.exits_after_race && !process.exits_when_alone;
-        let peer = Peer::connect(
-            &plan.server,
-            plan.meeting.clone(),
-            plan.rules.clone(),
-            plan.settings.clone(),
-        );
-        Self::over(peer, plan, process)
+        let (meeting, settings) = (plan.meeting.clone(), plan.settings.clone());
+        let end = match (plan.league.clone(), meeting) {
+            (None, meeting) => {
+                Peer::connect(&plan.server, meeting, plan.rules.clone(), settings).into()
+            }
+            (Some(league), meeting) => {
+                let code = if let Meeting::Room(code) = meeting { Some(code) } else { None };
+                PlayerEnd::Ranked(Box::new(RankedPeer::connect(league, code, plan.car, settings)))
+            }
+        };
+        Self::over(end, plan, process)
     }
 
     pub fn try_again(&self, process: &Process) -> Self {
@@ -117,9 +125,9 @@ impl Online {
         Self::start(plan, process)
     }
 
-    pub fn over(peer: Peer<RaceFrameRules>, plan: RoomPlan, process: &Process) -> Self {
+    pub fn over(end: impl Into<PlayerEnd>, plan: RoomPlan, process: &Process) -> Self {
         let (sender, notes) = mpsc::sync_channel(MAX_WAITING_NOTES);
-        let mut racer = Racer::new(peer, plan.hosted.clone()).reporting_notes(sender);
+        let mut racer = Racer::new(end, plan.hosted.clone()).reporting_notes(sender);
         racer.obey(RoomCommand::SetCar(plan.car));
         if let Some(flags) = plan.bot.clone() {
             racer = racer.driven_by(move |rules, seat| flags.bot(rules, seat));
@@ -327,6 +335,9 @@ pub fn stage_online(
             online.score[seat] = online.score[seat].saturating_add(1);
         }
         online.evening.count(&result);
+        if let Some(rated) = online.snapshot.ranking.as_ref().and_then(|ranking| ranking.rating) {
+            info!("rating: {} ({:+})", rated.rating, rated.change);
+        }
         let (mut summary, own) = (Summary::new(result), online.seat..online.seat + 1);
         if online.plan.bot.is_none() {
             notices.or_report(summary.enter_laps(&mut records, own.clone()));

@@ -13,6 +13,7 @@ use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
 use super::lookahead::ComingInputs;
+use super::player_end::{PlayerEnd, Ranking};
 use super::thread::Connection;
 use crate::motion::{Clip, Playhead};
 use crate::series::Note;
@@ -44,6 +45,8 @@ pub struct RoomSnapshot {
     pub error: Option<ConnectError>,
     pub stats: NetStats,
     pub transfer: Option<Transfer>,
+    /// In a ranked race.
+    pub ranking: Option<Ranking>,
     /// How many `Drive` commands have been obeyed.
     pub moves_heard: u64,
     /// The race in progress, or the last moment of the one before.
@@ -70,7 +73,7 @@ impl RaceSnapshot {
 
 /// A peer with its driver, and whoever works its controls.
 pub struct Racer {
-    peer: Peer<RaceFrameRules>,
+    end: PlayerEnd,
     coming: ComingInputs,
     moves_heard: u64,
     /// Makes the bot for a race, if a bot drives.
@@ -86,9 +89,9 @@ pub struct Racer {
 }
 
 impl Racer {
-    pub fn new(peer: Peer<RaceFrameRules>, hosted: Option<Arc<Server>>) -> Self {
+    pub fn new(end: impl Into<PlayerEnd>, hosted: Option<Arc<Server>>) -> Self {
         Self {
-            peer,
+            end: end.into(),
             coming: ComingInputs::default(),
             moves_heard: 0,
             make_bot: None,
@@ -116,32 +119,41 @@ impl Racer {
     }
 }
 
+fn pass_on(command: RoomCommand, peer: &mut Peer<RaceFrameRules>) {
+    match command {
+        RoomCommand::SetReady(ready) => peer.set_ready(ready),
+        RoomCommand::SetRules(rules) => peer.set_game(*rules),
+        RoomCommand::SetCar(car) => peer.set_choice(&car.to_bytes()).expect("it is short"),
+        // It fails if the other player has gone, or runs a program that takes no notes.
+        RoomCommand::Tell(note) => drop(peer.send_message(&note.to_bytes())),
+        RoomCommand::SetInputDelay(delay) => peer.set_input_delay(delay),
+        RoomCommand::SetPlayApart(apart) => peer.set_play_apart(apart),
+        RoomCommand::SetConditions(conditions) => peer.set_conditions(conditions),
+        RoomCommand::AllowSpectators(allow) => peer.allow_spectators(allow),
+        RoomCommand::StopWaiting => peer.stop_waiting(),
+        RoomCommand::Drive(_) | RoomCommand::Resign => {}
+    }
+}
+
 impl Connection for Racer {
     type Command = RoomCommand;
     type Snapshot = RoomSnapshot;
 
     fn obey(&mut self, command: RoomCommand) {
-        match command {
-            RoomCommand::Drive(input) => {
+        match (command, &mut self.end) {
+            (RoomCommand::Drive(input), _) => {
                 self.coming.queue.push(input);
                 self.moves_heard += 1;
             }
-            RoomCommand::SetReady(ready) => self.peer.set_ready(ready),
-            RoomCommand::SetRules(rules) => self.peer.set_game(*rules),
-            RoomCommand::SetCar(car) => self.peer.set_choice(&car.to_bytes()).expect("it is short"),
-            // It fails if the other player has gone, or runs a program that takes no notes.
-            RoomCommand::Tell(note) => drop(self.peer.send_message(&note.to_bytes())),
-            RoomCommand::SetInputDelay(delay) => self.peer.set_input_delay(delay),
-            RoomCommand::SetPlayApart(apart) => self.peer.set_play_apart(apart),
-            RoomCommand::SetConditions(conditions) => self.peer.set_conditions(conditions),
-            RoomCommand::AllowSpectators(allow) => self.peer.allow_spectators(allow),
-            RoomCommand::Resign => self.peer.resign(),
-            RoomCommand::StopWaiting => self.peer.stop_waiting(),
+            (RoomCommand::Resign, end) => end.resign(),
+            (command, PlayerEnd::Friendly(peer)) => pass_on(command, peer),
+            // The league has chosen all the rest.
+            (_, PlayerEnd::Ranked(_)) => {}
         }
     }
 
     fn tick(&mut self, now: Instant) {
-        let (mut confirmed, delay) = (self.coming.confirmed, self.peer.stats().input_delay);
+        let (mut confirmed, delay) = (self.coming.confirmed, self.end.stats().input_delay);
         let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
             if let Some(make) = &self.make_bot {
                 let bot =
@@ -150,16 +162,17 @@ impl Connection for Racer {
             }
             self.coming.read_on(state.frame())
         };
-        self.peer
-            .tick_with_confirmed(now, &mut self.driver, controls, |frame| confirmed = frame.inputs);
+        self.end.tick(now, &mut self.driver, controls, &mut confirmed);
         self.coming.confirmed = confirmed;
-        while let Some(bytes) = self.peer.take_message() {
+        while let PlayerEnd::Friendly(peer) = &mut self.end
+            && let Some(bytes) = peer.take_message()
+        {
             if let (Some(notes), Some(note)) = (&self.notes, Note::from_bytes(&bytes)) {
                 // Only a flood fills it.
                 let _ = notes.try_send(note);
             }
         }
-        let (Some(view), Some(lobby)) = (self.peer.race(), self.peer.lobby()) else {
+        let Some((view, names)) = self.end.race() else {
             self.bot = None;
             self.coming.rest_between_races();
             self.races_over = self.race.as_ref().map_or(0, |race| race.number + 1);
@@ -171,12 +184,12 @@ impl Connection for Racer {
             self.coming.queue.forget_taps();
         }
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
-            .filter_map(|frame| self.peer.recent_state(frame).copied());
+            .filter_map(|frame| self.end.recent_state(frame).copied());
         let clip = self.playhead.clip(earlier.chain([view.state]));
         self.race = Some(Arc::new(RaceSnapshot {
             number: self.races_over,
             view,
-            names: lobby.names,
+            names,
             clip,
             coming: self.coming.clone(),
         }));
@@ -184,26 +197,27 @@ impl Connection for Racer {
 
     fn snapshot(&self) -> RoomSnapshot {
         RoomSnapshot {
-            phase: self.peer.phase(),
-            lobby: self.peer.lobby(),
-            error: self.peer.error().cloned(),
-            stats: self.peer.stats(),
-            transfer: self.peer.transfer(),
+            phase: self.end.phase(),
+            lobby: self.end.peer().and_then(Peer::lobby),
+            error: self.end.peer().and_then(Peer::error).cloned(),
+            stats: self.end.stats(),
+            transfer: self.end.peer().and_then(Peer::transfer),
+            ranking: self.end.ranking(),
             moves_heard: self.moves_heard,
             race: self.race.clone(),
         }
     }
 
     fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
-        self.peer.take_result()
+        self.end.take_result()
     }
 
     fn leave(&mut self) {
-        self.peer.leave();
+        self.end.leave();
     }
 
     fn is_closed(&self) -> bool {
-        self.peer.phase() == Phase::Closed
+        self.end.phase() == Phase::Closed
     }
 }
 

@@ -27,16 +27,20 @@ pub struct Summary {
     age_s: f32,
 }
 
+pub fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
+    AuthorLap::of(rules.track())?.medal_for(records.best_first_lap(rules)?.ms)
+}
+
 /// Keeps a time trial's first lap. Gives its medal, and whether the player lacked that until now.
 pub fn award_medal(
     records: &mut Records,
     rules: &RaceFrameRules,
     lap_ms: u32,
 ) -> anyhow::Result<Option<(Medal, bool)>> {
-    let medal_for = |lap_ms| AuthorLap::of(rules.track())?.medal_for(lap_ms);
-    let held = records.best_first_lap(rules).and_then(|best| medal_for(best.ms));
+    let held = held_medal(records, rules);
     records.enter_first_lap(rules, lap_ms)?;
-    Ok(medal_for(lap_ms).map(|medal| (medal, Some(medal) > held)))
+    let medal = AuthorLap::of(rules.track()).and_then(|lap| lap.medal_for(lap_ms));
+    Ok(medal.map(|medal| (medal, Some(medal) > held)))
 }
 
 impl Summary {

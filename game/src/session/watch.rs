@@ -88,7 +88,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(plan: WatchPlan, process: &Process) -> Self {
-        let spectator = Spectator::connect_by(
+        let spectator = slipframe_league_client::watch(
             plan.path,
             &plan.server,
             plan.room.clone(),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bevy::prelude::*;
+use slipframe_league_client::PlayerKey;
 
 #[derive(Resource, Clone)]
 pub struct Folders {
@@ -20,6 +21,10 @@ impl Folders {
 
     pub fn within(folder: &Path) -> Self {
         Self { config: folder.to_owned(), data: folder.to_owned() }
+    }
+
+    pub fn key(&self) -> PathBuf {
+        self.config.join(PlayerKey::FILE_NAME)
     }
 
     pub fn replays(&self) -> PathBuf {

@@ -13,6 +13,8 @@ pub enum Target {
     Groove(usize),
     /// A control outside the focus order, which has a key of its own.
     Named(&'static str),
+    /// The same, for one of several.
+    Numbered(&'static str, u32),
 }
 
 #[derive(Clone, Default, PartialEq)]

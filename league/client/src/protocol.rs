@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use slipframe_rollback::refereed::{Frames, InputBatch, Start, Verdict};
 use std::time::Duration;
 
+pub use slipframe_rollback::refereed::BUDGET;
+
 /// Must change with anything here or in [`login`](crate::login).
 pub const PROTOCOL_VERSION: u16 = 1;
 

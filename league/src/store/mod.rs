@@ -14,9 +14,9 @@ use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyPool, ConnectOptions, Executor, SqlSafeStr};
 
 pub use live::{LIVE_RENEWAL, Listing, LiveRace};
@@ -108,10 +108,11 @@ impl Store {
     /// Connections are made when they are needed.
     pub fn connect(database: &Database) -> anyhow::Result<Self> {
         sqlx::any::install_default_drivers();
-        let options = match database {
+        let options: AnyConnectOptions = match database {
             Database::File(path) => {
-                let file = SqliteConnectOptions::new().filename(std::path::absolute(path)?);
-                AnyConnectOptions::from_url(&file.create_if_missing(true).to_url_lossy())?
+                let path = std::path::absolute(path)?;
+                let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+                format!("sqlite:{path}?mode=rwc").parse()?
             }
             Database::Postgres(url) => url.parse()?,
         };

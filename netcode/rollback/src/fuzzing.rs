@@ -134,3 +134,31 @@ pub fn signal(bytes: &[u8]) {
     let server = typed.unwrap_or_else(|_| "localhost".parse().expect("a host name"));
     ice::config(&server, &serde_json::from_slice(bytes).unwrap_or_default());
 }
+
+/// Both players' batches at a referee, and a referee's frames and verdict at a player.
+pub fn refereed(bytes: &[u8]) {
+    use crate::refereed::{Referee, RefereedPlayer};
+    let (game, mut now) = (Mixer { can_play_apart: true, ..Mixer::lasting(300) }, Instant::now());
+    let mut referee = Referee::new(game, Default::default(), (now, 0), Duration::from_secs(30))
+        .expect("a replay holds it");
+    let start = referee.start(now, 0);
+    let mut player = RefereedPlayer::<Mixer>::new(now, start, Duration::ZERO, &Default::default())
+        .expect("the referee's own setup");
+    let (mut driver, mut verdict) = (PlainDriver::default(), None);
+    for (flag, packet) in packets(bytes) {
+        now += Duration::from_millis(200);
+        if let Ok(batch) = crate::decode(&packet) {
+            referee.receive(now, flag.into(), &batch, |_| ());
+            referee.frames_for(flag.into(), batch.first);
+        }
+        if let Ok(frames) = crate::decode(&packet) {
+            let _ = player.receive(now, &frames);
+        }
+        verdict = crate::decode(&packet).ok().or(verdict);
+        player.tick(now, &mut driver, |_, seat, mix| Mixer::input(seat, mix.frame), drop);
+    }
+    referee.tick(now + Duration::from_secs(60));
+    let result = referee.replay().verify().expect("its own replay");
+    assert_eq!(Some(result.outcome), referee.verdict().map(|verdict| verdict.outcome));
+    assert!(player.finish(verdict).outcome.winner() < Some(2));
+}

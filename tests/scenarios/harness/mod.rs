@@ -1,14 +1,22 @@
 //! What the scenarios share: a private network, and programs to start and wait for.
 
 mod badlink;
+mod browser;
 mod deploy;
+mod league;
+mod league_player;
 mod metrics;
+mod postgres;
 mod program;
 mod races;
 mod window;
 
 pub use badlink::{Badlink, FROM_DIRECT_RACE};
+pub use browser::Browser;
+pub use league::{PAGES, api, fetch, rating_of, wait_until};
+pub use league_player::{LeaguePlayer, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;
+pub use postgres::POSTGRES;
 pub use program::{Finished, Program};
 pub use races::{
     assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,

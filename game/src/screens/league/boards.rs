@@ -1,0 +1,181 @@
+//! Each track's board, and its ghosts.
+
+use std::time::{Duration, Instant};
+
+use bevy::prelude::*;
+use slipframe_league_client::protocol::{Board, Time};
+use slipframe_league_client::{LeagueError, fetch_board, fetch_replay};
+use slipframe_netcode::Replay;
+use slipframe_rules::{RaceFrameRules, Track};
+
+use super::membership::Membership;
+use crate::background::Job;
+use crate::hud::Pictures;
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::screens::garage;
+use crate::screens::pages::{
+    COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog,
+};
+use crate::series::step_track;
+use crate::session::ghost::GhostChoice;
+use crate::session::offline::{Mode, Offline};
+use crate::session::setup;
+use crate::session::viewer::Viewer;
+use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::theme::{BAD, LINE};
+use crate::ui::{Element, Target, Ui, column, key_hints, panel, row, text};
+use crate::words;
+
+/// One from the grid, and a flying one.
+const LAPS: u8 = 2;
+/// A player who steps through the tracks asks only for the one that they stop at.
+const SETTLING: Duration = Duration::from_millis(200);
+
+pub fn plugin(app: &mut App) {
+    app.init_resource::<Boards>()
+        .add_systems(OnEnter(Screen::Boards), |mut boards: ResMut<Boards>| boards.turn_to(None))
+        .add_systems(Update, drawing(Screen::Boards, boards_screen));
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Race,
+    Watch,
+}
+
+#[derive(Resource)]
+struct Boards {
+    track: Track,
+    after: Option<String>,
+    turned_at: Instant,
+    board: Option<Job<Result<Board, LeagueError>>>,
+    ghost: Option<Job<Result<(Replay<RaceFrameRules>, Purpose), LeagueError>>>,
+}
+
+impl Default for Boards {
+    fn default() -> Self {
+        let track = Track::built_in_names().find_map(Track::built_in).expect("there are tracks");
+        Self { track, after: None, turned_at: Instant::now(), board: None, ghost: None }
+    }
+}
+
+impl Boards {
+    fn turn_to(&mut self, after: Option<String>) {
+        (self.after, self.turned_at, self.board, self.ghost) = (after, Instant::now(), None, None);
+    }
+
+    fn page(&mut self, membership: &Membership) -> Option<Result<Board, LeagueError>> {
+        if self.board.is_none() && self.turned_at.elapsed() > SETTLING {
+            let (server, track) = (membership.league.server().clone(), self.track.clone());
+            let after = self.after.clone();
+            self.board = Some(Job::wait_for(move || {
+                fetch_board(&server, &track, after).inspect(|board| {
+                    debug!("board of {:?}: {} times", track.name(), board.times.len())
+                })
+            }));
+        }
+        self.board.as_mut()?.ready().cloned()
+    }
+}
+
+/// It counts for the board if the player has joined the league.
+fn time_trial(track: &Track, laps: u8, membership: &Membership, settings: &Settings) -> Offline {
+    let name = membership.profile().map_or_else(|| settings.player_name(), |own| own.name.clone());
+    let mut offline =
+        Offline::new(Mode::TimeTrial, setup::time_trial(track, laps, settings.car), name);
+    offline.league = membership.profile().map(|_| membership.league.clone());
+    offline
+}
+
+fn boards_screen(
+    mut ui: ResMut<Ui>,
+    mut navigator: Navigator,
+    mut boards: ResMut<Boards>,
+    mut notices: ResMut<Notices>,
+    mut pictures: Pictures,
+    (membership, mut settings): (Res<Membership>, ResMut<Settings>),
+) {
+    ui.page_keeping_focus("boards");
+    let step = ui.stepper("Track", boards.track.name());
+    if step != 0 {
+        boards.track = step_track(&boards.track, step);
+        boards.turn_to(None);
+    }
+    let is_member = membership.profile().is_some();
+    if ui.button_with("Set a time", if is_member { "two laps" } else { "join to have it listed" }) {
+        navigator.open_with(
+            Screen::OfflineRace,
+            time_trial(&boards.track, LAPS, &membership, &settings),
+        );
+    }
+    let mut car = settings.car;
+    if garage::car_rows(&mut ui, &mut car, "") {
+        settings.car = car;
+    }
+    if ui.back("Back") {
+        navigator.back();
+    }
+    let map = inset().centered().child(pictures.map(&boards.track, 230.0));
+    let left = column().width(COLUMN_WIDTH).gap(10.0).child(ui.rows()).child(map);
+    let right = times(&mut ui, &mut boards, &membership).grow();
+
+    match Job::take_done(&mut boards.ghost).and_then(|fetched| notices.or_report(fetched)) {
+        Some((replay, Purpose::Watch)) => {
+            navigator.open_with(Screen::Viewer, Viewer::new(&replay, 0))
+        }
+        Some((replay, Purpose::Race)) => {
+            let mut offline =
+                time_trial(&boards.track, replay.game().options().laps, &membership, &settings);
+            offline.ghost_choice = GhostChoice::Replay(Box::new(replay), 0);
+            navigator.open_with(Screen::OfflineRace, offline);
+        }
+        None => {}
+    }
+    let hints =
+        key_hints([(ui.cap("Enter", "A"), "race the ghost"), (ui.cap("V", "X"), "watch it")]);
+    let advice = remark(
+        "The league drives each run again as you go. A pause or a lost connection ends its chance.",
+    );
+    let foot = row().gap(22.0).child(hints).child(advice.grow());
+    show_dialog(
+        &mut ui,
+        panel("Lap boards").width(WIDE_PAGE).child(columns([left, right])).child(foot),
+    );
+}
+
+/// They come last in the focus order, so that their arrival moves no other row.
+fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
+    let board = match boards.page(membership) {
+        None => return inset().child(remark("Asking the league…")),
+        Some(Err(error)) => return inset().child(remark(error.to_string()).color(BAD)),
+        Some(Ok(board)) if board.times.is_empty() && boards.after.is_none() => {
+            return inset().child(remark("Nobody has set a time here yet."));
+        }
+        Some(Ok(board)) => board,
+    };
+    for Time { rank, name, car, lap_ms, race_id } in board.times {
+        let label = format!("{rank}. {}", words::shortened(&name, MAX_NAME_CHARACTERS));
+        let watch = Target::Numbered("watch", rank);
+        let chip =
+            row().pad(10.0, 3.0).round(5.0).fill(LINE).target(watch).child(text("Watch", 15.0));
+        let figures = format!("{car}     {}   ", words::time(lap_ms));
+        let purpose = if ui.button_showing(&label, &figures, chip) {
+            Purpose::Race
+        } else if ui.clicked(watch)
+            || ui.is_last_row_in_focus()
+                && ui.take_fresh_shortcut(KeyCode::KeyV, GamepadButton::West)
+        {
+            Purpose::Watch
+        } else {
+            continue;
+        };
+        let server = membership.league.server().clone();
+        boards.ghost = Some(Job::wait_for(move || Ok((fetch_replay(&server, &race_id)?, purpose))));
+    }
+    let label = if board.next.is_some() { "Slower times" } else { "Back to the fastest" };
+    if (board.next.is_some() || boards.after.is_some()) && ui.button(label) {
+        boards.turn_to(board.next);
+    }
+    ui.rows()
+}

@@ -1,0 +1,121 @@
+//! Joining a league, and the ways into a ranked race.
+
+use bevy::prelude::*;
+use slipframe_league_client::LeagueError;
+use slipframe_league_client::protocol::Profile;
+use slipframe_netcode::{Meeting, RoomCode};
+
+use super::membership::Membership;
+use crate::navigation::Screen;
+use crate::notices::Notices;
+use crate::screens::garage;
+use crate::screens::pages::{
+    MENU_WIDTH, Recovery, drawing, inset, paragraph, problem_page, remark, show_menu,
+};
+use crate::screens::room_opener::RoomOpener;
+use crate::storage::MAX_NAME_CHARACTERS;
+use crate::theme::ACCENT;
+use crate::ui::{Element, Ui, column, heading, panel, row, text};
+use crate::words;
+
+const MAX_CODE_CHARACTERS: usize = 16;
+
+pub fn plugin(app: &mut App) {
+    app.insert_resource(FriendsCode(RoomCode::random().to_string()))
+        .add_systems(Update, drawing(Screen::League, league_screen));
+}
+
+/// Ready to be read out, or typed over with the friend's.
+#[derive(Resource)]
+struct FriendsCode(String);
+
+fn league_screen(
+    mut ui: ResMut<Ui>,
+    mut membership: ResMut<Membership>,
+    mut code: ResMut<FriendsCode>,
+    mut notices: ResMut<Notices>,
+    mut opener: RoomOpener,
+) {
+    let page = match membership.known.clone() {
+        None => {
+            ui.page("asking the league");
+            panel("Ranked").child(remark(format!("Asking {}…", membership.league.server())))
+        }
+        Some(Err(error)) => {
+            let (title, advice) = match error {
+                LeagueError::NotALeague { .. } => ("This server has no league", ""),
+                _ if !opener.settings.has_server() => (
+                    "No server is set",
+                    "\n\nType a league's address as the server, under Race online.",
+                ),
+                _ => ("No ranked play", ""),
+            };
+            match problem_page(&mut ui, title, &format!("{error}{advice}")) {
+                Some(Recovery::Retry) => {
+                    membership.known = None;
+                    membership.look();
+                }
+                Some(Recovery::Back) => opener.navigator.back(),
+                None => {}
+            }
+            return;
+        }
+        Some(Ok(None)) => {
+            ui.page("join the league");
+            let join = ui.button("Join this league");
+            let entered = ui.field("Name", &mut membership.name, MAX_NAME_CHARACTERS);
+            if (join || entered) && !membership.is_asking() {
+                membership.change(|league, name| league.sign_up(name).map(Some));
+            }
+            panel("Ranked").child(paragraph(
+                "A league referees your races and laps, and shows them under your name on its pages. \
+                 There is no password: you are a key that stays on this computer.",
+            ))
+        }
+        Some(Ok(Some(profile))) => {
+            ui.page_keeping_focus("league");
+            if ui.button_with("Find a race", "near your rating") {
+                opener.race_ranked(&membership.league, Meeting::Quick { max_rtt_ms: u32::MAX });
+            }
+            let with_friend = ui.button_with("Race a friend", "who has the same code");
+            if (ui.field("Code", &mut code.0, MAX_CODE_CHARACTERS) || with_friend)
+                && let Some(code) = notices.or_report(code.0.parse())
+            {
+                opener.race_ranked(&membership.league, Meeting::Room(code));
+            }
+            code.0.make_ascii_uppercase();
+            let mut car = opener.settings.car;
+            if garage::car_rows(&mut ui, &mut car, "") {
+                opener.settings.car = car;
+            }
+            panel("Ranked").child(plate(&profile))
+        }
+    };
+    if membership.known.is_some() {
+        if ui.button_with("Lap boards", "with ghosts to race") {
+            opener.navigator.open(Screen::Boards);
+        }
+        if ui.button_with("Account", "your name and key") {
+            opener.navigator.open(Screen::Account);
+        }
+    }
+    if ui.back("Back") {
+        opener.navigator.back();
+    }
+    let page = page.width(MENU_WIDTH).child(ui.rows());
+    show_menu(&mut ui, page);
+}
+
+fn plate(profile: &Profile) -> Element {
+    let tally = format!("Won {}, lost {}", profile.wins, profile.losses);
+    let who = column()
+        .grow()
+        .clip()
+        .child(heading(words::shortened(&profile.name, MAX_NAME_CHARACTERS), 24.0))
+        .child(text(tally, 15.0).muted());
+    let rating = column()
+        .centered()
+        .child(heading(profile.rating.to_string(), 36.0).color(ACCENT))
+        .child(text(words::rating_label(profile.rating), 13.0).muted());
+    inset().child(row().child(who).child(rating))
+}

@@ -1,0 +1,15 @@
+//! The screens of a league: its menu, the player's account, the lap boards and a ranked race.
+
+mod account;
+mod boards;
+mod membership;
+mod menu;
+pub(super) mod race;
+
+use bevy::prelude::*;
+
+pub(super) use membership::Membership;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((membership::plugin, menu::plugin, account::plugin, boards::plugin));
+}

@@ -1,0 +1,81 @@
+//! The real league program, its lab bots and its API.
+
+use super::program::PATIENCE;
+use super::{Finished, Program, SERVER, World};
+use serde_json::Value;
+use std::time::{Duration, Instant};
+
+pub const PAGES: &str = "http://10.77.0.1:3536";
+
+impl World {
+    /// Starts a league at [`SERVER`], whose races are on the oval. Only for use inside `isolated`.
+    pub fn league(&self, flags: &str) -> Program {
+        self.league_on(3536, flags)
+    }
+
+    pub fn league_on(&self, port: u16, flags: &str) -> Program {
+        let laps = if flags.contains("--ranked-laps") { "" } else { "--ranked-laps 1" };
+        let flags = format!("--listen 0.0.0.0:{port} --ranked-tracks oval {laps} {flags}");
+        let league = self.start("slipframe-league", &flags);
+        league.wait_for_log("listening");
+        league
+    }
+
+    /// One of the operator's commands.
+    pub fn operate(&self, arguments: &str) -> Finished {
+        self.start("slipframe-league", arguments).finish()
+    }
+
+    /// Starts `peer --ranked` or `trial` as the player with this name.
+    pub fn bot(&self, name: &str, command: &str) -> Program {
+        let login = format!("--json --server {SERVER} --key {name}.key --name {name}");
+        self.start("slipframe-lab", &format!("{command} {login}"))
+    }
+
+    /// Downloads a race's replay, and gives what verifying it reports.
+    #[track_caller]
+    pub fn verify_download(&self, race_id: &Value) -> Value {
+        let (status, bytes) =
+            fetch(&format!("{PAGES}/api/v1/races/{}/replay", race_id.as_str().unwrap()));
+        assert_eq!(status, 200);
+        std::fs::write(self.path("download.slip"), bytes).unwrap();
+        let verified = self.lab("replay verify download.slip").success();
+        assert_eq!((&verified["race_id"], &verified["standard_tuning"]), (race_id, &true.into()));
+        verified
+    }
+}
+
+pub(super) fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+}
+
+#[track_caller]
+pub fn fetch(url: &str) -> (u16, Vec<u8>) {
+    let mut response = agent().get(url).call().unwrap();
+    (response.status().as_u16(), response.body_mut().read_to_vec().unwrap())
+}
+
+/// What `/api/v1/{route}` answers, which must be a success.
+#[track_caller]
+pub fn api(route: &str) -> Value {
+    let (status, body) = fetch(&format!("{PAGES}/api/v1/{}", route.replace('"', "")));
+    assert_eq!(status, 200, "{route}: {}", String::from_utf8_lossy(&body));
+    serde_json::from_slice(&body).unwrap()
+}
+
+/// A player's rounded rating, wins and losses. `None` if they are not in the standings.
+pub fn rating_of(name: &str) -> Option<[i64; 3]> {
+    let players = api("players?limit=200");
+    let player =
+        players["players"].as_array().unwrap().iter().find(|player| player["name"] == name)?;
+    Some(["rating", "wins", "losses"].map(|key| player[key].as_f64().unwrap().round() as i64))
+}
+
+#[track_caller]
+pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < PATIENCE, "it never happened");
+        std::thread::sleep(Duration::from_millis(250));
+    }
+}

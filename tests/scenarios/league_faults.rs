@@ -1,0 +1,151 @@
+//! A league that is killed, stands still, or loses its database or a player's link.
+
+use crate::harness::{
+    Badlink, LeaguePlayer, PAGES, POSTGRES, Program, World, api, assert_abandoned,
+    assert_race_finished, binary, block_on, fetch, isolated, quick_race, rating_of, wait_until,
+};
+use nix::sys::signal::Signal;
+use std::time::Duration;
+
+const UNLIMITED: &str =
+    "--max-joins-per-minute 99999 --max-requests-per-minute 99999 --max-races-per-day 99999";
+
+fn racing_bots(world: &World) -> [Program; 2] {
+    let bots = ["Ada", "Bob"].map(|name| world.bot(name, "peer --ranked"));
+    bots.iter().for_each(|bot| bot.wait_for_log("racing"));
+    bots
+}
+
+fn kill_again_and_again(world: &World, database: &str) {
+    let mut league = world.league(&format!("{database} {UNLIMITED}"));
+    let players = ["Ada", "Bob", "Cy"].map(LeaguePlayer::called);
+    let mut told = Vec::new();
+    for round in 0..8 {
+        // Each player is in two races at a time, so that transactions meet.
+        let racers = (0..3).map(|first| {
+            let (winner, loser) = (players[first].clone(), players[(first + 1) % 3].clone());
+            std::thread::spawn(move || {
+                let race = || block_on(quick_race(&winner, &loser, &format!("CODE{first}"))).ok();
+                std::iter::from_fn(race).collect::<Vec<_>>()
+            })
+        });
+        let racers: Vec<_> = racers.collect();
+        league.wait_for_log_count("race stored", 5);
+        std::thread::sleep(Duration::from_micros(round * 1700));
+        drop(league);
+        told.extend(racers.into_iter().flat_map(|racer| racer.join().unwrap()));
+        league = world.league(&format!("{database} {UNLIMITED}"));
+    }
+    assert!(told.len() >= 16, "{}", told.len());
+    for race in &told {
+        assert_eq!(api(&format!("races/{race}"))["outcome"], "forfeit");
+    }
+    // A kill may fall between storing a race and telling of it, but nothing is rated twice.
+    let totals = ["Ada", "Bob", "Cy"].map(|name| rating_of(name).unwrap());
+    let [wins, losses] =
+        [1, 2].map(|column| totals.iter().map(|row| row[column] as usize).sum::<usize>());
+    assert!(
+        wins == losses && (told.len()..=told.len() + 8 * 3).contains(&wins),
+        "{totals:?}, {}",
+        told.len()
+    );
+}
+
+#[test]
+fn sqlite_keeps_every_result_that_was_told() {
+    isolated(|world| kill_again_and_again(world, ""));
+}
+
+#[test]
+fn postgres_keeps_every_result_that_was_told() {
+    isolated(|world| {
+        let _postgres = world.postgres();
+        kill_again_and_again(world, POSTGRES);
+    });
+}
+
+#[test]
+fn a_race_that_a_crash_cuts_short_counts_against_nobody() {
+    isolated(|world| {
+        let league = world.league("");
+        let (bots, trial) = (racing_bots(world), world.bot("Cy", "trial --track oval --laps 1"));
+        trial.wait_for_log("driving");
+        std::thread::sleep(Duration::from_secs(5));
+        drop(league);
+        let _league = world.league("");
+        for bot in bots.map(Program::finish) {
+            bot.assert_fails(1, "counts against nobody");
+            assert_abandoned(world, &bot);
+        }
+        assert_eq!(["Ada", "Bob"].map(rating_of), [Some([1500, 0, 0]); 2]);
+        let trial = trial.finish();
+        trial.assert_fails(1, "cannot be reached");
+        world.assert_replay_verifies(&trial.json());
+        wait_until(|| api("live")["races"][0].is_null());
+    });
+}
+
+#[test]
+fn a_race_outlasts_a_league_that_stands_still() {
+    isolated(|world| {
+        let league = world.league("");
+        let bots = racing_bots(world);
+        std::thread::sleep(Duration::from_secs(5));
+        league.signal(Signal::SIGSTOP);
+        bots.iter().for_each(|bot| bot.wait_for_log("lost the league"));
+        league.signal(Signal::SIGCONT);
+        for report in assert_race_finished(world, &bots.map(Program::finish)) {
+            assert_eq!([&report["stalled_frames"], &report["reconnects"]], [0, 1]);
+            assert!(
+                report["apart_frames"].as_u64() > Some(120) && report["rating"].is_i64(),
+                "{report}"
+            );
+        }
+    });
+}
+
+#[test]
+fn with_the_database_down_friends_race_and_ranked_play_says_why_not() {
+    isolated(|world| {
+        // It is down from the start, and the league takes it up when it comes.
+        let _league = world.league(POSTGRES);
+        world.bot("Cy", "peer --ranked").finish().assert_fails(1, "database is down");
+        let postgres = world.postgres();
+        wait_until(|| fetch(&format!("{PAGES}/")).0 == 200);
+        let bots = racing_bots(world);
+
+        postgres.stop();
+        let friends = [world.host(world.short_race()), world.peer("")];
+        world.bot("Cy", "peer --ranked").finish().assert_fails(1, "database is down");
+        assert_eq!(
+            ["", "api/v1/players", "health"].map(|page| fetch(&format!("{PAGES}/{page}")).0),
+            [503, 503, 200]
+        );
+        assert_race_finished(world, &friends.map(Program::finish));
+
+        let _postgres = world.postgres();
+        let [ada, _] = assert_race_finished(world, &bots.map(Program::finish));
+        assert_eq!(ada["rating"], rating_of("Ada").unwrap()[0]);
+    });
+}
+
+#[test]
+fn a_ranked_race_is_driven_through_loss_and_a_blackout() {
+    isolated(|world| {
+        let mut badlink =
+            Badlink::new("--server-rtt 100 --server-loss 2 --from racing --blackout 8:5");
+        let league = binary("slipframe-league");
+        badlink.server = format!(
+            "'{}' --listen 0.0.0.0:3536 --ranked-tracks oval --ranked-laps 1",
+            league.display()
+        );
+        badlink.peers = ["a", "b"].map(|name| format!("--ranked --key {name}.key"));
+        for report in assert_race_finished(world, &badlink.run(world)) {
+            assert_eq!(report["stalled_frames"], 0);
+            assert!(
+                report["apart_frames"].as_u64() > Some(240) && report["rating"].is_i64(),
+                "{report}"
+            );
+        }
+    });
+}

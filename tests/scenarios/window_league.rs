@@ -1,0 +1,66 @@
+//! From the title screen to a rating change and a ghost, by the keyboard alone.
+
+use crate::harness::{Window, World, isolated, rating_of};
+
+fn open_ranked(world: &World) -> Window {
+    world.give("ada", "settings.toml", "name = 'Ada'\nserver = '10.77.0.1'");
+    let window = world.title_screen("ada");
+    window.choose("Race online");
+    window.choose("Ranked");
+    window
+}
+
+#[test]
+fn a_newcomer_joins_races_and_meets_a_ghost() {
+    isolated(|world| {
+        let _league = world.league("");
+        let (rival, trial) =
+            (world.bot("Bob", "peer --ranked"), world.bot("Cy", "trial --track oval --laps 1"));
+        let window = open_ranked(world);
+        window.wait_for_page("join the league", 1);
+        window.choose("Join this league");
+        window.wait_for_page("league", 1);
+        window.go_to("Find a race");
+        window.send("key Return keydown Up", "race 1 starts");
+        // The bot's time trial began first, so by its end the race is well under way.
+        trial.finish().success();
+        window.send("keyup Up key Escape", "page: race menu");
+        window.send("key Down Down", "focus: ");
+        window.send("key Return", "rating: ");
+        assert_eq!(window.latest("rating: "), "1338? (-162)");
+        assert_eq!(
+            (&rival.finish().success()["rating"], rating_of("Ada")),
+            (&1662.into(), Some([1338, 0, 1]))
+        );
+
+        window.wait_for_page("results", 1);
+        window.choose("Back to the league");
+        window.game.wait_for_log("league: \"Ada\", rated 1338?");
+        window.choose("Lap boards");
+        window.game.wait_for_log("1 times");
+        window.go_to("1. Cy");
+        window.send("key v", "playing a replay");
+        window.send("key Escape", "1 times");
+        window.go_to("1. Cy");
+        window.send("key Return", "racing the ghost \"Cy\"");
+        // Time for the countdown, after which a pause costs the run its place.
+        std::thread::sleep(std::time::Duration::from_secs(5));
+        window.send("key Escape", "The run still counts for your own records");
+        assert!(window.latest("The league refused: ").contains("paused"));
+        window.close();
+        assert!(world.kept_by("ada", "player.key").exists());
+    });
+}
+
+#[test]
+fn a_plain_server_is_explained() {
+    isolated(|world| {
+        let _server = world.server();
+        let window = open_ranked(world);
+        window.wait_for_page("problem", 1);
+        window.game.wait_for_log("is not a league");
+        window.send("key Escape", "page: online");
+        window.choose("Host a race");
+        window.game.wait_for_log("waiting in room");
+    });
+}
