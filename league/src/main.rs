@@ -17,6 +17,7 @@ mod settings;
 mod site;
 mod store;
 mod story;
+mod tally;
 mod tracks;
 mod trial;
 mod visitor;

@@ -12,6 +12,7 @@ use tracing::warn;
 use crate::seating::Seating;
 use crate::settings::Settings;
 use crate::store::{LIVE_RENEWAL, Store};
+use crate::tally::Tally;
 use crate::tracks;
 
 const MATCHING_PERIOD: Duration = Duration::from_millis(500);
@@ -23,6 +24,10 @@ pub struct Node {
     pub settings: Settings,
     pub sign_ups: DefaultKeyedRateLimiter<Source>,
     pub requests: DefaultKeyedRateLimiter<Source>,
+    /// By player: races that they are in, or wait for.
+    pub seats: Tally<i64>,
+    /// By race.
+    pub spectators: Tally<String>,
     seating: Mutex<Seating>,
 }
 
@@ -42,6 +47,8 @@ impl Node {
                 settings.max_requests_per_minute,
             )),
             settings,
+            seats: Tally::default(),
+            spectators: Tally::default(),
             seating: Mutex::default(),
         }
     }

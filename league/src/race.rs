@@ -10,7 +10,7 @@ use slipframe_rollback::refereed::{InputBatch, Referee, Verdict};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
 use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
-use tracing::{error, info};
+use tracing::{error, info, warn};
 
 use crate::settings::{MAX_RACE_LENGTH, Settings};
 use crate::store::{LiveRace, RaceRecord, Store};
@@ -20,10 +20,9 @@ use crate::tracks;
 /// Time for the start to reach both players, before the race's own countdown.
 const NOTICE: Duration = Duration::from_millis(1500);
 const CLOCK_PERIOD: Duration = Duration::from_millis(250);
-/// How long the players wait for a database that is down at the finish.
-const SAVE_LIMIT: Duration = Duration::from_secs(15);
-const SAVE_RETRY: Duration = Duration::from_millis(500);
-const UNSAVED: &str = "its database is down, so it cannot say that the race was rated";
+/// A result waits in memory for a database that is down, with ever longer pauses up to the second.
+const SAVE_RETRY: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(4)];
+const SAVE_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone)]
 pub struct Driver {
@@ -102,6 +101,10 @@ impl Race {
         self.changed.subscribe()
     }
 
+    pub fn hear(&self, seat: usize) {
+        self.lock().referee.hear(Instant::now(), seat);
+    }
+
     pub fn receive(&self, seat: usize, batch: &InputBatch) {
         let Progress { referee, story, .. } = &mut *self.lock();
         let mut has_advanced = false;
@@ -146,14 +149,12 @@ impl Race {
         }
     }
 
-    /// Lists the race while it runs, and stores its result. [`announce`](Self::announce) follows.
-    pub async fn run(
-        &self,
-        store: &Store,
-        node: i64,
-        kept_replays: u32,
-    ) -> Result<[RatingChange; 2], &'static str> {
-        let players = self.drivers.each_ref().map(|driver| driver.id);
+    fn players(&self) -> [i64; 2] {
+        self.drivers.each_ref().map(|driver| driver.id)
+    }
+
+    /// Lists the race while it runs.
+    pub async fn run(&self, store: &Store, node: i64) -> RaceRecord {
         let track = tracks::key(self.lock().referee.replay().game().track());
         let (race_id, watch_code) = (self.id.clone(), self.watch_code.to_string());
         info!(
@@ -164,26 +165,34 @@ impl Race {
             "race starts"
         );
         // A race that cannot be listed is raced all the same.
-        let live = LiveRace { race_id, watch_code, track, players };
+        let live = LiveRace { race_id, watch_code, track, players: self.players() };
         let (_, verdict) = tokio::join!(store.list_live(node, &live), self.keep_time());
+        info!(race = self.id, outcome = %verdict.outcome, "race ends");
+        let Progress { referee, story, .. } = &*self.lock();
+        RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling)
+    }
 
-        let record = {
-            let Progress { referee, story, .. } = &*self.lock();
-            RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling)
-        };
-        let ended_at = Instant::now();
+    pub async fn store(
+        &self,
+        store: &Store,
+        record: &RaceRecord,
+        kept_replays: u32,
+    ) -> Option<[RatingChange; 2]> {
+        let (ended_at, mut pause) = (Instant::now(), SAVE_RETRY[0]);
         loop {
-            match store.settle(&record, players, kept_replays).await {
+            match store.settle(record, self.players(), kept_replays).await {
                 Ok(ratings) => {
-                    info!(race = self.id, outcome = %verdict.outcome, "race stored");
-                    return Ok(ratings);
+                    info!(race = self.id, "race stored");
+                    return Some(ratings);
                 }
-                Err(error) if ended_at.elapsed() > SAVE_LIMIT => {
+                Err(error) if ended_at.elapsed() > SAVE_PATIENCE => {
                     error!(race = self.id, %error, "a race could not be stored");
-                    return Err(UNSAVED);
+                    return None;
                 }
-                Err(_) => sleep(SAVE_RETRY).await,
+                Err(error) => warn!(race = self.id, %error, "a race waits to be stored"),
             }
+            sleep(pause).await;
+            pause = SAVE_RETRY[1].min(pause * 2);
         }
     }
 

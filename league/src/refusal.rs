@@ -39,6 +39,10 @@ pub enum Refusal {
     CodeInUse,
     #[error("it has all the races that it can referee: try again later")]
     Full,
+    #[error("this key is in {0} ranked races already, which is the limit")]
+    RacesAtOnce(u32),
+    #[error("that race has {0} spectators, which is the limit")]
+    Spectators(u32),
     #[error("you have had {0} ranked races in 24 hours, which is the limit")]
     DailyRaces(u32),
     #[error("your round trip to it is {0} ms, and ranked races need {1} ms or less")]

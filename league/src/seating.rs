@@ -4,42 +4,69 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use slipframe_league_client::protocol::RivalTag;
 use slipframe_rollback::RoomCode;
 use tokio::sync::oneshot;
 
 use crate::matchmaking::{self, Seeker};
 use crate::race::{Driver, Race};
+use crate::refusal::Refusal;
+use crate::tally::Counted;
 
 /// The first of two to come with a code.
 pub struct Waiter {
+    pub tag: RivalTag,
+    /// If the league matched them.
+    pub rival: Option<RivalTag>,
+    pub arrival: oneshot::Sender<Challenger>,
+}
+
+/// The second, who is sent the race once the first has shown that they are still there.
+pub struct Challenger {
     pub driver: Driver,
+    pub seat: Arc<Counted<i64>>,
     pub start: oneshot::Sender<Arc<Race>>,
+}
+
+pub struct Queued {
+    pub seeker: Seeker,
+    pub key: String,
+    pub matched: oneshot::Sender<(RoomCode, RivalTag)>,
 }
 
 #[derive(Default)]
 pub struct Seating {
     /// By player.
-    pub queue: HashMap<i64, (Seeker, oneshot::Sender<RoomCode>)>,
+    pub queue: HashMap<i64, Queued>,
     pub waiting: HashMap<RoomCode, Waiter>,
     /// Running races, under both the players' code and the spectators'.
     pub by_code: HashMap<RoomCode, Arc<Race>>,
     /// These stay a while after their end, for a player whose connection broke.
     pub by_id: HashMap<String, Arc<Race>>,
-    pub running: usize,
+    running: usize,
 }
 
 impl Seating {
     /// Sends each pair to a fresh code, which may be another node's.
     pub fn match_queue(&mut self) {
         let (players, seekers): (Vec<_>, Vec<_>) =
-            self.queue.iter().map(|(player, (seeker, _))| (*player, *seeker)).unzip();
+            self.queue.iter().map(|(player, queued)| (*player, queued.seeker)).unzip();
         for pair in matchmaking::pair(Instant::now(), &seekers) {
             let code = long_code(&RoomCode::random().to_string());
-            for (_, matched) in pair.into_iter().filter_map(|at| self.queue.remove(&players[at])) {
+            let pair = pair.map(|at| self.queue.remove(&players[at]).expect("it is in one pair"));
+            let [first, second] = pair.each_ref().map(|queued| rival_tag(&code, &queued.key));
+            for (queued, rival) in pair.into_iter().zip([second, first]) {
                 // If one has just gone, the other finds nobody at the code, and queues again.
-                let _ = matched.send(code.clone());
+                let _ = queued.matched.send((code.clone(), rival));
             }
         }
+    }
+
+    pub fn check_room(&self, code: &RoomCode, max_races: usize) -> Result<(), Refusal> {
+        if self.by_code.contains_key(code) {
+            return Err(Refusal::CodeInUse);
+        }
+        if self.running < max_races { Ok(()) } else { Err(Refusal::Full) }
     }
 
     pub fn add(&mut self, race: &Arc<Race>) {
@@ -61,6 +88,11 @@ impl Seating {
         }
         self.running -= 1;
     }
+}
+
+pub fn rival_tag(code: &RoomCode, key: &str) -> RivalTag {
+    let hash = blake3::hash(format!("{code} {key}").as_bytes());
+    *hash.as_bytes().first_chunk().expect("a hash is longer")
 }
 
 fn long_code(start: &str) -> RoomCode {

@@ -3,6 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
+use slipframe_rollback::ServerAddress;
 use slipframe_rules::Track;
 
 /// Of a race or a time trial.
@@ -12,6 +13,10 @@ pub const MAX_RACE_LENGTH: Duration = Duration::from_secs(600);
 #[group(id = "league")]
 #[command(next_help_heading = "League", about = None, long_about = None)]
 pub struct Settings {
+    /// Every address that players give as their server. Logins made for another are refused [default: any]
+    #[arg(long, env = "SLIPFRAME_PUBLIC_ADDRESS", value_name = "URL,…", value_delimiter = ',')]
+    pub public_address: Vec<ServerAddress>,
+
     /// Built-in tracks for ranked races [default: all]
     #[arg(long, env = "SLIPFRAME_RANKED_TRACKS", value_name = "NAME,…")]
     #[arg(value_delimiter = ',', value_parser = built_in_track)]

@@ -14,6 +14,9 @@ use crate::story::Story;
 const TOLERANCE: Duration = Duration::from_secs(1);
 /// For the countdown, which a player may cut short.
 const START_LIMIT: Duration = Duration::from_secs(10);
+/// What was driven during a slow login comes all at once. That moves the start back, so it gives
+/// no time in hand.
+const MAX_BACKLOG: Duration = Duration::from_secs(5);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum TrialFault {
@@ -56,6 +59,8 @@ pub struct Trial {
     countdown_frames: u32,
     /// When the first input after the countdown arrived.
     started_at: Option<Instant>,
+    /// How far the run had got by then.
+    backlog: Duration,
     opened_at: Instant,
     heard_at: Instant,
     story: Story,
@@ -78,6 +83,7 @@ impl Trial {
             countdown_frames: rules.initial_state().countdown_frames(),
             race: LocalMatch::new(rules, [name, "Nobody"].map(String::from), &Recording::Off),
             started_at: None,
+            backlog: Duration::ZERO,
             opened_at: now,
             heard_at: now,
             story: Story::default(),
@@ -93,8 +99,9 @@ impl Trial {
 
     /// When the next input will be too late.
     pub fn deadline(&self) -> Instant {
-        self.started_at
-            .map_or(self.opened_at + START_LIMIT, |at| at + self.driven_for() + TOLERANCE)
+        self.started_at.map_or(self.opened_at + START_LIMIT, |at| {
+            at + (self.driven_for() - self.backlog) + TOLERANCE
+        })
     }
 
     /// What to say once the deadline has passed.
@@ -116,7 +123,11 @@ impl Trial {
         for input in inputs.ok_or(TrialFault::OutOfOrder)? {
             if self.race.frame() >= self.countdown_frames {
                 let running_for = now - *self.started_at.get_or_insert(now);
-                if self.driven_for() > running_for + TOLERANCE {
+                if running_for < TOLERANCE {
+                    let ahead = self.driven_for().saturating_sub(running_for);
+                    self.backlog = self.backlog.max(ahead).min(MAX_BACKLOG);
+                }
+                if self.driven_for() > self.backlog + running_for + TOLERANCE {
                     return Err(TrialFault::Rushed);
                 } else if self.driven_for() > MAX_RACE_LENGTH {
                     return Err(TrialFault::TooLong);
@@ -191,6 +202,8 @@ mod tests {
         let lap_ms = paced(|s| s).unwrap();
         assert_eq!(paced(|s| (s * 2.0).ceil() / 2.0), Ok(lap_ms), "half a second of jitter");
         assert_eq!(paced(|s| (s - 2.0).max(0.0)), Ok(lap_ms), "a shortened countdown");
+        assert_eq!(paced(|s| s.max(6.0)), Ok(lap_ms), "a slow login");
+        assert_eq!(paced(|s| if s > 6.0 { s * 1.3 - 1.8 } else { 6.0 }), Err(TrialFault::Lagged));
         assert_eq!(paced(|s| s * 1.15), Err(TrialFault::Lagged));
         assert_eq!(paced(|s| if s > 8.0 { s + 1.1 } else { s }), Err(TrialFault::Paused));
         assert_eq!(paced(|s| s * 0.8), Err(TrialFault::Rushed));

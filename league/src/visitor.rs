@@ -10,6 +10,7 @@ use slipframe_league_client::login::{self, Challenge, Seal};
 use slipframe_league_client::protocol::{
     Errand, MAX_REQUEST_BYTES, Notice, PING_INTERVAL, Request,
 };
+use slipframe_rollback::ServerAddress;
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_signaling::{SiteSocket, Source};
 use tokio::net::TcpStream;
@@ -78,7 +79,7 @@ async fn close(mut stream: Stream, refusal: Option<&Refusal>) {
 
 impl Visitor {
     /// `None` if the visitor has been turned away, with the reason.
-    pub async fn greet(socket: SiteSocket) -> Option<(Self, Errand)> {
+    pub async fn greet(socket: SiteSocket, own: &[ServerAddress]) -> Option<(Self, Errand)> {
         let SiteSocket { stream, read_ahead, source, refusal, .. } = socket;
         let _ = stream.set_nodelay(true);
         let limits = WebSocketConfig::default()
@@ -96,7 +97,8 @@ impl Visitor {
         let (challenge, greeting) = Challenge::fresh();
         write(&mut stream, greeting).await.ok()?;
         let answer = timeout(PATIENCE, read(&mut stream)).await.ok()?;
-        let (seal, key, errand) = match answer.and_then(|answer| Ok(challenge.check(&answer)?)) {
+        let (seal, key, errand) = match answer.and_then(|answer| Ok(challenge.check(&answer, own)?))
+        {
             Ok(login) => login,
             Err(refusal) => {
                 close(stream, Some(&refusal)).await;
@@ -134,7 +136,7 @@ impl Visitor {
     }
 
     /// Pings while it waits. It can be cancelled.
-    async fn next_request(&mut self) -> Result<Request, Refusal> {
+    pub async fn next_request(&mut self) -> Result<Request, Refusal> {
         let bytes = loop {
             tokio::select! {
                 biased;
@@ -179,6 +181,17 @@ impl Visitor {
             self.ping().await?;
         }
         Ok(self.round_trip())
+    }
+
+    /// Waits until the player has answered a new ping.
+    pub async fn confirm_presence(&mut self) -> Result<(), Refusal> {
+        self.ping().await?;
+        for _ in 0..self.unanswered.len() {
+            if self.next_request().await? != Request::Pong {
+                return Err(too_soon());
+            }
+        }
+        Ok(())
     }
 
     fn round_trip(&self) -> Duration {

@@ -85,6 +85,14 @@ fn no_cheat_in_a_race_gains_anything() {
                     cheat.sit("Apart").await.unwrap().drive(WHOLE_RACE, on_time, marked).await;
                 })
             });
+            // Each has finished a lap in a race of its own, which is not the referee's.
+            for (name, rules) in ["Small", "Tuned"].into_iter().zip(altered_rules()) {
+                scope.spawn(move || {
+                    assert_loses(world, name, OVER_BUDGET, async |cheat| {
+                        cheat.sit(name).await.unwrap().play(&bots_lap(&rules), on_time).await;
+                    })
+                });
+            }
         });
     });
 }
@@ -100,7 +108,7 @@ fn nobody_can_be_another_player_or_their_own_rival() {
         }
         assert_eq!(eve.league.sign_up("Ada").unwrap().name, "Eve");
         block_on(async {
-            for errand in [Errand::Queue, Errand::Race { car: [0; 2], is_matched: false }] {
+            for errand in [Errand::Queue, Errand::Race { car: [0; 2], rival: None }] {
                 let mut first = eve.open("SELF", errand.clone()).await.unwrap();
                 assert_eq!(first.answer().await, Ok(Notice::Waiting));
                 let second = eve.open("SELF", errand).await.unwrap().answer().await;
@@ -117,6 +125,65 @@ fn nobody_can_be_another_player_or_their_own_rival() {
     });
 }
 
+#[test]
+fn a_matched_code_is_for_its_two_players_alone() {
+    isolated(|world| {
+        let _league = world.league("");
+        let [ada, bob, eve] = ["Ada", "Bob", "Eve"].map(LeaguePlayer::called);
+        block_on(async {
+            let matched = async |player: &LeaguePlayer| {
+                let mut socket = player.open("QUEUE", Errand::Queue).await.unwrap();
+                loop {
+                    if let Notice::Matched { code, rival } = socket.answer().await.unwrap() {
+                        break (code, Errand::Race { car: [0; 2], rival: Some(rival) });
+                    }
+                }
+            };
+            let ((code, errand), _) = tokio::join!(matched(&ada), matched(&bob));
+            // Bob gives the code to a stronger friend, who comes first and then second.
+            let stand_in = Errand::Race { car: [0; 2], rival: None };
+            let mut first = eve.open(&code, stand_in).await.unwrap();
+            assert_eq!(first.answer().await, Ok(Notice::Waiting));
+            let answer = ada.open(&code, errand.clone()).await.unwrap().answer().await;
+            assert_eq!(answer, Ok(Notice::NoShow));
+            drop(first);
+            let _waiting = loop {
+                let mut socket = ada.open(&code, errand.clone()).await.unwrap();
+                if socket.answer().await == Ok(Notice::Waiting) {
+                    break socket;
+                }
+            };
+            assert!(refusal(eve.sit(&code).await).contains("that code"));
+        });
+    });
+}
+
+fn one_lap(track: Track, tuning: Tuning) -> RaceFrameRules {
+    RaceFrameRules::new(track, tuning, RaceOptions { laps: 1, ..RaceOptions::default() }).unwrap()
+}
+
+/// A smaller oval, and a faster car.
+fn altered_rules() -> [RaceFrameRules; 2] {
+    let oval = Track::built_in("oval").unwrap();
+    let mut tuning = serde_json::to_value(Tuning::standard()).unwrap();
+    (tuning["engine"], tuning["grip"]) = (tuning["brake"].clone(), tuning["top_speed"].clone());
+    [
+        one_lap(oval.scaled("0.7".parse().unwrap()).unwrap(), Tuning::standard()),
+        one_lap(oval, serde_json::from_value(tuning).unwrap()),
+    ]
+}
+
+fn bots_lap(rules: &RaceFrameRules) -> Vec<QuantizedInput> {
+    let (mut bot, mut state) = (Bot::new(rules, 0, BotLevel::Hard, 0), rules.initial_state());
+    let mut inputs = Vec::new();
+    while !state.is_over() {
+        let input = bot.drive(&state);
+        state = rules.advance_one_frame(&state, [input, empty_seat(&state)]);
+        inputs.push(input);
+    }
+    inputs
+}
+
 /// Streams a bot's lap under `rules` as if it were the oval, with `pace` seconds to each of its own.
 async fn stream(
     player: LeaguePlayer,
@@ -126,35 +193,24 @@ async fn stream(
     let errand =
         Errand::Trial { track: Track::built_in("oval").unwrap().hash(), car: [0; 2], laps: 1 };
     let mut socket = player.open("QUEUE", errand).await.unwrap();
-    let (mut bot, mut state) = (Bot::new(&rules, 0, BotLevel::Hard, 0), rules.initial_state());
-    let started = Instant::now();
-    let answer = loop {
-        let due = started + Duration::from_secs_f64(pace(f64::from(state.frame()) / 60.0));
-        match tokio::time::timeout_at(due.into(), socket.answer()).await {
-            Ok(answer) => break answer,
-            Err(_) if state.is_over() => break socket.answer().await,
-            Err(_) => {}
+    let (inputs, started) = (bots_lap(&rules), Instant::now());
+    for (frame, input) in (0..).zip(inputs) {
+        let due = started + Duration::from_secs_f64(pace(f64::from(frame) / 60.0));
+        if let Ok(answer) = tokio::time::timeout_at(due.into(), socket.answer()).await {
+            return answer.map_err(|error| error.to_string());
         }
-        let input = bot.drive(&state);
-        let _ = socket.send(&Request::Inputs(InputBatch::new(state.frame(), &[input]))).await;
-        state = rules.advance_one_frame(&state, [input, empty_seat(&state)]);
-    };
-    answer.map_err(|error| error.to_string())
+        let _ = socket.send(&Request::Inputs(InputBatch::new(frame, &[input]))).await;
+    }
+    socket.answer().await.map_err(|error| error.to_string())
 }
 
 #[test]
 fn no_cheat_in_a_time_trial_sets_a_time() {
     isolated(|world| {
         let _league = world.league("");
-        let (oval, options) =
-            (Track::built_in("oval").unwrap(), RaceOptions { laps: 1, ..RaceOptions::default() });
-        let rules =
-            |track: &Track, tuning| RaceFrameRules::new(track.clone(), tuning, options).unwrap();
-        let honest = rules(&oval, Tuning::standard());
-        let resized = rules(&oval.scaled("0.7".parse().unwrap()).unwrap(), Tuning::standard());
-        let mut tuning = serde_json::to_value(Tuning::standard()).unwrap();
-        (tuning["engine"], tuning["grip"]) = (tuning["brake"].clone(), tuning["top_speed"].clone());
-        let tuning: Tuning = serde_json::from_value(tuning).unwrap();
+        let oval = Track::built_in("oval").unwrap();
+        let (honest, [resized, tuned]) =
+            (one_lap(oval.clone(), Tuning::standard()), altered_rules());
         let [a, b, c, d, e] = ["Slow", "Pause", "Rush", "Small", "Tuned"].map(LeaguePlayer::called);
         let answers = block_on(async {
             tokio::join!(
@@ -162,7 +218,7 @@ fn no_cheat_in_a_time_trial_sets_a_time() {
                 stream(b, honest.clone(), |s| if s > 5.0 { s + 2.0 } else { s }),
                 stream(c, honest.clone(), |s| s / 1.8),
                 stream(d, resized, |s| s),
-                stream(e, rules(&oval, tuning), |s| s),
+                stream(e, tuned, |s| s),
             )
         });
         // The last two think that they have finished, and stop, while the referee's car has not.

@@ -5,6 +5,9 @@ use crate::harness::{
     assert_race_finished, binary, block_on, fetch, isolated, quick_race, rating_of, wait_until,
 };
 use nix::sys::signal::Signal;
+use slipframe_league_client::protocol::{Errand, Notice};
+use slipframe_league_client::{LeagueError, Socket};
+use slipframe_rules::QuantizedInput;
 use std::time::Duration;
 
 const UNLIMITED: &str =
@@ -19,7 +22,7 @@ fn racing_bots(world: &World) -> [Program; 2] {
 fn kill_again_and_again(world: &World, database: &str) {
     let mut league = world.league(&format!("{database} {UNLIMITED}"));
     let players = ["Ada", "Bob", "Cy"].map(LeaguePlayer::called);
-    let mut told = Vec::new();
+    let (mut told, mut log) = (Vec::new(), String::new());
     for round in 0..8 {
         // Each player is in two races at a time, so that transactions meet.
         let racers = (0..3).map(|first| {
@@ -32,23 +35,30 @@ fn kill_again_and_again(world: &World, database: &str) {
         let racers: Vec<_> = racers.collect();
         league.wait_for_log_count("race stored", 5);
         std::thread::sleep(Duration::from_micros(round * 1700));
-        drop(league);
+        league.signal(Signal::SIGKILL);
+        log += &league.finish().stderr;
         told.extend(racers.into_iter().flat_map(|racer| racer.join().unwrap()));
         league = world.league(&format!("{database} {UNLIMITED}"));
     }
     assert!(told.len() >= 16, "{}", told.len());
-    for race in &told {
-        assert_eq!(api(&format!("races/{race}"))["outcome"], "forfeit");
+    // A kill may fall between storing a race and telling of it.
+    let ended = log.lines().filter(|line| line.contains("race ends"));
+    let stored: Vec<_> = (ended.map(|line| &line.split_once("race=\"").unwrap().1[..32]))
+        .filter(|race| fetch(&format!("{PAGES}/api/v1/races/{race}")).0 == 200)
+        .map(|race| api(&format!("races/{race}")))
+        .collect();
+    assert!(told.iter().all(|race| stored.iter().any(|it| it["race_id"] == *race)));
+    // Each of those has been rated exactly once.
+    for name in ["Ada", "Bob", "Cy"] {
+        let mut expected = [1500, 0, 0];
+        for (race, seat) in stored.iter().flat_map(|race| [(race, 0), (race, 1)]) {
+            if race["players"][seat] == name {
+                expected[0] += race["rating_changes"][seat].as_i64().unwrap();
+                expected[if race["winner"] == seat { 1 } else { 2 }] += 1;
+            }
+        }
+        assert_eq!(rating_of(name), Some(expected), "{name}");
     }
-    // A kill may fall between storing a race and telling of it, but nothing is rated twice.
-    let totals = ["Ada", "Bob", "Cy"].map(|name| rating_of(name).unwrap());
-    let [wins, losses] =
-        [1, 2].map(|column| totals.iter().map(|row| row[column] as usize).sum::<usize>());
-    assert!(
-        wins == losses && (told.len()..=told.len() + 8 * 3).contains(&wins),
-        "{totals:?}, {}",
-        told.len()
-    );
 }
 
 #[test]
@@ -126,6 +136,62 @@ fn with_the_database_down_friends_race_and_ranked_play_says_why_not() {
         let _postgres = world.postgres();
         let [ada, _] = assert_race_finished(world, &bots.map(Program::finish));
         assert_eq!(ada["rating"], rating_of("Ada").unwrap()[0]);
+    });
+}
+
+#[test]
+fn a_result_waits_for_a_database_that_is_down_at_the_finish() {
+    isolated(|world| {
+        let postgres = world.postgres();
+        let league = world.league(POSTGRES);
+        let [ada, bob] = ["Ada", "Bob"].map(LeaguePlayer::called);
+        block_on(async {
+            let (mut ada, mut bob) = tokio::try_join!(ada.sit("LATE"), bob.sit("LATE")).unwrap();
+            postgres.stop();
+            ada.send(0, &[QuantizedInput::default()]).await.unwrap();
+            bob.send(0, &[QuantizedInput::RESIGN]).await.unwrap();
+            assert!(matches!(ada.result().await, Ok(Notice::Result { rating: Err(_), .. })));
+        });
+        let _postgres = world.postgres();
+        league.wait_for_log("race stored");
+        assert_eq!(rating_of("Ada"), Some([1662, 1, 0]));
+    });
+}
+
+#[test]
+fn a_player_whose_link_died_while_waiting_is_in_no_race() {
+    isolated(|world| {
+        let _league = world.league("");
+        let [gone, ada, bob] = ["Gone", "Ada", "Bob"].map(LeaguePlayer::called);
+        block_on(async {
+            let errand = Errand::Race { car: [0; 2], rival: None };
+            let mut silent = gone.open("MEET", errand.clone()).await.unwrap();
+            assert_eq!(silent.answer().await, Ok(Notice::Waiting));
+            let mut second = ada.open("MEET", errand).await.unwrap();
+            assert_eq!(second.answer().await, Ok(Notice::Waiting));
+            let (start, seated) = tokio::join!(second.answer(), bob.sit("MEET"));
+            assert!(matches!(start, Ok(Notice::Start { .. })));
+            assert_eq!(seated.unwrap().start.names, ["Ada", "Bob"]);
+        });
+    });
+}
+
+#[test]
+fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
+    isolated(|world| {
+        let _nodes = [3536, 3537].map(|port| world.league_on(port, ""));
+        let [ada, bob] = ["Ada", "Bob"].map(LeaguePlayer::called);
+        block_on(async {
+            let (seated, _other) = tokio::try_join!(ada.sit("AWAY"), bob.sit("AWAY")).unwrap();
+            wait_until(|| api("live")["races"][0].is_object());
+            let (other_node, errand) = (
+                "10.77.0.1:3537".parse().unwrap(),
+                Errand::Resume { race_id: seated.race_id, frames: 0 },
+            );
+            let mut socket =
+                Socket::open(&other_node, None, Some(&ada.key), &errand).await.unwrap();
+            assert!(matches!(socket.answer().await, Err(LeagueError::Unreachable { .. })));
+        });
     });
 }
 

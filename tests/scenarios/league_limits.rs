@@ -56,8 +56,10 @@ fn each_limit_is_named_when_it_is_passed() {
             }
             assert!(refusal(flooding.answer().await).contains("the limit is 120 a second"));
 
-            let mut alone =
-                cy.open("LONELY", Errand::Race { car: [0; 2], is_matched: true }).await.unwrap();
+            let mut alone = cy
+                .open("LONELY", Errand::Race { car: [0; 2], rival: Some([0; 16]) })
+                .await
+                .unwrap();
             assert_eq!(
                 (alone.answer().await, alone.answer().await),
                 (Ok(Notice::Waiting), Ok(Notice::NoShow))
@@ -65,6 +67,24 @@ fn each_limit_is_named_when_it_is_passed() {
             let _racing = tokio::try_join!(cy.sit("FULL"), di.sit("FULL")).unwrap();
             assert!(refusal(cy.sit("MORE").await).contains("all the races that it can referee"));
         });
+    });
+}
+
+#[test]
+fn a_key_has_two_seats_and_a_login_is_for_one_address() {
+    isolated(|world| {
+        let _league = world.league(&format!("--public-address example.org,{SERVER}"));
+        let ada = LeaguePlayer::called("Ada");
+        block_on(async {
+            let mut waiting = Vec::new();
+            for code in ["ONE", "TWO"] {
+                let errand = Errand::Race { car: [0; 2], rival: None };
+                waiting.push(ada.open(code, errand).await.unwrap());
+                assert_eq!(waiting.last_mut().unwrap().answer().await, Ok(Notice::Waiting));
+            }
+            assert!(refusal(ada.sit("THREE").await).contains("in 2 ranked races already"));
+        });
+        world.lab("account --server 127.0.0.1 --key k").assert_fails(1, "another address");
     });
 }
 

@@ -103,7 +103,7 @@ pub async fn measure(league: &League) -> Result<()> {
         tokio::spawn(async move {
             sleep(START_INTERVAL * (number / 2)).await;
             let code: RoomCode = format!("LOAD{}", number / 2).parse()?;
-            let errand = Errand::Race { car: [0; 2], is_matched: false };
+            let errand = Errand::Race { car: [0; 2], rival: None };
             drive(Socket::open(&server, Some(&code), Some(&key), &errand).await?, &*scripts).await
         })
     });

@@ -3,6 +3,8 @@
 //! The league's challenge is its half of a fresh X25519 exchange. The player signs both halves, and
 //! seals every message with the secret that they give. So a recorded login is worthless, and so is
 //! one that a dishonest league gets by passing on another's challenge: it cannot seal a message.
+//! The player also signs the address that they dialled, so a league that knows its own can refuse
+//! a whole connection that another has passed on.
 
 use crate::error::LeagueError;
 use crate::key::PlayerKey;
@@ -10,7 +12,7 @@ use crate::protocol::{Errand, PROTOCOL_VERSION};
 use ring::agreement::{self, EphemeralPrivateKey, X25519};
 use ring::{hmac, rand::SystemRandom, signature};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use slipframe_rollback::{decode, encode};
+use slipframe_rollback::{ServerAddress, decode, encode};
 use slipframe_rules::RULES_VERSION;
 
 /// Begins a league's first message. This and the two versions keep their places in every release.
@@ -24,6 +26,7 @@ type Proof = ([u8; 32], Vec<u8>);
 
 #[derive(Serialize, Deserialize)]
 struct Answer {
+    server: String,
     share: Share,
     proof: Option<Proof>,
     sealed_errand: Vec<u8>,
@@ -39,6 +42,8 @@ pub enum LoginError {
     Signature,
     #[error("a message was not sealed for this connection")]
     Seal,
+    #[error("the login was made for another address than this league's")]
+    OtherLeague,
 }
 
 /// Vouches for a player's messages, and for their order.
@@ -89,8 +94,8 @@ fn fresh_share() -> (EphemeralPrivateKey, Share) {
     (secret, share.as_ref().try_into().expect("it has 32 bytes"))
 }
 
-fn exchange(league: &Share, player: &Share) -> Vec<u8> {
-    [CONTEXT, league, player].concat()
+fn exchange(league: &Share, player: &Share, server: &str) -> Vec<u8> {
+    [CONTEXT, league, player, server.as_bytes()].concat()
 }
 
 /// A league's first message: its share, or else why it has no room.
@@ -111,11 +116,19 @@ impl Challenge {
         (Self { secret, share }, greeting(Ok(share)))
     }
 
-    /// Gives the errand, and the public key if the player has proved one.
-    pub fn check(self, answer: &[u8]) -> Result<(Seal, Option<[u8; 32]>, Errand), LoginError> {
-        let Answer { share, proof, sealed_errand } =
+    /// Gives the errand, and the public key if the player has proved one. With no `own_addresses`,
+    /// any will do.
+    pub fn check(
+        self,
+        answer: &[u8],
+        own_addresses: &[ServerAddress],
+    ) -> Result<(Seal, Option<[u8; 32]>, Errand), LoginError> {
+        let Answer { server, share, proof, sealed_errand } =
             decode(answer).map_err(|_| LoginError::Unreadable)?;
-        let exchange = exchange(&self.share, &share);
+        if !own_addresses.is_empty() && own_addresses.iter().all(|own| own.to_string() != server) {
+            return Err(LoginError::OtherLeague);
+        }
+        let exchange = exchange(&self.share, &share, &server);
         if let Some((key, signed)) = &proof {
             let key = signature::UnparsedPublicKey::new(&signature::ED25519, key);
             key.verify(&exchange, signed).map_err(|_| LoginError::Signature)?;
@@ -145,14 +158,16 @@ pub fn answer(
     }
     let (_, _, theirs): (u16, u16, Result<Share, String>) =
         decode(greeting).map_err(LeagueError::Nonsense)?;
-    let theirs =
-        theirs.map_err(|cause| LeagueError::Unreachable { server, cause: plain(&cause) })?;
+    let theirs = theirs.map_err(|cause| LeagueError::Unreachable {
+        server: server.clone(),
+        cause: plain(&cause),
+    })?;
     let (secret, share) = fresh_share();
-    let exchange = exchange(&theirs, &share);
+    let exchange = exchange(&theirs, &share, &server);
     let mut seal = Seal::agree(secret, &theirs, &exchange)
         .ok_or_else(|| LeagueError::Nonsense("a challenge that is no key".to_owned()))?;
     let proof = key.map(|key| (key.public(), key.sign(&exchange)));
-    let answer = Answer { share, proof, sealed_errand: seal.close(errand) };
+    let answer = Answer { server, share, proof, sealed_errand: seal.close(errand) };
     Ok((seal, to_bytes(&answer)))
 }
 
@@ -170,8 +185,8 @@ mod tests {
     fn a_login_is_good_for_its_own_challenge_alone() {
         let (key, (challenge, greeting)) = (PlayerKey::random(), Challenge::fresh());
         let (_, login) = answer("here", &greeting, Some(&key), &Errand::Delete).unwrap();
-        assert_eq!(Challenge::fresh().0.check(&login).err(), Some(LoginError::Signature));
-        let (_, proved, errand) = challenge.check(&login).unwrap();
+        assert_eq!(Challenge::fresh().0.check(&login, &[]).err(), Some(LoginError::Signature));
+        let (_, proved, errand) = challenge.check(&login, &[]).unwrap();
         assert_eq!((proved, errand), (Some(key.public()), Errand::Delete));
     }
 
@@ -185,7 +200,7 @@ mod tests {
                     decode(&answer("evil", &greeting, key, &errand).unwrap().1).unwrap()
                 });
             edit(&mut stolen, own);
-            challenge.check(&to_bytes(&stolen)).err()
+            challenge.check(&to_bytes(&stolen), &[]).err()
         };
         assert_eq!(
             forge(|stolen, own| stolen.sealed_errand = own.sealed_errand),
@@ -198,10 +213,24 @@ mod tests {
     }
 
     #[test]
+    fn a_whole_login_that_another_league_passes_on_is_refused() {
+        let passed_on = |dialled, shown: &str| {
+            let (key, (challenge, greeting)) = (PlayerKey::random(), Challenge::fresh());
+            let login = answer(dialled, &greeting, Some(&key), &Errand::Delete).unwrap().1;
+            let login = Answer { server: shown.to_owned(), ..decode(&login).unwrap() };
+            challenge.check(&to_bytes(&login), &["wss://Good.example/".parse().unwrap()]).err()
+        };
+        let [good, evil] = ["wss://good.example", "wss://evil.example"];
+        assert_eq!(passed_on(good, good), None);
+        assert_eq!(passed_on(evil, evil), Some(LoginError::OtherLeague));
+        assert_eq!(passed_on(evil, good), Some(LoginError::Signature));
+    }
+
+    #[test]
     fn a_sealed_message_counts_once() {
         let (challenge, greeting) = Challenge::fresh();
         let (mut player, login) = answer("here", &greeting, None, &Errand::Watch).unwrap();
-        let (mut league, ..) = challenge.check(&login).unwrap();
+        let (mut league, ..) = challenge.check(&login, &[]).unwrap();
         let sealed = player.close(&Request::Pong);
         assert_eq!(league.open(&sealed), Ok(Request::Pong));
         assert_eq!(league.open::<Request>(&sealed), Err(LoginError::Seal));

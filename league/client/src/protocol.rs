@@ -21,6 +21,9 @@ pub const MAX_TRIAL_LAPS: u8 = 5;
 /// How often a league pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
 
+/// Stands for one player at one code. It does not say who, so that nobody picks their rivals.
+pub type RivalTag = [u8; 16];
+
 /// What a connection is for. Cars are as `CarChoice::to_bytes` gives them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each variant explains its fields")]
@@ -39,8 +42,8 @@ pub enum Errand {
     Replay { race_id: String },
     /// Wait for a rival, and get a code to meet at.
     Queue,
-    /// Race whoever else comes with the path's code. A matched rival must come soon.
-    Race { car: [u8; 2], is_matched: bool },
+    /// Race whoever else comes with the path's code, or only the matched rival, who must come soon.
+    Race { car: [u8; 2], rival: Option<RivalTag> },
     /// Go on with a race, of which so many frames have arrived.
     Resume { race_id: String, frames: u32 },
     /// Drive a time trial.
@@ -74,8 +77,8 @@ pub enum Notice {
     Replay(Vec<u8>),
     /// For a rival.
     Waiting,
-    /// The code to race at.
-    Matched(String),
+    /// The code to race at, and with whom.
+    Matched { code: String, rival: RivalTag },
     /// The matched rival did not come.
     NoShow,
     /// The race begins, and others can watch it with this code.

@@ -47,7 +47,7 @@ impl RankedPeer {
         settings: PeerSettings,
     ) -> Self {
         let errand = match code {
-            Some(_) => Errand::Race { car: car.to_bytes(), is_matched: false },
+            Some(_) => Errand::Race { car: car.to_bytes(), rival: None },
             None => Errand::Queue,
         };
         Self {
@@ -113,9 +113,9 @@ impl RankedPeer {
                 player.iter_mut().for_each(|player| player.set_round_trip(self.round_trip));
             }
             (Notice::Waiting, None) => self.phase = Phase::Waiting,
-            (Notice::Matched(code), None) => {
+            (Notice::Matched { code, rival }, None) => {
                 self.code = Some(code.parse().map_err(|_| LeagueError::out_of_turn())?);
-                let errand = Errand::Race { car: self.car.to_bytes(), is_matched: true };
+                let errand = Errand::Race { car: self.car.to_bytes(), rival: Some(rival) };
                 self.connection = Some(self.league.connect(self.code.as_ref(), errand));
             }
             (Notice::NoShow, None) => {
@@ -138,7 +138,9 @@ impl RankedPeer {
     }
 
     fn lose_connection(&mut self, now: Instant, error: LeagueError) {
-        let may_pass = matches!(error, LeagueError::Unreachable { .. });
+        // While a league is away, its proxy may answer as any other web server would.
+        let may_pass =
+            matches!(error, LeagueError::Unreachable { .. } | LeagueError::NotALeague { .. });
         if may_pass && self.player.is_some() && now - self.heard_at < OUTAGE_LIMIT {
             if !self.is_resuming {
                 tracing::warn!("lost the league; trying again ({error})");

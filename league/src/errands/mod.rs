@@ -2,6 +2,7 @@
 
 mod accounts;
 mod boards;
+mod meeting;
 mod racing;
 mod watching;
 
@@ -50,9 +51,9 @@ async fn dispatch(
         Errand::Trial { track, car, laps } => {
             boards::time_trial(node, visitor, track, read_car(car)?, laps).await?
         }
-        Errand::Queue => racing::queue(node, visitor).await?,
-        Errand::Race { car, is_matched } => {
-            racing::meet(node, visitor, code, read_car(car)?, is_matched).await?
+        Errand::Queue => meeting::queue(node, visitor).await?,
+        Errand::Race { car, rival } => {
+            meeting::meet(node, visitor, code, read_car(car)?, rival).await?
         }
         Errand::Resume { race_id, frames } => {
             racing::resume(node, visitor, &race_id, frames).await?

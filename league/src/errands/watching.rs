@@ -12,6 +12,7 @@ use crate::node::Node;
 use crate::refusal::Refusal;
 use crate::visitor::Visitor;
 
+const MAX_SPECTATORS: u32 = 100;
 /// A replay grows five times a second.
 const FEED_PERIOD: Duration = Duration::from_millis(100);
 const SEARCH_PERIOD: Duration = Duration::from_millis(500);
@@ -26,6 +27,8 @@ pub async fn watch(node: &Node, visitor: &mut Visitor, code: &RoomCode) -> Resul
         }
         visitor.wait_for(sleep(SEARCH_PERIOD)).await?;
     };
+    let place = node.spectators.add(race.id.clone(), MAX_SPECTATORS);
+    let _place = place.ok_or(Refusal::Spectators(MAX_SPECTATORS))?;
     let (mut sent, mut idle_periods) = (0, 0);
     loop {
         match race.feed(&mut sent) {

@@ -6,6 +6,7 @@ use sqlx::{query, query_as};
 
 use super::paging::{Page, Window};
 use super::players::name_or_deleted;
+use super::races::is_race_id;
 use super::{Store, StoreError, now};
 
 pub const LIVE_RENEWAL: Duration = Duration::from_secs(3);
@@ -60,6 +61,12 @@ impl Store {
             expire.execute(&self.writers).await.map(drop)
         })
         .await
+    }
+
+    pub async fn is_live(&self, race_id: &str) -> Result<bool, StoreError> {
+        let found = query("SELECT 1 FROM live_races WHERE race_id = $1 AND seen_at > $2");
+        let found = found.bind(race_id).bind(now() - EXPIRY).fetch_optional(&self.readers);
+        Ok(is_race_id(race_id) && self.in_time(found).await?.is_some())
     }
 
     /// Newest first.

@@ -48,7 +48,7 @@ pub struct Meeting {
 }
 
 /// PostgreSQL would fail on some other text, such as a zero byte.
-fn is_race_id(text: &str) -> bool {
+pub(super) fn is_race_id(text: &str) -> bool {
     text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

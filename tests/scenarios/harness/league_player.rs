@@ -53,7 +53,7 @@ impl LeaguePlayer {
 
     /// Waits at `code` until a race starts.
     pub async fn sit(&self, code: &str) -> Result<Seated, LeagueError> {
-        let mut socket = self.open(code, Errand::Race { car: [0; 2], is_matched: false }).await?;
+        let mut socket = self.open(code, Errand::Race { car: [0; 2], rival: None }).await?;
         loop {
             if let Notice::Start { start, .. } = socket.answer().await? {
                 let (now, settings) = (Instant::now(), Default::default());
@@ -90,10 +90,14 @@ impl Seated {
 
     /// Sends each frame's input `held` after it is due, until the result or the last of `frames`.
     pub async fn drive(&mut self, frames: u32, held: Duration, input: QuantizedInput) {
-        for first in (0..frames).step_by(2) {
+        self.play(&vec![input; frames as usize], held).await;
+    }
+
+    pub async fn play(&mut self, inputs: &[QuantizedInput], held: Duration) {
+        for (first, pair) in (0u32..).step_by(2).zip(inputs.chunks(2)) {
             let due = self.starts_at + Duration::from_secs(first.into()) / 60 + held;
             if tokio::time::timeout_at(due.into(), self.result()).await.is_ok()
-                || self.send(first, &[input; 2]).await.is_err()
+                || self.send(first, pair).await.is_err()
             {
                 return;
             }

@@ -79,6 +79,12 @@ impl<G: Game> Referee<G> {
         }
     }
 
+    /// Notes any other sign of life. Call it about once a second for each player.
+    pub fn hear(&mut self, now: Instant, seat: usize) {
+        self.tick(now);
+        self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32);
+    }
+
     /// Takes a player's inputs, and shows `watch` the state after each frame that they complete.
     pub fn receive(
         &mut self,
@@ -92,6 +98,7 @@ impl<G: Game> Referee<G> {
             return;
         }
         let taken = self.take(now, seat, batch).map_err(|foul| Ruling::Against(seat as u8, foul));
+        self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32);
         if let Err(ruling) = taken.and_then(|()| self.simulate(watch)) {
             self.stop(ruling);
         }

@@ -177,6 +177,15 @@ fn holding_inputs_back_never_makes_the_other_pay() {
 }
 
 #[test]
+fn holding_back_within_the_grace_does_not_make_a_jittery_rival_pay() {
+    let outages_s = (4..120).map(|n| f64::from(n) / 2.0..f64::from(n) / 2.0 + 0.2).collect();
+    let links = [Link { held_ms: 225, ..Link::of(20) }, Link { outages_s, ..Link::of(20) }];
+    let (verdict, results) = play(links);
+    assert_eq!(verdict.ruling, None);
+    assert!(results[1].replay.apart_frames() > 20 * 60);
+}
+
+#[test]
 fn a_player_sees_no_input_for_a_frame_that_it_has_not_answered() {
     let (start, inputs) = (Instant::now(), [7u16; 100]);
     let mut referee = referee(start);
@@ -229,6 +238,19 @@ fn a_player_who_resigns_while_the_other_is_silent_does_not_save_them() {
     let start = Instant::now();
     let mut referee = referee(start);
     referee.receive(start, 0, &InputBatch::new(0, &[1, 2, Mixer::RESIGN]), |_| ());
-    referee.tick(start + Duration::from_secs(60));
+    (1..60).for_each(|seconds| referee.hear(start + Duration::from_secs(seconds), 0));
     assert_eq!(referee.verdict().map(|it| (it.outcome, it.ruling)), Some(over_budget(1)));
+}
+
+#[test]
+fn inputs_sent_early_do_not_make_the_referees_fault_the_others() {
+    for early in [vec![1u16; 1500], vec![1, 2, Mixer::RESIGN]] {
+        let start = Instant::now();
+        let mut referee = referee(start);
+        for (first, inputs) in (0..).step_by(500).zip(early.chunks(500)) {
+            referee.receive(start, 0, &InputBatch::new(first, inputs), |_| ());
+        }
+        referee.hear(start + Duration::from_secs(25), 0);
+        assert_eq!(referee.verdict().and_then(|it| it.ruling), Some(Ruling::BothAway));
+    }
 }

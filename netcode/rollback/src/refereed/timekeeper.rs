@@ -14,6 +14,10 @@ const BUDGET_FRAMES: u32 = BUDGET.as_secs() as u32 * FRAMES_PER_SECOND;
 /// 250 ms. Less than an honest player waits before going apart, so that whoever makes the other
 /// do that is the one to pay.
 const GRACE_FRAMES: u32 = 15;
+/// Lateness that costs nothing, but that with the other's jitter can send the other apart.
+const SLOW_FRAMES: u32 = 5;
+/// A player who has been heard this lately shows that the referee can be reached.
+const WITNESS_FRAMES: u32 = 120;
 /// One late or marked frame is enough to pass through the other player, so it costs a short run.
 const SHORTEST_CHARGE_FRAMES: u32 = 20;
 /// Marks are free for this long after the other's lateness: the way there and back, and a recovery.
@@ -23,8 +27,11 @@ const EXCUSED_FRAMES: u32 = 90;
 struct Account {
     charged_frames: u32,
     charged_until: u32,
+    heard_at: Option<Instant>,
+    /// For each input that has come, whether it was slow.
+    slow: Vec<bool>,
     /// Of the frames that have been simulated.
-    last_late_frame: Option<u32>,
+    last_slow_frame: Option<u32>,
 }
 
 impl Account {
@@ -54,14 +61,29 @@ impl Timekeeper {
         self.starts_at + FRAME * frame
     }
 
+    /// Notes a message from `seat`, who has now answered so many frames.
+    pub fn hear(&mut self, now: Instant, seat: usize, answered: u32) {
+        self.accounts[seat].heard_at = Some(now);
+        for frame in self.accounts[seat].slow.len() as u32..answered {
+            let is_slow = self.due_at(frame + SLOW_FRAMES) < now;
+            self.accounts[seat].slow.push(is_slow);
+        }
+    }
+
     /// Lets time pass, while each seat has answered so many frames.
     pub fn run_until(&mut self, now: Instant, answered: [u32; 2]) -> Result<(), Ruling> {
         while let frame = self.late.len() as u32
             && self.due_at(frame + GRACE_FRAMES) < now
         {
             let late = answered.map(|answered| answered <= frame);
+            // If the referee stood still or lost its network, neither pays. Inputs that were sent
+            // long before say nothing about that.
+            let is_witness = |seat: usize| {
+                let heard_at = self.accounts[seat].heard_at.filter(|_| !late[seat]);
+                heard_at.is_some_and(|at| at + FRAME * WITNESS_FRAMES > self.due_at(frame))
+            };
+            let late = if (0..2).any(is_witness) { late } else { [late[0] || late[1]; 2] };
             self.late.push(late);
-            // If the referee stood still or lost its network, both are late, and neither pays.
             self.both_late_frames = if late == [true; 2] { self.both_late_frames + 1 } else { 0 };
             if late[0] != late[1] {
                 self.charge(usize::from(late[1]), frame)?;
@@ -78,12 +100,12 @@ impl Timekeeper {
     /// Notes whose input is marked, on the frame that is simulated next.
     pub fn count_marks(&mut self, frame: u32, marked: [bool; 2]) -> Result<(), Ruling> {
         let late = self.late.get(frame as usize).copied().unwrap_or_default();
-        for seat in (0..2).filter(|seat| late[*seat]) {
-            self.accounts[seat].last_late_frame = Some(frame);
+        for account in self.accounts.iter_mut().filter(|account| account.slow[frame as usize]) {
+            account.last_slow_frame = Some(frame);
         }
         for seat in (0..2).filter(|seat| marked[*seat] && !late[*seat]) {
-            let other_was_late = self.accounts[1 - seat].last_late_frame;
-            if other_was_late.is_none_or(|late| frame - late > EXCUSED_FRAMES) {
+            let other_was_slow = self.accounts[1 - seat].last_slow_frame;
+            if other_was_slow.is_none_or(|slow| frame - slow > EXCUSED_FRAMES) {
                 self.charge(seat, frame)?;
             }
         }
