@@ -46,6 +46,8 @@ pub use math::{Fixed, Vec2};
 pub use model::{CarChoice, CarModel};
 pub use rules::{MAX_LAPS, RaceFrameRules, RaceOptions, RulesError};
 pub use state::{RacePhase, RaceState};
+#[doc(hidden)]
+pub use track::drafting;
 pub use track::{
     Gate, Obstacle, Patch, PatchKind, Scale, Setting, Side, Surface, Track, TrackError,
 };

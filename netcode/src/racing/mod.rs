@@ -16,7 +16,7 @@ use std::path::Path;
 #[command(next_help_heading = "Race", about = None, long_about = None)]
 #[non_exhaustive]
 pub struct RaceFlags {
-    /// A built-in track, or a TOML or CSV file. Online, the host's choice counts
+    /// A built-in track, or a TOML, CSV, GeoJSON, GPX or SVG file. Online, the host's choice counts
     #[arg(long, value_name = "NAME|FILE", default_value = "oval")]
     pub track: String,
     /// Resize the track by this factor
@@ -83,27 +83,55 @@ pub enum SetupError {
     Rules(#[from] RulesError),
 }
 
-/// A built-in track by its name, or else a track file.
+/// A built-in track by its name, or else a track file or a replay's track.
 pub fn load_track(name_or_path: &str, scale: Scale) -> Result<Track, SetupError> {
+    load_track_with_notes(name_or_path, scale).map(|(track, _)| track)
+}
+
+/// As [`load_track`], with a sentence on each guess that reading the file took.
+pub fn load_track_with_notes(
+    name_or_path: &str,
+    scale: Scale,
+) -> Result<(Track, Vec<String>), SetupError> {
     let (name, path) = (name_or_path.to_owned(), Path::new(name_or_path));
-    let track = match Track::built_in(name_or_path) {
-        Some(track) => track.scaled(scale),
+    let resized = |track: &Track| track.scaled(scale).map(|track| (track, Vec::new()));
+    let read = match Track::built_in(name_or_path) {
+        Some(track) => resized(&track),
         None if !path.exists() => return Err(SetupError::NoSuchTrack { name }),
+        None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("slip")) => {
+            let replay = Replay::<RaceFrameRules>::load(path);
+            let unreadable = |cause| SetupError::Unreadable {
+                path: name.clone(),
+                cause: std::io::Error::other(cause),
+            };
+            resized(replay.map_err(unreadable)?.game().track())
+        }
         None => {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-            Track::parse(&file_name, &read_text(path, Track::MAX_FILE_BYTES)?, scale)
+            parse_track(&file_name, &read_bytes(path, Track::MAX_FILE_BYTES)?, scale)
         }
     };
-    track.map_err(|cause| SetupError::BadTrack { name, cause })
+    read.map_err(|cause| SetupError::BadTrack { name, cause })
+}
+
+fn parse_track(name: &str, bytes: &[u8], scale: Scale) -> Result<(Track, Vec<String>), TrackError> {
+    #[cfg(feature = "imports")]
+    return slipframe_tracks::import::read(name, bytes, scale).map(|it| (it.track, it.notes));
+    #[cfg(not(feature = "imports"))]
+    Track::parse(name, &String::from_utf8_lossy(bytes), scale).map(|track| (track, Vec::new()))
 }
 
 /// Reads a file that a player wrote. It stops just past `max_bytes`, for the parser to refuse.
 pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, SetupError> {
+    Ok(String::from_utf8_lossy(&read_bytes(path, max_bytes)?).into_owned())
+}
+
+fn read_bytes(path: &Path, max_bytes: usize) -> Result<Vec<u8>, SetupError> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
         .map_err(|cause| SetupError::Unreadable { path: path.display().to_string(), cause })?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }
 
 /// Each car's lap times, recomputed from the inputs.

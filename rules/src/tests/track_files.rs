@@ -106,7 +106,7 @@ fn a_bad_file_names_its_line_and_cause() {
     assert_refused(read(""), "too few points");
     assert_refused(read("0,0,6,6\n90,0,6,6\n0,90,6,6\n0,0,6,6"), "too few points");
     assert_refused(read("0,0,6\n90,0,6"), "line 1: 3 columns are ambiguous");
-    assert_refused(read("x,y,z\n90,0,6"), "line 1: the widths need");
+    assert_refused(read("x,y,left\n90,0,6"), "line 1: \"left\" is the width to one side");
     assert_refused(read("0,0\n9,0\n9,9\n0,9"), "the lap is 36 m long");
     assert_refused(read("0,0\n100,0\n200,0\n100,0"), "doubles back");
     let arc: String =

@@ -9,8 +9,31 @@ use std::fmt;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Flaw {
     /// Counted from 1. Zero blames no line.
-    line: u32,
-    cause: String,
+    pub line: u32,
+    pub cause: String,
+    /// What to do about a file, or nothing.
+    pub advice: String,
+    pub trouble: Trouble,
+    /// Where on a track, in millimetres from its first point.
+    pub place: Option<[i64; 2]>,
+}
+
+/// What is wrong with a track's shape. A file and an editor call for different advice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trouble {
+    /// The lap is under the limit.
+    Short,
+    /// The road is.
+    Narrow,
+    /// The lap or the road is over it.
+    Large,
+    /// A corner turns on the spot.
+    Sharp,
+    /// Parts of the road leave each other no room.
+    Crowded,
+    /// Anything else.
+    Other,
 }
 
 impl Flaw {
@@ -19,16 +42,22 @@ impl Flaw {
     }
 
     pub fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into() }
+        let (advice, trouble) = (String::new(), Trouble::Other);
+        Self { line, cause: cause.into(), advice, trouble, place: None }
+    }
+
+    pub fn of_kind(self, trouble: Trouble, advice: impl Into<String>) -> Self {
+        Self { trouble, advice: advice.into(), ..self }
     }
 }
 
 impl fmt::Display for Flaw {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            0 => formatter.write_str(&self.cause),
-            line => write!(formatter, "line {line}: {}", self.cause),
+        if self.line > 0 {
+            write!(formatter, "line {}: ", self.line)?;
         }
+        let joint = if self.advice.is_empty() { "" } else { "; " };
+        write!(formatter, "{}{joint}{}", self.cause, self.advice)
     }
 }
 

@@ -13,6 +13,7 @@ const SAMPLE_BYTES: usize = 64 * 1024;
 pub(crate) struct Row {
     pub line: u32,
     cells: csv::StringRecord,
+    separator: u8,
     decimal_mark: char,
 }
 
@@ -49,6 +50,20 @@ impl Row {
 
     pub fn flaw(&self, cause: impl Into<String>) -> Flaw {
         Flaw::at(self.line, cause)
+    }
+
+    pub fn has_numbers(&self) -> bool {
+        self.numbers().next().is_some()
+    }
+
+    pub fn is_split_at_spaces(&self) -> bool {
+        self.separator == b' '
+    }
+
+    /// The last row of `text` before this one.
+    pub fn row_above(&self, text: &str) -> Option<Self> {
+        let earlier = rows(text, self.separator, self.decimal_mark);
+        earlier.take_while(|row| row.line < self.line).filter(|row| !row.is_units()).last()
     }
 
     fn is_comment(&self) -> bool {
@@ -126,7 +141,7 @@ fn rows(text: &str, separator: u8, decimal_mark: char) -> impl Iterator<Item = R
             if separator == b' ' {
                 cells = without_padding(&cells);
             }
-            Row { line, cells, decimal_mark }
+            Row { line, cells, separator, decimal_mark }
         })
 }
 

@@ -40,6 +40,11 @@ pub(super) fn with_hash(hash: u64) -> Option<&'static Track> {
     (0..NAMES.len()).map(built).find(|track| track.hash() == hash)
 }
 
+pub(super) fn file_of(hash: u64) -> Option<(&'static str, bool)> {
+    let index = (0..NAMES.len()).find(|index| built(*index).hash() == hash)?;
+    Some((FILES[index % FILES.len()], index >= FILES.len()))
+}
+
 fn built(index: usize) -> &'static Track {
     static BUILT: [OnceLock<Track>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
     let build = || match FILES.get(index) {

@@ -4,12 +4,12 @@
 //! fold it over itself in a tight corner, or put it in another part of the track. So the space
 //! between two gates is always convex, and never shared on one level.
 
-use super::bridges;
 use super::gate::{Gate, Side, Verge, Verges};
 use super::neighbours::Neighbours;
-use super::outline::{MIN_WIDTH_MM, Point};
+use super::outline::{MIN_WIDTH_MM, Outline, Point};
+use super::{bridges, spine};
 use crate::math::{Fixed, Vec2};
-use crate::text::Flaw;
+use crate::text::{Flaw, Trouble};
 
 /// The inner barrier of a corner stops at this share of the way to the corner's centre.
 const INSIDE_SHARE: Fixed = Fixed::lit("0.8");
@@ -26,11 +26,20 @@ const KERB_GATES: usize = 5;
 const MIN_GATES: usize = 50;
 
 /// A gate that cannot be laid, and why.
-type Fault = (usize, &'static str);
+type Fault = (usize, Trouble, &'static str);
 
-pub(super) fn lay(spine: &[Point], run_off_mm: i64) -> Result<Vec<Gate>, Flaw> {
-    let mut gates = open_gates(spine, run_off_mm);
-    fit(&mut gates).map_err(|(index, cause)| Flaw::at(spine[index].line, cause))?;
+pub(super) fn lay(outline: &Outline) -> Result<Vec<Gate>, Flaw> {
+    let (spine, first) = (spine::trace(outline.points()), outline.points()[0]);
+    let mut gates = open_gates(&spine, outline.run_off_mm());
+    fit(&mut gates).map_err(|(index, trouble, cause)| {
+        let Point { x, y, line, .. } = spine[index];
+        let advice = match trouble {
+            Trouble::Sharp => "is a point out of order?",
+            _ => "try a larger --scale",
+        };
+        let place = Some([x - first.x, y - first.y]);
+        Flaw { place, ..Flaw::at(line, cause).of_kind(trouble, advice) }
+    })?;
     Ok(gates)
 }
 
@@ -56,11 +65,11 @@ fn open_gates(spine: &[Point], run_off_mm: i64) -> Vec<Gate> {
 
 fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     if gates.len() < MIN_GATES {
-        return Err((0, "the lap is too short once its corners are rounded; try a larger --scale"));
+        return Err((0, Trouble::Short, "the lap is too short once its corners are rounded"));
     }
     let widest = gates.iter().flat_map(|gate| gate.verges.0).map(|verge| verge.barrier).max();
     let neighbours = Neighbours::new(gates, (widest.unwrap_or_default() + WALL) * 2)
-        .map_err(|index| (index, "the road passes this spot too many times"))?;
+        .map_err(|index| (index, Trouble::Crowded, "the road passes this spot too many times"))?;
     bridges::raise(gates, &neighbours);
     keep_clear_of_corner_centres(gates)?;
     keep_clear_of_other_roads(gates, &neighbours)?;
@@ -73,7 +82,7 @@ fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     match gates.iter().position(|gate| gate.verges.0[0].barrier + gate.verges.0[1].barrier < needed)
     {
         Some(index) => {
-            Err((index, "the road is squeezed too narrow for two cars here; try a larger --scale"))
+            Err((index, Trouble::Crowded, "the road is squeezed too narrow for two cars here"))
         }
         None => Ok(()),
     }
@@ -97,7 +106,7 @@ fn keep_clear_of_corner_centres(gates: &mut [Gate]) -> Result<(), Fault> {
         if step < Fixed::HALF
             || gates[index].forward.dot(gates[next].forward) < const { Fixed::lit("0.3") }
         {
-            return Err((index, "the road doubles back on itself here; is a point out of order?"));
+            return Err((index, Trouble::Sharp, "the road doubles back on itself here"));
         }
         let limit = step * INSIDE_SHARE / turn.abs().max(const { Fixed::lit("0.001") });
         for end in [index, next] {
@@ -126,6 +135,7 @@ fn keep_clear_of_other_roads(gates: &mut [Gate], neighbours: &Neighbours) -> Res
             if square < Fixed::ONE || gate.verges[side].barrier < MIN_BARRIER {
                 return Err((
                     index,
+                    Trouble::Crowded,
                     "the road runs into itself here, with no room for a barrier or a bridge",
                 ));
             }

@@ -1,120 +1,151 @@
-//! Reads a centre line from CSV: x, y, and the road's width to the right and to the left.
+//! Reads a table of points: a centre line, perhaps with widths, or two borders.
 
 use super::Scale;
+use super::columns::{self, Column, Columns, Widths};
 use super::outline::{self, MAX_POINTS, Outline, Point, USUAL_RUN_OFF_MM, USUAL_WIDTH_MM, metres};
+use crate::text::Flaw;
+use crate::text::number::Decimal;
 use crate::text::table::{self, Row};
-use crate::text::{Flaw, quote};
 
 /// A closing step this many times the longest other step is a gap, not a straight.
 const OPEN_LOOP_RATIO: i64 = 3;
+/// What a column may call the border that each row is on.
+const BORDER_LABELS: [[&str; 2]; 2] = [["left", "right"], ["inner", "outer"]];
 
-struct Columns {
-    x: usize,
-    y: usize,
-    widths: Widths,
-    /// How many columns a row may fill.
-    count: usize,
+/// What a CSV file holds.
+pub struct Table {
+    /// A centre line, or two borders.
+    pub lines: Vec<Vec<Spot>>,
+    /// Places are a longitude and a latitude, and not metres.
+    pub is_degrees: bool,
+    /// What each column has been taken for.
+    pub reading: String,
 }
 
-enum Widths {
-    Sides { right: usize, left: usize },
-    Whole(usize),
-    Unstated,
+/// One row of a line.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    /// Eastwards and northwards.
+    pub at: [Decimal; 2],
+    /// In metres.
+    pub widths: Widths<Decimal>,
+    /// Of the file.
+    pub line: u32,
 }
 
-pub(super) fn read(text: &str, scale: Scale) -> Result<Outline, Flaw> {
-    let (header, rows) =
-        table::read(text, |names| axis(names, "x").and(axis(names, "y")).is_some());
+impl Spot {
+    /// In millimetres. Its place is of no use if it is in degrees.
+    pub fn point(&self, scale: Scale) -> Point {
+        let [x, y] = self.at.map(|metres| scale.millimetres(metres));
+        let [right, left] = match self.widths {
+            Widths::Sides(sides) => sides.map(|metres| scale.millimetres(metres)),
+            Widths::Whole(whole) => [scale.millimetres(whole) / 2; 2],
+            Widths::Unstated => [USUAL_WIDTH_MM / 2; 2],
+        };
+        Point { x, y, left, right, line: self.line }
+    }
+}
+
+pub(super) fn read(text: &str) -> Result<Table, Flaw> {
+    let (header, rows) = table::read(text, columns::is_header);
     let mut rows = rows.peekable();
-    let first = rows.peek().ok_or_else(|| {
+    let units = rows.next_if(|row| header.is_some() && !row.has_numbers());
+    // One more than the limit may be the first point again.
+    let rows: Vec<_> = rows.take(MAX_POINTS + 2).collect();
+    if rows.len() > MAX_POINTS + 1 {
+        return Err(outline::too_many_points());
+    }
+    let first = rows.first().ok_or_else(|| {
         Flaw::new("too few points: the file has no rows of numbers (x, y, right width, left width)")
     })?;
-    let columns = match &header {
-        Some(header) => named_columns(header)?,
-        None => unnamed_columns(first)?,
-    };
-    let mut points = Vec::new();
-    for row in rows {
-        // One more than the limit may be the first point again.
-        if points.len() > MAX_POINTS {
-            return Err(outline::too_many_points());
-        }
-        points.push(point(&row, &columns, scale)?);
+    let has_cones = header.iter().flat_map(Row::names).any(|name| name.starts_with("cone"));
+    if has_cones || label_column(&rows, ["blue", "yellow"]).is_some() {
+        return Err(Flaw::new(
+            "this is a cone map, not a lap: give the line between the cones, in driving order",
+        ));
     }
-    let gap = open_gap(&points);
-    let outline = Outline::new(points, USUAL_RUN_OFF_MM, scale)?;
-    gap.map_or(Ok(outline), Err)
-}
-
-fn axis(names: &[String], axis: &str) -> Option<usize> {
-    let is_unit = |unit| matches!(unit, "" | "m" | "metres" | "meters" | "refm");
-    names.iter().position(|name| name.strip_prefix(axis).is_some_and(is_unit))
-}
-
-fn named_columns(header: &Row) -> Result<Columns, Flaw> {
-    let names = header.names();
-    let find = |word: &str| {
-        let mut matching = (0..names.len()).filter(|&column| names[column].contains(word));
-        match (matching.next(), matching.next()) {
-            (Some(one), Some(other)) => {
-                let (one, other) = (quote(header.cell(one)), quote(header.cell(other)));
-                Err(header.flaw(format!(
-                    "{one} and {other} could both be the \"{word}\" column; keep one"
-                )))
-            }
-            (found, _) => Ok(found),
+    let columns = match &header {
+        Some(header) => columns::named(header, units.as_ref(), &rows)?,
+        None => columns::unnamed(first.row_above(text), &rows)?,
+    };
+    let sides = BORDER_LABELS.into_iter().find_map(|it| Some((label_column(&rows, it)?, it)));
+    let (lines, more) = match sides.filter(|_| columns.lines.len() == 1 && header.is_some()) {
+        Some((column, labels)) if is_in_two_runs_or_pairs(&rows, column) => {
+            let border = |label| {
+                let own = rows.iter().filter(|row| row.cell(column).eq_ignore_ascii_case(label));
+                line(own, &columns, columns.lines[0])
+            };
+            (labels.into_iter().map(border).collect(), " The rows are of two borders.")
+        }
+        _ => {
+            let lines = columns.lines.iter().map(|place| line(rows.iter(), &columns, *place));
+            (lines.collect::<Result<_, _>>(), "")
         }
     };
-    let widths = match (find("right")?, find("left")?) {
-        (Some(right), Some(left)) => Some(Widths::Sides { right, left }),
-        (None, None) if header.filled_columns().count() == 2 => Some(Widths::Unstated),
-        (None, None) => find("width")?.map(Widths::Whole),
-        _ => None,
-    };
-    let widths = widths.ok_or_else(|| {
-        header.flaw(
-            "the widths need the columns w_tr_right_m and w_tr_left_m, or one named width; \
-             x and y alone give a road 12 m wide",
-        )
-    })?;
-    let [x, y] = ["x", "y"].map(|name| axis(&names, name).expect("a header has both axes"));
-    Ok(Columns { x, y, widths, count: names.len() })
+    Ok(Table { lines: lines?, is_degrees: columns.is_degrees, reading: columns.reading + more })
 }
 
-fn unnamed_columns(first: &Row) -> Result<Columns, Flaw> {
-    let (x, y, widths, last) = match first.filled_columns().collect::<Vec<_>>()[..] {
-        [x, y] => (x, y, Widths::Unstated, y),
-        [x, y, right, left] => (x, y, Widths::Sides { right, left }, left),
-        ref others => {
-            return Err(first.flaw(format!(
-                "{} columns are ambiguous without a header such as x_m,y_m,w_tr_right_m,w_tr_left_m",
-                others.len()
-            )));
-        }
-    };
-    Ok(Columns { x, y, widths, count: last + 1 })
+/// A column that has both labels.
+fn label_column(rows: &[Row], labels: [&str; 2]) -> Option<usize> {
+    let is = |row: &Row, column, label| row.cell(column).eq_ignore_ascii_case(label);
+    let seen =
+        rows.iter().find_map(|row| row.filled_columns().find(|at| is(row, *at, labels[0])))?;
+    rows.iter().any(|row| is(row, seen, labels[1])).then_some(seen)
 }
 
-fn point(row: &Row, columns: &Columns, scale: Scale) -> Result<Point, Flaw> {
+/// A centre line can have a column of its corners' directions, which changes now and then.
+fn is_in_two_runs_or_pairs(rows: &[Row], column: usize) -> bool {
+    let runs = rows.chunk_by(|one, next| one.cell(column) == next.cell(column)).count();
+    runs <= 3 || runs == rows.len()
+}
+
+fn line<'a>(
+    rows: impl Iterator<Item = &'a Row>,
+    columns: &Columns,
+    place: [Column; 2],
+) -> Result<Vec<Spot>, Flaw> {
+    // One border may have fewer points than the other, and a receiver may have no fix.
+    let may_lack = columns.lines.len() == 2 || columns.is_degrees;
+    let rows =
+        rows.filter(|row| !(may_lack && place.iter().all(|it| row.cell(it.index).is_empty())));
+    rows.map(|row| spot(row, columns, place)).collect()
+}
+
+fn spot(row: &Row, columns: &Columns, [x, y]: [Column; 2]) -> Result<Spot, Flaw> {
     if row.filled_columns().any(|column| column >= columns.count) {
         return Err(row.flaw(format!(
             "the row has more than the file's {} columns; decimal commas need semicolons between them",
             columns.count
         )));
     }
-    let length = |column, what| row.number(column, what).map(|metres| scale.millimetres(metres));
-    let (x, y) = (length(columns.x, "x")?, length(columns.y, "y")?);
-    let [right, left] = match columns.widths {
-        Widths::Sides { right, left } => {
-            [length(right, "the right width")?, length(left, "the left width")?]
+    let number = |column: Column, what| Ok(row.number(column.index, what)? * column.factor);
+    let names = if columns.is_degrees { ["the longitude", "the latitude"] } else { ["x", "y"] };
+    let at = [number(x, names[0])?, number(y, names[1])?];
+    let widths = match columns.widths {
+        Widths::Sides([right, left]) => {
+            Widths::Sides([number(right, "the right width")?, number(left, "the left width")?])
         }
-        Widths::Whole(whole) => [length(whole, "the width")? / 2; 2],
-        Widths::Unstated => [USUAL_WIDTH_MM / 2; 2],
+        Widths::Whole(whole) => Widths::Whole(number(whole, "the width")?),
+        Widths::Unstated => Widths::Unstated,
     };
-    Ok(Point { x, y, left, right, line: row.line })
+    Ok(Spot { at, widths, line: row.line })
 }
 
-fn open_gap(points: &[Point]) -> Option<Flaw> {
+impl Table {
+    /// The centre line, if the file gives it as it is raced.
+    pub fn centre_line(&self, scale: Scale) -> Option<Vec<Point>> {
+        let [line] = &self.lines[..] else { return None };
+        (!self.is_degrees).then(|| line.iter().map(|spot| spot.point(scale)).collect())
+    }
+}
+
+pub(super) fn close_loop(points: Vec<Point>, scale: Scale) -> Result<Outline, Flaw> {
+    let gap = open_gap(&points);
+    let outline = Outline::new(points, USUAL_RUN_OFF_MM, scale)?;
+    gap.map_or(Ok(outline), Err)
+}
+
+pub(super) fn open_gap(points: &[Point]) -> Option<Flaw> {
     let (first, last) = (points.first()?, points.last()?);
     let longest_step = points.windows(2).map(|pair| pair[0].distance(&pair[1])).max()?;
     let gap = last.distance(first);

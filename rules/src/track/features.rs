@@ -14,7 +14,8 @@ const CLEAR_OF_START_MM: i64 = 20_000;
 
 /// Where two overlap, the later kind is on top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Kind {
     Dirt,
     Ice,
     BoostPad,
@@ -22,8 +23,10 @@ pub(super) enum Kind {
 }
 
 impl Kind {
+    /// In the order of their stored numbers.
     pub const ALL: [Self; 4] = [Self::Dirt, Self::Ice, Self::BoostPad, Self::Obstacle];
 
+    /// Of its list in a file.
     pub fn key(self) -> &'static str {
         match self {
             Self::Dirt => "dirt",
@@ -72,6 +75,17 @@ impl Feature {
             (Kind::Obstacle, _) => "[distance, offset, radius]",
         };
         Err(Flaw::at(line, format!("each entry of {} is {shape}, in metres", kind.key())))
+    }
+
+    /// The numbers that [`typed`](Self::typed) takes.
+    pub fn numbers(&self) -> Vec<i64> {
+        let (along, offset) = (self.from.midpoint(self.to), self.right.midpoint(self.left));
+        match self.kind {
+            Kind::BoostPad => vec![along, offset],
+            Kind::Obstacle => vec![along, offset, (self.left - self.right) / 2],
+            _ if self.left - self.right == 2 * MAX_OFFSET_MM => vec![self.from, self.to],
+            Kind::Dirt | Kind::Ice => self.values().to_vec(),
+        }
     }
 
     pub fn values(&self) -> [i64; 4] {

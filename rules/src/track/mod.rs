@@ -1,13 +1,17 @@
 //! Tracks: from a file to the gates that the rules drive through.
 //!
-//! `toml` (with `spline`) or `csv` reads an `outline`, which is what is hashed and stored. From it
+//! A `toml` file's `draft`, or a `csv`, gives an `outline`, which is what is hashed and stored. From it
 //! `spine` makes an even centre line, and `corridor` lays gates along that, with `bridges` where
 //! it crosses itself and barriers wherever they fit. `layout` puts the outline's `features` on the gates.
 
 mod bridges;
 mod built_in;
+mod column_names;
+mod columns;
 mod corridor;
 mod csv;
+mod draft;
+pub mod drafting;
 mod features;
 mod gate;
 mod layout;
@@ -23,6 +27,7 @@ mod toml;
 use std::fmt;
 use std::sync::Arc;
 
+use self::draft::Draft;
 pub use self::gate::{Gate, Side, Surface};
 use self::layout::Layout;
 pub use self::layout::{Obstacle, Patch, PatchKind};
@@ -59,7 +64,14 @@ struct Built {
     length_mm: u32,
     gates: Vec<Gate>,
     layout: Layout,
+    extras: Extras,
+}
+
+/// What travels with a track, and is no part of its hash.
+#[derive(Clone, Copy, Default)]
+struct Extras {
     setting: Option<Setting>,
+    author_ms: Option<u32>,
 }
 
 impl Track {
@@ -85,14 +97,25 @@ impl Track {
         let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
         let read = || {
             let text = text::accept(text, Self::MAX_FILE_BYTES)?;
-            let (name, setting, outline) = if extension.eq_ignore_ascii_case("toml") {
-                toml::read(text, scale)?
-            } else {
-                (None, None, csv::read(text, scale)?)
-            };
-            Self::build(name.as_deref().unwrap_or(stem), outline, setting)
+            if extension.eq_ignore_ascii_case("toml") {
+                return Self::of_draft(stem, &toml::read(text, scale)?, scale);
+            }
+            let points = csv::read(text)?.centre_line(scale).ok_or_else(|| {
+                Flaw::new("degrees and borders need floats, which only slipframe-tracks has")
+            })?;
+            Self::build(stem, csv::close_loop(points, scale)?, Extras::default())
         };
         read().map_err(TrackError)
+    }
+
+    fn of_draft(usual_name: &str, draft: &Draft, scale: Scale) -> Result<Self, Flaw> {
+        let extras = Extras { setting: draft.setting, author_ms: draft.author_ms };
+        Self::build(draft.name.as_deref().unwrap_or(usual_name), draft.outline(scale)?, extras)
+    }
+
+    /// For another road, on which the author's time was not set.
+    fn setting_alone(&self) -> Extras {
+        Extras { author_ms: None, ..self.0.extras }
     }
 
     /// The same road, longer and wider by `scale`.
@@ -101,7 +124,7 @@ impl Track {
             return Ok(self.clone());
         }
         let outline = self.0.outline.scaled(scale);
-        let build = |outline| Self::build(self.name(), outline, self.0.setting);
+        let build = |outline| Self::build(self.name(), outline, self.setting_alone());
         outline.and_then(build).map_err(TrackError)
     }
 
@@ -109,13 +132,13 @@ impl Track {
     pub fn reversed(&self) -> Result<Self, TrackError> {
         let stem: String = self.name().chars().take(MAX_NAME_CHARS - REVERSED.len()).collect();
         let name = self.name().strip_suffix(REVERSED).map_or(stem + REVERSED, str::to_owned);
-        let build = |outline| Self::build(&name, outline, self.0.setting);
+        let build = |outline| Self::build(&name, outline, self.setting_alone());
         self.0.outline.reversed().and_then(build).map_err(TrackError)
     }
 
-    fn build(name: &str, outline: Outline, setting: Option<Setting>) -> Result<Self, Flaw> {
+    fn build(name: &str, outline: Outline, extras: Extras) -> Result<Self, Flaw> {
         let name: String = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
-        let gates = corridor::lay(&spine::trace(outline.points()), outline.run_off_mm())?;
+        let gates = corridor::lay(&outline)?;
         let length_mm = outline::length_mm(outline.points());
         Ok(Self(Arc::new(Built {
             name: if name.trim().is_empty() { "Track" } else { name.trim() }.to_owned(),
@@ -124,7 +147,7 @@ impl Track {
             length_mm: length_mm as u32,
             gates,
             outline,
-            setting,
+            extras,
         })))
     }
 
@@ -147,7 +170,13 @@ impl Track {
     /// The setting that its file gives. With none, that of the built-in track with this geometry,
     /// since older replays hold no setting.
     pub fn setting(&self) -> Setting {
-        self.0.setting.or_else(|| built_in::with_hash(self.hash())?.0.setting).unwrap_or_default()
+        let built_in = || built_in::with_hash(self.hash())?.0.extras.setting;
+        self.0.extras.setting.or_else(built_in).unwrap_or_default()
+    }
+
+    /// The lap from the grid that its file gives as its author's best. Nothing vouches for it.
+    pub fn author_time_ms(&self) -> Option<u32> {
+        self.0.extras.author_ms
     }
 
     /// Dirt, ice and boost pads. Where two overlap, the later one counts.

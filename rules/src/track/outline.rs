@@ -4,38 +4,46 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Scale;
 use super::features::{self, Feature};
-use crate::text::Flaw;
+use crate::text::{Flaw, Trouble};
 
-pub(super) const MAX_POINTS: usize = 100_000;
+/// Of a centre line, in any format.
+pub const MAX_POINTS: usize = 100_000;
 const MIN_POINTS: usize = 4;
+const SHRINK: &str = "a smaller --scale shrinks it";
 pub(super) const MAX_LENGTH_MM: i64 = 100_000_000;
 const MIN_LENGTH_MM: i64 = 120_000;
 /// Two cars side by side, and a little air.
 pub(super) const MIN_WIDTH_MM: i64 = 5_000;
 const MAX_HALF_WIDTH_MM: i64 = 30_000;
 const MAX_RUN_OFF_MM: i64 = 15_000;
-pub(super) const USUAL_WIDTH_MM: i64 = 12_000;
-pub(super) const USUAL_RUN_OFF_MM: i64 = 6_000;
+/// Of a road whose file gives none.
+pub const USUAL_WIDTH_MM: i64 = 12_000;
+/// The same for its run-off.
+pub const USUAL_RUN_OFF_MM: i64 = 6_000;
 
+/// A point of a centre line, in millimetres.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Point {
+pub struct Point {
+    /// Eastwards.
     pub x: i64,
+    /// Northwards.
     pub y: i64,
-    /// The road's width to each side of the point.
+    /// The road's width to the left of the point.
     pub left: i64,
+    /// And to the right.
     pub right: i64,
     /// The line of the file that it came from, for messages, or 0.
     pub line: u32,
 }
 
 impl Point {
-    pub fn distance(&self, other: &Self) -> i64 {
+    pub(super) fn distance(&self, other: &Self) -> i64 {
         let (x, y) = (i128::from(self.x - other.x), i128::from(self.y - other.y));
         ((x * x + y * y) as u128).isqrt() as i64
     }
 
     /// The point `part / whole` of the way to `other`.
-    pub fn towards(&self, other: &Self, part: i64, whole: i64) -> Self {
+    pub(super) fn towards(&self, other: &Self, part: i64, whole: i64) -> Self {
         let mix = |from: i64, to: i64| from + (to - from) * part / whole;
         Self {
             x: mix(self.x, other.x),
@@ -100,7 +108,7 @@ pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, 
                     ),
                 )
             }
-            _ => Flaw::new("the lap is longer than 100 km; a smaller --scale shrinks it"),
+            _ => Flaw::new("the lap is longer than 100 km").of_kind(Trouble::Large, SHRINK),
         });
     }
     check_widths(&points, scale)?;
@@ -116,22 +124,18 @@ fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
     if let Some(point) = points.iter().min_by_key(width).filter(|point| width(point) < MIN_WIDTH_MM)
     {
         let (actual, needed) = (metres(width(&point)), metres(MIN_WIDTH_MM));
-        let mut cause =
+        let cause =
             format!("the road is {actual} wide, too narrow for two cars, which need {needed}");
-        if width(&point) > 0 {
-            cause += &format!("; try --scale {}", scale.to_reach(width(&point), 2 * MIN_WIDTH_MM));
-        }
-        return Err(Flaw::at(point.line, cause));
+        let advice = scale.to_reach(width(&point), 2 * MIN_WIDTH_MM);
+        return Err(Flaw::at(point.line, cause).of_kind(Trouble::Narrow, advice));
     }
     // A road that only the scale makes too wide is no mistake, and is trimmed instead.
     let widest = scale.apply(MAX_HALF_WIDTH_MM).max(MAX_HALF_WIDTH_MM);
     match points.iter().find(|point| point.left.max(point.right) > widest) {
         Some(point) => {
             let (actual, limit) = (metres(point.left.max(point.right)), metres(MAX_HALF_WIDTH_MM));
-            let cause = format!(
-                "the road reaches {actual} to one side, and the limit is {limit}; a smaller --scale shrinks it"
-            );
-            Err(Flaw::at(point.line, cause))
+            let cause = format!("the road reaches {actual} to one side, and the limit is {limit}");
+            Err(Flaw::at(point.line, cause).of_kind(Trouble::Large, SHRINK))
         }
         None => Ok(()),
     }
@@ -151,10 +155,8 @@ impl Outline {
         let length = length_mm(&points);
         if length < MIN_LENGTH_MM {
             let (actual, needed) = (metres(length), metres(MIN_LENGTH_MM));
-            let better = scale.to_reach(length, 2 * MIN_LENGTH_MM);
-            return Err(Flaw::new(format!(
-                "the lap is {actual} long, and needs {needed}; try --scale {better}"
-            )));
+            return Err(Flaw::new(format!("the lap is {actual} long, and needs {needed}"))
+                .of_kind(Trouble::Short, scale.to_reach(length, 2 * MIN_LENGTH_MM)));
         }
         if !(0..=MAX_RUN_OFF_MM).contains(&run_off_mm) {
             let (actual, limit) = (metres(run_off_mm), metres(MAX_RUN_OFF_MM));

@@ -7,6 +7,8 @@ use super::TrackError;
 use crate::text::number::{self, Decimal};
 use crate::text::{Flaw, quote};
 
+const MAX: Decimal = Decimal::lit("1000");
+
 /// Multiplies a track's coordinates and widths. From 0.001 to 1,000, and 1 by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scale(Decimal);
@@ -21,13 +23,16 @@ impl Scale {
         (self.0 * i128::from(millimetres)).round().to_num()
     }
 
-    /// A round scale at which what now measures `actual_mm` would be at least `wanted_mm`.
+    /// Advises a round scale at which what now measures `actual_mm` would be at least `wanted_mm`.
+    /// There is no advice if that is over the limit.
     pub(super) fn to_reach(self, actual_mm: i64, wanted_mm: i64) -> String {
         let exact = self.0 * i128::from(wanted_mm) / i128::from(actual_mm.max(1));
-        if exact >= 2 {
-            exact.ceil().to_string()
+        if exact > MAX || actual_mm == 0 {
+            String::new()
+        } else if exact >= 2 {
+            format!("try --scale {}", exact.ceil())
         } else {
-            format!("{:.2}", (exact * 100).ceil() / 100)
+            format!("try --scale {:.2}", (exact * 100).ceil() / 100)
         }
     }
 }
@@ -44,7 +49,7 @@ impl FromStr for Scale {
     fn from_str(text: &str) -> Result<Self, TrackError> {
         // A scale has no thousands, so a comma can only be its decimal mark.
         number::parse(&text.trim().replace(',', "."), '.')
-            .filter(|scale| (Decimal::lit("0.001")..=Decimal::lit("1000")).contains(scale))
+            .filter(|scale| (Decimal::lit("0.001")..=MAX).contains(scale))
             .map(Self)
             .ok_or_else(|| {
                 TrackError(Flaw::new(format!(

@@ -21,12 +21,12 @@ pub enum Setting {
 
 impl Setting {
     /// In the order of their stored numbers.
-    pub(super) const ALL: [Self; 5] =
-        [Self::Country, Self::Harbour, Self::Desert, Self::Snow, Self::City];
+    #[doc(hidden)]
+    pub const ALL: &[Self] = &[Self::Country, Self::Harbour, Self::Desert, Self::Snow, Self::City];
 
     pub(super) fn named(name: &str) -> Option<Self> {
         let name = name.trim().to_lowercase().replace("harbor", "harbour");
-        Self::ALL.into_iter().find(|setting| setting.to_string() == name)
+        Self::ALL.iter().copied().find(|setting| setting.to_string() == name)
     }
 }
 

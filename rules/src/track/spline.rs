@@ -10,20 +10,20 @@ use crate::math::{Fixed, Vec2};
 const STEP_MM: i64 = 4_000;
 
 pub(super) fn through(knots: &[Point]) -> Vec<Point> {
-    let knot = |index: usize| &knots[index % knots.len()];
-    let mut points = Vec::new();
-    for index in 0..knots.len() {
-        let [before, from, to, after] = [knots.len() - 1, 0, 1, 2].map(|step| knot(index + step));
-        let controls = [
-            *from,
-            handle(from, to, direction(before, to)),
-            handle(to, from, direction(after, from)),
-            *to,
-        ];
-        let pieces = from.distance(to) / STEP_MM + 1;
-        points.extend((0..pieces).map(|piece| bezier(controls, piece, pieces)));
-    }
-    points
+    let around = |index| [knots.len() - 1, 0, 1, 2].map(|step| knots[(index + step) % knots.len()]);
+    (0..knots.len()).map(around).flat_map(curve_between).collect()
+}
+
+/// The curve from the second of four points in a row, up to the third but without it.
+pub fn curve_between([before, from, to, after]: [Point; 4]) -> impl Iterator<Item = Point> {
+    let controls = [
+        from,
+        handle(&from, &to, direction(&before, &to)),
+        handle(&to, &from, direction(&after, &from)),
+        to,
+    ];
+    let pieces = from.distance(&to) / STEP_MM + 1;
+    (0..pieces).map(move |piece| bezier(controls, piece, pieces))
 }
 
 fn direction(from: &Point, to: &Point) -> Vec2 {

@@ -7,13 +7,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::features::{Feature, Kind, MAX_FEATURES};
 use super::outline::{self, MAX_POINTS, Outline, Point};
-use super::{Scale, Setting, Track};
+use super::toml::MAX_AUTHOR_MS;
+use super::{Extras, Scale, Setting, Track};
 use crate::text::Flaw;
 
-/// Begins a row that no step can be. `[HEADING, 0, n, 0]` gives the setting, and
-/// `[HEADING, 1, n, 0]` the kind of the feature in the next row.
+/// Begins a row that no step can be. `[HEADING, 0, n, 0]` gives the setting, `[HEADING, 1, n, 0]`
+/// the kind of the feature in the next row, and `[HEADING, 2, ms, 0]` the author's time.
 const HEADING: i32 = i32::MIN;
-const MAX_ROWS: usize = MAX_POINTS + 1 + 2 * MAX_FEATURES;
+const MAX_ROWS: usize = MAX_POINTS + 2 + 2 * MAX_FEATURES;
 
 /// This is also `Track`'s released serde form, which has no version and so cannot gain a field.
 /// What rules 2 added follows the steps in the same list.
@@ -36,7 +37,9 @@ impl StoredTrack {
             step
         };
         let mut steps: Vec<_> = outline.points().iter().map(step).collect();
-        steps.extend(track.0.setting.map(|setting| [HEADING, 0, setting as i32, 0]));
+        let Extras { setting, author_ms } = track.0.extras;
+        steps.extend(setting.map(|setting| [HEADING, 0, setting as i32, 0]));
+        steps.extend(author_ms.map(|ms| [HEADING, 2, ms as i32, 0]));
         for feature in outline.features() {
             steps.push([HEADING, 1, feature.kind as i32, 0]);
             steps.push(feature.values().map(|mm| mm as i32));
@@ -60,19 +63,23 @@ impl StoredTrack {
         };
         let points = steps.iter().map(point).collect();
         let outline = Outline::new(points, self.run_off_mm.into(), Scale::default())?;
-        let (setting, features) = additions(rest)
+        let (extras, features) = additions(rest)
             .ok_or_else(|| Flaw::new("the track has something that this release does not know"))?;
-        Track::build(&self.name, outline.with_features(features)?, setting)
+        Track::build(&self.name, outline.with_features(features)?, extras)
     }
 }
 
-fn additions(mut rows: &[[i32; 4]]) -> Option<(Option<Setting>, Vec<Feature>)> {
-    let (mut setting, mut features) = (None, Vec::new());
+fn additions(mut rows: &[[i32; 4]]) -> Option<(Extras, Vec<Feature>)> {
+    let (mut extras, mut features) = (Extras::default(), Vec::new());
     loop {
         rows = match rows {
-            [] => return Some((setting, features)),
+            [] => return Some((extras, features)),
             [[HEADING, 0, number, 0], rest @ ..] => {
-                setting = Some(*Setting::ALL.get(usize::try_from(*number).ok()?)?);
+                extras.setting = Some(*Setting::ALL.get(usize::try_from(*number).ok()?)?);
+                rest
+            }
+            [[HEADING, 2, ms, 0], rest @ ..] if (1..=MAX_AUTHOR_MS as i32).contains(ms) => {
+                extras.author_ms = Some(*ms as u32);
                 rest
             }
             [[HEADING, 1, number, 0], values, rest @ ..] => {

@@ -6,9 +6,10 @@
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::draft::{Draft, Item, Knot};
 use super::features::{Feature, Kind};
-use super::outline::{self, Outline, Point, USUAL_RUN_OFF_MM, USUAL_WIDTH_MM};
-use super::{Scale, Setting, spline};
+use super::outline::USUAL_WIDTH_MM;
+use super::{Scale, Setting};
 use crate::text::number::{self, Decimal};
 use crate::text::{self, Flaw, LineCounter, quote};
 
@@ -17,12 +18,13 @@ const MAX_BYTES: usize = 1 << 20;
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-const KEYS: &str = "name, setting, width, run_off, points, dirt, ice, boost_pads and obstacles";
+const KEYS: &str =
+    "name, setting, author_time, width, run_off, points, dirt, ice, boost_pads and obstacles";
+/// An hour.
+pub(super) const MAX_AUTHOR_MS: u32 = 3_600_000;
 
-pub(super) fn read(
-    text: &str,
-    scale: Scale,
-) -> Result<(Option<String>, Option<Setting>, Outline), Flaw> {
+/// Scales all but the items.
+pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, Flaw> {
     let text = text::accept(text, MAX_BYTES)?;
     let line_at = |offset| LineCounter::new(text).line_at(offset);
     let table = DeTable::parse(text).map_err(|error| {
@@ -30,8 +32,8 @@ pub(super) fn read(
         Flaw::at(line, format!("this is not valid TOML: {}", error.message()))
     })?;
 
-    let (mut name, mut setting, mut points, mut features) = (None, None, None, Vec::new());
-    let (mut width_mm, mut run_off_mm) = (scale.apply(USUAL_WIDTH_MM), USUAL_RUN_OFF_MM);
+    let mut draft = Draft { width: scale.apply(USUAL_WIDTH_MM), ..Draft::default() };
+    let mut points = None;
     let mut seen = Vec::new();
     for (key, value) in table.get_ref() {
         let line = line_at(key.span().start);
@@ -47,15 +49,23 @@ pub(super) fn read(
         };
         match key.as_str() {
             "name" => {
-                name = Some(value.get_ref().as_str().ok_or_else(|| expected("text in quotes"))?)
+                let name = value.get_ref().as_str().ok_or_else(|| expected("text in quotes"))?;
+                draft.name = Some(name.to_owned());
+            }
+            "author_time" => {
+                let ms = decimal(value).and_then(|it| (it * 1000).round().checked_to_num());
+                let ms = ms.filter(|ms| (1..=MAX_AUTHOR_MS).contains(ms));
+                let ms = ms.ok_or_else(|| expected("a number of seconds, up to an hour"))?;
+                // It is not the time of a track of another size.
+                draft.author_ms = Some(ms).filter(|_| scale == Scale::default());
             }
             "setting" => {
                 let named = value.get_ref().as_str().and_then(Setting::named);
                 let names = r#""country", "harbour", "desert", "snow" or "city""#;
-                setting = Some(named.ok_or_else(|| expected(names))?);
+                draft.setting = Some(named.ok_or_else(|| expected(names))?);
             }
-            "width" => width_mm = scale.millimetres(metres()?),
-            "run_off" => run_off_mm = Scale::default().millimetres(metres()?),
+            "width" => draft.width = scale.millimetres(metres()?),
+            "run_off" => draft.run_off = Scale::default().millimetres(metres()?),
             "points" => {
                 points = Some(value.get_ref().as_array().ok_or_else(|| expected("a list"))?)
             }
@@ -68,7 +78,8 @@ pub(super) fn read(
                 for entry in value.get_ref().as_array().ok_or_else(|| expected("a list"))?.iter() {
                     let numbers = lengths(entry, Scale::default()).unwrap_or_default();
                     let line = lines.line_at(entry.span().start);
-                    features.push(Feature::typed(kind, &numbers, line)?.scaled(scale));
+                    Feature::typed(kind, &numbers, line)?;
+                    draft.items.push(Item { kind, numbers, line });
                 }
             }
         }
@@ -78,12 +89,8 @@ pub(super) fn read(
     let points =
         points.ok_or_else(|| Flaw::new("too few points: the file has no list named points"))?;
     let mut lines = LineCounter::new(text);
-    let knots = points
-        .iter()
-        .map(|value| knot(value, lines.line_at(value.span().start), width_mm, scale))
-        .collect::<Result<_, _>>()?;
-    let outline = Outline::new(spline::through(&outline::clean(knots, scale)?), run_off_mm, scale)?;
-    Ok((name.map(str::to_owned), setting, outline.with_features(features)?))
+    let knots = points.iter().map(|value| knot(value, lines.line_at(value.span().start), scale));
+    Ok(Draft { knots: knots.collect::<Result<_, _>>()?, ..draft })
 }
 
 /// A list of metres, in millimetres.
@@ -92,18 +99,15 @@ fn lengths(value: &Value<'_>, scale: Scale) -> Option<Vec<i64>> {
     numbers.map(|number| decimal(number).map(|metres| scale.millimetres(metres))).collect()
 }
 
-fn knot(value: &Value<'_>, line: u32, usual_width_mm: i64, scale: Scale) -> Result<Point, Flaw> {
-    let (x, y, width) = match lengths(value, scale).as_deref() {
-        Some(&[x, y]) => (x, y, usual_width_mm),
-        Some(&[x, y, width]) => (x, y, width),
-        _ => {
-            return Err(Flaw::at(
-                line,
-                "a point is [x, y] or [x, y, width], each a finite number of metres",
-            ));
-        }
-    };
-    Ok(Point { x, y, left: width / 2, right: width / 2, line })
+fn knot(value: &Value<'_>, line: u32, scale: Scale) -> Result<Knot, Flaw> {
+    match lengths(value, scale).as_deref() {
+        Some(&[x, y]) => Ok(Knot { at: [x, y], width: None, line }),
+        Some(&[x, y, width]) => Ok(Knot { at: [x, y], width: Some(width), line }),
+        _ => Err(Flaw::at(
+            line,
+            "a point is [x, y] or [x, y, width], each a finite number of metres",
+        )),
+    }
 }
 
 fn decimal(value: &Value<'_>) -> Option<Decimal> {

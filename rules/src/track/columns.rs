@@ -1,0 +1,271 @@
+//! Decides which of a table's columns hold the track.
+
+use super::column_names::{self as names, Axis, Role};
+use crate::text::number::Decimal;
+use crate::text::table::Row;
+use crate::text::{Flaw, quote};
+
+const USUAL_HEADER: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m";
+/// A circuit spans fewer degrees than this, and far more metres.
+const MAX_SPAN_DEGREES: Decimal = Decimal::lit("0.3");
+/// Far more than any logger writes.
+const MAX_COLUMNS: usize = 4096;
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    pub index: usize,
+    /// Gives metres or degrees.
+    pub factor: Decimal,
+}
+
+/// How wide a road is at one point, or which columns say so.
+#[derive(Clone, Copy, Debug)]
+pub enum Widths<T> {
+    /// To the right and to the left.
+    Sides([T; 2]),
+    /// From edge to edge.
+    Whole(T),
+    /// The usual width.
+    Unstated,
+}
+
+pub(super) struct Columns {
+    /// x and y, of the centre line or of each border.
+    pub lines: Vec<[Column; 2]>,
+    pub is_degrees: bool,
+    pub widths: Widths<Column>,
+    /// How many columns a row may fill.
+    pub count: usize,
+    /// What each has been taken for.
+    pub reading: String,
+}
+
+fn plain(index: usize) -> Column {
+    Column { index, factor: Decimal::ONE }
+}
+
+/// Of the cells that are numbers, but for the zeros of a receiver that has no fix yet.
+fn range(rows: &[Row], column: Column) -> Option<[Decimal; 2]> {
+    let numbers = rows.iter().filter_map(|row| row.number(column.index, "").ok());
+    let values = numbers.filter(|value| *value != 0).map(|value| value * column.factor);
+    values.map(|value| [value; 2]).reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
+}
+
+fn span(rows: &[Row], column: Column) -> Decimal {
+    range(rows, column).map_or(Decimal::ZERO, |[low, high]| high - low)
+}
+
+fn could_be_degrees(rows: &[Row], [longitude, latitude]: [Column; 2]) -> bool {
+    let fits = |column, limit: i32| {
+        range(rows, column).filter(|[low, high]| {
+            *high - *low < MAX_SPAN_DEGREES && low.abs().max(high.abs()) <= limit
+        })
+    };
+    // A drawing of under a metre lies about the origin, where the Earth has only sea.
+    let both = fits(longitude, 360).zip(fits(latitude, 90));
+    both.is_some_and(|(east, north)| east[0].abs().max(north[0].abs()) > 1)
+}
+
+pub(super) fn is_header(cells: &[String]) -> bool {
+    let roles: Vec<_> = cells
+        .iter()
+        .take(MAX_COLUMNS)
+        .filter_map(|name| Some(names::meaning(name)?.role))
+        .collect();
+    let has = |axes: [Axis; 2], line| axes.iter().all(|it| roles.contains(&Role::Place(*it, line)));
+    [[Axis::X, Axis::Y], [Axis::X, Axis::Z], [Axis::Longitude, Axis::Latitude]]
+        .into_iter()
+        .any(|axes| has(axes, None) || has(axes, Some(0)) && has(axes, Some(1)))
+}
+
+struct Header<'a> {
+    row: &'a Row,
+    known: Vec<(usize, Role, Option<Decimal>)>,
+    rows: &'a [Row],
+}
+
+impl Header<'_> {
+    fn name(&self, column: Column) -> String {
+        quote(self.row.cell(column.index).trim_start_matches(['#', ' ']))
+    }
+
+    fn all(&self, role: Role, usual: Decimal) -> impl Iterator<Item = Column> {
+        let matching = self.known.iter().filter(move |known| known.1 == role);
+        matching.map(move |&(index, _, unit)| Column { index, factor: unit.unwrap_or(usual) })
+    }
+
+    /// Of several, the one with the plainest name.
+    fn place(&self, axis: Axis, line: Option<usize>) -> Option<Column> {
+        let names = self.row.names();
+        let is_wordy = |column: &Column| {
+            let unit = names[column.index].strip_prefix(['x', 'y', 'z']);
+            !matches!(unit, Some("" | "m" | "metres" | "meters" | "refm"))
+        };
+        self.all(Role::Place(axis, line), Decimal::ONE).min_by_key(is_wordy)
+    }
+
+    /// In a game's telemetry y is often the height. Then z runs south, as a map is seen from above.
+    fn flat(&self, line: Option<usize>) -> Option<[Column; 2]> {
+        let [x, y, z] = [Axis::X, Axis::Y, Axis::Z].map(|axis| self.place(axis, line));
+        let is_map = |z: &Column| y.is_none_or(|y| span(self.rows, *z) > span(self.rows, y) * 2);
+        let south = z.filter(is_map).map(|z| Column { factor: -z.factor, ..z });
+        Some([x?, south.or(y)?])
+    }
+
+    fn angles(&self, line: Option<usize>) -> Option<[Column; 2]> {
+        Some([self.place(Axis::Longitude, line)?, self.place(Axis::Latitude, line)?])
+    }
+
+    fn width(&self, role: Role, usual: Decimal) -> Result<Option<Column>, Flaw> {
+        match self.all(role, usual).collect::<Vec<_>>()[..] {
+            [one, other, ..] => Err(self.row.flaw(format!(
+                "{} and {} could both be the same width; keep one",
+                self.name(one),
+                self.name(other)
+            ))),
+            ref found => Ok(found.first().copied()),
+        }
+    }
+
+    /// Those that name no unit have that of x.
+    fn widths(&self, unit: Decimal) -> Result<Widths<Column>, Flaw> {
+        match [self.width(Role::RightWidth, unit)?, self.width(Role::LeftWidth, unit)?] {
+            [Some(right), Some(left)] => Ok(Widths::Sides([right, left])),
+            [Some(one), None] | [None, Some(one)] => Err(self.row.flaw(format!(
+                "{} is the width to one side, and the other's is missing",
+                self.name(one)
+            ))),
+            [None, None] => Ok(match self.width(Role::Width, unit)? {
+                Some(whole) => Widths::Whole(whole),
+                None => (self.width(Role::HalfWidth, unit)?)
+                    .map_or(Widths::Unstated, |half| Widths::Sides([half; 2])),
+            }),
+        }
+    }
+}
+
+/// `units` is a row of them under the header.
+pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Columns, Flaw> {
+    let (cells, units) = (row.names(), units.map(Row::names).unwrap_or_default());
+    let known = cells.iter().take(MAX_COLUMNS).enumerate().filter_map(|(index, name)| {
+        let meaning = names::meaning(name)?;
+        Some((index, meaning.role, meaning.unit.or_else(|| names::unit(units.get(index)?))))
+    });
+    let header = Header { row, known: known.collect(), rows };
+    let borders = |find: fn(&Header, Option<usize>) -> Option<[Column; 2]>| {
+        let both = find(&header, Some(0)).zip(find(&header, Some(1))).map(<[_; 2]>::from);
+        both.map(Vec::from).or_else(|| Some(vec![find(&header, None)?]))
+    };
+    let (flat, angles) = (borders(|it, line| it.flat(line)), borders(|it, line| it.angles(line)));
+    let has_widths = !matches!(header.widths(Decimal::ONE), Ok(Widths::Unstated));
+    // Beside a true latitude, x and y are as often a logger's accelerations. A survey has widths.
+    let is_log = |angles: &Vec<_>| !has_widths && could_be_degrees(rows, angles[0]);
+    let (lines, is_degrees) = match (flat, angles) {
+        (_, Some(angles)) if is_log(&angles) => (angles, true),
+        (Some(flat), _) => {
+            let is_degrees = flat[0][0].factor == 1 && could_be_degrees(rows, flat[0]);
+            (flat, is_degrees)
+        }
+        (None, angles) => (angles.expect("a header has a pair of axes"), true),
+    };
+    let unit = if is_degrees { Decimal::ONE } else { lines[0][0].factor };
+    let widths = if lines.len() == 2 { Widths::Unstated } else { header.widths(unit)? };
+    let columns = Columns { lines, is_degrees, widths, count: cells.len(), reading: String::new() };
+    Ok(columns.explained(row, |column| header.name(column)))
+}
+
+/// `above` is the row over the first, which may be names that we do not know.
+pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Flaw> {
+    let first = &rows[0];
+    let filled: Vec<_> = first.filled_columns().collect();
+    let is_telling =
+        |name: &String| names::is_another_thing(name) || names::meaning(name).is_some();
+    let header = above.filter(|row| {
+        let could_be_title = row.is_split_at_spaces() && !row.names().iter().all(is_telling);
+        row.filled_columns().eq(filled.iter().copied()) && !row.has_numbers() && !could_be_title
+    });
+    let cells = header.as_ref().map(Row::names).unwrap_or_default();
+    let role = |index: usize| Some(names::meaning(cells.get(index)?)?.role);
+    let could_be = |index: usize, axis| match role(index) {
+        Some(role) => role == Role::Place(axis, None),
+        None => !cells.get(index).is_some_and(|name| names::is_another_thing(name)),
+    };
+    let is_width = |index: usize, side| match role(index) {
+        Some(role) => role == side,
+        None => cells.get(index).is_none_or(|it| names::says_nothing(it) && !is_telling(it)),
+    };
+    let (x, y, widths) = match (&filled[..], &header) {
+        (&[x, y] | &[x, y, _, _], _) if could_be(x, Axis::X) && could_be(y, Axis::Y) => {
+            let widths = match filled[2..] {
+                [right, left]
+                    if is_width(right, Role::RightWidth) && is_width(left, Role::LeftWidth) =>
+                {
+                    Widths::Sides([right, left].map(plain))
+                }
+                [left, right]
+                    if is_width(right, Role::RightWidth) && is_width(left, Role::LeftWidth) =>
+                {
+                    Widths::Sides([right, left].map(plain))
+                }
+                _ => Widths::Unstated,
+            };
+            (plain(x), plain(y), widths)
+        }
+        (_, Some(header)) => {
+            return Err(header.flaw(
+                "no two columns are named x and y, easting and northing, or latitude and longitude",
+            ));
+        }
+        (_, None) => {
+            let count = filled.len();
+            return Err(first.flaw(format!(
+                "{count} columns are ambiguous without a header such as {USUAL_HEADER}"
+            )));
+        }
+    };
+    // People write the latitude first.
+    let angles = [[y, x], [x, y]].into_iter().find(|pair| could_be_degrees(rows, *pair));
+    let columns = Columns {
+        lines: vec![angles.unwrap_or([x, y])],
+        is_degrees: angles.is_some(),
+        widths: if angles.is_some() { Widths::Unstated } else { widths },
+        count: filled[filled.len() - 1] + 1,
+        reading: String::new(),
+    };
+    Ok(columns.explained(first, |column| format!("column {}", column.index + 1)))
+}
+
+impl Columns {
+    fn explained(self, row: &Row, name: impl Fn(Column) -> String) -> Self {
+        let axes = if self.is_degrees { ["the longitude", "the latitude"] } else { ["x", "y"] };
+        let mut uses = Vec::new();
+        for (number, line) in self.lines.iter().enumerate() {
+            let whose = [" of one border", " of the other"][number];
+            let whose = if self.lines.len() == 2 { whose } else { "" };
+            uses.extend(line.iter().zip(axes).map(|(it, axis)| (*it, format!("{axis}{whose}"))));
+        }
+        match self.widths {
+            Widths::Sides([right, left]) => uses.extend(
+                [(right, "the right width"), (left, "the left width")]
+                    .map(|it| (it.0, it.1.into())),
+            ),
+            Widths::Whole(whole) => uses.push((whole, "the width".to_owned())),
+            Widths::Unstated => {}
+        }
+        let unused = row.filled_columns().filter(|at| uses.iter().all(|it| it.0.index != *at));
+        let unused: Vec<_> = unused.take(9).map(|index| name(plain(index))).collect();
+        let told = uses.iter().map(|(column, what)| match column.factor {
+            factor if factor == 1 => format!("{} is {what}", name(*column)),
+            factor => format!("{} times {factor:.4} is {what}", name(*column)),
+        });
+        let mut reading = format!("Columns: {}.", told.collect::<Vec<_>>().join(", "));
+        if matches!(self.widths, Widths::Unstated) && self.lines.len() == 1 {
+            reading += " None is a width, so the road is 12 m wide.";
+        }
+        if !unused.is_empty() {
+            let more = if unused.len() > 8 { " and more" } else { "" };
+            reading += &format!(" Ignored: {}{more}.", unused[..unused.len().min(8)].join(", "));
+        }
+        Self { reading, ..self }
+    }
+}

@@ -1,0 +1,52 @@
+//! What is wrong with a draft, where it is, and what to do about it with a mouse.
+
+use kurbo::Point;
+use slipframe_rules::Track;
+use slipframe_rules::drafting::{self, Draft, Trouble};
+
+use super::curve::{Curve, place};
+
+/// Why a draft is no track.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    /// In lower case, with no full stop.
+    pub cause: String,
+    /// A sentence.
+    pub remedy: &'static str,
+    /// If one spot is to blame.
+    pub at: Option<Point>,
+}
+
+/// The track that the draft's file gives.
+pub fn check(draft: &Draft) -> Result<Track, Fault> {
+    // An error blames a line, so each part is given one of its own.
+    let mut numbered = draft.clone();
+    let knots = numbered.knots.iter_mut().map(|knot| &mut knot.line);
+    for (line, number) in knots.chain(numbered.items.iter_mut().map(|it| &mut it.line)).zip(1..) {
+        *line = number;
+    }
+    drafting::build_draft(&numbered).map_err(|error| {
+        let fault = drafting::fault(&error);
+        let blamed = (fault.line as usize).checked_sub(1);
+        let item = blamed.and_then(|at| draft.items.get(at.checked_sub(draft.knots.len())?));
+        let at = match (fault.place, item) {
+            (Some([x, y]), _) => Some(place([draft.knots[0].at[0] + x, draft.knots[0].at[1] + y])),
+            (None, Some(item)) => Curve::of(draft).middle_of(item),
+            (None, None) => blamed.map(|at| place(draft.knots[at].at)),
+        };
+        let remedy = match fault.trouble {
+            _ if item.is_some() => "Remove it with the right mouse button.",
+            Trouble::Short => "Drag the points further apart.",
+            Trouble::Narrow => "Widen the road here.",
+            Trouble::Large => "Make it smaller.",
+            Trouble::Sharp => "Round the corner: drag its points apart, or remove one.",
+            Trouble::Crowded => {
+                "Move the roads apart. For a bridge, cross them more squarely, with 100 m of road between."
+            }
+            _ if draft.knots.len() < 4 => "Draw a loop.",
+            _ => "Undo the last change.",
+        };
+        let cause = fault.cause.replacen("boost_pads:", "boost pads:", 1);
+        Fault { cause, remedy, at }
+    })
+}

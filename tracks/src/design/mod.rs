@@ -1,0 +1,15 @@
+//! A track as an editor has it: a [`Draft`], and what can be done to one.
+
+mod curve;
+pub mod edits;
+mod fault;
+mod fit;
+mod own;
+mod toml;
+
+pub use curve::{Curve, Location};
+pub use fault::{Fault, check};
+pub use fit::{copy_of, sketched};
+pub use own::own_draft;
+pub use slipframe_rules::drafting::{Draft, Item, Kind, Knot};
+pub use toml::{read, to_toml, updated_toml};

@@ -1,0 +1,16 @@
+//! Tells whether a file has its author's own points.
+
+use slipframe_rules::Track;
+use slipframe_rules::drafting::Draft;
+
+use super::{check, toml};
+use crate::code::{self, Shared};
+
+/// The draft in a TOML file or a code, if it gives this very track.
+pub fn own_draft(track: &Track, text: &str) -> Option<Draft> {
+    let draft = match code::read(text) {
+        Ok(Shared::Draft(draft)) => draft,
+        _ => toml::read(text).ok()?,
+    };
+    check(&draft).is_ok_and(|built| built.hash() == track.hash()).then_some(draft)
+}

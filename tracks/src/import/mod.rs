@@ -1,0 +1,101 @@
+//! A track from the file that somebody has.
+//!
+//! A reader gives lines in metres. `outlines` picks the circuit among them, `log` makes one lap of
+//! a recording, and `borders` finds the middle of a road. The rules then check it like any track.
+
+mod advice;
+mod borders;
+mod earth;
+mod format;
+mod geo_json;
+mod gpx;
+mod log;
+mod outlines;
+mod svg;
+mod table;
+mod xml;
+
+use slipframe_rules::drafting;
+use slipframe_rules::{Scale, Track, TrackError};
+
+use self::format::Format;
+use crate::code;
+use crate::line::Station;
+
+/// Of the files that can hold a track.
+pub const EXTENSIONS: &[&str] = &["toml", "csv", "geojson", "json", "gpx", "svg", "track"];
+
+/// A track, and how its file was read.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Import {
+    /// What the file gives.
+    pub track: Track,
+    /// Each guess, as a sentence.
+    pub notes: Vec<String>,
+}
+
+/// Reads a file of any format. Its name is also the track's, unless it gives one.
+pub fn read(file_name: &str, bytes: &[u8], scale: Scale) -> Result<Import, TrackError> {
+    if bytes.len() > Track::MAX_FILE_BYTES {
+        let limit = Track::MAX_FILE_BYTES / 1024;
+        return Err(drafting::error(0, format!("the file is larger than {limit} kB")));
+    }
+    let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}');
+    let format = format::of(extension, bytes, text)?;
+    let attempt = |scale| read_as(format, stem, text, scale);
+    attempt(scale).map_err(|error| match format::name_if_unread(format, extension, text) {
+        Some(named) => named,
+        None => advice::tried(error, scale, text.len(), |it| attempt(it).ok().map(|it| it.track)),
+    })
+}
+
+fn read_as(format: Format, stem: &str, text: &str, scale: Scale) -> Result<Import, TrackError> {
+    let (mut notes, factor) = (Vec::new(), advice::factor(scale));
+    let on_earth = |name: &str, lines, may_be_borders, notes: &mut _| {
+        let road = outlines::choose(earth::project(lines)?, may_be_borders, notes)?;
+        let lap = log::one_lap(road, notes);
+        build(name, lap.into_iter().map(|station| station.scaled(factor)), scale)
+    };
+    let track = match format {
+        Format::Toml => Track::parse(&format!("{stem}.toml"), text, scale)?,
+        Format::Code => code::read(text)?.track()?.scaled(scale)?,
+        Format::Table => {
+            let table = drafting::read_table(text)?;
+            notes.push(table.reading.clone());
+            match table.centre_line(scale).map(|line| drafting::build_line(stem, line, scale)) {
+                None => build(stem, table::lap(&table, factor, &mut notes)?, scale)?,
+                Some(Ok(track)) => track,
+                // It may be a log of several laps.
+                Some(Err(error)) => {
+                    let lap = table::lap(&table, factor, &mut notes)?;
+                    if notes.len() == 1 {
+                        return Err(error);
+                    }
+                    build(stem, lap, scale)?
+                }
+            }
+        }
+        Format::Gpx => on_earth(stem, gpx::lines(text)?, false, &mut notes)?,
+        Format::GeoJson => {
+            let (name, lines) = geo_json::lines(text)?;
+            on_earth(name.as_deref().unwrap_or(stem), lines, true, &mut notes)?
+        }
+        Format::Svg => {
+            notes.push(format!("One unit of the drawing is {scale} m; --scale changes that."));
+            let road = outlines::choose(svg::lines(text, factor)?, true, &mut notes)?;
+            build(stem, log::without_spikes(road, false), scale)?
+        }
+    };
+    Ok(Import { track, notes })
+}
+
+fn build(
+    name: &str,
+    road: impl IntoIterator<Item = Station>,
+    scale: Scale,
+) -> Result<Track, TrackError> {
+    drafting::build_line(name, road.into_iter().map(|it| it.rounded()).collect(), scale)
+}

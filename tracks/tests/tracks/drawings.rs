@@ -1,0 +1,70 @@
+use super::*;
+
+const LOOP: &str =
+    "M 0 0 L 200 0 Q 260 0 260 60 C 260 140 180 160 120 160 H 40 a 80 80 0 0 1 -40 -160 z";
+
+fn svg(body: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="90mm" height="90mm" viewBox="0 0 900 900">{body}</svg>"#
+    )
+}
+
+#[test]
+fn a_drawing_is_read_as_a_browser_shows_it() {
+    let lap = case("lap.svg");
+    assert_length(&lap, 507.0, 0.002);
+    assert!(is_anticlockwise(&case("reference.csv")) && !is_anticlockwise(&lap));
+    assert_two_bots_lap(&track("a.svg", &svg(&format!(r#"<path d="{LOOP}"/>"#))));
+}
+
+#[test]
+fn the_circuit_is_found_among_all_else_that_is_drawn() {
+    let path = format!(r#"<path d="{LOOP}"/>"#);
+    let plain = track("a.svg", &svg(&path));
+    let (first, rest) = LOOP.split_once(" C").unwrap();
+    for body in [
+        format!(
+            r#"<rect width="900" height="900"/><path d="M0 0H900V900H0z"/>{path}{path}<circle r="9"/>"#
+        ),
+        format!(
+            r#"<defs><circle r="900"/></defs><g style="display: none"><circle r="800"/></g>{path}"#
+        ),
+        format!(r##"<defs><path id="a" d="{LOOP}"/></defs><use xlink:href="#a" x="7"/>"##),
+        format!(r#"<g transform="scale(4)"><g transform="rotate(30) scale(.25)">{path}</g></g>"#),
+        format!(r#"<path d="{first}"/><path d="M260 60 C{}"/>"#, rest.trim_end_matches('z')),
+        format!(r#"<image href="file:///dev/zero"/><use href="http://192.0.2.1/a.svg#b"/>{path}"#),
+    ] {
+        let found = track("a.svg", &svg(&body));
+        assert_length(&found, length_m(&plain), 0.001);
+        assert!(!is_anticlockwise(&found), "{body}");
+    }
+    let road = track("a.svg", &svg(r#"<circle r="107"/><circle r="93"/>"#));
+    assert_length(&road, 628.3, 0.003);
+    assert!(drafting::centre_line(&road).iter().all(|it| (6900..7100).contains(&it.left)));
+}
+
+#[test]
+fn a_small_file_cannot_ask_for_much_work() {
+    let tenfold = |n: u32| {
+        format!(r#"<g id="g{n}">{}</g>"#, format!(r##"<use href="#g{}"/>"##, n - 1).repeat(10))
+    };
+    let uses = (1..12).map(tenfold).fold(r#"<g id="g0"/>"#.to_owned(), |all, one| all + &one);
+    assert_refused("a.svg", &svg(&uses), "too often");
+    assert_refused("a.svg", &svg(r##"<use id="a" href="#a"/>"##), "too deeply");
+    assert_refused("a.svg", &svg(&"<g>".repeat(100_000)), "nest more than 200");
+    assert_refused("a.svg", &svg(r#"<path d="M0 0A1e300 1e300 0 1 1 9 9"/>"#), "100,000 km");
+    assert_refused("a.svg", &svg(r#"<circle r="9e7" transform="scale(1e9)"/>"#), "100,000 km");
+    assert_refused("a.svg", &svg(&r#"<circle r="9e7"/>"#.repeat(99)), "100,000 points");
+
+    let entities: String = (1..12)
+        .map(|n| format!(r#"<!ENTITY e{n} "{}">"#, format!("&e{};", n - 1).repeat(10)))
+        .collect();
+    let doctype = format!(r#"<!DOCTYPE svg [<!ENTITY e0 SYSTEM "file:///dev/zero">{entities}]>"#);
+    let with = |body: &str| doctype.clone() + &svg(body);
+    assert_length(
+        &track("a.svg", &with(r#"<title>&e11;</title><circle id="&e11;" r="100"/>"#)),
+        628.3,
+        0.002,
+    );
+    assert_refused("a.svg", &with(r#"<path d="&e11;"/>"#), "cannot be read");
+}

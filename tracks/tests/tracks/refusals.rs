@@ -1,0 +1,58 @@
+use super::*;
+
+#[test]
+fn a_format_that_is_not_read_is_named() {
+    for (name, bytes, words) in [
+        ("a.kml", &b"<?xml version='1.0'?><kml><Placemark/></kml>"[..], "this is KML"),
+        ("a.csv", b"\x89PNG\r\n", "a PNG picture"),
+        ("a.xlsx", b"PK\x03\x04", "XLSX"),
+        ("a.csv", b"\xff\xfex\0", "UTF-16"),
+        ("a.dxf", b"0\nSECTION\n2\nENTITIES", "DXF"),
+        ("a.json", b"{\"x\": [1, 2]}", "JSON but not GeoJSON"),
+        ("a.log", b"$GPGGA,1,2,N", "NMEA"),
+        ("a.svg", b"<!DOCTYPE html><html></html>", "a web page"),
+        ("a.txt", b"width = 9\npoints = [[0, 0]]", "must end in .toml"),
+    ] {
+        let refusal = import::read(name, bytes, Scale::default()).unwrap_err().to_string();
+        assert!(refusal.contains(words), "{refusal}");
+    }
+}
+
+#[test]
+fn a_scale_that_is_advised_works() {
+    let oval = points(&case("reference.csv"));
+    let sized = |by: f64, widths: &str| {
+        table("", &oval, |x, y| format!("{:.9},{:.9}{widths}", x * by, y * by))
+    };
+    for text in [sized(0.1, ",1.1,1.1"), sized(0.01, ""), sized(1000.0, ""), sized(0.1, ",0.2,0.2")]
+    {
+        let refusal = read("a.csv", &text).unwrap_err();
+        let scale = refusal.split_once("try --scale ").expect(&refusal).1.parse().unwrap();
+        import::read("a.csv", text.as_bytes(), scale).unwrap();
+    }
+    for text in [sized(0.0001, ""), sized(1.0, ",0.001,0.001"), sized(1000.0, ",3,3")] {
+        assert!(!read("a.csv", &text).unwrap_err().contains("scale"), "{text}");
+    }
+}
+
+#[test]
+fn the_limits_hold_for_every_format() {
+    let many = 100_002;
+    let fixes: String = (0..many).map(|n| format!("<trkpt lat='50.{n:06}' lon='6'/>")).collect();
+    let pairs: Vec<_> = (0..many).map(|n| format!("6,50.{n:06}")).collect();
+    for (name, text) in [
+        ("a.gpx", format!("<gpx>{fixes}</gpx>")),
+        ("a.csv", format!("lon,lat\n{}", pairs.join("\n"))),
+        ("a.json", format!(r#"{{"type":"LineString","coordinates":[[{}]]}}"#, pairs.join("],["))),
+        ("a.svg", format!("<svg><polygon points='{}'/></svg>", pairs.join(" "))),
+    ] {
+        assert_refused(name, &text, "more than 100,000 points");
+        assert_refused(name, &(text + &" ".repeat(Track::MAX_FILE_BYTES)), "larger than");
+    }
+    assert_refused(
+        "a.json",
+        &format!(r#"{{"coordinates":{}"#, "[".repeat(9999)),
+        "not valid GeoJSON",
+    );
+    assert_refused("a.gpx", &"<gpx>".repeat(9999), "nest more than");
+}
