@@ -79,6 +79,21 @@ CREATE TABLE fingerprints (
 );
 CREATE INDEX fingerprints_by_player ON fingerprints (player_id, stored_at);
 
+-- Tracks that players have published. A row never changes, but to be marked as removed.
+CREATE TABLE tracks (
+    hash TEXT PRIMARY KEY,
+    author_id BIGINT NOT NULL REFERENCES players (id),
+    title TEXT NOT NULL,
+    code TEXT NOT NULL,
+    length_mm BIGINT NOT NULL,
+    -- JSON, so that a page builds no track.
+    map TEXT NOT NULL,
+    published_at BIGINT NOT NULL,
+    removed BIGINT NOT NULL
+);
+CREATE INDEX newest_tracks ON tracks (removed, published_at);
+CREATE INDEX tracks_by_author ON tracks (author_id);
+
 -- Races in progress, on every node. A row that its node has stopped renewing is ignored.
 CREATE TABLE live_races (
     race_id TEXT PRIMARY KEY,

@@ -3,7 +3,9 @@
 //! `site` takes what the rooms do not. A WebSocket becomes a `visitor` with one of the `errands`,
 //! and a request gets an answer from `web`. Only `store` speaks to the database.
 
+mod catalogue;
 mod command;
+mod drawings;
 mod errands;
 mod matchmaking;
 mod names;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use governor::{DefaultKeyedRateLimiter, Quota};
 use slipframe_signaling::Source;
+use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use tracing::warn;
 
@@ -28,6 +29,7 @@ pub struct Node {
     pub seats: Tally<i64>,
     /// By race.
     pub spectators: Tally<String>,
+    pub building: Semaphore,
     seating: Mutex<Seating>,
 }
 
@@ -49,6 +51,7 @@ impl Node {
             settings,
             seats: Tally::default(),
             spectators: Tally::default(),
+            building: Semaphore::new(1),
             seating: Mutex::default(),
         }
     }

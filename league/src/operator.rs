@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use crate::names::Name;
 use crate::store::{Database, Status, Store, Struck};
+use crate::tracks;
 
 #[derive(clap::Subcommand)]
 pub enum Order {
@@ -21,6 +22,11 @@ pub enum Order {
     Strike {
         /// As on the race's page
         race_id: String,
+    },
+    /// Remove a published track and its times. It cannot be published again
+    RemoveTrack {
+        /// As in the address of the track's page
+        hash: String,
     },
 }
 
@@ -45,6 +51,12 @@ impl Order {
             Self::Restore { file } => restore(database, file).await?,
             Self::Ban { name } => set_status(database, &name, Status::Banned).await?,
             Self::Unban { name } => set_status(database, &name, Status::Active).await?,
+            Self::RemoveTrack { hash } => {
+                let unknown = || format!("no published track has the hash {hash:?}");
+                let number = tracks::hash_of(hash.trim()).with_context(unknown)?;
+                let name = open_existing(database).await?.remove_track(number).await?;
+                format!("{:?} is removed.", name.with_context(unknown)?)
+            }
             Self::Strike { race_id } => {
                 match open_existing(database).await?.strike(&race_id.trim().to_lowercase()).await? {
                     Struck::Time => "The time is off its board.",

@@ -4,7 +4,7 @@ use slipframe_league_client::login::LoginError;
 use slipframe_league_client::protocol::{MAX_REQUEST_BYTES, MAX_TRIAL_LAPS};
 
 use crate::names::NameError;
-use crate::store::StoreError;
+use crate::store::{MAX_TIMES_A_PLAYER, StoreError};
 use crate::trial::TrialFault;
 
 /// Each message follows "The league refused: ".
@@ -51,8 +51,18 @@ pub enum Refusal {
     RaceLost,
     #[error("the race ended while you were away, and its page has the result")]
     RaceOver,
-    #[error("it does not know this track: boards are for the built-in ones, at their own size")]
+    #[error(
+        "it does not know this track: boards are for built-in and published ones, at their own size"
+    )]
     UnknownTrack,
+    #[error("its operator has removed this track")]
+    RemovedTrack,
+    #[error("that track cannot be published: {0}")]
+    BadTrack(String),
+    #[error("you have published {0} tracks, which is the limit")]
+    Tracks(u32),
+    #[error("you have times on {MAX_TIMES_A_PLAYER} boards, which is the limit")]
+    Times,
     #[error("a ranked time trial has 1 to {MAX_TRIAL_LAPS} laps")]
     TrialLaps,
     #[error(transparent)]

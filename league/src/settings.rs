@@ -48,6 +48,10 @@ pub struct Settings {
     )]
     pub max_requests_per_minute: NonZeroU32,
 
+    /// Tracks that one player may publish. 0 turns publishing off
+    #[arg(long, env = "SLIPFRAME_MAX_TRACKS_PER_PLAYER", value_name = "N", default_value_t = 20)]
+    pub max_tracks_per_player: u32,
+
     /// A player's newest ranked races whose replays are kept
     #[arg(long, env = "SLIPFRAME_KEPT_REPLAYS", value_name = "N", default_value = "200")]
     pub kept_replays: NonZeroU32,

@@ -1,8 +1,10 @@
-//! The tracks that the league knows. A client only ever names one, so it cannot bring its own.
+//! The built-in tracks, and how any track is named and shown.
 
 use std::sync::LazyLock;
 
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions, Track, Tuning};
+
+use crate::drawings::Map;
 
 pub static ALL: LazyLock<Vec<Track>> =
     LazyLock::new(|| Track::built_in_names().filter_map(Track::built_in).collect());
@@ -11,18 +13,39 @@ pub fn with_hash(hash: u64) -> Option<&'static Track> {
     ALL.iter().find(|track| track.hash() == hash)
 }
 
-/// As the database and the routes have it.
-pub fn key(track: &Track) -> String {
-    format!("{:016x}", track.hash())
+/// What a page shows of a track.
+pub struct Card {
+    pub key: String,
+    pub name: String,
+    pub length_mm: u32,
+    pub map: Map,
+    /// The id and name of the player who published it.
+    pub author: Option<(i64, String)>,
 }
 
-pub fn with_key(key: &str) -> Option<&'static Track> {
-    with_hash(u64::from_str_radix(key, 16).ok()?)
+impl Card {
+    pub fn of(track: &Track) -> Self {
+        let (name, length_mm) = (track.name().to_owned(), track.length_mm());
+        Self { key: key(track), name, length_mm, map: Map::of(track), author: None }
+    }
+}
+
+/// As the database and the routes have it.
+pub fn key(track: &Track) -> String {
+    key_of(track.hash())
+}
+
+pub fn key_of(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+pub fn hash_of(key: &str) -> Option<u64> {
+    u64::from_str_radix(key, 16).ok()
 }
 
 /// A later release may have redrawn it.
 pub fn name_of(key: &str) -> &'static str {
-    with_key(key).map_or("A former track", Track::name)
+    hash_of(key).and_then(with_hash).map_or("A former track", Track::name)
 }
 
 pub fn rules(track: &Track, options: RaceOptions, cars: [CarChoice; 2]) -> RaceFrameRules {

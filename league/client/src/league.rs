@@ -3,9 +3,11 @@
 use crate::connection::Connection;
 use crate::error::LeagueError;
 use crate::key::PlayerKey;
-use crate::protocol::{Board, Errand, Notice, Profile};
+use crate::protocol::{Board, Errand, Notice, Profile, TrackList};
 use slipframe_rollback::{Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_tracks::code;
+use slipframe_tracks::design::Draft;
 
 /// A league, and who we are to it.
 #[derive(Clone)]
@@ -72,6 +74,31 @@ pub fn fetch_board(
     match Connection::open(server, None, None, errand).answer()? {
         Notice::Board(board) => Ok(board),
         _ => Err(LeagueError::out_of_turn()),
+    }
+}
+
+/// A page of the published tracks, from a [`TrackList::next`] on.
+pub fn fetch_tracks(
+    server: &ServerAddress,
+    after: Option<String>,
+) -> Result<TrackList, LeagueError> {
+    match Connection::open(server, None, None, Errand::Tracks { after }).answer()? {
+        Notice::Tracks(list) => Ok(list),
+        _ => Err(LeagueError::out_of_turn()),
+    }
+}
+
+/// A published track, once it has been seen to have that hash.
+pub fn fetch_track(server: &ServerAddress, hash: u64) -> Result<(Track, Draft), LeagueError> {
+    let Notice::Track(code) = Connection::open(server, None, None, Errand::Track(hash)).answer()?
+    else {
+        return Err(LeagueError::out_of_turn());
+    };
+    let bad_track = |cause: String| LeagueError::Nonsense(format!("a bad track ({cause})"));
+    let draft = code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.to_string()))?;
+    match slipframe_tracks::design::check(&draft).map_err(|fault| bad_track(fault.cause))? {
+        track if track.hash() == hash => Ok((track, draft)),
+        _ => Err(bad_track("not the one that was asked for".to_owned())),
     }
 }
 

@@ -16,7 +16,7 @@ mod watching;
 
 pub use error::LeagueError;
 pub use key::{KeyError, PlayerKey};
-pub use league::{League, fetch_board, fetch_replay};
+pub use league::{League, fetch_board, fetch_replay, fetch_track, fetch_tracks};
 pub use ranked_peer::RankedPeer;
 pub use socket::Socket;
 pub use trial_stream::TrialStream;

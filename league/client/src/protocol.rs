@@ -18,6 +18,8 @@ pub const NO_CODE: &str = "QUEUE";
 pub const MAX_REQUEST_BYTES: usize = 2048;
 /// The most laps in a ranked time trial.
 pub const MAX_TRIAL_LAPS: u8 = 5;
+/// Of the code of a track to publish.
+pub const MAX_CODE_BYTES: usize = 16 << 10;
 /// How often a league pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -48,6 +50,12 @@ pub enum Errand {
     Resume { race_id: String, frames: u32 },
     /// Drive a time trial.
     Trial { track: u64, car: [u8; 2], laps: u8 },
+    /// Send a track's code in pieces, and drive one lap of it. The lap publishes it.
+    Publish { track: u64, car: [u8; 2], code_bytes: u32 },
+    /// A page of the published tracks, from a [`TrackList::next`] on. Needs no key.
+    Tracks { after: Option<String> },
+    /// The code of a published track. Needs no key.
+    Track(u64),
     /// Watch the race that has the path's code, once there is one. Needs no key.
     Watch,
 }
@@ -59,6 +67,8 @@ pub enum Request {
     Pong,
     /// All that a player can say of a race or a time trial.
     Inputs(InputBatch),
+    /// More of the code of a track to publish.
+    Piece(Vec<u8>),
 }
 
 /// From a league.
@@ -91,6 +101,29 @@ pub enum Notice {
     Timed(Timed),
     /// For a spectator.
     Feed(Vec<u8>),
+    /// Answers [`Errand::Tracks`].
+    Tracks(TrackList),
+    /// Answers [`Errand::Track`].
+    Track(String),
+}
+
+/// One page of the tracks that players have published, newest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrackList {
+    /// At most ten.
+    pub tracks: Vec<Published>,
+    /// Where the next page begins, if there is one.
+    pub next: Option<String>,
+}
+
+/// A track that a player has published.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Published {
+    pub hash: u64,
+    pub name: String,
+    pub author: String,
+    pub length_mm: u32,
 }
 
 /// A rating as it is shown.
@@ -154,6 +187,8 @@ pub struct Timed {
     pub lap_ms: u32,
     /// Whether it has become the player's entry on the board.
     pub is_best: bool,
+    /// Whether it has published its track.
+    pub has_published: bool,
     /// That entry, as it is now.
     pub entry: Time,
 }

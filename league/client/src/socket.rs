@@ -121,6 +121,9 @@ fn words_of(notice: &mut Notice) -> Vec<&mut String> {
         | Notice::Start { watch_code: words, .. }
         | Notice::Result { rating: Err(words), .. } => return vec![words],
         Notice::Profile(Some(profile)) => return vec![&mut profile.name],
+        Notice::Tracks(list) => {
+            return list.tracks.iter_mut().flat_map(|it| [&mut it.name, &mut it.author]).collect();
+        }
         Notice::Board(board) => &mut board.times[..],
         Notice::Timed(timed) => std::slice::from_mut(&mut timed.entry),
         _ => &mut [],

@@ -3,9 +3,11 @@
 use crate::connection::Connection;
 use crate::error::LeagueError;
 use crate::league::League;
-use crate::protocol::{Errand, Notice, Request, Timed};
+use crate::protocol::{Errand, MAX_REQUEST_BYTES, Notice, Request, Timed};
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
+use slipframe_tracks::code;
+use slipframe_tracks::design::Draft;
 
 const INPUTS_A_BATCH: usize = 6;
 
@@ -22,12 +24,22 @@ impl TrialStream {
     pub fn begin(league: &League, rules: &RaceFrameRules) -> Self {
         let (track, laps) = (rules.track().hash(), rules.options().laps);
         let errand = Errand::Trial { track, car: rules.cars()[0].to_bytes(), laps };
-        Self {
-            connection: league.connect(None, errand),
-            sent: 0,
-            unsent: Vec::new(),
-            outcome: None,
+        Self::over(league.connect(None, errand))
+    }
+
+    /// The same for one lap of the track that `draft` gives, which finishing publishes.
+    pub fn publishing(league: &League, rules: &RaceFrameRules, draft: &Draft) -> Self {
+        let (track, code) = (rules.track().hash(), code::of_draft(draft));
+        let (car, code_bytes) = (rules.cars()[0].to_bytes(), code.len() as u32);
+        let connection = league.connect(None, Errand::Publish { track, car, code_bytes });
+        for piece in code.as_bytes().chunks(MAX_REQUEST_BYTES / 2) {
+            connection.send(Request::Piece(piece.to_vec()));
         }
+        Self::over(connection)
+    }
+
+    fn over(connection: Connection) -> Self {
+        Self { connection, sent: 0, unsent: Vec::new(), outcome: None }
     }
 
     /// The driver's input for the next frame, and whether the race ends with that.

@@ -3,19 +3,19 @@
 use std::time::Instant;
 
 use slipframe_league_client::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
-use slipframe_rules::{CarChoice, RaceOptions};
+use slipframe_rules::{CarChoice, RaceOptions, Track};
 use tokio::time::timeout_at;
 use tracing::info;
 
 use super::accounts;
 use crate::node::Node;
 use crate::refusal::Refusal;
-use crate::store::{BoardEntry, Entered, Window};
-use crate::tracks;
-use crate::trial::Trial;
+use crate::store::{BoardEntry, Entered, Player, Publication, Window};
+use crate::trial::{Run, Trial};
 use crate::visitor::Visitor;
+use crate::{catalogue, tracks};
 
-const TIMES_A_PAGE: u32 = 10;
+pub const ROWS_A_PAGE: u32 = 10;
 
 fn shown(entry: BoardEntry) -> Time {
     let BoardEntry { rank, name, car, lap_ms, race_id, .. } = entry;
@@ -23,9 +23,9 @@ fn shown(entry: BoardEntry) -> Time {
 }
 
 pub async fn page(node: &Node, track: u64, after: Option<String>) -> Result<Notice, Refusal> {
-    let track = tracks::with_hash(track).ok_or(Refusal::UnknownTrack)?;
-    let window = Window::new(TIMES_A_PAGE, after.as_deref()).map_err(Refusal::BadRequest)?;
-    let page = node.store.board(&tracks::key(track), window).await?;
+    let card = catalogue::card(node, &tracks::key_of(track)).await?.ok_or(Refusal::UnknownTrack)?;
+    let window = Window::new(ROWS_A_PAGE, after.as_deref()).map_err(Refusal::BadRequest)?;
+    let page = node.store.board(&card.key, window).await?;
     Ok(Notice::Board(Board { times: page.rows.into_iter().map(shown).collect(), next: page.next }))
 }
 
@@ -40,30 +40,52 @@ pub async fn time_trial(
     car: CarChoice,
     laps: u8,
 ) -> Result<Notice, Refusal> {
-    let track = tracks::with_hash(track).ok_or(Refusal::UnknownTrack)?;
     if !(1..=MAX_TRIAL_LAPS).contains(&laps) {
         return Err(Refusal::TrialLaps);
     }
     let player = accounts::player(node, visitor).await?;
+    let track = catalogue::track(node, track).await?.ok_or(Refusal::UnknownTrack)?;
+    let run = referee_run(visitor, &player, &track, car, laps).await?;
+    enter(node, &player, &run, None).await
+}
+
+pub async fn referee_run(
+    visitor: &mut Visitor,
+    player: &Player,
+    track: &Track,
+    car: CarChoice,
+    laps: u8,
+) -> Result<Run, Refusal> {
     let rules = tracks::rules(track, RaceOptions { laps, ..RaceOptions::default() }, [car; 2]);
     let mut trial = Trial::new(Instant::now(), rules, &player.name);
     loop {
         let batch = timeout_at(trial.deadline().into(), visitor.next_inputs()).await;
         let batch = batch.map_err(|_| trial.lateness())??;
         if trial.receive(Instant::now(), &batch)? {
-            break;
+            return Ok(trial.finish());
         }
     }
-    let run = trial.finish();
-    let is_best = match node.store.enter_time(player.id, &run).await? {
-        Entered::Best => true,
-        Entered::Slower => false,
+}
+
+pub async fn enter(
+    node: &Node,
+    player: &Player,
+    run: &Run,
+    publication: Option<&Publication>,
+) -> Result<Notice, Refusal> {
+    let (is_best, has_published) = match node.store.enter_time(player.id, run, publication).await? {
+        Entered::Published => (true, true),
+        Entered::Best => (true, false),
+        Entered::Slower => (false, false),
         Entered::Duplicate => return Err(Refusal::Duplicate),
         Entered::PlayerGone => return Err(Refusal::Unknown),
+        Entered::TrackGone => return Err(Refusal::RemovedTrack),
+        Entered::TooManyTimes => return Err(Refusal::Times),
+        Entered::TooManyTracks => return Err(Refusal::Tracks(node.settings.max_tracks_per_player)),
     };
-    let lap_ms = run.best_lap().ms;
-    info!(name = player.name, track = track.name(), lap_ms, is_best, "timed");
-    let entry =
-        node.store.own_time(player.id, &tracks::key(track)).await?.ok_or(Refusal::Unknown)?;
-    Ok(Notice::Timed(Timed { lap_ms, is_best, entry: shown(entry) }))
+    let (lap_ms, track) = (run.best_lap().ms, run.result.replay.game().track());
+    info!(name = player.name, track = track.name(), lap_ms, is_best, has_published, "timed");
+    let entry = node.store.own_time(player.id, &tracks::key(track)).await?;
+    let entry = shown(entry.ok_or(Refusal::Unknown)?);
+    Ok(Notice::Timed(Timed { lap_ms, is_best, has_published, entry }))
 }

@@ -3,6 +3,7 @@
 mod accounts;
 mod boards;
 mod meeting;
+mod publishing;
 mod racing;
 mod watching;
 
@@ -51,6 +52,11 @@ async fn dispatch(
         Errand::Trial { track, car, laps } => {
             boards::time_trial(node, visitor, track, read_car(car)?, laps).await?
         }
+        Errand::Publish { track, car, code_bytes } => {
+            publishing::publish(node, visitor, track, read_car(car)?, code_bytes as usize).await?
+        }
+        Errand::Tracks { after } => publishing::list(node, after).await?,
+        Errand::Track(hash) => publishing::fetch(node, hash).await?,
         Errand::Queue => meeting::queue(node, visitor).await?,
         Errand::Race { car, rival } => {
             meeting::meet(node, visitor, code, read_car(car)?, rival).await?

@@ -78,7 +78,7 @@ pub async fn drive(
         tokio::select! {
             request = visitor.next_request() => match request? {
                 Request::Inputs(batch) => race.receive(seat, &batch),
-                Request::Pong => race.hear(seat),
+                Request::Pong | Request::Piece(_) => race.hear(seat),
             },
             _ = changes.changed() => {}
         }

@@ -40,6 +40,10 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
     ("fingerprints", &[
         ("fingerprint", Text), ("player_id", Integer), ("race_id", Text), ("stored_at", Integer),
     ]),
+    ("tracks", &[
+        ("hash", Text), ("author_id", Integer), ("title", Text), ("code", Text),
+        ("length_mm", Integer), ("map", Text), ("published_at", Integer), ("removed", Integer),
+    ]),
 ];
 
 impl Store {

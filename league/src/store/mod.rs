@@ -4,6 +4,7 @@ mod copy;
 mod live;
 mod paging;
 mod players;
+mod published;
 mod races;
 mod results;
 mod times;
@@ -22,9 +23,10 @@ use sqlx::{AnyPool, ConnectOptions, Executor, SqlSafeStr};
 pub use live::{LIVE_RENEWAL, Listing, LiveRace};
 pub use paging::{Page, Window};
 pub use players::{Player, Status};
+pub use published::{Held, Publication};
 pub use races::{Meeting, StoredRace};
 pub use results::{RaceRecord, Struck};
-pub use times::{BoardEntry, Entered};
+pub use times::{BoardEntry, Entered, MAX_TIMES_A_PLAYER};
 
 /// A released migration never changes. A new schema is a new file.
 const MIGRATIONS: &[(&str, &str)] = &[("league", include_str!("../../migrations/0001_league.sql"))];

@@ -5,11 +5,14 @@ use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::paging::{Page, Window};
 use super::players::{Status, lock};
+use super::published::{self, Publication};
 use super::results::{Entry, RaceRecord};
 use super::{Store, StoreError, now};
+use crate::tracks;
 use crate::trial::{Lap, Run};
 
 const RULES: i64 = RULES_VERSION as i64;
+pub const MAX_TIMES_A_PLAYER: i64 = 500;
 /// Of one player's laps that are no longer on a board.
 const FINGERPRINTS_KEPT: i64 = 1000;
 
@@ -18,6 +21,7 @@ pub struct BoardEntry {
     pub player_id: i64,
     pub name: String,
     pub track: String,
+    pub track_name: String,
     pub car: String,
     pub lap_ms: u32,
     pub set_at: i64,
@@ -26,18 +30,24 @@ pub struct BoardEntry {
 
 pub enum Entered {
     Best,
+    /// With its track.
+    Published,
     Slower,
+    TooManyTimes,
+    TooManyTracks,
+    TrackGone,
     Duplicate,
     /// Banned or deleted during the run.
     PlayerGone,
 }
 
-type Row = (i64, String, String, String, i64, i64, String);
+type Row = (i64, String, String, String, i64, i64, String, Option<String>);
 
 macro_rules! times_where {
     ($rest:literal) => {
         query_as::<_, Row>(concat!(
-            "SELECT player_id, name, track, car, lap_ms, set_at, race_id ",
+            "SELECT player_id, name, track, car, lap_ms, set_at, race_id, ",
+            "(SELECT title FROM tracks WHERE hash = track) ",
             // SQLite keeps the order of a cross join, and so starts from the board's index.
             "FROM times CROSS JOIN players WHERE id = player_id AND status = 'active' AND ",
             $rest
@@ -45,8 +55,18 @@ macro_rules! times_where {
     };
 }
 
-fn entry((player_id, name, track, car, lap_ms, set_at, race_id): Row, rank: u32) -> BoardEntry {
-    BoardEntry { rank, player_id, name, track, car, lap_ms: lap_ms as u32, set_at, race_id }
+fn entry(
+    (player_id, name, track, car, lap_ms, set_at, race_id, title): Row,
+    rank: u32,
+) -> BoardEntry {
+    let (track_name, lap_ms) =
+        (title.unwrap_or_else(|| tracks::name_of(&track).to_owned()), lap_ms as u32);
+    BoardEntry { rank, player_id, name, track, track_name, car, lap_ms, set_at, race_id }
+}
+
+async fn count_times(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<i64> {
+    let count = query_scalar("SELECT COUNT(*) FROM times WHERE player_id = $1 AND rules = $2");
+    count.bind(player).bind(RULES).fetch_one(transaction).await
 }
 
 /// Gives false if another lap has had this fingerprint.
@@ -117,7 +137,12 @@ impl Store {
     }
 
     /// Keeps a run in place of the player's last, if its best lap is faster.
-    pub async fn enter_time(&self, id: i64, run: &Run) -> Result<Entered, StoreError> {
+    pub async fn enter_time(
+        &self,
+        id: i64,
+        run: &Run,
+        publication: Option<&Publication>,
+    ) -> Result<Entered, StoreError> {
         let record =
             RaceRecord::new(&run.result.replay, run.result.state.checksum(), &run.story, None);
         let lap = run.best_lap();
@@ -126,8 +151,18 @@ impl Store {
             let player = lock(&mut transaction, id).await?;
             if player.status != Status::Active {
                 return Ok(Entered::PlayerGone);
+            } else if published::is_removed(&mut transaction, &record.track).await? {
+                return Ok(Entered::TrackGone);
             } else if !keep_fingerprint(&mut transaction, lap, id, &record.id).await? {
                 return Ok(Entered::Duplicate);
+            }
+            let mut entered = Entered::Best;
+            if let Some(publication) = publication {
+                if published::count_by(&mut transaction, id).await? >= publication.limit {
+                    return Ok(Entered::TooManyTracks);
+                } else if published::insert(&mut transaction, id, publication).await? {
+                    entered = Entered::Published;
+                }
             }
             let held = query_as::<_, (i64, String)>(
                 "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
@@ -138,6 +173,8 @@ impl Store {
                     return Ok(Entered::Slower);
                 }
                 query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&mut *transaction).await?;
+            } else if count_times(&mut transaction, id).await? >= MAX_TIMES_A_PLAYER {
+                return Ok(Entered::TooManyTimes);
             }
             let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
             record.insert(&mut transaction, &[entry], true).await?;
@@ -155,7 +192,7 @@ impl Store {
                 keep_fingerprint(&mut transaction, lap, id, &record.id).await?;
             }
             forget_old_fingerprints(&mut transaction, id).await?;
-            transaction.commit().await.map(|()| Entered::Best)
+            transaction.commit().await.map(|()| entered)
         })
         .await
     }

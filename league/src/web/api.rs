@@ -15,8 +15,9 @@ use super::extract::{Paging, Subject};
 use super::problem::Problem;
 use super::words;
 use crate::node::Node;
-use crate::store::Window;
-use crate::{rating, tracks};
+use crate::store::{Held, Window};
+use crate::tracks::Card;
+use crate::{catalogue, rating, tracks};
 
 type Answer<T> = Result<Json<T>, Problem>;
 
@@ -39,6 +40,8 @@ pub fn routes() -> Router<Arc<Node>> {
     let (routes, described) = OpenApiRouter::with_openapi(Description::openapi())
         .routes(routes!(players))
         .routes(routes!(track_list))
+        .routes(routes!(published))
+        .routes(routes!(track_file))
         .routes(routes!(times))
         .routes(routes!(race))
         .routes(routes!(replay))
@@ -92,7 +95,7 @@ async fn players(node: State<Arc<Node>>, window: Window) -> Answer<Players> {
 #[derive(Serialize, ToSchema)]
 struct Tracks {
     tracks: Vec<Track>,
-    /// Null, as they all fit on one page.
+    /// Pass it as `after` for the next page. Null on the last.
     next: Option<String>,
 }
 
@@ -101,20 +104,50 @@ struct Track {
     name: String,
     hash: String,
     length_m: f64,
+    /// Who published it. Null for a built-in track.
+    author: Option<String>,
 }
 
-/// The tracks that have boards.
+impl From<Card> for Track {
+    fn from(Card { key, name, length_mm, author, .. }: Card) -> Self {
+        let (length_m, author) = (f64::from(length_mm) / 1000.0, author.map(|(_, name)| name));
+        Self { name, hash: key, length_m, author }
+    }
+}
+
+/// The built-in tracks, all on one page.
 #[utoipa::path(get, path = "/api/v1/tracks", responses(
     (status = 200, body = Tracks),
     (status = "default", body = Problem),
 ))]
 async fn track_list() -> Json<Tracks> {
-    let tracks = tracks::ALL.iter().map(|track| Track {
-        name: track.name().to_owned(),
-        hash: tracks::key(track),
-        length_m: f64::from(track.length_mm()) / 1000.0,
-    });
+    let tracks = tracks::ALL.iter().map(Card::of).map(Track::from);
     Json(Tracks { tracks: tracks.collect(), next: None })
+}
+
+/// The tracks that players have published, newest first.
+#[utoipa::path(get, path = "/api/v1/published", params(Paging), responses(
+    (status = 200, body = Tracks),
+    (status = "default", body = Problem),
+))]
+async fn published(node: State<Arc<Node>>, window: Window) -> Answer<Tracks> {
+    let page = node.store.published(window).await?;
+    Ok(Json(Tracks { tracks: page.rows.into_iter().map(Track::from).collect(), next: page.next }))
+}
+
+/// A published track, as a file that the game reads.
+#[utoipa::path(get, path = "/api/v1/published/{hash}", params(("hash" = String, Path)), responses(
+    (status = 200, description = "The track's code.", content_type = "text/plain"),
+    (status = "default", body = Problem),
+))]
+async fn track_file(
+    node: State<Arc<Node>>,
+    Subject(key): Subject,
+) -> Result<impl IntoResponse, Problem> {
+    let unknown = || Problem::not_found("published track");
+    let hash = tracks::hash_of(&key).ok_or_else(unknown)?;
+    let Held::Code(code) = node.store.track_code(hash).await? else { return Err(unknown()) };
+    Ok(([(CONTENT_DISPOSITION, format!("attachment; filename=\"{hash:016x}.track\""))], code))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -142,8 +175,8 @@ struct Time {
     (status = "default", body = Problem),
 ))]
 async fn times(node: State<Arc<Node>>, Subject(hash): Subject, window: Window) -> Answer<Times> {
-    let track = tracks::with_key(&hash).ok_or_else(|| Problem::not_found("track"))?;
-    let page = node.store.board(&tracks::key(track), window).await?;
+    let track = catalogue::card(&node, &hash).await?.ok_or_else(|| Problem::not_found("track"))?;
+    let page = node.store.board(&track.key, window).await?;
     let times = page.rows.into_iter().map(|entry| Time {
         rank: entry.rank,
         name: entry.name,

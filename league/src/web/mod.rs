@@ -1,7 +1,6 @@
 //! The pages and the API. Both only read.
 
 mod api;
-mod drawings;
 mod extract;
 mod pages;
 mod problem;

@@ -7,15 +7,15 @@ use axum::Router;
 use axum::extract::State;
 use axum::response::Html;
 use axum::routing::get;
-use slipframe_rules::Track;
 
-use super::drawings::{Chart, Map};
 use super::extract::Subject;
 use super::problem::{Problem, html};
 use super::words;
+use crate::drawings::Chart;
 use crate::node::Node;
 use crate::store::{BoardEntry, Listing, Meeting, Page, Player, Status, StoredRace, Window};
-use crate::{rating, tracks};
+use crate::tracks::Card;
+use crate::{catalogue, rating, tracks};
 
 const GRAPHED_RACES: u32 = 200;
 
@@ -25,6 +25,7 @@ pub fn routes() -> Router<Arc<Node>> {
     Router::new()
         .route("/", get(standings))
         .route("/tracks", get(track_list))
+        .route("/published", get(published))
         .route("/tracks/{hash}", get(track))
         .route("/players/{id}", get(player))
         .route("/races/{id}", get(race))
@@ -44,31 +45,39 @@ async fn standings(node: State<Arc<Node>>, window: Window) -> Answer {
 #[derive(Template)]
 #[template(path = "tracks.html")]
 struct TrackList {
+    is_built_in: bool,
     /// Each with its record.
-    cards: Vec<(&'static Track, Map, Option<BoardEntry>)>,
+    page: Page<(Card, Option<BoardEntry>)>,
+}
+
+async fn with_records(node: &Node, tracks: Page<Card>, is_built_in: bool) -> Answer {
+    let mut rows = Vec::new();
+    for track in tracks.rows {
+        let record = node.store.board(&track.key, Window::first(1)).await?.rows.pop();
+        rows.push((track, record));
+    }
+    Ok(html(&TrackList { is_built_in, page: Page { rows, next: tracks.next } }))
 }
 
 async fn track_list(node: State<Arc<Node>>) -> Answer {
-    let mut cards = Vec::new();
-    for track in tracks::ALL.iter() {
-        let record = node.store.board(&tracks::key(track), Window::first(1)).await?.rows.pop();
-        cards.push((track, Map::of(track), record));
-    }
-    Ok(html(&TrackList { cards }))
+    with_records(&node, Page { rows: tracks::ALL.iter().map(Card::of).collect(), next: None }, true)
+        .await
+}
+
+async fn published(node: State<Arc<Node>>, window: Window) -> Answer {
+    with_records(&node, node.store.published(window).await?, false).await
 }
 
 #[derive(Template)]
 #[template(path = "track.html")]
 struct TrackPage {
-    track: &'static Track,
-    map: Map,
+    track: Card,
     page: Page<BoardEntry>,
 }
 
 async fn track(node: State<Arc<Node>>, Subject(hash): Subject, window: Window) -> Answer {
-    let track = tracks::with_key(&hash).ok_or_else(|| Problem::not_found("track"))?;
-    let page = node.store.board(&tracks::key(track), window).await?;
-    Ok(html(&TrackPage { track, map: Map::of(track), page }))
+    let track = catalogue::card(&node, &hash).await?.ok_or_else(|| Problem::not_found("track"))?;
+    Ok(html(&TrackPage { page: node.store.board(&track.key, window).await?, track }))
 }
 
 #[derive(Template)]
@@ -113,7 +122,7 @@ impl Meeting {
 #[template(path = "race.html")]
 struct RacePage {
     race: StoredRace,
-    map: Option<Map>,
+    track: Option<Card>,
     gaps: Option<Chart>,
 }
 
@@ -144,9 +153,8 @@ impl RacePage {
 
 async fn race(node: State<Arc<Node>>, Subject(id): Subject) -> Answer {
     let race = node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?;
-    let (map, gaps) =
-        (tracks::with_key(&race.track).map(Map::of), Chart::of_leads(&race.story.leads_ms));
-    Ok(html(&RacePage { race, map, gaps }))
+    let track = catalogue::card(&node, &race.track).await?;
+    Ok(html(&RacePage { gaps: Chart::of_leads(&race.story.leads_ms), race, track }))
 }
 
 #[derive(Template)]

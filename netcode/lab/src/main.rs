@@ -48,7 +48,7 @@ enum Command {
     /// Check, describe, export or compare replays
     #[command(subcommand)]
     Replay(replays::Command),
-    /// List, check or draw tracks
+    /// List, check, draw or convert tracks
     #[command(subcommand)]
     Track(TrackCommand),
     /// Time a frame and a rollback
@@ -59,6 +59,8 @@ enum Command {
 enum TrackCommand {
     /// Validate a track, and draw it with --svg
     Check(track::CheckArgs),
+    /// Write any track as a TOML file of few points, to edit
+    Convert(track::ConvertArgs),
     /// List the built-in tracks
     List,
 }
@@ -84,6 +86,7 @@ fn main() -> ExitCode {
         Command::Synctest(args) => offline::synctest(args),
         Command::Replay(command) => replays::run(command),
         Command::Track(TrackCommand::Check(args)) => track::check(args),
+        Command::Track(TrackCommand::Convert(args)) => track::convert(args),
         Command::Track(TrackCommand::List) => Ok(track::list()),
         Command::Bench(args) => bench::run(args),
     };

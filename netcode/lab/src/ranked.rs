@@ -2,6 +2,7 @@
 
 use crate::outing::Outing;
 use crate::output::Report;
+use crate::track::draft_of;
 use crate::usual_recording;
 use anyhow::{Context, Result};
 use serde_json::json;
@@ -11,7 +12,8 @@ use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat};
 use slipframe_netcode::{
     FRAMES_PER_SECOND, LocalRace, PeerSettings, PlainDriver, RecordFlags, RoomCode, ServerAddress,
 };
-use slipframe_rules::{Bot, RaceFrameRules};
+use slipframe_rules::{Bot, RaceFrameRules, RaceOptions, Tuning};
+use slipframe_tracks::design;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -38,6 +40,9 @@ pub struct TrialArgs {
     /// The name to sign up with, if the key is new to the league
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
+    /// Publish the track to the league, by driving one lap of it
+    #[arg(long, conflicts_with = "laps")]
+    publish: bool,
     #[command(flatten)]
     record: RecordFlags,
     #[command(flatten)]
@@ -126,7 +131,13 @@ pub fn races(
 }
 
 pub fn trial(args: &TrialArgs) -> Result<Report> {
-    let (rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
+    let (mut rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
+    let draft = args.publish.then(|| draft_of(rules.track(), &args.race.track));
+    if let Some(draft) = &draft {
+        let track = design::check(draft).map_err(|fault| anyhow::anyhow!(fault.cause))?;
+        let options = RaceOptions { laps: 1, ..rules.options() };
+        rules = RaceFrameRules::new(track, Tuning::standard(), options)?.with_cars(rules.cars());
+    }
     let (league, profile) =
         match args.login.key.sign_up(&args.login.server, args.name.as_deref())? {
             Ok(signed_up) => signed_up,
@@ -139,7 +150,10 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
         "a ranked time trial has no --weapons or --swap-grid"
     );
     let mut bot = args.race.bot(&rules, 0);
-    let mut stream = TrialStream::begin(&league, &rules);
+    let mut stream = match &draft {
+        Some(draft) => TrialStream::publishing(&league, &rules, draft),
+        None => TrialStream::begin(&league, &rules),
+    };
     let mut race = LocalRace::new(rules, [profile.name, "Nobody".to_owned()], &recording);
     let started = Instant::now();
     tracing::info!("driving");
@@ -173,6 +187,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
             );
             (report.headed(&news).with("lap_ms", timed.lap_ms))
                 .with("personal_best", timed.is_best)
+                .with("published", timed.has_published)
                 .with("rank", timed.entry.rank)
         }
     })

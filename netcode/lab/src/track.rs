@@ -1,34 +1,91 @@
-//! `track check` and `track list`: is this file a track, and what does it look like?
+//! `track check`, `convert` and `list`: is this file a track, and what does it look like?
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::json;
-use slipframe_netcode::racing::load_track;
+use slipframe_netcode::racing::{load_track_with_notes, read_text};
 use slipframe_rules::{Scale, Side, Track};
+use slipframe_tracks::design::{self, Draft};
+use slipframe_tracks::write_atomically;
 
 use crate::output::Report;
 use crate::track_svg;
 
 #[derive(clap::Args)]
-pub struct CheckArgs {
-    /// A TOML or CSV track file, or the name of a built-in track
+struct Source {
+    /// A track file (TOML, CSV, GeoJSON, GPX, SVG or a code), a replay, or a built-in track's name
     #[arg(value_name = "FILE")]
     track: String,
     /// Resize the track by this factor
     #[arg(long, value_name = "X", default_value_t)]
     scale: Scale,
+}
+
+#[derive(clap::Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    source: Source,
     /// Draw the track into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
 }
 
-pub fn check(args: &CheckArgs) -> anyhow::Result<Report> {
-    let track = load_track(&args.track, args.scale)?;
+#[derive(clap::Args)]
+pub struct ConvertArgs {
+    #[command(flatten)]
+    source: Source,
+    /// The file to write
+    #[arg(value_name = "OUT.toml")]
+    out: PathBuf,
+    /// Replace it if it exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+pub fn check(CheckArgs { source, svg }: &CheckArgs) -> anyhow::Result<Report> {
+    let (track, notes) = load_track_with_notes(&source.track, source.scale)?;
+    let report = describe(&track, notes);
+    let Some(path) = svg else { return Ok(report) };
+    let is_the_track = std::fs::canonicalize(path)
+        .is_ok_and(|svg| std::fs::canonicalize(&source.track).is_ok_and(|file| file == svg));
+    anyhow::ensure!(!is_the_track, "--svg names the track file itself");
+    std::fs::write(path, track_svg::draw(&track))
+        .with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(report.headed(&format!("Drawn in {}", path.display())))
+}
+
+/// The points that the file gives, if they are of this very track, and otherwise a few that follow it.
+pub fn draft_of(track: &Track, file: &str) -> Draft {
+    let text = read_text(Path::new(file), Track::MAX_FILE_BYTES).unwrap_or_default();
+    let own = design::own_draft(track, &text);
+    Draft { name: Some(track.name().to_owned()), ..own.unwrap_or_else(|| design::copy_of(track)) }
+}
+
+pub fn convert(ConvertArgs { source, out, overwrite }: &ConvertArgs) -> anyhow::Result<Report> {
+    let is_toml = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    anyhow::ensure!(is_toml, "the name of {} must end in .toml", out.display());
+    anyhow::ensure!(
+        *overwrite || !out.exists(),
+        "{} exists; --overwrite replaces it",
+        out.display()
+    );
+    let (track, notes) = load_track_with_notes(&source.track, source.scale)?;
+    let draft = draft_of(&track, &source.track);
+    let text = design::to_toml(&draft);
+    let written = Track::parse(".toml", &text, Scale::default())
+        .context("no smooth curve through a few points gives this track")?;
+    write_atomically(out, text.as_bytes())
+        .with_context(|| format!("cannot write {}", out.display()))?;
+    let news = format!("Wrote {} points to {}", draft.knots.len(), out.display());
+    Ok(describe(&written, notes).headed(&news).with("editable_points", draft.knots.len()))
+}
+
+fn describe(track: &Track, notes: Vec<String>) -> Report {
     let (name, points) = (track.name(), track.point_count());
     let length_m = f64::from(track.length_mm()) / 1000.0;
     let hash = format!("{:016x}", track.hash());
-    let (narrowest_m, bridges) = (narrowest_m(&track), bridges(&track));
+    let (narrowest_m, bridges) = (narrowest_m(track), bridges(track));
     let (patches, obstacles) = (track.patches().len(), track.obstacles().len());
     let setting = track.setting().to_string();
     let mut text = format!(
@@ -36,14 +93,7 @@ pub fn check(args: &CheckArgs) -> anyhow::Result<Report> {
          Narrowest road: {narrowest_m:.1} m. Bridges: {bridges}. \
          Patches and pads: {patches}. Obstacles: {obstacles}. Setting: {setting}."
     );
-    if let Some(path) = &args.svg {
-        let is_the_track = std::fs::canonicalize(path)
-            .is_ok_and(|svg| std::fs::canonicalize(&args.track).is_ok_and(|file| file == svg));
-        anyhow::ensure!(!is_the_track, "--svg names the track file itself");
-        std::fs::write(path, track_svg::draw(&track))
-            .with_context(|| format!("cannot write {}", path.display()))?;
-        text += &format!("\nDrawn in {}", path.display());
-    }
+    text.extend(notes.iter().flat_map(|note| ["\n", note]));
     let json = json!({
         "name": name,
         "length_m": length_m,
@@ -54,12 +104,13 @@ pub fn check(args: &CheckArgs) -> anyhow::Result<Report> {
         "patches": patches,
         "obstacles": obstacles,
         "setting": setting,
+        "notes": notes,
     });
-    Ok(Report::new(text, json))
+    Report::new(text, json)
 }
 
 pub fn list() -> Report {
-    let describe = |name| {
+    let listed = |name| {
         let track = Track::built_in(name).expect("the name is a built-in one");
         let (length_m, setting) = (f64::from(track.length_mm()) / 1000.0, track.setting());
         let hash = format!("{:016x}", track.hash());
@@ -68,7 +119,7 @@ pub fn list() -> Report {
             json!({ "name": name, "length_m": length_m, "hash": hash, "setting": setting.to_string() }),
         )
     };
-    let (lines, tracks): (Vec<_>, Vec<_>) = Track::built_in_names().map(describe).unzip();
+    let (lines, tracks): (Vec<_>, Vec<_>) = Track::built_in_names().map(listed).unzip();
     Report::new(lines.join("\n"), json!({ "tracks": tracks }))
 }
 

@@ -1,5 +1,6 @@
 //! The geometry of the pages' maps and charts. The templates make SVG of it.
 
+use serde::{Deserialize, Serialize};
 use slipframe_rules::{Track, Vec2};
 
 /// A map needs no more points than this.
@@ -15,6 +16,7 @@ fn bounds(values: impl Iterator<Item = f64>) -> [f64; 2] {
 }
 
 /// A track in a square of 100 units, with north up.
+#[derive(Default, Serialize, Deserialize)]
 pub struct Map {
     pub road: String,
     /// The road's first stretch, which shows the start and the direction.

@@ -1,0 +1,52 @@
+//! Every track that has a board: the built-in ones, and those that players have published.
+
+use slipframe_rules::Track;
+use slipframe_tracks::code;
+use slipframe_tracks::design::{self, Curve, Draft};
+
+use crate::node::Node;
+use crate::refusal::Refusal;
+use crate::store::{Held, StoreError};
+use crate::tracks::{self, Card};
+
+/// With these a track builds in a few tens of milliseconds.
+const MAX_FILE_BYTES: usize = 64 << 10;
+const MAX_LENGTH_M: f64 = 15_000.0;
+
+pub async fn card(node: &Node, key: &str) -> Result<Option<Card>, StoreError> {
+    let Some(hash) = tracks::hash_of(key) else { return Ok(None) };
+    match tracks::with_hash(hash) {
+        Some(built_in) => Ok(Some(Card::of(built_in))),
+        None => node.store.track_card(hash).await,
+    }
+}
+
+/// `None` if nobody has published it.
+pub async fn code(node: &Node, hash: u64) -> Result<Option<String>, Refusal> {
+    match node.store.track_code(hash).await? {
+        Held::Code(code) => Ok(Some(code)),
+        Held::Removed => Err(Refusal::RemovedTrack),
+        Held::Never => Ok(None),
+    }
+}
+
+pub async fn track(node: &Node, hash: u64) -> Result<Option<Track>, Refusal> {
+    if let Some(built_in) = tracks::with_hash(hash) {
+        return Ok(Some(built_in.clone()));
+    }
+    let Some(code) = code(node, hash).await? else { return Ok(None) };
+    Ok(Some(build(node, code).await?.0))
+}
+
+/// One at a time and on a thread of its own, so that no race waits for it.
+pub async fn build(node: &Node, code: String) -> Result<(Track, Draft), Refusal> {
+    let _turn = node.building.acquire().await;
+    let built = tokio::task::spawn_blocking(move || {
+        let draft = code::read_draft(&code, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+        if Curve::of(&draft).length() > MAX_LENGTH_M {
+            return Err(format!("a published lap is at most {} km", MAX_LENGTH_M / 1000.0));
+        }
+        Ok((design::check(&draft).map_err(|fault| fault.cause)?, draft))
+    });
+    built.await.expect("building a track does not panic").map_err(Refusal::BadTrack)
+}

@@ -1,0 +1,116 @@
+//! The tracks that players have published.
+
+use slipframe_rules::Track;
+use sqlx::{AnyConnection, query, query_as, query_scalar};
+
+use super::paging::{Page, Window};
+use super::players::name_or_deleted;
+use super::{Store, StoreError, now};
+use crate::drawings::Map;
+use crate::tracks::{self, Card};
+
+/// A track that its author has just lapped.
+pub struct Publication {
+    pub track: Track,
+    pub code: String,
+    /// How many its author may have.
+    pub limit: u32,
+}
+
+pub enum Held {
+    Code(String),
+    Removed,
+    Never,
+}
+
+type Row = (String, String, i64, String, i64, Option<String>, i64);
+
+macro_rules! tracks_where {
+    ($rest:literal) => {
+        query_as::<_, Row>(concat!(
+            "SELECT hash, title, length_mm, map, author_id, name, published_at ",
+            "FROM tracks CROSS JOIN players WHERE id = author_id AND removed = 0 AND ",
+            $rest
+        ))
+    };
+}
+
+fn card((key, name, length_mm, map, author_id, author, _): Row) -> Card {
+    let (map, author) = (serde_json::from_str(&map).unwrap_or_default(), name_or_deleted(author));
+    Card { key, name, length_mm: length_mm as u32, map, author: Some((author_id, author)) }
+}
+
+/// Those that have been removed count too.
+pub(super) async fn count_by(connection: &mut AnyConnection, author: i64) -> sqlx::Result<u32> {
+    let count = query_scalar::<_, i64>("SELECT COUNT(*) FROM tracks WHERE author_id = $1");
+    Ok(count.bind(author).fetch_one(connection).await? as u32)
+}
+
+pub(super) async fn is_removed(connection: &mut AnyConnection, key: &str) -> sqlx::Result<bool> {
+    let found = query("SELECT 1 FROM tracks WHERE hash = $1 AND removed = 1").bind(key);
+    Ok(found.fetch_optional(connection).await?.is_some())
+}
+
+/// Gives false if somebody has published it meanwhile.
+pub(super) async fn insert(
+    transaction: &mut AnyConnection,
+    author: i64,
+    Publication { track, code, .. }: &Publication,
+) -> sqlx::Result<bool> {
+    let insert = query(
+        "INSERT INTO tracks (hash, author_id, title, code, length_mm, map, published_at, removed) \
+         VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
+    );
+    let insert = (insert.bind(tracks::key(track)).bind(author).bind(track.name()).bind(code))
+        .bind(i64::from(track.length_mm()))
+        .bind(serde_json::to_string(&Map::of(track)).expect("it is only text"))
+        .bind(now());
+    Ok(insert.execute(transaction).await?.rows_affected() == 1)
+}
+
+impl Store {
+    pub async fn published_by(&self, author: i64) -> Result<u32, StoreError> {
+        self.in_time(async { count_by(&mut *self.readers.acquire().await?, author).await }).await
+    }
+
+    pub async fn track_code(&self, hash: u64) -> Result<Held, StoreError> {
+        let found =
+            query_as::<_, (String, i64)>("SELECT code, removed FROM tracks WHERE hash = $1");
+        let found = found.bind(tracks::key_of(hash)).fetch_optional(&self.readers);
+        Ok(match self.in_time(found).await? {
+            Some((code, 0)) => Held::Code(code),
+            Some(_) => Held::Removed,
+            None => Held::Never,
+        })
+    }
+
+    pub async fn track_card(&self, hash: u64) -> Result<Option<Card>, StoreError> {
+        let found = tracks_where!("hash = $1").bind(tracks::key_of(hash));
+        Ok(self.in_time(found.fetch_optional(&self.readers)).await?.map(card))
+    }
+
+    /// Newest first.
+    pub async fn published(&self, window: Window) -> Result<Page<Card>, StoreError> {
+        let found = tracks_where!("published_at < $1 ORDER BY published_at DESC LIMIT $2");
+        let before = window.after.map_or(i64::MAX, |after| after.tie);
+        let found = found.bind(before).bind(window.limit()).fetch_all(&self.readers);
+        Ok(window.page(self.in_time(found).await?, |row, _| {
+            let published_at = row.6;
+            (card(row), 0.0, published_at)
+        }))
+    }
+
+    /// Its times go too. Gives its name, if there is such a track.
+    pub async fn remove_track(&self, hash: u64) -> Result<Option<String>, StoreError> {
+        let (key, mut transaction) = (tracks::key_of(hash), self.writers.begin().await?);
+        let mark = query_scalar("UPDATE tracks SET removed = 1 WHERE hash = $1 RETURNING title");
+        let Some(name) = mark.bind(&key).fetch_optional(&mut *transaction).await? else {
+            return Ok(None);
+        };
+        let times =
+            query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE track = $1)");
+        times.bind(&key).execute(&mut *transaction).await?;
+        transaction.commit().await?;
+        Ok(Some(name))
+    }
+}
