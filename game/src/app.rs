@@ -19,11 +19,15 @@ use crate::{controls, hud, navigation, presenting, scene, screens, session, soun
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
 /// a text field through the menus' queue: `ui/keyboard.rs` says why. Pipelined rendering would
-/// show every key a frame later.
+/// show every key a frame later. The editor's screen closes the window, as it may have to ask first.
 pub fn engine(window: Window) -> PluginGroupBuilder {
     let window = Window { desired_maximum_frame_latency: presenting::QUEUED_FRAMES, ..window };
     DefaultPlugins
-        .set(WindowPlugin { primary_window: Some(window), ..default() })
+        .set(WindowPlugin {
+            primary_window: Some(window),
+            close_when_requested: false,
+            ..default()
+        })
         .disable::<InputDispatchPlugin>()
         .disable::<LogPlugin>()
         .disable::<PipelinedRenderingPlugin>()

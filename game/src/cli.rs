@@ -21,8 +21,10 @@ use slipframe_signaling::Server;
 
 use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
+use crate::editor::Document;
 use crate::navigation::{Screen, start_on};
 use crate::process::Process;
+use crate::screens::editor::Wanted;
 use crate::session::online::{Online, RoomPlan};
 use crate::session::viewer::Viewer;
 use crate::session::watch::{Watch, WatchPlan};
@@ -77,6 +79,11 @@ enum Command {
     Replay {
         /// A .slip file
         file: PathBuf,
+    },
+    /// Open the track editor
+    Edit {
+        /// A TOML file to edit in place, or any other track or replay to edit a copy of
+        file: Option<PathBuf>,
     },
 }
 
@@ -157,6 +164,7 @@ enum Opening {
     Race(RoomPlan),
     Watch(WatchPlan),
     Replay(Box<Viewer>),
+    Edit(Box<Wanted>),
 }
 
 impl Cli {
@@ -184,6 +192,9 @@ impl Cli {
                 path: path.unwrap_or(settings.path()),
             }),
             Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
+            Some(Command::Edit { file }) => {
+                Opening::Edit(Box::new(Wanted(file.as_deref().map(Document::open).transpose()?)))
+            }
         })
     }
 
@@ -301,6 +312,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
         Opening::Race(plan) => start_on(&mut app, Screen::Room, Online::start(plan, &process)),
         Opening::Watch(plan) => start_on(&mut app, Screen::Watch, Watch::start(plan, &process)),
         Opening::Replay(viewer) => start_on(&mut app, Screen::Viewer, *viewer),
+        Opening::Edit(wanted) => start_on(&mut app, Screen::Editor, *wanted),
     }
     app.run();
     // The window has gone and taken its session with it, which is now saying goodbye.

@@ -15,6 +15,7 @@ mod cli;
 mod controls;
 mod cues;
 mod demo;
+mod editor;
 #[cfg(test)]
 mod fixtures;
 mod hud;

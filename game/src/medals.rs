@@ -1,4 +1,4 @@
-//! Medals for the first lap of a time trial, set by the author's lap of each built-in track.
+//! Medals for the first lap of a time trial, set by the best lap of the track's author.
 
 use std::sync::OnceLock;
 
@@ -49,9 +49,10 @@ impl Medal {
     }
 }
 
+/// Of a built-in track.
 pub struct AuthorLap {
     pub replay: Replay<RaceFrameRules>,
-    time_ms: u32,
+    pub medals: Medals,
 }
 
 impl AuthorLap {
@@ -64,7 +65,7 @@ impl AuthorLap {
             let replay =
                 Replay::<RaceFrameRules>::from_bytes(FILES[index].1).expect("a test reads it");
             let time_ms = replay.states().find_map(|state| state.car(0).finish_ms());
-            Self { time_ms: time_ms.expect("a test finishes it"), replay }
+            Self { medals: Medals { author_ms: time_ms.expect("a test finishes it") }, replay }
         }))
     }
 
@@ -74,12 +75,26 @@ impl AuthorLap {
             Self::of(&track);
         }
     }
+}
+
+/// What each medal takes on one track.
+#[derive(Clone, Copy)]
+pub struct Medals {
+    author_ms: u32,
+}
+
+impl Medals {
+    /// `None` if its author has set no time.
+    pub fn of(track: &Track) -> Option<Self> {
+        let stated = || track.author_time_ms().map(|author_ms| Self { author_ms });
+        AuthorLap::of(track).map(|lap| lap.medals).or_else(stated)
+    }
 
     /// The time to equal or beat. All but the author's are whole tenths of a second.
     pub fn time_ms(&self, medal: Medal) -> u32 {
         match medal {
-            Medal::Author => self.time_ms,
-            _ => (self.time_ms * medal.percent() / 100).next_multiple_of(100),
+            Medal::Author => self.author_ms,
+            _ => (self.author_ms * medal.percent() / 100).next_multiple_of(100),
         }
     }
 
@@ -113,14 +128,17 @@ mod tests {
             let (result, rules) = (lap.replay.verify().unwrap(), lap.replay.game());
             assert!(result.verified && rules.has_standard_tuning() && is_time_trial(&lap.replay));
             assert_eq!((rules.track().hash(), rules.options().laps), (track.hash(), 1), "{name}");
-            assert_eq!(result.state.car(0).finish_ms(), Some(lap.time_ms(Medal::Author)));
+            assert_eq!(result.state.car(0).finish_ms(), Some(lap.medals.time_ms(Medal::Author)));
             for model in CarModel::ALL {
                 let bot_ms = bot_lap_ms(name, *model, BotLevel::Hard);
-                assert!(lap.time_ms * 100 <= bot_ms * 97, "{name}: the {model} takes {bot_ms}");
+                assert!(
+                    lap.medals.author_ms * 100 <= bot_ms * 97,
+                    "{name}: the {model} takes {bot_ms}"
+                );
             }
             let medium_ms = bot_lap_ms(name, CarModel::Coupe, BotLevel::Medium);
             assert!(
-                matches!(lap.medal_for(medium_ms), Some(Medal::Bronze | Medal::Silver)),
+                matches!(lap.medals.medal_for(medium_ms), Some(Medal::Bronze | Medal::Silver)),
                 "{name}"
             );
         }

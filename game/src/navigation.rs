@@ -18,6 +18,8 @@ pub enum Screen {
     League,
     Account,
     Boards,
+    PublishedTracks,
+    Editor,
     RaceSetup,
     Cups,
     Records,

@@ -25,6 +25,11 @@ pub fn margin(ms: u32) -> String {
     format!("{:.decimals$} s", f64::from(ms) / 1000.0)
 }
 
+/// `1.25 km`
+pub fn length(mm: u32) -> String {
+    format!("{:.2} km", f64::from(mm) / 1e6)
+}
+
 /// `1 lap`, `3 laps`
 pub fn count(number: impl Into<u64>, noun: &str) -> String {
     match number.into() {

@@ -25,7 +25,7 @@ const LEAD_RATE: f32 = 2.6;
 const REACH_RATE: f32 = 1.4;
 const TURN_RATE: f32 = 4.0;
 /// The camera's distance, in half heights of the picture.
-const DISTANCE: f32 = 2.4;
+pub(super) const DISTANCE: f32 = 2.4;
 /// From straight down. A camera that turns can lean further, since the road ahead is always up.
 const FIXED_TILT: f32 = 0.3;
 const TURNING_TILT: f32 = 0.62;

@@ -20,6 +20,7 @@ struct Plot {
 }
 
 /// Each plot is listed in every cell that it could matter to.
+#[derive(Default)]
 pub struct Clearance(HashMap<IVec2, Vec<Plot>>);
 
 fn cell(point: Vec2) -> IVec2 {

@@ -49,6 +49,8 @@ pub struct Ground {
     track: Option<Track>,
     site: Option<Job<Arc<Site>>>,
     pieces: HashMap<Piece, Slot>,
+    /// Put back each frame, since the editor has a colour of its own.
+    backdrop: Color,
 }
 
 struct Site {
@@ -125,14 +127,16 @@ pub(super) fn lay_ground(
     stage: Res<Stage>,
     views: Res<CameraViews>,
 ) {
-    let (Ground { track: shown, site, pieces }, track) = (&mut *ground, stage.rules.track());
+    let (Ground { track: shown, site, pieces, backdrop }, track) =
+        (&mut *ground, stage.rules.track());
     let look = |track: &Track| (track.hash(), track.setting());
     let moved = shown.as_ref().map(look) != Some(look(track));
     if moved {
         let track = shown.insert(track.clone()).clone();
-        clear_color.0 = Palette::of(track.setting()).ground;
+        *backdrop = Palette::of(track.setting()).ground;
         *site = Some(Job::start(move || Arc::new(Site::new(track))));
     }
+    clear_color.0 = *backdrop;
     pieces.retain(|_, slot| {
         let kept =
             !moved && views.0.iter().any(|view| overlap(view.sight().inflate(KEEP_M), slot.bounds));

@@ -7,6 +7,7 @@ mod cars;
 mod circuit;
 mod clearance;
 mod drawing;
+mod drawing_board;
 mod ground;
 mod options;
 mod palette;
@@ -20,11 +21,15 @@ mod solids;
 use bevy::prelude::*;
 
 pub use camera::{CameraView, CameraViews};
+pub use circuit::Sketch;
+pub use drawing_board::DrawingBoard;
 pub use options::ViewOptions;
+pub use palette::{DIRT, ICE, Palette};
 pub use poses::Poses;
 pub use shapes::Shapes;
 
 use crate::cues::{Cue, give_cues};
+use crate::navigation::Screen;
 use crate::step::Step;
 
 pub fn plugin(app: &mut App) {
@@ -34,6 +39,7 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Poses>()
         .init_resource::<CameraViews>()
         .init_resource::<ground::Ground>()
+        .add_plugins(drawing_board::plugin)
         .add_systems(Startup, (camera::spawn_cameras, cars::spawn_cars, particles::spawn_sheets))
         .add_systems(
             Update,
@@ -48,6 +54,7 @@ pub fn plugin(app: &mut App) {
                 particles::draw_particles,
             )
                 .chain()
+                .run_if(not(in_state(Screen::Editor)))
                 .in_set(Step::Scene),
         );
 }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use slipframe_netcode::{LobbyView, Meeting, PeerSettings};
 use slipframe_rules::{CarChoice, RaceFrameRules};
 
+use super::keeping::Keeper;
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, remark, show_dialog};
 use super::race_picker::RacePicker;
 use super::settings::{input_delay_choice, outage_choice};
@@ -26,7 +27,7 @@ pub(super) fn lobby_page(
     lobby: &LobbyView<RaceFrameRules>,
     picker: &mut RacePicker,
     notices: &mut Notices,
-    saved: &mut Settings,
+    (saved, keeper): (&mut Settings, &mut Keeper),
 ) -> bool {
     ui.page("lobby");
     let mut settings = online.plan.settings.clone();
@@ -56,6 +57,10 @@ pub(super) fn lobby_page(
         online.send(RoomCommand::SetPlayApart(settings.play_apart));
     }
     let leave = ui.back("Leave the room");
+    // Last, so that its coming and going moves no row under the focus.
+    if !is_host {
+        keeper.button(ui, lobby.game.track(), None);
+    }
 
     let title = match &online.plan.meeting {
         Meeting::Room(code) | Meeting::Join(code) => format!("Room {code}"),

@@ -2,9 +2,11 @@
 
 mod bindings;
 mod cups;
+pub mod editor;
 #[cfg(test)]
 mod gamepad_tests;
 mod garage;
+mod keeping;
 mod league;
 mod lesson;
 mod lobby;
@@ -48,5 +50,6 @@ pub fn plugin(app: &mut App) {
         settings::plugin,
         bindings::plugin,
     ))
+    .add_plugins((editor::plugin, keeping::plugin))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

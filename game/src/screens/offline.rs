@@ -13,7 +13,7 @@ use crate::session::online::Online;
 use crate::session::{Summary, held_medal};
 use crate::storage::{Records, Settings};
 use crate::theme::{BAD, GOOD};
-use crate::ui::{Element, Ui, heading, panel, row, text};
+use crate::ui::{Element, Shortcut, Ui, heading, panel, row, text};
 use crate::words;
 
 pub fn plugin(app: &mut App) {
@@ -30,6 +30,13 @@ fn race_screen(
 ) {
     if let Some(online) = online {
         waiting::show_wait(&mut ui, &online);
+    }
+    // The key that began a test drive ends it, unless it is one of the player's driving keys.
+    if navigator.is_open(Screen::Editor)
+        && !settings.drives_with(KeyCode::KeyT)
+        && ui.take_letter(Shortcut::Letter('t'))
+    {
+        navigator.back();
     }
     let is_over = offline.lesson().is_some_and(|lesson| lesson.skill().is_none());
     if is_over {
@@ -86,7 +93,11 @@ fn results_page(
     let step =
         series::next_track_row(ui, &offline.series, offline.next_track(), offline.mode.drivers());
     results::replay_button(ui, navigator, summary, 0);
-    if ui.back("Back to the menu") {
+    if ui.back(if navigator.is_open(Screen::Editor) {
+        "Back to the editor"
+    } else {
+        "Back to the menu"
+    }) {
         navigator.back();
     }
     let standings = match rival {

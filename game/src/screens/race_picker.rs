@@ -9,7 +9,7 @@ use crate::hud::Pictures;
 use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
 use crate::series::Series;
-use crate::session::setup::standard_rules;
+use crate::session::setup::{on_track, standard_rules};
 use crate::storage::{Folders, Records, last_race, library};
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, heading, row, text};
@@ -24,7 +24,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource)]
-pub(super) struct RaceChoice {
+pub struct RaceChoice {
     /// What the player chose last, on any screen.
     pub rules: RaceFrameRules,
     /// Read when first needed, and again for each new set-up or room.
@@ -43,8 +43,20 @@ impl FromWorld for RaceChoice {
     }
 }
 
+impl RaceChoice {
+    pub fn forget_tracks(&mut self) {
+        self.tracks = None;
+    }
+
+    /// For a track that the player has just made or brought.
+    pub fn choose(&mut self, track: Track, folders: &Folders) -> anyhow::Result<()> {
+        self.rules = on_track(&self.rules, track);
+        last_race::write(folders, &self.rules)
+    }
+}
+
 fn forget_tracks(mut choice: ResMut<RaceChoice>) {
-    choice.tracks = None;
+    choice.forget_tracks();
 }
 
 #[derive(SystemParam)]
@@ -100,7 +112,7 @@ impl RacePicker<'_> {
         let best = self.records.best_lap(rules).map_or("No lap time yet".to_owned(), |best| {
             format!("Your best lap  {}, {}", words::time(best.ms), best.car)
         });
-        let facts = format!("{:.2} km · {}", f64::from(track.length_mm()) / 1e6, track.setting());
+        let facts = format!("{} · {}", words::length(track.length_mm()), track.setting());
         let title = heading(words::shortened(track.name(), 20), 22.0);
         inset()
             .grow()
@@ -112,6 +124,9 @@ impl RacePicker<'_> {
     }
 
     pub fn where_tracks_go(&self) -> Element {
-        remark(format!("Your own tracks (.toml or .csv) go in {}", self.folders.tracks().display()))
+        remark(format!(
+            "Drop a track's file on the window, or put it in {}",
+            self.folders.tracks().display()
+        ))
     }
 }

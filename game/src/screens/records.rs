@@ -5,7 +5,7 @@ use slipframe_rules::Track;
 
 use super::pages::{WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use crate::hud::{Pictures, metal};
-use crate::medals::{AuthorLap, Medal};
+use crate::medals::{AuthorLap, Medal, Medals};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};
@@ -34,19 +34,19 @@ fn list_tracks(mut commands: Commands, folders: Res<Folders>) {
     commands.insert_resource(RecordList { tracks: library::tracks(&folders).0, page: 0, shown: 0 });
 }
 
-/// Each medal's time, with those up to `held` filled in. A player's own track has none.
+/// Each medal's time, with those up to `held` filled in. A track with no author's time has none.
 pub(super) fn medal_times(
     track: &Track,
     held: Option<Medal>,
     pictures: &mut Pictures,
 ) -> Option<Element> {
-    let lap = AuthorLap::of(track)?;
+    let medals = Medals::of(track)?;
     let place = |medal: Medal| {
         column()
             .centered()
             .child(pictures.medal(Some(medal).filter(|_| Some(medal) <= held), 42.0))
             .child(heading(format!("{medal:?}"), 14.0).color(metal(Some(medal))))
-            .child(text(words::time(lap.time_ms(medal)), 14.0))
+            .child(text(words::time(medals.time_ms(medal)), 14.0))
     };
     Some(row().spread().children(Medal::ALL.map(place)))
 }
@@ -65,9 +65,7 @@ fn records_screen(
     ui.page_keeping_focus("records");
     let RecordList { tracks, page, shown } = &mut *list;
     let trial = |track: &Track, laps| setup::time_trial(track, laps, settings.car);
-    let pages = tracks.len().div_ceil(PER_PAGE);
-    let step = ui.stepper("Page", &format!("{} of {pages}", *page + 1));
-    *page = (*page as i32 + step).rem_euclid(pages as i32) as usize;
+    ui.pager(page, tracks.len().div_ceil(PER_PAGE));
     let mut lists = Vec::new();
     for (index, track) in tracks.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
         let rules = trial(track, 1);

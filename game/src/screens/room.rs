@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use slipframe_netcode::{ConnectError, LobbyView, Meeting, Outcome, Phase};
 use slipframe_rules::RaceFrameRules;
 
+use super::keeping::Keeper;
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
 use super::{league, lobby, outage, results, series, waiting};
@@ -46,7 +47,7 @@ fn room_screen(
     mut overlay: ResMut<Overlay>,
     mut picker: RacePicker,
     mut last: ResMut<LastPhase>,
-    mut settings: ResMut<Settings>,
+    (mut settings, mut keeper): (ResMut<Settings>, Keeper),
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
     let RoomSnapshot { phase, lobby, error, ranking, .. } = online.snapshot.clone();
@@ -83,16 +84,21 @@ fn room_screen(
             (&mut overlay, &process),
         ),
         (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
-        (_, lobby) if online.summary.is_some() => {
-            results_page(&mut ui, &mut navigator, &mut online, lobby, error, &mut picker.pictures)
-        }
+        (_, lobby) if online.summary.is_some() => results_page(
+            &mut ui,
+            &mut navigator,
+            &mut online,
+            lobby,
+            error,
+            (&mut picker.pictures, &mut keeper),
+        ),
         (Phase::Lobby, Some(lobby)) => lobby::lobby_page(
             &mut ui,
             &mut online,
             &lobby,
             &mut picker,
             &mut notices,
-            &mut settings,
+            (&mut settings, &mut keeper),
         ),
         (Phase::Closed, _)
             if error == Some(ConnectError::NoSuchRoom) && navigator.is_open(Screen::CodeToJoin) =>
@@ -194,7 +200,7 @@ fn results_page(
     online: &mut Online,
     lobby: Option<LobbyView<RaceFrameRules>>,
     error: Option<ConnectError>,
-    pictures: &mut Pictures,
+    (pictures, keeper): (&mut Pictures, &mut Keeper),
 ) -> bool {
     let Some(summary) = online.summary.as_ref().filter(|summary| summary.is_due()) else {
         return false;
@@ -237,6 +243,9 @@ fn results_page(
         ready = Some(false);
     }
     let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
+    if online.seat != 0 {
+        keeper.button(ui, summary.result.replay.game().track(), None);
+    }
     let standings = series::standings(&online.evening.series, summary, Rival::Online, pictures);
     results::show(
         ui,

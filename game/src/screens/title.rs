@@ -1,8 +1,11 @@
 //! The first screen.
 
+use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_rules::BotLevel;
 
+use super::editor::Wanted;
+use super::keeping::Keeper;
 use super::pages::{drawing, paragraph};
 use super::setup::Setup;
 use crate::navigation::{Navigator, Screen};
@@ -11,7 +14,7 @@ use crate::session::lesson::Lesson;
 use crate::session::offline::{Mode, Offline};
 use crate::storage::{Progress, Records, Settings, SettingsFile};
 use crate::theme::{ACCENT, BAD, PAINTS, PANEL};
-use crate::ui::{Target, Ui, column, heading, key_hints, row, text};
+use crate::ui::{Shortcut, Target, Ui, column, heading, key_hints, row, text};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, drawing(Screen::Title, title_screen));
@@ -23,6 +26,7 @@ fn title_screen(
     mut exit: MessageWriter<AppExit>,
     mut progress: ResMut<Progress>,
     mut notices: ResMut<Notices>,
+    (mut keeper, mut clipboard): (Keeper, ResMut<Clipboard>),
     (file, settings, records): (Res<SettingsFile>, Res<Settings>, Res<Records>),
 ) {
     ui.page_keeping_focus("title");
@@ -50,6 +54,12 @@ fn title_screen(
             Offline::new(Mode::Lesson, Lesson::rules(settings.car), settings.player_name());
         navigator.open_with(Screen::OfflineRace, lesson);
         notices.or_report(progress.note_lesson());
+    }
+    if ui.button_with("Track editor", "draw your own") {
+        navigator.open_with(Screen::Editor, Wanted::default());
+    }
+    if ui.take_letter(Shortcut::Command('v')) {
+        notices.or_report(keeper.paste(&mut clipboard));
     }
     for (label, screen) in
         [("Records", Screen::Records), ("Replays", Screen::Replays), ("Settings", Screen::Settings)]
@@ -79,7 +89,7 @@ fn title_screen(
     let side = column()
         .width(504.0)
         .pad(56.0, 0.0)
-        .gap(22.0)
+        .gap(16.0)
         .fill(PANEL)
         .style(|node| node.justify_content = JustifyContent::Center);
     let side = side.child(logo).child(ui.rows()).child(hints);

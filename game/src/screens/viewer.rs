@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
 
+use super::keeping::Keeper;
 use super::pages::drawing;
 use crate::hud::VIEWER_BAR_HEIGHT;
 use crate::navigation::{Navigator, Screen};
@@ -112,6 +113,7 @@ fn viewer_screen(
     stage: Res<Stage>,
     settings: Res<Settings>,
     offline: Option<Res<Offline>>,
+    mut keeper: Keeper,
 ) {
     let mut handled = false;
     for control in &CONTROLS {
@@ -145,6 +147,15 @@ fn viewer_screen(
         navigator.move_to(Screen::OfflineRace, trial);
     }
 
+    let track = viewer.replay().game().track();
+    let can_keep = track.built_in_name().is_none() && !navigator.is_open(Screen::Editor);
+    if can_keep
+        && (ui.take_shortcut(KeyCode::KeyK, GamepadButton::Select)
+            || ui.clicked(Target::Named("K")))
+    {
+        keeper.keep(track, None);
+    }
+
     let hint = |key, button, label| {
         key_hints([(ui.cap(key, button), label)]).pad(0.0, 4.0).target(Target::Named(key))
     };
@@ -154,6 +165,7 @@ fn viewer_screen(
         .spread()
         .children(hints)
         .children(can_race.then(|| hint("G", "X", "race it")))
+        .children(can_keep.then(|| hint("K", "Select", "keep track")))
         .child(hint("Esc", "B", "back"));
     let bar = column()
         .height(VIEWER_BAR_HEIGHT)

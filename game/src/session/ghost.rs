@@ -53,7 +53,7 @@ impl GhostChoice {
             }
             Self::Medal(medal) => AuthorLap::of(rules.track()).map(|lap| {
                 let [own_ms, author_ms] =
-                    [*medal, Medal::Author].map(|it| f64::from(lap.time_ms(it)));
+                    [*medal, Medal::Author].map(|it| f64::from(lap.medals.time_ms(it)));
                 Ghost::new(&format!("{medal:?}"), &lap.replay, 0, own_ms / author_ms)
             }),
             Self::Replay(replay, seat) => {
@@ -102,7 +102,7 @@ mod tests {
         let records = Records::new(&Folders::within(folder.path()));
         for medal in Medal::ALL {
             let ghost = GhostChoice::Medal(medal).load(&rules, &records).unwrap().unwrap();
-            let time_ms = AuthorLap::of(rules.track()).unwrap().time_ms(medal);
+            let time_ms = AuthorLap::of(rules.track()).unwrap().medals.time_ms(medal);
             let laps = |ms: u32| ghost.car(f64::from(ms) * 0.06).clip.state().car(0).laps_done();
             assert_eq!(ghost.checkpoint_ms(3), Some(time_ms));
             assert_eq!([laps(time_ms - 60), laps(time_ms + 60)], [0, 1]);

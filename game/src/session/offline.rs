@@ -6,6 +6,7 @@ use slipframe_league_client::protocol::Timed;
 use slipframe_league_client::{League, TrialStream};
 use slipframe_netcode::{Game, Outcome, Recording};
 use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_tracks::design::Draft;
 
 use super::ghost::{Ghost, GhostChoice};
 use super::lesson::Lesson;
@@ -35,6 +36,8 @@ pub struct Offline {
     pub ghost_choice: GhostChoice,
     /// Time trials are streamed to it, for its board.
     pub league: Option<League>,
+    /// The track's own points, if finishing is to publish it there.
+    pub publishes: Option<Draft>,
     /// What it made of this attempt.
     pub league_news: Option<String>,
     /// Of the race in hand, or once that is over, of the next.
@@ -63,6 +66,7 @@ impl Offline {
             summary: None,
             ghost_choice: GhostChoice::default(),
             league: None,
+            publishes: None,
             league_news: None,
             rules,
             ghost: None,
@@ -128,7 +132,10 @@ impl Offline {
             if is_lesson { Recording::Off } else { Recording::Folder(folders.replays()) };
         let mut race = CurrentRace::new(self.mode, rules.clone(), self.names.clone(), &recording);
         if is_trial {
-            race.stream = self.league.as_ref().map(|league| TrialStream::begin(league, &rules));
+            race.stream = self.league.as_ref().map(|league| match &self.publishes {
+                Some(draft) => TrialStream::publishing(league, &rules, draft),
+                None => TrialStream::begin(league, &rules),
+            });
             self.league_news = None;
             race.trial.record_ms = records.best_time_trial(&rules).map(|record| record.ms);
             if self.attempts > 0 {
@@ -147,6 +154,9 @@ impl Offline {
     fn hear_league(&mut self, current: &mut CurrentRace, notices: &mut Notices) {
         let Some(outcome) = current.stream.as_mut().and_then(TrialStream::outcome) else { return };
         let news = match outcome {
+            Ok(Timed { has_published: true, .. }) => {
+                "The track is published, with this lap on its board.".to_owned()
+            }
             Ok(Timed { is_best, entry, .. }) => {
                 let verb = if *is_best { "is now" } else { "is still" };
                 format!(

@@ -5,7 +5,7 @@ use std::ops::Range;
 use slipframe_netcode::{Outcome, RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 
-use crate::medals::{AuthorLap, Medal};
+use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::{Audience, Stage, Trial};
 use crate::storage::{MAX_NAME_CHARACTERS, Records};
@@ -28,7 +28,7 @@ pub struct Summary {
 }
 
 pub fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
-    AuthorLap::of(rules.track())?.medal_for(records.best_first_lap(rules)?.ms)
+    Medals::of(rules.track())?.medal_for(records.best_first_lap(rules)?.ms)
 }
 
 /// Keeps a time trial's first lap. Gives its medal, and whether the player lacked that until now.
@@ -39,7 +39,7 @@ pub fn award_medal(
 ) -> anyhow::Result<Option<(Medal, bool)>> {
     let held = held_medal(records, rules);
     records.enter_first_lap(rules, lap_ms)?;
-    let medal = AuthorLap::of(rules.track()).and_then(|lap| lap.medal_for(lap_ms));
+    let medal = Medals::of(rules.track()).and_then(|medals| medals.medal_for(lap_ms));
     Ok(medal.map(|medal| (medal, Some(medal) > held)))
 }
 

@@ -1,6 +1,6 @@
 //! Reading and writing the stored files.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -60,16 +60,7 @@ pub fn write_toml(path: &Path, value: &impl Serialize) -> anyhow::Result<()> {
     write_atomically(path, toml::to_string(value)?.as_bytes())
 }
 
-/// Leaves either the old file or the whole new one, whenever the power fails.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    let write = || -> io::Result<()> {
-        let folder = path.parent().expect("stored files lie in a folder");
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| format!("Could not save {}", path.display()))
+    slipframe_tracks::write_atomically(path, bytes)
+        .with_context(|| format!("Could not save {}", path.display()))
 }

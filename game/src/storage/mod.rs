@@ -14,8 +14,10 @@ mod records_file;
 mod released_files;
 mod settings;
 mod toml_update;
+pub mod unsaved_track;
 
 pub use bindings::{Action, Bindings, Button};
+pub use files::{read_text, write_atomically};
 pub use folders::Folders;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records};

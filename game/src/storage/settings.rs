@@ -138,12 +138,11 @@ impl Settings {
 
     /// Restarts a time trial, or skips a step of the lesson.
     pub fn restart_key(&self) -> KeyCode {
-        let drives = |keys: &Bindings<KeyCode>| keys.action_of(KeyCode::Enter).is_some();
-        if drives(&self.left_keys) || drives(&self.right_keys) {
-            KeyCode::F5
-        } else {
-            KeyCode::Enter
-        }
+        if self.drives_with(KeyCode::Enter) { KeyCode::F5 } else { KeyCode::Enter }
+    }
+
+    pub fn drives_with(&self, key: KeyCode) -> bool {
+        [&self.left_keys, &self.right_keys].iter().any(|keys| keys.action_of(key).is_some())
     }
 
     /// Whether the player has named one. If not, this machine is tried.

@@ -8,7 +8,7 @@ use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::text::TextEdit;
 
-use super::press::{MenuInput, Press};
+use super::press::{MenuInput, Press, Shortcut};
 
 /// The modifiers that are down, followed from one event to the next.
 #[derive(Default)]
@@ -29,6 +29,7 @@ impl Keyboard {
             meaning: self.meaning(event.key_code),
             edit: self.edit(event),
             key: Some(event.key_code),
+            shortcut: self.shortcut(event),
             button: None,
             repeated: event.repeat,
         })
@@ -51,12 +52,29 @@ impl Keyboard {
         })
     }
 
+    /// Ctrl with Alt is AltGr on Windows, and types.
+    fn holds_command(&self) -> bool {
+        self.holds(Key::Super) || self.holds(Key::Control) && !self.holds(Key::Alt)
+    }
+
+    /// By the key's letter, or by its place on a keyboard that has no Latin letters.
+    fn shortcut(&self, event: &KeyboardInput) -> Option<Shortcut> {
+        let Key::Character(typed) = &event.logical_key else { return None };
+        let place = format!("{:?}", event.key_code);
+        let letter = if typed.is_ascii() { typed.as_str() } else { place.strip_prefix("Key")? };
+        let letter = letter.chars().next()?.to_ascii_lowercase();
+        Some(match (self.holds_command(), self.holds(Key::Shift)) {
+            (false, _) => Shortcut::Letter(letter),
+            (true, false) => Shortcut::Command(letter),
+            (true, true) => Shortcut::ShiftCommand(letter),
+        })
+    }
+
     fn edit(&self, event: &KeyboardInput) -> Option<TextEdit> {
         let [select, control, alt, command] =
             [Key::Shift, Key::Control, Key::Alt, Key::Super].map(|key| self.holds(key));
         let by_word = control || alt;
-        // Ctrl with Alt is AltGr on Windows, and types.
-        let is_shortcut = command || control && !alt;
+        let is_shortcut = self.holds_command();
         Some(match &event.logical_key {
             Key::ArrowLeft if command => TextEdit::TextStart(select),
             Key::ArrowRight if command => TextEdit::TextEnd(select),
@@ -71,7 +89,7 @@ impl Keyboard {
             Key::Delete if by_word => TextEdit::DeleteWord,
             Key::Delete => TextEdit::Delete,
             Key::Insert if select => TextEdit::Paste,
-            Key::Character(letter) if is_shortcut => shortcut(letter, event.key_code)?,
+            Key::Character(_) if is_shortcut => text_command(self.shortcut(event)?)?,
             _ => {
                 let typed = event.text.clone().filter(|text| !text.contains(char::is_control));
                 TextEdit::Insert(typed.filter(|_| !is_shortcut)?)
@@ -80,17 +98,15 @@ impl Keyboard {
     }
 }
 
-/// By the key's letter, or by its place on a keyboard that has no Latin letters.
-fn shortcut(letter: &str, place: KeyCode) -> Option<TextEdit> {
-    let is = |name, key| {
-        if letter.is_ascii() { letter.eq_ignore_ascii_case(name) } else { place == key }
+fn text_command(shortcut: Shortcut) -> Option<TextEdit> {
+    let (Shortcut::Command(letter) | Shortcut::ShiftCommand(letter)) = shortcut else {
+        return None;
     };
-    [
-        ("a", KeyCode::KeyA, TextEdit::SelectAll),
-        ("c", KeyCode::KeyC, TextEdit::Copy),
-        ("x", KeyCode::KeyX, TextEdit::Cut),
-        ("v", KeyCode::KeyV, TextEdit::Paste),
-    ]
-    .into_iter()
-    .find_map(|(name, key, edit)| is(name, key).then_some(edit))
+    Some(match letter {
+        'a' => TextEdit::SelectAll,
+        'c' => TextEdit::Copy,
+        'x' => TextEdit::Cut,
+        'v' => TextEdit::Paste,
+        _ => return None,
+    })
 }

@@ -15,6 +15,15 @@ pub enum MenuInput {
     Back,
 }
 
+/// A letter's key, by the keyboard's layout. The letter is in lower case.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shortcut {
+    Letter(char),
+    /// With Ctrl or Cmd.
+    Command(char),
+    ShiftCommand(char),
+}
+
 /// One key or button going down.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Press {
@@ -22,6 +31,7 @@ pub(super) struct Press {
     /// What it does instead in a text field.
     pub edit: Option<TextEdit>,
     pub key: Option<KeyCode>,
+    pub shortcut: Option<Shortcut>,
     pub button: Option<GamepadButton>,
     /// The keyboard is repeating a key that is held.
     pub repeated: bool,

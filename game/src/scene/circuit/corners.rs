@@ -17,6 +17,8 @@ const SMOOTHING_GATES: usize = 3;
 pub struct Corner {
     pub first: usize,
     pub gates: usize,
+    /// The gate at which it is sharpest.
+    pub apex: usize,
     /// The way that it turns.
     pub towards: Side,
     pub radians: f32,
@@ -42,14 +44,16 @@ pub fn corners(track: &Track) -> Vec<Corner> {
     let bends: Vec<_> = (0..count).map(|index| (index, bend_per_m(index))).collect();
     let corner = |run: &[(usize, f32)]| {
         let radians = run.iter().map(|(_, bend)| bend.abs() * GATE_M).sum();
-        let sharpest = run.iter().map(|(_, bend)| bend.abs()).fold(0.0, f32::max);
+        let (apex, sharpest) =
+            run.iter().max_by(|one, other| one.1.abs().total_cmp(&other.1.abs()))?;
         let towards = if way(&run[0])? { Side::Left } else { Side::Right };
         let corner = Corner {
             first: run[0].0,
             gates: run.len(),
+            apex: *apex,
             towards,
             radians,
-            radius_m: 1.0 / sharpest,
+            radius_m: 1.0 / sharpest.abs(),
         };
         (radians > LEAST_TURN_RADIANS).then_some(corner)
     };

@@ -6,9 +6,11 @@ mod features;
 mod plan;
 mod road;
 mod signs;
+mod sketch;
 mod start;
 
 pub use self::plan::{Plan, Stretch};
+pub use self::sketch::Sketch;
 pub use self::start::{place_stands, start_area};
 use super::art::Art;
 

@@ -72,15 +72,21 @@ fn stretches(track: &Track) -> Vec<Stretch> {
 
 impl Plan {
     pub fn new(track: Track) -> Self {
+        let racing_line = Bot::line(&track).into_iter().map(vector).collect();
+        Self { clearance: Clearance::around(&track), racing_line, ..Self::of_road_alone(track) }
+    }
+
+    /// Without what only scenery and tyre marks need, which is most of the work.
+    pub(super) fn of_road_alone(track: Track) -> Self {
         let (corners, mut corner_by_gate) = (corners(&track), vec![None; track.gates().len()]);
         for (index, corner) in corners.iter().enumerate() {
             corner_by_gate[corner.first..][..corner.gates].fill(Some(index));
         }
         Self {
             palette: Palette::of(track.setting()),
-            clearance: Clearance::around(&track),
+            clearance: Clearance::default(),
             stretches: stretches(&track),
-            racing_line: Bot::line(&track).into_iter().map(vector).collect(),
+            racing_line: Vec::new(),
             corners,
             corner_by_gate,
             track,

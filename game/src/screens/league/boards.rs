@@ -7,6 +7,7 @@ use slipframe_league_client::protocol::{Board, Time};
 use slipframe_league_client::{LeagueError, fetch_board, fetch_replay};
 use slipframe_netcode::Replay;
 use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_tracks::design::Draft;
 
 use super::membership::Membership;
 use crate::background::Job;
@@ -14,6 +15,7 @@ use crate::hud::Pictures;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::screens::garage;
+use crate::screens::keeping::Keeper;
 use crate::screens::pages::{
     COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog,
 };
@@ -45,8 +47,10 @@ enum Purpose {
 }
 
 #[derive(Resource)]
-struct Boards {
+pub(super) struct Boards {
     track: Track,
+    /// Of a published track.
+    draft: Option<Draft>,
     after: Option<String>,
     turned_at: Instant,
     board: Option<Job<Result<Board, LeagueError>>>,
@@ -56,11 +60,15 @@ struct Boards {
 impl Default for Boards {
     fn default() -> Self {
         let track = Track::built_in_names().find_map(Track::built_in).expect("there are tracks");
-        Self { track, after: None, turned_at: Instant::now(), board: None, ghost: None }
+        Self::of(track, None)
     }
 }
 
 impl Boards {
+    pub fn of(track: Track, draft: Option<Draft>) -> Self {
+        Self { track, draft, after: None, turned_at: Instant::now(), board: None, ghost: None }
+    }
+
     fn turn_to(&mut self, after: Option<String>) {
         (self.after, self.turned_at, self.board, self.ghost) = (after, Instant::now(), None, None);
     }
@@ -94,13 +102,13 @@ fn boards_screen(
     mut boards: ResMut<Boards>,
     mut notices: ResMut<Notices>,
     mut pictures: Pictures,
+    mut keeper: Keeper,
     (membership, mut settings): (Res<Membership>, ResMut<Settings>),
 ) {
     ui.page_keeping_focus("boards");
-    let step = ui.stepper("Track", boards.track.name());
+    let step = ui.stepper("Track", &words::shortened(boards.track.name(), 19));
     if step != 0 {
-        boards.track = step_track(&boards.track, step);
-        boards.turn_to(None);
+        *boards = Boards::of(step_track(&boards.track, step), None);
     }
     let is_member = membership.profile().is_some();
     if ui.button_with("Set a time", if is_member { "two laps" } else { "join to have it listed" }) {
@@ -113,10 +121,11 @@ fn boards_screen(
     if garage::car_rows(&mut ui, &mut car, "") {
         settings.car = car;
     }
+    keeper.button(&mut ui, &boards.track, boards.draft.as_ref());
     if ui.back("Back") {
         navigator.back();
     }
-    let map = inset().centered().child(pictures.map(&boards.track, 230.0));
+    let map = inset().centered().child(pictures.map(&boards.track, 210.0));
     let left = column().width(COLUMN_WIDTH).gap(10.0).child(ui.rows()).child(map);
     let right = times(&mut ui, &mut boards, &membership).grow();
 

@@ -95,6 +95,9 @@ fn league_screen(
         if ui.button_with("Lap boards", "with ghosts to race") {
             opener.navigator.open(Screen::Boards);
         }
+        if ui.button_with("Players' tracks", "to drive and keep") {
+            opener.navigator.open(Screen::PublishedTracks);
+        }
         if ui.button_with("Account", "your name and key") {
             opener.navigator.open(Screen::Account);
         }

@@ -4,6 +4,7 @@ mod account;
 mod boards;
 mod membership;
 mod menu;
+mod published;
 pub(super) mod race;
 
 use bevy::prelude::*;
@@ -11,5 +12,11 @@ use bevy::prelude::*;
 pub(super) use membership::Membership;
 
 pub fn plugin(app: &mut App) {
-    app.add_plugins((membership::plugin, menu::plugin, account::plugin, boards::plugin));
+    app.add_plugins((
+        membership::plugin,
+        menu::plugin,
+        account::plugin,
+        boards::plugin,
+        published::plugin,
+    ));
 }

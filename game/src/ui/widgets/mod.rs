@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy::text::TextEdit;
 
 use super::element::{Element, Target, column, heading, row, text};
-use super::press::{MenuInput, Pointer, Press};
+use super::press::{MenuInput, Pointer, Press, Shortcut};
 use crate::sound::{Effect, Speaker};
 use crate::theme;
 
@@ -121,6 +121,26 @@ impl Ui {
     /// Like [`Ui::take_shortcut`], but a key that is held does not repeat.
     pub fn take_fresh_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
         !self.press.repeated && self.take_shortcut(key, button)
+    }
+
+    /// Like [`Ui::take`], for a key that no gamepad has.
+    pub fn take_key(&mut self, key: KeyCode) -> bool {
+        self.consume_if(self.press.key == Some(key))
+    }
+
+    /// The same, by the key's letter.
+    pub fn take_letter(&mut self, shortcut: Shortcut) -> bool {
+        // Only undoing and redoing are worth repeating.
+        let may_repeat =
+            matches!(shortcut, Shortcut::Command('z' | 'y') | Shortcut::ShiftCommand('z'));
+        self.consume_if(
+            self.press.shortcut == Some(shortcut) && (may_repeat || !self.press.repeated),
+        )
+    }
+
+    /// So that a text field which the mouse has passed over takes no more keys.
+    pub fn focus_first_row(&mut self) {
+        self.focus = 0;
     }
 
     pub fn is_last_row_in_focus(&self) -> bool {
@@ -284,6 +304,12 @@ impl Ui {
             *value = options[(at as i32 + step).rem_euclid(options.len() as i32) as usize];
         }
         step != 0
+    }
+
+    /// Turns a list's pages, which count from 0.
+    pub fn pager(&mut self, page: &mut usize, pages: usize) {
+        let all: Vec<_> = (0..pages).collect();
+        self.choice("Page", page, &all, |page| format!("{} of {pages}", page + 1));
     }
 
     pub fn toggle(&mut self, label: &str, value: &mut bool) -> bool {

@@ -1,0 +1,159 @@
+//! A track that is being edited: its history, and its file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use slipframe_netcode::racing::{load_track_with_notes, read_text};
+use slipframe_rules::{Scale, Track};
+use slipframe_tracks::code::{self, Shared};
+use slipframe_tracks::design::{self, Draft};
+
+use crate::storage::{self, Folders, library};
+
+const MAX_UNDO_STEPS: usize = 500;
+
+pub struct Document {
+    draft: Draft,
+    /// As it was opened or last saved. `None` for work that a crash left.
+    saved: Option<Draft>,
+    /// `None` until a new track or a copy is saved.
+    file: Option<PathBuf>,
+    earlier: Vec<Draft>,
+    later: Vec<Draft>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self::of(
+            Draft { name: Some("My track".to_owned()), width: 14_000, ..Draft::default() },
+            None,
+        )
+    }
+}
+
+fn is_same_road(one: &Draft, other: &Draft) -> bool {
+    (one.width, one.run_off, &one.knots, &one.items)
+        == (other.width, other.run_off, &other.knots, &other.items)
+}
+
+impl Document {
+    fn of(draft: Draft, file: Option<PathBuf>) -> Self {
+        Self { saved: Some(draft.clone()), draft, file, earlier: Vec::new(), later: Vec::new() }
+    }
+
+    pub fn recovered(draft: Draft, file: Option<PathBuf>) -> Self {
+        Self { saved: None, ..Self::of(draft, file) }
+    }
+
+    pub fn copy_of(track: &Track) -> Self {
+        let mut draft = design::copy_of(track);
+        if track.built_in_name().is_some() {
+            draft.name = Some(format!("{} copy", track.name()));
+        }
+        Self::of(draft, None)
+    }
+
+    pub fn of_code(text: &str) -> anyhow::Result<Self> {
+        Ok(match code::read(text)? {
+            Shared::Draft(draft) => Self::of(draft, None),
+            Shared::Exact(track) => Self::copy_of(&track),
+        })
+    }
+
+    /// A TOML file is edited in place, even one that is no valid track or is not there yet. Any
+    /// other track opens as a copy, with a sentence on each guess that reading it took.
+    pub fn open(path: &Path) -> anyhow::Result<(Self, Vec<String>)> {
+        let named = || path.display().to_string();
+        let text = || read_text(path, Track::MAX_FILE_BYTES);
+        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+            let mut draft = match path.exists() {
+                true => design::read(&text()?).with_context(named)?,
+                false => Draft { name: None, ..Self::default().draft },
+            };
+            draft.name.get_or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
+            return Ok((Self::of(draft, Some(std::path::absolute(path)?)), Vec::new()));
+        }
+        if let Some(text) = text().ok().filter(|text| code::is_in(text)) {
+            return Ok((Self::of_code(&text).with_context(named)?, Vec::new()));
+        }
+        let (track, notes) = load_track_with_notes(&path.to_string_lossy(), Scale::default())?;
+        Ok((Self::copy_of(&track), notes))
+    }
+
+    pub fn draft(&self) -> &Draft {
+        &self.draft
+    }
+
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        self.saved.as_ref() != Some(&self.draft)
+    }
+
+    /// One step that can be undone.
+    pub fn change(&mut self, draft: Draft) {
+        if draft != self.draft {
+            self.earlier.push(self.draft.clone());
+            self.earlier.drain(..self.earlier.len().saturating_sub(MAX_UNDO_STEPS));
+            self.later.clear();
+            self.amend(draft);
+        }
+    }
+
+    /// More of the last step, such as a drag. The author's time was of the road as it was.
+    pub fn amend(&mut self, draft: Draft) {
+        let author_ms = draft.author_ms.filter(|_| is_same_road(&draft, &self.draft));
+        self.draft = Draft { author_ms, ..draft };
+    }
+
+    /// Letters typed one after another are one step.
+    pub fn rename(&mut self, name: String) {
+        let renamed = Draft { name: Some(name), ..self.draft.clone() };
+        let was_renaming = self.earlier.last().is_some_and(|before| {
+            Draft { name: self.draft.name.clone(), ..before.clone() } == self.draft
+        });
+        if was_renaming && self.later.is_empty() {
+            self.amend(renamed)
+        } else {
+            self.change(renamed)
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.earlier.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.later.is_empty()
+    }
+
+    pub fn undo(&mut self) {
+        let earlier = self.earlier.pop();
+        self.later.extend(earlier.map(|earlier| std::mem::replace(&mut self.draft, earlier)));
+    }
+
+    pub fn redo(&mut self) {
+        let later = self.later.pop();
+        self.earlier.extend(later.map(|later| std::mem::replace(&mut self.draft, later)));
+    }
+
+    /// The comments are those of the file as it is now.
+    pub fn save(&mut self, folders: &Folders) -> anyhow::Result<&Path> {
+        let name = self.draft.name.as_deref().unwrap_or_default();
+        let file = self.file.clone().unwrap_or_else(|| library::free_path(folders, name, "toml"));
+        let text = storage::read_text(&file)
+            .and_then(|typed| Ok(design::updated_toml(&typed, &self.draft)?));
+        let text = text.with_context(|| {
+            format!("{} cannot be read now, so it is left as it is", file.display())
+        })?;
+        storage::write_atomically(&file, text.as_bytes())?;
+        self.saved = Some(self.draft.clone());
+        Ok(self.file.insert(file))
+    }
+
+    pub fn give_up_changes(&mut self) {
+        self.saved = Some(self.draft.clone());
+    }
+}

@@ -1,0 +1,207 @@
+//! What the editor's buttons do beyond the track itself: driving it, saving it and passing it on.
+
+use anyhow::Context;
+use bevy::clipboard::Clipboard;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
+use bevy::window::{FileDragAndDrop, WindowCloseRequested};
+use slipframe_league_client::{League, PlayerKey};
+use slipframe_netcode::racing::time_trial::empty_seat;
+use slipframe_netcode::{LocalRace, Recording, Replay};
+use slipframe_rules::{Bot, BotLevel, FRAMES_PER_SECOND, RaceFrameRules};
+use slipframe_tracks::code;
+use slipframe_tracks::design::Draft;
+
+use super::state::{Desk, Dialog, Intent, Shelf};
+use crate::background::Job;
+use crate::editor::{Document, Editor};
+use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
+use crate::screens::race_picker::RaceChoice;
+use crate::session::offline::{Mode, Offline};
+use crate::session::setup::time_trial;
+use crate::session::viewer::Viewer;
+use crate::storage::{Folders, Records, Settings, library};
+use crate::words;
+
+/// A bot that is stuck shows where.
+const LONGEST_BOTS_LAP_S: u32 = 1200;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Command {
+    Drive,
+    BotsLap,
+    Save,
+    New,
+    Open,
+    Copy,
+    Paste,
+    Publish,
+    Leave,
+}
+
+#[derive(SystemParam)]
+pub struct Commander<'w, 's> {
+    pub editor: ResMut<'w, Editor>,
+    pub desk: ResMut<'w, Desk>,
+    pub notices: ResMut<'w, Notices>,
+    navigator: Navigator<'w, 's>,
+    exit: MessageWriter<'w, AppExit>,
+    clipboard: ResMut<'w, Clipboard>,
+    choice: ResMut<'w, RaceChoice>,
+    settings: Res<'w, Settings>,
+    folders: Res<'w, Folders>,
+}
+
+impl Commander<'_, '_> {
+    pub fn obey(&mut self, command: Command) {
+        self.editor.mouse.gesture = None;
+        let done = self.try_to(command);
+        self.notices.or_report(done);
+    }
+
+    fn try_to(&mut self, command: Command) -> anyhow::Result<()> {
+        match command {
+            Command::Drive => self.drive(None)?,
+            Command::BotsLap => {
+                let rules = self.one_lap()?;
+                self.desk.bots_lap = Some(Job::start(move || bots_lap(rules)));
+            }
+            Command::Save => self.save()?,
+            Command::New => self.ask(Intent::Replace(Box::default())),
+            Command::Open => {
+                let files = library::track_files(&self.folders);
+                self.desk.dialog = Some(Dialog::Open(Shelf { files, page: 0 }));
+            }
+            Command::Copy => {
+                self.editor.track()?;
+                self.clipboard.set_text(code::of_draft(self.editor.document.draft()))?;
+                self.notices.tell(
+                    "The track's code is on the clipboard. A friend pastes it on the title screen.",
+                );
+            }
+            Command::Paste => {
+                let text = self
+                    .clipboard
+                    .fetch_text()
+                    .poll_result()
+                    .context("the clipboard is busy")??;
+                self.ask(Intent::Replace(Box::new(Document::of_code(&text)?)));
+            }
+            Command::Publish => {
+                self.editor.track()?;
+                let key = PlayerKey::open(&self.folders.key())?;
+                let league = League::new(self.settings.server_address()?, key);
+                self.desk.asking_league = Some(Job::wait_for(move || {
+                    let advice = "Join the league first, under Race online and Ranked.";
+                    league.profile()?.context(advice).map(|_| league)
+                }));
+            }
+            Command::Leave => self.ask(Intent::Leave),
+        }
+        Ok(())
+    }
+
+    fn one_lap(&self) -> anyhow::Result<RaceFrameRules> {
+        Ok(time_trial(&self.editor.track()?, 1, self.settings.car))
+    }
+
+    /// With a league, finishing the lap publishes the track.
+    fn drive(&mut self, league: Option<League>) -> anyhow::Result<()> {
+        let mut offline =
+            Offline::new(Mode::TimeTrial, self.one_lap()?, self.settings.player_name());
+        offline.publishes = league.is_some().then(|| self.editor.document.draft().clone());
+        (offline.league, self.desk.is_driving) = (league, true);
+        self.navigator.open_with(Screen::OfflineRace, offline);
+        Ok(())
+    }
+
+    pub fn finish_jobs(&mut self) {
+        if let Some(replay) = Job::take_done(&mut self.desk.bots_lap) {
+            self.navigator.open_with(Screen::Viewer, Viewer::new(&replay, 0));
+        } else if let Some(answer) = Job::take_done(&mut self.desk.asking_league) {
+            let started = answer.and_then(|league| self.drive(Some(league)));
+            self.notices.or_report(started);
+        }
+    }
+
+    pub fn save(&mut self) -> anyhow::Result<()> {
+        let file = self.editor.document.save(&self.folders)?.display().to_string();
+        match self.editor.track() {
+            Ok(track) => {
+                self.notices.tell(&format!("Saved {file}"));
+                self.choice.choose(track, &self.folders)?;
+            }
+            Err(_) => {
+                self.notices.warn(&format!("Saved {file}, which has a fault and cannot be raced"))
+            }
+        }
+        Ok(())
+    }
+
+    pub fn open(&mut self, opened: anyhow::Result<(Document, Vec<String>)>) {
+        if let Some((document, notes)) = self.notices.or_report(opened) {
+            notes.iter().for_each(|note| self.notices.tell(note));
+            self.ask(Intent::Replace(Box::new(document)));
+        }
+    }
+
+    /// Asks first if there is work to lose.
+    fn ask(&mut self, intent: Intent) {
+        match self.editor.document.is_unsaved() {
+            true => self.desk.dialog = Some(Dialog::Unsaved(intent)),
+            false => self.carry_out(intent),
+        }
+    }
+
+    pub fn carry_out(&mut self, intent: Intent) {
+        self.desk.dialog = None;
+        self.editor.document.give_up_changes();
+        match intent {
+            Intent::Leave => self.navigator.back(),
+            Intent::Quit => drop(self.exit.write(AppExit::Success)),
+            Intent::Replace(document) => self.editor.replace(*document),
+        }
+    }
+}
+
+fn bots_lap(rules: RaceFrameRules) -> Replay<RaceFrameRules> {
+    let mut bot = Bot::new(&rules, 0, BotLevel::Hard, 0);
+    let mut race = LocalRace::new(rules, ["Bot", "Nobody"].map(String::from), &Recording::Off);
+    while !race.is_over() && race.frame() < LONGEST_BOTS_LAP_S * FRAMES_PER_SECOND {
+        race.advance([bot.drive(race.state()), empty_seat(race.state())]);
+    }
+    race.finish().replay
+}
+
+/// A file that is dropped on the editor opens, and closing the window asks first.
+pub fn hear_window(
+    mut drops: MessageReader<FileDragAndDrop>,
+    mut closings: MessageReader<WindowCloseRequested>,
+    screen: Res<State<Screen>>,
+    commander: Option<Commander>,
+) {
+    let (dropped, is_closing) = (drops.read().last(), closings.read().count() > 0);
+    let Some(mut commander) = commander else { return };
+    if is_closing && commander.editor.document.is_unsaved() {
+        commander.navigator.back_to(Screen::Editor);
+        commander.ask(Intent::Quit);
+    } else if let Some(FileDragAndDrop::DroppedFile { path_buf, .. }) = dropped
+        && *screen == Screen::Editor
+    {
+        commander.open(Document::open(path_buf));
+    }
+}
+
+/// After a test drive, the author's best lap from the grid sets the medals.
+pub fn take_author_time(mut commander: Commander, records: Res<Records>) {
+    if std::mem::take(&mut commander.desk.is_driving)
+        && let Ok(rules) = commander.one_lap()
+        && let Some(best) = records.best_first_lap(&rules)
+        && let draft = commander.editor.document.draft().clone()
+        && draft.author_ms.is_none_or(|held| best.ms < held)
+    {
+        commander.editor.document.change(Draft { author_ms: Some(best.ms), ..draft });
+        commander.notices.tell(&format!("Your lap of {} sets the medals.", words::time(best.ms)));
+    }
+}

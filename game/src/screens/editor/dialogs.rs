@@ -1,0 +1,61 @@
+//! The editor's two questions: which track to open, and what to do with unsaved work.
+
+use slipframe_rules::Track;
+
+use super::commands::Commander;
+use super::state::{Dialog, Shelf};
+use crate::editor::Document;
+use crate::screens::pages::{MENU_WIDTH, paragraph, remark, show_dialog};
+use crate::ui::{Ui, panel};
+use crate::words;
+
+const PER_PAGE: usize = 10;
+
+pub fn unsaved_page(ui: &mut Ui, commander: &mut Commander) {
+    ui.page("unsaved");
+    let (save, discard, stay) =
+        (ui.button("Save"), ui.button("Throw the changes away"), ui.back("Keep editing"));
+    let name = commander.editor.document.draft().name.as_deref().unwrap_or_default();
+    let question =
+        paragraph(format!("{} has changes that are not saved.", words::shortened(name, 40)));
+    let page = panel("Save first?").width(MENU_WIDTH).child(question).child(ui.rows());
+    show_dialog(ui, page);
+    let is_saved = save && {
+        let saved = commander.save();
+        commander.notices.or_report(saved).is_some()
+    };
+    if (is_saved || discard || stay)
+        && let Some(Dialog::Unsaved(intent)) = commander.desk.dialog.take()
+        && !stay
+    {
+        commander.carry_out(intent);
+    }
+}
+
+pub fn open_page(ui: &mut Ui, commander: &mut Commander) {
+    let Some(Dialog::Open(Shelf { files, page })) = &mut commander.desk.dialog else { return };
+    ui.page("open");
+    let built_in: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
+    let count = files.len() + built_in.len();
+    ui.pager(page, count.div_ceil(PER_PAGE));
+    let mut opened = None;
+    for index in (0..count).skip(*page * PER_PAGE).take(PER_PAGE) {
+        if let Some(file) = files.get(index) {
+            let name = file.file_name().unwrap_or_default().to_string_lossy();
+            if ui.button_with(&words::shortened(&name, 30), "yours") {
+                opened = Some(Document::open(file));
+            }
+        } else if let track = &built_in[index - files.len()]
+            && ui.button_with(track.name(), "as a copy")
+        {
+            opened = Some(Ok((Document::copy_of(track), Vec::new())));
+        }
+    }
+    if ui.back("Back") || opened.is_some() {
+        commander.desk.dialog = None;
+    }
+    let advice = remark("Or drop a TOML, CSV, GeoJSON, GPX, SVG or replay file on the window.");
+    let page = panel("Open a track").width(MENU_WIDTH + 40.0).child(ui.rows()).child(advice);
+    show_dialog(ui, page);
+    opened.into_iter().for_each(|opened| commander.open(opened));
+}

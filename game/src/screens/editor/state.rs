@@ -1,0 +1,75 @@
+//! What the editor's screen holds beside the editor.
+
+use std::path::PathBuf;
+
+use bevy::prelude::*;
+use slipframe_league_client::League;
+use slipframe_netcode::Replay;
+use slipframe_rules::RaceFrameRules;
+
+use crate::background::Job;
+use crate::editor::{Document, Editor};
+use crate::notices::Notices;
+use crate::storage::{Folders, unsaved_track};
+
+/// In the pixels of the layout.
+pub const PANEL_WIDTH: f32 = 330.0;
+pub const BAR_HEIGHT: f32 = 58.0;
+
+/// The track to open the editor on, and the guesses that reading it took.
+#[derive(Resource, Default)]
+pub struct Wanted(pub Option<(Document, Vec<String>)>);
+
+/// What would lose unsaved work.
+pub enum Intent {
+    Leave,
+    Quit,
+    Replace(Box<Document>),
+}
+
+pub enum Dialog {
+    Unsaved(Intent),
+    Open(Shelf),
+}
+
+/// The player's own files, which come before the built-in tracks.
+pub struct Shelf {
+    pub files: Vec<PathBuf>,
+    pub page: usize,
+}
+
+#[derive(Resource, Default)]
+pub struct Desk {
+    pub dialog: Option<Dialog>,
+    /// It has moved there in this frame.
+    pub is_mouse_on_map: bool,
+    /// A test drive is over the editor.
+    pub is_driving: bool,
+    pub bots_lap: Option<Job<Replay<RaceFrameRules>>>,
+    /// Gives the league, once it has said that the player is one of its own.
+    pub asking_league: Option<Job<anyhow::Result<League>>>,
+}
+
+pub fn open_editor(
+    mut commands: Commands,
+    mut notices: ResMut<Notices>,
+    mut wanted: ResMut<Wanted>,
+    folders: Res<Folders>,
+) {
+    let unsaved = notices.or_report(unsaved_track::read(&folders)).flatten();
+    if unsaved.is_some() {
+        notices.tell("This is the work that you had not saved.");
+    }
+    let mut editor =
+        Editor::new(&folders, unsaved.map(|(draft, file)| Document::recovered(draft, file)));
+    let mut desk = Desk::default();
+    if let Some((document, notes)) = wanted.0.take() {
+        notes.iter().for_each(|note| notices.tell(note));
+        match editor.document.is_unsaved() {
+            true => desk.dialog = Some(Dialog::Unsaved(Intent::Replace(Box::new(document)))),
+            false => editor.replace(document),
+        }
+    }
+    commands.insert_resource(editor);
+    commands.insert_resource(desk);
+}
