@@ -1,4 +1,4 @@
-//! Measures the window's side of the game. `docs/playing.md` has the figures and the commands.
+//! Measures the window's side of the game. `docs/window.md` has the figures and the commands.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use clap::{Parser, Subcommand};
-use cpu_time::ThreadTime;
+use cpu_time::{ProcessTime, ThreadTime};
 use slipframe::measure::{self, Jumps, percentile};
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules, RaceOptions, Track, Tuning};
@@ -31,6 +31,8 @@ enum What {
         #[command(flatten)]
         race: RaceFlags,
     },
+    /// Time a frame while a point is dragged in the editor
+    Drag(RaceFlags),
     /// From a key event to the presented frame, offline and online. Needs a display
     Latency {
         #[arg(long, default_value_t = 100)]
@@ -52,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         What::Frames { seconds, race } => frames(&race, Duration::from_secs(seconds)),
         What::Latency { presses, only: Some(race), bare } => latency(&race, presses, bare),
         What::Latency { only: None, .. } => every_latency(),
+        What::Drag(race) => drag(race.rules()?.track()),
         What::Memory => memory(),
     }
 }
@@ -80,14 +83,29 @@ fn frames(race: &RaceFlags, duration: Duration) -> anyhow::Result<()> {
     let times = measure::frame_times(race, duration, || ThreadTime::now().as_duration())?;
     ensure!(!times.busy.is_empty(), "the race did not start");
     println!("{} frames", times.busy.len());
-    for (name, times) in [("processor time", times.busy), ("elapsed time", times.elapsed)] {
-        let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(&times, share));
-        let mean = mean(&times);
+    print_times(&times.busy, &times.elapsed);
+    Ok(())
+}
+
+fn drag(track: &Track) -> anyhow::Result<()> {
+    const FRAMES: u32 = 600;
+    for zoom in [1.0, 4.0, 16.0] {
+        let times = measure::drag_times(track, zoom, FRAMES, || ProcessTime::now().as_duration())?;
+        ensure!(times.new_roads > 0, "the drag gave no road");
+        println!("zoom {zoom}: {} of {FRAMES} frames showed a new road", times.new_roads);
+        print_times(&times.busy, &times.elapsed);
+    }
+    Ok(())
+}
+
+fn print_times(busy: &[f32], elapsed: &[f32]) {
+    for (name, times) in [("processor time", busy), ("elapsed time", elapsed)] {
+        let [median, p99, worst] = [0.5, 0.99, 1.0].map(|share| percentile(times, share));
+        let mean = mean(times);
         println!(
             "  {name}, ms: mean {mean:.2}, median {median:.2}, 99th percentile {p99:.2}, worst {worst:.2}"
         );
     }
-    Ok(())
 }
 
 /// Each race gets a process, since a process can open only one window.

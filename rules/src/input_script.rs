@@ -128,10 +128,11 @@ impl InputScript {
 
     fn read(text: &str) -> Result<Self, Flaw> {
         let text = text::accept(text, Self::MAX_FILE_BYTES)?;
-        let (header, rows) = table::read(text, |names| {
+        let is_header = |names: &[String]| {
             names.iter().filter_map(|name| Column::named(name)).nth(1).is_some()
                 || names.first().is_some_and(|name| name == "frame")
-        });
+        };
+        let (header, rows) = table::read(text, is_header);
         let mut rows = rows.peekable();
         let first = rows.peek().ok_or_else(|| Flaw::new("the file has no rows of inputs"))?;
         let columns = match &header {
@@ -142,7 +143,11 @@ impl InputScript {
         let width = names.as_ref().map_or(columns.len(), Vec::len);
         let unknown = unknown_columns(&names.unwrap_or_default());
         let mut script = Self { rows: Vec::new(), stop_frame: None };
+        let frames =
+            columns.iter().find(|(_, column)| *column == Column::Frame).map_or(0, |it| it.0);
+        let is_grouped = table::groups_thousands(table::read(text, is_header).1, frames);
         for row in rows {
+            let row = if is_grouped { row.without_marks_in(frames) } else { row };
             if row.filled_columns().any(|index| index >= width) {
                 return Err(row.flaw(format!("the row has more than the file's {width} columns")));
             }

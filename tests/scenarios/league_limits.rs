@@ -109,8 +109,8 @@ fn the_api_describes_every_route_and_explains_bad_requests() {
                 .unwrap();
         let (description, hash) = (api("openapi.json"), api("tracks")["tracks"][0]["hash"].clone());
         let paths = description["paths"].as_object().unwrap();
-        assert_eq!(paths.len(), 7);
-        for (path, item) in paths {
+        assert_eq!(paths.len(), 9);
+        for (path, item) in paths.iter().filter(|(path, _)| !path.ends_with("published/{hash}")) {
             let url = path.replace("{race_id}", &race).replace("{hash}", hash.as_str().unwrap());
             let (status, body) = fetch(&format!("{PAGES}{url}"));
             assert_eq!(status, 200, "{path}");

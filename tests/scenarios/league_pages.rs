@@ -32,6 +32,13 @@ fn check(browser: &Browser, name: &str, width: u32, words: &[&str]) {
 fn the_pages_read_well_and_names_stay_text() {
     isolated(|world| {
         let _league = world.league("--ranked-laps 2");
+        let ring = "points = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
+        std::fs::write(
+            world.path("a.toml"),
+            format!("name = {MARKUP:?}\n{ring}").replace("\\'", "'"),
+        )
+        .unwrap();
+        let publisher = world.bot("Di", "trial --track a.toml --publish");
         let bots = [
             world.bot("Ada", "peer --ranked --car formula"),
             world.bot("Bob", "peer --ranked"),
@@ -57,6 +64,7 @@ fn the_pages_read_well_and_names_stay_text() {
             );
         }
         let [race, _, trial] = bots.map(|bot| bot.finish().success());
+        publisher.finish().success();
         let lap = |report: &serde_json::Value| {
             format!("0:{:06.3}", report["lap_times_ms"][0][0].as_f64().unwrap() / 1000.0)
         };
@@ -89,6 +97,11 @@ fn the_pages_read_well_and_names_stay_text() {
             assert!(points_in(".map .road") > 50);
             browser.follow(&lap(&trial));
             check(&browser, "trial", width, &["Time trial by Cy"]);
+            browser.follow("Tracks");
+            browser.follow("Players");
+            check(&browser, "published", width, &[MARKUP, "by Di"]);
+            browser.follow("by Di");
+            check(&browser, "published-board", width, &[MARKUP, "Download the track"]);
         }
         browser.open(&format!("{PAGES}/?limit=5"));
         browser.follow("Next page");

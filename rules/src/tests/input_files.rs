@@ -50,6 +50,19 @@ fn a_short_file_holds_each_row_and_reads_the_same_from_a_spreadsheet() {
 }
 
 #[test]
+fn a_frame_may_group_its_thousands() {
+    for (text, frame) in [
+        (include_str!("../../../tests/cases/thousands-inputs.csv"), 1200),
+        ("frame;throttle\n180;1\n2.000;0", 2000),
+        ("frame;throttle\n1.000;1\n1.200;0", 1200),
+        ("frame;throttle\n180;1\n1,200;0", 1200),
+        ("frame;throttle\n180.000;1\n200.000;0", 200),
+    ] {
+        assert_eq!(InputScript::parse(text).map(|script| script.last_frame()), Ok(frame), "{text}");
+    }
+}
+
+#[test]
 fn the_marks_come_last_so_that_an_older_export_needs_no_header() {
     let older = "0,0,1,0,0,0,0,0,0,-3,0,0,0,0,0,0,0,0";
     let inputs = |text: &str| InputScript::parse(text).unwrap().inputs_at(0);

@@ -52,6 +52,14 @@ impl Row {
         Flaw::at(self.line, cause)
     }
 
+    pub fn without_marks_in(mut self, column: usize) -> Self {
+        let bare = self.cell(column).replace(self.decimal_mark, "");
+        let cells = self.cells.iter().enumerate();
+        self.cells =
+            cells.map(|(at, cell)| if at == column { bare.as_str() } else { cell }).collect();
+        self
+    }
+
     pub fn has_numbers(&self) -> bool {
         self.numbers().next().is_some()
     }
@@ -106,6 +114,24 @@ pub(crate) fn read(
     };
     let mark = decimal_mark(data(start, '.').take(SAMPLE_ROWS), separator);
     (header, data(text, mark))
+}
+
+/// Whether, in a column of whole numbers, what looks like the decimal mark groups thousands:
+/// `1.200` is no whole number otherwise, and `1.000` among bare numbers is not written as they are.
+pub(crate) fn groups_thousands(rows: impl Iterator<Item = Row>, column: usize) -> bool {
+    let (mut is_needed, mut has_bare, mut has_marked) = (false, false, false);
+    for row in rows {
+        let (cell, mark) = (row.cell(column), row.decimal_mark);
+        let other_mark = if mark == '.' { ',' } else { '.' };
+        match (cell.contains(mark), number::parse(cell, other_mark)) {
+            (false, _) => has_bare |= cell != "0",
+            (true, Some(number)) if number.frac() == 0 && row.separator != b',' => {
+                (has_marked, is_needed) = (true, is_needed || number % 1000 != 0);
+            }
+            (true, _) => return false,
+        }
+    }
+    is_needed || has_bare && has_marked
 }
 
 /// The mark under which more cells are numbers. `1,234` is one either way: a fraction among

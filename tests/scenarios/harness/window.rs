@@ -222,8 +222,13 @@ impl Window {
 
     /// Clicks at a point of the 1280 × 720 layout.
     #[track_caller]
-    pub fn click(&self, [x, y]: [u32; 2], effect: &str) {
-        self.send(&format!("mousemove {} {} click 1", x * WIDTH / 1280, y * HEIGHT / 720), effect);
+    pub fn click(&self, point: [u32; 2], effect: &str) {
+        self.send(&format!("{} click 1", Self::mouse_to(point)), effect);
+    }
+
+    /// The input that moves the mouse to a point of that layout.
+    pub fn mouse_to([x, y]: [u32; 2]) -> String {
+        format!("mousemove {} {}", x * WIDTH / 1280, y * HEIGHT / 720)
     }
 
     /// From the race's set-up rows, picks one lap of the player's own track, which is listed last.

@@ -81,7 +81,9 @@ pub(super) fn name_if_unread(format: Format, extension: &str, text: &str) -> Opt
             unread(&format!("a file of type {}", extension.to_ascii_uppercase()))
         }
         Format::Table if start.starts_with("$G") => unread("an NMEA log"),
-        Format::Table if extension.ends_with("json") => unread("JSON but not GeoJSON"),
+        Format::Table if extension.ends_with("json") => {
+            drafting::error(0, "this is not valid GeoJSON, which begins with {")
+        }
         Format::Table if text.contains('\0') => unread("a binary file"),
         Format::Table if text.lines().any(has_points) => {
             drafting::error(0, "this looks like TOML, whose file's name must end in .toml")

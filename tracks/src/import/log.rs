@@ -108,11 +108,22 @@ fn steadied(mut log: Vec<Station>) -> Vec<Station> {
     }
     // With longer steps this would cut the corners.
     if is_noisy(&log) && line::length(&log) < 22.0 * log.len() as f64 {
-        let inner = 1..log.len() - 1;
-        let smoothed = line::smoothed(&log);
+        let inner = 2..log.len() - 2;
+        let smoothed = without_ripples(&log);
         log[inner.clone()].copy_from_slice(&smoothed[inner]);
     }
     log
+}
+
+/// Smoothing shrinks each corner, and would again by as much. So that much is given back.
+fn without_ripples(ring: &[Station]) -> Vec<Station> {
+    let once = line::smoothed(ring);
+    let twice = line::smoothed(&once);
+    let restored = |(once, twice): (&Station, &Station)| Station {
+        at: once.at + (once.at - twice.at),
+        ..*once
+    };
+    once.iter().zip(&twice).map(restored).collect()
 }
 
 fn mean(points: impl Iterator<Item = Point>) -> Point {
@@ -187,5 +198,5 @@ fn mean_lap(even: &[Station], laps: &[Range<usize>]) -> Vec<Station> {
     }
     let (start, _) = line::nearest(&usual, even[0].at);
     usual.rotate_left(start);
-    line::smoothed(&usual)
+    without_ripples(&usual)
 }

@@ -74,7 +74,8 @@ impl Sketch {
         let is_bridge = stretch.level > 0;
         band(Gate::barrier, metres_a_pixel.max(0.7) * 1.3, if is_bridge { YELLOW } else { STEEL });
         band(Gate::barrier, 0.0, if is_bridge { CONCRETE } else { plan.palette.run_off });
-        band(Gate::road_edge, 0.0, plan.palette.asphalt);
+        // From far off it is drawn wider, so that it still shows.
+        band(Gate::road_edge, (metres_a_pixel * 2.0 - 4.0).max(0.0), plan.palette.asphalt);
     }
 
     fn paint_details(&self, shapes: &mut Shapes, stretch: &Stretch, metres_a_pixel: f32) {

@@ -69,7 +69,7 @@ impl Marks<'_> {
     }
 
     fn grid(&mut self) {
-        let (step, color) = (grid_step_m(self.view), Color::srgba(0.5, 0.5, 0.5, 0.16));
+        let (step, color) = (grid_step_m(self.view), Color::srgba(0.55, 0.6, 0.75, 0.3));
         let [top_left, end] =
             [self.view.canvas.min, self.view.canvas.max].map(|it| self.view.on_map(it));
         let lines = |from: f64, to: f64| {

@@ -1,1 +1,129 @@
+//! The whole game with no window, worked by the events that no virtual display can send.
 
+use std::path::Path;
+
+use bevy::input::ButtonState::{Pressed, Released};
+use bevy::prelude::*;
+use bevy::window::{FileDragAndDrop, PrimaryWindow, WindowCloseRequested};
+use slipframe_rules::Track;
+use slipframe_tracks::design::{self, Curve, Draft, Kind};
+
+use super::state::{Desk, Dialog, Intent, Wanted};
+use crate::editor::{Document, Editor, Tool};
+use crate::measure::{headless_app, move_mouse, work_button};
+use crate::navigation::{self, Screen};
+use crate::storage::{Folders, library};
+
+fn editing_oval(folder: &Path) -> App {
+    let mut app = headless_app(Folders::within(folder), None);
+    let copy = Document::copy_of(&Track::built_in("oval").unwrap());
+    navigation::start_on(&mut app, Screen::Editor, Wanted(Some((copy, Vec::new()))));
+    (0..2).for_each(|_| app.update());
+    app
+}
+
+fn draft(app: &App) -> Draft {
+    app.world().resource::<Editor>().document.draft().clone()
+}
+
+/// Holds a button from one distance along the road to another.
+fn stroke(app: &mut App, tool: Tool, button: MouseButton, alongs: [f64; 2]) {
+    let (curve, mut editor) = (Curve::of(&draft(app)), app.world_mut().resource_mut::<Editor>());
+    editor.mouse.tool = tool;
+    let pixels = alongs.map(|along| editor.view.in_window(curve.at(along, 0.0).unwrap().0));
+    for (pixel, state) in pixels.into_iter().zip([Pressed, Released]) {
+        move_mouse(app, pixel);
+        work_button(app, button, state);
+        app.update();
+    }
+}
+
+fn drop_case(app: &mut App, name: &str) {
+    let path_buf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases/tracks").join(name);
+    app.world_mut()
+        .write_message(FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf });
+    (0..2).for_each(|_| app.update());
+}
+
+#[test]
+fn each_tool_makes_one_step_that_can_be_undone_and_redone() {
+    use MouseButton::{Left, Right};
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = editing_oval(folder.path());
+    let (mut steps, points) = (vec![draft(&app)], draft(&app).knots.len());
+    let kinds = |draft: &Draft| draft.items.iter().map(|item| item.kind).collect::<Vec<_>>();
+    for (tool, button, alongs, added, items) in [
+        (Tool::Ice, Left, [100.0, 160.0], 0, &[Kind::Ice][..]),
+        (Tool::Obstacle, Left, [300.0; 2], 0, &[Kind::Ice, Kind::Obstacle]),
+        (Tool::Pad, Left, [200.0; 2], 0, &[Kind::Ice, Kind::BoostPad, Kind::Obstacle]),
+        (Tool::Pad, Right, [130.0; 2], 0, &[Kind::BoostPad, Kind::Obstacle]),
+        (Tool::Points, Left, [20.0, 28.0], 1, &[Kind::BoostPad, Kind::Obstacle]),
+        (Tool::Points, Right, [28.0; 2], 0, &[Kind::BoostPad, Kind::Obstacle]),
+        (Tool::Start, Left, [20.0; 2], 1, &[Kind::BoostPad, Kind::Obstacle]),
+    ] {
+        stroke(&mut app, tool, button, alongs);
+        let now = draft(&app);
+        assert_eq!((now.knots.len() - points, &kinds(&now)[..]), (added, items), "{tool:?}");
+        design::check(&now).unwrap();
+        steps.push(now);
+    }
+    let document = &mut app.world_mut().resource_mut::<Editor>().document;
+    for step in steps.iter().rev() {
+        assert_eq!(document.draft(), step);
+        document.undo();
+    }
+    assert!(!document.is_unsaved());
+    for step in &steps {
+        assert_eq!(document.draft(), step);
+        document.redo();
+    }
+}
+
+#[test]
+fn a_dropped_file_is_kept_or_opened_and_no_work_is_lost_to_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let folders = Folders::within(folder.path());
+    drop_case(&mut headless_app(folders.clone(), None), "lap.gpx");
+    assert_eq!(library::tracks(&folders).0.last().unwrap().length_mm() / 100_000, 25);
+
+    let mut app = editing_oval(folder.path());
+    drop_case(&mut app, "lap.svg");
+    assert_eq!(draft(&app).name.as_deref(), Some("lap"));
+    stroke(&mut app, Tool::Dirt, MouseButton::Left, [50.0, 90.0]);
+    drop_case(&mut app, "feet.csv");
+    assert_eq!(draft(&app).items.len(), 1);
+    assert!(matches!(
+        app.world().resource::<Desk>().dialog,
+        Some(Dialog::Unsaved(Intent::Replace(_)))
+    ));
+}
+
+#[test]
+fn the_window_closes_at_once_unless_there_is_work_to_lose() {
+    for is_changed in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut app = editing_oval(folder.path());
+        if is_changed {
+            stroke(&mut app, Tool::Dirt, MouseButton::Left, [50.0, 90.0]);
+        }
+        let mut windows = app.world_mut().query_filtered::<Entity, With<PrimaryWindow>>();
+        let window = windows.single(app.world()).unwrap();
+        app.world_mut().write_message(WindowCloseRequested { window });
+        (0..2).for_each(|_| app.update());
+        let is_asking =
+            matches!(app.world().resource::<Desk>().dialog, Some(Dialog::Unsaved(Intent::Quit)));
+        assert_eq!([windows.single(app.world()).is_ok(), is_asking], [is_changed; 2]);
+    }
+}
+
+#[test]
+fn the_authors_time_lasts_as_long_as_the_road() {
+    let mut document = Document::copy_of(&Track::built_in("oval").unwrap());
+    document.change(Draft { author_ms: Some(20_000), ..document.draft().clone() });
+    document.rename("Mine".to_owned());
+    assert_eq!(document.draft().author_ms, Some(20_000));
+    document.change(Draft { width: 20_000, ..document.draft().clone() });
+    assert_eq!(document.draft().author_ms, None);
+    document.undo();
+    assert_eq!(document.draft().author_ms, Some(20_000));
+}
