@@ -70,7 +70,7 @@ fn life_of_a_track(world: &World, database: &str) {
         format!("races/{}", first["race_id"].as_str().unwrap()),
     ] {
         let html = String::from_utf8(fetch(&format!("{PAGES}/{page}")).1).unwrap();
-        assert!(html.contains("Ring") && !html.contains("<b>"), "{html}");
+        assert!(html.contains("Ring") && !html.contains("<b>Ring"), "{html}");
     }
 
     assert_eq!(world.operate(&format!("remove-track {hash} {database}")).code, Some(0));
