@@ -12,6 +12,10 @@ use crate::tracks::{self, Card};
 /// With these a track builds in a few tens of milliseconds.
 const MAX_FILE_BYTES: usize = 64 << 10;
 const MAX_LENGTH_M: f64 = 15_000.0;
+/// Each is under a megabyte.
+const MAX_BUILT_TRACKS: usize = 64;
+/// Waiting or under way.
+const BUILDS_A_PLAYER: u32 = 2;
 
 pub async fn card(node: &Node, key: &str) -> Result<Option<Card>, StoreError> {
     let Some(hash) = tracks::hash_of(key) else { return Ok(None) };
@@ -30,16 +34,27 @@ pub async fn code(node: &Node, hash: u64) -> Result<Option<String>, Refusal> {
     }
 }
 
-pub async fn track(node: &Node, hash: u64) -> Result<Option<Track>, Refusal> {
+pub async fn track(node: &Node, player: i64, hash: u64) -> Result<Option<Track>, Refusal> {
     if let Some(built_in) = tracks::with_hash(hash) {
         return Ok(Some(built_in.clone()));
     }
     let Some(code) = code(node, hash).await? else { return Ok(None) };
-    Ok(Some(build(node, code).await?.0))
+    let kept = || node.built_tracks.lock().expect("nothing panics under this lock");
+    if let Some(track) = kept().get(&hash) {
+        return Ok(Some(track.clone()));
+    }
+    let (track, _) = build(node, player, code).await?;
+    let mut kept = kept();
+    if kept.len() >= MAX_BUILT_TRACKS {
+        kept.clear();
+    }
+    Ok(Some(kept.entry(hash).or_insert(track).clone()))
 }
 
 /// One at a time and on a thread of its own, so that no race waits for it.
-pub async fn build(node: &Node, code: String) -> Result<(Track, Draft), Refusal> {
+pub async fn build(node: &Node, player: i64, code: String) -> Result<(Track, Draft), Refusal> {
+    let _place =
+        node.builds.add(player, BUILDS_A_PLAYER).ok_or(Refusal::Builds(BUILDS_A_PLAYER))?;
     let _turn = node.building.acquire().await;
     let built = tokio::task::spawn_blocking(move || {
         let draft = code::read_draft(&code, MAX_FILE_BYTES).map_err(|error| error.to_string())?;

@@ -19,6 +19,8 @@ pub struct Seeker {
     pub rating: Rating,
     pub round_trip: Duration,
     pub since: Instant,
+    /// Two who share it have just been matched.
+    pub last_match: Option<u64>,
 }
 
 /// How poor a pair they make, or `None` if neither has waited long enough to accept it.
@@ -27,7 +29,8 @@ fn mismatch(now: Instant, one: &Seeker, other: &Seeker) -> Option<f64> {
     let gap = (one.rating.rating - other.rating.rating).abs();
     let doubt = (one.rating.deviation + other.rating.deviation) / 2.0;
     let trips_ms = (one.round_trip + other.round_trip).as_secs_f64() * 1000.0;
-    let is_allowed = gap <= GAP_POINTS + doubt + GAP_POINTS_A_SECOND * waited_s
+    let is_allowed = (one.last_match.is_none() || one.last_match != other.last_match)
+        && gap <= GAP_POINTS + doubt + GAP_POINTS_A_SECOND * waited_s
         && trips_ms <= TRIPS_MS + TRIPS_MS_A_SECOND * waited_s;
     is_allowed.then_some(gap + trips_ms)
 }
@@ -67,7 +70,7 @@ mod tests {
 
     fn seeker(since: Instant, rating: f64, rtt_ms: u64) -> Seeker {
         let rating = Rating { rating, deviation: 60.0, ..NEWCOMER };
-        Seeker { rating, round_trip: Duration::from_millis(rtt_ms), since }
+        Seeker { rating, round_trip: Duration::from_millis(rtt_ms), since, last_match: None }
     }
 
     #[test]
@@ -109,7 +112,10 @@ mod tests {
             let player = random.random_range(0..PLAYERS);
             if raced[player] < RACES && queue.iter().all(|(waiting, _)| *waiting != player) {
                 let round_trip = Duration::from_millis(random.random_range(10..150));
-                queue.push((player, Seeker { rating: ratings[player], round_trip, since: now }));
+                queue.push((
+                    player,
+                    Seeker { rating: ratings[player], round_trip, since: now, last_match: None },
+                ));
             }
             let seekers: Vec<_> = queue.iter().map(|(_, seeker)| *seeker).collect();
             let pairs: Vec<_> =

@@ -1,10 +1,12 @@
 //! What one running league's connections share.
 
+use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
+use slipframe_rules::Track;
 use slipframe_signaling::Source;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
@@ -29,7 +31,11 @@ pub struct Node {
     pub seats: Tally<i64>,
     /// By race.
     pub spectators: Tally<String>,
+    /// By player.
+    pub builds: Tally<i64>,
     pub building: Semaphore,
+    /// Published ones, by hash.
+    pub built_tracks: Mutex<HashMap<u64, Track>>,
     seating: Mutex<Seating>,
 }
 
@@ -51,6 +57,8 @@ impl Node {
             settings,
             seats: Tally::default(),
             spectators: Tally::default(),
+            builds: Tally::default(),
+            built_tracks: Mutex::default(),
             building: Semaphore::new(1),
             seating: Mutex::default(),
         }
@@ -64,7 +72,7 @@ impl Node {
     pub async fn keep_matching(self: Arc<Self>) {
         loop {
             sleep(MATCHING_PERIOD).await;
-            self.seating().match_queue();
+            self.seating().match_queue(Instant::now());
         }
     }
 

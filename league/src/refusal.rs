@@ -59,6 +59,8 @@ pub enum Refusal {
     RemovedTrack,
     #[error("that track cannot be published: {0}")]
     BadTrack(String),
+    #[error("it is building {0} tracks for you already, which is the limit")]
+    Builds(u32),
     #[error("you have published {0} tracks, which is the limit")]
     Tracks(u32),
     #[error("you have times on {MAX_TIMES_A_PLAYER} boards, which is the limit")]

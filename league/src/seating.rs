@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use slipframe_league_client::protocol::RivalTag;
 use slipframe_rollback::RoomCode;
@@ -12,6 +12,11 @@ use crate::matchmaking::{self, Seeker};
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
 use crate::tally::Counted;
+
+/// How long a matched player waits for the other. Neither is matched again within it.
+pub const NO_SHOW_LIMIT: Duration = Duration::from_secs(10);
+/// So one who never comes cannot keep another from all races. A whole race takes longer.
+const SAME_RIVAL_PAUSE: Duration = Duration::from_secs(30);
 
 /// The first of two to come with a code.
 pub struct Waiter {
@@ -44,14 +49,22 @@ pub struct Seating {
     /// These stay a while after their end, for a player whose connection broke.
     pub by_id: HashMap<String, Arc<Race>>,
     running: usize,
+    /// By player: when, and a number that the rival shares. A node cannot know whether they came.
+    last_matches: HashMap<i64, (Instant, u64)>,
 }
 
 impl Seating {
     /// Sends each pair to a fresh code, which may be another node's.
-    pub fn match_queue(&mut self) {
-        let (players, seekers): (Vec<_>, Vec<_>) =
-            self.queue.iter().map(|(player, queued)| (*player, queued.seeker)).unzip();
-        for pair in matchmaking::pair(Instant::now(), &seekers) {
+    pub fn match_queue(&mut self, now: Instant) {
+        self.last_matches.retain(|_, (at, _)| now - *at < SAME_RIVAL_PAUSE);
+        let seeker = |(player, queued): (&i64, &Queued)| match self.last_matches.get(player) {
+            Some((at, _)) if now - *at < NO_SHOW_LIMIT => None,
+            last => Some((*player, Seeker { last_match: last.map(|it| it.1), ..queued.seeker })),
+        };
+        let (players, seekers): (Vec<_>, Vec<_>) = self.queue.iter().filter_map(seeker).unzip();
+        for pair in matchmaking::pair(now, &seekers) {
+            let number = rand::random();
+            self.last_matches.extend(pair.map(|at| (players[at], (now, number))));
             let code = long_code(&RoomCode::random().to_string());
             let pair = pair.map(|at| self.queue.remove(&players[at]).expect("it is in one pair"));
             let [first, second] = pair.each_ref().map(|queued| rival_tag(&code, &queued.key));
@@ -103,4 +116,34 @@ fn long_code(start: &str) -> RoomCode {
 /// first three characters, so those stay.
 pub fn watch_code(code: &RoomCode) -> RoomCode {
     code.to_string().get(..3).map_or_else(|| code.clone(), long_code)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rating::NEWCOMER;
+
+    #[test]
+    fn one_who_never_comes_holds_a_player_up_only_once() {
+        let (start, mut seating) = (Instant::now(), Seating::default());
+        let mut left_after = |seconds, comers: &[i64]| {
+            for player in comers {
+                let seeker = Seeker {
+                    rating: NEWCOMER,
+                    round_trip: Duration::ZERO,
+                    since: start,
+                    last_match: None,
+                };
+                seating.queue.insert(
+                    *player,
+                    Queued { seeker, key: String::new(), matched: oneshot::channel().0 },
+                );
+            }
+            seating.match_queue(start + Duration::from_secs(seconds));
+            seating.queue.len()
+        };
+        assert_eq!([left_after(0, &[1, 2]), left_after(1, &[1, 3])], [0, 2]);
+        left_after(10, &[]);
+        assert_eq!([left_after(21, &[1, 3]), left_after(41, &[])], [2, 0]);
+    }
 }

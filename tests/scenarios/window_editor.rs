@@ -87,10 +87,12 @@ fn unsaved_work_survives_a_kill_and_is_passed_on_by_code_and_by_league() {
         crate::harness::wait_until(|| world.kept_by("ada", "unsaved-track.toml").exists());
         drop(ada);
 
-        let ada = world.window("ada", "edit");
-        ada.take_keyboard("focus: \"Test drive\"");
-        ada.send("key Escape", "page: unsaved");
-        ada.send("key Escape", "page: editor");
+        // The file is older than the work that comes back, and must not take its place.
+        let ada = world.window("ada", "edit ada/slipframe/tracks/ring.toml");
+        ada.take_keyboard("focus: \"Save\"");
+        ada.send("key Return", "page: editor");
+        assert_eq!(hash_of(world, "ada", "ring.toml"), reversed);
+        std::fs::remove_file(world.kept_by("ada", "tracks/ring.toml")).unwrap();
         ada.send("key ctrl+c", "on the clipboard");
         drive(&ada, "key ctrl+p", "The track is published");
         assert_eq!(api("published")["tracks"][0]["hash"], reversed);
@@ -100,8 +102,7 @@ fn unsaved_work_survives_a_kill_and_is_passed_on_by_code_and_by_league() {
         ada.send("key Return", "page: title");
         assert!(!world.kept_by("ada", "unsaved-track.toml").exists());
         ada.send("key ctrl+v", "Ring is now among your tracks");
-        assert_eq!(hash_of(world, "ada", "ring-2.toml"), reversed);
-        assert_ne!(hash_of(world, "ada", "ring.toml"), reversed);
+        assert_eq!(hash_of(world, "ada", "ring.toml"), reversed);
 
         ada.choose("Race online");
         ada.choose("Ranked");

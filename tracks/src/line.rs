@@ -2,6 +2,7 @@
 
 use kurbo::{ParamCurve, ParamCurveNearest, Point, Rect, Vec2};
 use slipframe_rules::drafting::{self, USUAL_WIDTH_MM};
+use slipframe_rules::{Scale, Track, TrackError};
 
 /// Bounds the work on a line of any length.
 const MAX_EVEN_POINTS: f64 = 200_000.0;
@@ -147,4 +148,13 @@ pub fn smoothed(ring: &[Station]) -> Vec<Station> {
         Station { at: station.at.midpoint(middle), ..*station }
     };
     ring.iter().enumerate().map(moved).collect()
+}
+
+/// The track along a road, to which `scale` has been applied.
+pub fn build(
+    name: &str,
+    road: impl IntoIterator<Item = Station>,
+    scale: Scale,
+) -> Result<Track, TrackError> {
+    drafting::build_line(name, road.into_iter().map(|it| it.rounded()).collect(), scale)
 }

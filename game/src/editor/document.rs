@@ -104,7 +104,8 @@ impl Document {
 
     /// More of the last step, such as a drag. The author's time was of the road as it was.
     pub fn amend(&mut self, draft: Draft) {
-        let author_ms = draft.author_ms.filter(|_| is_same_road(&draft, &self.draft));
+        let before = self.earlier.last().unwrap_or(&self.draft);
+        let author_ms = draft.author_ms.filter(|_| is_same_road(&draft, before));
         self.draft = Draft { author_ms, ..draft };
     }
 
@@ -139,18 +140,26 @@ impl Document {
         self.earlier.extend(later.map(|later| std::mem::replace(&mut self.draft, later)));
     }
 
-    /// The comments are those of the file as it is now.
-    pub fn save(&mut self, folders: &Folders) -> anyhow::Result<&Path> {
-        let name = self.draft.name.as_deref().unwrap_or_default();
-        let file = self.file.clone().unwrap_or_else(|| library::free_path(folders, name, "toml"));
-        let text = storage::read_text(&file)
-            .and_then(|typed| Ok(design::updated_toml(&typed, &self.draft)?));
-        let text = text.with_context(|| {
-            format!("{} cannot be read now, so it is left as it is", file.display())
-        })?;
-        storage::write_atomically(&file, text.as_bytes())?;
+    /// In place, or among the player's tracks if it is new or its own file cannot be written. Then
+    /// this also gives the reason.
+    pub fn save(&mut self, folders: &Folders) -> anyhow::Result<Option<anyhow::Error>> {
+        let in_place = self.file.as_deref().map(|file| self.write(file));
+        if !matches!(in_place, Some(Ok(()))) {
+            let name = self.draft.name.as_deref().unwrap_or_default();
+            let file = library::free_path(folders, name, "toml");
+            self.write(&file)?;
+            self.file = Some(file);
+        }
         self.saved = Some(self.draft.clone());
-        Ok(self.file.insert(file))
+        Ok(in_place.and_then(Result::err))
+    }
+
+    /// The comments are those of the file as it is now.
+    fn write(&self, file: &Path) -> anyhow::Result<()> {
+        let text = storage::read_text(file)
+            .and_then(|typed| Ok(design::updated_toml(&typed, &self.draft)?));
+        let text = text.with_context(|| format!("Could not update {}", file.display()))?;
+        storage::write_atomically(file, text.as_bytes())
     }
 
     pub fn give_up_changes(&mut self) {

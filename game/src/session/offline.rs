@@ -232,6 +232,9 @@ pub fn stage_offline(
         None => {
             notices.clear();
             offline.keep_lap(&mut records, &mut notices);
+            if offline.publishes.is_some() {
+                notices.tell("Finish this lap to publish the track.");
+            }
             (offline.start_race(&folders, &records), 0.0)
         }
     };

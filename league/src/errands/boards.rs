@@ -44,7 +44,7 @@ pub async fn time_trial(
         return Err(Refusal::TrialLaps);
     }
     let player = accounts::player(node, visitor).await?;
-    let track = catalogue::track(node, track).await?.ok_or(Refusal::UnknownTrack)?;
+    let track = catalogue::track(node, player.id, track).await?.ok_or(Refusal::UnknownTrack)?;
     let run = referee_run(visitor, &player, &track, car, laps).await?;
     enter(node, &player, &run, None).await
 }

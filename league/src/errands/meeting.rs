@@ -15,13 +15,12 @@ use crate::matchmaking::Seeker;
 use crate::node::Node;
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
-use crate::seating::{Challenger, Queued, Waiter, rival_tag, watch_code};
+use crate::seating::{Challenger, NO_SHOW_LIMIT, Queued, Waiter, rival_tag, watch_code};
 use crate::store::Player;
 use crate::visitor::Visitor;
 
 /// Leaves room for lateness inside a player's rollback window.
 const MAX_ROUND_TRIP: Duration = Duration::from_millis(600);
-const NO_SHOW_LIMIT: Duration = Duration::from_secs(10);
 /// Two, as a race that a player has left may take a while to end.
 const MAX_RACES_AT_ONCE: u32 = 2;
 
@@ -43,7 +42,8 @@ async fn admit(node: &Node, visitor: &mut Visitor) -> Result<(Player, Duration),
 pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal> {
     let (player, round_trip) = admit(node, visitor).await?;
     let (matched, mut code) = oneshot::channel();
-    let seeker = Seeker { rating: player.rating, round_trip, since: Instant::now() };
+    let seeker =
+        Seeker { rating: player.rating, round_trip, since: Instant::now(), last_match: None };
     let key = accounts::key(visitor)?.to_owned();
     match node.seating().queue.entry(player.id) {
         Entry::Occupied(_) => return Err(Refusal::SameKey),

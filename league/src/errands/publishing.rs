@@ -57,7 +57,7 @@ pub async fn publish(
     let player = accounts::player(node, visitor).await?;
     let code = timeout(UPLOAD_LIMIT, receive_code(visitor, code_bytes)).await;
     let code = code.map_err(|_| Refusal::BadTrack("its code did not arrive".to_owned()))??;
-    if let Some(known) = catalogue::track(node, hash).await? {
+    if let Some(known) = catalogue::track(node, player.id, hash).await? {
         let run = boards::referee_run(visitor, &player, &known, car, 1).await?;
         return boards::enter(node, &player, &run, None).await;
     }
@@ -65,7 +65,7 @@ pub async fn publish(
     if node.store.published_by(player.id).await? >= limit {
         return Err(Refusal::Tracks(limit));
     }
-    let (track, draft) = catalogue::build(node, code).await?;
+    let (track, draft) = catalogue::build(node, player.id, code).await?;
     if track.hash() != hash {
         return Err(Refusal::BadTrack("its code is of another track".to_owned()));
     }

@@ -29,7 +29,14 @@ impl Row {
 
     /// Its cells as column names: `# X (m)` and `x_m` both become `xm`.
     pub fn names(&self) -> Vec<String> {
-        let name = |cell: &str| cell.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        // A logger may put a column's unit and range after a bar.
+        let name = |cell: &str| {
+            cell.split('|')
+                .next()
+                .unwrap_or_default()
+                .to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), "")
+        };
         self.cells.iter().map(name).collect()
     }
 

@@ -1,6 +1,6 @@
 //! What a column's name says that it holds.
 //!
-//! A name counts only if it is made wholly of known words, so `left_wheel_speed` is no width, and
+//! A name has a meaning only if it is made wholly of known words, so `left_wheel_speed` is no width, and
 //! `accel_x` no place.
 
 use crate::text::number::Decimal;
@@ -83,6 +83,7 @@ const WORDS: &[(Word, &str)] = &[
     (unit_of("0.3048"), "ft foot feet"),
     (unit_of("0.9144"), "yd yard yards"),
     (unit_of("0.0254"), "in inch inches"),
+    (unit_of("0.0000001"), "e7"),
     (unit_of("57.29577951308232"), "rad radians"),
 ];
 
@@ -157,10 +158,12 @@ pub(super) fn is_another_thing(name: &str) -> bool {
         || OTHER_THINGS.split(' ').any(|start| name.starts_with(start))
 }
 
-/// As a spreadsheet or a program names a column that nobody has.
-pub(super) fn says_nothing(name: &str) -> bool {
-    let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    stem.len() < 2 || ["col", "column", "field", "unnamed", "var", "value"].contains(&stem)
+/// For a name with words that we do not know. It may still be a width, unless it speaks of these.
+pub(super) fn is_no_width(name: &str) -> bool {
+    const NOT_ROADS: &str = "speed vel acc wheel tyre tire temp press rpm force slip susp damper \
+        brake load ride height car vehicle front rear band pulse copy upright bright light turn \
+        signal angle curv cone sensor lidar image trigger stick button key";
+    name.ends_with(['x', 'y']) || NOT_ROADS.split(' ').any(|word| name.contains(word))
 }
 
 #[cfg(test)]

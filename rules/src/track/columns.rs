@@ -113,7 +113,11 @@ impl Header<'_> {
     }
 
     fn angles(&self, line: Option<usize>) -> Option<[Column; 2]> {
-        Some([self.place(Axis::Longitude, line)?, self.place(Axis::Latitude, line)?])
+        // "Lat" and "Long" may also be accelerations, which span far more than a circuit's degrees.
+        let narrowest = |axis| {
+            self.all(Role::Place(axis, line), Decimal::ONE).min_by_key(|it| span(self.rows, *it))
+        };
+        Some([narrowest(Axis::Longitude)?, narrowest(Axis::Latitude)?])
     }
 
     fn width(&self, role: Role, usual: Decimal) -> Result<Option<Column>, Flaw> {
@@ -138,8 +142,28 @@ impl Header<'_> {
             [None, None] => Ok(match self.width(Role::Width, unit)? {
                 Some(whole) => Widths::Whole(whole),
                 None => (self.width(Role::HalfWidth, unit)?)
-                    .map_or(Widths::Unstated, |half| Widths::Sides([half; 2])),
+                    .map_or_else(|| self.likely_widths(unit), |half| Widths::Sides([half; 2])),
             }),
+        }
+    }
+
+    /// Columns such as `w_trk_left` or `circuit_width`, if there is no other that they could be.
+    fn likely_widths(&self, unit: Decimal) -> Widths<Column> {
+        let cells = self.row.names();
+        let only = |word: &str| {
+            let is_likely =
+                |at: &usize| cells[*at].contains(word) && !names::is_no_width(&cells[*at]);
+            let [index] = (0..cells.len()).filter(is_likely).collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let column = Column { index, factor: unit };
+            range(self.rows, column)
+                .is_some_and(|[low, high]| low > 0 && high <= 60)
+                .then_some(column)
+        };
+        match only("right").zip(only("left")) {
+            Some(sides) => Widths::Sides(sides.into()),
+            None => only("width").map_or(Widths::Unstated, Widths::Whole),
         }
     }
 }
@@ -151,13 +175,20 @@ pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Colu
         let meaning = names::meaning(name)?;
         Some((index, meaning.role, meaning.unit.or_else(|| names::unit(units.get(index)?))))
     });
-    let header = Header { row, known: known.collect(), rows };
+    let mut header = Header { row, known: known.collect(), rows };
+    // FastF1's telemetry, whose places are in tenths of a metre.
+    if ["sessiontime", "status", "source", "x"].iter().all(|name| cells.iter().any(|it| it == name))
+    {
+        header.known.iter_mut().for_each(|(_, _, unit)| *unit = Some(Decimal::lit("0.1")));
+    }
+    let has_widths = !matches!(header.widths(Decimal::ONE), Ok(Widths::Unstated));
     let borders = |find: fn(&Header, Option<usize>) -> Option<[Column; 2]>| {
         let both = find(&header, Some(0)).zip(find(&header, Some(1))).map(<[_; 2]>::from);
-        both.map(Vec::from).or_else(|| Some(vec![find(&header, None)?]))
+        // With no widths beside it, a third line is a racing line.
+        let centre = find(&header, None).filter(|_| has_widths || both.is_none());
+        centre.map(|centre| vec![centre]).or(both.map(Vec::from))
     };
     let (flat, angles) = (borders(|it, line| it.flat(line)), borders(|it, line| it.angles(line)));
-    let has_widths = !matches!(header.widths(Decimal::ONE), Ok(Widths::Unstated));
     // Beside a true latitude, x and y are as often a logger's accelerations. A survey has widths.
     let is_log = |angles: &Vec<_>| !has_widths && could_be_degrees(rows, angles[0]);
     let (lines, is_degrees) = match (flat, angles) {
@@ -192,7 +223,7 @@ pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Flaw>
     };
     let is_width = |index: usize, side| match role(index) {
         Some(role) => role == side,
-        None => cells.get(index).is_none_or(|it| names::says_nothing(it) && !is_telling(it)),
+        None => cells.get(index).is_none_or(|it| !names::is_no_width(it) && !is_telling(it)),
     };
     let (x, y, widths) = match (&filled[..], &header) {
         (&[x, y] | &[x, y, _, _], _) if could_be(x, Axis::X) && could_be(y, Axis::Y) => {
@@ -223,8 +254,12 @@ pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Flaw>
             )));
         }
     };
-    // People write the latitude first.
-    let angles = [[y, x], [x, y]].into_iter().find(|pair| could_be_degrees(rows, *pair));
+    let mut orders = [[y, x], [x, y]].into_iter().filter(|pair| could_be_degrees(rows, *pair));
+    let (angles, None) = (orders.next(), orders.next()) else {
+        return Err(first.flaw(
+            "these are degrees, but in which order? Put lat,lon or lon,lat on a line above them",
+        ));
+    };
     let columns = Columns {
         lines: vec![angles.unwrap_or([x, y])],
         is_degrees: angles.is_some(),
@@ -256,7 +291,11 @@ impl Columns {
         let unused: Vec<_> = unused.take(9).map(|index| name(plain(index))).collect();
         let told = uses.iter().map(|(column, what)| match column.factor {
             factor if factor == 1 => format!("{} is {what}", name(*column)),
-            factor => format!("{} times {factor:.4} is {what}", name(*column)),
+            factor => {
+                let factor = format!("{factor:.7}");
+                let factor = factor.trim_end_matches('0').trim_end_matches('.');
+                format!("{} times {factor} is {what}", name(*column))
+            }
         });
         let mut reading = format!("Columns: {}.", told.collect::<Vec<_>>().join(", "));
         if matches!(self.widths, Widths::Unstated) && self.lines.len() == 1 {

@@ -49,7 +49,8 @@ impl Spot {
 pub(super) fn read(text: &str) -> Result<Table, Flaw> {
     let (header, rows) = table::read(text, columns::is_header);
     let mut rows = rows.peekable();
-    let units = rows.next_if(|row| header.is_some() && !row.has_numbers());
+    // Under its names a logger writes their units, and then perhaps their sources.
+    let [units, ..] = [(); 3].map(|()| rows.next_if(|row| header.is_some() && !row.has_numbers()));
     // One more than the limit may be the first point again.
     let rows: Vec<_> = rows.take(MAX_POINTS + 2).collect();
     if rows.len() > MAX_POINTS + 1 {

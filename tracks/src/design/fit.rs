@@ -1,16 +1,18 @@
 //! Finds a few points whose curve follows a line.
 
-use kurbo::Point;
-use slipframe_rules::Track;
+use kurbo::{Point, Vec2};
 use slipframe_rules::drafting::{self, Draft, Kind, Knot, curve_between};
+use slipframe_rules::{Gate, Track};
 
 use super::edits::{self, MIN_KNOTS, knot, tidy};
 use super::{check, toml};
 use crate::line::{self, Station, metres, millimetres};
 
 const STEP_M: f64 = 2.0;
-/// How far a copy may stray from its track. The next is tried if that gives no valid one.
+/// How far a copy may stray from its track. The next is tried unless that gives a valid one...
 const TOLERANCES_M: [f64; 3] = [0.8, 0.3, 0.1];
+/// ...whose length is this near.
+const LENGTH_SHARE: f64 = 0.01;
 /// An error in the width counts for this share of one in the place.
 const WIDTH_WEIGHT: f64 = 0.5;
 /// Of the line, between two points.
@@ -28,7 +30,8 @@ pub fn copy_of(track: &Track) -> Draft {
         let draft = if is_reversed { edits::reverse(&draft) } else { draft };
         return Draft { name: Some(track.name().to_owned()), ..draft };
     }
-    let road = middle_of_road(track);
+    let roads = [along_gates(track), along_given_line(track)];
+    let road = &roads[0];
     let mut widths: Vec<_> = road.iter().map(|it| tidy(width(it))).collect();
     widths.sort_unstable();
     let bare = Draft {
@@ -36,8 +39,8 @@ pub fn copy_of(track: &Track) -> Draft {
         author_ms: None,
         ..drafting::draft_without_road(track)
     };
-    let fitted = |tolerance| {
-        let mut draft = Draft { knots: fit(&road, tolerance, bare.width), ..bare.clone() };
+    let fitted = |road: &[Station], tolerance| {
+        let mut draft = Draft { knots: fit(road, tolerance, bare.width), ..bare.clone() };
         let stretch = super::Curve::of(&draft).length() / metres(track.length_mm().into());
         for item in &mut draft.items {
             let ends = if matches!(item.kind, Kind::Dirt | Kind::Ice) { 2 } else { 1 };
@@ -47,29 +50,55 @@ pub fn copy_of(track: &Track) -> Draft {
         }
         draft
     };
-    let valid = TOLERANCES_M.into_iter().map(fitted).find(|draft| check(draft).is_ok());
-    valid.unwrap_or_else(|| fitted(TOLERANCES_M[0]))
+    let mut best = (f64::MAX, None);
+    for (road, tolerance) in TOLERANCES_M.into_iter().flat_map(|it| roads.iter().zip([it; 2])) {
+        let draft = fitted(road, tolerance);
+        let Ok(copy) = check(&draft) else { continue };
+        let error = (f64::from(copy.length_mm()) / f64::from(track.length_mm()) - 1.0).abs();
+        if error < LENGTH_SHARE {
+            return draft;
+        } else if error < best.0 {
+            best = (error, Some(draft));
+        }
+    }
+    best.1.unwrap_or_else(|| fitted(road, TOLERANCES_M[0]))
 }
 
 fn width(station: &Station) -> f64 {
     station.widths.map_or(0.0, |[right, left]| right + left)
 }
 
-/// The gates are smooth, but a barrier may have narrowed them. So the widths are the file's.
-fn middle_of_road(track: &Track) -> Vec<Station> {
+fn given_line(track: &Track) -> Vec<Station> {
     let given: Vec<_> = drafting::centre_line(track).iter().copied().map(Station::from).collect();
-    let (given, gates) = (line::even(&line::closed(&given), STEP_M), track.gates());
-    let station = |(index, gate): (usize, &slipframe_rules::Gate)| {
-        let widths = given[index * (given.len() - 1) / gates.len()].widths;
+    let mut even = line::even(&line::closed(&given), STEP_M);
+    even.pop();
+    even
+}
+
+/// A draft's road is as wide to each side.
+fn centred(station: Station, forward: Vec2) -> Station {
+    let aside = station.widths.map_or(0.0, |[right, left]| (left - right) / 2.0);
+    Station { at: station.at + forward.turn_90() * aside / forward.hypot().max(1e-9), ..station }
+}
+
+/// The gates are smooth, but a barrier may have narrowed them. So the widths are the file's.
+fn along_gates(track: &Track) -> Vec<Station> {
+    let (given, gates) = (given_line(track), track.gates());
+    let station = |(index, gate): (usize, &Gate)| {
         let ([x, y], [east, north]) = (gate.centre().to_num(), gate.forward().to_num());
-        let aside = widths.map_or(0.0, |[right, left]| (left - right) / 2.0);
-        Station {
-            at: Point::new(x, y) + kurbo::Vec2::new(east, north).turn_90() * aside,
-            widths,
-            line: 0,
-        }
+        let beside = given[index * given.len() / gates.len()];
+        centred(Station { at: Point::new(x, y), ..beside }, Vec2::new(east, north))
     };
     gates.iter().enumerate().map(station).collect()
+}
+
+/// For a track of tight corners, which the gates cut.
+fn along_given_line(track: &Track) -> Vec<Station> {
+    let given = given_line(track);
+    let at = |index: usize| given[index % given.len()].at;
+    (0..given.len())
+        .map(|index| centred(given[index], at(index + 1) - at(index + given.len() - 1)))
+        .collect()
 }
 
 /// The points of a smooth loop along a rough stroke of the mouse. `None` if it is too small for one.

@@ -6,7 +6,7 @@ use slipframe_rules::{Scale, Track, TrackError};
 /// A larger file would take too long to refuse.
 const MAX_TRIED_BYTES: usize = 512 << 10;
 /// A scale that gives a longer lap has not found the file's unit.
-const LONGEST_LIKELY_MM: u32 = 30_000_000;
+pub(super) const LONGEST_LIKELY_MM: u32 = 30_000_000;
 const LARGER: [f64; 9] = [1.5, 2.0, 3.0, 5.0, 10.0, 20.0, 50.0, 200.0, 1000.0];
 const SMALLER: [f64; 5] = [0.5, 0.3, 0.1, 0.01, 0.001];
 

@@ -9,6 +9,7 @@ mod earth;
 mod format;
 mod geo_json;
 mod gpx;
+mod joining;
 mod log;
 mod outlines;
 mod svg;
@@ -20,7 +21,7 @@ use slipframe_rules::{Scale, Track, TrackError};
 
 use self::format::Format;
 use crate::code;
-use crate::line::Station;
+use crate::line::{self, Station};
 
 /// Of the files that can hold a track.
 pub const EXTENSIONS: &[&str] = &["toml", "csv", "geojson", "json", "gpx", "svg", "track"];
@@ -57,27 +58,12 @@ fn read_as(format: Format, stem: &str, text: &str, scale: Scale) -> Result<Impor
     let on_earth = |name: &str, lines, may_be_borders, notes: &mut _| {
         let road = outlines::choose(earth::project(lines)?, may_be_borders, notes)?;
         let lap = log::one_lap(road, notes);
-        build(name, lap.into_iter().map(|station| station.scaled(factor)), scale)
+        line::build(name, lap.into_iter().map(|it: Station| it.scaled(factor)), scale)
     };
     let track = match format {
         Format::Toml => Track::parse(&format!("{stem}.toml"), text, scale)?,
         Format::Code => code::read(text)?.track()?.scaled(scale)?,
-        Format::Table => {
-            let table = drafting::read_table(text)?;
-            notes.push(table.reading.clone());
-            match table.centre_line(scale).map(|line| drafting::build_line(stem, line, scale)) {
-                None => build(stem, table::lap(&table, factor, &mut notes)?, scale)?,
-                Some(Ok(track)) => track,
-                // It may be a log of several laps.
-                Some(Err(error)) => {
-                    let lap = table::lap(&table, factor, &mut notes)?;
-                    if notes.len() == 1 {
-                        return Err(error);
-                    }
-                    build(stem, lap, scale)?
-                }
-            }
-        }
+        Format::Table => table::read(stem, text, scale, &mut notes)?,
         Format::Gpx => on_earth(stem, gpx::lines(text)?, false, &mut notes)?,
         Format::GeoJson => {
             let (name, lines) = geo_json::lines(text)?;
@@ -86,16 +72,14 @@ fn read_as(format: Format, stem: &str, text: &str, scale: Scale) -> Result<Impor
         Format::Svg => {
             notes.push(format!("One unit of the drawing is {scale} m; --scale changes that."));
             let road = outlines::choose(svg::lines(text, factor)?, true, &mut notes)?;
-            build(stem, log::without_spikes(road, false), scale)?
+            line::build(stem, log::without_spikes(road, false), scale)?
         }
     };
+    if track.length_mm() > advice::LONGEST_LIKELY_MM
+        && scale == Scale::default()
+        && format != Format::Toml
+    {
+        notes.push("Few circuits are so long. If its unit is not metres, give --scale.".to_owned());
+    }
     Ok(Import { track, notes })
-}
-
-fn build(
-    name: &str,
-    road: impl IntoIterator<Item = Station>,
-    scale: Scale,
-) -> Result<Track, TrackError> {
-    drafting::build_line(name, road.into_iter().map(|it| it.rounded()).collect(), scale)
 }

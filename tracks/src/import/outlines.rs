@@ -2,14 +2,9 @@
 
 use slipframe_rules::{TrackError, drafting};
 
-use super::borders;
+use super::{borders, joining};
 use crate::line::{self, Station, bounds, gap, length};
 
-/// Only so many of the longest are looked at.
-const MAX_LINES: usize = 1000;
-/// Ends meet if they are within this share of the circuit's size.
-const JOIN_SHARE: f64 = 0.004;
-const MAX_JOIN_TURN: f64 = 2.1;
 /// A line of this share of the best one's length could be the circuit too.
 const RIVAL_SHARE: f64 = 0.6;
 const MAX_RIVALS: usize = 8;
@@ -24,19 +19,18 @@ pub(super) fn choose(
 ) -> Result<Line, TrackError> {
     lines.iter_mut().for_each(|line| line.dedup_by_key(|station| station.at));
     lines.retain(|line| line.len() > 1);
-    let mut lengths: Vec<_> = lines.iter().map(|line| length(line)).collect();
-    lengths.sort_by(|one, other| other.total_cmp(one));
-    if let Some(too_short) = lengths.get(MAX_LINES) {
-        lines.retain(|line| length(line) > *too_short);
-    }
     let count = lines.len();
-    let mut lines: Vec<_> = stitch(lines).into_iter().map(|line| (merit(&line), line)).collect();
+    let mut lines: Vec<_> =
+        joining::join(lines).into_iter().map(|line| (merit(&line), line)).collect();
     lines.sort_by(|one, other| other.0.total_cmp(&one.0));
-    let Some(((best_merit, best), others)) = lines.split_first() else {
+    let backgrounds =
+        (0..MAX_RIVALS.min(lines.len())).take_while(|at| is_background(&lines[*at..])).count();
+    let Some(((best_merit, best), others)) = lines[backgrounds..].split_first() else {
         return Err(drafting::error(0, "too few points: the file has no line or outline"));
     };
     let rivals: Vec<_> = others.iter().take_while(|it| it.0 > best_merit * RIVAL_SHARE).collect();
-    let elsewhere = rivals.iter().filter(|it| !bounds(&it.1).overlaps(bounds(best))).count();
+    let site = bounds(best);
+    let elsewhere = rivals.iter().filter(|it| !bounds(&it.1).overlaps(site)).count();
     if elsewhere > 0 {
         let cause = format!("the file holds {} or more circuits; keep one", elsewhere + 1);
         return Err(drafting::error(0, cause));
@@ -63,6 +57,21 @@ fn merit(line: &[Station]) -> f64 {
     length(line) * weight
 }
 
+/// Whether the first is a plain shape, round one of the next that is long and winds.
+fn is_background(by_merit: &[(f64, Line)]) -> bool {
+    let full_turns = |line: &[Station]| {
+        let turns =
+            line::steps(line).zip(line::steps(line).skip(1)).map(|(from, to)| line::turn(from, to));
+        turns.map(f64::abs).sum::<f64>() / std::f64::consts::TAU
+    };
+    let (merit, outer) = &by_merit[0];
+    let inside = bounds(outer).inset(-bounds(outer).width() / 100.0);
+    let is_circuit = |(own, line): &(f64, Line)| {
+        *own > merit * 0.35 && inside.contains_rect(bounds(line)) && full_turns(line) > 1.3
+    };
+    full_turns(outer) < 1.02 && by_merit.iter().skip(1).take(MAX_RIVALS).any(is_circuit)
+}
+
 /// Whether it keeps a small and fairly even distance.
 fn is_beside(line: &[Station], other: &[Station]) -> bool {
     let apart = |it: &Station| line::nearest(line, it.at).1.distance(it.at);
@@ -70,45 +79,4 @@ fn is_beside(line: &[Station], other: &[Station]) -> bool {
     let widest = distances.iter().copied().fold(0.0, f64::max);
     let is_even = distances.iter().filter(|it| **it < widest / 4.0).count() <= 1;
     is_even && (1e-4..0.04).contains(&(widest / length(line)))
-}
-
-/// Joins lines that meet end to end. Each chain starts with, and runs as, its first in the file.
-fn stitch(mut lines: Vec<Line>) -> Vec<Line> {
-    let size = lines.iter().map(|line| bounds(line).size().to_vec2().hypot()).fold(0.0, f64::max);
-    let reach = size * JOIN_SHARE;
-    let mut chains = Vec::new();
-    while !lines.is_empty() {
-        let mut chain = lines.remove(0);
-        for _ in 0..2 {
-            while gap(&chain) > reach
-                && let Some(next) = take_next(&mut lines, &chain, reach)
-            {
-                chain.extend(&next[1..]);
-            }
-            chain.reverse();
-        }
-        chains.push(chain);
-    }
-    chains
-}
-
-/// The open line that goes on straightest from the chain's end.
-fn take_next(lines: &mut Vec<Line>, chain: &[Station], reach: f64) -> Option<Line> {
-    let [before, end] = chain.last_chunk()?.map(|station| station.at);
-    let ways =
-        lines.iter().enumerate().filter(|(_, line)| gap(line) > reach).flat_map(|(at, line)| {
-            let last = line.len() - 1;
-            [(at, false, line[0].at, line[1].at), (at, true, line[last].at, line[last - 1].at)]
-        });
-    let (_, index, is_backwards) = (ways.filter(|way| way.2.distance(end) <= reach))
-        .map(|(at, is_backwards, from, to)| {
-            (line::turn(end - before, to - from).abs(), at, is_backwards)
-        })
-        .filter(|way| way.0 < MAX_JOIN_TURN)
-        .min_by(|one, other| one.0.total_cmp(&other.0))?;
-    let mut next = lines.remove(index);
-    if is_backwards {
-        next.reverse();
-    }
-    Some(next)
 }

@@ -1,6 +1,6 @@
 //! The outlines that an SVG file draws, with north up as a browser shows them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use kurbo::{Affine, BezPath, Ellipse, PathEl, Point, Rect, Shape};
 use slipframe_rules::TrackError;
@@ -25,6 +25,7 @@ const BYTES_AN_ELEMENT: usize = 32;
 struct Drawing<'a> {
     elements: &'a [Element<'a>],
     by_id: HashMap<String, usize>,
+    hidden_classes: HashSet<&'a str>,
     lines: Vec<Vec<Station>>,
     points: usize,
     bytes: usize,
@@ -36,6 +37,7 @@ pub(super) fn lines(text: &str, metres_a_unit: f64) -> Result<Vec<Vec<Station>>,
     let mut drawing = Drawing {
         elements: &elements,
         by_id: ids.collect(),
+        hidden_classes: hidden_classes(text),
         lines: Vec::new(),
         points: 0,
         bytes: 0,
@@ -44,7 +46,32 @@ pub(super) fn lines(text: &str, metres_a_unit: f64) -> Result<Vec<Vec<Station>>,
     Ok(drawing.lines)
 }
 
-fn is_hidden(element: &Element) -> bool {
+/// Drawing programs hide a layer by a rule such as `.st3{display:none}`. No other rule is read.
+fn hidden_classes(text: &str) -> HashSet<&str> {
+    let sheets = text.split("<style").skip(1).filter_map(|rest| rest.split("</style").next());
+    let rules = sheets.flat_map(|sheet| sheet.split('}')).filter_map(|rule| rule.split_once('{'));
+    let hiding = rules.filter(|(_, body)| body.replace(' ', "").contains("display:none"));
+    let selectors = hiding.flat_map(|(selectors, _)| selectors.split([',', '>', '[']));
+    selectors.filter_map(|selector| selector.trim().strip_prefix('.')).collect()
+}
+
+/// Of an `svg` within another.
+fn viewport(element: &Element) -> Affine {
+    let corner = Affine::translate(point(element, ["x", "y"]).to_vec2());
+    let view = element.attribute("viewBox").and_then(|text| text.parse::<svgtypes::ViewBox>().ok());
+    match (view, number(element, "width"), number(element, "height")) {
+        (Some(view), Some(width), Some(height)) => corner
+            .pre_scale((width / view.w).min(height / view.h))
+            .pre_translate((-view.x, -view.y).into()),
+        _ => corner,
+    }
+}
+
+fn is_hidden(element: &Element, classes: &HashSet<&str>) -> bool {
+    let own = element.attribute("class").unwrap_or_default();
+    if own.split_whitespace().any(|class| classes.contains(class)) {
+        return true;
+    }
     let style = element.attribute("style").unwrap_or_default().replace(' ', "");
     [("display", "none"), ("visibility", "hidden")].iter().any(|(name, value)| {
         element.attribute(name).is_some_and(|own| own.trim() == *value)
@@ -54,7 +81,9 @@ fn is_hidden(element: &Element) -> bool {
 
 fn number(element: &Element, name: &str) -> Option<f64> {
     let length: Length = element.attribute(name)?.trim().parse().ok()?;
-    Some(length.number).filter(|number| number.abs() <= MAX_COORDINATE)
+    let is_usable =
+        length.unit != svgtypes::LengthUnit::Percent && length.number.abs() <= MAX_COORDINATE;
+    is_usable.then_some(length.number)
 }
 
 fn point(element: &Element, [x, y]: [&str; 2]) -> Point {
@@ -67,14 +96,18 @@ impl Drawing<'_> {
         self.bytes += element.bytes() + BYTES_AN_ELEMENT;
         if depth > MAX_DEPTH || self.bytes > MAX_DRAWN_BYTES {
             return Err(element.flaw("the drawing reuses its elements too often, or too deeply"));
-        } else if is_hidden(element) {
+        } else if is_hidden(element, &self.hidden_classes) {
             return Ok(());
         }
-        let own = element.attribute("transform").map(|text| text.parse::<svgtypes::Transform>());
+        let own = element
+            .attribute("transform")
+            .filter(|text| text.trim() != "none")
+            .map(|text| text.parse::<svgtypes::Transform>());
         let own = own.transpose().map_err(|_| element.flaw("a transform cannot be read"))?;
         let place =
             own.map_or(outer, |it| outer * Affine::new([it.a, it.b, it.c, it.d, it.e, it.f]));
         match element.name() {
+            "svg" if index > 0 => self.draw_children(index, place * viewport(element), depth),
             // A symbol is drawn only by `use`.
             "svg" | "g" | "a" | "switch" => self.draw_children(index, place, depth),
             "use" => {
@@ -182,8 +215,16 @@ fn path(element: &Element) -> Result<BezPath, TrackError> {
         }
         _ => false,
     };
+    // The simplifying parser recurses for each step that draws nothing.
+    let mut closes = 0;
+    let is_idling = |step| {
+        closes = if matches!(step, Ok(PathSegment::ClosePath { .. })) { closes + 1 } else { 0 };
+        closes > MAX_DEPTH
+    };
     if PathParser::from(text.as_str()).any(is_huge_arc) {
         return Err(too_large(element));
+    } else if PathParser::from(text.as_str()).any(is_idling) {
+        return Err(element.flaw("a path is closed again and again"));
     }
     let mut path = BezPath::new();
     for step in SimplifyingPathParser::from(text.as_str()) {

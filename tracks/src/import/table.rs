@@ -1,11 +1,37 @@
-//! A CSV file that is not yet a centre line in metres: degrees, borders or a log.
+//! A CSV file: a centre line in metres as it stands, or else degrees, borders or a log.
 
 use kurbo::Point;
-use slipframe_rules::TrackError;
-use slipframe_rules::drafting::{Spot, Table, Widths};
+use slipframe_rules::drafting::{self, Spot, Table, Widths};
+use slipframe_rules::{Scale, Track, TrackError};
 
-use super::{borders, earth, log};
-use crate::line::Station;
+use super::{advice, borders, earth, log};
+use crate::line::{self, Station};
+
+/// A line is left as it is, and so keeps its hash, unless noise has made it this much too long.
+const MAX_NOISE_SHARE: f64 = 0.02;
+
+pub(super) fn read(
+    name: &str,
+    text: &str,
+    scale: Scale,
+    notes: &mut Vec<String>,
+) -> Result<Track, TrackError> {
+    let (table, mut changes) = (drafting::read_table(text)?, Vec::new());
+    notes.push(table.reading.clone());
+    let as_given = table.centre_line(scale).map(|line| drafting::build_line(name, line, scale));
+    let lap = lap(&table, advice::factor(scale), &mut changes)?;
+    let clean_mm = line::length(&line::closed(&lap)) * 1000.0;
+    match as_given {
+        Some(as_given) if changes.is_empty() => as_given,
+        Some(Ok(track)) if f64::from(track.length_mm()) < clean_mm * (1.0 + MAX_NOISE_SHARE) => {
+            Ok(track)
+        }
+        _ => {
+            notes.extend(changes);
+            line::build(name, lap, scale)
+        }
+    }
+}
 
 fn station(spot: &Spot) -> Station {
     let widths = match spot.widths {
@@ -16,11 +42,7 @@ fn station(spot: &Spot) -> Station {
     Station { at: Point::new(spot.at[0].to_num(), spot.at[1].to_num()), widths, line: spot.line }
 }
 
-pub(super) fn lap(
-    table: &Table,
-    factor: f64,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Station>, TrackError> {
+fn lap(table: &Table, factor: f64, notes: &mut Vec<String>) -> Result<Vec<Station>, TrackError> {
     // Laps are found at a real circuit's size, which a model has only once it is scaled.
     let [early, late] = if table.is_degrees { [1.0, factor] } else { [factor, 1.0] };
     let read = |line: &Vec<Spot>| line.iter().map(|spot| station(spot).scaled(early)).collect();

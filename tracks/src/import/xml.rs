@@ -1,6 +1,7 @@
 //! An XML file's elements. No entity is ever expanded, and nothing that the file names is opened.
 
 use quick_xml::Reader;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use slipframe_rules::{TrackError, drafting};
 
@@ -24,13 +25,13 @@ impl Element<'_> {
         self.tag.attributes_raw().len()
     }
 
-    /// As it is written, with any entities.
+    /// With XML's own escapes undone, unless it has an entity of the file's.
     pub fn attribute(&self, name: &str) -> Option<String> {
         let mut attributes = self.tag.attributes();
         let mut attributes = attributes.with_checks(false).map_while(Result::ok);
         let found = attributes
             .find(|it| matches!(it.key.into_inner().strip_suffix(name), Some("" | "xlink:")));
-        found.map(|attribute| attribute.value.into_owned())
+        found.map(|it| unescape(&it.value).map_or_else(|_| it.value.to_string(), String::from))
     }
 
     pub fn flaw(&self, cause: impl Into<String>) -> TrackError {

@@ -39,6 +39,12 @@ fn any_track_becomes_a_few_points_that_follow_it() {
 }
 
 #[test]
+fn a_copy_of_a_kart_track_is_as_long() {
+    let kart = Track::built_in("switchback").unwrap().scaled("0.45".parse().unwrap()).unwrap();
+    assert_length(&design::check(&design::copy_of(&kart)).unwrap(), length_m(&kart), 0.01);
+}
+
+#[test]
 fn a_rough_stroke_becomes_a_track_wherever_it_ends() {
     let mut random = StdRng::seed_from_u64(1);
     for turns in [0.88, 1.0, 1.12] {

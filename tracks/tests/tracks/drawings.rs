@@ -32,12 +32,22 @@ fn the_circuit_is_found_among_all_else_that_is_drawn() {
         format!(r##"<defs><path id="a" d="{LOOP}"/></defs><use xlink:href="#a" x="7"/>"##),
         format!(r#"<g transform="scale(4)"><g transform="rotate(30) scale(.25)">{path}</g></g>"#),
         format!(r#"<path d="{first}"/><path d="M260 60 C{}"/>"#, rest.trim_end_matches('z')),
+        format!(r#"<style>.a, .b {{ display: none }}</style><circle class="c b" r="800"/>{path}"#),
+        format!(
+            r#"<svg width="50" height="50" viewBox="0 0 100 100"><g transform="scale(2)">{path}</g></svg>"#
+        ),
+        format!(r#"<path transform="none" d="{}"/>"#, LOOP.replace(" C", "&#10;C")),
         format!(r#"<image href="file:///dev/zero"/><use href="http://192.0.2.1/a.svg#b"/>{path}"#),
     ] {
         let found = track("a.svg", &svg(&body));
         assert_length(&found, length_m(&plain), 0.001);
         assert!(!is_anticlockwise(&found), "{body}");
     }
+    let knot = Track::built_in("knot").unwrap();
+    let badge =
+        table(r#"<circle r="400"/><polygon points=""#, &points(&knot), |x, y| format!("{x},{y}"))
+            + r#""/>"#;
+    assert_length(&track("a.svg", &svg(&badge)), length_m(&knot), 0.001);
     let road = track("a.svg", &svg(r#"<circle r="107"/><circle r="93"/>"#));
     assert_length(&road, 628.3, 0.003);
     assert!(drafting::centre_line(&road).iter().all(|it| (6900..7100).contains(&it.left)));
@@ -50,6 +60,11 @@ fn a_small_file_cannot_ask_for_much_work() {
     };
     let uses = (1..12).map(tenfold).fold(r#"<g id="g0"/>"#.to_owned(), |all, one| all + &one);
     assert_refused("a.svg", &svg(&uses), "too often");
+    assert_refused(
+        "a.svg",
+        &svg(&format!(r#"<path d="M0 0{}"/>"#, "Z".repeat(50_000))),
+        "again and again",
+    );
     assert_refused("a.svg", &svg(r##"<use id="a" href="#a"/>"##), "too deeply");
     assert_refused("a.svg", &svg(&"<g>".repeat(100_000)), "nest more than 200");
     assert_refused("a.svg", &svg(r#"<path d="M0 0A1e300 1e300 0 1 1 9 9"/>"#), "100,000 km");

@@ -57,6 +57,15 @@ fn noisy_laps_give_one_that_bots_can_drive() {
 }
 
 #[test]
+fn noise_does_not_lengthen_one_lap_in_metres() {
+    let (oval, mut random) = (Track::built_in("oval").unwrap(), StdRng::seed_from_u64(1));
+    let shaken =
+        points(&oval).into_iter().map(|point| point.map(|it| it + random.random_range(-1.5..1.5)));
+    let text = table("t,x,y", &shaken.collect::<Vec<_>>(), |x, y| format!("0,{x},{y}"));
+    assert_length(&track("a.csv", &text), length_m(&oval), 0.02);
+}
+
+#[test]
 fn telemetry_of_several_laps_gives_one_and_says_so() {
     let oval = Track::built_in("oval").unwrap();
     let text =

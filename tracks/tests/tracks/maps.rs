@@ -22,6 +22,13 @@ fn degrees_give_one_track_in_every_format() {
     let ring = oval();
     let closed = [&ring[..], &ring[..1]].concat();
     let backwards: Vec<_> = closed[8..].iter().rev().collect();
+    let link = [
+        ring[3],
+        degrees([100.0, 290.0]),
+        degrees([-200.0, 0.0]),
+        degrees([-470.0, -60.0]),
+        ring[9],
+    ];
     let pit_lane = [[-100.0, -280.0], [100.0, -280.0]].map(degrees);
     let points: Vec<_> = ring.iter().map(|point| feature("Point", point)).collect();
     let at_the_date_line =
@@ -46,12 +53,43 @@ fn degrees_give_one_track_in_every_format() {
         ),
         ("a.json", collection(&points)),
         ("a.csv", table("X,Y", &ring, |x, y| format!("{x},{y}"))),
-        ("a.csv", table("", &ring, |x, y| format!("{y};{x}").replace('.', ","))),
+        ("a.csv", table("", &ring, |x, y| format!("{y};{}", x + 130.0).replace('.', ","))),
         (
             "a.csv",
             table("x,y,z,GPS Latitude (deg),GPS Longitude (deg)\n0,1,9,0,0", &ring, |x, y| {
                 format!("0,1,9,{y},{x}")
             }),
+        ),
+        (
+            "a.csv",
+            table(
+                "Lat,Long,Latitude,Longitude\ng,g,deg,deg\nimu,imu,1: gps,1: gps",
+                &ring,
+                |x, y| format!("{},{},{y},{x}", x * 99.0 % 1.0, y * 99.0 % 1.0),
+            ),
+        ),
+        (
+            "a.csv",
+            table(r#""Latitude"|"Degrees"|10,"Longitude"|"Degrees"|10"#, &ring, |x, y| {
+                format!("{y},{x}")
+            }),
+        ),
+        (
+            "a.csv",
+            table("latitudeE7,longitudeE7", &ring, |x, y| format!("{:.0},{:.0}", y * 1e7, x * 1e7)),
+        ),
+        (
+            "a.json",
+            collection(
+                &closed.windows(2).map(|step| feature("LineString", step)).collect::<Vec<_>>(),
+            ),
+        ),
+        (
+            "a.json",
+            collection(
+                &[&link[..], &closed[..4], &closed[3..10], &closed[9..]]
+                    .map(|way| feature("LineString", way)),
+            ),
         ),
         ("a.csv", at_the_date_line),
     ];
@@ -79,5 +117,6 @@ fn a_map_that_is_not_of_one_circuit_says_why() {
         &case_text("lap.gpx").replacen("50.0\"", "north\"", 1),
         "line 3: a point's lat",
     );
+    assert_refused("a.csv", &table("", &oval(), |x, y| format!("{x},{y}")), "in which order");
     assert_refused("a.gpx", "<gpx/>", "no line");
 }

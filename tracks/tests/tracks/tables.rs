@@ -7,7 +7,10 @@ fn the_same_oval_under_other_names_has_the_same_hash() {
         assert_eq!(case(name).hash(), reference.hash(), "{name}");
     }
     assert_length(&case("feet.csv"), 507.0, 0.002);
-    let rows: [(&str, fn(f64, f64) -> String); 10] = [
+    let rows: [(&str, fn(f64, f64) -> String); 11] = [
+        ("SessionTime,Status,X,Y,Source", |x, y| {
+            format!("1,OnTrack,{:.0},{:.0},pos", x * 10.0, y * 10.0)
+        }),
         ("Time,WorldPositionY,WorldPositionX", |x, y| format!("3,{y},{x}")),
         ("x_cm,y_cm", |x, y| format!("{},{}", x * 100.0, y * 100.0)),
         ("X (km),Y (km),Speed", |x, y| format!("{:.5},{:.5},9", x / 1000.0, y / 1000.0)),
@@ -26,6 +29,24 @@ fn the_same_oval_under_other_names_has_the_same_hash() {
             "{header}"
         );
     }
+}
+
+#[test]
+fn widths_that_the_first_release_read_are_still_read() {
+    let oval = points(&case("reference.csv"));
+    let hash = |header, rest: &str| {
+        track("a.csv", &table(header, &oval, |x, y| format!("{x},{y},{rest}"))).hash()
+    };
+    for header in
+        ["x,y,w_trk_right,w_trk_left", "x,y,right_gap,left_gap", "E,N,B_re,B_li", "東,北,右幅,左幅"]
+    {
+        assert_eq!(hash(header, "4,5"), hash("", "4,5"), "{header}");
+    }
+    assert_eq!(
+        hash("x,y,right,left,inner_x,inner_y,outer_x,outer_y", "4,5,0,0,1,1"),
+        hash("", "4,5")
+    );
+    assert_eq!(hash("x,y,circuit_width", "9"), hash("", "4.5,4.5"));
 }
 
 #[test]

@@ -56,6 +56,7 @@ pub struct Commander<'w, 's> {
 impl Commander<'_, '_> {
     pub fn obey(&mut self, command: Command) {
         self.editor.mouse.gesture = None;
+        self.desk.cancel_jobs();
         let done = self.try_to(command);
         self.notices.or_report(done);
     }
@@ -92,6 +93,7 @@ impl Commander<'_, '_> {
                 self.editor.track()?;
                 let key = PlayerKey::open(&self.folders.key())?;
                 let league = League::new(self.settings.server_address()?, key);
+                self.notices.tell(&format!("Asking the league at {}…", league.server()));
                 self.desk.asking_league = Some(Job::wait_for(move || {
                     let advice = "Join the league first, under Race online and Ranked.";
                     league.profile()?.context(advice).map(|_| league)
@@ -126,7 +128,10 @@ impl Commander<'_, '_> {
     }
 
     pub fn save(&mut self) -> anyhow::Result<()> {
-        let file = self.editor.document.save(&self.folders)?.display().to_string();
+        if let Some(cause) = self.editor.document.save(&self.folders)? {
+            self.notices.warn(&format!("{cause:#}. It is left as it was."));
+        }
+        let file = self.editor.document.file().expect("it has been saved").display().to_string();
         match self.editor.track() {
             Ok(track) => {
                 self.notices.tell(&format!("Saved {file}"));
@@ -156,6 +161,7 @@ impl Commander<'_, '_> {
 
     pub fn carry_out(&mut self, intent: Intent) {
         self.desk.dialog = None;
+        self.desk.cancel_jobs();
         self.editor.document.give_up_changes();
         match intent {
             Intent::Leave => self.navigator.back(),

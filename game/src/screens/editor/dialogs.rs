@@ -3,7 +3,7 @@
 use slipframe_rules::Track;
 
 use super::commands::Commander;
-use super::state::{Dialog, Shelf};
+use super::state::{Dialog, Intent, Shelf};
 use crate::editor::Document;
 use crate::screens::pages::{MENU_WIDTH, paragraph, remark, show_dialog};
 use crate::ui::{Ui, panel};
@@ -28,7 +28,11 @@ pub fn unsaved_page(ui: &mut Ui, commander: &mut Commander) {
         && let Some(Dialog::Unsaved(intent)) = commander.desk.dialog.take()
         && !stay
     {
-        commander.carry_out(intent);
+        // What was read of this very file is older than what has just been saved in it.
+        let file = commander.editor.document.file();
+        if !(is_saved && matches!(&intent, Intent::Replace(other) if other.file() == file)) {
+            commander.carry_out(intent);
+        }
     }
 }
 

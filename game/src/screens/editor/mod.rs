@@ -51,8 +51,10 @@ fn editor_screen(mut ui: ResMut<Ui>, mut commander: Commander) {
         Some(Dialog::Open(_)) => return dialogs::open_page(&mut ui, &mut commander),
         None => {
             ui.page_keeping_focus("editor");
-            if std::mem::take(&mut commander.desk.is_mouse_on_map) {
-                ui.focus_first_row();
+            if let Editor { view, mouse, .. } = &*commander.editor
+                && view.canvas.contains(mouse.pixel)
+            {
+                ui.release_focus();
             }
             let (side, command) = panel::panel(&mut ui, &mut commander.editor);
             let map = column()

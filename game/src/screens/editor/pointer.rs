@@ -15,12 +15,12 @@ const PIXELS_A_NOTCH: f32 = 50.0;
 /// It runs on every screen, so that the click which opens the editor is not the first on its map.
 pub fn work_map(
     mut events: MessageReader<WindowEvent>,
-    (editor, desk): (Option<ResMut<Editor>>, Option<ResMut<Desk>>),
+    (editor, desk): (Option<ResMut<Editor>>, Option<Res<Desk>>),
     mut notices: ResMut<Notices>,
     window: Single<&Window, With<PrimaryWindow>>,
     (scale, screen): (Res<UiScale>, Res<State<Screen>>),
 ) {
-    let (Some(mut editor), Some(mut desk)) = (editor, desk) else { return events.clear() };
+    let (Some(mut editor), Some(desk)) = (editor, desk) else { return events.clear() };
     let Editor { document, view, mouse, .. } = &mut *editor;
     view.canvas = Rect::new(
         PANEL_WIDTH * scale.0,
@@ -67,6 +67,5 @@ pub fn work_map(
     }
     if has_moved {
         mouse.follow(document, view);
-        desk.is_mouse_on_map = view.canvas.contains(mouse.pixel) || mouse.gesture.is_some();
     }
 }

@@ -41,13 +41,18 @@ pub struct Shelf {
 #[derive(Resource, Default)]
 pub struct Desk {
     pub dialog: Option<Dialog>,
-    /// It has moved there in this frame.
-    pub is_mouse_on_map: bool,
     /// A test drive is over the editor.
     pub is_driving: bool,
     pub bots_lap: Option<Job<Replay<RaceFrameRules>>>,
     /// Gives the league, once it has said that the player is one of its own.
     pub asking_league: Option<Job<anyhow::Result<League>>>,
+}
+
+impl Desk {
+    /// What they would start is no longer what the player last asked for.
+    pub fn cancel_jobs(&mut self) {
+        (self.bots_lap, self.asking_league) = (None, None);
+    }
 }
 
 pub fn open_editor(

@@ -118,12 +118,27 @@ fn the_window_closes_at_once_unless_there_is_work_to_lose() {
 
 #[test]
 fn the_authors_time_lasts_as_long_as_the_road() {
-    let mut document = Document::copy_of(&Track::built_in("oval").unwrap());
-    document.change(Draft { author_ms: Some(20_000), ..document.draft().clone() });
-    document.rename("Mine".to_owned());
-    assert_eq!(document.draft().author_ms, Some(20_000));
-    document.change(Draft { width: 20_000, ..document.draft().clone() });
-    assert_eq!(document.draft().author_ms, None);
-    document.undo();
-    assert_eq!(document.draft().author_ms, Some(20_000));
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = editing_oval(folder.path());
+    let timed = Draft { author_ms: Some(20_000), ..draft(&app) };
+    app.world_mut().resource_mut::<Editor>().document.change(timed);
+    app.world_mut().resource_mut::<Editor>().document.rename("Mine".to_owned());
+    for (tool, alongs) in [(Tool::Points, [0.0, 9.0]), (Tool::Dirt, [50.0, 90.0])] {
+        assert_eq!(draft(&app).author_ms, Some(20_000));
+        stroke(&mut app, tool, MouseButton::Left, alongs);
+        assert_eq!(draft(&app).author_ms, None);
+        app.world_mut().resource_mut::<Editor>().document.undo();
+    }
+}
+
+#[test]
+fn work_on_a_file_that_cannot_be_updated_is_saved_elsewhere() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folders, file) = (Folders::within(folder.path()), folder.path().join("old.toml"));
+    let typed = b"# caf\xe9\npoints = [[0, 0], [90, 0], [90, 90], [0, 90]]";
+    std::fs::write(&file, typed).unwrap();
+    let mut document = Document::open(&file).unwrap().0;
+    assert!(document.save(&folders).unwrap().is_some());
+    assert_eq!(std::fs::read(&file).unwrap(), typed);
+    assert_eq!(library::tracks(&folders).0.last().unwrap().name(), "old");
 }

@@ -32,6 +32,8 @@ pub struct Ui {
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
     focus: usize,
+    /// The mouse has moved it, and nothing has been pressed since.
+    is_focus_by_hover: bool,
     kept_focus: HashMap<&'static str, usize>,
     announced: Option<String>,
     /// A gamepad is spelling in the focused field, so its directions pick letters.
@@ -138,9 +140,12 @@ impl Ui {
         )
     }
 
-    /// So that a text field which the mouse has passed over takes no more keys.
-    pub fn focus_first_row(&mut self) {
-        self.focus = 0;
+    /// For a mouse that has left the rows, so that a text field which it passed over takes no more
+    /// keys. One that was clicked or typed in keeps them until the next click.
+    pub fn release_focus(&mut self) {
+        if self.is_focus_by_hover || self.pointer.clicked {
+            self.focus = 0;
+        }
     }
 
     pub fn is_last_row_in_focus(&self) -> bool {
@@ -188,8 +193,10 @@ impl Ui {
         let hovered = self.pointer.over.contains(&Target::Widget(index));
         if hovered && self.paged && (self.pointer.moved || self.pointer.clicked) {
             self.spelling &= self.focus == index;
+            self.is_focus_by_hover |= self.focus != index;
             self.focus = index;
         }
+        self.is_focus_by_hover &= !self.pointer.clicked && self.press.key.is_none();
         let focused = if self.paged { self.focus == index } else { hovered };
         if focused && self.announced.as_deref() != Some(label) {
             debug!("focus: {label:?}");

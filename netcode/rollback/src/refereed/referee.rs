@@ -123,6 +123,9 @@ impl<G: Game> Referee<G> {
         self.early_ms[seat] = early_ms.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
         let kept = new.iter().position(|input| *input == G::RESIGN).map_or(new.len(), |at| at + 1);
         held.extend(&new[..kept]);
+        if held.last() == Some(&G::RESIGN) {
+            self.timekeeper.hear_resignation(seat);
+        }
         Ok(())
     }
 

@@ -237,8 +237,10 @@ fn an_input_can_be_repeated_but_not_changed_or_skipped() {
 fn a_player_who_resigns_while_the_other_is_silent_does_not_save_them() {
     let start = Instant::now();
     let mut referee = referee(start);
-    referee.receive(start, 0, &InputBatch::new(0, &[1, 2, Mixer::RESIGN]), |_| ());
-    (1..60).for_each(|seconds| referee.hear(start + Duration::from_secs(seconds), 0));
+    referee.receive(start, 0, &InputBatch::new(0, &[1u16; 60]), |_| ());
+    let resignation = InputBatch::new(60, &[Mixer::RESIGN]);
+    referee.receive(start + Duration::from_secs(2), 0, &resignation, |_| ());
+    referee.tick(start + Duration::from_secs(60));
     assert_eq!(referee.verdict().map(|it| (it.outcome, it.ruling)), Some(over_budget(1)));
 }
 

@@ -28,6 +28,8 @@ struct Account {
     charged_frames: u32,
     charged_until: u32,
     heard_at: Option<Instant>,
+    /// It gave up while the other alone was away, which shows whose fault that is.
+    has_left_an_absentee: bool,
     /// For each input that has come, whether it was slow.
     slow: Vec<bool>,
     /// Of the frames that have been simulated.
@@ -70,6 +72,11 @@ impl Timekeeper {
         }
     }
 
+    pub fn hear_resignation(&mut self, seat: usize) {
+        let is_other_away = self.late.last().is_some_and(|late| late[1 - seat] && !late[seat]);
+        self.accounts[seat].has_left_an_absentee = is_other_away;
+    }
+
     /// Lets time pass, while each seat has answered so many frames.
     pub fn run_until(&mut self, now: Instant, answered: [u32; 2]) -> Result<(), Ruling> {
         while let frame = self.late.len() as u32
@@ -80,7 +87,8 @@ impl Timekeeper {
             // long before say nothing about that.
             let is_witness = |seat: usize| {
                 let heard_at = self.accounts[seat].heard_at.filter(|_| !late[seat]);
-                heard_at.is_some_and(|at| at + FRAME * WITNESS_FRAMES > self.due_at(frame))
+                self.accounts[seat].has_left_an_absentee
+                    || heard_at.is_some_and(|at| at + FRAME * WITNESS_FRAMES > self.due_at(frame))
             };
             let late = if (0..2).any(is_witness) { late } else { [late[0] || late[1]; 2] };
             self.late.push(late);
