@@ -10,33 +10,52 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, macos-latest, windows-latest]
+        os: [ubuntu-24.04, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      # Otherwise a player would need Visual C++'s runtime.
+      - if: runner.os == 'Windows'
+        run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
       - run: scripts/package
-      - name: Verify the golden replays with the packed lab
+      - name: Run the packed programs
         run: |
-          tar -xzf dist/*.tar.gz -C dist
-          dist/*/slipframe-lab replay verify tests/golden/*.slip
-      - uses: actions/upload-artifact@v4
+          mkdir unpacked
+          if [[ $RUNNER_OS == Windows ]]; then 7z x -ounpacked dist/*.zip; else tar -xzf dist/*.tar.gz -C unpacked; fi
+          cd unpacked/*/
+          ./slipframe-lab replay verify ../../tests/golden/*.slip
+          ./slipframe-signaling --version
+          ./slipframe-league --version
+          ./slipframe --version
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
-          path: dist/*.tar.gz
+          path: dist/*
+
+  containers:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - name: Build and run both servers' images
+        run: |
+          for server in signaling league; do
+            docker build -f packaging/Containerfile --target "$server" -t "slipframe-$server" .
+            docker run --rm "slipframe-$server" --version
+          done
 
   draft:
-    needs: package
+    needs: [package, containers]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" ./*.tar.gz
+      - run: gh release create "$GITHUB_REF_NAME" --draft --repo "$GITHUB_REPOSITORY" ./*.tar.gz ./*.zip
         env:
           GH_TOKEN: ${{ github.token }}

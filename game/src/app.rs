@@ -10,12 +10,13 @@ use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{PrimaryWindow, WindowMode};
 
+use crate::controls::Layout;
 use crate::medals::AuthorLap;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};
 use crate::storage::{Folders, Progress, Records, Settings, SettingsFile};
-use crate::{controls, hud, navigation, presenting, scene, screens, session, sound, ui};
+use crate::{controls, hud, navigation, presenting, rumble, scene, screens, session, sound, ui};
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
 /// a text field through the menus' queue: `ui/keyboard.rs` says why. Pipelined rendering would
@@ -40,7 +41,9 @@ pub fn open(window: Window) -> anyhow::Result<App> {
     std::panic::set_hook(Box::new(|panic| debug!("{panic}")));
     let opened = std::panic::catch_unwind(|| {
         let mut app = App::new();
-        app.add_plugins(engine(window));
+        app.add_plugins(engine(window)).insert_resource(Layout::of_system());
+        #[cfg(windows)]
+        app.add_systems(Update, crate::platform::windows::set_icon);
         app
     });
     std::panic::set_hook(usual_hook);
@@ -87,6 +90,7 @@ pub fn add_game(
             hud::plugin,
             screens::plugin,
             sound::plugin,
+            rumble::plugin,
         ))
         .add_systems(
             Update,

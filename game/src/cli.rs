@@ -23,7 +23,7 @@ use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
 use crate::editor::Document;
 use crate::navigation::{Screen, start_on};
-use crate::process::Process;
+use crate::process::{FinishOnDrop, Process};
 use crate::screens::editor::Wanted;
 use crate::session::online::{Online, RoomPlan};
 use crate::session::viewer::Viewer;
@@ -262,6 +262,8 @@ impl Cli {
 
 /// Runs the `slipframe` command.
 pub fn run() -> ExitCode {
+    #[cfg(windows)]
+    crate::platform::windows::borrow_console();
     let cli = Cli::parse();
     tracing_subscriber::fmt()
         .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
@@ -274,6 +276,8 @@ pub fn run() -> ExitCode {
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("error: {error:#}");
+            #[cfg(windows)]
+            crate::platform::windows::show_if_unprinted(&format!("{error:#}"));
             ExitCode::from(if error.downcast_ref().is_some_and(ReplayError::is_failed_check) {
                 1
             } else {
@@ -295,6 +299,9 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
 
     let (mut app, process) = (app::open(cli.window())?, cli.process());
     app::add_game(&mut app, folders, (file, settings), process.clone(), cli.max_fps);
+    if cfg!(target_os = "macos") {
+        app.insert_resource(FinishOnDrop(process.clone()));
+    }
     if let Some(role) = cli.demo_window() {
         app.insert_resource(role).add_systems(Startup, demo::place_window);
     }

@@ -4,7 +4,7 @@
 use bevy::prelude::*;
 use slipframe_rules::{Car, FRAMES_PER_SECOND, RaceState};
 
-use crate::motion::Presence;
+use crate::motion::{Presence, number};
 use crate::stage::{Audience, RunId, Stage};
 
 /// A rollback can move an event later. Once this many frames after its cue are confirmed without
@@ -45,6 +45,11 @@ fn counts(car: &Car, confirmed: &Car) -> [(CarCue, u32); 7] {
         (CarCue::Respawn, events.respawns),
         (CarCue::Lap, car.laps_done() - u32::from(is_finish_unsure)),
     ]
+}
+
+/// How hard the car's last impact should sound and feel, up to 1.
+pub fn impact_share(car: &Car) -> f32 {
+    (number(car.events().impact_strength) / 12.0).clamp(0.3, 1.0)
 }
 
 /// Whether someone has won, or the race has ended in a draw.

@@ -15,6 +15,7 @@ pub struct Process {
     /// Closes the window when the other player has gone.
     pub exits_when_alone: bool,
     failed: Arc<AtomicBool>,
+    finishing: Arc<AtomicBool>,
     threads: Arc<Mutex<Vec<JoinHandle<()>>>>,
 }
 
@@ -39,10 +40,25 @@ impl Process {
         threads.push(thread::spawn(work));
     }
 
-    /// Waits for every connection to close. Returns whether the last one ended well.
+    pub fn is_finishing(&self) -> bool {
+        self.finishing.load(Ordering::Relaxed)
+    }
+
+    /// Has every connection say goodbye, and waits for that. Returns whether the last ended well.
     pub fn finish(&self) -> bool {
+        self.finishing.store(true, Ordering::Relaxed);
         let threads = std::mem::take(&mut *self.threads.lock().expect("nothing panics holding it"));
         let panics = threads.into_iter().filter_map(|thread| thread.join().err()).count();
         panics == 0 && !self.failed.load(Ordering::Relaxed)
+    }
+}
+
+/// Cmd+Q ends the process from within `App::run`, as soon as Bevy has dropped its resources.
+#[derive(Resource)]
+pub struct FinishOnDrop(pub Process);
+
+impl Drop for FinishOnDrop {
+    fn drop(&mut self) {
+        self.0.finish();
     }
 }

@@ -5,6 +5,7 @@
 
 mod harness;
 
+mod archives;
 mod bad_links;
 mod chosen_paths;
 mod desyncs;
@@ -39,13 +40,16 @@ mod track_files;
 mod turn;
 mod window_chasing;
 mod window_demo;
+mod window_desktops;
 mod window_editor;
 mod window_evening;
+mod window_layouts;
 mod window_league;
 mod window_online_menus;
 mod window_outage;
 mod window_race;
 mod window_replay;
 mod window_settings;
+mod window_sound;
 mod window_text_fields;
 mod window_time_trial;

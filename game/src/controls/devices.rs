@@ -1,105 +1,85 @@
 //! The keyboard and the gamepads at one moment, which may lie between two drawn frames.
 
-use std::collections::HashSet;
-use std::ops::Range;
+use std::collections::{HashMap, HashSet};
 
 use bevy::input::gamepad::RawGamepadEvent;
 use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
 use slipframe_rules::QuantizedInput;
 
+use super::pads::{Pad, Pads, Turn};
 use crate::storage::{Action, Settings};
 
-/// A trigger counts as down from this far, well before Bevy calls it pressed.
-const TRIGGER_DOWN: f32 = 0.25;
-/// And up again from here, so that a trembling finger is not a run of taps.
-const TRIGGER_UP: f32 = 0.2;
+/// The share of its axis that `with_steer_axis` ignores.
+const DEAD_ZONE_OF_RULES: f32 = 0.125;
 
+/// Where a method takes a `seat`, none is one player who may use any device.
 #[derive(Default)]
 pub(super) struct Devices {
     keys: HashSet<KeyCode>,
-    pads: Vec<(Entity, Pad)>,
+    last_pressed: HashMap<KeyCode, Turn>,
+    pads: Pads,
+    turn: Turn,
 }
 
-#[derive(Default)]
-struct Pad {
-    stick: f32,
-    buttons: HashSet<GamepadButton>,
+fn keys_for(action: Action, seat: Option<usize>, of: &Settings) -> impl Iterator<Item = KeyCode> {
+    let sets = [&of.left_keys, &of.right_keys].into_iter().enumerate();
+    let theirs = sets.filter(move |(side, _)| seat.is_none_or(|seat| seat == *side));
+    theirs.filter_map(move |(_, set)| set.get(action))
 }
 
-impl Pad {
-    fn push(&mut self, button: GamepadButton, depth: f32) {
-        if depth > TRIGGER_DOWN {
-            self.buttons.insert(button);
-        } else if depth < TRIGGER_UP {
-            self.buttons.remove(&button);
-        }
-    }
+/// Spreads every step of steering over the travel outside the player's dead zone.
+fn past_dead_zone(stick: f32, percent: u32) -> f32 {
+    let dead_zone = percent as f32 / 100.0;
+    let share = (stick.abs() - dead_zone) / (1.0 - dead_zone);
+    if share > 0.0 { DEAD_ZONE_OF_RULES.lerp(1.0, share).copysign(stick) } else { 0.0 }
 }
 
 impl Devices {
     pub fn note_key(&mut self, event: &KeyboardInput) {
-        if event.state.is_pressed() {
-            self.keys.insert(event.key_code);
-        } else {
+        self.turn += 1;
+        if !event.state.is_pressed() {
             self.keys.remove(&event.key_code);
+        } else if self.keys.insert(event.key_code) {
+            self.last_pressed.insert(event.key_code, self.turn);
         }
     }
 
     pub fn note_pad(&mut self, event: &RawGamepadEvent) {
-        for (entity, pad) in &mut self.pads {
-            match event {
-                RawGamepadEvent::Button(change) if change.gamepad == *entity => {
-                    pad.push(change.button, change.value);
-                }
-                RawGamepadEvent::Axis(change)
-                    if (change.gamepad, change.axis) == (*entity, GamepadAxis::LeftStickX) =>
-                {
-                    pad.stick = change.value;
-                }
-                _ => {}
-            }
-        }
+        self.turn += 1;
+        self.pads.note(event, self.turn);
     }
 
     /// Takes what Bevy holds after all of a frame's events.
-    pub fn catch_up<'a>(
-        &mut self,
-        keys: &ButtonInput<KeyCode>,
-        pads: impl Iterator<Item = (Entity, &'a Gamepad)>,
-    ) {
+    pub fn catch_up(&mut self, keys: &ButtonInput<KeyCode>, pads: &[(Entity, &Gamepad)]) {
+        self.turn += 1;
         self.keys = keys.get_pressed().copied().collect();
-        let mut before = std::mem::take(&mut self.pads);
-        for (entity, gamepad) in pads {
-            let known = before.iter_mut().find(|(known, _)| *known == entity);
-            let mut pad = known.map(|(_, pad)| std::mem::take(pad)).unwrap_or_default();
-            pad.stick = gamepad.left_stick().x;
-            for (input, depth) in gamepad.analog().all_axes_and_values() {
-                if let bevy::input::gamepad::GamepadInput::Button(button) = input {
-                    pad.push(*button, depth);
-                }
-            }
-            self.pads.push((entity, pad));
-        }
+        self.pads.catch_up(pads, self.turn);
     }
 
-    /// The input from the sets of keys and the gamepads whose numbers are `within` the range.
+    /// The pad that was used last, unless a driving key has been since. Only its stick steers, so
+    /// a worn one that lies on the desk cannot.
+    pub fn pad_in_hand(&self, seat: Option<usize>, settings: &Settings) -> Option<&Pad> {
+        let keys = Action::ALL.into_iter().flat_map(|action| keys_for(action, seat, settings));
+        let last_key = keys.filter_map(|key| self.last_pressed.get(&key).copied()).max();
+        let pad = self.pads.of(seat).max_by_key(|pad| pad.last_used());
+        pad.filter(|pad| pad.last_used() > last_key.unwrap_or(0))
+    }
+
     pub fn quantize(
         &self,
         previous: QuantizedInput,
-        within: Range<usize>,
+        seat: Option<usize>,
         settings: &Settings,
     ) -> QuantizedInput {
-        let key_sets = [&settings.left_keys, &settings.right_keys];
-        let key_sets = || key_sets.iter().skip(within.start).take(within.len());
-        let pads = || self.pads.iter().skip(within.start).take(within.len()).map(|(_, pad)| pad);
         let held = |action| {
-            let button_down = |button| pads().any(|pad| pad.buttons.contains(&button));
-            key_sets().filter_map(|set| set.get(action)).any(|key| self.keys.contains(&key))
+            let button_down = |button| self.pads.of(seat).any(|pad| pad.buttons.contains(&button));
+            keys_for(action, seat, settings).any(|key| self.keys.contains(&key))
                 || settings.gamepad.get(action).is_some_and(button_down)
         };
-        let stick: f32 = pads().map(|pad| pad.stick).sum();
-        let steer = stick + f32::from(held(Action::Right)) - f32::from(held(Action::Left));
+        let stick = self.pad_in_hand(seat, settings).map_or(0.0, |pad| pad.stick);
+        let steer = past_dead_zone(stick, settings.dead_zone) + f32::from(held(Action::Right))
+            - f32::from(held(Action::Left));
         previous
             .with_steer_axis((steer * f32::from(i16::MAX)) as i16)
             .with_throttle(held(Action::Accelerate))

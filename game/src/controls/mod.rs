@@ -1,6 +1,8 @@
 //! Keys and gamepads, quantised for the rules.
 
 mod devices;
+mod layout;
+mod pads;
 mod queue;
 
 use bevy::input::gamepad::RawGamepadEvent;
@@ -9,13 +11,19 @@ use bevy::prelude::*;
 use slipframe_rules::QuantizedInput;
 
 use devices::Devices;
+pub use layout::{LAST_LATIN, Layout};
 pub use queue::InputQueue;
 
 use crate::step::Step;
 use crate::storage::Settings;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Controls>().add_systems(Update, read_controls.in_set(Step::Input));
+    app.init_resource::<Controls>().init_resource::<Layout>().add_systems(
+        Update,
+        (release_both_shifts.run_if(|| cfg!(windows)), read_controls, layout::follow_layout)
+            .chain()
+            .in_set(Step::Input),
+    );
 }
 
 #[derive(Resource, Default)]
@@ -31,6 +39,8 @@ pub struct Controls {
 pub struct Moves {
     passed: Vec<QuantizedInput>,
     pub held: QuantizedInput,
+    /// The gamepad that the player is driving with.
+    pub pad: Option<Entity>,
 }
 
 impl Moves {
@@ -39,19 +49,29 @@ impl Moves {
         self.passed.iter().copied().chain([self.held])
     }
 
-    fn move_to(&mut self, input: QuantizedInput) {
+    fn follow(&mut self, seat: Option<usize>, devices: &Devices, settings: &Settings) {
+        let input = devices.quantize(self.held, seat, settings);
         if input != self.held {
             self.passed.push(std::mem::replace(&mut self.held, input));
         }
+        self.pad = devices.pad_in_hand(seat, settings).map(|pad| pad.entity);
     }
 }
 
 impl Controls {
     fn follow(&mut self, devices: &Devices, settings: &Settings) {
-        self.alone.move_to(devices.quantize(self.alone.held, 0..usize::MAX, settings));
+        self.alone.follow(None, devices, settings);
         for (seat, moves) in self.shared.iter_mut().enumerate() {
-            moves.move_to(devices.quantize(moves.held, seat..seat + 1, settings));
+            moves.follow(Some(seat), devices, settings);
         }
+    }
+}
+
+/// With both held, Windows reports only the release of the last, and the other would stay down.
+fn release_both_shifts(mut keys: ResMut<ButtonInput<KeyCode>>) {
+    let shifts = [KeyCode::ShiftLeft, KeyCode::ShiftRight];
+    if shifts.into_iter().any(|shift| keys.just_released(shift) && !keys.pressed(shift)) {
+        shifts.into_iter().for_each(|shift| keys.release(shift));
     }
 }
 
@@ -76,7 +96,8 @@ fn read_controls(
         controls.follow(&devices, &settings);
     }
     // Losing the focus or a pad lets go with no such event.
-    devices.catch_up(&keys, pads.iter().sort_by_key::<Entity, _>(|entity| entity.index()));
+    let pads: Vec<_> = pads.iter().sort_by_key::<Entity, _>(|entity| entity.index()).collect();
+    devices.catch_up(&keys, &pads);
     controls.follow(&devices, &settings);
 }
 
@@ -103,5 +124,16 @@ mod tests {
         let drive = |moves: &Moves| (moves.held.steer(), moves.held.throttle());
         assert_eq!(shared.each_ref().map(drive), [(3, true), (-7, false)]);
         assert_eq!(drive(alone), (-3, true));
+    }
+
+    #[test]
+    fn the_one_release_that_windows_reports_lets_go_of_both_shift_keys() {
+        let (mut world, mut keys) = (World::new(), ButtonInput::default());
+        keys.press(KeyCode::ShiftLeft);
+        keys.press(KeyCode::ShiftRight);
+        keys.release(KeyCode::ShiftRight);
+        world.insert_resource(keys);
+        world.run_system_once(release_both_shifts).unwrap();
+        assert!(!world.resource::<ButtonInput<KeyCode>>().pressed(KeyCode::ShiftLeft));
     }
 }

@@ -6,6 +6,7 @@ use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, RacePhase};
 
 use super::card::card;
 use super::pictures::Pictures;
+use crate::controls::Layout;
 use crate::cues::is_decided;
 use crate::stage::{Audience, Stage, View};
 use crate::storage::{Action, Button, Settings};
@@ -121,6 +122,7 @@ pub fn control_hints(
     stage: &Stage,
     seat: usize,
     settings: &Settings,
+    layout: &Layout,
     on_gamepad: bool,
 ) -> Option<Element> {
     use Action::*;
@@ -130,12 +132,15 @@ pub fn control_hints(
     let split = stage.view == View::Split;
     let keys = if split && seat == 1 { &settings.right_keys } else { &settings.left_keys };
     let on_gamepad = on_gamepad && !split;
-    let label =
-        |action| if on_gamepad { settings.gamepad.label(action) } else { keys.label(action) };
+    let label = |action| {
+        if on_gamepad { settings.gamepad.label(action) } else { layout.label_for(keys, action) }
+    };
     let mut drive = [Accelerate, Left, Brake, Right].map(label).join(" ");
+    let arrows_drive = [Accelerate, Left, Brake, Right].map(|it| settings.right_keys.label(it))
+        == ["Up", "Left", "Down", "Right"];
     if on_gamepad {
         drive = label(Accelerate) + " and stick";
-    } else if !split && settings.right_keys == Settings::default().right_keys {
+    } else if !split && arrows_drive {
         drive += " or arrows";
     }
     let [drift, boost, fire, respawn] = [Handbrake, Boost, Fire, Respawn].map(label);

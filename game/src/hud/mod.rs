@@ -19,6 +19,7 @@ pub use overlay::{Overlay, connection_quality};
 pub use pictures::Pictures;
 pub use prizes::metal;
 
+use crate::controls::Layout;
 use crate::navigation::Screen;
 use crate::scene::{CameraView, CameraViews, Poses};
 use crate::stage::{Audience, Stage, View};
@@ -50,7 +51,7 @@ fn draw_hud(
     mut pictures: Pictures,
     mut map: Local<Option<Map>>,
     (stage, poses, views): (Res<Stage>, Res<Poses>, Res<CameraViews>),
-    settings: Res<Settings>,
+    (settings, layout): (Res<Settings>, Res<Layout>),
     screen: Res<State<Screen>>,
 ) {
     if stage.audience == Audience::Nobody {
@@ -76,7 +77,13 @@ fn draw_hud(
             .children(times.map(|times| times.corner(-MARGIN, MARGIN)))
             .child(gauges::dashboard(&stage, seat).corner(outer, floor))
             .children(announcer::finish(&stage, seat, &mut pictures))
-            .children(announcer::control_hints(&stage, seat, &settings, ui.prefers_gamepad))
+            .children(announcer::control_hints(
+                &stage,
+                seat,
+                &settings,
+                &layout,
+                ui.prefers_gamepad,
+            ))
     };
     let mut halves: Vec<_> = views.0.iter().map(picture).collect();
     if split {

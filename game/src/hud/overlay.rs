@@ -11,7 +11,7 @@ use crate::scene::ViewOptions;
 use crate::session::online::Online;
 use crate::session::racer::RoomCommand;
 use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
-use crate::ui::{Element, Ui, column, heading, image, row, text};
+use crate::ui::{Element, Hotkey, Ui, column, heading, image, row, text};
 
 const SAMPLE_EVERY_S: f32 = 0.1;
 const SAMPLES: usize = 120;
@@ -190,7 +190,7 @@ pub(super) fn draw_overlay(
         return;
     }
     let stats = online.snapshot.stats;
-    overlay.open ^= ui.take_shortcut(KeyCode::F3, GamepadButton::Select);
+    overlay.open ^= ui.take_shortcut(Hotkey::At(KeyCode::F3), GamepadButton::Select);
     options.overlay_is_showing = overlay.open;
     overlay.since_sample_s += time.delta_secs();
     if overlay.since_sample_s >= SAMPLE_EVERY_S {

@@ -3,9 +3,10 @@
 use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, drawing, show_menu};
+use crate::controls::Layout;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
-use crate::storage::{Action, Bindings, Button, Settings};
+use crate::storage::{Action, Bindings, Button, MAX_DEAD_ZONE, Settings};
 use crate::ui::{Ui, panel};
 
 pub fn plugin(app: &mut App) {
@@ -35,6 +36,7 @@ impl Editing {
         ui: &mut Ui,
         settings: &mut Settings,
         action: Action,
+        layout: &Layout,
         notices: &mut Notices,
     ) {
         let Settings { left_keys, right_keys, gamepad, .. } = settings;
@@ -55,14 +57,21 @@ impl Editing {
                 _,
             ) => {}
             ((_, Some(button)), Device::Gamepad) => {
-                tell_of_swap(gamepad, "the gamepad", button, gamepad.get(action), notices);
+                let swap = (button, gamepad.get(action));
+                tell_of_swap(gamepad, "the gamepad", swap, Button::label, notices);
                 gamepad.bind(action, button);
             }
             ((Some(key), _), Device::LeftKeys | Device::RightKeys) => {
                 let mut sides = ["the left keys", "the right keys"];
                 sides.rotate_left(self.device as usize);
                 for (keys, side) in [&*these, &*others].into_iter().zip(sides) {
-                    tell_of_swap(keys, side, key, these.get(action), notices);
+                    tell_of_swap(
+                        keys,
+                        side,
+                        (key, these.get(action)),
+                        |it| layout.label(it),
+                        notices,
+                    );
                 }
                 others.release(key, these.get(action));
                 these.bind(action, key);
@@ -85,16 +94,16 @@ fn action_name(action: Action) -> String {
 fn tell_of_swap<B: Button>(
     bindings: &Bindings<B>,
     device: &str,
-    taken: B,
-    given: Option<B>,
+    (taken, given): (B, Option<B>),
+    label: impl Fn(B) -> String,
     notices: &mut Notices,
 ) {
     if let Some(action) = bindings.action_of(taken).filter(|_| given != Some(taken)) {
-        let now = given.map_or("unset".to_owned(), B::label);
+        let now = given.map_or("unset".to_owned(), &label);
         notices.tell(&format!(
             "{} on {device} was {}, and is now {now}.",
             action_name(action),
-            taken.label()
+            label(taken)
         ));
     }
 }
@@ -105,10 +114,11 @@ fn bindings_screen(
     mut settings: ResMut<Settings>,
     mut editing: ResMut<Editing>,
     mut notices: ResMut<Notices>,
+    layout: Res<Layout>,
 ) {
     ui.page("controls");
     if let Some(action) = editing.listening {
-        editing.listen(&mut ui, &mut settings, action, &mut notices);
+        editing.listen(&mut ui, &mut settings, action, &layout, &mut notices);
     }
     let name = |device| ["Left keys", "Right keys", "Gamepad"][device as usize].to_owned();
     if ui.choice(
@@ -125,18 +135,23 @@ fn bindings_screen(
                 "Press a button, or Start to cancel".to_owned()
             }
             _ if editing.listening == Some(action) => "Press a key, or Esc to cancel".to_owned(),
-            Device::LeftKeys => settings.left_keys.label(action),
-            Device::RightKeys => settings.right_keys.label(action),
+            Device::LeftKeys => layout.label_for(&settings.left_keys, action),
+            Device::RightKeys => layout.label_for(&settings.right_keys, action),
             Device::Gamepad => settings.gamepad.label(action),
         };
         if ui.button_with(&action_name(action), &bound) {
             editing.listening = Some(action);
         }
     }
+    if editing.device == Device::Gamepad {
+        ui.slider("Dead zone", &mut settings.dead_zone, MAX_DEAD_ZONE, "%");
+        ui.toggle("Rumble", &mut settings.rumble);
+    }
     if ui.button("Reset all controls") {
         let defaults = Settings::default();
         (settings.left_keys, settings.right_keys, settings.gamepad) =
             (defaults.left_keys, defaults.right_keys, defaults.gamepad);
+        (settings.dead_zone, settings.rumble) = (defaults.dead_zone, defaults.rumble);
     }
     if ui.back("Back") {
         navigator.back();

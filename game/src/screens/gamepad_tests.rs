@@ -1,85 +1,14 @@
-//! No virtual display has a gamepad, so these feed one's events to the whole game, with no window.
-
-use std::time::Duration;
+//! The screens, worked by a gamepad alone.
 
 use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, East, Select, South, Start};
-use bevy::input::gamepad::{
-    GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
-};
 use bevy::prelude::*;
-use bevy::time::TimeUpdateStrategy;
-use slipframe_rules::{Bot, BotLevel};
 
-use crate::controls::Controls;
-use crate::measure::headless_app;
+use super::pad_game::Game;
 use crate::navigation::Screen;
 use crate::series::Cup;
 use crate::session::offline::{Mode, Offline};
-use crate::stage::{RunId, Stage};
-use crate::step::Step;
-use crate::storage::{Action, Folders, Progress, Rival, Settings};
-
-struct Game {
-    app: App,
-    pad: Entity,
-}
-
-impl Game {
-    fn open(folder: &tempfile::TempDir) -> Self {
-        let mut app = headless_app(Folders::within(folder.path()), None);
-        let pad = app.world_mut().spawn_empty().id();
-        let connection = GamepadConnection::Connected {
-            name: "Pad".to_owned(),
-            vendor_id: None,
-            product_id: None,
-        };
-        app.world_mut().write_message(GamepadConnectionEvent::new(pad, connection));
-        app.update();
-        Self { app, pad }
-    }
-
-    /// Its player is a hard bot, and each drawn frame is two of the race's.
-    fn self_driving(folder: &tempfile::TempDir) -> Self {
-        let drive = |stage: Res<Stage>,
-                     mut controls: ResMut<Controls>,
-                     mut bot: Local<Option<(RunId, Bot)>>| {
-            bot.take_if(|(run, _)| *run != stage.run);
-            let fresh = || (stage.run, Bot::new(&stage.rules, 0, BotLevel::Hard, 0).with_delay(1));
-            controls.alone = default();
-            controls.alone.held = bot.get_or_insert_with(fresh).1.drive(stage.state());
-        };
-        let mut game = Self::open(folder);
-        game.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 30));
-        game.app.add_systems(Update, drive.after(Step::Input).before(Step::Session));
-        game
-    }
-
-    fn get<R: Resource>(&self) -> &R {
-        self.app.world().resource()
-    }
-
-    fn press(&mut self, buttons: &[GamepadButton]) {
-        for (button, value) in buttons.iter().flat_map(|button| [(*button, 1.0), (*button, 0.0)]) {
-            let change = RawGamepadButtonChangedEvent::new(self.pad, button, value);
-            self.app.world_mut().write_message(RawGamepadEvent::Button(change));
-            self.app.update();
-        }
-    }
-
-    fn shows(&mut self, words: &str) -> bool {
-        let world = self.app.world_mut();
-        world.query::<&Text>().iter(world).any(|text| text.contains(words))
-    }
-
-    #[track_caller]
-    fn play_until_it_shows(&mut self, words: &str) {
-        let is_shown = (0..6000).any(|_| {
-            self.app.update();
-            self.shows(words)
-        });
-        assert!(is_shown, "{words:?} never showed");
-    }
-}
+use crate::stage::Stage;
+use crate::storage::{Action, Progress, Rival, Settings};
 
 #[test]
 fn a_gamepad_alone_spells_a_name_rebinds_a_button_and_starts_a_race() {

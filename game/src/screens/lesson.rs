@@ -3,19 +3,20 @@
 use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, paragraph, show_dialog};
+use crate::controls::Layout;
 use crate::hud::{MARGIN, card};
 use crate::session::lesson::{Lesson, Skill};
 use crate::storage::{Action, Button, Settings};
 use crate::theme::{ACCENT, GOOD};
 use crate::ui::{Ui, heading, key_hints, panel, row, text};
 
-pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings) {
+pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings, layout: &Layout) {
     let Some(skill) = lesson.skill() else { return };
     let key = |action| {
         if ui.prefers_gamepad {
             settings.gamepad.label(action)
         } else {
-            settings.left_keys.label(action)
+            layout.label_for(&settings.left_keys, action)
         }
     };
     let steering = if ui.prefers_gamepad {

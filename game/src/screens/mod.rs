@@ -14,6 +14,10 @@ mod notices;
 mod offline;
 mod online_menu;
 mod outage;
+#[cfg(test)]
+mod pad_game;
+#[cfg(test)]
+mod pad_race_tests;
 mod pages;
 mod race_picker;
 mod records;

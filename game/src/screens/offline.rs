@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
 use super::records::medal_times;
 use super::{lesson, results, series, waiting};
+use crate::controls::Layout;
 use crate::hud::{Pictures, metal};
 use crate::navigation::{Navigator, Screen};
 use crate::series::step_track;
@@ -13,7 +14,7 @@ use crate::session::online::Online;
 use crate::session::{Summary, held_medal};
 use crate::storage::{Records, Settings};
 use crate::theme::{BAD, GOOD};
-use crate::ui::{Element, Shortcut, Ui, heading, panel, row, text};
+use crate::ui::{Element, Hotkey, Shortcut, Ui, heading, panel, row, text};
 use crate::words;
 
 pub fn plugin(app: &mut App) {
@@ -25,7 +26,7 @@ fn race_screen(
     mut ui: ResMut<Ui>,
     mut offline: ResMut<Offline>,
     mut pictures: Pictures,
-    (settings, records): (Res<Settings>, Res<Records>),
+    (settings, layout, records): (Res<Settings>, Res<Layout>, Res<Records>),
     online: Option<Res<Online>>,
 ) {
     if let Some(online) = online {
@@ -33,7 +34,7 @@ fn race_screen(
     }
     // The key that began a test drive ends it, unless it is one of the player's driving keys.
     if navigator.is_open(Screen::Editor)
-        && !settings.drives_with(KeyCode::KeyT)
+        && !ui.pressed_key().is_some_and(|key| settings.drives_with(key))
         && ui.take_letter(Shortcut::Letter('t'))
     {
         navigator.back();
@@ -50,12 +51,13 @@ fn race_screen(
         pause_page(&mut ui, &mut navigator, &mut offline);
     } else {
         offline.paused = offline.summary.is_none() && ui.take_pause();
-        let is_pressed = ui.take_fresh_shortcut(settings.restart_key(), GamepadButton::Select);
+        let is_pressed =
+            ui.take_fresh_shortcut(Hotkey::At(settings.restart_key()), GamepadButton::Select);
         if let Some(lesson) = offline.lesson() {
             if is_pressed {
                 lesson.move_on();
             }
-            lesson::show(&mut ui, lesson, &settings);
+            lesson::show(&mut ui, lesson, &settings, &layout);
         } else if is_pressed && offline.mode == Mode::TimeTrial {
             offline.restart();
         }

@@ -15,7 +15,7 @@ use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::notices::Notices;
 use crate::session::viewer::Viewer;
 use crate::storage::{Folders, library};
-use crate::ui::{Ui, key_hints, panel, row};
+use crate::ui::{Hotkey, Ui, key_hints, panel, row};
 use crate::words;
 
 const PER_PAGE: usize = 7;
@@ -138,7 +138,10 @@ fn replays_screen(
             navigator.open_with(Screen::Viewer, viewer);
         }
         if ui.is_last_row_in_focus() {
-            match (is_asked, ui.take_fresh_shortcut(KeyCode::Delete, GamepadButton::West)) {
+            match (
+                is_asked,
+                ui.take_fresh_shortcut(Hotkey::At(KeyCode::Delete), GamepadButton::West),
+            ) {
                 (true, true) => deleted = notices.or_report(delete(path)).map(|()| path.clone()),
                 (false, false) => {}
                 _ => *to_delete = Some(path.clone()),

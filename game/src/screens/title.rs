@@ -14,7 +14,7 @@ use crate::session::lesson::Lesson;
 use crate::session::offline::{Mode, Offline};
 use crate::storage::{Progress, Records, Settings, SettingsFile};
 use crate::theme::{ACCENT, BAD, PAINTS, PANEL};
-use crate::ui::{Shortcut, Target, Ui, column, heading, key_hints, row, text};
+use crate::ui::{Hotkey, Shortcut, Target, Ui, column, heading, key_hints, row, text};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, drawing(Screen::Title, title_screen));
@@ -47,8 +47,8 @@ fn title_screen(
     }
     let (is_new, offer) =
         (!progress.has_taken_lesson() && records.is_empty(), Target::Named("lesson"));
-    let takes_offer =
-        is_new && (ui.take_shortcut(KeyCode::KeyL, GamepadButton::North) || ui.clicked(offer));
+    let takes_offer = is_new
+        && (ui.take_shortcut(Hotkey::Typing('l'), GamepadButton::North) || ui.clicked(offer));
     if ui.button_with("Lesson", "two minutes") || takes_offer {
         let lesson =
             Offline::new(Mode::Lesson, Lesson::rules(settings.car), settings.player_name());

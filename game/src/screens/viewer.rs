@@ -15,7 +15,7 @@ use crate::session::viewer::Viewer;
 use crate::stage::{Stage, View};
 use crate::storage::Settings;
 use crate::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, TEXT};
-use crate::ui::{Element, MenuInput, Target, Ui, column, heading, key_hints, row, text};
+use crate::ui::{Element, Hotkey, MenuInput, Target, Ui, column, heading, key_hints, row, text};
 use crate::words;
 
 const SKIP_FRAMES: i64 = 5 * FRAMES_PER_SECOND as i64;
@@ -29,7 +29,7 @@ pub fn plugin(app: &mut App) {
 struct Control {
     cap: &'static str,
     pad_cap: &'static str,
-    key: KeyCode,
+    key: Hotkey,
     button: GamepadButton,
     label: fn(&Viewer) -> &'static str,
     act: fn(&mut Viewer),
@@ -42,7 +42,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "Space",
             pad_cap: "A",
-            key: Space,
+            key: Hotkey::At(Space),
             button: Pad::South,
             label: |viewer| if viewer.paused { "play" } else { "pause" },
             act: Viewer::toggle_pause,
@@ -50,7 +50,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "Left",
             pad_cap: "Left",
-            key: ArrowLeft,
+            key: Hotkey::At(ArrowLeft),
             button: Pad::DPadLeft,
             label: |_| "−5 s",
             act: |viewer| viewer.skip(-SKIP_FRAMES),
@@ -58,7 +58,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "Right",
             pad_cap: "Right",
-            key: ArrowRight,
+            key: Hotkey::At(ArrowRight),
             button: Pad::DPadRight,
             label: |_| "+5 s",
             act: |viewer| viewer.skip(SKIP_FRAMES),
@@ -66,7 +66,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: ",",
             pad_cap: "LB",
-            key: Comma,
+            key: Hotkey::Typing(','),
             button: Pad::LeftTrigger,
             label: |_| "frame back",
             act: |viewer| viewer.step(-1),
@@ -74,7 +74,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: ".",
             pad_cap: "RB",
-            key: Period,
+            key: Hotkey::Typing('.'),
             button: Pad::RightTrigger,
             label: |_| "frame on",
             act: |viewer| viewer.step(1),
@@ -82,7 +82,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "Down",
             pad_cap: "Down",
-            key: ArrowDown,
+            key: Hotkey::At(ArrowDown),
             button: Pad::DPadDown,
             label: |_| "slower",
             act: |viewer| viewer.change_speed(-1),
@@ -90,7 +90,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "Up",
             pad_cap: "Up",
-            key: ArrowUp,
+            key: Hotkey::At(ArrowUp),
             button: Pad::DPadUp,
             label: |_| "faster",
             act: |viewer| viewer.change_speed(1),
@@ -98,7 +98,7 @@ const CONTROLS: [Control; 8] = {
         Control {
             cap: "C",
             pad_cap: "Y",
-            key: KeyC,
+            key: Hotkey::Typing('c'),
             button: Pad::North,
             label: |_| "camera",
             act: |viewer| viewer.view = viewer.view.next(),
@@ -137,7 +137,8 @@ fn viewer_screen(
         && !navigator.is_open(Screen::Watch)
         && offline.is_none_or(|offline| offline.series.plan.format == Format::Open);
     if can_race
-        && (ui.take_shortcut(KeyCode::KeyG, GamepadButton::West) || ui.clicked(Target::Named("G")))
+        && (ui.take_shortcut(Hotkey::Typing('g'), GamepadButton::West)
+            || ui.clicked(Target::Named("G")))
     {
         let (replay, seat) = (viewer.replay(), usize::from(stage.view == View::Seat(1)));
         let rules =
@@ -150,7 +151,7 @@ fn viewer_screen(
     let track = viewer.replay().game().track();
     let can_keep = track.built_in_name().is_none() && !navigator.is_open(Screen::Editor);
     if can_keep
-        && (ui.take_shortcut(KeyCode::KeyK, GamepadButton::Select)
+        && (ui.take_shortcut(Hotkey::Typing('k'), GamepadButton::Select)
             || ui.clicked(Target::Named("K")))
     {
         keeper.keep(track, None);

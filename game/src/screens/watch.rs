@@ -12,7 +12,7 @@ use crate::process::Process;
 use crate::session::watch::Watch;
 use crate::stage::Stage;
 use crate::theme::{BAD, GLASS};
-use crate::ui::{MenuInput, Target, Ui, heading, key_hints, panel, row};
+use crate::ui::{Hotkey, MenuInput, Target, Ui, heading, key_hints, panel, row};
 
 /// A shorter wait for frames is covered by dead reckoning, and not worth a word.
 const STARVED_NOTICE_S: f32 = 0.7;
@@ -85,7 +85,7 @@ fn watch_screen(
 
 fn live_bar(ui: &mut Ui, watch: &mut Watch, stage: &Stage) -> bool {
     let (camera, leave) = (Target::Named("camera"), Target::Named("leave"));
-    if ui.take_shortcut(KeyCode::KeyC, GamepadButton::North) || ui.clicked(camera) {
+    if ui.take_shortcut(Hotkey::Typing('c'), GamepadButton::North) || ui.clicked(camera) {
         watch.view = watch.view.next();
         debug!("camera: {:?}", watch.view);
     }

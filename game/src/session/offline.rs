@@ -206,6 +206,8 @@ pub fn pause_when_away(
     mut offline: ResMut<Offline>,
     mut focus_changes: MessageReader<WindowFocused>,
     mut occlusions: MessageReader<WindowOccluded>,
+    mut unplugged: RemovedComponents<Gamepad>,
+    mut notices: ResMut<Notices>,
     time: Res<Time<Real>>,
 ) {
     let is_hidden = focus_changes.read().last().is_some_and(|change| !change.focused)
@@ -213,7 +215,12 @@ pub fn pause_when_away(
     // The first frames of a race can be slow to draw.
     let is_under_way = offline.current.as_ref().is_some_and(CurrentRace::is_under_way);
     let was_suspended = time.delta_secs() > LONGEST_FRAME_S;
-    offline.paused |= (is_hidden || was_suspended) && is_under_way && offline.summary.is_none();
+    let is_racing = is_under_way && offline.summary.is_none();
+    let has_lost_pad = unplugged.read().count() > 0 && is_racing;
+    if has_lost_pad {
+        notices.warn("A gamepad was disconnected.");
+    }
+    offline.paused |= has_lost_pad || (is_hidden || was_suspended) && is_racing;
 }
 
 pub fn stage_offline(

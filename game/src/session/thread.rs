@@ -118,6 +118,7 @@ struct Worker<C: Connection> {
 impl<C: Connection> Worker<C> {
     fn run(mut self, commands: &Receiver<C::Command>) {
         loop {
+            let is_finishing = self.process.is_finishing();
             // Commands are read just before a tick, so no frame is simulated on older controls.
             match commands.try_recv() {
                 Ok(command) => {
@@ -125,8 +126,8 @@ impl<C: Connection> Worker<C> {
                     self.commands_obeyed += 1;
                     self.tick();
                 }
-                Err(TryRecvError::Empty) => self.tick_and_rest(),
-                Err(TryRecvError::Disconnected) => break,
+                Err(TryRecvError::Empty) if !is_finishing => self.tick_and_rest(),
+                Err(_) => break,
             }
         }
         self.connection.leave();
@@ -245,6 +246,15 @@ mod tests {
         process.finish();
         let replay = Replay::<RaceFrameRules>::from_bytes(&std::fs::read(path).unwrap());
         assert!(replay.unwrap().is_complete());
+    }
+
+    #[test]
+    fn the_goodbye_is_said_by_the_time_that_bevy_has_cleared_its_world() {
+        let (process, mut world) = (Process::default(), bevy::prelude::World::new());
+        let (_not_yet_dropped, log) = start(&process);
+        world.insert_resource(crate::process::FinishOnDrop(process));
+        world.clear_all();
+        assert_eq!(log.try_recv(), Ok(0));
     }
 
     #[test]

@@ -6,8 +6,7 @@ use slipframe_rules::{PatchKind, Surface};
 use super::speaker::Speaker;
 use super::synth::{CarNoise, Effect};
 use super::tunes;
-use crate::cues::{CarCue, Cue};
-use crate::motion::number;
+use crate::cues::{CarCue, Cue, impact_share};
 use crate::scene::{CameraViews, Poses};
 use crate::stage::{Audience, Stage, View, tyre_slide};
 
@@ -87,10 +86,7 @@ pub(super) fn play_cues(
             }
             Cue::Car(seat, cue) => {
                 let (effect, gain) = match cue {
-                    CarCue::Impact => (
-                        Effect::Impact,
-                        (number(stage.car(seat).events().impact_strength) / 12.0).clamp(0.3, 1.0),
-                    ),
+                    CarCue::Impact => (Effect::Impact, impact_share(stage.car(seat))),
                     CarCue::Boost => (Effect::Boost, 1.0),
                     CarCue::WindUp => (Effect::WindUp, 1.0),
                     CarCue::Shot => (Effect::Shot, 1.0),

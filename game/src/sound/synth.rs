@@ -46,6 +46,8 @@ pub struct Synth {
     pub music_volume: f32,
     pub band: Band,
     pub cars: [CarNoise; 2],
+    /// The two volumes, on their way to the settings.
+    levels: [f32; 2],
     engines: [Engine; 2],
     voices: Vec<Voice>,
     noise: Noise,
@@ -62,7 +64,11 @@ impl Synth {
     pub fn fill(&mut self, samples: &mut [f32]) {
         for sample in samples {
             self.noise.advance();
-            let mut mix = self.band.sample(STEP_S, self.noise.hiss) * self.music_volume;
+            for (level, target) in self.levels.iter_mut().zip([self.volume, self.music_volume]) {
+                *level += (target - *level).clamp(-GLIDE, GLIDE);
+            }
+            let [volume, music_volume] = self.levels;
+            let mut mix = self.band.sample(STEP_S, self.noise.hiss) * music_volume;
             for (engine, car) in self.engines.iter_mut().zip(&self.cars) {
                 mix += engine.sample(car, &self.noise);
             }
@@ -72,7 +78,7 @@ impl Synth {
                 mix += sample.unwrap_or(0.0) * voice.gain;
                 sample.is_some()
             });
-            *sample = mix.tanh() * self.volume;
+            *sample = mix.tanh() * volume;
         }
     }
 }
@@ -153,7 +159,9 @@ impl Effect {
             Self::Lose => 0.22 * melody(t, &[440.0, 392.0, 329.6], 0.2, 0.7)?,
             Self::Impact => fade(0.3)? * (0.6 * sweep(110.0, -220.0) + 0.5 * noise.rush),
             Self::Boost => fade(0.8)? * (0.35 * noise.rush + 0.12 * sweep(140.0, 500.0)),
-            Self::WindUp => (t < 0.2).then(|| t * 0.8 * sweep(400.0, 5000.0))?,
+            Self::WindUp => {
+                (t < 0.2).then(|| (t * 0.8).min((0.2 - t) * 20.0) * sweep(400.0, 5000.0))?
+            }
             Self::Shot => fade(0.25)? * 0.3 * sweep(1500.0, -5000.0),
             Self::Hit => fade(0.6)? * (0.7 * noise.roar + 0.3 * sweep(300.0, -420.0)),
             Self::Respawn => fade(0.4)? * 0.2 * sweep(300.0, 1500.0),
@@ -219,11 +227,24 @@ mod tests {
             Lose,
         ] {
             let mut synth = Synth { volume: 1.0, ..Synth::default() };
-            synth.play(effect, 1.0);
-            assert!((0.05..1.0).contains(&peak(&one_second(&mut synth))), "{effect:?}");
             one_second(&mut synth);
+            synth.play(effect, 1.0);
+            let heard = [(); 2].map(|()| one_second(&mut synth)).concat();
+            assert!((0.05..1.0).contains(&peak(&heard)), "{effect:?}");
+            let end = heard.iter().rposition(|sample| *sample != 0.0).unwrap();
+            assert!(peak(&heard[end - 20..]) < 0.02, "{effect:?} ends with a click");
             assert_eq!(peak(&one_second(&mut synth)), 0.0, "{effect:?}");
         }
+    }
+
+    #[test]
+    fn a_change_of_volume_is_no_step() {
+        let mut synth = Synth { volume: 1.0, ..Synth::default() };
+        synth.cars[0] = CarNoise { loudness: 1.0, ..CarNoise::default() };
+        one_second(&mut synth);
+        synth.volume = 0.0;
+        let fading = one_second(&mut synth);
+        assert!(peak(&fading[..500]) > 0.02 && peak(&fading[2000..]) == 0.0);
     }
 
     #[test]

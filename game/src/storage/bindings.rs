@@ -36,7 +36,7 @@ impl Action {
 
 /// A key or a gamepad button.
 pub trait Button: Copy + Debug + PartialEq + Typed + Serialize + DeserializeOwned {
-    /// Its name as a player knows it.
+    /// Its name as a player knows it. A key has that of its place on a US keyboard.
     fn label(self) -> String;
 }
 
@@ -79,6 +79,10 @@ impl<B: Button> Bindings<B> {
     /// From buttons in the order of [`Action::ALL`].
     pub fn new(buttons: [B; 8]) -> Self {
         Self(Action::ALL.into_iter().zip(buttons).collect())
+    }
+
+    pub fn none() -> Self {
+        Self(BTreeMap::new())
     }
 
     pub fn get(&self, action: Action) -> Option<B> {

@@ -22,5 +22,5 @@ pub use folders::Folders;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records};
 pub use settings::{
-    CameraMode, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+    CameraMode, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };

@@ -8,13 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
 use slipframe_rules::{CarChoice, CarModel};
 
-use super::bindings::Bindings;
+use super::bindings::{Action, Bindings};
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
 use super::{garage, toml_update};
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
+pub const MAX_DEAD_ZONE: u32 = 50;
+const USUAL_DEAD_ZONE: u32 = 12;
 const USUAL_SERVER: &str = "localhost";
 const USUAL_SECOND_NAME: &str = "Player 2";
 const USUAL_MUSIC: u32 = 60;
@@ -63,7 +65,14 @@ pub struct Settings {
     pub second_name: String,
     #[serde(with = "garage", skip_serializing_if = "is_usual_second_car")]
     pub second_car: CarChoice,
+    /// Percent of a stick's travel.
+    #[serde(skip_serializing_if = "is_usual_dead_zone")]
+    pub dead_zone: u32,
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub rumble: bool,
+    #[serde(default = "Bindings::none")]
     pub left_keys: Bindings<KeyCode>,
+    #[serde(default = "Bindings::none")]
     pub right_keys: Bindings<KeyCode>,
     pub gamepad: Bindings<GamepadButton>,
 }
@@ -87,9 +96,12 @@ impl Default for Settings {
             car: CarChoice::default(),
             second_name: USUAL_SECOND_NAME.to_owned(),
             second_car: CarChoice::new(CarModel::Coupe, 1),
-            left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, ShiftLeft, KeyE, KeyR]),
+            dead_zone: USUAL_DEAD_ZONE,
+            rumble: true,
+            // No Shift key: five taps on one open Windows' Sticky Keys.
+            left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, KeyQ, KeyE, KeyR]),
             right_keys: Bindings::new([
-                ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Period, ShiftRight, Comma, Backspace,
+                ArrowUp, ArrowDown, ArrowLeft, ArrowRight, Period, Slash, Comma, Backspace,
             ]),
             gamepad: Bindings::new([
                 Pad::RightTrigger2,
@@ -115,7 +127,17 @@ impl Settings {
             let fits = name.chars().count() <= MAX_NAME_CHARACTERS;
             ensure!(fits, "`{key}` has more than {MAX_NAME_CHARACTERS} characters");
         }
-        let defaults = Self::default();
+        ensure!(settings.dead_zone <= MAX_DEAD_ZONE, "`dead_zone` goes from 0 to {MAX_DEAD_ZONE}");
+        let mut defaults = Self::default();
+        // A file for the first release may have another use for a boost key, and count on Shift.
+        for (keys, shift) in [
+            (&mut defaults.left_keys, KeyCode::ShiftLeft),
+            (&mut defaults.right_keys, KeyCode::ShiftRight),
+        ] {
+            if keys.get(Action::Boost).is_some_and(|key| settings.drives_with(key)) {
+                keys.bind(Action::Boost, shift);
+            }
+        }
         settings.left_keys.fill_from(defaults.left_keys);
         settings.right_keys.fill_from(defaults.right_keys);
         settings.gamepad.fill_from(defaults.gamepad);
@@ -197,6 +219,10 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 fn is_usual_music(percent: &u32) -> bool {
     *percent == USUAL_MUSIC
+}
+
+fn is_usual_dead_zone(percent: &u32) -> bool {
+    *percent == USUAL_DEAD_ZONE
 }
 
 fn is_usual_second_name(name: &str) -> bool {
@@ -298,7 +324,6 @@ impl SettingsFile {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::storage::Action;
 
     fn open(text: &str) -> (tempfile::TempDir, SettingsFile, Settings) {
         let folder = tempfile::tempdir().unwrap();
@@ -314,6 +339,7 @@ mod tests {
         settings.server = "wss://example.org".to_owned();
         (settings.input_delay, settings.play_apart) = (InputDelay::Frames(3), false);
         (settings.volume, settings.fullscreen, settings.max_ping_ms) = (5, true, 60);
+        (settings.dead_zone, settings.rumble) = (30, false);
         settings.right_keys.bind(Action::Fire, KeyCode::Numpad0);
         settings.gamepad.bind(Action::Boost, GamepadButton::West);
         file.save_changes(&settings).unwrap();
@@ -329,6 +355,23 @@ mod tests {
         assert_eq!(settings, open(clean).2);
         assert_eq!(settings.left_keys.get(Action::Boost), Some(KeyCode::KeyQ));
         assert_eq!(settings.left_keys.get(Action::Accelerate), Some(KeyCode::KeyW));
+    }
+
+    #[test]
+    fn boost_is_on_no_shift_key_unless_the_players_own_keys_call_for_it() {
+        use KeyCode::*;
+        for (typed, boosts) in [
+            ("", [KeyQ, Slash]),
+            (
+                "left_keys.boost = 'ShiftLeft'\nright_keys.boost = 'ShiftRight'",
+                [ShiftLeft, ShiftRight],
+            ),
+            ("left_keys.fire = 'Q'", [ShiftLeft, Slash]),
+            ("right_keys = { fire = 'Q', respawn = 'Slash' }", [ShiftLeft, ShiftRight]),
+        ] {
+            let Settings { left_keys, right_keys, .. } = open(typed).2;
+            assert_eq!([left_keys, right_keys].map(|it| it.get(Action::Boost)), boosts.map(Some));
+        }
     }
 
     #[test]
@@ -382,6 +425,7 @@ mod tests {
         for (text, cause) in [
             ("name = \"Ada\"\nvolume = = 3", "line 2"),
             ("volume = 300", "0 to 100"),
+            ("dead_zone = 100", "0 to 50"),
             ("volume = \"loud\"", "volume"),
             ("volum = 3", "volum"),
             ("version = 2", "not 2"),

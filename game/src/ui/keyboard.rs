@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use bevy::text::TextEdit;
 
 use super::press::{MenuInput, Press, Shortcut};
+use crate::controls::LAST_LATIN;
 
 /// The modifiers that are down, followed from one event to the next.
 #[derive(Default)]
@@ -61,7 +62,12 @@ impl Keyboard {
     fn shortcut(&self, event: &KeyboardInput) -> Option<Shortcut> {
         let Key::Character(typed) = &event.logical_key else { return None };
         let place = format!("{:?}", event.key_code);
-        let letter = if typed.is_ascii() { typed.as_str() } else { place.strip_prefix("Key")? };
+        let letter = match event.key_code {
+            _ if typed.chars().all(|letter| letter <= LAST_LATIN) => typed.as_str(),
+            KeyCode::Comma => ",",
+            KeyCode::Period => ".",
+            _ => place.strip_prefix("Key")?,
+        };
         let letter = letter.chars().next()?.to_ascii_lowercase();
         Some(match (self.holds_command(), self.holds(Key::Shift)) {
             (false, _) => Shortcut::Letter(letter),

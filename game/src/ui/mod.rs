@@ -16,7 +16,7 @@ use bevy::ui_widgets::ImeSystems;
 use bevy::window::PrimaryWindow;
 
 pub use element::{Element, Target, column, heading, image, row, text};
-pub use press::{MenuInput, Shortcut};
+pub use press::{Hotkey, MenuInput, Shortcut};
 pub use widgets::{Ui, key_hints, panel};
 
 use crate::step::Step;

@@ -24,6 +24,14 @@ pub enum Shortcut {
     ShiftCommand(char),
 }
 
+/// A key that types is known by what it types, and any other by its place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hotkey {
+    /// In lower case.
+    Typing(char),
+    At(KeyCode),
+}
+
 /// One key or button going down.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Press {

@@ -9,6 +9,7 @@ mod metrics;
 mod postgres;
 mod program;
 mod races;
+mod sound_card;
 mod window;
 
 pub use badlink::{Badlink, FROM_DIRECT_RACE};
@@ -21,6 +22,7 @@ pub use program::{Finished, Program};
 pub use races::{
     assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,
 };
+pub use sound_card::SAMPLE_RATE;
 pub use window::Window;
 
 use std::path::{Path, PathBuf};

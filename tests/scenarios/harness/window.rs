@@ -23,6 +23,22 @@ struct Display {
     programs: Vec<Program>,
 }
 
+impl Display {
+    #[track_caller]
+    fn run(&self, program: &str, arguments: &str) -> String {
+        let mut client = Command::new(program);
+        let output = client.args(arguments.split(' ')).env("DISPLAY", &self.name).output().unwrap();
+        assert!(output.status.success(), "{program} {arguments}: {output:?}");
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    }
+}
+
+/// A window that is cheap to draw in software.
+fn small(arguments: &str) -> String {
+    let pace = if arguments.contains("--max-fps") { "" } else { "--max-fps 15" };
+    format!("{arguments} --window {WIDTH}x{HEIGHT} {pace}")
+}
+
 impl World {
     /// A file among those that the game keeps for `player`.
     pub fn kept_by(&self, player: &str, name: &str) -> PathBuf {
@@ -65,9 +81,7 @@ impl World {
 
     /// Starts `slipframe` with `player`'s files. Only for use inside `isolated`.
     pub fn window(&self, player: &str, arguments: &str) -> Window {
-        let pace = if arguments.contains("--max-fps") { "" } else { "--max-fps 15" };
-        let arguments = format!("{arguments} --window {WIDTH}x{HEIGHT} {pace}");
-        self.start_game(player, &arguments, self.display([WIDTH, HEIGHT]), 1.0)
+        self.start_game(player, &small(arguments), self.display([WIDTH, HEIGHT]), 1.0)
     }
 
     /// Like [`World::window`], on a screen of the given size that has a window manager.
@@ -80,6 +94,36 @@ impl World {
         self.start_game(player, arguments, display, scale)
     }
 
+    /// Like [`World::title_screen`], on a keyboard that has `layout` from the start.
+    pub fn title_screen_in_layout(&self, player: &str, layout: &str) -> Window {
+        let display = self.display([WIDTH, HEIGHT]);
+        // The first faked key would otherwise bring its own keyboard's layout.
+        display.run("xdotool", "key Shift_L");
+        display.run("setxkbmap", layout);
+        let window = self.start_game(player, &small(""), display, 1.0);
+        window.take_keyboard("focus: \"Race online\"");
+        window
+    }
+
+    /// Like [`World::window`], under Weston and with no way to X. Weston's screen is an X window,
+    /// so that xdotool can type into it.
+    pub fn wayland_window(&self, player: &str, arguments: &str) -> Window {
+        let mut display = self.display([WIDTH, HEIGHT]);
+        let flags = format!(
+            "--backend=x11-backend.so --shell=kiosk-shell.so --use-pixman --no-config \
+             --socket=wayland --width={WIDTH} --height={HEIGHT}"
+        );
+        let mut weston = self.command("weston", &flags);
+        weston.env("DISPLAY", &display.name).env("XDG_RUNTIME_DIR", self.path(""));
+        let compositor = Program::start(&mut weston);
+        compositor.wait_for_log("kiosk-shell.so'");
+        display.programs.push(compositor);
+        display.run("xdotool", "search --sync --onlyvisible --name Weston windowfocus --sync");
+        let mut game = self.game_command(player, &small(arguments));
+        game.env_remove("DISPLAY").env("WAYLAND_DISPLAY", self.path("wayland"));
+        Window { game: Program::start(&mut game), display }
+    }
+
     fn display(&self, [width, height]: [u32; 2]) -> Display {
         let screen = format!("-displayfd 1 -noreset -nolisten tcp -screen 0 {width}x{height}x24");
         let server =
@@ -88,16 +132,21 @@ impl World {
         Display { name: format!(":{}", server.log().trim()), programs: vec![server] }
     }
 
-    fn start_game(&self, player: &str, arguments: &str, display: Display, scale: f32) -> Window {
+    fn game_command(&self, player: &str, arguments: &str) -> Command {
         let mut command = self.command(binary("slipframe"), arguments);
         command
             .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
-        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
-        command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         command.env(
             "RUST_LOG",
             "warn,slipframe=debug,slipframe_netcode=info,slipframe_signaling=warn",
         );
+        command
+    }
+
+    fn start_game(&self, player: &str, arguments: &str, display: Display, scale: f32) -> Window {
+        let mut command = self.game_command(player, arguments);
+        command.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+        command.env("WINIT_X11_SCALE_FACTOR", scale.to_string());
         Window { game: Program::start(&mut command), display }
     }
 
@@ -112,14 +161,8 @@ impl World {
 impl Window {
     /// Runs an X client on the game's display, and returns what it printed.
     #[track_caller]
-    fn run(&self, program: &str, arguments: &str) -> String {
-        let output = Command::new(program)
-            .args(arguments.split(' '))
-            .env("DISPLAY", &self.display.name)
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{program} {arguments}: {output:?}");
-        String::from_utf8_lossy(&output.stdout).into_owned()
+    pub fn run(&self, program: &str, arguments: &str) -> String {
+        self.display.run(program, arguments)
     }
 
     #[track_caller]

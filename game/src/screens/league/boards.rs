@@ -26,7 +26,7 @@ use crate::session::setup;
 use crate::session::viewer::Viewer;
 use crate::storage::{MAX_NAME_CHARACTERS, Settings};
 use crate::theme::{BAD, LINE};
-use crate::ui::{Element, Target, Ui, column, key_hints, panel, row, text};
+use crate::ui::{Element, Hotkey, Target, Ui, column, key_hints, panel, row, text};
 use crate::words;
 
 /// One from the grid, and a flying one.
@@ -173,7 +173,7 @@ fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
             Purpose::Race
         } else if ui.clicked(watch)
             || ui.is_last_row_in_focus()
-                && ui.take_fresh_shortcut(KeyCode::KeyV, GamepadButton::West)
+                && ui.take_fresh_shortcut(Hotkey::Typing('v'), GamepadButton::West)
         {
             Purpose::Watch
         } else {

@@ -8,7 +8,7 @@ use bevy::prelude::*;
 use bevy::text::TextEdit;
 
 use super::element::{Element, Target, column, heading, row, text};
-use super::press::{MenuInput, Pointer, Press, Shortcut};
+use super::press::{Hotkey, MenuInput, Pointer, Press, Shortcut};
 use crate::sound::{Effect, Speaker};
 use crate::theme;
 
@@ -116,13 +116,21 @@ impl Ui {
     }
 
     /// Like [`Ui::take`], for one key or one gamepad button.
-    pub fn take_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
-        self.consume_if(self.press.key == Some(key) || self.press.button == Some(button))
+    pub fn take_shortcut(&mut self, key: Hotkey, button: GamepadButton) -> bool {
+        let is_pressed = match key {
+            Hotkey::Typing(letter) => self.press.shortcut == Some(Shortcut::Letter(letter)),
+            Hotkey::At(place) => self.press.key == Some(place),
+        };
+        self.consume_if(is_pressed || self.press.button == Some(button))
     }
 
     /// Like [`Ui::take_shortcut`], but a key that is held does not repeat.
-    pub fn take_fresh_shortcut(&mut self, key: KeyCode, button: GamepadButton) -> bool {
+    pub fn take_fresh_shortcut(&mut self, key: Hotkey, button: GamepadButton) -> bool {
         !self.press.repeated && self.take_shortcut(key, button)
+    }
+
+    pub fn pressed_key(&self) -> Option<KeyCode> {
+        self.press.key
     }
 
     /// Like [`Ui::take`], for a key that no gamepad has.
@@ -159,7 +167,7 @@ impl Ui {
 
     /// Whether the player asked for the race's menu. A pad's back button may be driving the car.
     pub fn take_pause(&mut self) -> bool {
-        self.take_shortcut(KeyCode::Escape, GamepadButton::Start)
+        self.take_shortcut(Hotkey::At(KeyCode::Escape), GamepadButton::Start)
     }
 
     /// Whichever key or gamepad button went down, for rebinding.

@@ -20,6 +20,23 @@ fn peers_start_together_and_keep_full_speed() {
 }
 
 #[test]
+fn a_peer_that_wakes_only_on_the_coarse_ticks_of_windows_keeps_full_speed() {
+    let mut pair = Pair::new(1800, settings(link(75, 20, 5.0), 2));
+    for tick in 0..30_000 {
+        pair.running[1] = tick % 8 == 0;
+        pair.tick();
+        if pair.results.iter().all(|results| !results.is_empty()) {
+            break;
+        }
+    }
+    let results = pair.finish_in_agreement();
+    assert_level(&results, 1.0);
+    for stats in results.map(|result| result.stats.unwrap()) {
+        assert!(stats.stalled_frames == 0 && (stats.seconds - 30.0).abs() < 0.15, "{stats:?}");
+    }
+}
+
+#[test]
 fn a_lopsided_link_is_shared() {
     let mut settings = settings(link(20, 0, 0.0), 1);
     settings[0].conditions.latency_ms = 180;

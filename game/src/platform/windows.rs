@@ -1,0 +1,60 @@
+//! The console, the icon and the keyboard's layout on Windows.
+
+#![allow(unsafe_code, reason = "calls to Windows")]
+
+use std::ptr::null_mut;
+
+use bevy::ecs::system::NonSendMarker;
+use bevy::prelude::*;
+use bevy::window::WindowCreated;
+use bevy::winit::WINIT_WINDOWS;
+use windows_sys::Win32::System::Console::{
+    ATTACH_PARENT_PROCESS, AttachConsole, GetStdHandle, STD_ERROR_HANDLE,
+};
+use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
+    MAPVK_VK_TO_CHAR, MAPVK_VSC_TO_VK, MapVirtualKeyW,
+};
+use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
+use winit::platform::windows::IconExtWindows;
+use winit::window::Icon;
+
+/// The number that `build.rs` gives the icon.
+const ICON_RESOURCE: u16 = 1;
+
+/// The program has no console of its own, so it prints to the one that it was started from.
+/// Output that is redirected stays so.
+pub fn borrow_console() {
+    // SAFETY: it takes no pointer, and fails harmlessly if the parent has no console.
+    unsafe { AttachConsole(ATTACH_PARENT_PROCESS) };
+}
+
+/// After a double click, an error that is printed reaches nobody.
+pub fn show_if_unprinted(error: &str) {
+    let text: Vec<u16> = error.encode_utf16().chain([0]).collect();
+    // SAFETY: both texts end in a zero, and outlive the call.
+    unsafe {
+        if GetStdHandle(STD_ERROR_HANDLE).is_null() {
+            MessageBoxW(null_mut(), text.as_ptr(), windows_sys::w!("Slipframe"), MB_ICONERROR);
+        }
+    }
+}
+
+/// A title bar does not take the program's icon by itself.
+pub fn set_icon(mut created: MessageReader<WindowCreated>, _: NonSendMarker) {
+    for WindowCreated { window } in created.read() {
+        WINIT_WINDOWS.with_borrow(|windows| {
+            if let Some(window) = windows.get_window(*window) {
+                window.set_window_icon(Icon::from_resource(ICON_RESOURCE, None).ok());
+            }
+        });
+    }
+}
+
+pub(super) fn typed_by(scan_code: u8) -> Option<char> {
+    // SAFETY: both calls take and give plain numbers.
+    let typed = unsafe {
+        MapVirtualKeyW(MapVirtualKeyW(scan_code.into(), MAPVK_VSC_TO_VK), MAPVK_VK_TO_CHAR)
+    };
+    // The high half marks a dead key.
+    char::from_u32(typed & 0xffff)?.to_lowercase().next()
+}

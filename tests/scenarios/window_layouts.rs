@@ -1,0 +1,56 @@
+//! Driving keys keep their places on any keyboard. Their labels, and shortcuts, follow its layout.
+
+use crate::harness::{Window, isolated};
+
+/// On the page of controls, swaps Accelerate's key with that of `other`, and back. The notices
+/// name both.
+#[track_caller]
+fn assert_labels(window: &Window, [own, other]: [&str; 2], action: &str) {
+    let [own_label, other_label] = [own, other].map(str::to_uppercase);
+    for (key, was, now) in [(other, &other_label, &own_label), (own, &own_label, &other_label)] {
+        let notice = format!("{action} on the left keys was {was}, and is now {now}.");
+        window.send(&format!("key Return {key}"), &notice);
+    }
+}
+
+fn open_controls(window: &Window) {
+    window.send("key Up Up Return", "page: settings");
+    window.send("key Up Up Return", "page: controls");
+    window.go_to("Accelerate");
+}
+
+#[test]
+fn labels_are_right_before_their_key_is_pressed_and_after_a_change_of_layout() {
+    isolated(|world| {
+        let window = world.title_screen_in_layout("ada", "fr");
+        open_controls(&window);
+        assert_labels(&window, ["z", "q"], "Steer left");
+
+        window.use_layout("us -variant dvorak");
+        window.xdotool("key j");
+        window.go_to("Steer left");
+        assert_labels(&window, ["a", "e"], "Steer right");
+        window.go_to("Brake");
+        assert_labels(&window, ["o", "p"], "Respawn");
+    });
+}
+
+#[test]
+fn shortcuts_go_by_what_a_key_types() {
+    isolated(|world| {
+        world.lab("run --laps 3 --record race.slip").success();
+        let window = world.window("ada", "replay race.slip");
+        window.take_keyboard("playing a replay");
+        window.send("key space", "showing frame ");
+        let frame_after = |key: &str| -> i32 {
+            window.send(&format!("key {key}"), "showing frame ");
+            window.latest("showing frame ").split(',').next().unwrap().parse().unwrap()
+        };
+        let start = frame_after("Right");
+        for layout in ["fr", "us -variant dvorak"] {
+            window.use_layout(layout);
+            assert_eq!(["period", "comma"].map(frame_after), [start + 1, start], "{layout}");
+        }
+        window.send("key g", "racing the ghost");
+    });
+}
