@@ -26,7 +26,10 @@ fn pack_and_unpack(world: &World, platform: &str, suffix: &str, unpack: [&str; 2
     output_of(world, unpack[0], &format!("{} {archive}", unpack[1]));
     let folder = format!("slipframe-1.2.3-{platform}");
     for program in PROGRAMS {
-        assert_eq!(output_of(world, world.path(&format!("{folder}/{program}{suffix}")), ""), program);
+        assert_eq!(
+            output_of(world, world.path(&format!("{folder}/{program}{suffix}")), ""),
+            program
+        );
     }
     folder
 }
@@ -54,7 +57,9 @@ fn macos_gets_a_bundle_that_holds_what_its_property_list_names() {
     let folder = pack_and_unpack(&world, "aarch64-apple-darwin", "", ["tar", "-xzf"]);
     let contents = format!("{folder}/Slipframe.app/Contents");
     let value = |key: &str| {
-        let read = format!("print(__import__('plistlib').load(open('{contents}/Info.plist','rb'))['{key}'])");
+        let read = format!(
+            "print(__import__('plistlib').load(open('{contents}/Info.plist','rb'))['{key}'])"
+        );
         output_of(&world, "python3", &format!("-c {read}"))
     };
     assert_eq!(value("CFBundleVersion"), "1.2.3");

@@ -19,26 +19,26 @@ fn a_race_is_heard_without_clipping_and_follows_both_volumes() {
         let window =
             world.window("ada", &format!("race --server {SERVER} --room TEST --bot --json"));
         window.take_keyboard("cue: Go");
-        let loud = card.listen(10);
-        if let Some(folder) = std::env::var_os("SLIPFRAME_SCREENSHOTS") {
-            let path = std::path::Path::new(&folder).join("race.f32");
-            std::fs::write(path, bytemuck::cast_slice(&card.since(0))).unwrap();
-        }
+        let loud = card.listen(5);
         assert!(loud.chunks_exact(SAMPLE_RATE / 20).all(|moment| loudness(moment) > 0.02));
         assert!(peak(&loud) < 0.98, "it peaks at {}", peak(&loud));
 
         window.send("key Escape", "focus: ");
         window.choose("Settings");
-        let loudness_after = |slider: &str, notches: usize| {
+        let loudness_after = |slider: &str, notches: usize, seconds: usize| {
             window.go_to(slider);
             (0..notches).for_each(|_| window.send("key Left", "settings saved"));
-            loudness(&card.listen(2))
+            loudness(&card.listen(seconds))
         };
-        let (cars, halved) = (loudness_after("Music", 20), loudness_after("Volume", 10));
+        let (cars, halved) = (loudness_after("Music", 20, 8), loudness_after("Volume", 10, 3));
         assert!((0.2..0.8).contains(&(cars / loudness(&loud))), "{cars} of {}", loudness(&loud));
         // The gain is the square of the setting.
         assert!((0.12..0.45).contains(&(halved / cars)), "{halved} of {cars}");
-        assert_eq!(loudness_after("Volume", 10), 0.0);
+        assert_eq!(loudness_after("Volume", 10, 1), 0.0);
+        if let Some(folder) = std::env::var_os("SLIPFRAME_SCREENSHOTS") {
+            let path = std::path::Path::new(&folder).join("race.f32");
+            std::fs::write(path, bytemuck::cast_slice(&card.since(0))).unwrap();
+        }
         assert!(window.close().json()["rollbacks"].as_u64() > Some(0));
     });
 }

@@ -118,7 +118,7 @@ impl World {
         let compositor = Program::start(&mut weston);
         compositor.wait_for_log("kiosk-shell.so'");
         display.programs.push(compositor);
-        display.run("xdotool", "search --sync --onlyvisible --name Weston windowfocus --sync");
+        display.run("xdotool", "search --sync --onlyvisible --class Weston windowfocus --sync");
         let mut game = self.game_command(player, &small(arguments));
         game.env_remove("DISPLAY").env("WAYLAND_DISPLAY", self.path("wayland"));
         Window { game: Program::start(&mut game), display }
