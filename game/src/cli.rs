@@ -293,7 +293,8 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     let (mut file, mut settings) = SettingsFile::open(&folders);
     let opening = cli.opening(&settings, &folders)?;
     if cli.is_bot_window() {
-        (settings.volume, settings.fullscreen, file.read_only) = (0, false, true);
+        (settings.volume, settings.rumble, settings.fullscreen) = (0, false, false);
+        file.read_only = true;
     }
     ctrlc::set_handler(TerminalCtrlCHandlerPlugin::gracefully_exit)?;
 

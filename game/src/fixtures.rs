@@ -1,5 +1,8 @@
 //! Races for the tests.
 
+use bevy::input::ButtonState;
+use bevy::input::keyboard::{Key, KeyboardInput};
+use bevy::prelude::{Entity, KeyCode};
 use slipframe_netcode::{LocalRace, RaceResult, Recording};
 use slipframe_rules::{
     Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
@@ -29,4 +32,15 @@ pub fn bot_result(rules: &RaceFrameRules, level: BotLevel) -> RaceResult<RaceFra
         race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));
     }
     race.finish()
+}
+
+pub fn key_down(key_code: KeyCode, typed: &str) -> KeyboardInput {
+    KeyboardInput {
+        key_code,
+        logical_key: Key::Character(typed.into()),
+        state: ButtonState::Pressed,
+        text: Some(typed.into()),
+        repeat: false,
+        window: Entity::PLACEHOLDER,
+    }
 }

@@ -54,3 +54,12 @@ fn shortcuts_go_by_what_a_key_types() {
         window.send("key g", "racing the ghost");
     });
 }
+
+#[test]
+fn labels_follow_the_second_of_two_layouts() {
+    isolated(|world| {
+        let window = world.title_screen_in_layout("ada", "us,fr");
+        open_controls(&window);
+        window.send("key Return Up", "Accelerate on the right keys was Up, and is now Z.");
+    });
+}

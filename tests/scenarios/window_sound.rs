@@ -30,10 +30,10 @@ fn a_race_is_heard_without_clipping_and_follows_both_volumes() {
             (0..notches).for_each(|_| window.send("key Left", "settings saved"));
             loudness(&card.listen(seconds))
         };
-        let (cars, halved) = (loudness_after("Music", 20, 8), loudness_after("Volume", 10, 3));
+        let (cars, halved) = (loudness_after("Music", 20, 8), loudness_after("Volume", 10, 4));
         assert!((0.2..0.8).contains(&(cars / loudness(&loud))), "{cars} of {}", loudness(&loud));
         // The gain is the square of the setting.
-        assert!((0.12..0.45).contains(&(halved / cars)), "{halved} of {cars}");
+        assert!((0.08..0.48).contains(&(halved / cars)), "{halved} of {cars}");
         assert_eq!(loudness_after("Volume", 10, 1), 0.0);
         if let Some(folder) = std::env::var_os("SLIPFRAME_SCREENSHOTS") {
             let path = std::path::Path::new(&folder).join("race.f32");

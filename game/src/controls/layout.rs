@@ -47,12 +47,18 @@ impl Layout {
 pub(super) fn follow_layout(
     mut layout: ResMut<Layout>,
     mut events: MessageReader<KeyboardInput>,
+    mut is_composing: Local<bool>,
     keys: Res<ButtonInput<Key>>,
 ) {
     let is_modified = [Key::Shift, Key::Alt, Key::AltGraph, Key::Control, Key::Super]
         .into_iter()
         .any(|modifier| keys.pressed(modifier.clone()) || keys.just_released(modifier));
-    for event in events.read().filter(|event| event.state.is_pressed() && !is_modified) {
+    for event in events.read().filter(|event| event.state.is_pressed()) {
+        // Windows gives the key after a dead one its accent.
+        let is_dead = matches!(event.logical_key, Key::Dead(_));
+        if std::mem::replace(&mut *is_composing, is_dead) || is_modified {
+            continue;
+        }
         let Key::Character(text) = &event.logical_key else { continue };
         let Some(typed) = text.to_lowercase().chars().next() else { continue };
         let expected = layout.0.insert(event.key_code, typed);
@@ -68,6 +74,24 @@ pub(super) fn follow_layout(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fixtures::key_down;
+
+    #[test]
+    fn a_label_is_learnt_from_a_press_but_not_with_an_accent() {
+        let mut app = App::new();
+        app.add_plugins(bevy::input::InputPlugin).init_resource::<Layout>();
+        app.add_systems(Update, follow_layout).world_mut().write_message_batch([
+            KeyboardInput {
+                logical_key: Key::Dead(Some('^')),
+                ..key_down(KeyCode::BracketLeft, "")
+            },
+            key_down(KeyCode::KeyE, "ê"),
+            key_down(KeyCode::KeyW, "z"),
+        ]);
+        app.update();
+        let layout = app.world().resource::<Layout>();
+        assert_eq!([KeyCode::KeyE, KeyCode::KeyW].map(|key| layout.label(key)), ["E", "Z"]);
+    }
 
     #[test]
     fn a_key_is_labelled_by_what_it_types_unless_that_is_no_help() {

@@ -8,8 +8,10 @@ use bevy::ecs::system::NonSendMarker;
 use bevy::prelude::*;
 use bevy::window::WindowCreated;
 use bevy::winit::WINIT_WINDOWS;
+use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, FILE_TYPE_PIPE, GetFileType};
 use windows_sys::Win32::System::Console::{
-    ATTACH_PARENT_PROCESS, AttachConsole, GetStdHandle, STD_ERROR_HANDLE,
+    ATTACH_PARENT_PROCESS, AttachConsole, GetStdHandle, STD_ERROR_HANDLE, STD_OUTPUT_HANDLE,
+    SetStdHandle,
 };
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
     MAPVK_VK_TO_CHAR, MAPVK_VSC_TO_VK, MapVirtualKeyW,
@@ -22,10 +24,18 @@ use winit::window::Icon;
 const ICON_RESOURCE: u16 = 1;
 
 /// The program has no console of its own, so it prints to the one that it was started from.
-/// Output that is redirected stays so.
 pub fn borrow_console() {
-    // SAFETY: it takes no pointer, and fails harmlessly if the parent has no console.
-    unsafe { AttachConsole(ATTACH_PARENT_PROCESS) };
+    // SAFETY: the handles are only passed back. Attaching fails harmlessly if there is no console.
+    unsafe {
+        // Attaching may replace those that the command prompt has redirected.
+        let inherited = [STD_OUTPUT_HANDLE, STD_ERROR_HANDLE].map(|id| (id, GetStdHandle(id)));
+        let redirected = inherited
+            .map(|it| matches!(GetFileType(it.1), FILE_TYPE_DISK | FILE_TYPE_PIPE).then_some(it));
+        AttachConsole(ATTACH_PARENT_PROCESS);
+        for (id, handle) in redirected.into_iter().flatten() {
+            SetStdHandle(id, handle);
+        }
+    }
 }
 
 /// After a double click, an error that is printed reaches nobody.

@@ -1,15 +1,14 @@
 //! Gamepads in a race: seats, unplugging, worn sticks and rumble.
 
 use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, RightTrigger2, South, Start};
-use bevy::input::ButtonState;
 use bevy::input::gamepad::{
     GamepadRumbleRequest, RawGamepadAxisChangedEvent, RawGamepadButtonChangedEvent,
 };
-use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 
 use super::pad_game::Game;
 use crate::controls::Controls;
+use crate::fixtures::key_down;
 use crate::session::offline::{Mode, Offline};
 use crate::stage::Stage;
 use crate::storage::Settings;
@@ -111,14 +110,7 @@ fn a_worn_stick_steers_only_while_its_pad_is_in_hand() {
     game.press(&[DPadDown]);
     assert_eq!(game.steering_with_stick_at(0.36), 2);
 
-    game.app.world_mut().write_message(KeyboardInput {
-        key_code: KeyCode::KeyW,
-        logical_key: Key::Character("w".into()),
-        state: ButtonState::Pressed,
-        text: None,
-        repeat: false,
-        window: Entity::PLACEHOLDER,
-    });
+    game.app.world_mut().write_message(key_down(KeyCode::KeyW, "w"));
     let trembling = [0.3, 0.45, 0.35].map(|position| game.steering_with_stick_at(position));
     assert_eq!(trembling, [0; 3]);
     assert_eq!([-1.0, -0.3].map(|position| game.steering_with_stick_at(position)), [-7, -2]);

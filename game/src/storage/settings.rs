@@ -280,7 +280,7 @@ pub struct SettingsFile {
 impl SettingsFile {
     pub fn open(folders: &Folders) -> (Self, Settings) {
         let path = folders.config.join("settings.toml");
-        let (saved, problem) = match Settings::read(&path) {
+        let (settings, problem) = match Settings::read(&path) {
             Ok(settings) => (settings, None),
             Err(error) => {
                 let problem = format!(
@@ -291,11 +291,12 @@ impl SettingsFile {
                 (Settings::default(), Some(problem))
             }
         };
-        debug!("{saved:?}");
-        (
-            Self { path, saved: saved.clone(), tried: saved.clone(), problem, read_only: false },
-            saved,
-        )
+        debug!("{settings:?}");
+        // A Shift key may be only implied by the file's other keys, so the next save writes it.
+        let mut saved = settings.clone();
+        saved.left_keys.release(KeyCode::ShiftLeft, None);
+        saved.right_keys.release(KeyCode::ShiftRight, None);
+        (Self { path, saved, tried: settings.clone(), problem, read_only: false }, settings)
     }
 
     pub fn save_changes(&mut self, settings: &Settings) -> anyhow::Result<()> {
@@ -372,6 +373,14 @@ mod tests {
             let Settings { left_keys, right_keys, .. } = open(typed).2;
             assert_eq!([left_keys, right_keys].map(|it| it.get(Action::Boost)), boosts.map(Some));
         }
+    }
+
+    #[test]
+    fn an_implied_shift_outlasts_the_binding_that_implied_it() {
+        let (folder, mut file, mut settings) = open("left_keys.fire = 'Q'");
+        settings.left_keys.bind(Action::Fire, KeyCode::KeyF);
+        file.save_changes(&settings).unwrap();
+        assert_eq!(SettingsFile::open(&Folders::within(folder.path())).1, settings);
     }
 
     #[test]

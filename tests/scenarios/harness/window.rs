@@ -12,6 +12,15 @@ const HEIGHT: u32 = 225;
 /// A short circle between two barriers: a car gets round it on the throttle alone.
 const RING: &str = "name = 'Ring'\nwidth = 14\nrun_off = 0\npoints = [[0, -30], [21, -21], [30, 0], [21, 21], [0, 30], [-21, 21], [-30, 0], [-21, -21]]\n";
 
+/// xdotool undoes any switch between layouts that its keys make.
+const USE_SECOND_LAYOUT: &str = "
+from ctypes import CDLL, c_void_p
+x = CDLL('libX11.so.6')
+x.XOpenDisplay.restype = c_void_p
+display = c_void_p(x.XOpenDisplay(None))
+x.XkbLockGroup(display, 0x100, 1)
+x.XCloseDisplay(display)";
+
 pub struct Window {
     pub game: Program,
     display: Display,
@@ -94,12 +103,17 @@ impl World {
         self.start_game(player, arguments, display, scale)
     }
 
-    /// Like [`World::title_screen`], on a keyboard that has `layout` from the start.
+    /// Like [`World::title_screen`], on a keyboard that has `layout` from the start. Of two, the
+    /// second is in use.
     pub fn title_screen_in_layout(&self, player: &str, layout: &str) -> Window {
         let display = self.display([WIDTH, HEIGHT]);
         // The first faked key would otherwise bring its own keyboard's layout.
         display.run("xdotool", "key Shift_L");
         display.run("setxkbmap", layout);
+        let mut python = self.command("python3", "-c");
+        assert!(
+            python.arg(USE_SECOND_LAYOUT).env("DISPLAY", &display.name).status().unwrap().success()
+        );
         let window = self.start_game(player, &small(""), display, 1.0);
         window.take_keyboard("focus: \"Race online\"");
         window

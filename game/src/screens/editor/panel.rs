@@ -66,6 +66,8 @@ fn chip(key: &str, label: &str, target: Target, [fill, ink]: [Color; 2]) -> Elem
 }
 
 fn tool_chips(ui: &mut Ui, editor: &mut Editor) -> [Element; 3] {
+    // First, because some layouts type a plus or a minus with a digit's key.
+    map_keys(ui, editor);
     let mut chips = Vec::new();
     for (number, (tool, key)) in (1..).zip(Tool::ALL.into_iter().zip(TOOL_KEYS)) {
         let target = Target::Numbered("tool", number);
@@ -99,7 +101,6 @@ fn tool_chips(ui: &mut Ui, editor: &mut Editor) -> [Element; 3] {
     if reverse || undo || redo {
         editor.mouse.let_go();
     }
-    map_keys(ui, editor);
     let mut chips = chips.into_iter();
     [4, 4, 3].map(|count| row().gap(4.0).children(chips.by_ref().take(count)))
 }

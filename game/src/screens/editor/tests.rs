@@ -10,6 +10,7 @@ use slipframe_tracks::design::{self, Curve, Draft, Kind};
 
 use super::state::{Desk, Dialog, Intent, Wanted};
 use crate::editor::{Document, Editor, Tool};
+use crate::fixtures::key_down;
 use crate::measure::{headless_app, move_mouse, work_button};
 use crate::navigation::{self, Screen};
 use crate::storage::{Folders, library};
@@ -141,4 +142,15 @@ fn work_on_a_file_that_cannot_be_updated_is_saved_elsewhere() {
     assert!(document.save(&folders).unwrap().is_some());
     assert_eq!(std::fs::read(&file).unwrap(), typed);
     assert_eq!(library::tracks(&folders).0.last().unwrap().name(), "old");
+}
+
+#[test]
+fn the_minus_of_azerty_zooms_out_though_it_is_on_a_tools_key() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = editing_oval(folder.path());
+    let scale = |app: &App| app.world().resource::<Editor>().view.metres_a_pixel();
+    let before = scale(&app);
+    app.world_mut().write_message(key_down(KeyCode::Digit6, "-"));
+    app.update();
+    assert!(scale(&app) > before);
 }
