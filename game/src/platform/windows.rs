@@ -17,7 +17,7 @@ use windows_sys::Win32::UI::Input::KeyboardAndMouse::{
     MAPVK_VK_TO_CHAR, MAPVK_VSC_TO_VK, MapVirtualKeyW,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
-use winit::platform::windows::IconExtWindows;
+use winit::platform::windows::{IconExtWindows, WindowExtWindows};
 use winit::window::Icon;
 
 /// The number that `build.rs` gives the icon.
@@ -49,12 +49,14 @@ pub fn show_if_unprinted(error: &str) {
     }
 }
 
-/// A title bar does not take the program's icon by itself.
+/// A window does not take the program's icon by itself.
 pub fn set_icon(mut created: MessageReader<WindowCreated>, _: NonSendMarker) {
     for WindowCreated { window } in created.read() {
         WINIT_WINDOWS.with_borrow(|windows| {
             if let Some(window) = windows.get_window(*window) {
-                window.set_window_icon(Icon::from_resource(ICON_RESOURCE, None).ok());
+                let icon = Icon::from_resource(ICON_RESOURCE, None).ok();
+                window.set_window_icon(icon.clone());
+                window.set_taskbar_icon(icon);
             }
         });
     }
