@@ -40,7 +40,7 @@ fn a_track_is_drawn_driven_saved_and_raced_against_a_guest_who_keeps_it() {
         ada.choose("Track editor");
         draw_circle(&ada);
         ada.go_to("Run-off");
-        let drawn = (0..6).map(|_| edit(&ada, "key Left")).last().unwrap();
+        let [.., drawn] = [(); 6].map(|()| edit(&ada, "key Left"));
         let [from, to] = [[870, 330], [900, 300]].map(Window::mouse_to);
         assert_ne!(edit(&ada, &format!("{from} mousedown 1 {to} mouseup 1")), drawn);
         assert_eq!(edit(&ada, "key ctrl+z"), drawn);
