@@ -7,7 +7,8 @@ fn the_same_oval_under_other_names_has_the_same_hash() {
         assert_eq!(case(name).hash(), reference.hash(), "{name}");
     }
     assert_length(&case("feet.csv"), 507.0, 0.002);
-    let rows: [(&str, fn(f64, f64) -> String); 11] = [
+    type Row = fn(f64, f64) -> String;
+    let rows: [(&str, Row); 11] = [
         ("SessionTime,Status,X,Y,Source", |x, y| {
             format!("1,OnTrack,{:.0},{:.0},pos", x * 10.0, y * 10.0)
         }),
