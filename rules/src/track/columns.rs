@@ -44,20 +44,23 @@ fn plain(index: usize) -> Column {
     Column { index, factor: Decimal::ONE }
 }
 
-/// Of the cells that are numbers, but for the zeros of a receiver that has no fix yet.
-fn range(rows: &[Row], column: Column) -> Option<[Decimal; 2]> {
-    let numbers = rows.iter().filter_map(|row| row.number(column.index, "").ok());
-    let values = numbers.filter(|value| *value != 0).map(|value| value * column.factor);
-    values.map(|value| [value; 2]).reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
+/// Of the cells that are numbers, but for rows where all of `place` is 0, as it is before a
+/// receiver has a fix.
+fn range(rows: &[Row], column: Column, place: &[Column]) -> Option<[Decimal; 2]> {
+    let number = |row: &Row, column: Column| row.number(column.index, "").ok();
+    let has_fix = |row: &&Row| place.iter().filter_map(|it| number(row, *it)).any(|it| it != 0);
+    let values = rows.iter().filter(has_fix).filter_map(|row| number(row, column));
+    let ranges = values.map(|value| [value * column.factor; 2]);
+    ranges.reduce(|all, one| [all[0].min(one[0]), all[1].max(one[1])])
 }
 
 fn span(rows: &[Row], column: Column) -> Decimal {
-    range(rows, column).map_or(Decimal::ZERO, |[low, high]| high - low)
+    range(rows, column, &[column]).map_or(Decimal::ZERO, |[low, high]| high - low)
 }
 
-fn could_be_degrees(rows: &[Row], [longitude, latitude]: [Column; 2]) -> bool {
+fn could_be_degrees(rows: &[Row], place @ [longitude, latitude]: [Column; 2]) -> bool {
     let fits = |column, limit: i32| {
-        range(rows, column).filter(|[low, high]| {
+        range(rows, column, &place).filter(|[low, high]| {
             *high - *low < MAX_SPAN_DEGREES && low.abs().max(high.abs()) <= limit
         })
     };
@@ -157,7 +160,7 @@ impl Header<'_> {
                 return None;
             };
             let column = Column { index, factor: unit };
-            range(self.rows, column)
+            range(self.rows, column, &[column])
                 .is_some_and(|[low, high]| low > 0 && high <= 60)
                 .then_some(column)
         };
