@@ -18,6 +18,12 @@ fn keys_drive_a_race_under_wayland() {
     });
 }
 
+/// Openbox can name a window as active while the keyboard is elsewhere, so this asks the X server.
+fn activate(window: &Window, id: &str) {
+    window.xdotool(&format!("windowactivate {id}"));
+    wait_until(|| window.run("xdotool", "getwindowfocus -f").trim() == id);
+}
+
 fn wait_for_size(window: &Window, id: &str, size: &str) {
     let geometry = || window.run("xdotool", &format!("getwindowgeometry {id}"));
     wait_until(|| geometry().contains(&format!("Geometry: {size}")));
@@ -28,7 +34,9 @@ fn at_twice_the_scale_a_race_pauses_when_it_is_left_or_minimised_and_fills_the_s
     isolated(|world| {
         let window = world.desktop("ada", "--window 200x126 --max-fps 15", [640, 360], 2.0);
         window.game.wait_for_log("focus: \"Race online\"");
-        let id = window.run("xdotool", "getactivewindow").trim().to_owned();
+        let id = window.run("xdotool", "search --sync --onlyvisible --name Slipframe");
+        let id = id.trim().to_owned();
+        activate(&window, &id);
         wait_for_size(&window, &id, "400x252");
         window.choose("Time trial");
         window.send("key Return", "cue: Count");
@@ -36,7 +44,7 @@ fn at_twice_the_scale_a_race_pauses_when_it_is_left_or_minimised_and_fills_the_s
         // Openbox's second desktop is empty, so nothing of ours has the focus there.
         for leave in ["set_desktop 1".to_owned(), format!("windowminimize {id}")] {
             window.send(&leave, "page: paused");
-            window.xdotool(&format!("windowactivate --sync {id}"));
+            activate(&window, &id);
             window.send("key Down", "focus: \"Restart");
             window.send("key Return", "cue: Go");
         }
