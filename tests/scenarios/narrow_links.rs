@@ -6,7 +6,11 @@ use crate::harness::{Badlink, assert_race_finished, assert_same_result, isolated
 fn a_race_and_its_spectator_share_a_narrow_uplink() {
     isolated(|world| {
         let mut link = Badlink::new("--rtt 60 --uplink 64").race("--laps 1 --outage wait");
-        link.before[1] = format!("{} >seen.json 2>seen.log &", Badlink::lab("watch"));
+        let watch = format!("{} >seen.json 2>seen.log", Badlink::lab("watch"));
+        // Now and then the queue overruns as the race starts, and the host rightly puts the players
+        // first. A spectator who is sent away for that may come back once.
+        link.before[1] =
+            format!("({watch} || true; if grep -q 'no room' seen.json; then {watch}; fi) &");
         let reports = assert_race_finished(world, &link.run(world));
         let count = |key: &str| reports[0][key].as_f64().unwrap();
         assert!(count("datagrams_sent") < 0.85 * count("frames"), "{}", reports[0]);
