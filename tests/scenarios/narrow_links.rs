@@ -7,8 +7,8 @@ fn a_race_and_its_spectator_share_a_narrow_uplink() {
     isolated(|world| {
         let mut link = Badlink::new("--rtt 60 --uplink 64").race("--laps 1 --outage wait");
         let watch = format!("{} >seen.json 2>seen.log", Badlink::lab("watch"));
-        // Now and then the queue overruns as the race starts, and the host rightly puts the players
-        // first. A spectator who is sent away for that may come back once.
+        // The queue sometimes overruns early in the race, for a cause not yet found. The spectator
+        // is then sent away, and may come back once.
         link.before[1] =
             format!("({watch} || true; if grep -q 'no room' seen.json; then {watch}; fi) &");
         let reports = assert_race_finished(world, &link.run(world));
