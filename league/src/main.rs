@@ -3,6 +3,7 @@
 //! `site` takes what the rooms do not. A WebSocket becomes a `visitor` with one of the `errands`,
 //! and a request gets an answer from `web`. Only `store` speaks to the database.
 
+mod backup;
 mod catalogue;
 mod command;
 mod drawings;
@@ -14,14 +15,18 @@ mod operator;
 mod race;
 mod rating;
 mod refusal;
+mod saving;
 mod seating;
 mod settings;
 mod site;
+mod stopping;
+mod storage_limit;
 mod store;
 mod story;
 mod tally;
 mod tracks;
 mod trial;
+mod unstored;
 mod visitor;
 mod web;
 

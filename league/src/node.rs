@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
@@ -10,20 +12,33 @@ use slipframe_rules::Track;
 use slipframe_signaling::Source;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
-use tracing::warn;
+use tracing::{info, warn};
 
+use crate::refusal::Refusal;
 use crate::seating::Seating;
 use crate::settings::Settings;
-use crate::store::{LIVE_RENEWAL, Store};
+use crate::stopping::Stopping;
+use crate::storage_limit::StorageLimit;
+use crate::store::{DISK_FULL, Database, LIVE_RENEWAL, Opened, Store, StoreError};
 use crate::tally::Tally;
 use crate::tracks;
+use crate::unstored::UnstoredResults;
 
 const MATCHING_PERIOD: Duration = Duration::from_millis(500);
+/// Free disk that is kept for each running race, and for a few more. The longest replay fits.
+const BYTES_A_RESULT: u64 = 256 << 10;
+const SPARE_RESULTS: u64 = 4;
 
 pub struct Node {
     /// Tells this run's races from those that a crash has left in the database.
     pub id: i64,
+    pub database: Database,
     pub store: Store,
+    pub unstored: UnstoredResults,
+    /// Held while a result is tried again.
+    pub retrying: Semaphore,
+    pub stopping: Stopping,
+    pub storage: StorageLimit,
     pub settings: Settings,
     pub sign_ups: DefaultKeyedRateLimiter<Source>,
     pub requests: DefaultKeyedRateLimiter<Source>,
@@ -37,6 +52,7 @@ pub struct Node {
     /// Published ones, by hash.
     pub built_tracks: Mutex<HashMap<u64, Track>>,
     seating: Mutex<Seating>,
+    is_database_up: AtomicBool,
 }
 
 fn per_day(count: NonZeroU32) -> Quota {
@@ -45,11 +61,21 @@ fn per_day(count: NonZeroU32) -> Quota {
 }
 
 impl Node {
-    pub fn new(store: Store, settings: Settings) -> Self {
+    pub fn new(
+        store: Store,
+        database: Database,
+        unstored: UnstoredResults,
+        settings: Settings,
+    ) -> Self {
         LazyLock::force(&tracks::ALL);
         Self {
             id: rand::random(),
+            database,
             store,
+            unstored,
+            retrying: Semaphore::new(1),
+            stopping: Stopping::default(),
+            storage: StorageLimit::new(settings.max_stored_kb_per_day),
             sign_ups: DefaultKeyedRateLimiter::keyed(per_day(settings.max_sign_ups_per_day)),
             requests: DefaultKeyedRateLimiter::keyed(Quota::per_minute(
                 settings.max_requests_per_minute,
@@ -61,7 +87,43 @@ impl Node {
             built_tracks: Mutex::default(),
             building: Semaphore::new(1),
             seating: Mutex::default(),
+            is_database_up: AtomicBool::new(false),
         }
+    }
+
+    /// It does nothing once it has succeeded.
+    pub async fn open_store(&self) -> Result<(), StoreError> {
+        let database = &self.database;
+        match self.store.open().await? {
+            Opened::Already => return Ok(()),
+            Opened::New => warn!(%database, "made a new, empty league, as none was there"),
+            Opened::Existing { players } => info!(%database, players, "opened the league"),
+        }
+        self.is_database_up.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// As it was a few seconds ago at most.
+    pub fn is_database_up(&self) -> bool {
+        self.is_database_up.load(Ordering::Relaxed)
+    }
+
+    /// Whether a race that began now would be seen to its end and stored.
+    pub fn check_can_referee(&self) -> Result<(), Refusal> {
+        self.stopping.check()?;
+        let needed = (self.stopping.unfinished() as u64 + SPARE_RESULTS) * BYTES_A_RESULT;
+        let is_full = |place: &Path| fs4::available_space(place).is_ok_and(|free| free < needed);
+        let beside_file = self.database.file().and_then(|file| file.parent());
+        if is_full(self.unstored.place()) || beside_file.is_some_and(is_full) {
+            return Err(StoreError::Unwritable(DISK_FULL).into());
+        }
+        Ok(self.store.check_writable()?)
+    }
+
+    /// Whether that is so, and `source` may add a result.
+    pub fn admit(&self, source: Source) -> Result<(), Refusal> {
+        self.check_can_referee()?;
+        self.storage.check(Instant::now(), source)
     }
 
     /// Nothing waits while it holds this.
@@ -83,13 +145,13 @@ impl Node {
                 limiter.retain_recent();
                 limiter.shrink_to_fit();
             }
+            self.storage.forget_quiet_addresses(Instant::now());
             let renewed = async {
-                self.store.migrate().await?;
+                self.open_store().await?;
                 self.store.renew_live(self.id, |id| self.seating().is_running(id)).await
             };
-            if let Err(error) = renewed.await {
-                warn!(%error, "the database is down");
-            }
+            let renewed = renewed.await.inspect_err(|error| warn!(%error, "the database fails"));
+            self.is_database_up.store(renewed.is_ok(), Ordering::Relaxed);
         }
     }
 }

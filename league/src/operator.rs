@@ -5,19 +5,26 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 
 use crate::names::Name;
-use crate::store::{Database, Status, Store, Struck};
-use crate::tracks;
+use crate::store::{Database, Player, Status, Store, Struck};
+use crate::unstored::UnstoredResults;
+use crate::{backup, tracks};
 
 #[derive(clap::Subcommand)]
 pub enum Order {
     /// Copy the league, running or not, to a new SQLite file
     Backup { file: PathBuf },
-    /// Fill an empty database from a backup
+    /// Fill an empty database from a backup, or from the file of a league that is not running
     Restore { file: PathBuf },
     /// Keep a player out, and off the standings and boards
     Ban { name: String },
     /// Let a banned player back in
     Unban { name: String },
+    /// Give a name, with its rating and times, to a new key. The old key stops working
+    SetKey {
+        name: String,
+        /// 64 hexadecimal digits, from the player's Account screen or `slipframe-lab account`
+        public_key: String,
+    },
     /// Take a time off its board, or a race's effect off both ratings
     Strike {
         /// As on the race's page
@@ -30,90 +37,79 @@ pub enum Order {
     },
 }
 
-/// A slip in a file's name must not make an empty league.
-async fn open_existing(database: &Database) -> anyhow::Result<Store> {
-    if let Database::File(path) = database {
-        ensure!(path.is_file(), "there is no league in {database}: name it with --database");
-    }
-    open(database).await
-}
-
-async fn open(database: &Database) -> anyhow::Result<Store> {
-    let store = Store::connect(database)?;
-    store.migrate().await.with_context(|| format!("cannot use {database}"))?;
-    Ok(store)
-}
-
 impl Order {
-    pub async fn carry_out(self, database: &Database) -> anyhow::Result<()> {
-        let done = match self {
-            Self::Backup { file } => back_up(&open_existing(database).await?, file).await?,
-            Self::Restore { file } => restore(database, file).await?,
-            Self::Ban { name } => set_status(database, &name, Status::Banned).await?,
-            Self::Unban { name } => set_status(database, &name, Status::Active).await?,
+    /// Gives what to tell the operator.
+    pub async fn carry_out(
+        self,
+        store: &Store,
+        database: &Database,
+        unstored: &UnstoredResults,
+    ) -> anyhow::Result<String> {
+        if !matches!(self, Self::Restore { .. }) {
+            open_existing(store, database).await?;
+        }
+        match self {
+            Self::Backup { file } => backup::back_up(store, unstored, &file).await,
+            Self::Restore { file } => backup::restore(store, database, &file).await,
+            Self::Ban { name } => set_status(store, &name, Status::Banned).await,
+            Self::Unban { name } => set_status(store, &name, Status::Active).await,
+            Self::SetKey { name, public_key } => set_key(store, &name, &public_key).await,
             Self::RemoveTrack { hash } => {
                 let unknown = || format!("no published track has the hash {hash:?}");
                 let number = tracks::hash_of(hash.trim()).with_context(unknown)?;
-                let name = open_existing(database).await?.remove_track(number).await?;
-                format!("{:?} is removed.", name.with_context(unknown)?)
+                let name = store.remove_track(number).await?;
+                Ok(format!("{:?} is removed.", name.with_context(unknown)?))
             }
             Self::Strike { race_id } => {
-                match open_existing(database).await?.strike(&race_id.trim().to_lowercase()).await? {
+                let done = match store.strike(&race_id.trim().to_lowercase()).await? {
                     Struck::Time => "The time is off its board.",
                     Struck::Race => "The race no longer counts.",
                     Struck::Already => "The race had been struck already.",
                     Struck::NotFound => bail!("there is no race or time with the id {race_id:?}"),
-                }
-                .to_owned()
+                };
+                Ok(done.to_owned())
             }
-        };
-        println!("{done}");
-        Ok(())
+        }
     }
 }
 
-/// The file appears whole, or not at all.
-async fn back_up(league: &Store, file: PathBuf) -> anyhow::Result<String> {
-    ensure!(!file.exists(), "{} already exists: name a new file", file.display());
-    let cannot_write = || format!("cannot write {}", file.display());
-    let beside = std::path::absolute(&file)?.with_file_name("");
-    let scratch = tempfile::tempdir_in(beside).with_context(cannot_write)?;
-    let unfinished = scratch.path().join("backup");
-    let backup = open(&Database::File(unfinished.clone())).await?;
-    let rows = league.copy_to(&backup).await?;
-    backup.close().await?;
-    std::fs::rename(unfinished, &file).with_context(cannot_write)?;
-    Ok(format!("Copied {rows} rows to {}.", file.display()))
-}
-
-async fn restore(database: &Database, file: PathBuf) -> anyhow::Result<String> {
-    // Migrations may change it, so they get a copy.
-    let scratch = tempfile::tempdir()?;
-    let copy = scratch.path().join("backup");
-    let cannot_read = || format!("cannot read {} as a backup", file.display());
-    std::io::copy(
-        &mut std::fs::File::open(&file).with_context(cannot_read)?,
-        &mut std::fs::File::create(&copy)?,
-    )?;
-    let backup = Store::connect(&Database::File(copy))?;
-    ensure!(backup.is_a_league().await, "{}: it holds no league", cannot_read());
-    backup.migrate().await.with_context(cannot_read)?;
-    let league = open(database).await?;
+/// A slip in a database's name must not make an empty league.
+async fn open_existing(store: &Store, database: &Database) -> anyhow::Result<()> {
+    let cannot_use = || format!("cannot use {database}");
     ensure!(
-        league.is_empty().await?,
-        "{database} already has players: restore to an empty database"
+        database.file().is_none_or(|file| file.is_file())
+            && store.is_a_league().await.with_context(cannot_use)?,
+        "there is no league in {database}: name it with --database"
     );
-    let rows = backup.copy_to(&league).await?;
-    league.close().await?;
-    Ok(format!("Restored {rows} rows to {database}."))
+    store.open().await.map(drop).with_context(cannot_use)
 }
 
-async fn set_status(database: &Database, name: &str, status: Status) -> anyhow::Result<String> {
-    let (store, wanted) = (open_existing(database).await?, Name::parse(name)?);
-    let mut players = store.players_called(&wanted).await?;
+async fn player_called(store: &Store, name: &str) -> anyhow::Result<Player> {
+    let wanted = Name::parse(name)?;
+    let mut players = store.players_called(&wanted).await?.into_iter();
     // One that merely looks like it is somebody else.
-    players.retain(|player| caseless::default_caseless_match_str(&player.name, &wanted.text));
-    let player = players.first().with_context(|| format!("no player is called {name:?}"))?;
+    let player = players.find(|it| caseless::default_caseless_match_str(&it.name, &wanted.text));
+    player.with_context(|| format!("no player is called {name:?}"))
+}
+
+async fn set_status(store: &Store, name: &str, status: Status) -> anyhow::Result<String> {
+    let player = player_called(store, name).await?;
     store.set_status(player.id, status).await?;
     Ok(format!("{} is now {}.", player.name, status.word()))
+}
+
+async fn set_key(store: &Store, name: &str, typed: &str) -> anyhow::Result<String> {
+    // Never quoted, as it may be the secret one.
+    let key = typed.split_whitespace().collect::<String>().to_lowercase();
+    ensure!(
+        hex::decode(&key).is_ok_and(|bytes| bytes.len() == 32),
+        "a public key is 64 hexadecimal digits. One that begins with `slipframe-key` is the \
+         secret one, which a player should keep to themselves"
+    );
+    let player = player_called(store, name).await?;
+    if let Some(holder) = store.player_with_key(&key).await?.filter(|it| it.id != player.id) {
+        bail!("that is the key of {:?}, who must leave the league first", holder.name);
+    }
+    store.set_key(player.id, &key).await?;
+    Ok(format!("{} now has that key, and the old one is no player.", player.name))
 }

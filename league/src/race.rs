@@ -1,4 +1,4 @@
-//! One ranked race, from its start until its result is safe.
+//! One ranked race, from its start until its players have the result.
 
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 use rand::seq::IndexedRandom;
 use slipframe_league_client::protocol::{Notice, RatingChange};
 use slipframe_rollback::RoomCode;
-use slipframe_rollback::refereed::{InputBatch, Referee, Verdict};
+use slipframe_rollback::refereed::{InputBatch, Referee, Ruling, Verdict};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
+use slipframe_signaling::Source;
 use tokio::sync::{Notify, watch};
-use tokio::time::{sleep, timeout};
-use tracing::{error, info, warn};
+use tokio::time::timeout;
+use tracing::info;
 
 use crate::settings::{MAX_RACE_LENGTH, Settings};
+use crate::stopping::Stopping;
 use crate::store::{LiveRace, RaceRecord, Store};
 use crate::story::Story;
 use crate::tracks;
@@ -20,9 +22,6 @@ use crate::tracks;
 /// Time for the start to reach both players, before the race's own countdown.
 const NOTICE: Duration = Duration::from_millis(1500);
 const CLOCK_PERIOD: Duration = Duration::from_millis(250);
-/// A result waits in memory for a database that is down, with ever longer pauses up to the second.
-const SAVE_RETRY: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(4)];
-const SAVE_PATIENCE: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone)]
 pub struct Driver {
@@ -30,6 +29,7 @@ pub struct Driver {
     pub key: String,
     pub name: String,
     pub car: CarChoice,
+    pub source: Source,
 }
 
 pub struct Race {
@@ -97,6 +97,18 @@ impl Race {
         Notice::Start { start, watch_code: self.watch_code.to_string() }
     }
 
+    pub fn clock(&self) -> Notice {
+        Notice::Clock(self.lock().referee.clock_ms(Instant::now()))
+    }
+
+    pub fn seat_of(&self, key: &str) -> Option<usize> {
+        self.drivers.iter().position(|driver| driver.key == key)
+    }
+
+    pub fn has_started(&self, seat: usize) -> bool {
+        self.lock().referee.has_started(seat)
+    }
+
     pub fn changes(&self) -> watch::Receiver<()> {
         self.changed.subscribe()
     }
@@ -138,23 +150,27 @@ impl Race {
     }
 
     /// Keeps the referee's clock going until there is a verdict.
-    async fn keep_time(&self) -> Verdict {
+    async fn keep_time(&self, stopping: &Stopping) -> Verdict {
         loop {
-            let _ = timeout(CLOCK_PERIOD, self.ended.notified()).await;
+            let pause = timeout(CLOCK_PERIOD, self.ended.notified());
+            let must_stop = stopping.until_out_of_time(pause).await.is_err();
             let referee = &mut self.lock().referee;
             referee.tick(Instant::now());
+            if must_stop {
+                referee.stop(Ruling::Stopped);
+            }
             if let Some(verdict) = referee.verdict() {
                 return verdict;
             }
         }
     }
 
-    fn players(&self) -> [i64; 2] {
+    pub fn players(&self) -> [i64; 2] {
         self.drivers.each_ref().map(|driver| driver.id)
     }
 
     /// Lists the race while it runs.
-    pub async fn run(&self, store: &Store, node: i64) -> RaceRecord {
+    pub async fn run(&self, store: &Store, node: i64, stopping: &Stopping) -> RaceRecord {
         let track = tracks::key(self.lock().referee.replay().game().track());
         let (race_id, watch_code) = (self.id.clone(), self.watch_code.to_string());
         info!(
@@ -166,34 +182,10 @@ impl Race {
         );
         // A race that cannot be listed is raced all the same.
         let live = LiveRace { race_id, watch_code, track, players: self.players() };
-        let (_, verdict) = tokio::join!(store.list_live(node, &live), self.keep_time());
+        let (_, verdict) = tokio::join!(store.list_live(node, &live), self.keep_time(stopping));
         info!(race = self.id, outcome = %verdict.outcome, "race ends");
         let Progress { referee, story, .. } = &*self.lock();
         RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling)
-    }
-
-    pub async fn store(
-        &self,
-        store: &Store,
-        record: &RaceRecord,
-        kept_replays: u32,
-    ) -> Option<[RatingChange; 2]> {
-        let (ended_at, mut pause) = (Instant::now(), SAVE_RETRY[0]);
-        loop {
-            match store.settle(record, self.players(), kept_replays).await {
-                Ok(ratings) => {
-                    info!(race = self.id, "race stored");
-                    return Some(ratings);
-                }
-                Err(error) if ended_at.elapsed() > SAVE_PATIENCE => {
-                    error!(race = self.id, %error, "a race could not be stored");
-                    return None;
-                }
-                Err(error) => warn!(race = self.id, %error, "a race waits to be stored"),
-            }
-            sleep(pause).await;
-            pause = SAVE_RETRY[1].min(pause * 2);
-        }
     }
 
     pub fn announce(&self, ratings: Result<[RatingChange; 2], &'static str>) {

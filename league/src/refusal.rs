@@ -21,8 +21,12 @@ pub enum Refusal {
     MessageRate(u32),
     #[error("{0}")]
     BadRequest(String),
-    #[error("its database is down, so there is no ranked play for now, though friends can race")]
+    #[error("{}", .0.for_players())]
     Database(#[from] StoreError),
+    #[error("it is restarting: try again in a few minutes")]
+    Restarting,
+    #[error("your address has stored all that it may for now: the limit is {0} kB a day")]
+    Storage(u32),
     #[error("this key has not signed up")]
     Unknown,
     #[error("this player is banned")]
@@ -37,6 +41,10 @@ pub enum Refusal {
     SameKey,
     #[error("two players are already racing under that code")]
     CodeInUse,
+    #[error("codes like that one are for watching, so choose another")]
+    WatchCode,
+    #[error("no ranked race is running under that code")]
+    NothingToWatch,
     #[error("it has all the races that it can referee: try again later")]
     Full,
     #[error("this key is in {0} ranked races already, which is the limit")]

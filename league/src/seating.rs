@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::RivalTag;
+use slipframe_league_client::protocol::{RivalTag, random_watch_code};
 use slipframe_rollback::RoomCode;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 use crate::matchmaking::{self, Seeker};
 use crate::race::{Driver, Race};
@@ -26,11 +26,17 @@ pub struct Waiter {
     pub arrival: oneshot::Sender<Challenger>,
 }
 
-/// The second, who is sent the race once the first has shown that they are still there.
+/// The second. The first's task starts the race, and tells the second's what to do.
 pub struct Challenger {
     pub driver: Driver,
     pub seat: Arc<Counted<i64>>,
-    pub start: oneshot::Sender<Arc<Race>>,
+    pub instructions: mpsc::UnboundedSender<Instruction>,
+}
+
+pub enum Instruction {
+    /// Have the player accept the race, and answer when they have.
+    Offer(oneshot::Sender<()>),
+    Start(Arc<Race>),
 }
 
 pub struct Queued {
@@ -65,7 +71,7 @@ impl Seating {
         for pair in matchmaking::pair(now, &seekers) {
             let number = rand::random();
             self.last_matches.extend(pair.map(|at| (players[at], (now, number))));
-            let code = long_code(&RoomCode::random().to_string());
+            let code = long_code();
             let pair = pair.map(|at| self.queue.remove(&players[at]).expect("it is in one pair"));
             let [first, second] = pair.each_ref().map(|queued| rival_tag(&code, &queued.key));
             for (queued, rival) in pair.into_iter().zip([second, first]) {
@@ -80,6 +86,17 @@ impl Seating {
             return Err(Refusal::CodeInUse);
         }
         if self.running < max_races { Ok(()) } else { Err(Refusal::Full) }
+    }
+
+    /// The race at `code` that this key has accepted, and whose start it may have missed.
+    pub fn unstarted_seat(&self, code: &RoomCode, key: &str) -> Option<(Arc<Race>, usize)> {
+        let race = self.by_code.get(code)?;
+        race.seat_of(key).filter(|seat| !race.has_started(*seat)).map(|seat| (race.clone(), seat))
+    }
+
+    pub fn free_watch_code(&self) -> RoomCode {
+        let mut codes = std::iter::repeat_with(random_watch_code);
+        codes.find(|code| !self.by_code.contains_key(code)).expect("they never run out")
     }
 
     pub fn add(&mut self, race: &Arc<Race>) {
@@ -108,14 +125,8 @@ pub fn rival_tag(code: &RoomCode, key: &str) -> RivalTag {
     *hash.as_bytes().first_chunk().expect("a hash is longer")
 }
 
-fn long_code(start: &str) -> RoomCode {
-    format!("{start}{}", RoomCode::random()).parse().expect("it is made of codes")
-}
-
-/// The pages show it, so it must not give away the players' own code. nginx chooses a node by the
-/// first three characters, so those stay.
-pub fn watch_code(code: &RoomCode) -> RoomCode {
-    code.to_string().get(..3).map_or_else(|| code.clone(), long_code)
+fn long_code() -> RoomCode {
+    format!("{}{}", RoomCode::random(), RoomCode::random()).parse().expect("it is made of codes")
 }
 
 #[cfg(test)]

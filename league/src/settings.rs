@@ -48,6 +48,15 @@ pub struct Settings {
     )]
     pub max_requests_per_minute: NonZeroU32,
 
+    /// What the races, laps and tracks of one address may add to the database, on this node
+    #[arg(
+        long,
+        env = "SLIPFRAME_MAX_STORED_KB_PER_DAY",
+        value_name = "N",
+        default_value = "20000"
+    )]
+    pub max_stored_kb_per_day: NonZeroU32,
+
     /// Tracks that one player may publish. 0 turns publishing off
     #[arg(long, env = "SLIPFRAME_MAX_TRACKS_PER_PLAYER", value_name = "N", default_value_t = 20)]
     pub max_tracks_per_player: u32,
@@ -55,6 +64,10 @@ pub struct Settings {
     /// A player's newest ranked races whose replays are kept
     #[arg(long, env = "SLIPFRAME_KEPT_REPLAYS", value_name = "N", default_value = "200")]
     pub kept_replays: NonZeroU32,
+
+    /// How long running races have to finish after SIGTERM or Ctrl-C. A second signal ends them
+    #[arg(long, env = "SLIPFRAME_STOP_SECONDS", value_name = "N", default_value_t = 180)]
+    pub stop_seconds: u32,
 }
 
 fn built_in_track(name: &str) -> Result<Track, String> {

@@ -1,10 +1,11 @@
 //! The league's part of the signaling server's port.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
-use axum::http::{Request, Response};
+use axum::http::{Request, Response, StatusCode};
 use slipframe_league_client::protocol::SOCKET_SUFFIX;
 use slipframe_signaling::{Site, SiteSocket, Source};
 
@@ -45,5 +46,20 @@ impl Site for LeagueSite {
         source: Source,
     ) -> Option<Response<Body>> {
         Some(web::answer(&self.node, &self.routes, request, source).await)
+    }
+
+    /// A database that is down is so for every node, and a balancer that took them all out would
+    /// end the rooms too. So that is said with a success.
+    fn trouble(&self) -> Option<(StatusCode, String)> {
+        match self.node.check_can_referee() {
+            Err(refusal) => Some((StatusCode::SERVICE_UNAVAILABLE, refusal.to_string())),
+            Ok(()) if self.node.is_database_up() => None,
+            Ok(()) => Some((StatusCode::OK, "its database fails, so only rooms work".to_owned())),
+        }
+    }
+
+    async fn finish(&self, hurry: impl Future) {
+        let limit = Duration::from_secs(self.node.settings.stop_seconds.into());
+        self.node.stopping.run(limit, hurry).await;
     }
 }

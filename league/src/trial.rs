@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use serde::{Deserialize, Serialize};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_rollback::{LocalMatch, MatchResult, Recording};
@@ -17,6 +18,9 @@ const START_LIMIT: Duration = Duration::from_secs(10);
 /// What was driven during a slow login comes all at once. That moves the start back, so it gives
 /// no time in hand.
 const MAX_BACKLOG: Duration = Duration::from_secs(5);
+/// The referee looks at its clock this often, so a far longer gap shows that it stood still itself.
+pub const TICK: Duration = Duration::from_millis(100);
+const LONGEST_TICK: Duration = Duration::from_millis(300);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum TrialFault {
@@ -36,6 +40,7 @@ pub enum TrialFault {
     OutOfOrder,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Lap {
     pub ms: u32,
     /// Of the track and where the car went: not of its colour, or of inputs that did nothing.
@@ -61,8 +66,12 @@ pub struct Trial {
     started_at: Option<Instant>,
     /// How far the run had got by then.
     backlog: Duration,
+    max_backlog: Duration,
     opened_at: Instant,
     heard_at: Instant,
+    ticked_at: Instant,
+    /// After the referee has stood still, the inputs that piled up have until then to arrive.
+    excused_until: Instant,
     story: Story,
     laps: Vec<Lap>,
     blank_hash: blake3::Hasher,
@@ -84,8 +93,11 @@ impl Trial {
             race: LocalMatch::new(rules, [name, "Nobody"].map(String::from), &Recording::Off),
             started_at: None,
             backlog: Duration::ZERO,
+            max_backlog: MAX_BACKLOG,
             opened_at: now,
             heard_at: now,
+            ticked_at: now,
+            excused_until: now,
             story: Story::default(),
             laps: Vec::new(),
             lap_hash: blank_hash.clone(),
@@ -98,14 +110,14 @@ impl Trial {
     }
 
     /// When the next input will be too late.
-    pub fn deadline(&self) -> Instant {
+    fn deadline(&self) -> Instant {
         self.started_at.map_or(self.opened_at + START_LIMIT, |at| {
             at + (self.driven_for() - self.backlog) + TOLERANCE
         })
     }
 
     /// What to say once the deadline has passed.
-    pub fn lateness(&self) -> TrialFault {
+    fn lateness(&self) -> TrialFault {
         match self.started_at {
             None => TrialFault::NeverStarted,
             Some(_) if self.deadline() - self.heard_at > TOLERANCE / 2 => TrialFault::Paused,
@@ -113,11 +125,23 @@ impl Trial {
         }
     }
 
+    /// Lets time pass. Call it every [`TICK`] in which nothing is received.
+    pub fn tick(&mut self, now: Instant) -> Result<(), TrialFault> {
+        let gap = now - std::mem::replace(&mut self.ticked_at, now);
+        if gap > LONGEST_TICK {
+            // If its whole machine stood still, TCP may wait as long again before it repeats. The
+            // clock is not put back, so the run gains no time by it.
+            self.excused_until = self.excused_until.max(now + gap + TOLERANCE);
+            if self.started_at.is_none() {
+                self.max_backlog += 2 * gap;
+            }
+        }
+        if now > self.deadline().max(self.excused_until) { Err(self.lateness()) } else { Ok(()) }
+    }
+
     /// Gives true once the run has finished.
     pub fn receive(&mut self, now: Instant, batch: &InputBatch) -> Result<bool, TrialFault> {
-        if now > self.deadline() {
-            return Err(self.lateness());
-        }
+        self.tick(now)?;
         self.heard_at = now;
         let inputs = batch.unpack::<QuantizedInput>().filter(|_| batch.first == self.race.frame());
         for input in inputs.ok_or(TrialFault::OutOfOrder)? {
@@ -125,7 +149,7 @@ impl Trial {
                 let running_for = now - *self.started_at.get_or_insert(now);
                 if running_for < TOLERANCE {
                     let ahead = self.driven_for().saturating_sub(running_for);
-                    self.backlog = self.backlog.max(ahead).min(MAX_BACKLOG);
+                    self.backlog = self.backlog.max(ahead).min(self.max_backlog);
                 }
                 if self.driven_for() > self.backlog + running_for + TOLERANCE {
                     return Err(TrialFault::Rushed);
@@ -167,13 +191,24 @@ impl Trial {
 
 #[cfg(test)]
 mod tests {
+    use std::ops::Range;
+
     use slipframe_rules::{Bot, BotLevel, CarChoice, CarModel, RaceOptions};
 
     use super::*;
     use crate::tracks;
 
-    /// A bot's lap, whose `frame` is sent `sent_after(frame)` seconds into the trial.
     fn drive(
+        colour: u8,
+        sent_after: impl Fn(f64) -> f64,
+        edit: impl Fn(u32, QuantizedInput) -> QuantizedInput,
+    ) -> Result<Run, TrialFault> {
+        drive_through(0.0..0.0, colour, sent_after, edit)
+    }
+
+    /// A bot's lap, whose `frame` is sent `sent_after(frame)` seconds into the trial.
+    fn drive_through(
+        standstill_s: Range<f64>,
         colour: u8,
         sent_after: impl Fn(f64) -> f64,
         edit: impl Fn(u32, QuantizedInput) -> QuantizedInput,
@@ -183,10 +218,22 @@ mod tests {
             tracks::rules(&tracks::ALL[0], options, [CarChoice::new(CarModel::Coupe, colour); 2]);
         let (start, mut bot) = (Instant::now(), Bot::new(&rules, 0, BotLevel::Hard, 0));
         let mut trial = Trial::new(start, rules, "Ada");
+        let awake = |s: f64| {
+            start
+                + Duration::from_secs_f64(if standstill_s.contains(&s) {
+                    standstill_s.end
+                } else {
+                    s
+                })
+        };
+        let mut ticks = (0..).map(|tick| awake((TICK * tick).as_secs_f64())).peekable();
         loop {
             let frame = trial.race.frame();
             let batch = InputBatch::new(frame, &[edit(frame, bot.drive(trial.race.state()))]);
-            let now = start + Duration::from_secs_f64(sent_after(f64::from(frame) / 60.0));
+            let now = awake(sent_after(f64::from(frame) / 60.0));
+            while let Some(tick) = ticks.next_if(|tick| *tick < now) {
+                trial.tick(tick)?;
+            }
             if trial.receive(now, &batch)? {
                 return Ok(trial.finish());
             }
@@ -208,6 +255,18 @@ mod tests {
         assert_eq!(paced(|s| if s > 8.0 { s + 1.1 } else { s }), Err(TrialFault::Paused));
         assert_eq!(paced(|s| s * 0.8), Err(TrialFault::Rushed));
         assert_eq!(paced(|s| s + 8.0), Err(TrialFault::NeverStarted));
+    }
+
+    #[test]
+    fn a_referee_that_stands_still_costs_a_run_nothing_and_gives_it_no_time() {
+        let fault = |standstill_s, sent_after: fn(f64) -> f64| {
+            drive_through(standstill_s, 0, sent_after, |_, input| input).err()
+        };
+        assert_eq!(fault(8.0..9.5, |s| s), None);
+        assert_eq!(fault(1.0..13.0, |s| s), None, "across the start");
+        let repeated_late = |s| if (8.0..13.5).contains(&s) { 13.5 } else { s };
+        assert_eq!(fault(8.0..11.0, repeated_late), None);
+        assert!(fault(8.0..11.0, |s| if s > 8.0 { s + 3.0 } else { s }).is_some());
     }
 
     #[test]

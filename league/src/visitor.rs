@@ -22,7 +22,7 @@ use tokio_tungstenite::tungstenite::{Bytes, Error, Message};
 use crate::refusal::Refusal;
 
 /// For an answer to the challenge or to a ping, and for a write.
-const PATIENCE: Duration = Duration::from_secs(8);
+const PATIENCE: Duration = Duration::from_secs(10);
 /// A player sends 31.
 const MESSAGES_A_SECOND: NonZeroU32 = NonZeroU32::new(120).unwrap();
 /// What TCP hands over after the longest outage.

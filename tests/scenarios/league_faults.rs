@@ -13,12 +13,6 @@ use std::time::Duration;
 const UNLIMITED: &str =
     "--max-joins-per-minute 99999 --max-requests-per-minute 99999 --max-races-per-day 99999";
 
-fn racing_bots(world: &World) -> [Program; 2] {
-    let bots = ["Ada", "Bob"].map(|name| world.bot(name, "peer --ranked"));
-    bots.iter().for_each(|bot| bot.wait_for_log("racing"));
-    bots
-}
-
 fn kill_again_and_again(world: &World, database: &str) {
     let mut league = world.league(&format!("{database} {UNLIMITED}"));
     let players = ["Ada", "Bob", "Cy"].map(LeaguePlayer::called);
@@ -78,7 +72,7 @@ fn postgres_keeps_every_result_that_was_told() {
 fn a_race_that_a_crash_cuts_short_counts_against_nobody() {
     isolated(|world| {
         let league = world.league("");
-        let (bots, trial) = (racing_bots(world), world.bot("Cy", "trial --track oval --laps 1"));
+        let (bots, trial) = (world.racing_bots(), world.bot("Cy", "trial --track oval --laps 1"));
         trial.wait_for_log("driving");
         std::thread::sleep(Duration::from_secs(5));
         drop(league);
@@ -99,7 +93,7 @@ fn a_race_that_a_crash_cuts_short_counts_against_nobody() {
 fn a_race_outlasts_a_league_that_stands_still() {
     isolated(|world| {
         let league = world.league("");
-        let bots = racing_bots(world);
+        let bots = world.racing_bots();
         std::thread::sleep(Duration::from_secs(5));
         league.signal(Signal::SIGSTOP);
         bots.iter().for_each(|bot| bot.wait_for_log("lost the league"));
@@ -115,6 +109,20 @@ fn a_race_outlasts_a_league_that_stands_still() {
 }
 
 #[test]
+fn a_time_trial_outlasts_a_league_that_stands_still() {
+    isolated(|world| {
+        let league = world.league("");
+        let trial = world.bot("Cy", "trial --track oval --laps 1");
+        trial.wait_for_log("driving");
+        std::thread::sleep(Duration::from_secs(6));
+        league.signal(Signal::SIGSTOP);
+        std::thread::sleep(Duration::from_secs(3));
+        league.signal(Signal::SIGCONT);
+        assert_eq!(trial.finish().success()["personal_best"], true);
+    });
+}
+
+#[test]
 fn with_the_database_down_friends_race_and_ranked_play_says_why_not() {
     isolated(|world| {
         // It is down from the start, and the league takes it up when it comes.
@@ -122,7 +130,7 @@ fn with_the_database_down_friends_race_and_ranked_play_says_why_not() {
         world.bot("Cy", "peer --ranked").finish().assert_fails(1, "database is down");
         let postgres = world.postgres();
         wait_until(|| fetch(&format!("{PAGES}/")).0 == 200);
-        let bots = racing_bots(world);
+        let bots = world.racing_bots();
 
         postgres.stop();
         let friends = [world.host(world.short_race()), world.peer("")];
@@ -155,24 +163,6 @@ fn a_result_waits_for_a_database_that_is_down_at_the_finish() {
         let _postgres = world.postgres();
         league.wait_for_log("race stored");
         assert_eq!(rating_of("Ada"), Some([1662, 1, 0]));
-    });
-}
-
-#[test]
-fn a_player_whose_link_died_while_waiting_is_in_no_race() {
-    isolated(|world| {
-        let _league = world.league("");
-        let [gone, ada, bob] = ["Gone", "Ada", "Bob"].map(LeaguePlayer::called);
-        block_on(async {
-            let errand = Errand::Race { car: [0; 2], rival: None };
-            let mut silent = gone.open("MEET", errand.clone()).await.unwrap();
-            assert_eq!(silent.answer().await, Ok(Notice::Waiting));
-            let mut second = ada.open("MEET", errand).await.unwrap();
-            assert_eq!(second.answer().await, Ok(Notice::Waiting));
-            let (start, seated) = tokio::join!(second.answer(), bob.sit("MEET"));
-            assert!(matches!(start, Ok(Notice::Start { .. })));
-            assert_eq!(seated.unwrap().start.names, ["Ada", "Bob"]);
-        });
     });
 }
 

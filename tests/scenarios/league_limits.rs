@@ -50,7 +50,7 @@ fn each_limit_is_named_when_it_is_passed() {
                 assert!(refusal(answer(&cy, errand).await).contains(cause), "{cause}");
             }
 
-            let mut flooding = cy.open("X", Errand::Watch).await.unwrap();
+            let mut flooding = cy.open("X", Errand::Watch("X".into())).await.unwrap();
             for _ in 0..5000 {
                 let _ = flooding.send(&Request::Pong).await;
             }

@@ -138,7 +138,7 @@ fn accounts_and_repeats(world: &World) {
     gil.league.delete().unwrap();
     assert_eq!(
         (gil.league.profile(), rating_of("Gil"), replay_status(&races[3])),
-        (Ok(None), None, 404)
+        (Ok(None), None, 200)
     );
     let names = api(&format!("races/{}", races[3]))["players"].to_string();
     assert!(names.contains("Deleted player") && names.contains("HAL"), "{names}");

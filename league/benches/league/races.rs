@@ -56,7 +56,7 @@ async fn drive(mut socket: Socket, scripts: &[Script]) -> Result<(Vec<Duration>,
             break start;
         }
     };
-    let starts_at = Instant::now() + Duration::from_millis(start.starts_in_ms.into());
+    let starts_at = Instant::now() + Duration::from_millis(start.clock_ms.unsigned_abs().into());
     let due = |frame: u32| starts_at + Duration::from_secs(frame.into()) / 60;
     let script =
         scripts.iter().find(|script| script.setup == start.setup).context("another race")?;
@@ -82,6 +82,7 @@ async fn drive(mut socket: Socket, scripts: &[Script]) -> Result<(Vec<Duration>,
                     waits.pop();
                     return Ok((waits, last_due.elapsed()));
                 }
+                Notice::Clock(_) => {}
                 other => bail!("{other:?}"),
             },
         }

@@ -15,6 +15,8 @@ pub enum LeagueError {
     VersionsDiffer { ours: String, theirs: String },
     #[error("The league refused: {0}.")]
     Refused(String),
+    #[error("The league has not stored it yet: {0}.")]
+    NotYetStored(String),
     #[error("The league sent something that makes no sense: {0}.")]
     Nonsense(String),
 }

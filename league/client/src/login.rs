@@ -229,7 +229,7 @@ mod tests {
     #[test]
     fn a_sealed_message_counts_once() {
         let (challenge, greeting) = Challenge::fresh();
-        let (mut player, login) = answer("here", &greeting, None, &Errand::Watch).unwrap();
+        let (mut player, login) = answer("here", &greeting, None, &Errand::Look).unwrap();
         let (mut league, ..) = challenge.check(&login, &[]).unwrap();
         let sealed = player.close(&Request::Pong);
         assert_eq!(league.open(&sealed), Ok(Request::Pong));

@@ -1,13 +1,14 @@
 //! What a player and a league say to each other, as postcard in binary WebSocket messages.
 
 use serde::{Deserialize, Serialize};
+use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::{Frames, InputBatch, Start, Verdict};
 use std::time::Duration;
 
 pub use slipframe_rollback::refereed::BUDGET;
 
 /// Must change with anything here or in [`login`](crate::login).
-pub const PROTOCOL_VERSION: u16 = 1;
+pub const PROTOCOL_VERSION: u16 = 2;
 
 /// Follows a code in a WebSocket's path. No room code has a dot, so a plain server refuses it.
 pub const SOCKET_SUFFIX: &str = ".league";
@@ -22,6 +23,22 @@ pub const MAX_TRIAL_LAPS: u8 = 5;
 pub const MAX_CODE_BYTES: usize = 16 << 10;
 /// How often a league pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
+
+const WATCH_CODE_PREFIX: &str = "TV";
+const WATCH_CODE_DIGITS: usize = 7;
+
+/// A public code for a ranked race. It has nothing in common with the players' own.
+pub fn random_watch_code() -> RoomCode {
+    let number = rand::random_range(..10u32.pow(WATCH_CODE_DIGITS as u32));
+    format!("{WATCH_CODE_PREFIX}{number:0WATCH_CODE_DIGITS$}").parse().expect("it is a code")
+}
+
+/// Such a code is never taken for a room's, which anyone could open to show another race.
+pub fn is_watch_code(code: &RoomCode) -> bool {
+    code.to_string().strip_prefix(WATCH_CODE_PREFIX).is_some_and(|digits| {
+        digits.len() == WATCH_CODE_DIGITS && digits.bytes().all(|digit| digit.is_ascii_digit())
+    })
+}
 
 /// Stands for one player at one code. It does not say who, so that nobody picks their rivals.
 pub type RivalTag = [u8; 16];
@@ -45,6 +62,7 @@ pub enum Errand {
     /// Wait for a rival, and get a code to meet at.
     Queue,
     /// Race whoever else comes with the path's code, or only the matched rival, who must come soon.
+    /// A player whose [`Notice::Start`] was lost gets it again.
     Race { car: [u8; 2], rival: Option<RivalTag> },
     /// Go on with a race, of which so many frames have arrived.
     Resume { race_id: String, frames: u32 },
@@ -56,8 +74,8 @@ pub enum Errand {
     Tracks { after: Option<String> },
     /// The code of a published track. Needs no key.
     Track(u64),
-    /// Watch the race that has the path's code, once there is one. Needs no key.
-    Watch,
+    /// Watch the race that has this code. A players' own code is waited at. Needs no key.
+    Watch(String),
 }
 
 /// From a player, after the errand.
@@ -91,14 +109,23 @@ pub enum Notice {
     Matched { code: String, rival: RivalTag },
     /// The matched rival did not come.
     NoShow,
+    /// A rival is there. Answering the next ping accepts the race, before its rival and track are
+    /// known. It starts only if both do.
+    RivalFound,
     /// The race begins, and others can watch it with this code.
     Start { start: Start, watch_code: String },
     /// More of the race.
     Frames(Frames),
-    /// The race is over. A rating's change has been stored; an error says why there is none.
+    /// The referee's clock, in milliseconds.
+    Clock(i32),
+    /// The race is over. A rating's change has been stored; an error says why it is not yet.
     Result { verdict: Verdict, rating: Result<RatingChange, String> },
     /// The time trial has been checked and, if it is the player's best, stored.
     Timed(Timed),
+    /// The time trial has been checked, and this is why it is not yet stored.
+    NotYetStored(String),
+    /// Another node has the race to watch. The path's code chooses the node, so try another.
+    Elsewhere,
     /// For a spectator.
     Feed(Vec<u8>),
     /// Answers [`Errand::Tracks`].
@@ -158,6 +185,8 @@ pub struct Profile {
     pub rating: Rating,
     pub wins: u32,
     pub losses: u32,
+    /// All that they can do is delete themselves.
+    pub is_banned: bool,
 }
 
 /// One page of a track's times, fastest first.

@@ -3,7 +3,7 @@
 use crate::connection::Connection;
 use crate::error::LeagueError;
 use crate::league::League;
-use crate::protocol::{Errand, Notice, RatingChange, Request};
+use crate::protocol::{Errand, Notice, RatingChange, Request, RivalTag};
 use slipframe_rollback::refereed::{RefereedPlayer, Verdict};
 use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
@@ -21,6 +21,10 @@ const PARTING_LIMIT: Duration = Duration::from_secs(4);
 pub struct RankedPeer {
     league: League,
     code: Option<RoomCode>,
+    /// If the league has matched us.
+    rival: Option<RivalTag>,
+    /// A race that we have accepted may be running, even if we have not heard of its start.
+    has_accepted: bool,
     car: CarChoice,
     settings: PeerSettings,
     /// `None` between two tries, and at the end.
@@ -54,6 +58,8 @@ impl RankedPeer {
             connection: Some(league.connect(code.as_ref(), errand)),
             league,
             code,
+            rival: None,
+            has_accepted: false,
             car,
             settings,
             phase: Phase::Connecting,
@@ -84,7 +90,8 @@ impl RankedPeer {
             }
         }
         if self.retry_at.take_if(|at| now >= *at).is_some() {
-            self.resume();
+            self.connect_to_race();
+            self.is_resuming = true;
         }
         let Some(player) = &mut self.player else { return };
         player.tick(now, driver, controls, confirmed);
@@ -112,25 +119,28 @@ impl RankedPeer {
                 self.round_trip = Duration::from_millis(rtt_ms.into());
                 player.iter_mut().for_each(|player| player.set_round_trip(self.round_trip));
             }
-            (Notice::Waiting, None) => self.phase = Phase::Waiting,
+            (Notice::Waiting, None) => (self.phase, self.has_accepted) = (Phase::Waiting, false),
             (Notice::Matched { code, rival }, None) => {
                 self.code = Some(code.parse().map_err(|_| LeagueError::out_of_turn())?);
-                let errand = Errand::Race { car: self.car.to_bytes(), rival: Some(rival) };
-                self.connection = Some(self.league.connect(self.code.as_ref(), errand));
+                self.rival = Some(rival);
+                self.connect_to_race();
             }
             (Notice::NoShow, None) => {
+                self.has_accepted = false;
                 self.connection = Some(self.league.connect(None, Errand::Queue))
             }
+            (Notice::RivalFound, None) => self.has_accepted = true,
             (Notice::Start { start, watch_code }, None) => {
                 let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
                 (self.player, self.phase) = (Some(player.map_err(nonsense)?), Phase::Racing);
-                self.watch_code = Some(watch_code);
+                (self.watch_code, self.has_accepted) = (Some(watch_code), true);
             }
+            (Notice::Clock(clock_ms), Some(player)) => player.hear_clock(now, clock_ms),
             (Notice::Frames(frames), Some(player)) => {
                 player.receive(now, &frames).map_err(nonsense)?
             }
             (Notice::Result { verdict, rating }, Some(_)) => {
-                self.close(Some(verdict), rating.map_err(LeagueError::Refused));
+                self.close(Some(verdict), rating.map_err(LeagueError::NotYetStored));
             }
             _ => return Err(LeagueError::out_of_turn()),
         }
@@ -141,7 +151,7 @@ impl RankedPeer {
         // While a league is away, its proxy may answer as any other web server would.
         let may_pass =
             matches!(error, LeagueError::Unreachable { .. } | LeagueError::NotALeague { .. });
-        if may_pass && self.player.is_some() && now - self.heard_at < OUTAGE_LIMIT {
+        if may_pass && self.has_accepted && now - self.heard_at < OUTAGE_LIMIT {
             if !self.is_resuming {
                 tracing::warn!("lost the league; trying again ({error})");
             }
@@ -151,12 +161,14 @@ impl RankedPeer {
         }
     }
 
-    fn resume(&mut self) {
-        let Some(player) = &mut self.player else { return };
-        let errand =
-            Errand::Resume { race_id: player.match_id().to_string(), frames: player.resume() };
+    fn connect_to_race(&mut self) {
+        let errand = match &mut self.player {
+            Some(player) => {
+                Errand::Resume { race_id: player.match_id().to_string(), frames: player.resume() }
+            }
+            None => Errand::Race { car: self.car.to_bytes(), rival: self.rival },
+        };
         self.connection = Some(self.league.connect(self.code.as_ref(), errand));
-        self.is_resuming = true;
     }
 
     fn fail(&mut self, error: LeagueError) {
@@ -213,7 +225,7 @@ impl RankedPeer {
         self.resign();
         self.leaves_at.get_or_insert(now + PARTING_LIMIT);
         if self.player.is_none() {
-            (self.connection, self.phase) = (None, Phase::Closed);
+            (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
         }
     }
 }

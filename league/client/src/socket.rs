@@ -95,7 +95,11 @@ impl Socket {
         };
         self.heard_at = Instant::now();
         let mut notice = decode(&bytes).map_err(LeagueError::Nonsense)?;
-        self.is_racing |= matches!(notice, Notice::Start { .. });
+        match notice {
+            Notice::RivalFound | Notice::Start { .. } => self.is_racing = true,
+            Notice::Waiting => self.is_racing = false,
+            _ => {}
+        }
         words_of(&mut notice).into_iter().for_each(|words| *words = plain(words));
         match notice {
             Notice::Refused(cause) => Err(LeagueError::Refused(cause)),
@@ -118,6 +122,7 @@ impl Socket {
 fn words_of(notice: &mut Notice) -> Vec<&mut String> {
     let times = match notice {
         Notice::Refused(words)
+        | Notice::NotYetStored(words)
         | Notice::Start { watch_code: words, .. }
         | Notice::Result { rating: Err(words), .. } => return vec![words],
         Notice::Profile(Some(profile)) => return vec![&mut profile.name],

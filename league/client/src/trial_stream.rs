@@ -60,6 +60,7 @@ impl TrialStream {
             self.outcome = match heard {
                 Ok(Notice::Ping { .. }) => None,
                 Ok(Notice::Timed(timed)) => Some(Ok(timed)),
+                Ok(Notice::NotYetStored(cause)) => Some(Err(LeagueError::NotYetStored(cause))),
                 Ok(_) => Some(Err(LeagueError::out_of_turn())),
                 Err(error) => Some(Err(error)),
             };

@@ -1,71 +1,98 @@
 //! Watching by a code that may be a room's or a ranked race's.
 
 use crate::connection::Connection;
-use crate::protocol::{Errand, Notice};
+use crate::error::LeagueError;
+use crate::protocol::{Errand, Notice, is_watch_code};
 use slipframe_rollback::transport::{Command, Event, Remote, Transport};
 use slipframe_rollback::{
     ConnectError, PathChoice, Recording, RoomCode, ServerAddress, Spectator, spectator_transport,
 };
 use slipframe_rules::RaceFrameRules;
+use std::collections::VecDeque;
 use std::time::Instant;
 
-/// As `Spectator::connect_by`, but while the room is empty it also waits for a ranked race.
+/// Each try reaches one node at random, so this many find one among thirty.
+const MAX_TRIES: u32 = 300;
+
+/// As `Spectator::connect_by`, but while the room is empty it also waits for a ranked race. A ranked
+/// race's public code goes to its referee alone.
 pub fn watch(
     path: PathChoice,
     server: &ServerAddress,
     code: RoomCode,
     recording: Recording,
 ) -> Spectator<RaceFrameRules> {
-    let room =
-        Some(Box::new(spectator_transport(path, server, code.clone())) as Box<dyn Transport>);
-    let unasked = Some((server.clone(), code));
-    Spectator::over(RoomOrReferee { room, referee: None, unasked, first_feed: None }, recording)
+    let room = (!is_watch_code(&code))
+        .then(|| Box::new(spectator_transport(path, server, code.clone())) as Box<dyn Transport>);
+    let (server, events) = (server.clone(), VecDeque::new());
+    let mut transport =
+        RoomOrReferee { server, code, room, referee: None, tries: 0, has_host: false, events };
+    if transport.room.is_none() {
+        transport.ask_referee(&RoomCode::random());
+    }
+    Spectator::over(transport, recording)
 }
 
 /// Whichever shows a race first is kept.
 struct RoomOrReferee {
+    server: ServerAddress,
+    code: RoomCode,
     room: Option<Box<dyn Transport>>,
     referee: Option<Connection>,
-    unasked: Option<(ServerAddress, RoomCode)>,
-    first_feed: Option<Vec<u8>>,
+    tries: u32,
+    has_host: bool,
+    events: VecDeque<Event>,
 }
 
 impl RoomOrReferee {
-    fn poll_referee(&mut self) -> Option<Event> {
-        loop {
-            return Some(match self.referee.as_mut()?.poll()? {
-                Ok(Notice::Feed(bytes)) if self.room.take().is_some() => {
-                    self.first_feed = Some(bytes);
-                    Event::Connected { remote: Remote::Player, hosting: false }
+    fn ask_referee(&mut self, route: &RoomCode) {
+        let errand = Errand::Watch(self.code.to_string());
+        self.referee = Some(Connection::open(&self.server, Some(route), None, errand));
+        self.tries += 1;
+    }
+
+    fn hear_referee(&mut self, heard: Result<Notice, LeagueError>) {
+        let failed = |cause: &str| {
+            Event::Failed(ConnectError::Transport { cause: cause.trim_end_matches('.').into() })
+        };
+        match heard {
+            Ok(Notice::Feed(bytes)) => {
+                if !std::mem::replace(&mut self.has_host, true) {
+                    self.room = None;
+                    self.events
+                        .push_back(Event::Connected { remote: Remote::Player, hosting: false });
                 }
-                Ok(Notice::Feed(bytes)) => Event::Message(Remote::Player, bytes),
-                Err(error) if self.room.is_none() => {
-                    Event::Failed(ConnectError::Dismissed { reason: error.to_string() })
-                }
-                // A plain server has only rooms.
-                _ => continue,
-            });
+                self.events.push_back(Event::Message(Remote::Player, bytes));
+            }
+            Ok(Notice::Elsewhere) if self.tries < MAX_TRIES => {
+                self.ask_referee(&RoomCode::random())
+            }
+            Ok(Notice::Elsewhere) => self.events.push_back(failed("the race's node was not found")),
+            Err(error) if self.room.is_none() => self.events.push_back(failed(&error.to_string())),
+            // A plain server has only rooms.
+            Ok(_) | Err(_) => {}
         }
     }
 }
 
 impl Transport for RoomOrReferee {
     fn poll(&mut self, now: Instant) -> Option<Event> {
-        if let Some(bytes) = self.first_feed.take() {
-            return Some(Event::Message(Remote::Player, bytes));
-        }
-        let event = self.room.as_mut().and_then(|room| room.poll(now));
-        match event {
-            Some(Event::Waiting) => {
-                if let Some((server, code)) = self.unasked.take() {
-                    self.referee =
-                        Some(Connection::open(&server, Some(&code), None, Errand::Watch));
+        if let Some(event) = self.room.as_mut().and_then(|room| room.poll(now)) {
+            match event {
+                Event::Waiting if self.tries == 0 && !self.has_host => {
+                    self.ask_referee(&self.code.clone())
                 }
+                Event::Connected { .. } => (self.referee, self.has_host) = (None, true),
+                _ => {}
             }
-            Some(Event::Connected { .. }) => (self.referee, self.unasked) = (None, None),
-            _ => {}
+            return Some(event);
         }
-        event.or_else(|| self.poll_referee())
+        while self.events.is_empty()
+            && let Some(heard) = self.referee.as_mut().and_then(Connection::poll)
+        {
+            self.hear_referee(heard);
+        }
+        self.events.pop_front()
     }
 
     fn send(&mut self, command: Command) {

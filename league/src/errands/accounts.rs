@@ -15,13 +15,18 @@ pub fn key(visitor: &Visitor) -> Result<&str, Refusal> {
 
 async fn find(node: &Node, visitor: &Visitor) -> Result<Option<Player>, Refusal> {
     match node.store.player_with_key(key(visitor)?).await? {
-        Some(player) if player.status == Status::Banned => Err(Refusal::Banned),
+        Some(player) if player.status == Status::Deleted => Err(Refusal::Banned),
         found => Ok(found),
     }
 }
 
+fn unless_banned(player: Player) -> Result<Player, Refusal> {
+    if player.status == Status::Banned { Err(Refusal::Banned) } else { Ok(player) }
+}
+
+/// One who may play.
 pub async fn player(node: &Node, visitor: &Visitor) -> Result<Player, Refusal> {
-    find(node, visitor).await?.ok_or(Refusal::Unknown)
+    unless_banned(find(node, visitor).await?.ok_or(Refusal::Unknown)?)
 }
 
 pub async fn look(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
@@ -29,6 +34,7 @@ pub async fn look(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
         rating: player.shown_rating(),
         wins: player.wins,
         losses: player.losses,
+        is_banned: player.status == Status::Banned,
         name: player.name,
     })))
 }
@@ -50,7 +56,7 @@ async fn claim(
 }
 
 pub async fn sign_up(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notice, Refusal> {
-    if find(node, visitor).await?.is_none() {
+    if find(node, visitor).await?.map(unless_banned).transpose()?.is_none() {
         let name = claim(node, visitor, typed, None).await?;
         if !node.store.sign_up(key(visitor)?, &name).await? {
             return Err(Refusal::NameTaken);
@@ -71,6 +77,7 @@ pub async fn rename(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notic
 }
 
 pub async fn delete(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
-    node.store.delete_player(player(node, visitor).await?.id).await?;
+    let player = find(node, visitor).await?.ok_or(Refusal::Unknown)?;
+    node.store.delete_player(player.id, key(visitor)?).await?;
     Ok(Notice::Profile(None))
 }

@@ -1,17 +1,23 @@
 //! Setting times, and fetching them and their ghosts.
 
+use std::pin::pin;
+use std::sync::Arc;
 use std::time::Instant;
 
 use slipframe_league_client::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
 use slipframe_rules::{CarChoice, RaceOptions, Track};
-use tokio::time::timeout_at;
+use tokio::time::timeout;
 use tracing::info;
 
 use super::accounts;
 use crate::node::Node;
 use crate::refusal::Refusal;
-use crate::store::{BoardEntry, Entered, Player, Publication, Window};
-use crate::trial::{Run, Trial};
+use crate::saving::{SAVE_LIMIT, Saving};
+use crate::stopping::Work;
+use crate::store::{
+    BoardEntry, Entered, Finished, FinishedTrial, Player, Publication, Stored, Window,
+};
+use crate::trial::{Run, TICK, Trial};
 use crate::visitor::Visitor;
 use crate::{catalogue, tracks};
 
@@ -34,7 +40,7 @@ pub async fn replay(node: &Node, race_id: &str) -> Result<Notice, Refusal> {
 }
 
 pub async fn time_trial(
-    node: &Node,
+    node: &Arc<Node>,
     visitor: &mut Visitor,
     track: u64,
     car: CarChoice,
@@ -43,37 +49,60 @@ pub async fn time_trial(
     if !(1..=MAX_TRIAL_LAPS).contains(&laps) {
         return Err(Refusal::TrialLaps);
     }
+    node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
     let track = catalogue::track(node, player.id, track).await?.ok_or(Refusal::UnknownTrack)?;
-    let run = referee_run(visitor, &player, &track, car, laps).await?;
-    enter(node, &player, &run, None).await
+    let run = referee_run(node, visitor, &player, &track, car, laps).await?;
+    enter(node, visitor, &player, run, None).await
 }
 
 pub async fn referee_run(
+    node: &Node,
     visitor: &mut Visitor,
     player: &Player,
     track: &Track,
     car: CarChoice,
     laps: u8,
-) -> Result<Run, Refusal> {
+) -> Result<(Run, Work), Refusal> {
+    let work = node.stopping.begin_work()?;
     let rules = tracks::rules(track, RaceOptions { laps, ..RaceOptions::default() }, [car; 2]);
     let mut trial = Trial::new(Instant::now(), rules, &player.name);
     loop {
-        let batch = timeout_at(trial.deadline().into(), visitor.next_inputs()).await;
-        let batch = batch.map_err(|_| trial.lateness())??;
-        if trial.receive(Instant::now(), &batch)? {
-            return Ok(trial.finish());
+        let inputs = timeout(TICK, visitor.next_inputs());
+        let Ok(batch) = node.stopping.until_out_of_time(inputs).await? else {
+            trial.tick(Instant::now())?;
+            continue;
+        };
+        if trial.receive(Instant::now(), &batch?)? {
+            return Ok((trial.finish(), work));
         }
     }
 }
 
 pub async fn enter(
-    node: &Node,
+    node: &Arc<Node>,
+    visitor: &mut Visitor,
     player: &Player,
-    run: &Run,
-    publication: Option<&Publication>,
+    (run, work): (Run, Work),
+    publication: Option<Publication>,
 ) -> Result<Notice, Refusal> {
-    let (is_best, has_published) = match node.store.enter_time(player.id, run, publication).await? {
+    let finished = Finished::Trial(FinishedTrial::new(player.id, &run, publication));
+    let (bytes, mut saving) = (finished.bytes(), Saving::begin(node, finished, work.clone()));
+    let mut stored = pin!(saving.wait(SAVE_LIMIT));
+    let stored = match visitor.wait_for(&mut stored).await {
+        Ok(stored) => stored,
+        // Hanging up must not be a way round the limit on storage.
+        Err(_) => stored.await,
+    };
+    if let Err(_) | Ok(Stored::Trial(Entered::Best | Entered::Published)) = stored {
+        node.storage.charge(Instant::now(), visitor.source, bytes);
+    }
+    let entered = match stored {
+        Ok(Stored::Trial(entered)) => entered,
+        Ok(Stored::Race(_)) => unreachable!("a time trial was saved"),
+        Err(cause) => return Ok(Notice::NotYetStored(cause.to_owned())),
+    };
+    let (is_best, has_published) = match entered {
         Entered::Published => (true, true),
         Entered::Best => (true, false),
         Entered::Slower => (false, false),

@@ -1,21 +1,21 @@
-//! Finding a rival, and starting a race once both are there.
+//! Finding a rival, in the queue or at a code.
 
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::{Notice, RivalTag};
+use slipframe_league_client::protocol::{Notice, RivalTag, is_watch_code};
 use slipframe_rollback::RoomCode;
 use slipframe_rules::CarChoice;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::{accounts, racing};
+use super::{accounts, racing, starting};
 use crate::matchmaking::Seeker;
 use crate::node::Node;
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
-use crate::seating::{Challenger, NO_SHOW_LIMIT, Queued, Waiter, rival_tag, watch_code};
+use crate::seating::{Challenger, NO_SHOW_LIMIT, Queued, Waiter, rival_tag};
 use crate::store::Player;
 use crate::visitor::Visitor;
 
@@ -26,6 +26,7 @@ const MAX_RACES_AT_ONCE: u32 = 2;
 
 /// A player who may race now, and their round trip.
 async fn admit(node: &Node, visitor: &mut Visitor) -> Result<(Player, Duration), Refusal> {
+    node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
     let limit = node.settings.max_races_per_day;
     if node.store.races_today(player.id).await? >= limit {
@@ -51,7 +52,10 @@ pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal
     };
     let found = async {
         visitor.send(&Notice::Waiting).await?;
-        visitor.wait_for(&mut code).await?.map_err(|_| Refusal::Gone)
+        visitor
+            .wait_for(node.stopping.until_it_begins(&mut code))
+            .await??
+            .map_err(|_| Refusal::Gone)
     };
     let found = found.await;
     // The place is still ours only if no code has been sent.
@@ -66,15 +70,20 @@ pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal
 enum Arrival {
     First(oneshot::Receiver<Challenger>),
     Second(Waiter),
+    /// On a new connection, to a race whose start was lost.
+    Again(Arc<Race>, usize),
 }
 
 fn arrive(
     node: &Node,
     code: &RoomCode,
-    tag: RivalTag,
+    key: &str,
     rival: Option<RivalTag>,
 ) -> Result<Arrival, Refusal> {
-    let mut seating = node.seating();
+    let (mut seating, tag) = (node.seating(), rival_tag(code, key));
+    if let Some((race, seat)) = seating.unstarted_seat(code, key) {
+        return Ok(Arrival::Again(race, seat));
+    }
     seating.check_room(code, node.settings.max_ranked_races)?;
     match seating.waiting.entry(code.clone()) {
         Entry::Occupied(first) if first.get().tag == tag => Err(Refusal::SameKey),
@@ -98,55 +107,60 @@ pub async fn meet(
     car: CarChoice,
     rival: Option<RivalTag>,
 ) -> Result<Notice, Refusal> {
+    if is_watch_code(&code) {
+        return Err(Refusal::WatchCode);
+    }
+    // A race that is running needs no admission, which might be refused by now.
+    let unstarted = node.seating().unstarted_seat(&code, accounts::key(visitor)?);
+    let seated = match unstarted {
+        Some(seated) => Some(seated),
+        None => find_race(node, visitor, &code, car, rival).await?,
+    };
+    let Some((race, seat)) = seated else { return Ok(Notice::NoShow) };
+    visitor.send(&race.start(seat)).await?;
+    racing::drive(visitor, &race, seat, 0).await
+}
+
+/// The race and the player's seat in it, or `None` if the matched rival did not come.
+async fn find_race(
+    node: &Arc<Node>,
+    visitor: &mut Visitor,
+    code: &RoomCode,
+    car: CarChoice,
+    rival: Option<RivalTag>,
+) -> Result<Option<(Arc<Race>, usize)>, Refusal> {
     let (Player { id, name, .. }, _) = admit(node, visitor).await?;
-    let driver = Driver { id, name, car, key: accounts::key(visitor)?.to_owned() };
+    let (key, source) = (accounts::key(visitor)?.to_owned(), visitor.source);
+    let driver = Driver { id, name, car, key, source };
     let seat = node.seats.add(id, MAX_RACES_AT_ONCE);
     let seat = Arc::new(seat.ok_or(Refusal::RacesAtOnce(MAX_RACES_AT_ONCE))?);
     let patience = if rival.is_some() { NO_SHOW_LIMIT } else { Duration::MAX };
-    // It goes round again whenever the other player turns out to have gone.
-    let (race, place) = loop {
-        match arrive(node, &code, rival_tag(&code, &driver.key), rival) {
-            Err(Refusal::CodeInUse) if rival.is_some() => return Ok(Notice::NoShow),
+    loop {
+        let (driver, seat) = (driver.clone(), seat.clone());
+        let seated = match arrive(node, code, &driver.key, rival) {
+            Err(Refusal::CodeInUse) if rival.is_some() => None,
             Err(refusal) => return Err(refusal),
+            Ok(Arrival::Again(race, seat)) => Some((race, seat)),
             Ok(Arrival::Second(first)) => {
-                let (start, race) = oneshot::channel();
-                let challenger = Challenger { driver: driver.clone(), seat: seat.clone(), start };
-                drop(first.arrival.send(challenger));
-                if let Ok(race) = visitor.wait_for(race).await? {
-                    break (race, 1);
-                }
+                let (instructions, to_follow) = mpsc::unbounded_channel();
+                drop(first.arrival.send(Challenger { driver, seat, instructions }));
+                starting::follow(visitor, to_follow).await?.map(|race| (race, 1))
             }
             Ok(Arrival::First(arrival)) => {
-                let Some(second) = await_rival(node, visitor, &code, arrival, patience).await?
-                else {
-                    return Ok(Notice::NoShow);
-                };
-                // A player whose link died while they waited must not lose a race for it.
-                visitor.confirm_presence().await?;
-                if !second.start.is_closed() {
-                    let race = begin(node, &code, [driver, second.driver])?;
-                    tokio::spawn(racing::referee(
-                        node.clone(),
-                        race.clone(),
-                        [seat.clone(), second.seat],
-                    ));
-                    drop(second.start.send(race.clone()));
-                    break (race, 0);
+                match await_rival(node, visitor, code, arrival, patience).await? {
+                    Some(second) => {
+                        let race = starting::lead(node, visitor, code, (driver, seat), second);
+                        race.await?.map(|race| (race, 0))
+                    }
+                    None => None,
                 }
             }
+        };
+        // A friend is waited for again. A player whom the league matched goes back to the queue.
+        if seated.is_some() || rival.is_some() {
+            return Ok(seated);
         }
-    };
-    drop(seat);
-    visitor.send(&race.start(place)).await?;
-    racing::drive(visitor, &race, place, 0).await
-}
-
-fn begin(node: &Node, code: &RoomCode, drivers: [Driver; 2]) -> Result<Arc<Race>, Refusal> {
-    let race = Arc::new(Race::new(&node.settings, drivers, [code.clone(), watch_code(code)]));
-    let mut seating = node.seating();
-    seating.check_room(code, node.settings.max_ranked_races)?;
-    seating.add(&race);
-    Ok(race)
+    }
 }
 
 async fn await_rival(
@@ -158,7 +172,7 @@ async fn await_rival(
 ) -> Result<Option<Challenger>, Refusal> {
     let waited = async {
         visitor.send(&Notice::Waiting).await?;
-        visitor.wait_for(timeout(patience, &mut arrival)).await
+        visitor.wait_for(node.stopping.until_it_begins(timeout(patience, &mut arrival))).await?
     };
     let waited = waited.await;
     drop(arrival);

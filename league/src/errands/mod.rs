@@ -5,6 +5,7 @@ mod boards;
 mod meeting;
 mod publishing;
 mod racing;
+mod starting;
 mod watching;
 
 use std::sync::Arc;
@@ -28,7 +29,7 @@ pub async fn run(
     let done = dispatch(node, visitor, code, errand).await;
     match &done {
         Ok(()) | Err(Refusal::Gone) => {}
-        Err(Refusal::Database(error)) => warn!(%error, "the database is down"),
+        Err(Refusal::Database(error)) => warn!(%error, "the database fails"),
         Err(refusal) => info!(reason = refusal.to_string(), "refused"),
     }
     done
@@ -40,7 +41,10 @@ async fn dispatch(
     code: Result<RoomCode, RoomCodeError>,
     errand: Errand,
 ) -> Result<(), Refusal> {
-    let code = code.map_err(|error| Refusal::BadRequest(error.to_string()))?;
+    let read_code = |code: Result<RoomCode, RoomCodeError>| {
+        code.map_err(|error| Refusal::BadRequest(error.to_string()))
+    };
+    let code = read_code(code)?;
     let read_car = |car: [u8; 2]| CarChoice::from_bytes(&car).map_err(Refusal::BadRequest);
     let answer = match errand {
         Errand::Look => accounts::look(node, visitor).await?,
@@ -64,7 +68,7 @@ async fn dispatch(
         Errand::Resume { race_id, frames } => {
             racing::resume(node, visitor, &race_id, frames).await?
         }
-        Errand::Watch => watching::watch(node, visitor, &code).await?,
+        Errand::Watch(code) => watching::watch(node, visitor, &read_code(code.parse())?).await?,
     };
     visitor.send(&answer).await
 }

@@ -1,5 +1,6 @@
 //! Publishing a track, and finding those of others.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use slipframe_league_client::protocol::{MAX_CODE_BYTES, Notice, Published, Request, TrackList};
@@ -45,7 +46,7 @@ async fn receive_code(visitor: &mut Visitor, length: usize) -> Result<String, Re
 
 /// A lap of a track that has a board already is just a time on that.
 pub async fn publish(
-    node: &Node,
+    node: &Arc<Node>,
     visitor: &mut Visitor,
     hash: u64,
     car: CarChoice,
@@ -54,12 +55,13 @@ pub async fn publish(
     if code_bytes > MAX_CODE_BYTES {
         return Err(Refusal::BadTrack(format!("its code is over {} kB", MAX_CODE_BYTES / 1024)));
     }
+    node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
     let code = timeout(UPLOAD_LIMIT, receive_code(visitor, code_bytes)).await;
     let code = code.map_err(|_| Refusal::BadTrack("its code did not arrive".to_owned()))??;
     if let Some(known) = catalogue::track(node, player.id, hash).await? {
-        let run = boards::referee_run(visitor, &player, &known, car, 1).await?;
-        return boards::enter(node, &player, &run, None).await;
+        let run = boards::referee_run(node, visitor, &player, &known, car, 1).await?;
+        return boards::enter(node, visitor, &player, run, None).await;
     }
     let limit = node.settings.max_tracks_per_player;
     if node.store.published_by(player.id).await? >= limit {
@@ -69,9 +71,10 @@ pub async fn publish(
     if track.hash() != hash {
         return Err(Refusal::BadTrack("its code is of another track".to_owned()));
     }
-    let run = boards::referee_run(visitor, &player, &track, car, 1).await?;
+    let (run, work) = boards::referee_run(node, visitor, &player, &track, car, 1).await?;
     // The medals are set by the lap that the referee has seen, whatever the file claims.
     let (name, author_ms) = (Some(track.name().to_owned()), Some(run.best_lap().ms));
     let code = code::of_draft(&Draft { name, author_ms, ..draft });
-    boards::enter(node, &player, &run, Some(&Publication { track, code, limit })).await
+    let publication = Publication::new(&track, code, limit);
+    boards::enter(node, visitor, &player, (run, work), Some(publication)).await
 }

@@ -1,39 +1,48 @@
 //! Running a ranked race, and carrying each player's end of it.
 
-use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::{Notice, Request};
-use tokio::time::{sleep, timeout};
+use slipframe_league_client::protocol::{Notice, RatingChange, Request};
+use tokio::time::sleep_until;
 
 use super::accounts;
 use crate::node::Node;
 use crate::race::Race;
 use crate::refusal::Refusal;
+use crate::saving::{SAVE_LIMIT, Saving};
+use crate::stopping::Work;
+use crate::store::{Finished, FinishedRace, Stored};
 use crate::tally::Counted;
 use crate::visitor::Visitor;
 
-/// How long the players wait for a database that is down at the finish.
-const SAVE_LIMIT: Duration = Duration::from_secs(15);
-const UNSAVED: &str = "its database is down, so the race counts only if that comes back in time";
 /// Longer than a player goes on trying to reconnect.
 const KEPT_AFTER_END: Duration = Duration::from_secs(40);
 
-pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>; 2]) {
-    let record = race.run(&node.store, node.id).await;
-    let mut storing = pin!(race.store(&node.store, &record, node.settings.kept_replays.get()));
-    let stored = timeout(SAVE_LIMIT, &mut storing).await;
+fn ratings(stored: Stored) -> [RatingChange; 2] {
+    let Stored::Race(ratings) = stored else { unreachable!("a race was saved") };
+    ratings
+}
+
+pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>; 2], work: Work) {
+    let record = race.run(&node.store, node.id, &node.stopping).await;
+    let (players, kept_replays) = (race.players(), node.settings.kept_replays.get());
+    let finished = Finished::Race(FinishedRace { record, players, kept_replays });
+    for driver in &race.drivers {
+        node.storage.charge(Instant::now(), driver.source, finished.bytes() / 2);
+    }
+    let mut saving = Saving::begin(&node, finished, work.clone());
+    let stored = saving.wait(SAVE_LIMIT).await;
     // Before the players hear, as they may want the same code again at once.
     node.seating().free_codes(&race);
     drop(seats);
-    race.announce(stored.as_ref().ok().copied().flatten().ok_or(UNSAVED));
-    if stored.is_err()
-        && let Some(ratings) = storing.await
-    {
-        race.announce(Ok(ratings));
+    race.announce(stored.map(ratings));
+    drop(work);
+    let kept_until = Instant::now() + KEPT_AFTER_END;
+    if let Ok(stored) = saving.wait(KEPT_AFTER_END).await {
+        race.announce(Ok(ratings(stored)));
     }
-    sleep(KEPT_AFTER_END).await;
+    sleep_until(kept_until.into()).await;
     node.seating().by_id.remove(&race.id);
 }
 
@@ -53,9 +62,8 @@ pub async fn resume(
         let is_stored = node.store.race(race_id).await?.is_some();
         return Err(if is_stored { Refusal::RaceOver } else { Refusal::RaceLost });
     };
-    let key = accounts::key(visitor)?;
-    let seat =
-        race.drivers.iter().position(|driver| driver.key == key).ok_or(Refusal::CodeInUse)?;
+    let seat = race.seat_of(accounts::key(visitor)?).ok_or(Refusal::CodeInUse)?;
+    visitor.send(&race.clock()).await?;
     drive(visitor, &race, seat, frames).await
 }
 
@@ -78,7 +86,10 @@ pub async fn drive(
         tokio::select! {
             request = visitor.next_request() => match request? {
                 Request::Inputs(batch) => race.receive(seat, &batch),
-                Request::Pong | Request::Piece(_) => race.hear(seat),
+                Request::Pong | Request::Piece(_) => {
+                    race.hear(seat);
+                    visitor.send(&race.clock()).await?;
+                }
             },
             _ = changes.changed() => {}
         }

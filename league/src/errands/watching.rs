@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipframe_league_client::protocol::Notice;
+use slipframe_league_client::protocol::{Notice, is_watch_code};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::Referee;
 use slipframe_rules::RaceFrameRules;
@@ -24,6 +24,10 @@ pub async fn watch(node: &Node, visitor: &mut Visitor, code: &RoomCode) -> Resul
     let race = loop {
         if let Some(race) = node.seating().by_code.get(code).cloned() {
             break race;
+        } else if is_watch_code(code) {
+            // With the database down, only the race's own node knows of it.
+            let is_elsewhere = node.store.is_watchable(code).await.unwrap_or(true);
+            return is_elsewhere.then_some(Notice::Elsewhere).ok_or(Refusal::NothingToWatch);
         }
         visitor.wait_for(sleep(SEARCH_PERIOD)).await?;
     };

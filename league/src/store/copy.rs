@@ -1,7 +1,7 @@
 //! Copies a whole league from one database to another, of either kind.
 
 use futures_util::TryStreamExt;
-use sqlx::{AssertSqlSafe, Executor, Row, SqlSafeStr, query, query_scalar};
+use sqlx::{AssertSqlSafe, Executor, Row, SqlSafeStr, query};
 
 use super::{Store, StoreError};
 
@@ -50,7 +50,7 @@ impl Store {
     /// Reads one moment of this league, and writes all of it or none. Gives the number of rows.
     pub async fn copy_to(&self, other: &Self) -> Result<u64, StoreError> {
         let (mut from, mut to) = (self.readers.begin().await?, other.writers.begin().await?);
-        if from.backend_name() == "PostgreSQL" {
+        if !self.is_sqlite {
             from.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
         }
         let mut count = 0;
@@ -79,33 +79,12 @@ impl Store {
         to.commit().await?;
         Ok(count)
     }
-
-    /// Before any migration has made it one.
-    pub async fn is_a_league(&self) -> bool {
-        query("SELECT public_key FROM players LIMIT 1").fetch_optional(&self.readers).await.is_ok()
-    }
-
-    pub async fn is_empty(&self) -> Result<bool, StoreError> {
-        let players =
-            query_scalar::<_, i64>("SELECT COUNT(*) FROM players").fetch_one(&self.readers);
-        Ok(self.in_time(players).await? == 0)
-    }
-
-    /// Leaves an SQLite file whole by itself, with nothing in its write-ahead log.
-    pub async fn close(self) -> Result<(), StoreError> {
-        self.readers.close().await;
-        let mut connection = self.writers.acquire().await?;
-        if connection.backend_name() == "SQLite" {
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").await?;
-        }
-        connection.close().await?;
-        self.writers.close().await;
-        Ok(())
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use sqlx::query_scalar;
+
     use super::*;
     use crate::store::Database;
 
@@ -113,7 +92,7 @@ mod tests {
     async fn a_backup_has_every_column_but_those_of_running_races() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::connect(&Database::File(folder.path().join("a?b #%41.db"))).unwrap();
-        store.migrate().await.unwrap();
+        store.open().await.unwrap();
         assert!(folder.path().join("a?b #%41.db").exists());
         let columns = query_scalar::<_, String>(
             "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c \

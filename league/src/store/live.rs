@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use slipframe_rollback::RoomCode;
 use sqlx::{query, query_as};
 
 use super::paging::{Page, Window};
@@ -35,7 +36,7 @@ impl Store {
         );
         let insert = insert.bind(&race.race_id).bind(node).bind(&race.watch_code).bind(&race.track);
         let insert = insert.bind(race.players[0]).bind(race.players[1]).bind(now());
-        self.in_time(insert.execute(&self.writers)).await.map(drop)
+        self.write(insert).await
     }
 
     /// Renews this node's races, but for those that are over and could not be stored.
@@ -44,29 +45,37 @@ impl Store {
         node: i64,
         running: impl Fn(&str) -> bool,
     ) -> Result<(), StoreError> {
+        let mut transaction = self.begin().await?;
         self.in_time(async {
             let renew = query_as::<_, (String,)>(
                 "UPDATE live_races SET seen_at = $1 WHERE node = $2 RETURNING race_id",
             );
-            for (race_id,) in renew.bind(now()).bind(node).fetch_all(&self.writers).await? {
+            for (race_id,) in renew.bind(now()).bind(node).fetch_all(&mut *transaction).await? {
                 if !running(&race_id) {
                     query("DELETE FROM live_races WHERE race_id = $1")
                         .bind(race_id)
-                        .execute(&self.writers)
+                        .execute(&mut *transaction)
                         .await?;
                 }
             }
             let expire =
                 query("DELETE FROM live_races WHERE seen_at < $1").bind(now() - 100 * EXPIRY);
-            expire.execute(&self.writers).await.map(drop)
+            expire.execute(&mut *transaction).await.map(drop)
         })
-        .await
+        .await?;
+        self.commit(transaction).await
     }
 
     pub async fn is_live(&self, race_id: &str) -> Result<bool, StoreError> {
         let found = query("SELECT 1 FROM live_races WHERE race_id = $1 AND seen_at > $2");
         let found = found.bind(race_id).bind(now() - EXPIRY).fetch_optional(&self.readers);
         Ok(is_race_id(race_id) && self.in_time(found).await?.is_some())
+    }
+
+    pub async fn is_watchable(&self, watch_code: &RoomCode) -> Result<bool, StoreError> {
+        let found = query("SELECT 1 FROM live_races WHERE watch_code = $1 AND seen_at > $2");
+        let found = found.bind(watch_code.to_string()).bind(now() - EXPIRY);
+        Ok(self.in_time(found.fetch_optional(&self.readers)).await?.is_some())
     }
 
     /// Newest first.

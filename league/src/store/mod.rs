@@ -1,6 +1,10 @@
 //! The database: SQLite or PostgreSQL, through SQL that both read alike.
 
 mod copy;
+mod database;
+mod deletion;
+mod error;
+mod finished;
 mod live;
 mod paging;
 mod players;
@@ -9,24 +13,25 @@ mod races;
 mod results;
 mod times;
 
-use std::fmt;
-use std::path::PathBuf;
-use std::str::FromStr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
+use sqlx::any::{AnyArguments, AnyPoolOptions};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::{AnyPool, ConnectOptions, Executor, SqlSafeStr};
+use sqlx::query::Query;
+use sqlx::{Any, AnyPool, ConnectOptions, Executor, SqlSafeStr, Transaction, query, query_scalar};
 
+pub use database::Database;
+pub use error::{DISK_FULL, StoreError};
+pub use finished::{Finished, Stored};
 pub use live::{LIVE_RENEWAL, Listing, LiveRace};
 pub use paging::{Page, Window};
 pub use players::{Player, Status};
 pub use published::{Held, Publication};
 pub use races::{Meeting, StoredRace};
-pub use results::{RaceRecord, Struck};
-pub use times::{BoardEntry, Entered, MAX_TIMES_A_PLAYER};
+pub use results::{FinishedRace, RaceRecord, Struck};
+pub use times::{BoardEntry, Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
 
 /// A released migration never changes. A new schema is a new file.
 const MIGRATIONS: &[(&str, &str)] = &[("league", include_str!("../../migrations/0001_league.sql"))];
@@ -38,65 +43,27 @@ const POSTGRES_WRITERS: u32 = 4;
 const CONNECT_LIMIT: Duration = Duration::from_secs(3);
 /// A database that has frozen is as good as down.
 const ANSWER_LIMIT: Duration = Duration::from_secs(5);
-
-#[derive(Clone)]
-pub enum Database {
-    File(PathBuf),
-    Postgres(String),
-}
-
-impl FromStr for Database {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => Ok(Self::Postgres(text.to_owned())),
-            None if !text.is_empty() => Ok(Self::File(text.into())),
-            _ => Err("expected a file's path, or a postgres:// URL"),
-        }
-    }
-}
-
-impl fmt::Display for Database {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::File(path) => path.display().fmt(out),
-            // The URL may hold a password.
-            Self::Postgres(_) => out.write_str("the PostgreSQL database"),
-        }
-    }
-}
-
-impl Database {
-    pub fn is_server(&self) -> bool {
-        matches!(self, Self::Postgres(_))
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum StoreError {
-    #[error("it cannot be reached: {0}")]
-    Unreachable(String),
-    #[error("it is from a newer release (schema {0}): update to use it")]
-    Newer(i64),
-    #[error("{0}")]
-    Failed(String),
-}
-
-impl From<sqlx::Error> for StoreError {
-    fn from(error: sqlx::Error) -> Self {
-        match error {
-            sqlx::Error::Io(_) | sqlx::Error::PoolTimedOut => Self::Unreachable(error.to_string()),
-            _ => Self::Failed(error.to_string()),
-        }
-    }
-}
+/// PostgreSQL goes on with a statement that its client has given up, and the connection stays taken.
+/// So it has limits of its own. The last frees the rows of a node that has frozen.
+const POSTGRES_BEGIN: &str = "BEGIN; SET LOCAL lock_timeout = '500ms'; \
+    SET LOCAL statement_timeout = '6s'; SET LOCAL idle_in_transaction_session_timeout = '10s'";
+/// Longer than the pause between two tries of a result that waits.
+const UNWRITABLE_FOR: Duration = Duration::from_secs(10);
 
 /// Writers have connections of their own, so that no crowd of readers can hold up a result.
 pub struct Store {
     readers: AnyPool,
     writers: AnyPool,
-    is_migrated: AtomicBool,
+    is_sqlite: bool,
+    is_open: AtomicBool,
+    /// When and why it last had no room for a write, or took none.
+    unwritable: Mutex<Option<(Instant, &'static str)>>,
+}
+
+pub enum Opened {
+    New,
+    Existing { players: i64 },
+    Already,
 }
 
 /// Microseconds since 1970.
@@ -110,15 +77,7 @@ impl Store {
     /// Connections are made when they are needed.
     pub fn connect(database: &Database) -> anyhow::Result<Self> {
         sqlx::any::install_default_drivers();
-        let options: AnyConnectOptions = match database {
-            Database::File(path) => {
-                let path = std::path::absolute(path)?;
-                let path = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-                format!("sqlite:{path}?mode=rwc").parse()?
-            }
-            Database::Postgres(url) => url.parse()?,
-        };
-        let is_sqlite = !database.is_server();
+        let (options, is_sqlite) = (database.options()?, database.file().is_some());
         let pool = |size| {
             AnyPoolOptions::new()
                 .max_connections(size)
@@ -134,15 +93,38 @@ impl Store {
                 })
                 .connect_lazy_with(options.clone().disable_statement_logging())
         };
-        let writers = pool(if is_sqlite { 1 } else { POSTGRES_WRITERS });
-        Ok(Self { readers: pool(READERS), writers, is_migrated: AtomicBool::new(false) })
+        Ok(Self {
+            readers: pool(READERS),
+            writers: pool(if is_sqlite { 1 } else { POSTGRES_WRITERS }),
+            is_sqlite,
+            is_open: AtomicBool::new(false),
+            unwritable: Mutex::default(),
+        })
+    }
+
+    /// It may be asked before [`open`](Self::open), which makes one of any database.
+    pub async fn is_a_league(&self) -> Result<bool, StoreError> {
+        const NO_SUCH_TABLE: [&str; 2] = ["1", "42P01"];
+        match query("SELECT public_key FROM players LIMIT 1").fetch_optional(&self.readers).await {
+            Err(sqlx::Error::Database(error))
+                if error.code().is_some_and(|code| NO_SUCH_TABLE.contains(&&*code)) =>
+            {
+                Ok(false)
+            }
+            found => Ok(found.map(|_| true)?),
+        }
+    }
+
+    pub async fn count_players(&self) -> Result<i64, StoreError> {
+        Ok(query_scalar("SELECT COUNT(*) FROM players").fetch_one(&self.readers).await?)
     }
 
     /// Brings the schema up to date, once. Nothing else works before it has.
-    pub async fn migrate(&self) -> Result<(), StoreError> {
-        if self.is_migrated.load(Ordering::Acquire) {
-            return Ok(());
+    pub async fn open(&self) -> Result<Opened, StoreError> {
+        if self.is_open.load(Ordering::Acquire) {
+            return Ok(Opened::Already);
         }
+        let was_a_league = self.is_a_league().await?;
         let migration = |(version, (name, sql)): (i64, &(&'static str, &'static str))| {
             Migration::new(
                 version,
@@ -158,18 +140,70 @@ impl Store {
             MigrateError::VersionMissing(version) => StoreError::Newer(version),
             error => StoreError::Failed(error.to_string()),
         })?;
-        self.is_migrated.store(true, Ordering::Release);
-        Ok(())
+        // On another connection than the migration's, which shows up a pooler that mixes them.
+        let players = self.count_players().await?;
+        self.is_open.store(true, Ordering::Release);
+        Ok(if was_a_league { Opened::Existing { players } } else { Opened::New })
+    }
+
+    /// Leaves an SQLite file whole by itself, with nothing in its write-ahead log.
+    pub async fn close(&self) -> Result<(), StoreError> {
+        if !self.is_sqlite {
+            return Ok(());
+        }
+        self.readers.close().await;
+        let mut emptied = Ok(());
+        if self.is_open.load(Ordering::Acquire) {
+            emptied = self.writers.execute("PRAGMA wal_checkpoint(TRUNCATE)").await.map(drop);
+        }
+        self.writers.close().await;
+        Ok(emptied?)
+    }
+
+    /// A server does not say how much room it has, so this goes by its last refusal.
+    pub fn check_writable(&self) -> Result<(), StoreError> {
+        match *self.unwritable.lock().expect("nothing panics under this lock") {
+            Some((at, cause)) if at.elapsed() < UNWRITABLE_FOR => {
+                Err(StoreError::Unwritable(cause))
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn in_time<T>(
         &self,
         work: impl Future<Output = sqlx::Result<T>>,
     ) -> Result<T, StoreError> {
-        if !self.is_migrated.load(Ordering::Acquire) {
+        if !self.is_open.load(Ordering::Acquire) {
             return Err(StoreError::Unreachable("it was down when the league started".to_owned()));
         }
         let answer = tokio::time::timeout(ANSWER_LIMIT, Box::pin(work)).await;
-        Ok(answer.map_err(|_| StoreError::Unreachable("it does not answer".to_owned()))??)
+        let answer =
+            answer.map_err(|_| StoreError::Unreachable("it does not answer".to_owned()))?;
+        answer.map_err(StoreError::from).inspect_err(|error| {
+            if let StoreError::Unwritable(cause) = *error {
+                let mut last = self.unwritable.lock().expect("nothing panics under this lock");
+                *last = Some((Instant::now(), cause));
+            }
+        })
+    }
+
+    /// Every write is in a transaction, so one that is given up cannot take effect later.
+    async fn begin(&self) -> Result<Transaction<'static, Any>, StoreError> {
+        let statement = if self.is_sqlite { "BEGIN IMMEDIATE" } else { POSTGRES_BEGIN };
+        self.in_time(self.writers.begin_with(statement)).await
+    }
+
+    async fn commit(&self, transaction: Transaction<'static, Any>) -> Result<(), StoreError> {
+        match self.in_time(transaction.commit()).await {
+            Err(StoreError::Unreachable(_)) => Err(StoreError::Unconfirmed),
+            committed => committed,
+        }
+    }
+
+    async fn write(&self, statement: Query<'_, Any, AnyArguments>) -> Result<(), StoreError> {
+        let mut transaction = self.begin().await?;
+        self.in_time(statement.execute(&mut *transaction)).await?;
+        self.commit(transaction).await
     }
 }

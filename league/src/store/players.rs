@@ -75,18 +75,23 @@ impl Player {
 }
 
 /// Reads a player, and keeps other transactions from changing them. A write that changes nothing
-/// does that in both databases, if it is SQLite's first statement.
+/// does that in both databases.
 pub(super) async fn lock(transaction: &mut AnyConnection, id: i64) -> sqlx::Result<Player> {
     let locking = "UPDATE players SET wins = wins WHERE id = $1 \
         RETURNING id, status, name, rating, deviation, volatility, rated_at, wins, losses";
     query_as::<_, Row>(locking).bind(id).fetch_one(transaction).await.map(Player::from)
 }
 
+/// What stays of the key of a player who was banned and has left, so that the ban holds.
+pub(super) fn banned_key(key: &str) -> String {
+    format!("banned {}", blake3::hash(key.as_bytes()))
+}
+
 /// Gives false if a unique column is taken.
-fn unless_taken<T>(written: sqlx::Result<T>) -> sqlx::Result<bool> {
+fn unless_taken(written: Result<(), StoreError>) -> Result<bool, StoreError> {
     match written {
-        Err(sqlx::Error::Database(error)) if error.is_unique_violation() => Ok(false),
-        written => written.map(|_| true),
+        Err(StoreError::Taken) => Ok(false),
+        written => written.map(|()| true),
     }
 }
 
@@ -96,8 +101,10 @@ impl Store {
         Ok(self.in_time(found).await?.map(Player::from))
     }
 
+    /// A deleted one is found only if they were banned.
     pub async fn player_with_key(&self, key: &str) -> Result<Option<Player>, StoreError> {
-        let found = players_where!("public_key = $1").bind(key).fetch_optional(&self.readers);
+        let found = players_where!("public_key IN ($1, $2)").bind(key).bind(banned_key(key));
+        let found = found.fetch_optional(&self.readers);
         Ok(self.in_time(found).await?.map(Player::from))
     }
 
@@ -143,7 +150,7 @@ impl Store {
             .bind(NEWCOMER.deviation)
             .bind(NEWCOMER.volatility)
             .bind(now());
-        self.in_time(async { unless_taken(insert.execute(&self.writers).await) }).await
+        unless_taken(self.write(insert).await)
     }
 
     /// Gives false if the name has just been taken.
@@ -153,29 +160,17 @@ impl Store {
              WHERE id = $4 AND status = 'active'",
         );
         let update = update.bind(&name.text).bind(&name.folded).bind(&name.shape).bind(id);
-        self.in_time(async { unless_taken(update.execute(&self.writers).await) }).await
+        unless_taken(self.write(update).await)
     }
 
     pub async fn set_status(&self, id: i64, status: Status) -> Result<(), StoreError> {
         let update = query("UPDATE players SET status = $1 WHERE id = $2 AND status <> 'deleted'");
-        self.in_time(update.bind(status.word()).bind(id).execute(&self.writers)).await.map(drop)
+        self.write(update.bind(status.word()).bind(id)).await
     }
 
-    /// Their rivals keep the results. The replays go, as they hold the name.
-    pub async fn delete_player(&self, id: i64) -> Result<(), StoreError> {
-        self.in_time(async {
-            let mut transaction = self.writers.begin().await?;
-            for statement in [
-                "UPDATE players SET status = 'deleted', public_key = NULL, name = NULL, \
-                 folded_name = NULL, name_shape = NULL WHERE id = $1",
-                "DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE player_id = $1)",
-                "DELETE FROM replays WHERE race_id IN (SELECT race_id FROM entries WHERE player_id = $1)",
-                "DELETE FROM fingerprints WHERE player_id = $1",
-            ] {
-                query(statement).bind(id).execute(&mut *transaction).await?;
-            }
-            transaction.commit().await
-        })
-        .await
+    pub async fn set_key(&self, id: i64, key: &str) -> Result<(), StoreError> {
+        let update =
+            query("UPDATE players SET public_key = $1 WHERE id = $2 AND status <> 'deleted'");
+        self.write(update.bind(key).bind(id)).await
     }
 }

@@ -1,5 +1,6 @@
 //! The tracks that players have published.
 
+use serde::{Deserialize, Serialize};
 use slipframe_rules::Track;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
@@ -10,11 +11,27 @@ use crate::drawings::Map;
 use crate::tracks::{self, Card};
 
 /// A track that its author has just lapped.
+#[derive(Serialize, Deserialize)]
 pub struct Publication {
-    pub track: Track,
-    pub code: String,
+    hash: String,
+    title: String,
+    code: String,
+    length_mm: u32,
+    map: String,
     /// How many its author may have.
-    pub limit: u32,
+    pub(super) limit: u32,
+}
+
+impl Publication {
+    pub fn new(track: &Track, code: String, limit: u32) -> Self {
+        let map = serde_json::to_string(&Map::of(track)).expect("it is only text");
+        let (hash, title) = (tracks::key(track), track.name().to_owned());
+        Self { hash, title, code, length_mm: track.length_mm(), map, limit }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.code.len() + self.map.len()
+    }
 }
 
 pub enum Held {
@@ -55,16 +72,14 @@ pub(super) async fn is_removed(connection: &mut AnyConnection, key: &str) -> sql
 pub(super) async fn insert(
     transaction: &mut AnyConnection,
     author: i64,
-    Publication { track, code, .. }: &Publication,
+    Publication { hash, title, code, length_mm, map, .. }: &Publication,
 ) -> sqlx::Result<bool> {
     let insert = query(
         "INSERT INTO tracks (hash, author_id, title, code, length_mm, map, published_at, removed) \
          VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
     );
-    let insert = (insert.bind(tracks::key(track)).bind(author).bind(track.name()).bind(code))
-        .bind(i64::from(track.length_mm()))
-        .bind(serde_json::to_string(&Map::of(track)).expect("it is only text"))
-        .bind(now());
+    let insert = insert.bind(hash).bind(author).bind(title).bind(code);
+    let insert = insert.bind(i64::from(*length_mm)).bind(map).bind(now());
     Ok(insert.execute(transaction).await?.rows_affected() == 1)
 }
 

@@ -1,20 +1,25 @@
 //! Storing a race and rating it, in one transaction, and undoing that.
 
+use serde::{Deserialize, Serialize};
 use slipframe_league_client::protocol::RatingChange;
 use slipframe_rollback::refereed::Ruling;
 use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
+use super::deletion::leave_replay;
 use super::players::{Player, Status, lock};
+use super::races::StoredRace;
 use super::{DAY, Store, StoreError, now};
 use crate::rating::{self, Rating};
 use crate::story::Story;
 use crate::tracks;
 
 /// A race or a time trial, as its referee had it.
+#[derive(Serialize, Deserialize)]
 pub struct RaceRecord {
     pub(super) id: String,
+    pub(super) finished_at: i64,
     pub(super) track: String,
     pub(super) rules: i64,
     pub(super) cars: [String; 2],
@@ -25,6 +30,15 @@ pub struct RaceRecord {
     frames: i64,
     story: String,
     replay: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FinishedRace {
+    pub record: RaceRecord,
+    /// By seat.
+    pub players: [i64; 2],
+    /// Of each player's newest races.
+    pub kept_replays: u32,
 }
 
 pub enum Struck {
@@ -53,6 +67,7 @@ impl RaceRecord {
         let rules = replay.game();
         Self {
             id: replay.match_id().to_string(),
+            finished_at: now(),
             track: tracks::key(rules.track()),
             rules: rules.version().into(),
             cars: rules.cars().map(|car| car.model.to_string()),
@@ -69,11 +84,14 @@ impl RaceRecord {
         }
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.replay.len() + self.story.len()
+    }
+
     pub(super) async fn insert(
         &self,
         transaction: &mut AnyConnection,
         entries: &[Entry],
-        with_replay: bool,
     ) -> sqlx::Result<()> {
         let ended_at = now();
         let insert = query(
@@ -90,10 +108,8 @@ impl RaceRecord {
             .bind(ended_at)
             .execute(&mut *transaction)
             .await?;
-        if with_replay {
-            let insert = query("INSERT INTO replays (race_id, bytes) VALUES ($1, $2)");
-            insert.bind(&self.id).bind(&self.replay).execute(&mut *transaction).await?;
-        }
+        let insert = query("INSERT INTO replays (race_id, bytes) VALUES ($1, $2)");
+        insert.bind(&self.id).bind(&self.replay).execute(&mut *transaction).await?;
         for entry in entries {
             let insert = query(
                 "INSERT INTO entries (race_id, seat, player_id, rival_id, car, rating, deviation, \
@@ -163,13 +179,20 @@ async fn drop_old_replays(
          RETURNING race_id",
     );
     for race_id in released.bind(player).bind(i64::from(kept)).fetch_all(&mut *transaction).await? {
-        let delete = query(
-            "DELETE FROM replays WHERE race_id = $1 \
-             AND NOT EXISTS (SELECT 1 FROM entries WHERE race_id = $1 AND keeps_replay = 1)",
-        );
-        delete.bind(race_id).execute(&mut *transaction).await?;
+        drop_replay_unless_kept(transaction, &race_id).await?;
     }
     Ok(())
+}
+
+pub(super) async fn drop_replay_unless_kept(
+    transaction: &mut AnyConnection,
+    race_id: &str,
+) -> sqlx::Result<()> {
+    let delete = query(
+        "DELETE FROM replays WHERE race_id = $1 \
+         AND NOT EXISTS (SELECT 1 FROM entries WHERE race_id = $1 AND keeps_replay = 1)",
+    );
+    delete.bind(race_id).execute(transaction).await.map(drop)
 }
 
 async fn stored_changes(
@@ -187,72 +210,82 @@ async fn stored_changes(
     Ok(<[_; 2]>::try_from(entries).ok().map(|entries| entries.map(shown)))
 }
 
+async fn settle(
+    transaction: &mut AnyConnection,
+    FinishedRace { record, players: ids, kept_replays }: &FinishedRace,
+) -> sqlx::Result<[RatingChange; 2]> {
+    let players = lock_both(transaction, *ids).await?;
+    if let Some(changes) = stored_changes(transaction, &record.id).await? {
+        return Ok(changes);
+    }
+    let after = match record.outcome {
+        Outcome::Abandoned => players.each_ref().map(|player| player.rating),
+        outcome => rate(transaction, &players, outcome.winner()).await?,
+    };
+    let entries = [0, 1].map(|seat| Entry {
+        seat,
+        player: ids[seat],
+        rival: Some(ids[1 - seat]),
+        rating: after[seat],
+        change: after[seat].rating - players[seat].rating.rating,
+    });
+    record.insert(transaction, &entries).await?;
+    for (seat, player) in players.iter().enumerate() {
+        match player.status {
+            Status::Deleted => leave_replay(transaction, &record.id, seat).await?,
+            _ => drop_old_replays(transaction, player.id, *kept_replays).await?,
+        }
+    }
+    let unlist = query("DELETE FROM live_races WHERE race_id = $1").bind(&record.id);
+    unlist.execute(&mut *transaction).await?;
+    Ok(stored_changes(transaction, &record.id).await?.expect("both entries were just made"))
+}
+
+/// Gives false if it had been struck already.
+async fn take_points_back(
+    transaction: &mut AnyConnection,
+    race: &StoredRace,
+) -> sqlx::Result<bool> {
+    lock_both(transaction, [0, 1].map(|seat| race.seats[seat].player_id)).await?;
+    let mark = query("UPDATE races SET struck = 1 WHERE id = $1 AND struck = 0").bind(&race.id);
+    if mark.execute(&mut *transaction).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    for (seat, entry) in race.seats.iter().enumerate() {
+        let update = query(
+            "UPDATE players SET rating = rating - $1, wins = wins - $2, losses = losses - $3 \
+             WHERE id = $4",
+        );
+        (update.bind(entry.change))
+            .bind(i64::from(race.winner == Some(seat)))
+            .bind(i64::from(race.winner == Some(1 - seat)))
+            .bind(entry.player_id)
+            .execute(&mut *transaction)
+            .await?;
+    }
+    Ok(true)
+}
+
 impl Store {
-    /// Safe to repeat: a race that is already stored gives what it gave then.
-    pub async fn settle(
+    pub(super) async fn settle(
         &self,
-        record: &RaceRecord,
-        ids: [i64; 2],
-        kept_replays: u32,
+        race: &FinishedRace,
     ) -> Result<[RatingChange; 2], StoreError> {
-        self.in_time(async {
-            let mut transaction = self.writers.begin().await?;
-            let players = lock_both(&mut transaction, ids).await?;
-            if let Some(changes) = stored_changes(&mut transaction, &record.id).await? {
-                return Ok(changes);
-            }
-            let after = match record.outcome {
-                Outcome::Abandoned => players.each_ref().map(|player| player.rating),
-                outcome => rate(&mut transaction, &players, outcome.winner()).await?,
-            };
-            let entries = [0, 1].map(|seat| Entry {
-                seat,
-                player: ids[seat],
-                rival: Some(ids[1 - seat]),
-                rating: after[seat],
-                change: after[seat].rating - players[seat].rating.rating,
-            });
-            let are_both_here = players.iter().all(|player| player.status != Status::Deleted);
-            record.insert(&mut transaction, &entries, are_both_here).await?;
-            for id in ids {
-                drop_old_replays(&mut transaction, id, kept_replays).await?;
-            }
-            query("DELETE FROM live_races WHERE race_id = $1")
-                .bind(&record.id)
-                .execute(&mut *transaction)
-                .await?;
-            let changes = stored_changes(&mut transaction, &record.id).await?;
-            transaction.commit().await?;
-            changes.ok_or(sqlx::Error::RowNotFound)
-        })
-        .await
+        let mut transaction = self.begin().await?;
+        let changes = self.in_time(settle(&mut transaction, race)).await?;
+        self.commit(transaction).await.map(|()| changes)
     }
 
     /// Takes a race's points back. Later races stay as they were rated.
     pub async fn strike(&self, race_id: &str) -> Result<Struck, StoreError> {
         let Some(race) = self.race(race_id).await? else { return Ok(Struck::NotFound) };
-        self.in_time(async {
-            let [first, second] = &race.seats[..] else {
-                query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&self.writers).await?;
-                return Ok(Struck::Time);
-            };
-            let mut transaction = self.writers.begin().await?;
-            lock_both(&mut transaction, [first.player_id, second.player_id]).await?;
-            let mark = query("UPDATE races SET struck = 1 WHERE id = $1 AND struck = 0").bind(race_id);
-            if mark.execute(&mut *transaction).await?.rows_affected() == 0 {
-                return Ok(Struck::Already);
-            }
-            for (seat, entry) in race.seats.iter().enumerate() {
-                query("UPDATE players SET rating = rating - $1, wins = wins - $2, losses = losses - $3 WHERE id = $4")
-                    .bind(entry.change)
-                    .bind(i64::from(race.winner == Some(seat)))
-                    .bind(i64::from(race.winner == Some(1 - seat)))
-                    .bind(entry.player_id)
-                    .execute(&mut *transaction)
-                    .await?;
-            }
-            transaction.commit().await.map(|()| Struck::Race)
-        })
-        .await
+        if race.seats.len() == 1 {
+            let delete = query("DELETE FROM races WHERE id = $1").bind(race_id);
+            return self.write(delete).await.map(|()| Struck::Time);
+        }
+        let mut transaction = self.begin().await?;
+        let is_new = self.in_time(take_points_back(&mut transaction, &race)).await?;
+        self.commit(transaction).await?;
+        Ok(if is_new { Struck::Race } else { Struck::Already })
     }
 }

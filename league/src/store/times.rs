@@ -1,5 +1,6 @@
 //! The boards: each player's best lap of each track, under today's rules.
 
+use serde::{Deserialize, Serialize};
 use slipframe_rules::RULES_VERSION;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
@@ -7,7 +8,7 @@ use super::paging::{Page, Window};
 use super::players::{Status, lock};
 use super::published::{self, Publication};
 use super::results::{Entry, RaceRecord};
-use super::{Store, StoreError, now};
+use super::{Store, StoreError};
 use crate::tracks;
 use crate::trial::{Lap, Run};
 
@@ -26,6 +27,29 @@ pub struct BoardEntry {
     pub lap_ms: u32,
     pub set_at: i64,
     pub race_id: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FinishedTrial {
+    pub(super) record: RaceRecord,
+    player: i64,
+    best_lap: Lap,
+    laps: Vec<Lap>,
+    pub(super) publication: Option<Publication>,
+}
+
+impl FinishedTrial {
+    pub fn new(player: i64, run: &Run, publication: Option<Publication>) -> Self {
+        let record =
+            RaceRecord::new(&run.result.replay, run.result.state.checksum(), &run.story, None);
+        Self {
+            record,
+            player,
+            best_lap: run.best_lap().clone(),
+            laps: run.laps.clone(),
+            publication,
+        }
+    }
 }
 
 pub enum Entered {
@@ -73,15 +97,22 @@ async fn count_times(transaction: &mut AnyConnection, player: i64) -> sqlx::Resu
 async fn keep_fingerprint(
     transaction: &mut AnyConnection,
     lap: &Lap,
-    player: i64,
-    race_id: &str,
+    FinishedTrial { record, player, .. }: &FinishedTrial,
 ) -> sqlx::Result<bool> {
     let insert = query(
         "INSERT INTO fingerprints (fingerprint, player_id, race_id, stored_at) \
          VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
     );
-    let insert = insert.bind(&lap.fingerprint).bind(player).bind(race_id).bind(now());
+    let insert =
+        insert.bind(&lap.fingerprint).bind(player).bind(&record.id).bind(record.finished_at);
     Ok(insert.execute(transaction).await?.rows_affected() == 1)
+}
+
+/// The date tells this run from a copy of it.
+async fn is_stored(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::Result<bool> {
+    let found = query("SELECT 1 FROM fingerprints WHERE fingerprint = $1 AND stored_at = $2");
+    let found = found.bind(&trial.best_lap.fingerprint).bind(trial.record.finished_at);
+    Ok(found.fetch_optional(transaction).await?.is_some())
 }
 
 async fn forget_old_fingerprints(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<()> {
@@ -91,6 +122,59 @@ async fn forget_old_fingerprints(transaction: &mut AnyConnection, player: i64) -
          AND race_id NOT IN (SELECT race_id FROM times WHERE player_id = $1)",
     );
     delete.bind(player).bind(FINGERPRINTS_KEPT).execute(transaction).await.map(drop)
+}
+
+async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::Result<Entered> {
+    let (record, id, lap) = (&trial.record, trial.player, &trial.best_lap);
+    let player = lock(transaction, id).await?;
+    if player.status != Status::Active {
+        return Ok(Entered::PlayerGone);
+    } else if published::is_removed(transaction, &record.track).await? {
+        return Ok(Entered::TrackGone);
+    } else if !keep_fingerprint(transaction, lap, trial).await? {
+        return Ok(match is_stored(transaction, trial).await? {
+            true if trial.publication.is_some() => Entered::Published,
+            true => Entered::Best,
+            false => Entered::Duplicate,
+        });
+    }
+    let mut entered = Entered::Best;
+    if let Some(publication) = &trial.publication {
+        if published::count_by(transaction, id).await? >= publication.limit {
+            return Ok(Entered::TooManyTracks);
+        } else if published::insert(transaction, id, publication).await? {
+            entered = Entered::Published;
+        }
+    }
+    let held = query_as::<_, (i64, String)>(
+        "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
+    );
+    let held = held.bind(id).bind(&record.track).bind(record.rules);
+    if let Some((held_ms, race_id)) = held.fetch_optional(&mut *transaction).await? {
+        if held_ms <= i64::from(lap.ms) {
+            return Ok(Entered::Slower);
+        }
+        query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&mut *transaction).await?;
+    } else if count_times(transaction, id).await? >= MAX_TIMES_A_PLAYER {
+        return Ok(Entered::TooManyTimes);
+    }
+    let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
+    record.insert(transaction, &[entry]).await?;
+    let insert = query(
+        "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
+         VALUES ($1, $2, $3, $4, $5, $6, $7)",
+    );
+    (insert.bind(id).bind(&record.track).bind(record.rules).bind(i64::from(lap.ms)))
+        .bind(record.finished_at)
+        .bind(&record.cars[0])
+        .bind(&record.id)
+        .execute(&mut *transaction)
+        .await?;
+    for lap in &trial.laps {
+        keep_fingerprint(transaction, lap, trial).await?;
+    }
+    forget_old_fingerprints(transaction, id).await?;
+    Ok(entered)
 }
 
 impl Store {
@@ -137,63 +221,12 @@ impl Store {
     }
 
     /// Keeps a run in place of the player's last, if its best lap is faster.
-    pub async fn enter_time(
-        &self,
-        id: i64,
-        run: &Run,
-        publication: Option<&Publication>,
-    ) -> Result<Entered, StoreError> {
-        let record =
-            RaceRecord::new(&run.result.replay, run.result.state.checksum(), &run.story, None);
-        let lap = run.best_lap();
-        self.in_time(async {
-            let mut transaction = self.writers.begin().await?;
-            let player = lock(&mut transaction, id).await?;
-            if player.status != Status::Active {
-                return Ok(Entered::PlayerGone);
-            } else if published::is_removed(&mut transaction, &record.track).await? {
-                return Ok(Entered::TrackGone);
-            } else if !keep_fingerprint(&mut transaction, lap, id, &record.id).await? {
-                return Ok(Entered::Duplicate);
-            }
-            let mut entered = Entered::Best;
-            if let Some(publication) = publication {
-                if published::count_by(&mut transaction, id).await? >= publication.limit {
-                    return Ok(Entered::TooManyTracks);
-                } else if published::insert(&mut transaction, id, publication).await? {
-                    entered = Entered::Published;
-                }
-            }
-            let held = query_as::<_, (i64, String)>(
-                "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
-            );
-            let held = held.bind(id).bind(&record.track).bind(record.rules);
-            if let Some((held_ms, race_id)) = held.fetch_optional(&mut *transaction).await? {
-                if held_ms <= i64::from(lap.ms) {
-                    return Ok(Entered::Slower);
-                }
-                query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&mut *transaction).await?;
-            } else if count_times(&mut transaction, id).await? >= MAX_TIMES_A_PLAYER {
-                return Ok(Entered::TooManyTimes);
-            }
-            let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
-            record.insert(&mut transaction, &[entry], true).await?;
-            let insert = query(
-                "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
-                 VALUES ($1, $2, $3, $4, $5, $6, $7)",
-            );
-            (insert.bind(id).bind(&record.track).bind(record.rules).bind(i64::from(lap.ms)))
-                .bind(now())
-                .bind(&record.cars[0])
-                .bind(&record.id)
-                .execute(&mut *transaction)
-                .await?;
-            for lap in &run.laps {
-                keep_fingerprint(&mut transaction, lap, id, &record.id).await?;
-            }
-            forget_old_fingerprints(&mut transaction, id).await?;
-            transaction.commit().await.map(|()| entered)
-        })
-        .await
+    pub(super) async fn enter_time(&self, trial: &FinishedTrial) -> Result<Entered, StoreError> {
+        let mut transaction = self.begin().await?;
+        let entered = self.in_time(enter(&mut transaction, trial)).await?;
+        if let Entered::Best | Entered::Published = entered {
+            self.commit(transaction).await?;
+        }
+        Ok(entered)
     }
 }

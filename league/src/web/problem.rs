@@ -57,8 +57,11 @@ impl IntoResponse for Problem {
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
-        warn!(%error, "the database is down");
-        Self::new(StatusCode::SERVICE_UNAVAILABLE, "the league's database is down: try again later")
+        warn!(%error, "the database fails");
+        Self::new(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("the league cannot answer: {}", error.for_players()),
+        )
     }
 }
 

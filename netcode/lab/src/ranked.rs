@@ -210,7 +210,7 @@ pub fn account(args: &AccountArgs) -> Result<Report> {
             "This key is not a player of the league.".to_owned(),
             json!({ "name": null }),
         ),
-        Ok(Some(Profile { name, rating, wins, losses })) => Report::new(
+        Ok(Some(Profile { name, rating, wins, losses, .. })) => Report::new(
             format!("{name}: rating {rating}, won {wins}, lost {losses}"),
             json!({
                 "name": name,

@@ -154,6 +154,9 @@ pub fn refereed(bytes: &[u8]) {
         if let Ok(frames) = crate::decode(&packet) {
             let _ = player.receive(now, &frames);
         }
+        if let Ok(clock_ms) = crate::decode(&packet) {
+            player.hear_clock(now, clock_ms);
+        }
         verdict = crate::decode(&packet).ok().or(verdict);
         player.tick(now, &mut driver, |_, seat, mix| Mixer::input(seat, mix.frame), drop);
     }

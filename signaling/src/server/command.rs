@@ -94,12 +94,16 @@ impl ServerFlags {
     /// Serves the rooms and `site`, until a signal says to stop.
     pub async fn serve(mut self, site: Arc<impl Site>) -> anyhow::Result<()> {
         fit_to_open_files(&mut self.settings.limits).context("cannot raise the open file limit")?;
-        let stop = stop_signal().context("cannot watch for signals")?;
+        let mut stop_signal = stop_signals().context("cannot watch for signals")?;
         let listener = Listener::bind(self.listen)
             .with_context(|| format!("cannot listen on {}", self.listen))?;
         let max_connections = self.settings.limits.max_connections;
         info!(address = %listener.address(), max_connections, "listening");
-        listener.serve(self.settings, site, stop, STOP_GRACE).await;
+        let stop = async {
+            stop_signal().await;
+            site.finish(stop_signal()).await;
+        };
+        listener.serve(self.settings, site.clone(), stop, STOP_GRACE).await;
         info!("stopped");
         Ok(())
     }
@@ -114,12 +118,12 @@ fn fit_to_open_files(limits: &mut Limits) -> io::Result<()> {
 }
 
 #[cfg(unix)]
-fn stop_signal() -> io::Result<impl Future> {
+fn stop_signals() -> io::Result<impl AsyncFnMut()> {
     use tokio::signal::unix::{SignalKind, signal};
 
     let mut terminate = signal(SignalKind::terminate())?;
     let mut interrupt = signal(SignalKind::interrupt())?;
-    Ok(async move {
+    Ok(async move || {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
@@ -128,6 +132,6 @@ fn stop_signal() -> io::Result<impl Future> {
 }
 
 #[cfg(not(unix))]
-fn stop_signal() -> io::Result<impl Future> {
-    Ok(tokio::signal::ctrl_c())
+fn stop_signals() -> io::Result<impl AsyncFnMut()> {
+    Ok(async || drop(tokio::signal::ctrl_c().await))
 }

@@ -86,7 +86,10 @@ async fn page<S: Site>(
 ) -> Response<S::Body> {
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
     let mut response = match request.uri().path() {
-        "/health" if is_read => text(StatusCode::OK, PLAIN_TEXT, "ok\n".to_owned()),
+        "/health" if is_read => {
+            let (status, words) = site.trouble().unwrap_or((StatusCode::OK, "ok".to_owned()));
+            text(status, PLAIN_TEXT, words + "\n")
+        }
         "/metrics" if is_read => {
             text(StatusCode::OK, metrics::CONTENT_TYPE, node.metrics.render(node.hub.occupancy()))
         }

@@ -4,7 +4,7 @@ use std::future::ready;
 use std::sync::Arc;
 
 use hyper::body::Body;
-use hyper::{Request, Response};
+use hyper::{Request, Response, StatusCode};
 use tokio::net::TcpStream;
 
 use super::address::Source;
@@ -29,6 +29,16 @@ pub trait Site: Send + Sync + 'static {
         request: Request<()>,
         source: Source,
     ) -> impl Future<Output = Option<Response<Self::Body>>> + Send;
+
+    /// What `/health` answers in place of `ok`, if something is wrong.
+    fn trouble(&self) -> Option<(StatusCode, String)> {
+        None
+    }
+
+    /// The server has been told to stop, and serves on until this ends. `hurry` is a second signal.
+    fn finish(&self, _hurry: impl Future) -> impl Future<Output = ()> {
+        ready(())
+    }
 }
 
 /// A WebSocket whose opening handshake is done. It counts against the limits on connections.

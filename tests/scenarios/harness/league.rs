@@ -32,6 +32,13 @@ impl World {
         self.start("slipframe-lab", &format!("{command} {login}"))
     }
 
+    /// Ada and Bob, once their ranked race has started.
+    pub fn racing_bots(&self) -> [Program; 2] {
+        let bots = ["Ada", "Bob"].map(|name| self.bot(name, "peer --ranked"));
+        bots.iter().for_each(|bot| bot.wait_for_log("racing"));
+        bots
+    }
+
     /// Downloads a race's replay, and gives what verifying it reports.
     #[track_caller]
     pub fn verify_download(&self, race_id: &Value) -> Value {

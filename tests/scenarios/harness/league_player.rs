@@ -63,7 +63,8 @@ impl LeaguePlayer {
                     Duration::ZERO,
                     &settings,
                 );
-                let starts_at = now + Duration::from_millis(start.starts_in_ms.into());
+                let starts_at =
+                    now + Duration::from_millis((-start.clock_ms).try_into().unwrap_or(0));
                 return Ok(Seated {
                     socket,
                     start,

@@ -3,6 +3,7 @@
 mod badlink;
 mod browser;
 mod deploy;
+mod failing_link;
 mod league;
 mod league_player;
 mod metrics;
@@ -14,6 +15,7 @@ mod window;
 
 pub use badlink::{Badlink, FROM_DIRECT_RACE};
 pub use browser::Browser;
+pub use failing_link::{LinkFault, link_that_fails_at};
 pub use league::{PAGES, api, fetch, rating_of, wait_until};
 pub use league_player::{LeaguePlayer, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;

@@ -13,7 +13,8 @@ impl World {
     /// It refuses to run as root, which is who we are in a private network.
     fn postgres_command(&self, program: &str, arguments: &str) -> Command {
         let versions = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-        let installed = versions.map(|version| version.path().join("bin").join(program)).max();
+        let paths = versions.map(|version| version.path().join("bin").join(program));
+        let installed = paths.filter(|path| path.exists()).max();
         let mut command = self.command("unshare", "--map-user=65534 --map-group=65534");
         command.arg(installed.unwrap_or(PathBuf::from(program))).args(arguments.split(' '));
         command
@@ -34,6 +35,18 @@ impl World {
         let server = Program::start(&mut self.postgres_command("postgres", flags));
         server.wait_for_log("ready to accept connections");
         Postgres(server)
+    }
+
+    /// PgBouncer on port 6432, in front of that.
+    pub fn pgbouncer(&self, settings: &str) -> Program {
+        let configuration = format!(
+            "[databases]\n* = host=127.0.0.1 user=league\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\
+             unix_socket_dir =\nauth_type = any\n{settings}\n"
+        );
+        std::fs::write(self.path("pgbouncer.ini"), configuration).unwrap();
+        let pooler = Program::start(&mut self.postgres_command("pgbouncer", "pgbouncer.ini"));
+        pooler.wait_for_log("process up");
+        pooler
     }
 }
 

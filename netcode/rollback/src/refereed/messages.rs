@@ -52,8 +52,8 @@ pub struct Start {
     pub rules: u16,
     /// What [`Game::write_setup`](crate::Game::write_setup) gave.
     pub setup: Vec<u8>,
-    /// From when this was sent, to when the first input is due at the referee.
-    pub starts_in_ms: u32,
+    /// [`Referee::clock_ms`](super::Referee::clock_ms) as this was sent.
+    pub clock_ms: i32,
 }
 
 /// Frames for which the referee now holds both inputs.
@@ -91,6 +91,8 @@ pub enum Ruling {
     BothAway,
     /// It went on past the limit on its length.
     TooLong,
+    /// The referee's program was told to stop.
+    Stopped,
 }
 
 /// What loses a match. Each message follows the player's name.
@@ -112,6 +114,7 @@ impl Ruling {
             Self::Against(seat, foul) => format!("{} {foul}.", names[usize::from(seat != 0)]),
             Self::BothAway => "The referee lost touch with both players.".to_owned(),
             Self::TooLong => "The referee's time limit ran out.".to_owned(),
+            Self::Stopped => "The referee had to stop.".to_owned(),
         }
     }
 }

@@ -14,6 +14,7 @@ mod referee;
 mod tests;
 mod timekeeper;
 
+pub use crate::replay::rename_player;
 pub use messages::{Foul, Frames, InputBatch, Ruling, Start, Verdict};
 pub use player::RefereedPlayer;
 pub use referee::Referee;

@@ -1,6 +1,6 @@
 //! A player's side: the same prediction and rollback as between two peers, on the referee's clock.
 
-use super::clock::Clock;
+use super::clock::{Clock, frames_in};
 use super::messages::{Frames, InputBatch, Start, Verdict};
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
@@ -10,22 +10,28 @@ use crate::online_match::{ConfirmedFrame, Driver, MAX_ROLLBACK, Match, MatchView
 use crate::replay::{MatchId, MatchResult, NetStats};
 use crate::session::timing::Timing;
 use crate::settings::PeerSettings;
-use crate::storage::{ReplayWriter, WallClock};
+use crate::storage::ReplayWriter;
 use std::time::{Duration, Instant};
 
 /// Two inputs a message halve the referee's work, and make a rollback half a frame deeper.
 const INPUTS_A_BATCH: usize = 2;
-/// A longer gap on the wall clock has ended the match, or is a new date.
-const LONGEST_SLEEP: Duration = Duration::from_secs(30);
 
 /// One player's end of one refereed match.
 pub struct RefereedPlayer<G: Game> {
     playing: Match<G>,
     clock: Clock,
-    wall_clock: WallClock,
     writer: ReplayWriter,
     round_trip: Duration,
+    first_round_trip: Duration,
     inputs_sent: u32,
+}
+
+/// What our clock should show as word of the referee's arrives, if nothing held that up. An input
+/// is read `input_delay` frames early, waits for the next in its batch, and then has its way to go.
+fn frames_at(clock_ms: i32, round_trip: Duration, input_delay: u8) -> f64 {
+    let wait_for_batch = (INPUTS_A_BATCH - 1) as f64;
+    frames_in(clock_ms) + round_trip.div_duration_f64(FRAME) + wait_for_batch
+        - f64::from(input_delay)
 }
 
 impl<G: Game> RefereedPlayer<G> {
@@ -53,16 +59,12 @@ impl<G: Game> RefereedPlayer<G> {
             max_rollback: MAX_ROLLBACK,
             is_refereed: true,
         };
-        // An input is read `input_delay` frames early, and then waits for the next in its batch.
-        let starts_in =
-            Duration::from_millis(start.starts_in_ms.into()) + FRAME * input_delay.into();
-        let wait_for_batch = FRAME * (INPUTS_A_BATCH as u32 - 1);
         Ok(Self {
             playing: Match::new(now, start.started_unix_s, parameters),
-            clock: Clock::new(now, starts_in.saturating_sub(round_trip + wait_for_batch)),
-            wall_clock: WallClock::read(),
+            clock: Clock::new(now, frames_at(start.clock_ms, round_trip, input_delay)),
             writer: ReplayWriter::start(settings.recording.clone()),
             round_trip,
+            first_round_trip: round_trip,
             inputs_sent: 0,
         })
     }
@@ -70,6 +72,15 @@ impl<G: Game> RefereedPlayer<G> {
     /// The round trip to the referee, as last measured.
     pub fn set_round_trip(&mut self, round_trip: Duration) {
         self.round_trip = round_trip;
+    }
+
+    /// Takes [`Referee::clock_ms`](super::Referee::clock_ms). A delay on its way only makes it
+    /// older, so it never puts our clock too far ahead.
+    pub fn hear_clock(&mut self, now: Instant, clock_ms: i32) {
+        // An outage stretches the round trips that are measured across it.
+        let round_trip = self.round_trip.min(self.first_round_trip);
+        let frames = frames_at(clock_ms, round_trip, self.playing.stats.input_delay);
+        self.clock.catch_up_with(now, frames);
     }
 
     /// Takes the referee's next frames.
@@ -89,8 +100,7 @@ impl<G: Game> RefereedPlayer<G> {
         controls: impl FnMut(&G, usize, &G::State) -> G::Input,
         confirmed: impl FnMut(ConfirmedFrame<G>),
     ) {
-        let slept = Some(self.wall_clock.take_sleep()).filter(|slept| *slept < LONGEST_SLEEP);
-        let frames = self.clock.read(now, slept.unwrap_or_default());
+        let frames = self.clock.read(now);
         if frames >= 0.0 {
             let newly = self.playing.play_until(now, frames, self.round_trip, driver, controls);
             newly.into_iter().for_each(confirmed);

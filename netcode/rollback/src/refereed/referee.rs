@@ -32,6 +32,10 @@ pub struct Referee<G: Game> {
     record: Option<Record<G>>,
 }
 
+fn ms_between(from: Instant, to: Instant) -> i32 {
+    (to - from).as_millis() as i32 - (from - to).as_millis() as i32
+}
+
 impl<G: Game> Referee<G> {
     /// The first inputs are due at `starts_at`, whose date is `started_unix_s`.
     pub fn new(
@@ -48,7 +52,7 @@ impl<G: Game> Referee<G> {
             return Err("a replay cannot hold so long a match".to_owned());
         }
         Ok(Self {
-            start: Start { seat: 0, names, seed, started_unix_s, rules, setup, starts_in_ms: 0 },
+            start: Start { seat: 0, names, seed, started_unix_s, rules, setup, clock_ms: 0 },
             inputs: Default::default(),
             early_ms: [0; 2],
             frames: 0,
@@ -61,8 +65,18 @@ impl<G: Game> Referee<G> {
 
     /// What to send the player in `seat` first.
     pub fn start(&self, now: Instant, seat: usize) -> Start {
-        let starts_in_ms = (self.timekeeper.due_at(0) - now).as_millis() as u32;
-        Start { seat: seat as u8, starts_in_ms, ..self.start.clone() }
+        Start { seat: seat as u8, clock_ms: self.clock_ms(now), ..self.start.clone() }
+    }
+
+    /// The time since the first inputs were due, which is negative before. Send it to each player
+    /// about once a second.
+    pub fn clock_ms(&self, now: Instant) -> i32 {
+        ms_between(self.timekeeper.due_at(0), now)
+    }
+
+    /// Whether any input has come from `seat`. Until then, its start may have been lost.
+    pub fn has_started(&self, seat: usize) -> bool {
+        !self.inputs[seat].is_empty()
     }
 
     /// Lets time pass. Call it a few times a second.
@@ -118,8 +132,7 @@ impl<G: Game> Referee<G> {
         } else if self.timekeeper.due_at(batch.end()) > now + MAX_EARLINESS {
             return Err(Foul::Forbidden);
         }
-        let due_at = self.timekeeper.due_at(held.len() as u32);
-        let early_ms = (due_at - now).as_millis() as i64 - (now - due_at).as_millis() as i64;
+        let early_ms = ms_between(now, self.timekeeper.due_at(held.len() as u32));
         self.early_ms[seat] = early_ms.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
         let kept = new.iter().position(|input| *input == G::RESIGN).map_or(new.len(), |at| at + 1);
         held.extend(&new[..kept]);

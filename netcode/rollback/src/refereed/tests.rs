@@ -22,6 +22,13 @@ struct Link {
     corrupts_frame: Option<u32>,
     /// How much faster than the referee's the player's clock runs.
     drift: f64,
+    /// When the player's computer sleeps, and its clock with it.
+    sleep_s: Range<f64>,
+}
+
+enum News {
+    Frames(Frames),
+    Clock(i32),
 }
 
 impl Link {
@@ -31,6 +38,12 @@ impl Link {
 
     fn out(outage_s: Range<f64>) -> Self {
         Self { outages_s: vec![outage_s], ..Self::of(20) }
+    }
+
+    fn own_time(&self, time: Duration) -> Duration {
+        let Range { start, end } = self.sleep_s;
+        let slept = time.as_secs_f64().clamp(start, end) - start;
+        (time - Duration::from_secs_f64(slept)).mul_f64(1.0 + self.drift)
     }
 
     fn arrival(&self, sent: Duration) -> Duration {
@@ -55,7 +68,7 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
         let (link, settings) = (&links[seat], PeerSettings::default());
         let one_way = Duration::from_millis(link.one_way_ms);
         let player = RefereedPlayer::new(
-            start + one_way,
+            start + link.arrival(Duration::ZERO),
             referee.start(start, seat),
             one_way * 2,
             &settings,
@@ -72,9 +85,15 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
         referee.tick(start + time);
         for (seat, (player, driver, up, down, _)) in ends.iter_mut().enumerate() {
             let link = &links[seat];
-            let own_time = start + time.mul_f64(1.0 + link.drift);
-            while let Some((_, frames)) = down.pop_front_if(|(at, _)| *at <= time) {
-                player.receive(own_time, &frames).unwrap();
+            if time < link.arrival(Duration::ZERO) || link.sleep_s.contains(&time.as_secs_f64()) {
+                continue;
+            }
+            let own_time = start + link.own_time(time);
+            while let Some((_, news)) = down.pop_front_if(|(at, _)| *at <= time) {
+                match news {
+                    News::Frames(frames) => player.receive(own_time, &frames).unwrap(),
+                    News::Clock(clock_ms) => player.hear_clock(own_time, clock_ms),
+                }
             }
             let controls = |_: &Mixer, seat, mix: &Mix| match link.marks {
                 Some(marks) if marks(mix.frame) => Mixer::CHEAT,
@@ -92,7 +111,11 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
                 *sent = frames.inputs.end();
                 // Whoever holds inputs back does not let that put their clock forward.
                 frames.early_ms += links[seat].held_ms as i16;
-                down.push_back((links[seat].arrival(time), frames));
+                down.push_back((links[seat].arrival(time), News::Frames(frames)));
+            }
+            if time.subsec_millis() == 0 && referee.verdict().is_none() {
+                let news = News::Clock(referee.clock_ms(start + time));
+                down.push_back((links[seat].arrival(time), news));
             }
         }
     }
@@ -146,6 +169,24 @@ fn an_outage_within_the_budget_is_driven_through() {
     let (verdict, results) = play([Link::out(10.0..28.0), Link::of(200)]);
     assert_eq!((verdict.frames, verdict.ruling), (FRAMES, None));
     assert!((17 * 60..20 * 60).contains(&results[0].replay.apart_frames()));
+}
+
+#[test]
+fn a_late_start_costs_no_more_than_its_lateness() {
+    for (late_s, one_way_ms) in [(0.4, 300), (2.5, 20), (15.0, 150)] {
+        let (verdict, results) =
+            play([Link { one_way_ms, ..Link::out(0.0..late_s) }, Link::of(20)]);
+        assert_eq!((verdict.frames, verdict.ruling), (FRAMES, None), "{late_s}");
+        let apart_s = f64::from(results[0].replay.apart_frames()) / 60.0;
+        assert!(apart_s < late_s + 1.0, "{late_s}: {apart_s}");
+    }
+}
+
+#[test]
+fn a_computer_that_has_slept_catches_up() {
+    let (verdict, results) = play([Link { sleep_s: 10.5..18.2, ..Link::of(20) }, Link::of(20)]);
+    assert_eq!((verdict.frames, verdict.ruling), (FRAMES, None));
+    assert!((7 * 60..10 * 60).contains(&results[0].replay.apart_frames()));
 }
 
 #[test]

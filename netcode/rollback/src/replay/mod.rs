@@ -9,6 +9,7 @@ mod info;
 mod match_id;
 mod recorder;
 mod referee;
+mod renaming;
 mod result;
 mod timeline;
 
@@ -16,6 +17,7 @@ pub use diff::{FieldDifference, ReplayDifference, StateDifference};
 pub use error::ReplayError;
 pub use info::ReplayInfo;
 pub use match_id::MatchId;
+pub use renaming::rename_player;
 pub use result::{MatchResult, NetStats};
 pub use timeline::Timeline;
 

@@ -1,0 +1,88 @@
+//! Copying a league to a file, and back.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+
+use crate::store::{Database, Finished, Store, StoreError};
+use crate::unstored::UnstoredResults;
+
+/// The file appears whole, or not at all.
+pub async fn back_up(
+    league: &Store,
+    unstored: &UnstoredResults,
+    file: &Path,
+) -> anyhow::Result<String> {
+    ensure!(!file.exists(), "{} already exists: name a new file", file.display());
+    let cannot_write = || format!("cannot write {}", file.display());
+    let beside = std::path::absolute(file)?.with_file_name("");
+    let scratch = tempfile::tempdir_in(beside).with_context(cannot_write)?;
+    let unfinished = scratch.path().join("backup");
+    let backup = Store::connect(&Database::File(unfinished.clone()))?;
+    backup.open().await.with_context(cannot_write)?;
+    // Read first, so that one which is stored meanwhile is in either place.
+    let waiting = unstored.read_all()?;
+    let rows = league.copy_to(&backup).await?;
+    add(&backup, &waiting).await?;
+    backup.close().await?;
+    fs::rename(unfinished, file).with_context(cannot_write)?;
+    Ok(format!("Copied {rows} rows to {}.", file.display()))
+}
+
+/// `file` is a backup, or the file of a league that is not running.
+pub async fn restore(league: &Store, database: &Database, file: &Path) -> anyhow::Result<String> {
+    let cannot_read = || format!("cannot read {} as a backup", file.display());
+    // Migrations may change it, so they get a copy.
+    let scratch = tempfile::tempdir()?;
+    let copy = scratch.path().join("backup");
+    copy_with_log(file, &copy).with_context(cannot_read)?;
+    let waiting = UnstoredResults::of(&Database::File(file.to_owned()), None)?.read_all()?;
+    let backup = Store::connect(&Database::File(copy))?;
+    ensure!(
+        matches!(backup.is_a_league().await, Ok(true)),
+        "{}: it holds no league",
+        cannot_read()
+    );
+    backup.open().await.with_context(cannot_read)?;
+    add(&backup, &waiting).await?;
+    league.open().await.with_context(|| format!("cannot use {database}"))?;
+    ensure!(
+        league.count_players().await? == 0,
+        "{database} already has players: restore to an empty database"
+    );
+    let rows = backup.copy_to(league).await?;
+    Ok(format!("Restored {rows} rows to {database}."))
+}
+
+async fn add(copy: &Store, waiting: &[Finished]) -> Result<(), StoreError> {
+    for result in waiting {
+        match copy.keep(result).await {
+            // Two leagues may share the folder.
+            Ok(_) | Err(StoreError::NoSuchPlayer) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// A league that was killed has its newest data in SQLite's write-ahead log, beside the file.
+fn copy_with_log(from: &Path, to: &Path) -> anyhow::Result<()> {
+    let with_log = |file: PathBuf| {
+        let mut log = file.clone();
+        log.as_mut_os_string().push("-wal");
+        [file, log]
+    };
+    let sources = with_log(from.canonicalize()?);
+    let changed_at =
+        || sources.each_ref().map(|it| it.metadata().and_then(|it| it.modified()).ok());
+    let before = changed_at();
+    for (source, copy) in sources.iter().zip(with_log(to.to_owned())) {
+        if source.try_exists()? {
+            io::copy(&mut File::open(source)?, &mut File::create(copy)?)?;
+        }
+    }
+    ensure!(changed_at() == before, "its league is running: make a backup, and restore that");
+    Ok(())
+}

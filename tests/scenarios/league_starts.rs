@@ -1,0 +1,79 @@
+//! Links that fail just as a ranked race starts.
+
+use crate::harness::{
+    LeaguePlayer, LinkFault, Program, World, assert_race_finished, block_on, isolated,
+    link_that_fails_at, rating_of,
+};
+use slipframe_league_client::Socket;
+use slipframe_league_client::protocol::{Errand, Notice};
+use std::time::Duration;
+use tokio::time::{sleep, timeout};
+
+/// The start is the first message to name the rival. Two laps are longer than the budget.
+fn assert_race_survives(world: &World, fault: LinkFault) {
+    let _league = world.league("--ranked-laps 2");
+    let link = link_that_fails_at("TheRival", fault);
+    let flags = format!("peer --json --ranked --server {link} --key Ada.key --name Ada");
+    let bots = [world.start("slipframe-lab", &flags), world.bot("TheRival", "peer --ranked")];
+    for report in assert_race_finished(world, &bots.map(Program::finish)) {
+        assert!(report["rating"].is_i64(), "{report}");
+    }
+}
+
+#[test]
+fn a_hiccup_as_the_start_arrives_is_no_forfeit() {
+    isolated(|world| assert_race_survives(world, LinkFault::Hiccup(Duration::from_millis(2800))));
+}
+
+#[test]
+fn a_start_that_was_lost_is_sent_again() {
+    isolated(|world| assert_race_survives(world, LinkFault::Reset));
+}
+
+/// The names in the race that starts, or `None` if the player is told to wait.
+async fn next_race(socket: &mut Socket) -> Option<[String; 2]> {
+    loop {
+        match socket.answer().await.unwrap() {
+            Notice::Start { start, .. } => return Some(start.names),
+            Notice::Waiting => return None,
+            _ => {}
+        }
+    }
+}
+
+fn errand() -> Errand {
+    Errand::Race { car: [0; 2], rival: None }
+}
+
+#[test]
+fn a_player_whose_link_died_while_waiting_is_in_no_race() {
+    isolated(|world| {
+        let _league = world.league("");
+        let [gone, ada, bob] = ["Gone", "Ada", "Bob"].map(LeaguePlayer::called);
+        block_on(async {
+            let mut silent = gone.open("MEET", errand()).await.unwrap();
+            assert_eq!(next_race(&mut silent).await, None);
+            let mut second = ada.open("MEET", errand()).await.unwrap();
+            assert_eq!(next_race(&mut second).await, None);
+            let (names, seated) = tokio::join!(next_race(&mut second), bob.sit("MEET"));
+            assert_eq!([names.unwrap(), seated.unwrap().start.names], [["Ada", "Bob"]; 2]);
+        });
+    });
+}
+
+#[test]
+fn a_player_whose_link_died_while_the_rival_was_slow_is_in_no_race() {
+    isolated(|world| {
+        let _league = world.league("");
+        let [ada, gone] = ["Ada", "Gone"].map(LeaguePlayer::called);
+        block_on(async {
+            let mut slow = ada.open("MEET", errand()).await.unwrap();
+            assert_eq!(next_race(&mut slow).await, None);
+            let mut silent = gone.open("MEET", errand()).await.unwrap();
+            assert!(timeout(Duration::from_secs(2), next_race(&mut silent)).await.is_err());
+            sleep(Duration::from_secs(2)).await;
+            assert_eq!(next_race(&mut slow).await, None);
+        });
+        assert_eq!(["Ada", "Gone"].map(rating_of), [Some([1500, 0, 0]); 2]);
+    });
+}
