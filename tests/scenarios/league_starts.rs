@@ -77,3 +77,20 @@ fn a_player_whose_link_died_while_the_rival_was_slow_is_in_no_race() {
         assert_eq!(["Ada", "Gone"].map(rating_of), [Some([1500, 0, 0]); 2]);
     });
 }
+
+#[test]
+fn a_player_who_accepted_and_comes_back_too_late_is_told_the_result() {
+    isolated(|world| {
+        let _league = world.league("");
+        let (rival, ada) = (world.bot("Bob", "peer --ranked --room MEET"), LeaguePlayer::called("Ada"));
+        drop(block_on(ada.sit("MEET")));
+        rival.finish().success();
+        block_on(async {
+            let mut again = ada.open("MEET", errand()).await.unwrap();
+            assert!(next_race(&mut again).await.is_some());
+            let told = again.answer().await;
+            assert!(matches!(told, Ok(Notice::Result { rating: Ok(it), .. }) if it.change < 0));
+            assert_eq!(next_race(&mut ada.open("MEET", errand()).await.unwrap()).await, None);
+        });
+    });
+}

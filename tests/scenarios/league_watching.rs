@@ -32,3 +32,17 @@ fn it_shows_that_race_alone_and_tells_nothing_of_the_friends_code() {
         under_it.finish().assert_fails(1, "for watching");
     });
 }
+
+#[test]
+fn looking_for_a_race_that_a_crash_ended_stays_within_the_limit_on_joins() {
+    isolated(|world| {
+        let league = world.league("");
+        let _bots = world.racing_bots();
+        wait_until(|| api("live")["races"][0].is_object());
+        let code = api("live")["races"][0]["code"].as_str().unwrap().to_owned();
+        drop(league);
+        let _league = world.league("--max-joins-per-minute 200");
+        let watcher = world.lab(&format!("watch --server {SERVER} --room {code}"));
+        watcher.assert_fails(1, "no ranked race is running under that code");
+    });
+}
