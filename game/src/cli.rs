@@ -69,7 +69,8 @@ enum Command {
         room: Room,
         #[command(flatten)]
         scripting: Scripting,
-        /// `direct` includes TURN. `server` shows your address to no player [default: auto]
+        /// `auto` and `server` watch through the server. `direct` shows the host your address,
+        /// and needs a host who chose it too [default: auto]
         #[arg(long, value_name = "auto|direct|server")]
         path: Option<PathChoice>,
         #[command(flatten)]

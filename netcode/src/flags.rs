@@ -20,7 +20,8 @@ pub struct PlayerFlags {
     /// When the other player's inputs are late: drive on apart, or freeze [default: drive]
     #[arg(long, value_name = "drive|wait", ignore_case = true, hide_possible_values = true)]
     outage: Option<Outage>,
-    /// `direct` includes TURN. `server` shows your address to no other player [default: auto]
+    /// Who may learn your address. `auto`: only a rival who joins by the room's code. `direct`:
+    /// strangers and spectators too, and it includes TURN. `server`: nobody [default: auto]
     #[arg(long, value_name = "auto|direct|server")]
     pub path: Option<PathChoice>,
     /// As host, let nobody watch

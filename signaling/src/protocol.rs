@@ -86,7 +86,8 @@ pub enum Notice {
         /// The partner's tag, to avoid next time if the link is too slow.
         partner: String,
     },
-    /// To an extended client, just before the welcome. The first release's server sends none.
+    /// To an extended client, just before the welcome, or as it starts to wait for a quick match.
+    /// The first release's server sends none.
     #[non_exhaustive]
     Services {
         /// Whether [`Relayed`] packets are passed on.

@@ -11,8 +11,8 @@ fn a_server_address_may_have_a_path() {
             let peer = format!("peer --json --server {SERVER}/games/slipframe {meeting} {race}");
             [(); 2].map(|()| world.start("slipframe-lab", &peer))
         });
-        for peers in pairs {
-            assert_finished_on(&["direct"], world, &peers.map(Program::finish));
+        for (peers, path) in pairs.into_iter().zip(["direct", "server"]) {
+            assert_finished_on(&[path], world, &peers.map(Program::finish));
         }
     });
 }

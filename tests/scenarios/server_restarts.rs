@@ -18,8 +18,9 @@ fn those_who_wait_in_a_room_or_in_quick_match_go_on_waiting() {
 
         let _server = world.server();
         wait_for_metric("rooms", 1);
-        for peers in [[host, world.peer("--join")], [seeker, queue()]] {
-            assert_finished_on(&["direct"], world, &peers.map(Program::finish));
+        let pairs = [[host, world.peer("--join")], [seeker, queue()]];
+        for (peers, path) in pairs.into_iter().zip(["direct", "server"]) {
+            assert_finished_on(&[path], world, &peers.map(Program::finish));
         }
     });
 }

@@ -109,6 +109,38 @@ fn a_hidden_host_stops_waiting_for_a_killed_guest_and_keeps_its_room() {
 }
 
 #[test]
+fn two_windows_race_through_the_server_in_quick_match() {
+    isolated(|world| {
+        let _server = world.server();
+        let both = ["ada", "bob"].map(|player| {
+            world.give_ring(player);
+            world.give(player, "last-race.toml", "track = 'Ring'\nlaps = 1\nweapons = false");
+            world.title_screen(player)
+        });
+        for window in &both {
+            window.choose("Race online");
+            window.go_to("Quick match");
+            window.xdotool("key Return");
+        }
+        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
+        for window in &both {
+            window.go_to("Ready");
+            window.xdotool("key Return");
+        }
+        for window in &both {
+            window.game.wait_for_log("cue: Go");
+            window.xdotool("keydown Up");
+        }
+        assert!(both[0].latest("race over after ").contains("finished"));
+        assert_eq!(both[0].latest("race over after "), both[1].latest("race over after "));
+        for window in &both {
+            assert_eq!(window.latest("path: "), "server");
+            assert!(!window.game.log().contains("path: direct"));
+        }
+    });
+}
+
+#[test]
 fn a_wrong_code_leads_back_to_the_code() {
     isolated(|world| {
         let _server = world.server();

@@ -78,9 +78,9 @@ fn online_screen(
         opener.navigator.back();
     }
     let advice = remark(if opener.settings.hide_address {
-        "Races go through the server, so only it sees your address. That can add some lag."
+        "Every race goes through the server, so only it sees your address. That can add some lag."
     } else {
-        "Both players use the same server. The race goes straight between you when it can."
+        "A rival who joins by your code can see your address. Quick match and spectators cannot."
     });
     let page = panel("Race online").width(MENU_WIDTH).child(ui.rows()).child(advice);
     let list = nearby_games(&mut ui, &mut nearby, &mut opener);

@@ -141,6 +141,10 @@ fn explain(error: Option<ConnectError>) -> String {
         Some(error @ ConnectError::ServerUnreachable { .. }) => {
             format!("{error}\n\nOn one network you need no server: choose Host on this network.")
         }
+        // The library's way out is a flag, which no menu has.
+        Some(ConnectError::ServerDoesNotRelay) => "This server does not relay, so it cannot hide \
+            your address. Use a server that does, or race a friend by code with Hide my address off."
+            .to_owned(),
         error => error.map(|error| error.to_string()).unwrap_or_default(),
     }
 }

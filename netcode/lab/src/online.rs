@@ -27,7 +27,7 @@ pub struct PeerArgs {
     /// Fail if nobody is in the room, instead of opening it
     #[arg(long, requires = "room")]
     join: bool,
-    /// Race the next stranger in the quick-match queue
+    /// Race the next stranger in the quick-match queue, by default through the server
     #[arg(long, conflicts_with = "room")]
     quick: bool,
     /// In quick match, decline a partner whose round trip is longer
@@ -64,7 +64,8 @@ pub struct WatchArgs {
     /// Stop after this many races, and not when the host leaves
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     races: Option<u32>,
-    /// `direct` includes TURN. `server` shows your address to no player
+    /// `auto` and `server` watch through the server. `direct` shows the host your address, and
+    /// needs a host who chose it too
     #[arg(long, value_name = "auto|direct|server", default_value = "auto")]
     path: PathChoice,
     #[command(flatten)]

@@ -54,7 +54,7 @@ pub enum ConnectError {
     )]
     RelayedPathFailed,
     #[error(
-        "This server does not relay, so your address cannot be hidden. Use another server, or allow a direct path."
+        "This server does not relay, so your address cannot be hidden, as it is by default in quick match and while you watch. Use a server that relays, or show your address by choosing the direct path (--path direct)."
     )]
     ServerDoesNotRelay,
     #[error(

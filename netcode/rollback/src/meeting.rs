@@ -20,7 +20,7 @@ pub enum Meeting {
     Room(RoomCode),
     /// In this room, which must already have a player.
     Join(RoomCode),
-    /// The next stranger with the same version.
+    /// The next stranger with the same version. By default they meet through the server only.
     Quick {
         /// Decline an opponent whose round trip is longer, and wait for another.
         max_rtt_ms: u32,
@@ -61,7 +61,7 @@ pub fn spectator_transport(
 }
 
 impl<G: Game> Spectator<G> {
-    /// Starts to connect, in the background.
+    /// Starts to connect, in the background. It watches through the server only.
     pub fn connect(server: &ServerAddress, room: RoomCode, recording: Recording) -> Self {
         Self::connect_by(PathChoice::Auto, server, room, recording)
     }

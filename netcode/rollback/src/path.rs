@@ -31,10 +31,12 @@ impl fmt::Display for Path {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PathChoice {
-    /// WebRTC while it works, and otherwise the server.
+    /// To a rival in a room, WebRTC while it works and otherwise the server. In quick match, and
+    /// between a host and its spectators, only the server, so that no stranger learns an address.
     #[default]
     Auto,
-    /// Only WebRTC, which includes TURN.
+    /// Only WebRTC, which includes TURN. It shows this machine's address to strangers too. A host
+    /// still relays to spectators who hide theirs.
     Direct,
     /// Only the server, so that nobody else learns this machine's address.
     Server,

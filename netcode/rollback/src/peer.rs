@@ -18,9 +18,6 @@ use rand::{SeedableRng, rngs::StdRng};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-/// How long quick match waits for a direct path, before it judges an opponent by the server's.
-const QUICK_DIRECT_PATH_WAIT: Duration = Duration::from_secs(5);
-
 /// One player's end: lobby, matches, recording, recovery and the broadcast to spectators.
 ///
 /// Nothing happens except in [`tick`](Self::tick), which takes the time as an argument and waits
@@ -224,7 +221,7 @@ impl<G: Game> Peer<G> {
     fn judge_quick_match(&mut self, now: Instant) {
         if let Some(session) = &mut self.session
             && let Some(limit) = self.quick_limit
-            && let Some(round_trip) = session.measured_round_trip(now, QUICK_DIRECT_PATH_WAIT)
+            && let Some(round_trip) = session.measured_round_trip(now)
             && !session.lobby.has_greeted()
             && !session.is_closing()
         {

@@ -193,6 +193,9 @@ impl State {
             return Err(Closing::QuickMatchFull);
         } else {
             self.census.add(client.source);
+            if seeker.is_extended {
+                client.outbox.send(&Notice::Services { relay: !limits.no_relay });
+            }
             let seeker = seeker.clone();
             self.quick_match.wait(Waiter { client, seeker });
         }

@@ -34,6 +34,7 @@ pub struct Seeker {
     pub version: String,
     pub tag: String,
     pub avoid: Vec<String>,
+    pub is_extended: bool,
 }
 
 impl Route {
@@ -81,14 +82,16 @@ fn parse_join(query: &str) -> Result<Option<Entry>, Closing> {
         (None, None) => Ok(None),
         (Some(role), Some(ticket)) => {
             let ticket = checked_name("ticket", &ticket)?;
-            // Any other value is ignored, as the first release ignores this one.
-            let pairs: Vec<(String, String)> =
-                serde_urlencoded::from_str(query).map_err(bad_query)?;
-            let is_extended = pairs.iter().any(|(key, value)| (&**key, &**value) == EXTENDED_QUERY);
-            Ok(Some(Entry { role, ticket, is_extended }))
+            Ok(Some(Entry { role, ticket, is_extended: is_extended(query)? }))
         }
         _ => Err(bad_query("a role and a ticket must come together")),
     }
+}
+
+/// Any other value is ignored, as the first release ignores this one.
+fn is_extended(query: &str) -> Result<bool, Closing> {
+    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(query).map_err(bad_query)?;
+    Ok(pairs.iter().any(|(key, value)| (&**key, &**value) == EXTENDED_QUERY))
 }
 
 fn parse_seeker(version: &str, query: &str) -> Result<Seeker, Closing> {
@@ -104,6 +107,7 @@ fn parse_seeker(version: &str, query: &str) -> Result<Seeker, Closing> {
         version: checked_name("version", version)?,
         tag: checked_name("tag", &tag)?,
         avoid: (avoid.map(|tag| checked_name("tag", tag))).collect::<Result<_, _>>()?,
+        is_extended: is_extended(query)?,
     })
 }
 

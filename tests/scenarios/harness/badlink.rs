@@ -11,6 +11,8 @@ pub struct Badlink {
     pub faults: String,
     /// A shell command for the server's host.
     pub server: String,
+    /// What a and b run: a bot in the room, unless it is replaced.
+    pub commands: [String; 2],
     /// Flags for the host, on a, and for the guest, on b.
     pub peers: [String; 2],
     /// Shell commands to run before each bot, ending in `;` or `&`. Those in `&` are waited for.
@@ -21,7 +23,8 @@ impl Badlink {
     pub fn new(faults: &str) -> Self {
         let server = format!("'{}' --listen 0.0.0.0:3536", binary("slipframe-signaling").display());
         let peers = ["--laps 1".to_owned(), String::new()];
-        Self { faults: faults.to_owned(), server, peers, before: Default::default() }
+        let commands = ["peer"; 2].map(Self::lab);
+        Self { faults: faults.to_owned(), server, commands, peers, before: Default::default() }
     }
 
     /// Replaces the host's flags, which choose the race.
@@ -54,9 +57,7 @@ impl Badlink {
             format!(
                 "set -e; until (: </dev/tcp/10.77.0.1/3536) 2>/dev/null; do sleep 0.1; done; \
                  trap wait EXIT; {} {} {}",
-                self.before[seat],
-                Self::lab("peer"),
-                self.peers[seat]
+                self.before[seat], self.commands[seat], self.peers[seat]
             )
         });
         let mut command = world.command(in_repository("tests/tools/badlink"), &self.faults);

@@ -200,15 +200,11 @@ impl<G: Game> Session<G> {
     }
 
     /// The round trip, once it has been measured often enough to judge by. That of the server's path
-    /// counts only after `direct_path_wait`.
-    pub fn measured_round_trip(
-        &self,
-        now: Instant,
-        direct_path_wait: Duration,
-    ) -> Option<RoundTrip> {
+    /// counts only after [`DIRECT_PATH_WAIT`].
+    pub fn measured_round_trip(&self, now: Instant) -> Option<RoundTrip> {
         let needed = match self.path {
             _ if !self.link.is_settled(now) && now - self.connected_at < QUEUE_WAIT => return None,
-            _ if now - self.connected_at >= direct_path_wait => FEWEST_SAMPLES,
+            _ if now - self.connected_at >= DIRECT_PATH_WAIT => FEWEST_SAMPLES,
             Path::Server => return None,
             _ => SAMPLES_NEEDED,
         };
@@ -250,7 +246,7 @@ impl<G: Game> Session<G> {
         } else if is_stuck && now - self.data_flowed_at > OUTAGE_LIMIT {
             self.fail(now, ConnectError::LinkLost);
         } else {
-            let round_trip = self.measured_round_trip(now, DIRECT_PATH_WAIT);
+            let round_trip = self.measured_round_trip(now);
             let updated = self.lobby.update(now, settings, round_trip.as_ref());
             self.fail_on(now, updated);
         }

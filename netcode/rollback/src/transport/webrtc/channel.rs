@@ -80,12 +80,13 @@ impl Channel {
 
     /// Where to relay to, if both ends and the server allow that.
     pub fn relay_id(&self, room: &Room) -> Option<PeerId> {
-        let both_relay = room.paths().server && self.their_paths.is_some_and(|their| their.server);
+        let both_relay =
+            room.paths_to(self.remote).server && self.their_paths.is_some_and(|their| their.server);
         self.proven_id.filter(|_| both_relay)
     }
 
     pub fn allows_direct(&self, room: &Room) -> bool {
-        room.paths().direct && self.their_paths.is_none_or(|their| their.direct)
+        room.paths_to(self.remote).direct && self.their_paths.is_none_or(|their| their.direct)
     }
 
     /// Whether there is a direct connection that is worth keeping, as far as this layer can tell.

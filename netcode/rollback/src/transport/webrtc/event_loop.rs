@@ -69,6 +69,10 @@ pub(super) async fn run(
             room: Room {
                 membership: None,
                 choice,
+                rival_is_invited: matches!(
+                    destination,
+                    Destination::Play(_) | Destination::Join(_)
+                ),
                 inbox: inbox.clone(),
                 outbox,
                 reports,
@@ -156,6 +160,8 @@ impl EventLoop<'_> {
             }
             Command::NextOpponent if self.is_quick => return Err(Exit::NextOpponent),
             Command::NextOpponent => {
+                // A spectator has the code too, and has just seen the seat fall free.
+                self.room.rival_is_invited &= !self.spectators.has_admitted_any();
                 self.other_player.start_over(&mut self.room).map_err(Exit::Refused)?
             }
             Command::Close => return Err(Exit::Closed),
@@ -172,7 +178,10 @@ impl EventLoop<'_> {
 
     fn hear(&mut self, news: News) -> Result<(), Exit> {
         match news {
-            News::Queued => {
+            News::Queued { relays: Some(false) } if !self.room.player_paths().direct => {
+                return Err(ConnectError::ServerDoesNotRelay.into());
+            }
+            News::Queued { .. } => {
                 (*self.was_served, self.server_lost_at) = (true, None);
                 self.room.inbox.push(Event::Waiting);
             }
@@ -203,18 +212,25 @@ impl EventLoop<'_> {
     fn enter(&mut self, membership: Membership) -> Result<(), ConnectError> {
         (*self.was_served, self.server_lost_at) = (true, None);
         self.room.membership = Some(membership);
-        let paths = self.room.paths();
-        match (paths.server, paths.direct) {
-            _ if self.other_player.channel.is_open => {}
-            (false, false) => return Err(ConnectError::ServerDoesNotRelay),
-            (false, true) if !has_network() => return Err(ConnectError::NoNetwork),
-            _ => {}
-        }
+        self.check_paths()?;
         self.room.request(Request::Playing(self.is_playing));
         self.other_player.membership_changed(&self.room);
         self.spectators.membership_changed(&self.room);
         self.other_player.upkeep(&mut self.room);
         Ok(())
+    }
+
+    fn check_paths(&self) -> Result<(), ConnectError> {
+        let paths = self.room.player_paths();
+        // While the room is empty, the program may find the match elsewhere.
+        let can_wait =
+            self.other_player.role == Role::Spectator && self.room.players().next().is_none();
+        match (paths.server, paths.direct) {
+            _ if self.other_player.channel.is_open || can_wait => Ok(()),
+            (false, false) => Err(ConnectError::ServerDoesNotRelay),
+            (false, true) if !has_network() => Err(ConnectError::NoNetwork),
+            _ => Ok(()),
+        }
     }
 
     /// The client keeps trying to get back. This gives the error if that is no use.
@@ -250,8 +266,11 @@ impl EventLoop<'_> {
             Notice::Joined(member) if members.len() < MAX_MEMBERS => {
                 members.push(member);
                 if member.seated {
-                    self.other_player.player_came(room);
-                    self.other_player.upkeep(room);
+                    if self.other_player.role == Role::Spectator {
+                        self.check_paths()?;
+                    }
+                    self.other_player.player_came(&self.room);
+                    self.other_player.upkeep(&mut self.room);
                 }
             }
             Notice::PeerLeft(id) => self.see_off(id, Some(Duration::ZERO))?,
@@ -305,9 +324,7 @@ impl EventLoop<'_> {
 
     fn upkeep(&mut self) -> Result<(), Exit> {
         self.other_player.upkeep(&mut self.room);
-        // Until there is a guest, nothing has measured the uplink.
-        let has_room = self.other_player.channel.is_open && !self.other_player.is_crowded;
-        self.spectators.upkeep(&mut self.room, has_room);
+        self.spectators.upkeep(&mut self.room);
         let urgent = self.other_player.doubts_the_server(&self.room);
         self.urgent.send_if_modified(|was| std::mem::replace(was, urgent) != urgent);
         let waited_in_room = self
@@ -342,8 +359,8 @@ impl EventLoop<'_> {
             Exit::Closed | Exit::NextOpponent => return,
             Exit::Refused(error) | Exit::Failed(error) => error,
             // Any later release would have knocked.
-            Exit::NoPath if !self.room.paths().direct => ConnectError::NoPathInCommon,
-            Exit::NoPath if self.room.paths().direct && !has_network() => ConnectError::NoNetwork,
+            Exit::NoPath if !self.room.player_paths().direct => ConnectError::NoPathInCommon,
+            Exit::NoPath if !has_network() => ConnectError::NoNetwork,
             Exit::NoPath if !self.other_player.has_answered => ConnectError::NoAnswer,
             Exit::NoPath => {
                 let relay = self

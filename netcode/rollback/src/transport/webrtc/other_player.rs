@@ -208,7 +208,7 @@ impl OtherPlayer {
             _ => return Ok(()),
         }
         if !self.channel.is_open {
-            if !room.paths().meets(envelope.paths) {
+            if !room.player_paths().meets(envelope.paths) {
                 return Err(ConnectError::NoPathInCommon);
             }
             self.channel.their_paths = envelope.paths;
@@ -247,10 +247,19 @@ impl OtherPlayer {
         if let Happening::Signal(step) = report.news {
             self.got_relay_address |=
                 matches!(&step, Step::Candidate(candidate) if candidate.contains(" typ relay"));
-            self.signal(room, Signal::Call { attempt: report.attempt, step });
+            if let Some(id) = self.callee() {
+                let call = Signal::Call { attempt: report.attempt, step };
+                room.signal(id, self.secret.as_ref(), call);
+            }
             return Ok(());
         }
         self.channel.receive_report(room, report).map_err(ConnectError::bad_peer)
+    }
+
+    /// Who may be sent a call, which carries our addresses. Once we have met the other player, a
+    /// stranger can be in their seat, so it takes their proof.
+    fn callee(&self) -> Option<PeerId> {
+        if self.channel.is_open { self.channel.proven_id() } else { self.id }
     }
 
     pub fn signal(&self, room: &Room, signal: Signal) {
@@ -283,7 +292,7 @@ impl OtherPlayer {
             room.inbox.push(Event::Newcomer);
         }
         let has_no_path = self.is_broken || !self.channel.is_open;
-        match (self.role, self.id) {
+        match (self.role, self.callee()) {
             (Role::Host, Some(guest)) => self.call_if_due(room, guest),
             (Role::Spectator, _)
                 if has_no_path

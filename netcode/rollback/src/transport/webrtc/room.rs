@@ -30,6 +30,8 @@ pub(super) struct Membership {
 pub(super) struct Room {
     pub membership: Option<Membership>,
     pub choice: PathChoice,
+    /// Whether whoever takes the other seat can be taken for somebody whom we invited.
+    pub rival_is_invited: bool,
     pub inbox: Inbox,
     pub outbox: mpsc::UnboundedSender<Message>,
     pub reports: mpsc::Sender<Report>,
@@ -46,19 +48,38 @@ impl Room {
         self.members().filter(|member| member.seated).map(|member| member.id)
     }
 
-    /// The paths that we can use at present.
-    pub fn paths(&self) -> Paths {
-        let relays = self.membership.as_ref().is_some_and(|ours| ours.relays == Some(true));
-        Paths {
-            direct: self.choice != PathChoice::Server,
-            server: self.choice != PathChoice::Direct && relays,
+    /// The paths that we can use at present, to the other player or to the host that we watch.
+    pub fn player_paths(&self) -> Paths {
+        let direct = match self.choice {
+            PathChoice::Auto => self.rival_is_invited,
+            PathChoice::Direct => true,
+            PathChoice::Server => false,
+        };
+        Paths { direct, server: self.choice != PathChoice::Direct && self.relays() }
+    }
+
+    /// The same to our spectators, each of whom may hide their own address.
+    pub fn spectator_paths(&self) -> Paths {
+        Paths { direct: self.choice == PathChoice::Direct, server: self.relays() }
+    }
+
+    pub fn paths_to(&self, remote: Remote) -> Paths {
+        match remote {
+            Remote::Player => self.player_paths(),
+            Remote::Spectator(_) => self.spectator_paths(),
         }
+    }
+
+    fn relays(&self) -> bool {
+        self.membership.as_ref().is_some_and(|ours| ours.relays == Some(true))
     }
 
     pub fn signal(&self, receiver: PeerId, secret: Option<&Secret>, signal: Signal) {
         let Some(membership) = &self.membership else { return };
         let proof = secret.map(|secret| secret.prove(membership.id, receiver));
-        let data = Envelope { proof, signal, paths: Some(self.paths()) };
+        let is_player = self.players().any(|player| player == receiver);
+        let paths = if is_player { self.player_paths() } else { self.spectator_paths() };
+        let data = Envelope { proof, signal, paths: Some(paths) };
         let request = json!({ "Signal": { "receiver": receiver, "data": data } });
         self.send(Message::text(request.to_string()));
     }
@@ -102,7 +123,7 @@ impl Room {
     ) {
         let Some(membership) = &self.membership else { return };
         connections.note_try();
-        if !self.paths().direct || !has_network() {
+        if !self.paths_to(remote).direct || !has_network() {
             return;
         }
         self.last_attempt += 1;

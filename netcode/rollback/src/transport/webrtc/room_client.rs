@@ -21,8 +21,10 @@ const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
 pub(super) enum News {
-    /// In the quick-match queue.
-    Queued,
+    /// In the quick-match queue. An older server does not say here whether it relays.
+    Queued {
+        relays: Option<bool>,
+    },
     /// This comes first in a room, and again after each [`News::Lost`].
     Welcome {
         id: PeerId,
@@ -114,14 +116,18 @@ impl RoomClient {
     ) -> Result<Option<RoomCode>, ConnectError> {
         let url = self.server.url(
             &["quick", version],
-            &[("tag", &history.tag), ("avoid", &history.avoid.join(","))],
+            &[("tag", &history.tag), ("avoid", &history.avoid.join(",")), EXTENDED_QUERY],
         );
         let (mut socket, mut pings) = (ServerSocket::open(&self.server, &url).await?, Pings::new());
         // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
         socket.send(Message::Ping(Default::default())).await?;
         let first = timeout(STEP_LIMIT, socket.receive()).await;
         let mut received = first.map_err(|_| socket.silent())??;
-        let _ = self.news.send(News::Queued).await;
+        let relays = match received {
+            Some(Received::Notice(Notice::Services { relay, .. })) => Some(relay),
+            _ => None,
+        };
+        let _ = self.news.send(News::Queued { relays }).await;
         loop {
             if let Some(Received::Notice(Notice::Matched { room, partner: tag })) = received {
                 history.avoid.insert(0, tag);

@@ -13,12 +13,10 @@ const MAX_SPECTATORS: usize = 8;
 const MIN_ASK_INTERVAL: Duration = Duration::from_secs(2);
 /// Between calls to any two spectators, so that their handshakes do not fill the uplink.
 const CALL_SPACING: Duration = Duration::from_millis(400);
-/// The same for one whom the server carries meanwhile, who also has this long to catch up first.
-const RELAYED_CALL_SPACING: Duration = Duration::from_millis(1500);
 /// Several times what a broadcast sends ahead of a spectator's receipts.
 const MAX_BACKLOG_BYTES: usize = 512 << 10;
 const TURNED_OFF: &str = "spectating is turned off in this room";
-const NO_PATH: &str = "one side hides its address, and the other allows only a direct path";
+const NO_PATH: &str = "the host hides its address from spectators, so watch through a server that relays, or have the host choose the direct path too";
 
 struct Seat {
     id: PeerId,
@@ -48,6 +46,10 @@ impl Spectators {
         }
     }
 
+    pub fn has_admitted_any(&self) -> bool {
+        self.last_number > 0
+    }
+
     pub fn receive(&mut self, room: &Room, sender: PeerId, envelope: Envelope) {
         let number = self.number_of(sender);
         match envelope.signal {
@@ -60,7 +62,7 @@ impl Spectators {
             Signal::Watch if number.is_none() && self.seats.len() == MAX_SPECTATORS => {
                 self.turn_away(room, sender, "the room already has eight spectators");
             }
-            Signal::Watch if number.is_none() && !room.paths().meets(envelope.paths) => {
+            Signal::Watch if number.is_none() && !room.spectator_paths().meets(envelope.paths) => {
                 self.turn_away(room, sender, NO_PATH);
             }
             Signal::Watch => {
@@ -73,7 +75,7 @@ impl Spectators {
                     let admission = rand::random();
                     Seat { id: sender, admission, channel, asked_at: None, wants_call: false }
                 });
-                if seat.since_asking() >= MIN_ASK_INTERVAL {
+                if seat.asked_at.is_none_or(|at| at.elapsed() >= MIN_ASK_INTERVAL) {
                     seat.asked_at = Some(Instant::now());
                     seat.admit(room);
                     seat.wants_call = seat.channel.allows_direct(room);
@@ -149,8 +151,8 @@ impl Spectators {
     }
 
     /// Makes the next call, and frees the seats of those to whom there is no path left.
-    pub fn upkeep(&mut self, room: &mut Room, has_room: bool) {
-        self.call_next(room, has_room);
+    pub fn upkeep(&mut self, room: &mut Room) {
+        self.call_next(room);
         self.seats.retain(|&number, Seat { channel, wants_call, .. }| {
             channel.upkeep(room);
             let has_gone =
@@ -162,15 +164,10 @@ impl Spectators {
         });
     }
 
-    /// With no room on the uplink they stay with the server, which takes no handshake and no probes.
-    fn call_next(&mut self, room: &mut Room, has_room: bool) {
-        let since_call = self.called_at.map_or(Duration::MAX, |at| at.elapsed());
-        let is_due = |(_, seat): &(_, &mut Seat)| match seat.channel.relay_id(room) {
-            _ if !seat.wants_call => false,
-            Some(_) => has_room && since_call.min(seat.since_asking()) >= RELAYED_CALL_SPACING,
-            None => since_call >= CALL_SPACING,
-        };
-        if let Some((&number, seat)) = self.seats.iter_mut().find(is_due) {
+    fn call_next(&mut self, room: &mut Room) {
+        if self.called_at.is_none_or(|at| at.elapsed() >= CALL_SPACING)
+            && let Some((&number, seat)) = self.seats.iter_mut().find(|(_, seat)| seat.wants_call)
+        {
             (seat.wants_call, self.called_at) = (false, Some(Instant::now()));
             room.connect(&mut seat.channel.connections, Remote::Spectator(number), seat.id, None);
         }
@@ -193,10 +190,6 @@ impl Spectators {
 }
 
 impl Seat {
-    fn since_asking(&self) -> Duration {
-        self.asked_at.map_or(Duration::MAX, |at| at.elapsed())
-    }
-
     fn admit(&mut self, room: &Room) {
         room.signal(self.id, None, Signal::Admit(self.admission));
         self.channel.set_proven_id(room, Some(self.id));
