@@ -79,11 +79,9 @@ impl Pacer {
         true
     }
 
-    /// A longer sleep would have ended the match, so it is more likely a new date on the clock.
     pub fn note_sleep(&mut self, slept: Duration) {
-        let frames = slept.div_duration_f32(FRAME);
-        if self.keeps_the_clock && frames < MAX_APART_FRAMES as f32 {
-            self.miss(frames);
+        if self.keeps_the_clock {
+            self.miss(slept.div_duration_f32(FRAME));
         }
     }
 

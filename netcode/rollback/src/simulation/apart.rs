@@ -123,13 +123,13 @@ fn a_peer_whose_clocks_all_stood_still_accuses_nobody() {
 }
 
 #[test]
-fn a_clock_that_is_set_an_hour_forwards_costs_no_frames() {
-    let mut pair = pair_with(900, settings(link(0, 0, 0.0), 1));
-    pair.run_to_frame(0, 300);
-    pair.controls = |_, _| 7;
+fn a_peer_that_wakes_long_after_the_match_was_given_up_names_no_winner() {
+    let mut pair = under_way(9000);
+    pair.running[1] = false;
+    pair.run_for(60 * SECOND);
     pair.peers[1].pretend_sleep(3600 * SECOND);
-    let inputs = pair.finish_in_agreement()[0].replay.inputs()[310..].to_vec();
-    assert!(inputs.iter().all(|inputs| *inputs == [7; 2]));
+    (pair.running[1], pair.clock_lags[1]) = (true, 60 * SECOND);
+    assert_eq!(pair.finish().map(|result| result.outcome), [crate::Outcome::Abandoned; 2]);
 }
 
 #[test]

@@ -9,37 +9,64 @@ pub(crate) fn unix_s_now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
 
-/// The last reading of the wall clock, from which the date of a tick follows.
+/// A clock that runs on in sleep, where `Instant` stands still, and that setting the date does not move.
+#[cfg(any(target_os = "linux", target_os = "android", target_vendor = "apple"))]
+fn time_since_boot() -> Option<Duration> {
+    use rustix::time::{ClockId, clock_gettime};
+    #[cfg(target_vendor = "apple")]
+    let clock = ClockId::Monotonic;
+    #[cfg(not(target_vendor = "apple"))]
+    let clock = ClockId::Boottime;
+    clock_gettime(clock).try_into().ok()
+}
+
+/// On Windows, `Instant` itself runs on in sleep.
+#[cfg(not(any(target_os = "linux", target_os = "android", target_vendor = "apple")))]
+fn time_since_boot() -> Option<Duration> {
+    None
+}
+
+/// The last reading of the system's clocks, from which the date of a tick follows.
 #[derive(Clone, Copy)]
 pub(crate) struct WallClock {
     read_at: Instant,
     unix_ms: i64,
+    since_boot: Option<Duration>,
+    #[cfg(test)]
+    pretended_sleep: Duration,
 }
 
 impl WallClock {
     pub fn read() -> Self {
         loop {
-            let (read_at, unix_ms) = (Instant::now(), jiff::Timestamp::now().as_millisecond());
-            // A pause between the two readings would pass for sleep.
-            if read_at.elapsed() < SHORTEST_SLEEP / 10 {
-                return Self { read_at, unix_ms };
+            let clock = Self {
+                read_at: Instant::now(),
+                unix_ms: jiff::Timestamp::now().as_millisecond(),
+                since_boot: time_since_boot(),
+                #[cfg(test)]
+                pretended_sleep: Duration::ZERO,
+            };
+            // A pause between the readings would pass for sleep.
+            if clock.read_at.elapsed() < SHORTEST_SLEEP / 10 {
+                return clock;
             }
         }
     }
 
-    /// How much further the wall clock has gone than `Instant`, which stands still in sleep on most
-    /// systems. Setting the date forwards looks the same.
+    /// The sleep since the last reading that `Instant` does not show.
     pub fn take_sleep(&mut self) -> Duration {
-        let later = Self::read();
-        let passed = u64::try_from(later.unix_ms - self.unix_ms).unwrap_or(0);
-        let slept = Duration::from_millis(passed).saturating_sub(later.read_at - self.read_at);
-        *self = later;
+        let earlier = std::mem::replace(self, Self::read());
+        let readings = self.since_boot.zip(earlier.since_boot);
+        let passed = readings.map_or(Duration::ZERO, |(now, then)| now.saturating_sub(then));
+        #[cfg(test)]
+        let passed = passed + earlier.pretended_sleep;
+        let slept = passed.saturating_sub(self.read_at - earlier.read_at);
         if slept < SHORTEST_SLEEP { Duration::ZERO } else { slept }
     }
 
     #[cfg(test)]
     pub fn pretend_sleep(&mut self, slept: Duration) {
-        self.unix_ms -= slept.as_millis() as i64;
+        self.pretended_sleep += slept;
     }
 
     pub fn unix_s_at(self, now: Instant) -> i64 {
@@ -52,11 +79,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_date_that_was_set_back_hides_no_later_sleep() {
+    fn a_new_date_is_no_sleep() {
+        for step_ms in [10_000, -60_000] {
+            let mut clock = WallClock::read();
+            clock.unix_ms -= step_ms;
+            assert_eq!(clock.take_sleep(), Duration::ZERO);
+        }
+    }
+
+    #[cfg(any(target_os = "linux", target_vendor = "apple"))]
+    #[test]
+    fn time_that_passes_while_instant_stands_still_is_sleep() {
         let mut clock = WallClock::read();
-        clock.unix_ms += 60_000;
+        std::thread::sleep(2 * SHORTEST_SLEEP);
+        clock.read_at = Instant::now();
+        assert!(clock.take_sleep() > SHORTEST_SLEEP);
         assert_eq!(clock.take_sleep(), Duration::ZERO);
-        clock.pretend_sleep(Duration::from_millis(5500));
-        assert_eq!(clock.take_sleep().as_secs(), 5);
     }
 }
