@@ -7,6 +7,7 @@ use anyhow::Context;
 use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
 use slipframe_netcode::{RoomCode, ServerAddress};
+use slipframe_signaling::Server;
 
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
@@ -15,12 +16,24 @@ const SERVICE: &str = "_slipframe._tcp.local.";
 /// As many as the screen has room for.
 const MAX_GAMES: usize = 8;
 
-/// This machine's addresses as another would reach it, or else the one that only it can.
-pub fn own_addresses() -> Vec<IpAddr> {
-    let all =
-        if_addrs::get_if_addrs().unwrap_or_default().into_iter().map(|interface| interface.ip());
-    let outer: Vec<_> = all.filter(|ip| ip.is_ipv4() && !ip.is_loopback()).collect();
-    if outer.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { outer }
+/// Where the server that this window runs for its network can be reached.
+pub struct LanServer {
+    /// As another machine would reach it, or else the one address that only this machine can.
+    pub addresses: Vec<IpAddr>,
+    pub port: u16,
+}
+
+impl LanServer {
+    pub fn of(server: &Server) -> Option<Self> {
+        let all = server.local_addresses()?.iter().copied();
+        let outer: Vec<_> = all.filter(|ip| ip.is_ipv4() && !ip.is_loopback()).collect();
+        let addresses = if outer.is_empty() { vec![server.address().ip()] } else { outer };
+        Some(Self { addresses, port: server.address().port() })
+    }
+
+    pub fn is_on_a_network(&self) -> bool {
+        !self.addresses[0].is_loopback()
+    }
 }
 
 /// The daemon's thread outlives its handle unless it is told to stop.
@@ -39,21 +52,21 @@ pub struct Advert {
 }
 
 impl Advert {
-    pub fn start(host: &str, port: u16, code: &RoomCode) -> anyhow::Result<Self> {
+    pub fn start(host: &str, server: &LanServer, code: &RoomCode) -> anyhow::Result<Self> {
         let code = code.to_string();
         let (machine, facts) =
             (format!("slipframe-{code}.local."), [("name", host), ("room", &code)]);
         let start = || {
             let daemon = Daemon(ServiceDaemon::new()?);
-            let addresses = own_addresses();
             daemon.0.register(ServiceInfo::new(
                 SERVICE,
                 &code,
                 &machine,
-                &addresses[..],
-                port,
+                &server.addresses[..],
+                server.port,
                 &facts[..],
             )?)?;
+            debug!("announced at {:?}", server.addresses);
             mdns_sd::Result::Ok(Self { _daemon: daemon })
         };
         start().context("This game will not be listed on the network")

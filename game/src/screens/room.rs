@@ -31,11 +31,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource, Default)]
-struct LastPhase {
-    phase: Option<Phase>,
-    /// Asked of the system once a phase, not once a frame.
-    addresses: Vec<String>,
-}
+struct LastPhase(Option<Phase>);
 
 fn room_screen(
     mut navigator: Navigator,
@@ -51,8 +47,7 @@ fn room_screen(
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
     let RoomSnapshot { phase, lobby, error, ranking, .. } = online.snapshot.clone();
-    if last.phase.replace(phase) != Some(phase) {
-        last.addresses = waiting::addresses_to_give(&online.plan);
+    if last.0.replace(phase) != Some(phase) {
         log_phase(phase, &online, error.as_ref());
     }
     let closed = phase == Phase::Closed;
@@ -122,14 +117,7 @@ fn room_screen(
             }
             matches!(recovery, Some(Recovery::Back))
         }
-        _ => waiting::page(
-            &mut ui,
-            &mut navigator,
-            &online,
-            &last.addresses,
-            &mut clipboard,
-            &mut notices,
-        ),
+        _ => waiting::page(&mut ui, &mut navigator, &online, &mut clipboard, &mut notices),
     };
     if leave {
         navigator.back();

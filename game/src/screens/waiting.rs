@@ -7,6 +7,7 @@ use slipframe_signaling::DEFAULT_PORT;
 
 use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};
 use crate::hud::{MARGIN, card};
+use crate::lan::LanServer;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
@@ -15,13 +16,15 @@ use crate::session::online::{Online, RoomPlan};
 use crate::session::setup;
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, heading, panel, text};
-use crate::{invitation, lan, words};
+use crate::{invitation, words};
 
 /// What the other player could type as the server. There is at least one.
-pub(super) fn addresses_to_give(plan: &RoomPlan) -> Vec<String> {
-    let Some(port) = plan.lan_port() else { return vec![plan.server.to_string()] };
+fn addresses_to_give(plan: &RoomPlan) -> Vec<String> {
+    let Some(LanServer { addresses, port }) = plan.lan_server() else {
+        return vec![plan.server.to_string()];
+    };
     let port = if port == DEFAULT_PORT { String::new() } else { format!(":{port}") };
-    lan::own_addresses().iter().take(3).map(|ip| format!("{ip}{port}")).collect()
+    addresses.iter().take(3).map(|ip| format!("{ip}{port}")).collect()
 }
 
 fn waited(online: &Online) -> String {
@@ -58,7 +61,6 @@ pub(super) fn page(
     ui: &mut Ui,
     navigator: &mut Navigator,
     online: &Online,
-    addresses: &[String],
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> bool {
@@ -66,7 +68,7 @@ pub(super) fn page(
     let (plan, phase) = (&online.plan, online.snapshot.phase);
     let page = match (phase, &plan.meeting) {
         (Phase::Waiting, Meeting::Room(code)) => {
-            let code = code.to_string();
+            let (code, addresses) = (code.to_string(), addresses_to_give(plan));
             for (what, words) in
                 [("invitation", invitation::write(&addresses[0], &code)), ("code", code.clone())]
             {
@@ -76,8 +78,14 @@ pub(super) fn page(
                     notices.tell(&format!("The {what} is on the clipboard."));
                 }
             }
-            let advice = match plan.lan_port() {
-                Some(_) => "On this network, they will find you listed under Race online.",
+            let advice = match plan.lan_server() {
+                Some(server) if server.is_on_a_network() => {
+                    "On this network, they will find you listed under Race online."
+                }
+                Some(_) => {
+                    "This computer has no private IPv4 address, so no other will find you. \
+                    Join a home network and host again, or use a server."
+                }
                 None => "Send them the invitation, to paste under Race online, Join by code.",
             };
             panel("Waiting for a friend")

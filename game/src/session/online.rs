@@ -1,7 +1,6 @@
 //! Racing another player: the window's side of a room.
 
 use std::collections::VecDeque;
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -22,7 +21,7 @@ use super::retry::stop_overwriting;
 use super::summary::Summary;
 use super::thread::{Connection, SessionThread};
 use crate::controls::Controls;
-use crate::lan::Advert;
+use crate::lan::{Advert, LanServer};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
@@ -55,12 +54,10 @@ impl RoomPlan {
     /// Moves the plan to a new room, on a server that this window runs for its own network.
     pub fn hosted_here(self) -> anyhow::Result<Self> {
         // The usual port lets a friend type the bare address. If it is taken, any will do.
-        let on = |port| Server::start((Ipv4Addr::UNSPECIFIED, port).into());
-        let hosted = on(DEFAULT_PORT)
-            .or_else(|_| on(0))
+        let hosted = Server::start_on_local_networks(DEFAULT_PORT)
+            .or_else(|_| Server::start_on_local_networks(0))
             .context("Could not start a server on this machine")?;
-        let server =
-            format!("127.0.0.1:{}", hosted.address().port()).parse().map_err(anyhow::Error::msg)?;
+        let server = hosted.address().to_string().parse().map_err(anyhow::Error::msg)?;
         Ok(Self {
             server,
             meeting: Meeting::Room(RoomCode::random()),
@@ -69,10 +66,8 @@ impl RoomPlan {
         })
     }
 
-    /// The port on which other machines can reach the server that this window runs.
-    pub fn lan_port(&self) -> Option<u16> {
-        let address = self.hosted.as_ref()?.address();
-        address.ip().is_unspecified().then_some(address.port())
+    pub fn lan_server(&self) -> Option<LanServer> {
+        LanServer::of(self.hosted.as_ref()?)
     }
 }
 
@@ -171,10 +166,10 @@ impl Online {
     /// Lists a room on this network while it has a seat free.
     fn advertise(&mut self) -> anyhow::Result<()> {
         self.advert = None;
-        if let (Phase::Waiting, Meeting::Room(code), Some(port)) =
-            (self.snapshot.phase, &self.plan.meeting, self.plan.lan_port())
+        if let (Phase::Waiting, Meeting::Room(code), Some(server)) =
+            (self.snapshot.phase, &self.plan.meeting, self.plan.lan_server())
         {
-            self.advert = Some(Advert::start(&self.plan.settings.name, port, code)?);
+            self.advert = Some(Advert::start(&self.plan.settings.name, &server, code)?);
         }
         Ok(())
     }

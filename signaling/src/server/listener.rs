@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use socket2::{Domain, Socket, Type};
 use tokio::net::{TcpListener, UdpSocket};
 use tokio::time::{interval, sleep, timeout};
@@ -14,6 +15,7 @@ use tracing::warn;
 use super::address::{Census, Source, is_trusted};
 use super::http::Opened;
 use super::hub::Hub;
+use super::local_networks::{is_local, own_local_addresses};
 use super::metrics::Metrics;
 use super::settings::Settings;
 use super::site::{Site, SiteSocket};
@@ -28,8 +30,14 @@ const FREE_PORT_TRIES: u32 = 16;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
 
-/// One port number, for both TCP and UDP.
+/// One port number, for both TCP and UDP, on one address or more.
 pub struct Listener {
+    bindings: Vec<Binding>,
+    /// Whether a client at this address is served.
+    serves: fn(IpAddr) -> bool,
+}
+
+struct Binding {
     tcp: TcpListener,
     udp: UdpSocket,
     address: SocketAddr,
@@ -38,18 +46,29 @@ pub struct Listener {
 impl Listener {
     /// Must be called within a Tokio runtime.
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        or_ipv4(address, Self::bind_exactly)
+        let binding = or_ipv4(address, |at| with_retries(at.port(), || Self::bind_once(at)))?;
+        Ok(Self { bindings: vec![binding], serves: |_| true })
     }
 
-    fn bind_exactly(address: SocketAddr) -> io::Result<Self> {
-        // A port that is free for TCP may be taken for UDP.
-        let retries = if address.port() == 0 { FREE_PORT_TRIES } else { 0 };
-        (0..retries)
-            .find_map(|_| Self::bind_once(address).ok())
-            .map_or_else(|| Self::bind_once(address), Ok)
+    /// As [`bind`](Self::bind), on 127.0.0.1 and this computer's other local addresses. A router may
+    /// forward to those from outside, so each client's own address must be local too.
+    pub fn bind_local(port: u16) -> io::Result<Self> {
+        let others = own_local_addresses()?;
+        with_retries(port, || {
+            let mut bindings = vec![Self::bind_once((Ipv4Addr::LOCALHOST, port).into())?];
+            for &ip in &others {
+                match Self::bind_once((ip, bindings[0].address.port()).into()) {
+                    Ok(binding) => bindings.push(binding),
+                    Err(error) if error.kind() == io::ErrorKind::AddrInUse => return Err(error),
+                    // Its interface is down, or it needs a zone, which no server's address can name.
+                    Err(_) => {}
+                }
+            }
+            Ok(Self { bindings, serves: is_local })
+        })
     }
 
-    fn bind_once(address: SocketAddr) -> io::Result<Self> {
+    fn bind_once(address: SocketAddr) -> io::Result<Binding> {
         let tcp = open_socket(address, Type::STREAM)?;
         // Lets a restarted server bind at once. On Windows it would let two servers share a port.
         #[cfg(unix)]
@@ -64,11 +83,15 @@ impl Listener {
         let udp = open_socket(address, Type::DGRAM)?;
         udp.bind(&address.into())?;
         let udp = UdpSocket::from_std(udp.into())?;
-        Ok(Self { tcp, udp, address })
+        Ok(Binding { tcp, udp, address })
     }
 
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.bindings[0].address
+    }
+
+    pub fn ips(&self) -> impl Iterator<Item = IpAddr> {
+        self.bindings.iter().map(|binding| binding.address.ip())
     }
 
     /// Serves until `stop`, then waits at most `grace` for clients to hear of it.
@@ -79,7 +102,7 @@ impl Listener {
         stop: impl Future,
         grace: Duration,
     ) {
-        let stun_port = settings.stun_port.unwrap_or(self.address.port());
+        let stun_port = settings.stun_port.unwrap_or(self.address().port());
         let node = Arc::new(Node {
             stun_port: (stun_port != 0).then_some(stun_port),
             hub: Hub::new(settings.limits),
@@ -87,9 +110,10 @@ impl Listener {
             settings,
         });
         let tasks = TaskTracker::new();
+        let bindings = || self.bindings.iter();
         tokio::select! {
-            () = accept(&self.tcp, &node, &site, &tasks) => {}
-            () = stun::serve(&self.udp, &node.metrics) => {}
+            _ = join_all(bindings().map(|at| accept(&at.tcp, self.serves, &node, &site, &tasks))) => {}
+            _ = join_all(bindings().map(|at| stun::serve(&at.udp, self.serves, &node.metrics))) => {}
             () = sweep(&node.hub) => {}
             _ = stop => {}
         }
@@ -98,6 +122,12 @@ impl Listener {
         tasks.close();
         let _ = timeout(grace, tasks.wait()).await;
     }
+}
+
+/// With port 0, one that is free for the first socket may be taken for the next.
+fn with_retries<T>(port: u16, bind: impl Fn() -> io::Result<T>) -> io::Result<T> {
+    let retries = if port == 0 { FREE_PORT_TRIES } else { 0 };
+    (0..retries).find_map(|_| bind().ok()).map_or_else(&bind, Ok)
 }
 
 /// Where a host has no IPv6, every address means every IPv4 address.
@@ -122,6 +152,7 @@ fn open_socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
 
 async fn accept(
     listener: &TcpListener,
+    serves: fn(IpAddr) -> bool,
     node: &Arc<Node>,
     site: &Arc<impl Site>,
     tasks: &TaskTracker,
@@ -129,6 +160,7 @@ async fn accept(
     let sockets = Arc::new(Mutex::new(Census::default()));
     loop {
         let (stream, peer) = match listener.accept().await {
+            Ok((_, peer)) if !serves(peer.ip()) => continue,
             Ok((stream, peer)) => (stream, peer.ip().to_canonical()),
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => continue,
             Err(error) => {

@@ -14,6 +14,7 @@ mod ice;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
 mod listener;
+mod local_networks;
 mod metrics;
 mod outbox;
 #[cfg(test)]

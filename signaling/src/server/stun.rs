@@ -1,6 +1,6 @@
 //! Tells a client the address that its UDP packets come from (RFC 8489, Binding only).
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 use bytecodec::{DecodeExt, EncodeExt};
 use stun_codec::rfc5389::attributes::XorMappedAddress;
@@ -13,11 +13,12 @@ use super::metrics::Metrics;
 /// The most that the RFC lets a client send when it does not know the path's MTU.
 const MAX_REQUEST_BYTES: usize = 1280;
 
-pub async fn serve(socket: &UdpSocket, metrics: &Metrics) {
+pub async fn serve(socket: &UdpSocket, serves: fn(IpAddr) -> bool, metrics: &Metrics) {
     let mut datagram = [0; MAX_REQUEST_BYTES];
     loop {
         // An error here concerns one datagram: Windows reports an earlier answer's bounce.
         if let Ok((length, sender)) = socket.recv_from(&mut datagram).await
+            && serves(sender.ip())
             && let Some(answer) = answer(&datagram[..length], sender)
             && socket.send_to(&answer, sender).await.is_ok()
         {

@@ -5,7 +5,7 @@ use crate::support::{Client, Node, PATIENCE, in_private_network, server_command,
 const COOKIE: [u8; 4] = [0x21, 0x12, 0xa4, 0x42];
 
 /// Laid out from RFC 8489 rather than by the server's own library.
-fn message(kind: [u8; 2], transaction: u8, attributes: &[u8]) -> Vec<u8> {
+pub fn message(kind: [u8; 2], transaction: u8, attributes: &[u8]) -> Vec<u8> {
     let length = (attributes.len() as u16).to_be_bytes();
     [&kind[..], &length, &COOKIE, &[transaction; 12], attributes].concat()
 }
