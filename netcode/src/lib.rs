@@ -18,8 +18,8 @@ mod flags;
 pub use flags::{FlagError, PlayerFlags, RecordFlags};
 #[cfg(feature = "online")]
 pub use slipframe_rollback::{
-    Conditions, ConnectError, Driver, GgrsConfig, InputDelay, LobbyView, MAX_INPUT_DELAY,
+    Conditions, ConnectError, Driver, GgrsConfig, GuestId, InputDelay, LobbyView, MAX_INPUT_DELAY,
     MAX_ROLLBACK, MatchView as RaceView, Meeting, Peer, PeerSettings, Phase, PlainDriver, Playback,
-    RoomCode, ServerAddress, Spectator, SyncTestError, WatchStats, ggrs, synctest,
+    PlayerToken, RoomCode, ServerAddress, Spectator, SyncTestError, WatchStats, ggrs, synctest,
     transport::Transfer,
 };

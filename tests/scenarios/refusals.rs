@@ -63,7 +63,7 @@ fn versions_differ() {
         let host = world.host("");
         let other_game =
             world.start("examples/tug_of_war", &format!("play {SERVER} TEST rope.slip"));
-        host.finish().assert_fails(1, "versions differ: this is Slipframe with protocol 2");
+        host.finish().assert_fails(1, "versions differ: this is Slipframe with protocol 3");
         other_game.finish().assert_fails(1, "versions differ");
     });
 }

@@ -1,7 +1,7 @@
 //! A room outlives its guest.
 
 use crate::harness::{
-    Program, assert_finished_on, assert_won_by_forfeit, isolated, wait_for_metric,
+    Program, SERVER, assert_finished_on, assert_won_by_forfeit, binary, isolated, wait_for_metric,
 };
 use nix::sys::signal::Signal;
 use serde_json::json;
@@ -61,6 +61,37 @@ fn the_host_goes_on_waiting_and_keeps_the_score_of_a_guest_who_returns() {
             let score = if report["winner"] == 0 { [2, 0] } else { [1, 1] };
             assert_eq!(report["score"], json!(score), "{report}");
         }
+    });
+}
+
+#[test]
+fn guests_of_one_name_have_a_score_each_on_two_computers_and_on_one() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.host("--keep-room --races 9");
+        let start_on = |computer: &str, room: &str| {
+            let peer = format!("peer --json --server {SERVER} --room {room}");
+            let mut command = world.command(binary("slipframe-lab"), &peer);
+            Program::start(command.env("HOME", world.path(computer)))
+        };
+        let mut visits = 0;
+        let mut lose_on = |computer: &str| {
+            let guest = start_on(computer, "TEST");
+            visits += 1;
+            guest.wait_for_log("racing");
+            host.wait_for_log_count("racing", visits);
+            guest.signal(Signal::SIGINT);
+            let report = assert_won_by_forfeit(world, &guest.finish(), 0);
+            host.wait_for_log_count("waiting for a player", visits + 1);
+            report["score"][0].clone()
+        };
+        assert_eq!(["ann", "stranger", "ann"].map(&mut lose_on), [1, 1, 2]);
+
+        let first_program = start_on("ann", "ELSEWHERE");
+        first_program.wait_for_log("waiting for a player");
+        assert_eq!(lose_on("ann"), 1, "a second program is another player");
+        drop(first_program);
+        assert_eq!(lose_on("ann"), 3, "a killed program is itself again");
     });
 }
 

@@ -86,3 +86,33 @@ fn a_rival_who_comes_ends_the_driving_that_passed_the_wait() {
         assert_eq!(rival.finish().success()["outcome"], "forfeit");
     });
 }
+
+#[test]
+fn a_cup_waits_for_a_guest_whose_game_was_killed_while_a_stranger_of_that_name_visits() {
+    isolated(|world| {
+        let _server = world.server();
+        let host = world.title_screen("ada");
+        host.choose("Race online");
+        host.choose("Host a race");
+        let race = format!("race --server {SERVER} --room {}", host.latest("waiting in room "));
+        let guest = world.window("bob", &race);
+        host.wait_for_page("lobby", 1);
+        host.go_to("Play for");
+        host.xdotool("key Left");
+        guest.game.wait_for_log("lobby: \"Comet\"");
+        host.go_to("Ready");
+        host.send("key Return", "race 1 starts on \"Comet\"");
+        host.send("key Escape", "focus: ");
+        host.choose("Give up");
+        guest.game.wait_for_log("lobby: \"Switchback\"");
+        drop(guest);
+
+        let stranger = world.window("eve", &race);
+        stranger.game.wait_for_log("series: ");
+        stranger.game.wait_for_log("lobby: \"Comet\"");
+        stranger.close();
+        let guest = world.window("bob", &race);
+        guest.game.wait_for_log("lobby: \"Switchback\"");
+        assert_eq!(guest.latest("series: "), "Summit Cup, [0, 1]");
+    });
+}

@@ -96,7 +96,7 @@ impl Evening {
     ) {
         match note {
             Note::Series(series) if lobby.seat == 1 => {
-                debug!("series: {}", series.plan.format.name());
+                debug!("series: {}, {:?}", series.plan.format.name(), series.wins());
                 self.series = series;
             }
             Note::StepTrack { forwards }
@@ -133,29 +133,68 @@ impl Evening {
 #[cfg(test)]
 mod tests {
     use slipframe_netcode::PeerSettings;
+    use slipframe_rules::BotLevel;
 
     use super::*;
     use crate::fixtures::{bot_result, rules_for};
     use crate::measure::room_in_memory;
-    use crate::series::{Format, Rotation};
+    use crate::series::{Cup, Format, Rotation};
+
+    const CUP: Plan = Plan { format: Format::Cup(Cup::Sunrise), rotation: Rotation::Same };
+
+    /// As the host sees it. Each has another guest, and they are all called "Player".
+    fn new_lobby() -> Lobby {
+        let room = room_in_memory(rules_for("oval", 1, false), PeerSettings::default(), None);
+        let [mut host, _guest] = room.unwrap();
+        host.wait_for_lobby()
+    }
+
+    fn first_race() -> RaceResult<RaceFrameRules> {
+        bot_result(&rules_for("oval", 1, false), BotLevel::Hard)
+    }
+
+    fn after_one_race(lobby: &Lobby, plan: Plan) -> Evening {
+        let mut evening = Evening::default();
+        evening.meet(lobby);
+        evening.choose(plan);
+        evening.count(&first_race());
+        evening
+    }
 
     #[test]
     fn a_series_outlasts_a_new_rotation_and_a_guests_return_but_not_a_stranger() {
-        let rules = rules_for("oval", 1, false);
-        let [mut host, _guest] =
-            room_in_memory(rules.clone(), PeerSettings::default(), None).unwrap();
-        let mut lobby = host.wait_for_lobby();
-        let mut evening = Evening::default();
-        let plan = Plan { format: Format::BestOf(5), rotation: Rotation::Same };
-        evening.meet(&lobby);
-        evening.choose(plan);
-        evening.count(&bot_result(&rules, slipframe_rules::BotLevel::Hard));
+        let (lobby, plan) = (new_lobby(), Plan { format: Format::BestOf(5), ..Plan::default() });
+        let mut evening = after_one_race(&lobby, plan);
         evening.choose(Plan { rotation: Rotation::Next, ..plan });
         evening.meet(&lobby);
         assert_eq!(evening.series.rounds.len(), 1);
         assert_eq!(evening.unsent.last(), Some(&Note::Series(evening.series.clone())));
-        lobby.names[1] = "A stranger".to_owned();
-        evening.meet(&lobby);
+        evening.meet(&new_lobby());
         assert_eq!(evening.series.rounds, []);
+    }
+
+    #[test]
+    fn a_cup_waits_for_its_guest_while_a_visitor_plays_for_something_else() {
+        let (lobby, mut visit) = (new_lobby(), new_lobby());
+        visit.names[1] = "A visitor".to_owned();
+        let mut evening = after_one_race(&lobby, CUP);
+        let cup = evening.series.clone();
+        evening.meet(&visit);
+        assert_eq!(evening.series, Series::new(CUP));
+        evening.choose(Plan::default());
+        evening.meet(&lobby);
+        assert_eq!(evening.series, cup);
+        assert_eq!(evening.unsent.last(), Some(&Note::Series(cup)));
+        assert_eq!(evening.due_track.unwrap().name(), "Meadow");
+    }
+
+    #[test]
+    fn an_unverified_race_is_no_part_of_a_cup() {
+        let (mut evening, mut result) = (Evening::default(), first_race());
+        evening.choose(CUP);
+        result.verified = false;
+        evening.count(&result);
+        assert_eq!(evening.series, Series::new(CUP));
+        assert_eq!(evening.due_track.unwrap().name(), "Oval");
     }
 }

@@ -285,9 +285,6 @@ pub fn stage_online(
             navigator.back_to(Screen::Room);
         }
     }
-    if let (None, Some(lobby)) = (&before.lobby, &online.snapshot.lobby) {
-        online.evening.meet(lobby);
-    }
     if let Some(gone) = before.lobby.as_ref().filter(|_| online.snapshot.phase == Phase::Waiting) {
         let name = words::shortened(&gone.names[1 - gone.seat], MAX_NAME_CHARACTERS);
         notices.tell(&format!("{name} has gone. The room stays open."));
@@ -342,6 +339,10 @@ pub fn stage_online(
     }
     if let Some(lobby) = &online.snapshot.lobby {
         online.score = lobby.score;
+        // After the results, which are the last guest's.
+        if before.meetings != online.snapshot.meetings {
+            online.evening.meet(lobby);
+        }
     }
     online.exchange_notes(&mut notices);
     if let (Some(race), Some((_, run))) = (&online.snapshot.race, online.run)

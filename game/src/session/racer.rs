@@ -49,6 +49,8 @@ pub struct RoomSnapshot {
     pub ranking: Option<Ranking>,
     /// How many `Drive` commands have been obeyed.
     pub moves_heard: u64,
+    /// How many times the lobby has opened. A guest can take another's place between two frames.
+    pub meetings: u32,
     /// The race in progress, or the last moment of the one before.
     pub race: Option<Arc<RaceSnapshot>>,
 }
@@ -76,6 +78,8 @@ pub struct Racer {
     end: PlayerEnd,
     coming: ComingInputs,
     moves_heard: u64,
+    meetings: u32,
+    has_rival: bool,
     /// Makes the bot for a race, if a bot drives.
     make_bot: Option<Box<dyn Fn(&RaceFrameRules, usize) -> Bot + Send>>,
     bot: Option<Bot>,
@@ -94,6 +98,8 @@ impl Racer {
             end: end.into(),
             coming: ComingInputs::default(),
             moves_heard: 0,
+            meetings: 0,
+            has_rival: false,
             make_bot: None,
             bot: None,
             driver: BevyDriver::default(),
@@ -164,6 +170,9 @@ impl Connection for Racer {
         };
         self.end.tick(now, &mut self.driver, controls, &mut confirmed);
         self.coming.confirmed = confirmed;
+        let had_rival = self.has_rival;
+        self.has_rival = matches!(self.end.phase(), Phase::Lobby | Phase::Racing);
+        self.meetings += u32::from(self.has_rival && !had_rival);
         while let PlayerEnd::Friendly(peer) = &mut self.end
             && let Some(bytes) = peer.take_message()
         {
@@ -204,6 +213,7 @@ impl Connection for Racer {
             transfer: self.end.peer().and_then(Peer::transfer),
             ranking: self.end.ranking(),
             moves_heard: self.moves_heard,
+            meetings: self.meetings,
             race: self.race.clone(),
         }
     }

@@ -13,6 +13,7 @@ mod records_file;
 #[cfg(test)]
 mod released_files;
 mod settings;
+mod token;
 mod toml_update;
 pub mod unsaved_track;
 

@@ -11,7 +11,7 @@ use slipframe_rules::{CarChoice, CarModel};
 use super::bindings::{Action, Bindings};
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
-use super::{garage, toml_update};
+use super::{garage, token, toml_update};
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
@@ -184,6 +184,7 @@ impl Settings {
     pub fn for_peer(&self, folders: &Folders) -> PeerSettings {
         let mut peer = PeerSettings::default();
         peer.name = self.player_name();
+        peer.token = Some(token::of_this_window(folders));
         (peer.input_delay, peer.play_apart) = (self.input_delay, self.play_apart);
         (peer.path, peer.keep_room) = (self.path(), true);
         peer.recording = Recording::Folder(folders.replays());

@@ -8,8 +8,8 @@ use crate::usual_recording;
 use anyhow::Result;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{
-    Meeting, PathChoice, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags, RecordFlags,
-    RoomCode, ServerAddress,
+    Meeting, PathChoice, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags, PlayerToken,
+    RecordFlags, Recording, RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceState};
 use std::sync::Arc;
@@ -80,7 +80,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         Some(room) => Meeting::Room(room),
         None => Meeting::Quick { max_rtt_ms: args.max_rtt },
     };
-    let (rules, settings) = (args.race.rules()?, args.player.apply(settings)?);
+    let (rules, mut settings) = (args.race.rules()?, args.player.apply(settings)?);
     let mut outing = Outing::begin(Some(args.races))?;
     let own_seat = Arc::new(AtomicUsize::new(0));
     let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
@@ -97,6 +97,9 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         });
     }
 
+    // Apart from the game's, so that a bot never holds the token that a window comes back for.
+    let tokens = Recording::default_folder().map(|replays| replays.with_file_name("bot-tokens"));
+    settings.token = tokens.map(|folder| PlayerToken::kept_in(&folder));
     let mut peer = Peer::connect(&args.server, meeting, rules, settings);
     peer.set_choice(&args.race.car().unwrap_or_default().to_bytes())?;
     let (mut bot, mut most_spectators, mut score) = (None::<Bot>, 0, [0; 2]);

@@ -53,6 +53,8 @@ mod peer;
 #[cfg(not(target_os = "unknown"))]
 mod phase;
 #[cfg(not(target_os = "unknown"))]
+mod player_token;
+#[cfg(not(target_os = "unknown"))]
 #[doc(hidden)]
 pub mod refereed;
 #[cfg(not(target_os = "unknown"))]
@@ -77,6 +79,7 @@ pub use {
     },
     peer::Peer,
     phase::Phase,
+    player_token::{GuestId, PlayerToken},
     session::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
     settings::{InputDelay, PeerSettings},
     spectate::{Playback, Spectator, WatchStats},

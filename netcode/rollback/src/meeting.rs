@@ -33,8 +33,15 @@ impl<G: Game> Peer<G> {
         server: &ServerAddress,
         meeting: Meeting,
         game: G,
-        settings: PeerSettings,
+        mut settings: PeerSettings,
     ) -> Self {
+        settings.token = settings.token.and_then(|token| match &meeting {
+            Meeting::Room(room) | Meeting::Join(room) => {
+                Some(token.for_room(&format!("{server}#{room}")))
+            }
+            // Nobody comes back to one, and a token would let a stranger know us in the next.
+            Meeting::Quick { .. } => None,
+        });
         let (destination, quick_limit) = match meeting {
             Meeting::Room(room) => (Destination::Play(room), None),
             Meeting::Join(room) => (Destination::Join(room), None),

@@ -77,7 +77,7 @@ impl<G: Game> Peer<G> {
             session: None,
             is_changing_opponent: false,
             transport_has_stopped: false,
-            scores: Scores::default(),
+            scores: Scores::of_new_room(),
             earlier_matches: 0,
             broadcast: Broadcast::default(),
             results: VecDeque::new(),

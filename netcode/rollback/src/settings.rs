@@ -3,6 +3,7 @@
 use crate::link::Conditions;
 use crate::online_match::MAX_INPUT_DELAY;
 use crate::path::PathChoice;
+use crate::player_token::PlayerToken;
 use crate::storage::Recording;
 use std::{fmt, str::FromStr};
 
@@ -13,6 +14,9 @@ use std::{fmt, str::FromStr};
 pub struct PeerSettings {
     /// Shown to the other player, and kept in replays. It is cut at 32 characters.
     pub name: String,
+    /// With the same token and name, a guest who comes back to a room finds their
+    /// [score](crate::LobbyView::score). With none, every visit is a stranger's.
+    pub token: Option<PlayerToken>,
     /// Frames between reading an input and its taking effect.
     pub input_delay: InputDelay,
     /// How many frames to predict before waiting, up to [`MAX_ROLLBACK`](crate::MAX_ROLLBACK). 0 is lockstep.
@@ -41,6 +45,7 @@ impl Default for PeerSettings {
     fn default() -> Self {
         Self {
             name: "Player".to_owned(),
+            token: None,
             input_delay: InputDelay::Auto,
             // Covers a 300 ms round trip with several datagrams lost in a row at the lowest rate.
             max_rollback: 40,

@@ -13,6 +13,7 @@ use crate::game_checks::{read_back, write_setup};
 use crate::link::RoundTrip;
 use crate::online_match::{OUTAGE_LIMIT, Parameters};
 use crate::path::Path;
+use crate::player_token::{GuestId, PlayerToken};
 use crate::settings::PeerSettings;
 use rand::{Rng, rngs::StdRng};
 use std::time::Instant;
@@ -47,8 +48,11 @@ pub struct LobbyView<G> {
     pub play_apart: bool,
     /// The way that datagrams take.
     pub path: Path,
-    /// Wins by seat. A guest who comes back under the same name finds them still there.
+    /// Wins by seat. A guest who comes back with the same [token](PeerSettings::token) and name
+    /// finds them still there.
     pub score: [u32; 2],
+    /// Who has seat 1, for a game that keeps more than the score for a guest who comes back.
+    pub guest: GuestId,
 }
 
 /// A start that the host has sent. It lacks only the guest's share of the seed.
@@ -65,6 +69,8 @@ pub(crate) struct Lobby<G> {
     spectators: u8,
     own_name: String,
     their_name: Option<String>,
+    own_token: PlayerToken,
+    guest: Option<GuestId>,
     setup: HostSetup<G>,
     own_wishes: Option<Wishes>,
     their_wishes: Option<Wishes>,
@@ -80,14 +86,16 @@ pub(crate) struct Lobby<G> {
 }
 
 impl<G: Game> Lobby<G> {
-    pub fn new(seat: usize, name: &str, scores: Scores, mut random: StdRng) -> Self {
+    pub fn new(seat: usize, settings: &PeerSettings, scores: Scores, mut random: StdRng) -> Self {
         Self {
             seat,
             ready: false,
             outbox: Outbox::default(),
             spectators: 0,
-            own_name: plain_text(name, MAX_NAME_CHARS),
+            own_name: plain_text(&settings.name, MAX_NAME_CHARS),
             their_name: None,
+            own_token: settings.token.clone().unwrap_or_else(PlayerToken::random),
+            guest: None,
             setup: HostSetup::new(),
             own_wishes: None,
             their_wishes: None,
@@ -113,7 +121,18 @@ impl<G: Game> Lobby<G> {
             rules: G::VERSION,
             name: &self.own_name,
         });
+        if self.seat == 0 {
+            self.outbox.send(&Message::Room(self.scores.nonce));
+        }
+        self.send_own_id();
         self.offer(game)
+    }
+
+    /// As guest, once we have both greeted and heard of the room, in either order.
+    fn send_own_id(&mut self) {
+        if let Some(id) = self.guest.filter(|_| self.seat == 1 && self.has_greeted()) {
+            self.outbox.send(&Message::Guest(id));
+        }
     }
 
     /// As host, chooses the game. The guest must then say again that it is ready.
@@ -156,6 +175,13 @@ impl<G: Game> Lobby<G> {
             _ if self.their_name.is_none() => {
                 return Err(ConnectError::bad_peer("a message before its greeting"));
             }
+            // Sent again on a new connection.
+            (Message::Room(_), 1) | (Message::Guest(_), 0) if self.guest.is_some() => {}
+            (Message::Room(nonce), 1) => {
+                self.guest = Some(self.own_token.guest_id(&nonce, &self.own_name));
+                self.send_own_id();
+            }
+            (Message::Guest(id), 0) => self.guest = Some(id),
             (Message::Wishes(wishes), _) => self.accept_wishes(wishes)?,
             (Message::Reveal { match_number, share }, 0) => {
                 return self.accept_reveal(match_number, &share);
@@ -187,7 +213,8 @@ impl<G: Game> Lobby<G> {
         }
         match &self.sent_start {
             Some(sent) if now - sent.at > OUTAGE_LIMIT => return Err(ConnectError::LinkLost),
-            None if self.has_greeted() => {
+            // With no wishes of ours the lobby stays shut, so nobody plays as an unknown guest.
+            None if self.has_greeted() && self.guest.is_some() => {
                 self.recall_score();
                 self.send_wishes(now, settings);
                 if let Some(round_trip) = round_trip.filter(|_| self.seat == 0 && self.ready) {
@@ -200,7 +227,7 @@ impl<G: Game> Lobby<G> {
     }
 
     fn recall_score(&mut self) {
-        let known = self.their_name.as_ref().map(|name| self.scores.against(name));
+        let known = self.guest.map(|guest| self.scores.against(guest));
         if let Some(wins) = known.filter(|wins| self.seat == 0 && *wins != self.earlier_wins) {
             self.earlier_wins = wins;
             self.outbox.send(&Message::EarlierWins(wins));
@@ -343,12 +370,13 @@ impl<G: Game> Lobby<G> {
         [0, 1].map(|seat| self.earlier_wins[seat].saturating_add(self.wins[seat]))
     }
 
-    /// The scores that the lobby began with, and this opponent's as it is now.
+    /// The scores that the lobby began with, and as host this guest's as it is now.
     pub fn into_scores(mut self) -> Scores {
         // They may have gone before the lobby's first update.
         self.recall_score();
-        let (score, seat) = (self.score(), self.seat);
-        self.their_name.inspect(|name| self.scores.note(name, [score[seat], score[1 - seat]]));
+        if let Some(guest) = self.guest.filter(|_| self.seat == 0) {
+            self.scores.note(guest, self.score());
+        }
         self.scores
     }
 
@@ -376,6 +404,7 @@ impl<G: Game> Lobby<G> {
             play_apart: timing.plays_apart(game),
             path,
             score: self.score(),
+            guest: self.guest?,
         })
     }
 }

@@ -6,11 +6,12 @@
 use super::seed::{Commitment, Share};
 use super::timing::Timing;
 use crate::encoding::to_bytes;
+use crate::player_token::{GuestId, RoomNonce};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, VecDeque};
 
 /// Must change with anything that peers send each other.
-pub(crate) const PROTOCOL_VERSION: u16 = 2;
+pub(crate) const PROTOCOL_VERSION: u16 = 3;
 
 /// In the order in which a new connection needs them.
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,6 +23,10 @@ pub(crate) enum Message<'a> {
         rules: u16,
         name: &'a str,
     },
+    /// From the host, for the guest to make its id from.
+    Room(RoomNonce),
+    /// The guest's answer.
+    Guest(GuestId),
     Setup {
         revision: u32,
         hash: u64,

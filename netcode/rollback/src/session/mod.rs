@@ -78,7 +78,7 @@ impl<G: Game> Session<G> {
     ) -> Self {
         Self {
             link: Link::new(now, settings.conditions),
-            lobby: Lobby::new(seat, &settings.name, scores, random),
+            lobby: Lobby::new(seat, settings, scores, random),
             playing: None,
             game_messages: GameMessages::default(),
             outputs: Outputs::default(),

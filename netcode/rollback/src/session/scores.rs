@@ -1,21 +1,33 @@
-//! The wins against each opponent, kept for one who comes back under the same name.
+//! A host's wins against each guest, kept for one who comes back.
 
+use crate::player_token::{GuestId, RoomNonce};
 use std::collections::VecDeque;
 
-const OPPONENTS_KEPT: usize = 16;
+const GUESTS_KEPT: usize = 16;
 
-#[derive(Clone, Default)]
-pub(crate) struct Scores(VecDeque<(String, [u32; 2])>);
+#[derive(Clone)]
+pub(crate) struct Scores {
+    /// What the guests make their ids from.
+    pub nonce: RoomNonce,
+    /// By seat, and the latest guest first.
+    wins: VecDeque<(GuestId, [u32; 2])>,
+}
 
 impl Scores {
-    /// Our wins and then theirs.
-    pub fn against(&self, name: &str) -> [u32; 2] {
-        self.0.iter().find(|(known, _)| known == name).map_or([0; 2], |(_, wins)| *wins)
+    pub fn of_new_room() -> Self {
+        Self { nonce: rand::random(), wins: VecDeque::new() }
     }
 
-    pub fn note(&mut self, name: &str, wins: [u32; 2]) {
-        self.0.retain(|(known, _)| known != name);
-        self.0.push_front((name.to_owned(), wins));
-        self.0.truncate(OPPONENTS_KEPT);
+    pub fn against(&self, guest: GuestId) -> [u32; 2] {
+        self.wins.iter().find(|(known, _)| *known == guest).map_or([0; 2], |(_, wins)| *wins)
+    }
+
+    /// Visitors who never raced take no place from those who did.
+    pub fn note(&mut self, guest: GuestId, wins: [u32; 2]) {
+        if wins != [0; 2] {
+            self.wins.retain(|(known, _)| *known != guest);
+            self.wins.push_front((guest, wins));
+            self.wins.truncate(GUESTS_KEPT);
+        }
     }
 }

@@ -2,23 +2,23 @@
 
 use super::*;
 use crate::transport::Transfer;
-use crate::{ConnectError, Outcome};
+use crate::{ConnectError, Outcome, PlayerToken};
 
 /// A host that keeps its room, and the ends of its link, to which another guest can be joined.
-fn room_with(guest: &str) -> (Pair, [Inbox; 2]) {
+fn room_with(guest: Option<&PlayerToken>) -> (Pair, [Inbox; 2]) {
     let mut settings = settings(link(10, 0, 0.0), 2);
-    (settings[0].keep_room, settings[1].name) = (true, guest.to_owned());
+    (settings[0].keep_room, settings[1].token) = (true, guest.cloned());
     Pair::tapped(Mixer::lasting(200), settings)
 }
 
 /// Does as a transport would when it has been asked for the next opponent.
-fn bring_guest(pair: &mut Pair, [host, guest]: &[Inbox; 2], name: &str) {
+fn bring_guest(pair: &mut Pair, [host, guest]: &[Inbox; 2], token: Option<&PlayerToken>) {
     while host.pop().or_else(|| guest.pop()).is_some() {}
     host.push(Event::Calling);
     for (inbox, hosting) in [(host, true), (guest, false)] {
         inbox.push(Event::Connected { remote: Remote::Player, hosting });
     }
-    let settings = PeerSettings { name: name.to_owned(), ..PeerSettings::default() };
+    let settings = PeerSettings { token: token.cloned(), ..PeerSettings::default() };
     let end = MemoryTransport::between(guest.clone(), host.clone());
     (pair.peers[1], pair.running) = (Peer::over(end, Mixer::lasting(1), settings), [true; 2]);
     pair.results = Default::default();
@@ -31,8 +31,12 @@ fn scores(pair: &Pair) -> [[u32; 2]; 2] {
 
 #[test]
 fn the_score_is_there_for_the_same_guest_and_for_no_other() {
-    let (mut pair, inboxes) = room_with("Ann");
-    for (next_guest, score) in [("Ann", [1, 0]), ("Bo", [0, 0]), ("Ann", [2, 0])] {
+    let tokens = [(); 2].map(|()| PlayerToken::random());
+    let [ann, bo] = tokens.each_ref().map(Some);
+    let (mut pair, inboxes) = room_with(ann);
+    for (next_guest, score) in
+        [(ann, [1, 0]), (bo, [0, 0]), (None, [0, 0]), (None, [0, 0]), (ann, [2, 0])]
+    {
         pair.run_to_frame(1, 20);
         pair.peers[1].leave();
         assert_eq!(pair.finish()[0].outcome, Outcome::Forfeit { winner: 0 });
@@ -43,11 +47,34 @@ fn the_score_is_there_for_the_same_guest_and_for_no_other() {
 }
 
 #[test]
+fn two_hosts_cannot_tell_that_they_have_the_same_guest() {
+    let token = PlayerToken::random();
+    let [first, second] = [(); 2].map(|()| {
+        let (mut pair, _) = room_with(Some(&token));
+        pair.run_to_frame(0, 1);
+        pair.peers.each_ref().map(|peer| peer.lobby().unwrap().guest)
+    });
+    assert_eq!(first[0], first[1]);
+    assert_ne!(first[0], second[0]);
+}
+
+#[test]
+fn an_unverified_win_is_no_part_of_the_score() {
+    let (mut pair, _) = room_with(None);
+    pair.quirks[0] = (50, 7);
+    pair.run_until(|pair| pair.peers.iter().all(|peer| peer.stats().recoveries == 1));
+    pair.peers[1].resign();
+    let [result, _] = pair.finish_in_agreement();
+    assert_eq!((result.outcome, result.verified), (Outcome::Forfeit { winner: 0 }, false));
+    assert_eq!(scores(&pair), [[0, 0]; 2]);
+}
+
+#[test]
 fn a_newcomer_takes_the_place_of_a_silent_guest_but_not_in_a_match() {
     for (matches_wanted, is_silent, phase) in
         [(0, true, Phase::Waiting), (0, false, Phase::Lobby), (1, true, Phase::Racing)]
     {
-        let (mut pair, inboxes) = room_with("Ann");
+        let (mut pair, inboxes) = room_with(None);
         pair.matches_wanted = matches_wanted;
         pair.run_for(Duration::from_secs(1));
         pair.running[1] = !is_silent;

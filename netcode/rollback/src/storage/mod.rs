@@ -2,6 +2,8 @@
 
 mod file;
 mod recording;
+#[cfg(not(target_os = "unknown"))]
+mod token_files;
 mod wall_clock;
 mod writer;
 
