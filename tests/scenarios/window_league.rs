@@ -1,6 +1,7 @@
 //! From the title screen to a rating change and a ghost, by the keyboard alone.
 
 use crate::harness::{Window, World, isolated, rating_of};
+use slipframe_league_client::PlayerKey;
 
 fn open_ranked(world: &World) -> Window {
     world.give("ada", "settings.toml", "name = 'Ada'\nserver = '10.77.0.1'");
@@ -62,5 +63,45 @@ fn a_plain_server_is_explained() {
         window.send("key Escape", "page: online");
         window.choose("Host a race");
         window.game.wait_for_log("waiting in room");
+    });
+}
+
+#[test]
+fn a_corrupt_key_is_kept_and_replaced_by_a_pasted_or_a_new_one() {
+    isolated(|world| {
+        let _league = world.league("");
+        world.lab("account --server 10.77.0.1 --key laptop.key --name Ada").success();
+        let carried = PlayerKey::open(&world.path("laptop.key")).unwrap();
+        let kept = |name: &str| std::fs::read_to_string(world.kept_by("ada", name)).unwrap();
+        world.give("ada", "player.key", "cut sh");
+        world.give("ada", "settings.toml", "server = '10.77.0.1'");
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.go_to("Ranked");
+        window.send("key Return", "not a player key");
+        window.send("key Down", "focus: ");
+        assert_eq!(window.latest("page: "), "broken key");
+        window.choose("Start with a new key");
+        window.wait_for_page("join the league", 1);
+        assert_eq!(kept("player.old-1.key"), "cut sh");
+
+        window.choose("Account");
+        window.go_to("Copy my public key");
+        window.send("key Return", "on the clipboard");
+        let account = world.lab("account --server 10.77.0.1 --key ada/slipframe/player.key");
+        assert_eq!(account.success()["public_key"], window.run("xclip", "-selection clipboard -o"));
+        window.send("key Escape", "page: join the league");
+        window.send("key Escape", "page: online");
+
+        world.give("ada", "player.key", "");
+        window.choose("Ranked");
+        let _clipboard = window.copy(world, &carried.secret_text());
+        window.choose("Paste a secret key");
+        window.wait_for_page("league", 1);
+        assert_eq!([kept("player.old-1.key"), kept("player.old-2.key")], ["cut sh", ""]);
+
+        window.choose("Account");
+        window.choose("Leave the league");
+        window.go_to("Delete Ada");
     });
 }

@@ -51,3 +51,22 @@ fn a_broken_file_is_reported_and_not_overwritten() {
         assert_eq!(std::fs::read_to_string(world.kept_by("ada", "settings.toml")).unwrap(), broken);
     });
 }
+
+#[test]
+fn a_misspelt_setting_shows_nobody_the_address_and_costs_no_other() {
+    isolated(|world| {
+        let _server = world.server();
+        let typed = "hide_adress = true\nname = 'Ada'\n";
+        world.give("ada", "settings.toml", typed);
+        let peer = world.host(world.short_race());
+        let window = world.window(
+            "ada",
+            &format!("race --server {SERVER} --room TEST --bot --exit-after-race --json"),
+        );
+        let report = window.finish().success();
+        assert_eq!((&report["path"], &report["players"][1]), (&"server".into(), &"Ada".into()));
+        assert_eq!(peer.finish().success()["path"], "server");
+        // A bot has driven, so the lap is not the player's.
+        assert!(!world.kept_by("ada", "records.toml").exists());
+    });
+}

@@ -1,6 +1,6 @@
 //! A time trial leaves a ghost, which is still there when the game is opened again.
 
-use crate::harness::{Window, isolated};
+use crate::harness::{SERVER, Window, World, isolated};
 
 fn start_trial(window: &Window) {
     window.go_to("Start");
@@ -39,5 +39,42 @@ fn the_best_run_comes_back_as_a_ghost() {
         let gap_ms: i32 =
             window.latest("behind the ghost by ").trim_end_matches(" ms").parse().unwrap();
         assert!(gap_ms.abs() < 3000, "the same driving is {gap_ms} ms off the ghost's");
+    });
+}
+
+fn assert_lap_is_kept(world: &World) {
+    let [race] = &world.replays_in("ada", "replays")[..] else { panic!("there is one replay") };
+    let lap_ms = race.states().last().unwrap().car(0).best_lap_ms().unwrap();
+    let records = std::fs::read_to_string(world.kept_by("ada", "records.toml")).unwrap();
+    assert!(records.contains(&format!("\nlap_ms = {lap_ms}\n")), "{records}");
+}
+
+#[test]
+fn a_record_lap_outlasts_a_window_that_is_closed_in_mid_run() {
+    isolated(|world| {
+        world.give_ring("ada");
+        world.give("ada", "last-race.toml", "track = 'Ring'\nlaps = 10\nweapons = false");
+        let window = world.title_screen("ada");
+        window.choose("Time trial");
+        start_trial(&window);
+        window.send("keydown Up", "cue: Car(0, Lap)");
+        window.close();
+        assert_lap_is_kept(world);
+    });
+}
+
+#[test]
+fn a_record_lap_outlasts_an_online_race_that_is_left() {
+    isolated(|world| {
+        let _server = world.server();
+        let ring = world.give_ring("ada").replace("--laps 1", "--laps 30");
+        let window = world.window("ada", &format!("race --server {SERVER} --room TEST {ring}"));
+        window.take_keyboard("waiting in room");
+        let _rival = world.peer("--bot-level easy");
+        window.send("keydown Up", "cue: Car(0, Lap)");
+        window.send("keyup Up key Escape", "page: race menu");
+        window.choose("Leave the room");
+        window.close();
+        assert_lap_is_kept(world);
     });
 }

@@ -8,7 +8,7 @@ use crate::navigation::Screen;
 use crate::series::Cup;
 use crate::session::offline::{Mode, Offline};
 use crate::stage::Stage;
-use crate::storage::{Action, Progress, Rival, Settings};
+use crate::storage::{Action, Progress, Records, Rival, Settings};
 
 #[test]
 fn a_gamepad_alone_spells_a_name_rebinds_a_button_and_starts_a_race() {
@@ -93,6 +93,32 @@ fn a_first_lap_keeps_its_medal_though_the_trial_is_restarted_or_left() {
                 .unwrap()
                 .contains("first_lap_ms")
         );
+    }
+}
+
+#[test]
+fn a_record_lap_is_kept_though_the_race_is_restarted_left_or_closed() {
+    const RESTART: &[GamepadButton] = &[Start, DPadDown, South];
+    const LEAVE: &[GamepadButton] = &[Start, DPadUp, South];
+    let [bot_race, time_trial] =
+        [&[DPadDown, South, South][..], &[DPadDown, DPadDown, South, South]];
+    for (race, way_out) in
+        [(time_trial, RESTART), (time_trial, LEAVE), (time_trial, &[]), (bot_race, RESTART)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let mut game = Game::self_driving(&folder);
+        game.press(race);
+        game.play_until_it_shows("LAP 2");
+        (0..3).for_each(|_| game.app.update());
+        let Stage { rules, confirmed, .. } = game.get::<Stage>();
+        let (rules, lap_ms) = (rules.clone(), confirmed.car(0).best_lap_ms().unwrap());
+        let record = |game: &Game| game.get::<Records>().best_lap(&rules).map(|best| best.ms);
+        if !way_out.is_empty() {
+            game.press(way_out);
+            assert_eq!(record(&game), Some(lap_ms), "{race:?} {way_out:?}");
+        }
+        drop(game);
+        assert_eq!(record(&Game::open(&folder)), Some(lap_ms), "{race:?} {way_out:?}");
     }
 }
 

@@ -246,6 +246,29 @@ mod tests {
     }
 
     #[test]
+    fn a_slower_run_leaves_the_record_alone_when_the_ghost_has_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let (folders, mut fast) = (Folders::within(folder.path()), race(BotLevel::Hard));
+        let rules = fast.result.replay.game().clone();
+        std::fs::remove_file(enter(&folders, &mut fast).unwrap().ghost_path(&rules)).unwrap();
+        let mut slow = race(BotLevel::Easy);
+        let records = enter(&folders, &mut slow).unwrap();
+        let best_ms = records.best_time_trial(&rules).map(|it| it.ms);
+        assert_eq!((best_ms, slow.good_news), (fast.result.state.car(0).finish_ms(), vec![]));
+    }
+
+    #[test]
+    fn a_lap_of_a_race_that_was_abandoned_later_is_a_record() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut summary = race(BotLevel::Hard);
+        summary.result.outcome = slipframe_netcode::Outcome::Abandoned;
+        let mut records = Records::new(&Folders::within(folder.path()));
+        summary.enter_laps(&mut records, 0..1).unwrap();
+        let best_ms = records.best_lap(summary.result.replay.game()).map(|it| it.ms);
+        assert_eq!(best_ms, summary.result.state.car(0).best_lap_ms());
+    }
+
+    #[test]
     fn a_record_and_its_ghost_name_the_car_whichever_comes_next() {
         let folder = tempfile::tempdir().unwrap();
         let folders = Folders::within(folder.path());

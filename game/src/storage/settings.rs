@@ -431,6 +431,68 @@ mod tests {
     }
 
     #[test]
+    fn a_faulty_line_hides_the_address_and_costs_no_other_setting() {
+        let file = |fault: &[u8]| {
+            let after = b"\nserver = 'example.org'\n[left_keys]\nboost = 'F'\n";
+            [b"name = 'Ada'\n", fault, after].concat()
+        };
+        let (folder, _, clean) = open(&String::from_utf8(file(b"hide_address = true")).unwrap());
+        let folders = Folders::within(folder.path());
+        for fault in [
+            &b"hide_adress = true"[..],
+            b"hide_address = ture",
+            b"hide_address = 'yes'",
+            b"hide_address true",
+            b"hide_address = false\nHide_Address = true",
+            b"hide_address = true\nvolume = 300",
+            b"hide_address = true\nsecond_name = \"\"\"Bob",
+            b"hide_address = true\nmusic = [1,",
+            b"hide_address = true\nsecond_name = 'Zo\xeb'",
+            b"version = 2",
+        ] {
+            std::fs::write(folder.path().join("settings.toml"), file(fault)).unwrap();
+            let (mut file, settings) = SettingsFile::open(&folders);
+            assert!(file.problem.is_some());
+            assert_eq!(settings, clean, "{}", String::from_utf8_lossy(fault));
+            file.set_aside(&settings).unwrap();
+            assert_eq!(Settings::read(&file.path).unwrap(), clean);
+        }
+    }
+
+    #[test]
+    fn the_keys_under_a_faulty_heading_go_to_no_other_table() {
+        let typed = "[left_keys]\nboost = 'F'\n[right_keys\nfire = 'G'\n[gamepad]\nfire = 'East'";
+        let clean = "hide_address = true\nleft_keys.boost = 'F'\ngamepad.fire = 'East'";
+        assert_eq!(open(typed).2, open(clean).2);
+    }
+
+    #[test]
+    fn a_file_that_cannot_be_read_hides_the_address() {
+        let spoilers: &[fn(&Path) -> std::io::Result<()>] = &[
+            |path| std::fs::create_dir(path),
+            |path| std::fs::write(path, vec![b'\n'; 2 << 20]),
+            #[cfg(unix)]
+            |path| std::os::unix::fs::symlink("/not/mounted/settings.toml", path),
+        ];
+        for spoil in spoilers {
+            let folder = tempfile::tempdir().unwrap();
+            spoil(&folder.path().join("settings.toml")).unwrap();
+            let (file, settings) = SettingsFile::open(&Folders::within(folder.path()));
+            assert!(file.problem.is_some() && settings.hide_address);
+        }
+    }
+
+    #[test]
+    fn a_file_that_windows_saved_as_unicode_reads_like_any_other() {
+        let typed = "\u{feff}name = 'Zoë'\r\nhide_address = true\r\n";
+        let (folder, file, clean) = open(typed);
+        let bytes: Vec<_> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        std::fs::write(&file.path, bytes).unwrap();
+        let (file, settings) = SettingsFile::open(&Folders::within(folder.path()));
+        assert_eq!((file.problem, settings), (None, clean));
+    }
+
+    #[test]
     fn a_broken_file_is_reported_and_kept() {
         for (text, cause) in [
             ("name = \"Ada\"\nvolume = = 3", "line 2"),

@@ -36,6 +36,13 @@ impl Program {
         Self { child, stdout, stderr }
     }
 
+    /// Like [`Program::start`], with standard output and error going to `sink`, so it has no log.
+    pub fn start_writing_to(command: &mut Command, sink: impl Fn() -> Stdio) -> Self {
+        let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        let child = command.stdin(Stdio::null()).stdout(sink()).stderr(sink()).spawn().unwrap();
+        Self { child, stdout, stderr }
+    }
+
     pub fn id(&self) -> u32 {
         self.child.id()
     }

@@ -4,7 +4,7 @@ use super::{Finished, Program, World, binary};
 use slipframe_netcode::Replay;
 use slipframe_rules::RaceFrameRules;
 use std::path::PathBuf;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 const WIDTH: u32 = 400;
 const HEIGHT: u32 = 225;
@@ -91,6 +91,14 @@ impl World {
     /// Starts `slipframe` with `player`'s files. Only for use inside `isolated`.
     pub fn window(&self, player: &str, arguments: &str) -> Window {
         self.start_game(player, &small(arguments), self.display([WIDTH, HEIGHT]), 1.0)
+    }
+
+    /// Like [`World::window`], with standard output and error going to `sink`.
+    pub fn window_writing_to(&self, player: &str, arguments: &str, sink: fn() -> Stdio) -> Window {
+        let display = self.display([WIDTH, HEIGHT]);
+        let mut game = self.game_command(player, &small(arguments));
+        game.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+        Window { game: Program::start_writing_to(&mut game, sink), display }
     }
 
     /// Like [`World::window`], on a screen of the given size that has a window manager.

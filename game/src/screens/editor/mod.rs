@@ -3,6 +3,8 @@
 mod canvas;
 mod commands;
 mod dialogs;
+#[cfg(test)]
+mod file_tests;
 mod panel;
 mod pointer;
 mod state;
