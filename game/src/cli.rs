@@ -1,6 +1,6 @@
 //! The command line, and the process around the window.
 
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -11,13 +11,14 @@ use bevy::app::TerminalCtrlCHandlerPlugin;
 use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
 use clap::{Args, Parser, Subcommand};
-use slipframe_netcode::racing::RaceFlags;
+use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
     Meeting, PathChoice, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode,
     ServerAddress,
 };
 use slipframe_rules::CarChoice;
 use slipframe_signaling::Server;
+use slipframe_tracks::refuse_own_input;
 
 use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
@@ -169,7 +170,20 @@ enum Opening {
 }
 
 impl Cli {
+    fn refuse_to_record_over_input(&self, folders: &Folders) -> std::io::Result<()> {
+        let (flags, track) = match &self.command {
+            Some(Command::Demo(args) | Command::Race { args, .. }) => {
+                (&args.player.record, track_file(&args.race.track))
+            }
+            Some(Command::Watch { record, .. }) => (record, None),
+            _ => return Ok(()),
+        };
+        let (settings, key) = (folders.settings(), folders.key());
+        refuse_own_input(flags.record.as_deref(), [track, Some(&*settings), Some(&*key)])
+    }
+
     fn opening(&self, settings: &Settings, folders: &Folders) -> anyhow::Result<Opening> {
+        self.refuse_to_record_over_input(folders)?;
         Ok(match &self.command {
             None => Opening::Title,
             Some(Command::Demo(args)) => {
@@ -271,12 +285,14 @@ pub fn run() -> ExitCode {
         .with_writer(std::io::stderr)
         .with_ansi(std::io::stderr().is_terminal())
         .with_target(false)
+        // It would report a log that cannot be written with `eprintln!`, which then panics.
+        .log_internal_errors(false)
         .init();
     match play(&cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
             #[cfg(windows)]
             crate::platform::windows::show_if_unprinted(&format!("{error:#}"));
             ExitCode::from(if error.downcast_ref().is_some_and(ReplayError::is_failed_check) {

@@ -8,6 +8,7 @@
     clippy::type_complexity,
     reason = "Bevy's systems ask for data by argument"
 )]
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if they cannot write")]
 
 mod app;
 mod background;

@@ -17,6 +17,7 @@ pub enum Screen {
     CodeToWatch,
     League,
     Account,
+    BrokenKey,
     Boards,
     PublishedTracks,
     Editor,

@@ -1,5 +1,6 @@
 //! What outlives the window: connections that are still saying goodbye, and how they ended.
 
+use std::io::{ErrorKind, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -23,10 +24,15 @@ impl Process {
     pub fn report(&self, result: &RaceResult<RaceFrameRules>) {
         info!("race over after {} frames: {}", result.frames, result.outcome);
         result.notes.iter().for_each(|note| warn!("{note}"));
-        if self.prints_json {
-            println!("{}", racing::report(result));
-        }
         self.set_failed(result.outcome == Outcome::Abandoned);
+        if self.prints_json
+            && let Err(error) = writeln!(std::io::stdout(), "{}", racing::report(result))
+            // A reader such as `head` may stop early.
+            && error.kind() != ErrorKind::BrokenPipe
+        {
+            error!("cannot write the result: {error}");
+            self.set_failed(true);
+        }
     }
 
     pub fn set_failed(&self, failed: bool) {

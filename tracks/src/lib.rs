@@ -10,5 +10,7 @@ mod file;
 pub mod import;
 mod line;
 
-pub use file::write_atomically;
+pub use file::{
+    refuse_own_input, replace_keeping_old, set_aside, write_atomically, write_new_private,
+};
 pub use kurbo::{Point, Vec2};

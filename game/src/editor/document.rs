@@ -1,6 +1,6 @@
 //! A track that is being edited: its history, and its file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Context;
 use slipframe_netcode::racing::{load_track_with_notes, read_text};
@@ -8,7 +8,7 @@ use slipframe_rules::{Scale, Track};
 use slipframe_tracks::code::{self, Shared};
 use slipframe_tracks::design::{self, Draft};
 
-use crate::storage::{self, Folders, library};
+use crate::storage::{Folders, TrackFile, library};
 
 const MAX_UNDO_STEPS: usize = 500;
 
@@ -17,7 +17,7 @@ pub struct Document {
     /// As it was opened or last saved. `None` for work that a crash left.
     saved: Option<Draft>,
     /// `None` until a new track or a copy is saved.
-    file: Option<PathBuf>,
+    file: Option<TrackFile>,
     earlier: Vec<Draft>,
     later: Vec<Draft>,
 }
@@ -37,11 +37,11 @@ fn is_same_road(one: &Draft, other: &Draft) -> bool {
 }
 
 impl Document {
-    fn of(draft: Draft, file: Option<PathBuf>) -> Self {
+    fn of(draft: Draft, file: Option<TrackFile>) -> Self {
         Self { saved: Some(draft.clone()), draft, file, earlier: Vec::new(), later: Vec::new() }
     }
 
-    pub fn recovered(draft: Draft, file: Option<PathBuf>) -> Self {
+    pub fn recovered(draft: Draft, file: Option<TrackFile>) -> Self {
         Self { saved: None, ..Self::of(draft, file) }
     }
 
@@ -66,12 +66,12 @@ impl Document {
         let named = || path.display().to_string();
         let text = || read_text(path, Track::MAX_FILE_BYTES);
         if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            let mut draft = match path.exists() {
-                true => design::read(&text()?).with_context(named)?,
-                false => Draft { name: None, ..Self::default().draft },
-            };
+            let read = || design::read(&text()?).with_context(named);
+            let found = path.exists().then(read).transpose()?;
+            let file = TrackFile::holding(std::path::absolute(path)?, found.as_ref());
+            let mut draft = found.unwrap_or_else(|| Draft { name: None, ..Self::default().draft });
             draft.name.get_or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
-            return Ok((Self::of(draft, Some(std::path::absolute(path)?)), Vec::new()));
+            return Ok((Self::of(draft, Some(file)), Vec::new()));
         }
         if let Some(text) = text().ok().filter(|text| code::is_in(text)) {
             return Ok((Self::of_code(&text).with_context(named)?, Vec::new()));
@@ -85,7 +85,11 @@ impl Document {
     }
 
     pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
+        Some(&self.file.as_ref()?.path)
+    }
+
+    pub fn track_file(&self) -> Option<&TrackFile> {
+        self.file.as_ref()
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -140,26 +144,18 @@ impl Document {
         self.earlier.extend(later.map(|later| std::mem::replace(&mut self.draft, later)));
     }
 
-    /// In place, or among the player's tracks if it is new or its own file cannot be written. Then
-    /// this also gives the reason.
+    /// In place, or among the player's tracks if it is new, or its own file has changed or cannot be
+    /// written. Then this also gives the reason.
     pub fn save(&mut self, folders: &Folders) -> anyhow::Result<Option<anyhow::Error>> {
-        let in_place = self.file.as_deref().map(|file| self.write(file));
+        let in_place = self.file.as_mut().map(|file| file.update(&self.draft));
         if !matches!(in_place, Some(Ok(()))) {
             let name = self.draft.name.as_deref().unwrap_or_default();
-            let file = library::free_path(folders, name, "toml");
-            self.write(&file)?;
+            let mut file = TrackFile::holding(library::free_path(folders, name, "toml"), None);
+            file.update(&self.draft)?;
             self.file = Some(file);
         }
         self.saved = Some(self.draft.clone());
         Ok(in_place.and_then(Result::err))
-    }
-
-    /// The comments are those of the file as it is now.
-    fn write(&self, file: &Path) -> anyhow::Result<()> {
-        let text = storage::read_text(file)
-            .and_then(|typed| Ok(design::updated_toml(&typed, &self.draft)?));
-        let text = text.with_context(|| format!("Could not update {}", file.display()))?;
-        storage::write_atomically(file, text.as_bytes())
     }
 
     pub fn give_up_changes(&mut self) {

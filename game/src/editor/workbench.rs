@@ -12,7 +12,7 @@ use super::mouse::Mouse;
 use super::view::MapView;
 use crate::background::Job;
 use crate::scene::Sketch;
-use crate::storage::{Folders, unsaved_track};
+use crate::storage::UnsavedTrack;
 
 /// A crash loses no more than this, and the gesture under way.
 const SAFE_COPY_INTERVAL: Duration = Duration::from_millis(500);
@@ -47,7 +47,7 @@ pub struct Editor {
     /// Goes up with each new `checked`.
     pub builds: u64,
     checking: Option<Job<Checked>>,
-    folders: Folders,
+    recovery_file: UnsavedTrack,
     /// What is on the disk, and since when.
     safe_copy: (Option<Draft>, Instant),
 }
@@ -62,7 +62,7 @@ impl Drop for Editor {
 
 impl Editor {
     /// On the work that was left unsaved, if there is some, and otherwise on a new track.
-    pub fn new(folders: &Folders, unsaved: Option<Document>) -> Self {
+    pub fn new(recovery_file: UnsavedTrack, unsaved: Option<Document>) -> Self {
         let mut editor = Self {
             document: Document::default(),
             view: MapView::default(),
@@ -70,7 +70,7 @@ impl Editor {
             checked: Checked::of(Draft::default()),
             builds: 0,
             checking: None,
-            folders: folders.clone(),
+            recovery_file,
             safe_copy: (unsaved.as_ref().map(|it| it.draft().clone()), Instant::now()),
         };
         editor.replace(unsaved.unwrap_or_default());
@@ -122,10 +122,8 @@ impl Editor {
         }
         self.safe_copy = (wanted.cloned(), Instant::now());
         match wanted {
-            Some(draft) => {
-                unsaved_track::write(&self.folders, draft, self.document.file().map(Into::into))
-            }
-            None => unsaved_track::clear(&self.folders),
+            Some(draft) => self.recovery_file.write(draft, self.document.track_file()),
+            None => self.recovery_file.clear(),
         }
     }
 }

@@ -4,7 +4,7 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_netcode::{Meeting, RoomCode, ServerAddress};
 
-use super::league::Membership;
+use super::league::open_league;
 use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu};
 use super::room_opener::RoomOpener;
 use crate::lan::Lookout;
@@ -63,10 +63,8 @@ fn online_screen(
     if ui.button_with("Quick match", &or_server(format!("anyone within {max_rtt_ms} ms"))) {
         notices.or_report(opener.meet_on_own_server(Meeting::Quick { max_rtt_ms }));
     }
-    if ui.button_with("Ranked", &or_server("ratings and lap boards".to_owned()))
-        && let Some(membership) = notices.or_report(Membership::of(&opener.settings, &folders))
-    {
-        opener.navigator.open_with(Screen::League, membership);
+    if ui.button_with("Ranked", &or_server("ratings and lap boards".to_owned())) {
+        notices.or_report(open_league(&mut opener.navigator, &opener.settings, &folders));
     }
     if ui.button("Watch") {
         opener.navigator.open(Screen::CodeToWatch);

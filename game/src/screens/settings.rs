@@ -68,7 +68,7 @@ fn settings_screen(
     }
     if file.problem.is_some()
         && ui.button("Set the broken file aside, and save")
-        && let Some(kept) = notices.or_report(file.set_aside(&settings))
+        && let Some(Some(kept)) = notices.or_report(file.set_aside(&settings))
     {
         notices.tell(&format!("The old file is now {}", kept.display()));
     }

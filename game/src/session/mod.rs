@@ -23,6 +23,7 @@ mod summary;
 #[cfg(test)]
 mod tap_tests;
 pub mod thread;
+mod unfinished_laps;
 pub mod viewer;
 pub mod watch;
 
@@ -51,9 +52,12 @@ pub fn plugin(app: &mut App) {
         )
         .add_systems(
             OnClose(Screen::OfflineRace),
-            (offline::keep_last_lap, remove::<offline::Offline>).chain(),
+            (offline::keep_last_laps, remove::<offline::Offline>).chain(),
         )
-        .add_systems(OnClose(Screen::Room), remove::<online::Online>)
+        .add_systems(
+            OnClose(Screen::Room),
+            (online::keep_last_laps, remove::<online::Online>).chain(),
+        )
         .add_systems(OnClose(Screen::Watch), remove::<watch::Watch>)
         .add_systems(OnClose(Screen::Viewer), remove::<viewer::Viewer>);
 }

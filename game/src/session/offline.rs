@@ -13,7 +13,8 @@ use super::lesson::Lesson;
 use super::local_race::CurrentRace;
 pub use super::local_race::Mode;
 use super::setup::on_track;
-use super::summary::{Summary, award_medal};
+use super::summary::Summary;
+use super::unfinished_laps::UnfinishedLaps;
 use crate::background::Job;
 use crate::controls::Controls;
 use crate::notices::Notices;
@@ -43,8 +44,8 @@ pub struct Offline {
     /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
     ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
-    /// The first lap of a time trial that was given up later, which still counts for a medal.
-    lap_to_keep: Option<u32>,
+    /// Of the race in hand, or of the one that has just been restarted.
+    laps: Option<UnfinishedLaps>,
     attempts: u32,
     races_finished: u32,
     current: Option<CurrentRace>,
@@ -70,7 +71,7 @@ impl Offline {
             league_news: None,
             rules,
             ghost: None,
-            lap_to_keep: None,
+            laps: None,
             attempts: 0,
             races_finished: 0,
             current: None,
@@ -101,19 +102,15 @@ impl Offline {
         }
     }
 
-    fn keep_lap(&mut self, records: &mut Records, notices: &mut Notices) {
-        if let Some(lap_ms) = self.lap_to_keep.take()
-            && let Some(Some((medal, true))) =
-                notices.or_report(award_medal(records, &self.rules, lap_ms))
-        {
-            notices.tell(&format!("That first lap won the {medal:?} medal."));
+    fn keep_laps(&mut self, records: &mut Records, notices: &mut Notices) {
+        if let Some(laps) = self.laps.take() {
+            laps.keep(records, notices);
         }
     }
 
     /// Starts the next race, or this one again.
     pub fn restart(&mut self) {
         if let Some(current) = self.current.take() {
-            self.lap_to_keep = current.first_lap_ms;
             current.discard();
         }
         if self.summary.take().is_some() {
@@ -131,6 +128,7 @@ impl Offline {
         let recording =
             if is_lesson { Recording::Off } else { Recording::Folder(folders.replays()) };
         let mut race = CurrentRace::new(self.mode, rules.clone(), self.names.clone(), &recording);
+        self.laps = (!is_lesson).then(|| UnfinishedLaps::new(&rules, self.mode.drivers(), records));
         if is_trial {
             race.stream = self.league.as_ref().map(|league| match &self.publishes {
                 Some(draft) => TrialStream::publishing(league, &rules, draft),
@@ -192,13 +190,12 @@ impl Offline {
 }
 
 /// For when the player leaves.
-pub fn keep_last_lap(
+pub fn keep_last_laps(
     mut offline: ResMut<Offline>,
     mut records: ResMut<Records>,
     mut notices: ResMut<Notices>,
 ) {
-    offline.lap_to_keep = offline.current.as_ref().and_then(|race| race.first_lap_ms);
-    offline.keep_lap(&mut records, &mut notices);
+    offline.keep_laps(&mut records, &mut notices);
 }
 
 /// Pauses when the player cannot be driving.
@@ -238,7 +235,7 @@ pub fn stage_offline(
         Some(current) => (current, time.delta_secs().min(LONGEST_FRAME_S) * speed),
         None => {
             notices.clear();
-            offline.keep_lap(&mut records, &mut notices);
+            offline.keep_laps(&mut records, &mut notices);
             if offline.publishes.is_some() {
                 notices.tell("Finish this lap to publish the track.");
             }
@@ -260,6 +257,7 @@ pub fn stage_offline(
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)
     {
         process.report(&summary.result);
+        offline.laps.take().into_iter().for_each(UnfinishedLaps::forget);
         notices.or_report(summary.enter_laps(&mut records, mode.drivers()));
         if mode == Mode::TimeTrial {
             notices.or_report(summary.enter_time_trial(&mut records));
@@ -268,6 +266,10 @@ pub fn stage_offline(
         }
         notices.or_report(offline.count(&summary, &mut progress));
         offline.summary = Some(summary);
+    }
+    if let Some(laps) = &mut offline.laps {
+        laps.follow(&current.states[1]);
+        laps.first_lap_ms = current.first_lap_ms;
     }
     offline.hear_league(&mut current, &mut notices);
     *stage = Stage {

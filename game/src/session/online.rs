@@ -20,6 +20,7 @@ use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
 use super::retry::stop_overwriting;
 use super::summary::Summary;
 use super::thread::{Connection, SessionThread};
+use super::unfinished_laps::UnfinishedLaps;
 use crate::controls::Controls;
 use crate::lan::{Advert, LanServer};
 use crate::navigation::{Navigator, Screen};
@@ -94,6 +95,7 @@ pub struct Online {
     unheard: VecDeque<QuantizedInput>,
     /// The number of the race on the stage.
     run: Option<(u32, RunId)>,
+    laps: Option<UnfinishedLaps>,
 }
 
 impl Online {
@@ -142,6 +144,7 @@ impl Online {
             input: default(),
             unheard: default(),
             run: None,
+            laps: None,
         }
     }
 
@@ -255,6 +258,17 @@ pub fn is_same_race(one: &RaceFrameRules, other: &RaceFrameRules) -> bool {
     choices(one) == choices(other)
 }
 
+/// For when the player leaves.
+pub fn keep_last_laps(
+    mut online: ResMut<Online>,
+    mut records: ResMut<Records>,
+    mut notices: ResMut<Notices>,
+) {
+    if let Some(laps) = online.laps.take() {
+        laps.keep(&mut records, &mut notices);
+    }
+}
+
 pub fn stage_online(
     mut navigator: Navigator,
     mut online: ResMut<Online>,
@@ -309,6 +323,8 @@ pub fn stage_online(
             race.seat
         );
         (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
+        let laps = || UnfinishedLaps::new(&race.game, race.seat..race.seat + 1, &records);
+        online.laps = online.plan.bot.is_none().then(laps);
         (online.summary, online.in_menu) = (None, false);
         online.evening.series.begin_again_if_over();
         navigator.back_to(Screen::Room);
@@ -320,6 +336,16 @@ pub fn stage_online(
         (false, true) => debug!("the cars drive apart"),
         (true, false) => debug!("the cars are together again"),
         _ => {}
+    }
+    // After a desync, only the result says whether the race is verified.
+    if let (Some(laps), Some(race), 0) =
+        (&mut online.laps, &online.snapshot.race, online.snapshot.stats.desyncs)
+    {
+        laps.follow(&race.view.confirmed);
+    }
+    // A result that comes with the next race's start is not of that race.
+    if !racing && !report.results.is_empty() {
+        online.laps.take().into_iter().for_each(UnfinishedLaps::forget);
     }
     for result in report.results {
         if let Some(seat) = result.outcome.winner() {

@@ -12,17 +12,34 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// A missing file is an empty one.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
+    let (text, has_bad_bytes) = read_lossy_text(path)?;
+    ensure!(!has_bad_bytes, "it is not UTF-8 text");
+    Ok(text)
+}
+
+/// Bytes that are no text become U+FFFD, and this also says whether there were any.
+pub fn read_lossy_text(path: &Path) -> anyhow::Result<(String, bool)> {
     let file = match std::fs::File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(String::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            ensure!(!path.is_symlink(), "it is a link to a file that is missing");
+            return Ok((String::new(), false));
+        }
         opened => opened?,
     };
     ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
-    Ok(io::read_to_string(file.take(MAX_FILE_BYTES))?)
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    // A byte order mark may choose UTF-16, as Windows writes it.
+    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
+    Ok((text.into_owned(), has_bad_bytes))
 }
 
-/// Reads a TOML file, whatever the letter case of its keys.
 pub fn read_table(path: &Path) -> anyhow::Result<toml::Table> {
-    let text = read_text(path)?;
+    parse_text(&read_text(path)?)
+}
+
+/// Reads TOML, whatever the letter case of its keys.
+pub fn parse_text(text: &str) -> anyhow::Result<toml::Table> {
     let table = text.parse().map_err(|error: toml::de::Error| {
         let before = error.span().map_or(0, |span| span.start);
         let line = 1 + text.bytes().take(before).filter(|byte| *byte == b'\n').count();

@@ -27,6 +27,10 @@ impl Folders {
         self.config.join(PlayerKey::FILE_NAME)
     }
 
+    pub fn settings(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+
     pub fn replays(&self) -> PathBuf {
         self.data.join("replays")
     }

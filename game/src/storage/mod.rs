@@ -15,13 +15,16 @@ mod released_files;
 mod settings;
 mod token;
 mod toml_update;
-pub mod unsaved_track;
+mod track_file;
+mod unsaved_track;
+mod usable_lines;
 
 pub use bindings::{Action, Bindings, Button};
-pub use files::{read_text, write_atomically};
 pub use folders::Folders;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records};
 pub use settings::{
     CameraMode, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };
+pub use track_file::TrackFile;
+pub use unsaved_track::UnsavedTrack;

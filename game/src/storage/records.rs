@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use bevy::prelude::*;
-use slipframe_netcode::{Outcome, RaceResult, Replay};
+use slipframe_netcode::{RaceResult, Replay};
 use slipframe_rules::{CarModel, RaceFrameRules, Track};
 
 use super::files::write_atomically;
@@ -32,12 +32,6 @@ fn key(track: &Track) -> String {
 
 fn is_comparable(physics: Physics, rules: &RaceFrameRules) -> bool {
     physics.class() == Physics::of(rules).class()
-}
-
-fn can_set_records(result: &RaceResult<RaceFrameRules>) -> bool {
-    result.verified
-        && result.outcome != Outcome::Abandoned
-        && result.replay.game().has_standard_tuning()
 }
 
 impl Records {
@@ -123,12 +117,21 @@ impl Records {
         seat: usize,
         lap_ms: u32,
     ) -> anyhow::Result<bool> {
-        if !can_set_records(result) {
+        Ok(result.verified && self.enter_trusted_lap(result.replay.game(), seat, lap_ms)?)
+    }
+
+    /// Like [`Records::enter_lap`], for a lap that this window has simulated from real inputs.
+    pub fn enter_trusted_lap(
+        &mut self,
+        rules: &RaceFrameRules,
+        seat: usize,
+        lap_ms: u32,
+    ) -> anyhow::Result<bool> {
+        if !rules.has_standard_tuning() {
             return Ok(false);
         }
         // Another window may have set a record since this one looked.
         self.read()?;
-        let rules = result.replay.game();
         let is_record = self.best_lap(rules).is_none_or(|record| lap_ms < record.ms);
         if is_record {
             self.entry(rules, seat).lap_ms = Some(lap_ms);
@@ -154,23 +157,17 @@ impl Records {
         &mut self,
         result: &RaceResult<RaceFrameRules>,
     ) -> anyhow::Result<bool> {
-        let (Some(time_ms), true) = (result.state.car(0).finish_ms(), can_set_records(result))
-        else {
+        let rules = result.replay.game();
+        let counts = result.verified && rules.has_standard_tuning();
+        let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| counts) else {
             return Ok(false);
         };
         self.read()?;
-        let rules = result.replay.game();
         let listed_ms = self.best_time_trial(rules).map(|record| record.ms);
-        // The ghost knows its own time, in case the file of records has gone.
-        let (ghost, to_beat) = match self.ghost(rules) {
-            Ok(ghost) => {
-                let time =
-                    |ghost: &Replay<RaceFrameRules>| ghost.states().last()?.car(0).finish_ms();
-                let to_beat = ghost.as_ref().and_then(|ghost| time(ghost).or(listed_ms));
-                (ghost, to_beat)
-            }
-            Err(error) => (None, Some(listed_ms.ok_or(error)?)),
-        };
+        let ghost = self.ghost(rules).or_else(|error| listed_ms.map(|_| None).ok_or(error))?;
+        // Either file may have gone, so the faster of the two is the record.
+        let ghost_ms = ghost.as_ref().and_then(|ghost| ghost.states().last()?.car(0).finish_ms());
+        let to_beat = ghost_ms.into_iter().chain(listed_ms).min();
         let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
         if is_record {
             write_atomically(&self.ghost_path(rules), result.replay.bytes())?;
@@ -178,14 +175,7 @@ impl Records {
         }
         let best_ms = to_beat.unwrap_or(time_ms).min(time_ms);
         if listed_ms != Some(best_ms) {
-            // A faster time whose ghost was deleted must not outrank this one.
             let laps = rules.options().laps.to_string();
-            for times in self.tracks.entry(key(rules.track())).or_default() {
-                if is_comparable(times.physics(), rules) {
-                    let medal_ms = times.time_trial_ms.remove(&laps).filter(|_| laps == "1");
-                    times.first_lap_ms = times.first_lap_ms.into_iter().chain(medal_ms).min();
-                }
-            }
             let holder = ghost.as_ref().filter(|_| !is_record).map_or(rules, Replay::game);
             self.entry(holder, 0).time_trial_ms.insert(laps, best_ms);
             records_file::write(&self.path(), &self.tracks)?;

@@ -9,9 +9,9 @@ use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording, ServerA
 use slipframe_rules::{CarChoice, CarModel};
 
 use super::bindings::{Action, Bindings};
-use super::files::{parse_table, read_table, write_toml};
+use super::files::{parse_table, read_lossy_text, read_table};
 use super::folders::Folders;
-use super::{garage, token, toml_update};
+use super::{garage, token, toml_update, usable_lines};
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
@@ -119,7 +119,18 @@ impl Default for Settings {
 
 impl Settings {
     fn read(path: &Path) -> anyhow::Result<Self> {
-        let mut settings: Self = parse_table(read_table(path)?)?;
+        Self::of_table(read_table(path)?)
+    }
+
+    /// What a broken file still says. Its fault may be in the very line that hides the address.
+    fn read_around_faults(path: &Path) -> Self {
+        let (text, _) = read_lossy_text(path).unwrap_or_default();
+        let table = usable_lines::table_of(&text, |table| Self::of_table(table).is_ok());
+        Self { hide_address: true, ..Self::of_table(table).expect("only usable lines are in it") }
+    }
+
+    fn of_table(table: toml::Table) -> anyhow::Result<Self> {
+        let mut settings: Self = parse_table(table)?;
         for (key, percent) in [("volume", settings.volume), ("music", settings.music)] {
             ensure!(percent <= 100, "`{key}` goes from 0 to 100");
         }
@@ -280,16 +291,16 @@ pub struct SettingsFile {
 
 impl SettingsFile {
     pub fn open(folders: &Folders) -> (Self, Settings) {
-        let path = folders.config.join("settings.toml");
+        let path = folders.settings();
         let (settings, problem) = match Settings::read(&path) {
             Ok(settings) => (settings, None),
             Err(error) => {
                 let problem = format!(
-                    "Could not read {}: {error}. The file is kept as it is, and changes to the settings are not saved.",
+                    "Until your settings are mended, your address is hidden and no change to them is saved. {}: {error}",
                     path.display()
                 );
                 warn!("{problem}");
-                (Settings::default(), Some(problem))
+                (Settings::read_around_faults(&path), Some(problem))
             }
         };
         debug!("{settings:?}");
@@ -311,14 +322,12 @@ impl SettingsFile {
         Ok(())
     }
 
-    /// Moves a broken file out of the way, and returns where it went.
-    pub fn set_aside(&mut self, settings: &Settings) -> anyhow::Result<PathBuf> {
-        let names = (1..).map(|number| self.path.with_extension(format!("broken-{number}.toml")));
-        let kept = names.into_iter().find(|name| !name.exists()).expect("names never run out");
-        std::fs::rename(&self.path, &kept)
-            .with_context(|| format!("Could not move {}", self.path.display()))?;
+    /// Saves `settings` in place of a broken file, and returns where that went if it is still there.
+    pub fn set_aside(&mut self, settings: &Settings) -> anyhow::Result<Option<PathBuf>> {
+        let text = toml::to_string(settings)?;
+        let kept = slipframe_tracks::replace_keeping_old(&self.path, text.as_bytes(), "broken")
+            .with_context(|| format!("Could not save {}", self.path.display()))?;
         (self.problem, self.saved, self.tried) = (None, settings.clone(), settings.clone());
-        write_toml(&self.path, settings)?;
         Ok(kept)
     }
 }
@@ -516,7 +525,7 @@ mod tests {
             file.save_changes(&settings).unwrap();
             assert_eq!(std::fs::read_to_string(&file.path).unwrap(), text);
 
-            let kept = file.set_aside(&settings).unwrap();
+            let kept = file.set_aside(&settings).unwrap().unwrap();
             assert_eq!(std::fs::read_to_string(kept).unwrap(), text);
             assert_eq!(Settings::read(&file.path).unwrap(), settings);
         }

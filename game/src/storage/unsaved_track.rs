@@ -1,5 +1,6 @@
 //! The editor's work that has not been saved, kept in case the game never closes properly.
 
+use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
@@ -9,39 +10,82 @@ use slipframe_tracks::design::{self, Draft};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
+use super::track_file::TrackFile;
+
+const STEM: &str = "unsaved-track";
 
 #[derive(Serialize, Deserialize)]
-struct Unsaved {
-    /// The file that it is a change to.
+struct Stored {
+    /// The file that it is a change to, and what that held.
     file: Option<PathBuf>,
+    file_hash: Option<String>,
     track: String,
 }
 
-fn path(folders: &Folders) -> PathBuf {
-    folders.data.join("unsaved-track.toml")
+/// One editor's recovery file. No other window touches it until this is dropped, or the process ends.
+pub struct UnsavedTrack {
+    path: PathBuf,
+    _lock: Option<File>,
 }
 
-/// One that cannot be read is set aside, so that the next does not replace it.
-pub fn read(folders: &Folders) -> anyhow::Result<Option<(Draft, Option<PathBuf>)>> {
-    let path = path(folders);
-    let read = || {
-        let Unsaved { file, track } = parse_table(read_table(&path)?)?;
-        anyhow::Ok((design::read(&track)?, file))
-    };
-    path.exists().then(read).transpose().or_else(|error| {
-        let aside = path.with_extension("broken.toml");
-        std::fs::rename(&path, &aside)?;
-        Err(error.context(format!("Could not read the unsaved track, now in {}", aside.display())))
-    })
+impl UnsavedTrack {
+    /// One that holds work which no open editor has, or else a new one.
+    pub fn claim(folders: &Folders) -> Self {
+        let entries = std::fs::read_dir(&folders.data).into_iter().flatten().flatten();
+        let mut with_work: Vec<_> =
+            entries.filter_map(|entry| number_in(entry.file_name().to_str()?)).collect();
+        with_work.sort_unstable();
+        let mut numbers = with_work.into_iter().chain(1..);
+        numbers.find_map(|number| Self::lock(folders, number)).expect("numbers never run out")
+    }
+
+    /// The lock is on a file of its own, because each write replaces the recovery file.
+    fn lock(folders: &Folders, number: u32) -> Option<Self> {
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        let path = folders.data.join(format!("{STEM}{suffix}.toml"));
+        // A folder that cannot be written is reported at the first write, and can still be read.
+        let lock = std::fs::create_dir_all(&folders.data)
+            .and_then(|()| File::create(path.with_extension("lock")))
+            .ok();
+        match lock.as_ref().map(File::try_lock) {
+            Some(Err(TryLockError::WouldBlock)) => None,
+            _ => Some(Self { path, _lock: lock }),
+        }
+    }
+
+    /// One that cannot be read is set aside, so that the next does not replace it.
+    pub fn read(&self) -> anyhow::Result<Option<(Draft, Option<TrackFile>)>> {
+        let read = || {
+            let Stored { file, file_hash, track } = parse_table(read_table(&self.path)?)?;
+            anyhow::Ok((
+                design::read(&track)?,
+                file.map(|path| TrackFile { path, hash: file_hash }),
+            ))
+        };
+        self.path.exists().then(read).transpose().or_else(|error| {
+            let aside = slipframe_tracks::set_aside(&self.path, "broken")?;
+            let moved = format!("Could not read the unsaved track, now in {}", aside.display());
+            Err(error.context(moved))
+        })
+    }
+
+    pub fn write(&self, draft: &Draft, file: Option<&TrackFile>) -> anyhow::Result<()> {
+        let (file, file_hash) =
+            (file.map(|it| it.path.clone()), file.and_then(|it| it.hash.clone()));
+        write_toml(&self.path, &Stored { file, file_hash, track: design::to_toml(draft) })
+    }
+
+    pub fn clear(&self) -> anyhow::Result<()> {
+        match std::fs::remove_file(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => removed.with_context(|| format!("Could not delete {}", self.path.display())),
+        }
+    }
 }
 
-pub fn write(folders: &Folders, draft: &Draft, file: Option<PathBuf>) -> anyhow::Result<()> {
-    write_toml(&path(folders), &Unsaved { file, track: design::to_toml(draft) })
-}
-
-pub fn clear(folders: &Folders) -> anyhow::Result<()> {
-    match std::fs::remove_file(path(folders)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| format!("Could not delete {}", path(folders).display())),
+fn number_in(file_name: &str) -> Option<u32> {
+    match file_name.strip_prefix(STEM)?.strip_suffix(".toml")? {
+        "" => Some(1),
+        suffix => suffix.strip_prefix('-')?.parse().ok(),
     }
 }

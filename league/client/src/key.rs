@@ -1,7 +1,8 @@
 //! The Ed25519 key that a player is, and its file.
 
 use ring::signature::{Ed25519KeyPair, KeyPair};
-use std::io::{self, Read, Write};
+use slipframe_tracks::{replace_keeping_old, write_new_private};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -43,17 +44,17 @@ impl PlayerKey {
         Self { seed, pair: Arc::new(pair) }
     }
 
-    /// The game's own file, if the user has a home folder.
-    pub fn usual_path() -> Option<PathBuf> {
+    /// The file of the lab's bots, if the user has a home folder. It is not the person's own.
+    pub fn lab_path() -> Option<PathBuf> {
         let folders = directories::ProjectDirs::from("", "", "slipframe")?;
-        Some(folders.config_dir().join(Self::FILE_NAME))
+        Some(folders.config_dir().join("lab.key"))
     }
 
     /// Reads the file, or makes it if it is missing.
     pub fn open(path: &Path) -> Result<Self, KeyError> {
         let failed = |cause| KeyError::File { path: path.to_owned(), cause };
         if !path.try_exists().map_err(failed)? {
-            match Self::random().save_new(path) {
+            match write_new_private(path, Self::random().file_text().as_bytes()) {
                 // Another program has just made it.
                 Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
                 saved => saved.map_err(failed)?,
@@ -66,31 +67,17 @@ impl PlayerKey {
         key.map_err(|_| KeyError::NotAKeyFile(path.to_owned()))
     }
 
-    /// Makes this the key at `path`. Another that was there is kept, and this gives where.
+    /// Makes this the key at `path`. Whatever else was there is kept, and this gives where.
     pub fn install(&self, path: &Path) -> Result<Option<PathBuf>, KeyError> {
-        let failed = |cause| KeyError::File { path: path.to_owned(), cause };
-        let mut kept = None;
-        if path.try_exists().map_err(failed)? {
-            if Self::open(path).is_ok_and(|old| old.seed == self.seed) {
-                return Ok(None);
-            }
-            let mut names = (1..).map(|number| path.with_extension(format!("old-{number}.key")));
-            let name = kept.insert(names.find(|name| !name.exists()).expect("names never run out"));
-            std::fs::rename(path, name).map_err(failed)?;
+        if path.exists() && Self::open(path).is_ok_and(|old| old.seed == self.seed) {
+            return Ok(None);
         }
-        self.save_new(path).map(|()| kept).map_err(failed)
+        replace_keeping_old(path, self.file_text().as_bytes(), "old")
+            .map_err(|cause| KeyError::File { path: path.to_owned(), cause })
     }
 
-    /// A temporary file is readable by its owner alone, and stays so under its new name.
-    fn save_new(&self, path: &Path) -> io::Result<()> {
-        let path = std::path::absolute(path)?;
-        let folder = path.parent().unwrap_or(&path);
-        std::fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        writeln!(file, "{}", self.secret_text())?;
-        file.as_file().sync_all()?;
-        file.persist_noclobber(&path)?;
-        Ok(())
+    fn file_text(&self) -> String {
+        self.secret_text() + "\n"
     }
 
     /// What the file holds, to carry to another computer.
@@ -101,6 +88,11 @@ impl PlayerKey {
     /// What a league knows the player by.
     pub fn public(&self) -> [u8; 32] {
         self.pair.public_key().as_ref().try_into().expect("it has 32 bytes")
+    }
+
+    /// The public key as 64 hexadecimal digits, which a league's operator can give a name to.
+    pub fn public_text(&self) -> String {
+        hex::encode(self.public())
     }
 
     pub(crate) fn sign(&self, message: &[u8]) -> Vec<u8> {

@@ -1,11 +1,14 @@
 //! Slipframe without a window: bots, SyncTest, replays and tracks.
 
+#![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if they cannot write")]
+
 mod bench;
 mod fault;
 mod offline;
 mod online;
 mod outing;
 mod output;
+mod own_picture;
 mod ranked;
 mod replays;
 mod track;
@@ -14,7 +17,7 @@ mod track_svg;
 use clap::Parser;
 use output::Report;
 use slipframe_netcode::Recording;
-use std::io::IsTerminal;
+use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 use tracing_subscriber::EnvFilter;
 
@@ -39,7 +42,7 @@ enum Command {
     Watch(online::WatchArgs),
     /// Set a time on a league's board, as a bot
     Trial(ranked::TrialArgs),
-    /// Show, rename or delete a league's player
+    /// Show, rename or delete a league's player, and show its public key
     Account(ranked::AccountArgs),
     /// Race offline: two bots, or a file of inputs
     Run(offline::RunArgs),
@@ -68,13 +71,17 @@ enum TrackCommand {
 fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| {
         if error.use_stderr() && std::env::args_os().any(|arg| arg == "--json") {
-            println!("{}", serde_json::json!({ "error": error.to_string() }));
+            let json = serde_json::json!({ "error": error.to_string() });
+            // Standard error and the exit code say it too.
+            let _ = writeln!(std::io::stdout(), "{json}");
         }
         error.exit()
     });
     // The WebRTC stack logs routine events as errors, so only our own crates speak by default.
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "slipframe=info".into());
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    // It would report a log that cannot be written with `eprintln!`, which then panics.
+    let logger = logger.log_internal_errors(false);
     logger.with_ansi(std::io::stderr().is_terminal()).with_target(false).init();
 
     let report = match &cli.command {

@@ -5,9 +5,10 @@ use crate::output::Report;
 use crate::replays::{load, option_flags};
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
-use slipframe_netcode::racing::{RaceFlags, read_text, track_label};
+use slipframe_netcode::racing::{RaceFlags, read_text, track_file, track_label};
 use slipframe_netcode::{LocalRace, Outcome, RaceResult, RecordFlags, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, InputScript, QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_tracks::refuse_own_input;
 use std::path::PathBuf;
 
 /// An input file's last row holds until the race ends, but no longer than this.
@@ -56,6 +57,9 @@ pub struct SyncTestArgs {
 }
 
 pub fn run(args: &RunArgs) -> Result<Report> {
+    let Source { inputs, like, race, .. } = &args.source;
+    let files = [inputs.as_deref(), like.as_deref(), track_file(&race.track)];
+    refuse_own_input(args.record.record.as_deref(), files)?;
     let result = args.source.play(&args.record.recording(usual_recording())?, u32::MAX)?;
     let report = match args.source.inputs {
         // The file was raced as written, whether or not its cars reach the finish.

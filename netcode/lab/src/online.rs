@@ -6,12 +6,13 @@ use crate::output::Report;
 use crate::ranked::{self, KeyFlag};
 use crate::usual_recording;
 use anyhow::Result;
-use slipframe_netcode::racing::RaceFlags;
+use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
     Meeting, PathChoice, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags, PlayerToken,
     RecordFlags, Recording, RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceState};
+use slipframe_tracks::refuse_own_input;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
@@ -80,6 +81,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         Some(room) => Meeting::Room(room),
         None => Meeting::Quick { max_rtt_ms: args.max_rtt },
     };
+    refuse_own_input(args.player.record.record.as_deref(), [track_file(&args.race.track)])?;
     let (rules, mut settings) = (args.race.rules()?, args.player.apply(settings)?);
     let mut outing = Outing::begin(Some(args.races))?;
     let own_seat = Arc::new(AtomicUsize::new(0));
@@ -91,7 +93,8 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
     });
     if args.ranked {
         let race = (&args.race, &settings);
-        return Ok(match args.key.sign_up(&args.server, args.player.name.as_deref())? {
+        let (name, record) = (args.player.name.as_deref(), &args.player.record);
+        return Ok(match args.key.sign_up(&args.server, name, record)? {
             Ok((league, _)) => ranked::races(&league, args.room.as_ref(), race, driver, outing),
             Err(error) => Report::failure(error),
         });

@@ -92,6 +92,10 @@ impl Report {
         Self { text: format!("{first_line}\n{}", self.text), ..self }
     }
 
+    pub fn followed_by(self, last_line: &str) -> Self {
+        Self { text: format!("{}\n{last_line}", self.text).trim_start().to_owned(), ..self }
+    }
+
     /// Adds a key for `--json`.
     pub fn with(mut self, key: &str, value: impl serde::Serialize) -> Self {
         self.json[key] = json!(value);
@@ -130,17 +134,22 @@ impl Report {
             output => writeln!(std::io::stdout(), "{output}"),
         };
         if let Some(error) = self.error {
-            eprintln!("error: {error}");
+            print_error(&error);
         }
         match printed {
             // A reader such as `head` may stop early.
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                eprintln!("error: cannot write the output: {error}");
+                print_error(&format!("cannot write the output: {error}"));
                 ExitCode::from(FAILED_CHECK)
             }
             _ => ExitCode::from(self.exit_code),
         }
     }
+}
+
+/// If that cannot be written, the exit code is all that is left to tell.
+fn print_error(error: &str) {
+    let _ = writeln!(std::io::stderr(), "error: {error}");
 }
 
 fn describe_link(stats: &NetStats) -> String {

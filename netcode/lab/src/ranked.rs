@@ -8,18 +8,18 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use slipframe_league_client::protocol::Profile;
 use slipframe_league_client::{League, LeagueError, PlayerKey, RankedPeer, TrialStream};
-use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat};
+use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat, track_file};
 use slipframe_netcode::{
     FRAMES_PER_SECOND, LocalRace, PeerSettings, PlainDriver, RecordFlags, RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceOptions, Tuning};
-use slipframe_tracks::design;
+use slipframe_tracks::{design, refuse_own_input};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
 pub struct KeyFlag {
-    /// The player's key, which is made if the file is missing [default: the game's own]
+    /// The player's key, which is made if the file is missing [default: lab.key in the settings folder]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
 }
@@ -56,15 +56,15 @@ pub struct AccountArgs {
     /// Sign up with this name, or change to it
     #[arg(long, value_name = "TEXT")]
     name: Option<String>,
-    /// Remove the player's name, times and replays from the league, for good
-    #[arg(long, conflicts_with = "name")]
-    delete: bool,
+    /// Remove this player from the league, for good. It must be the key's own name
+    #[arg(long, value_name = "NAME", conflicts_with = "name")]
+    delete: Option<String>,
 }
 
 impl KeyFlag {
-    fn open(&self) -> Result<PlayerKey> {
-        let path = self.key.clone().or_else(PlayerKey::usual_path);
-        Ok(PlayerKey::open(&path.context("there is no home folder for a key: pass --key FILE")?)?)
+    fn path(&self) -> Result<PathBuf> {
+        let path = self.key.clone().or_else(PlayerKey::lab_path);
+        path.context("there is no home folder for a key: pass --key FILE")
     }
 
     /// The outer error is bad input, and the inner one is the league's.
@@ -72,8 +72,11 @@ impl KeyFlag {
         &self,
         server: &ServerAddress,
         name: Option<&str>,
+        record: &RecordFlags,
     ) -> Result<Result<(League, Profile), LeagueError>> {
-        let key = self.open()?;
+        let path = self.path()?;
+        let key = PlayerKey::open(&path)?;
+        refuse_own_input(record.record.as_deref(), [Some(&*path)])?;
         let [a, b, c, ..] = key.public();
         let league = League::new(server.clone(), key);
         let profile = league.sign_up(name.unwrap_or(&format!("Bot {a:02x}{b:02x}{c:02x}")));
@@ -131,6 +134,7 @@ pub fn races(
 }
 
 pub fn trial(args: &TrialArgs) -> Result<Report> {
+    refuse_own_input(args.record.record.as_deref(), [track_file(&args.race.track)])?;
     let (mut rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
     let draft = args.publish.then(|| draft_of(rules.track(), &args.race.track));
     if let Some(draft) = &draft {
@@ -139,7 +143,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
         rules = RaceFrameRules::new(track, Tuning::standard(), options)?.with_cars(rules.cars());
     }
     let (league, profile) =
-        match args.login.key.sign_up(&args.login.server, args.name.as_deref())? {
+        match args.login.key.sign_up(&args.login.server, args.name.as_deref(), &args.record)? {
             Ok(signed_up) => signed_up,
             Err(error) => return Ok(Report::failure(error)),
         };
@@ -194,31 +198,46 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
 }
 
 pub fn account(args: &AccountArgs) -> Result<Report> {
-    let league = League::new(args.login.server.clone(), args.login.key.open()?);
-    let profile = match &args.name {
-        _ if args.delete => league.delete().map(|()| None),
-        Some(name) => match league.profile() {
-            Ok(Some(_)) => league.rename(name).map(Some),
-            Ok(None) => league.sign_up(name).map(Some),
-            failed => failed,
-        },
-        None => league.profile(),
+    let key = PlayerKey::open(&args.login.key.path()?)?;
+    let (public_key, league) = (key.public_text(), League::new(args.login.server.clone(), key));
+    let report = league.profile().and_then(|known| match (known, &args.name, &args.delete) {
+        (known, _, Some(name)) => delete(&league, known, name),
+        (Some(_), Some(name), _) => league.rename(name).map(describe),
+        (None, Some(name), _) => league.sign_up(name).map(describe),
+        (Some(profile), ..) => Ok(describe(profile)),
+        (None, ..) => Ok(no_player("This key is not a player of the league.".to_owned())),
+    });
+    let report = report.unwrap_or_else(Report::failure);
+    Ok(report.followed_by(&format!("Public key: {public_key}")).with("public_key", public_key))
+}
+
+fn delete(league: &League, known: Option<Profile>, named: &str) -> Result<Report, LeagueError> {
+    // No two players' names differ only so.
+    let plain = |name: &str| name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let cause = match known.map(|profile| profile.name) {
+        Some(name) if plain(&name) == plain(named) => {
+            league.delete()?;
+            return Ok(no_player(format!("{name} has left the league.")));
+        }
+        Some(name) => format!("this key is {name:?}, and not {named:?}"),
+        None => "this key is not a player of the league".to_owned(),
     };
-    Ok(match profile {
-        Err(error) => Report::failure(error),
-        Ok(None) => Report::new(
-            "This key is not a player of the league.".to_owned(),
-            json!({ "name": null }),
-        ),
-        Ok(Some(Profile { name, rating, wins, losses, .. })) => Report::new(
-            format!("{name}: rating {rating}, won {wins}, lost {losses}"),
-            json!({
-                "name": name,
-                "rating": rating.points,
-                "provisional": rating.is_provisional,
-                "wins": wins,
-                "losses": losses,
-            }),
-        ),
-    })
+    Ok(Report::failure(format!("{cause}, so nobody was deleted; --key chooses another")))
+}
+
+fn no_player(text: String) -> Report {
+    Report::new(text, json!({ "name": null }))
+}
+
+fn describe(Profile { name, rating, wins, losses, .. }: Profile) -> Report {
+    Report::new(
+        format!("{name}: rating {rating}, won {wins}, lost {losses}"),
+        json!({
+            "name": name,
+            "rating": rating.points,
+            "provisional": rating.is_provisional,
+            "wins": wins,
+            "losses": losses,
+        }),
+    )
 }

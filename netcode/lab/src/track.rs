@@ -4,13 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::json;
-use slipframe_netcode::racing::{load_track_with_notes, read_text};
+use slipframe_netcode::racing::{load_track_with_notes, read_text, track_file};
 use slipframe_rules::{Scale, Side, Track};
 use slipframe_tracks::design::{self, Draft};
-use slipframe_tracks::write_atomically;
+use slipframe_tracks::{refuse_own_input, write_atomically};
 
 use crate::output::Report;
-use crate::track_svg;
+use crate::{own_picture, track_svg};
+
+/// More than the picture of the longest track.
+const MAX_PICTURE_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
 struct Source {
@@ -29,6 +32,9 @@ pub struct CheckArgs {
     /// Draw the track into this file
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Let --svg replace a file that is not one of its own pictures
+    #[arg(long, requires = "svg")]
+    overwrite: bool,
 }
 
 #[derive(clap::Args)]
@@ -38,19 +44,25 @@ pub struct ConvertArgs {
     /// The file to write
     #[arg(value_name = "OUT.toml")]
     out: PathBuf,
-    /// Replace it if it exists
+    /// Replace it if it exists, unless it is FILE itself
     #[arg(long)]
     overwrite: bool,
 }
 
-pub fn check(CheckArgs { source, svg }: &CheckArgs) -> anyhow::Result<Report> {
+pub fn check(CheckArgs { source, svg, overwrite }: &CheckArgs) -> anyhow::Result<Report> {
     let (track, notes) = load_track_with_notes(&source.track, source.scale)?;
     let report = describe(&track, notes);
     let Some(path) = svg else { return Ok(report) };
-    let is_the_track = std::fs::canonicalize(path)
-        .is_ok_and(|svg| std::fs::canonicalize(&source.track).is_ok_and(|file| file == svg));
-    anyhow::ensure!(!is_the_track, "--svg names the track file itself");
-    std::fs::write(path, track_svg::draw(&track))
+    refuse_own_input(Some(path), [track_file(&source.track)])?;
+    if path.is_file() && !overwrite {
+        let found = read_text(path, MAX_PICTURE_BYTES)?;
+        anyhow::ensure!(
+            found.is_empty() || own_picture::is_own(&found),
+            "{} exists, and is not a picture as this command left it: draw into another file, or add --overwrite",
+            path.display()
+        );
+    }
+    std::fs::write(path, own_picture::sealed(&track_svg::draw(&track)))
         .with_context(|| format!("cannot write {}", path.display()))?;
     Ok(report.headed(&format!("Drawn in {}", path.display())))
 }
@@ -65,6 +77,7 @@ pub fn draft_of(track: &Track, file: &str) -> Draft {
 pub fn convert(ConvertArgs { source, out, overwrite }: &ConvertArgs) -> anyhow::Result<Report> {
     let is_toml = out.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
     anyhow::ensure!(is_toml, "the name of {} must end in .toml", out.display());
+    refuse_own_input(Some(out), [track_file(&source.track)])?;
     anyhow::ensure!(
         *overwrite || !out.exists(),
         "{} exists; --overwrite replaces it",

@@ -33,7 +33,8 @@ pub fn replay_command<G: Game>(arguments: impl IntoIterator<Item: Into<OsString>
     };
     let mut worst = 0;
     for Failure { exit_code, message } in answers.into_iter().filter_map(Result::err) {
-        eprintln!("error: {message}");
+        // `eprintln!` would panic on a closed pipe.
+        let _ = writeln!(io::stderr(), "error: {message}");
         worst = worst.max(exit_code);
     }
     ExitCode::from(worst)

@@ -88,6 +88,11 @@ pub fn load_track(name_or_path: &str, scale: Scale) -> Result<Track, SetupError>
     load_track_with_notes(name_or_path, scale).map(|(track, _)| track)
 }
 
+/// The file that [`load_track`] would read. A built-in track has none.
+pub fn track_file(name_or_path: &str) -> Option<&Path> {
+    Track::built_in(name_or_path).is_none().then(|| Path::new(name_or_path))
+}
+
 /// As [`load_track`], with a sentence on each guess that reading the file took.
 pub fn load_track_with_notes(
     name_or_path: &str,

@@ -91,7 +91,8 @@ impl Commander<'_, '_> {
             }
             Command::Publish => {
                 self.editor.track()?;
-                let key = PlayerKey::open(&self.folders.key())?;
+                let key = PlayerKey::open(&self.folders.key())
+                    .context("Replace your key first, under Race online and Ranked")?;
                 let league = League::new(self.settings.server_address()?, key);
                 self.notices.tell(&format!("Asking the league at {}…", league.server()));
                 self.desk.asking_league = Some(Job::wait_for(move || {

@@ -76,7 +76,7 @@ fn a_file_that_has_changed_since_it_was_opened_is_left_and_the_work_saved_beside
         }
         let (saved, cause) = window.save();
         assert_eq!(text_of(&file), theirs);
-        assert!(cause.contains("has changed"), "{cause}");
+        assert!(cause.contains(if was_there { "has changed" } else { "not opened" }), "{cause}");
         assert_eq!(&draft_in(&saved), window.document().draft());
     }
 }

@@ -10,7 +10,7 @@ use slipframe_rules::RaceFrameRules;
 use crate::background::Job;
 use crate::editor::{Document, Editor};
 use crate::notices::Notices;
-use crate::storage::{Folders, unsaved_track};
+use crate::storage::{Folders, UnsavedTrack};
 
 /// In the pixels of the layout.
 pub const PANEL_WIDTH: f32 = 330.0;
@@ -61,12 +61,13 @@ pub fn open_editor(
     mut wanted: ResMut<Wanted>,
     folders: Res<Folders>,
 ) {
-    let unsaved = notices.or_report(unsaved_track::read(&folders)).flatten();
+    let recovery_file = UnsavedTrack::claim(&folders);
+    let unsaved = notices.or_report(recovery_file.read()).flatten();
     if unsaved.is_some() {
         notices.tell("This is the work that you had not saved.");
     }
     let mut editor =
-        Editor::new(&folders, unsaved.map(|(draft, file)| Document::recovered(draft, file)));
+        Editor::new(recovery_file, unsaved.map(|(draft, file)| Document::recovered(draft, file)));
     let mut desk = Desk::default();
     if let Some((document, notes)) = wanted.0.take() {
         notes.iter().for_each(|note| notices.tell(note));

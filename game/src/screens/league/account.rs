@@ -1,15 +1,18 @@
-//! Renaming, carrying the key to another computer, and leaving a league.
+//! Renaming, showing or carrying the key, and leaving a league.
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
-use slipframe_league_client::PlayerKey;
 
+use super::key_change::{install, pasted_key};
 use super::membership::Membership;
 use crate::navigation::{Navigator, OnOpen, Screen, reset};
 use crate::notices::Notices;
-use crate::screens::pages::{MENU_WIDTH, drawing, paragraph, remark, show_dialog, show_menu};
+use crate::screens::pages::{
+    MENU_WIDTH, drawing, inset, paragraph, remark, show_dialog, show_menu,
+};
 use crate::storage::{Folders, MAX_NAME_CHARACTERS, Settings};
-use crate::ui::{Ui, panel};
+use crate::ui::{Ui, panel, text};
+use crate::words;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnOpen(Screen::Account), (reset::<IsDeleting>, start_from_own_name))
@@ -34,14 +37,16 @@ fn account_screen(
     mut notices: ResMut<Notices>,
     (settings, folders): (Res<Settings>, Res<Folders>),
 ) {
-    if is_deleting.0 {
+    if let Some(name) = membership.profile().filter(|_| is_deleting.0).map(|it| it.name.clone()) {
         ui.page("delete the player");
         is_deleting.0 = !ui.back("Keep my player");
-        if ui.button("Delete my player") {
+        if ui.button(&format!("Delete {}", words::shortened(&name, MAX_NAME_CHARACTERS))) {
             membership.change(|league, _| league.delete().map(|()| None));
             navigator.back();
         }
-        let warning = paragraph("Your name, rating, times and replays leave this league for good.");
+        let warning = paragraph(format!(
+            "{name} leaves this league for good, and the name, rating and times go too."
+        ));
         let page = panel("Leave the league?").width(MENU_WIDTH).child(warning).child(ui.rows());
         return show_dialog(&mut ui, page);
     }
@@ -54,23 +59,22 @@ fn account_screen(
             navigator.back();
         }
     }
-    if ui.button_with("Copy my key", "for another computer")
-        && let Some(key) = notices.or_report(PlayerKey::open(&folders.key()))
-        && notices.or_report(clipboard.set_text(key.secret_text())).is_some()
+    let public_key = membership.key.public_text();
+    if ui.button_with("Copy my public key", "safe to show anyone")
+        && notices.or_report(clipboard.set_text(&public_key)).is_some()
     {
-        notices
-            .tell("Your key is on the clipboard. Whoever has it is you, so keep it to yourself.");
+        notices.tell("Your public key is on the clipboard.");
     }
-    if ui.button_with("Paste a key", "from another computer")
-        && let Some(pasted) =
-            clipboard.fetch_text().poll_result().and_then(|it| notices.or_report(it))
-        && let Some(key) = notices.or_report(pasted.parse::<PlayerKey>())
-        && let Some(kept) = notices.or_report(key.install(&folders.key()))
-        && let Some(renewed) = notices.or_report(Membership::of(&settings, &folders))
+    if ui.button_with("Copy my secret key", "for another computer")
+        && notices.or_report(clipboard.set_text(membership.key.secret_text())).is_some()
     {
-        if let Some(kept) = kept {
-            notices.tell(&format!("The key that was here is now {}", kept.display()));
-        }
+        notices.tell(
+            "Your secret key is on the clipboard. Whoever has it is you, so keep it to yourself.",
+        );
+    }
+    if let Some(key) = pasted_key(&mut ui, &mut clipboard, &mut notices)
+        && let Some(renewed) = install(key, &settings, &folders, &mut notices)
+    {
         *membership = renewed;
         navigator.back();
     }
@@ -78,10 +82,17 @@ fn account_screen(
     if ui.back("Back") {
         navigator.back();
     }
+    let (first_half, second_half) = public_key.split_at(public_key.len() / 2);
+    let plate = inset()
+        .gap(2.0)
+        .child(text("Your public key, which a league knows you by", 14.0).muted())
+        .children([first_half, second_half].map(|digits| text(digits, 18.0)));
     let advice = remark(format!(
-        "Your key is in {}. A league cannot give it back if you lose it.",
+        "Your secret key is your password. It is in {}.\n\n\
+         Lost the one that you joined with? Do not join again. Send the public key above to \
+         whoever runs the league, and they can give you your name and rating back.",
         folders.key().display()
     ));
-    let page = panel("Account").width(MENU_WIDTH).child(ui.rows()).child(advice);
+    let page = panel("Account").width(MENU_WIDTH).child(ui.rows()).child(plate).child(advice);
     show_menu(&mut ui, page);
 }

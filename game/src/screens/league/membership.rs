@@ -3,12 +3,13 @@
 use bevy::prelude::*;
 use slipframe_league_client::protocol::Profile;
 use slipframe_league_client::{League, LeagueError, PlayerKey};
+use slipframe_netcode::ServerAddress;
 
 use crate::background::Job;
 use crate::navigation::{OnClose, Screen, is_open, remove};
 use crate::notices::Notices;
 use crate::step::Step;
-use crate::storage::{Folders, Settings};
+use crate::storage::Settings;
 
 type Answer = Result<Option<Profile>, LeagueError>;
 
@@ -21,6 +22,7 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Membership {
     pub league: League,
+    pub key: PlayerKey,
     /// `None` until the league has answered for the first time.
     pub known: Option<Answer>,
     /// The name that the player is typing.
@@ -31,15 +33,15 @@ pub struct Membership {
 }
 
 impl Membership {
-    pub fn of(settings: &Settings, folders: &Folders) -> anyhow::Result<Self> {
-        let league = League::new(settings.server_address()?, PlayerKey::open(&folders.key())?);
-        Ok(Self {
-            league,
+    pub fn new(server: ServerAddress, key: PlayerKey, settings: &Settings) -> Self {
+        Self {
+            league: League::new(server, key.clone()),
+            key,
             known: None,
             name: settings.player_name(),
             asking: None,
             is_change: false,
-        })
+        }
     }
 
     pub fn profile(&self) -> Option<&Profile> {

@@ -2,6 +2,8 @@
 
 mod account;
 mod boards;
+mod broken_key;
+mod key_change;
 mod membership;
 mod menu;
 mod published;
@@ -9,13 +11,14 @@ pub(super) mod race;
 
 use bevy::prelude::*;
 
-pub(super) use membership::Membership;
+pub(super) use broken_key::open_league;
 
 pub fn plugin(app: &mut App) {
     app.add_plugins((
         membership::plugin,
         menu::plugin,
         account::plugin,
+        broken_key::plugin,
         boards::plugin,
         published::plugin,
     ));

@@ -1,0 +1,36 @@
+//! Making another key the player's own.
+
+use bevy::clipboard::Clipboard;
+use slipframe_league_client::PlayerKey;
+
+use super::membership::Membership;
+use crate::notices::Notices;
+use crate::storage::{Folders, Settings};
+use crate::ui::Ui;
+
+/// Adds a row, and gives the clipboard's key when that is pressed.
+pub fn pasted_key(
+    ui: &mut Ui,
+    clipboard: &mut Clipboard,
+    notices: &mut Notices,
+) -> Option<PlayerKey> {
+    if !ui.button_with("Paste a secret key", "from another computer") {
+        return None;
+    }
+    let pasted = notices.or_report(clipboard.fetch_text().poll_result()?)?;
+    notices.or_report(pasted.parse::<PlayerKey>())
+}
+
+/// Gives who the player is from now on.
+pub fn install(
+    key: PlayerKey,
+    settings: &Settings,
+    folders: &Folders,
+    notices: &mut Notices,
+) -> Option<Membership> {
+    let server = notices.or_report(settings.server_address())?;
+    if let Some(kept) = notices.or_report(key.install(&folders.key()))? {
+        notices.tell(&format!("The key that was here is now {}", kept.display()));
+    }
+    Some(Membership::new(server, key, settings))
+}
