@@ -1,8 +1,8 @@
 //! Leaving a league, getting a new key, and what one address may store.
 
 use crate::harness::{
-    LeaguePlayer, PAGES, POSTGRES, World, api, block_on, fetch, isolated, quick_race, rating_of,
-    refusal,
+    LeaguePlayer, PAGES, POSTGRES, SERVER, World, api, block_on, fetch, isolated, quick_race,
+    rating_of, refusal,
 };
 
 fn assert_rivals_keep_their_replays(world: &World, database: &str) {
@@ -46,7 +46,10 @@ fn a_banned_player_can_delete_their_data_and_stays_banned() {
         let [ada, bob] = ["Ada", "Bob"].map(LeaguePlayer::called);
         let race = block_on(quick_race(&ada, &bob, "X")).unwrap();
         assert_eq!(world.operate("ban Ada").code, Some(0));
-        ada.league.delete().unwrap();
+        std::fs::write(world.path("ada.key"), ada.key.secret_text()).unwrap();
+        let account = format!("account --server {SERVER} --key ada.key");
+        assert_eq!(world.lab(&account).success()["banned"], true);
+        world.lab(&format!("{account} --delete Ada")).success();
         assert!(!api(&format!("races/{race}")).to_string().contains("Ada"));
         assert!(refusal(ada.league.sign_up("Eve")).contains("banned"));
         LeaguePlayer::called("Ada");
@@ -60,8 +63,7 @@ fn the_operator_gives_a_name_a_new_key() {
         let ([ada, bob], new) =
             (["Ada", "Bob"].map(LeaguePlayer::called), LeaguePlayer::stranger());
         block_on(quick_race(&ada, &bob, "X")).unwrap();
-        let digits =
-            |player: &LeaguePlayer| player.key.public().map(|it| format!("{it:02X}")).concat();
+        let digits = |player: &LeaguePlayer| player.key.public_text().to_uppercase();
         let set_key = |name: &str, key: &str| world.operate(&format!("set-key {name} {key}"));
 
         set_key("Ada", &digits(&bob)).assert_fails(1, "is the key of \"Bob\"");

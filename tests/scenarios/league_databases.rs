@@ -19,7 +19,9 @@ fn psql(world: &World) -> Command {
 /// Until its input is closed.
 fn lock_row_of(name: &str, world: &World) -> Child {
     let psql = psql(world).stdin(Stdio::piped()).spawn().unwrap();
-    let lock = format!("BEGIN; UPDATE players SET wins = 0 WHERE name = '{name}';\n\\! touch {name}.locked");
+    let lock = format!(
+        "BEGIN; UPDATE players SET wins = 0 WHERE name = '{name}';\n\\! touch {name}.locked"
+    );
     writeln!(psql.stdin.as_ref().unwrap(), "{lock}").unwrap();
     wait_until(|| world.path(&format!("{name}.locked")).exists());
     psql
@@ -135,7 +137,10 @@ fn the_log_names_the_database_and_says_when_it_is_new() {
         let _postgres = world.postgres();
         let file = world.path("slipframe-league.db").display().to_string();
         for (flags, name) in [
-            ("--database postgres://league:hunter#2@127.0.0.1/postgres?passwd=hunter2", "127.0.0.1:5432/postgres"),
+            (
+                "--database postgres://league:hunter#2@127.0.0.1/postgres?passwd=hunter2",
+                "127.0.0.1:5432/postgres",
+            ),
             ("", &file),
         ] {
             for news in ["made a new, empty league", "opened the league"] {

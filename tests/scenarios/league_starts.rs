@@ -82,7 +82,8 @@ fn a_player_whose_link_died_while_the_rival_was_slow_is_in_no_race() {
 fn a_player_who_accepted_and_comes_back_too_late_is_told_the_result() {
     isolated(|world| {
         let _league = world.league("");
-        let (rival, ada) = (world.bot("Bob", "peer --ranked --room MEET"), LeaguePlayer::called("Ada"));
+        let (rival, ada) =
+            (world.bot("Bob", "peer --ranked --room MEET"), LeaguePlayer::called("Ada"));
         drop(block_on(ada.sit("MEET")));
         rival.finish().success();
         block_on(async {

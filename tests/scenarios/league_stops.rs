@@ -92,14 +92,18 @@ fn results_outlast_a_stop_while_the_database_is_down() {
         stop(league);
 
         let _postgres = world.postgres();
-        assert_eq!(world.operate(&format!("backup copy.db {POSTGRES}")).code, Some(0));
+        let backup = world.operate(&format!("backup copy.db {POSTGRES}"));
+        assert!(backup.stdout.contains("2 of its results waited in"), "{}", backup.stdout);
+        // An operator's shell may look in another folder than the service.
+        world.operate(&format!("backup bare.db {POSTGRES} --unstored-results none"));
+        let folder = "--unstored-results slipframe-league-unstored";
+        world.operate(&format!("restore bare.db --database restored.db {folder}"));
         // As if a kill had come between storing them and removing their files.
         assert!(
             world.command("cp", "-r slipframe-league-unstored again").status().unwrap().success()
         );
-        for database in
-            ["--database copy.db", POSTGRES, &format!("{POSTGRES} --unstored-results again")]
-        {
+        let again = format!("{POSTGRES} --unstored-results again");
+        for database in ["--database copy.db", "--database restored.db", POSTGRES, &again] {
             let league = world.league(database);
             if database.starts_with(POSTGRES) {
                 league.wait_for_log("race stored");

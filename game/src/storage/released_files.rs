@@ -10,9 +10,10 @@ use slipframe_tracks::design;
 use tempfile::TempDir;
 
 use super::physics::Physics;
+use super::unsaved_track::UnsavedTrack;
 use super::{
     Action, Folders, Progress, Record, Records, Rival, SettingsFile, last_race, library,
-    records_file, unsaved_track,
+    records_file,
 };
 use crate::fixtures::{bot_result, rules_for};
 use crate::series::Cup;
@@ -173,10 +174,8 @@ fn those_of_fb3da44_open_whole_before_and_after_they_are_written_again() {
 #[test]
 fn the_unsaved_track_of_fb3da44_is_recovered() {
     let (_home, folders) = folders_of("fb3da44");
-    let (draft, file) = unsaved_track::read(&folders).unwrap().unwrap();
-    assert_eq!(
-        (design::check(&draft).ok().map(|track| track.hash()), file),
-        (Some(ADA_RING), None)
-    );
+    let (draft, file) = UnsavedTrack::claim(&folders).read().unwrap().unwrap();
+    assert_eq!(design::check(&draft).ok().map(|track| track.hash()), Some(ADA_RING));
+    assert!(file.is_none());
     assert_eq!((draft.name.as_deref(), draft.author_ms), (Some("Ada Ring"), Some(31437)));
 }
