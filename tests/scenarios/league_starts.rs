@@ -82,10 +82,8 @@ fn a_player_whose_link_died_while_the_rival_was_slow_is_in_no_race() {
 fn a_player_who_accepted_and_comes_back_too_late_is_told_the_result() {
     isolated(|world| {
         let _league = world.league("");
-        let (rival, ada) =
-            (world.bot("Bob", "peer --ranked --room MEET"), LeaguePlayer::called("Ada"));
-        drop(block_on(ada.sit("MEET")));
-        rival.finish().success();
+        let ada = LeaguePlayer::called("Ada");
+        world.miss_a_race(&ada, "MEET");
         block_on(async {
             let mut again = ada.open("MEET", errand()).await.unwrap();
             assert!(next_race(&mut again).await.is_some());
@@ -93,5 +91,17 @@ fn a_player_who_accepted_and_comes_back_too_late_is_told_the_result() {
             assert!(matches!(told, Ok(Notice::Result { rating: Ok(it), .. }) if it.change < 0));
             assert_eq!(next_race(&mut ada.open("MEET", errand()).await.unwrap()).await, None);
         });
+    });
+}
+
+#[test]
+fn the_report_of_a_race_that_was_missed_names_the_right_seat() {
+    isolated(|world| {
+        let _league = world.league("");
+        let ada = LeaguePlayer::called("Ada");
+        std::fs::write(world.path("Ada.key"), ada.key.secret_text()).unwrap();
+        world.miss_a_race(&ada, "MEET");
+        let report = world.bot("Ada", "peer --ranked --room MEET").finish().success();
+        assert_eq!([&report["seat"], &report["winner"]], [1, 0]);
     });
 }

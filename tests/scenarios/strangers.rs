@@ -126,6 +126,22 @@ fn a_spectator_who_takes_the_seat_that_the_rival_left_races_through_the_server()
 }
 
 #[test]
+fn a_spectator_who_was_turned_away_and_takes_that_seat_races_through_the_server() {
+    isolated(|world| {
+        let race = format!("{} --keep-room --races 2 --no-spectators", world.short_race());
+        let mut link = Badlink::new("--nat").race(&race);
+        once_hosted(&mut link, &guest_until_racing("INT"));
+        link.before[1] += &format!(
+            " ! {} >seen.json; until [ -e gone ]; do sleep 0.1; done;",
+            Badlink::lab("watch")
+        );
+        let (peers, seen) = link.observe(world);
+        assert_machines_stay_unknown(&seen);
+        assert_finished_on(&["server"], world, &peers);
+    });
+}
+
+#[test]
 fn with_no_relay_strangers_and_spectators_are_refused_unless_all_choose_a_direct_path() {
     isolated(|world| {
         let _server = world.server_with("--no-relay");

@@ -1,6 +1,6 @@
 //! From the title screen to a rating change and a ghost, by the keyboard alone.
 
-use crate::harness::{Window, World, isolated, rating_of};
+use crate::harness::{LeaguePlayer, Window, World, isolated, rating_of};
 use slipframe_league_client::PlayerKey;
 
 fn open_ranked(world: &World) -> Window {
@@ -50,6 +50,23 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         assert!(window.latest("The league refused: ").contains("paused"));
         window.close();
         assert!(world.kept_by("ada", "player.key").exists());
+    });
+}
+
+#[test]
+fn a_player_who_missed_a_whole_race_sees_its_result() {
+    isolated(|world| {
+        let _league = world.league("");
+        let ada = LeaguePlayer::called("Ada");
+        world.give("ada", "player.key", &ada.key.secret_text());
+        let window = open_ranked(world);
+        window.go_to("Code");
+        window.xdotool("key ctrl+a m e e t");
+        world.miss_a_race(&ada, "MEET");
+        window.send("key Return", "rating: ");
+        assert_eq!(window.latest("rating: "), "1338? (-162)");
+        window.wait_for_page("results", 1);
+        window.choose("Back to the league");
     });
 }
 

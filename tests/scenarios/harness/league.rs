@@ -1,7 +1,7 @@
 //! The real league program, its lab bots and its API.
 
 use super::program::PATIENCE;
-use super::{Finished, Program, SERVER, World};
+use super::{Finished, LeaguePlayer, Program, SERVER, World, block_on};
 use serde_json::Value;
 use std::time::{Duration, Instant};
 
@@ -24,6 +24,14 @@ impl World {
     /// One of the operator's commands.
     pub fn operate(&self, arguments: &str) -> Finished {
         self.start("slipframe-league", arguments).finish()
+    }
+
+    /// `player` accepts a race in seat 1 and loses their link, and a bot wins it by forfeit.
+    pub fn miss_a_race(&self, player: &LeaguePlayer, code: &str) {
+        let rival = self.bot("Bob", &format!("peer --ranked --room {code}"));
+        rival.wait_for_log("waiting for a player");
+        drop(block_on(player.sit(code)));
+        rival.finish().success();
     }
 
     /// Starts `peer --ranked` or `trial` as the player with this name.
