@@ -2,10 +2,11 @@
 //!
 //! Both windows count the series from their own confirmed results. The host moves the track on.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{LobbyView, Outcome, RaceResult};
+use slipframe_netcode::{GuestId, LobbyView, Outcome, RaceResult};
 use slipframe_rules::{RaceFrameRules, Track};
 
 use super::racer::RoomCommand;
@@ -17,6 +18,8 @@ use crate::words;
 
 /// Phrases that come faster are dropped.
 const PHRASE_INTERVAL: Duration = Duration::from_secs(1);
+/// As many as the room keeps a score for.
+const GUESTS_KEPT: usize = 16;
 
 type Lobby = LobbyView<RaceFrameRules>;
 
@@ -27,7 +30,9 @@ pub struct Evening {
     pub phrase: usize,
     /// For the host to offer, as soon as the lobby takes changes.
     due_track: Option<Track>,
-    rival: Option<String>,
+    guest: Option<GuestId>,
+    /// The series of guests who have gone, the latest first.
+    put_aside: VecDeque<(GuestId, Series)>,
     unsent: Vec<Note>,
     last_heard: Option<Instant>,
     last_said: Option<Instant>,
@@ -47,11 +52,19 @@ impl Evening {
         self.unsent.push(Note::about(&self.series));
     }
 
-    /// A guest who comes back under the same name carries on, and any other starts level.
+    /// A guest who comes back carries on with their own series, and any other starts level.
     pub(super) fn meet(&mut self, lobby: &Lobby) {
-        let rival = &lobby.names[1 - lobby.seat];
-        if self.rival.replace(rival.clone()).as_ref() != Some(rival) {
-            self.series.rounds.clear();
+        if let Some(gone) = self.guest.replace(lobby.guest).filter(|last| *last != lobby.guest) {
+            let place = self.put_aside.iter().position(|(guest, _)| *guest == lobby.guest);
+            let series = match place.and_then(|place| self.put_aside.remove(place)) {
+                Some((_, series)) => series,
+                None => Series::new(self.series.plan),
+            };
+            let series_of_gone = std::mem::replace(&mut self.series, series);
+            if !series_of_gone.rounds.is_empty() {
+                self.put_aside.push_front((gone, series_of_gone));
+                self.put_aside.truncate(GUESTS_KEPT);
+            }
         }
         if lobby.seat == 0 && self.series.plan != Plan::default() {
             self.announce();
@@ -81,7 +94,7 @@ impl Evening {
 
     pub(super) fn count(&mut self, result: &RaceResult<RaceFrameRules>) {
         let track = result.replay.game().track();
-        if result.outcome != Outcome::Abandoned {
+        if result.verified && result.outcome != Outcome::Abandoned {
             self.series.count(track, result.outcome.winner(), &result.state);
             self.due_track = Some(self.series.next_track(track, rand::random()));
         }

@@ -348,7 +348,7 @@ pub fn stage_online(
         online.laps.take().into_iter().for_each(UnfinishedLaps::forget);
     }
     for result in report.results {
-        if let Some(seat) = result.outcome.winner() {
+        if let Some(seat) = result.outcome.winner().filter(|_| result.verified) {
             // The host says what the score was.
             online.score[seat] = online.score[seat].saturating_add(1);
         }

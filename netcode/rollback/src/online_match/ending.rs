@@ -145,4 +145,9 @@ impl<G: Game> Match<G> {
     pub fn outcome(&self) -> Option<Outcome> {
         self.parameters.game.outcome(self.ledger.state())
     }
+
+    /// A match that went on from the host's state proves no win.
+    pub fn verified_winner(&self) -> Option<usize> {
+        self.outcome().filter(|_| !self.ledger.has_adopted())?.winner()
+    }
 }

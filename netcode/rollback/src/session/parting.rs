@@ -126,7 +126,7 @@ impl<G: Game> Session<G> {
         if self.closing.is_none() {
             self.last_words = playing.last_words();
         }
-        self.lobby.count_win(playing.outcome().and_then(|outcome| outcome.winner()));
+        self.lobby.count_win(playing.verified_winner());
         playing.finish(note, &self.link, &mut self.outputs);
     }
 
