@@ -25,8 +25,6 @@ fn the_drawing_that_a_track_was_made_from_is_replaced_only_when_asked() {
 #[test]
 fn our_own_picture_is_drawn_over_until_someone_edits_it() {
     let world = World::new();
-    let released = in_repository("tests/cases/pictures/fb3da44.svg");
-    std::fs::copy(released, world.path("map.svg")).unwrap();
     for (track, label) in [("knot", ">Knot, "), ("oval", ">Oval, ")] {
         world.lab(&format!("track check {track} --svg map.svg")).success();
         assert!(text_of(&world, "map.svg").contains(label));
