@@ -28,17 +28,22 @@ pub async fn back_up(
     add(&backup, &waiting).await?;
     backup.close().await?;
     fs::rename(unfinished, file).with_context(cannot_write)?;
-    Ok(format!("Copied {rows} rows to {}.", file.display()))
+    Ok(format!("Copied {rows} rows to {}. {}", file.display(), tell_of(&waiting, unstored)))
 }
 
 /// `file` is a backup, or the file of a league that is not running.
-pub async fn restore(league: &Store, database: &Database, file: &Path) -> anyhow::Result<String> {
+pub async fn restore(
+    league: &Store,
+    database: &Database,
+    file: &Path,
+    unstored: &UnstoredResults,
+) -> anyhow::Result<String> {
     let cannot_read = || format!("cannot read {} as a backup", file.display());
     // Migrations may change it, so they get a copy.
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join("backup");
     copy_with_log(file, &copy).with_context(cannot_read)?;
-    let waiting = UnstoredResults::of(&Database::File(file.to_owned()), None)?.read_all()?;
+    let waiting = unstored.read_all()?;
     let backup = Store::connect(&Database::File(copy))?;
     ensure!(
         matches!(backup.is_a_league().await, Ok(true)),
@@ -53,7 +58,12 @@ pub async fn restore(league: &Store, database: &Database, file: &Path) -> anyhow
         "{database} already has players: restore to an empty database"
     );
     let rows = backup.copy_to(league).await?;
-    Ok(format!("Restored {rows} rows to {database}."))
+    Ok(format!("Restored {rows} rows to {database}. {}", tell_of(&waiting, unstored)))
+}
+
+/// Even of none, as the operator's shell may look in another folder than their service.
+fn tell_of(waiting: &[Finished], unstored: &UnstoredResults) -> String {
+    format!("{} of its results waited in {}.", waiting.len(), unstored.folder().display())
 }
 
 async fn add(copy: &Store, waiting: &[Finished]) -> Result<(), StoreError> {

@@ -61,15 +61,15 @@ pub fn run() -> ExitCode {
 
 #[tokio::main]
 async fn obey(command: Command, database: Database) -> anyhow::Result<()> {
-    let unstored = UnstoredResults::of(&database, command.unstored_results)?;
     let store = Store::connect(&database)?;
     let cannot_close = format!("{database} is whole only with the -wal file beside it");
     if let Some(order) = command.order {
-        let done = order.carry_out(&store, &database, &unstored).await;
+        let done = order.carry_out(&store, &database, command.unstored_results).await;
         let closed = store.close().await;
         let _ = writeln!(io::stdout(), "{}", done?);
         return closed.context(cannot_close);
     }
+    let unstored = UnstoredResults::of(&database, command.unstored_results)?;
     let node = Arc::new(Node::new(store, database, unstored, command.settings));
     let served = serve(&node, command.server).await;
     node.unstored.remove_folder_if_empty();

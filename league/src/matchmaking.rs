@@ -2,6 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use slipframe_league_client::protocol::RivalTag;
+use slipframe_rollback::RoomCode;
+
 use crate::rating::Rating;
 
 /// The gap between two ratings that is allowed at once, beyond their mean deviation...
@@ -57,6 +60,12 @@ pub fn pair(now: Instant, seekers: &[Seeker]) -> Vec<[usize; 2]> {
         }
     }
     pairs
+}
+
+/// Stands for one player at one code, and tells the rival nothing of who they are.
+pub fn rival_tag(code: &RoomCode, key: &str) -> RivalTag {
+    let hash = blake3::hash(format!("{code} {key}").as_bytes());
+    *hash.as_bytes().first_chunk().expect("a hash is longer")
 }
 
 #[cfg(test)]

@@ -110,6 +110,12 @@ impl Node {
 
     /// Whether a race that began now would be seen to its end and stored.
     pub fn check_can_referee(&self) -> Result<(), Refusal> {
+        self.check_own_health()?;
+        Ok(self.store.check_writable()?)
+    }
+
+    /// The part of that in which another node may do better.
+    pub fn check_own_health(&self) -> Result<(), Refusal> {
         self.stopping.check()?;
         let needed = (self.stopping.unfinished() as u64 + SPARE_RESULTS) * BYTES_A_RESULT;
         let is_full = |place: &Path| fs4::available_space(place).is_ok_and(|free| free < needed);
@@ -117,10 +123,10 @@ impl Node {
         if is_full(self.unstored.place()) || beside_file.is_some_and(is_full) {
             return Err(StoreError::Unwritable(DISK_FULL).into());
         }
-        Ok(self.store.check_writable()?)
+        Ok(self.database.file().map_or(Ok(()), |_| self.store.check_writable())?)
     }
 
-    /// Whether that is so, and `source` may add a result.
+    /// Whether it can referee, and `source` may add a result.
     pub fn admit(&self, source: Source) -> Result<(), Refusal> {
         self.check_can_referee()?;
         self.storage.check(Instant::now(), source)

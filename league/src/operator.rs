@@ -43,14 +43,20 @@ impl Order {
         self,
         store: &Store,
         database: &Database,
-        unstored: &UnstoredResults,
+        unstored_folder: Option<PathBuf>,
     ) -> anyhow::Result<String> {
         if !matches!(self, Self::Restore { .. }) {
             open_existing(store, database).await?;
         }
         match self {
-            Self::Backup { file } => backup::back_up(store, unstored, &file).await,
-            Self::Restore { file } => backup::restore(store, database, &file).await,
+            Self::Backup { file } => {
+                let unstored = UnstoredResults::of(database, unstored_folder)?;
+                backup::back_up(store, &unstored, &file).await
+            }
+            Self::Restore { file } => {
+                let unstored = UnstoredResults::of(&Database::File(file.clone()), unstored_folder)?;
+                backup::restore(store, database, &file, &unstored).await
+            }
             Self::Ban { name } => set_status(store, &name, Status::Banned).await,
             Self::Unban { name } => set_status(store, &name, Status::Active).await,
             Self::SetKey { name, public_key } => set_key(store, &name, &public_key).await,

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rand::seq::IndexedRandom;
-use slipframe_league_client::protocol::{Notice, RatingChange};
+use slipframe_league_client::protocol::{Notice, RatingChange, RivalTag};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::{InputBatch, Referee, Ruling, Verdict};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
@@ -13,6 +13,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::timeout;
 use tracing::info;
 
+use crate::matchmaking::rival_tag;
 use crate::settings::{MAX_RACE_LENGTH, Settings};
 use crate::stopping::Stopping;
 use crate::store::{LiveRace, RaceRecord, Store};
@@ -46,6 +47,8 @@ pub struct Race {
 struct Progress {
     referee: Referee<RaceFrameRules>,
     story: Story,
+    /// By seat: nothing shows yet that the start reached the player, and they have no result either.
+    may_lack_start: [bool; 2],
     /// Set once the result is stored, or cannot be.
     ratings: Option<Result<[RatingChange; 2], &'static str>>,
 }
@@ -78,7 +81,12 @@ impl Race {
             drivers,
             code,
             watch_code,
-            progress: Mutex::new(Progress { referee, story: Story::default(), ratings: None }),
+            progress: Mutex::new(Progress {
+                referee,
+                story: Story::default(),
+                may_lack_start: [true; 2],
+                ratings: None,
+            }),
             changed: watch::Sender::new(()),
             ended: Notify::new(),
         }
@@ -86,6 +94,11 @@ impl Race {
 
     pub fn codes(&self) -> impl Iterator<Item = &RoomCode> {
         [&self.code, &self.watch_code].into_iter()
+    }
+
+    /// By seat: each player's key, at the players' code.
+    pub fn tags(&self) -> [RivalTag; 2] {
+        self.drivers.each_ref().map(|driver| rival_tag(&self.code, &driver.key))
     }
 
     fn lock(&self) -> MutexGuard<'_, Progress> {
@@ -105,8 +118,8 @@ impl Race {
         self.drivers.iter().position(|driver| driver.key == key)
     }
 
-    pub fn has_started(&self, seat: usize) -> bool {
-        self.lock().referee.has_started(seat)
+    pub fn may_lack_start(&self, seat: usize) -> bool {
+        self.lock().may_lack_start[seat]
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -118,7 +131,8 @@ impl Race {
     }
 
     pub fn receive(&self, seat: usize, batch: &InputBatch) {
-        let Progress { referee, story, .. } = &mut *self.lock();
+        let Progress { referee, story, may_lack_start, .. } = &mut *self.lock();
+        may_lack_start[seat] = false;
         let mut has_advanced = false;
         referee.receive(Instant::now(), seat, batch, |state| {
             story.watch(state);
@@ -133,12 +147,13 @@ impl Race {
 
     /// What a player who has been sent `sent` frames should hear next. The result comes last.
     pub fn news(&self, seat: usize, sent: &mut u32) -> Option<Notice> {
-        let progress = Some(self.lock()).filter(|progress| !progress.is_being_stored())?;
+        let mut progress = Some(self.lock()).filter(|progress| !progress.is_being_stored())?;
         if let Some(frames) = progress.referee.frames_for(seat, *sent) {
             *sent = frames.inputs.end();
             return Some(Notice::Frames(frames));
         }
         let rating = progress.ratings?.map(|both| both[seat]).map_err(str::to_owned);
+        progress.may_lack_start[seat] = false;
         Some(Notice::Result { verdict: progress.referee.verdict()?, rating })
     }
 

@@ -63,13 +63,12 @@ impl Saving {
     }
 }
 
-/// Stores the results that an earlier run left, in the order in which they came.
+/// Stores the results that an earlier run left, in the order in which they came. One that has to
+/// wait holds up no other.
 pub async fn store_leftovers(node: Arc<Node>, results: Vec<Finished>) {
     for result in results {
-        let first_try = node.store.keep(&result).await;
-        if retry(&node, &result, first_try, || ()).await.is_some() {
-            node.unstored.remove(&result);
-        }
+        let (first_try, node) = (node.store.keep(&result).await, node.clone());
+        tokio::spawn(async move { retry(&node, &result, first_try, || ()).await });
     }
 }
 
@@ -88,23 +87,22 @@ async fn retry(
     mut on_failure: impl FnMut(),
 ) -> Option<Stored> {
     let (race, kind, mut pause) = (result.id(), result.kind(), RETRY[0]);
-    let has_waited = last_try.is_err();
+    let mut failures = 0_u64;
     loop {
         let error = match last_try {
             Ok(stored) => {
-                if has_waited {
-                    node.unstored.remove(result);
-                }
+                node.unstored.remove(result);
                 info!(race, "{kind} stored");
                 return Some(stored);
             }
             Err(error) => error,
         };
         on_failure();
+        failures += 1;
         if let StoreError::NoSuchPlayer = error {
             error!(race, "a {kind} is not stored, as its players are not in this database");
             return None;
-        } else if pause < RETRY[1] {
+        } else if failures.is_power_of_two() {
             warn!(race, %error, "a {kind} waits to be stored");
         }
         sleep(pause).await;

@@ -8,7 +8,7 @@ use slipframe_league_client::protocol::{RivalTag, random_watch_code};
 use slipframe_rollback::RoomCode;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::matchmaking::{self, Seeker};
+use crate::matchmaking::{self, Seeker, rival_tag};
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
 use crate::tally::Counted;
@@ -54,6 +54,8 @@ pub struct Seating {
     pub by_code: HashMap<RoomCode, Arc<Race>>,
     /// These stay a while after their end, for a player whose connection broke.
     pub by_id: HashMap<String, Arc<Race>>,
+    /// The same races, for a player who has accepted one and may not know its id.
+    by_tag: HashMap<RivalTag, Arc<Race>>,
     running: usize,
     /// By player: when, and a number that the rival shares. A node cannot know whether they came.
     last_matches: HashMap<i64, (Instant, u64)>,
@@ -90,8 +92,8 @@ impl Seating {
 
     /// The race at `code` that this key has accepted, and whose start it may have missed.
     pub fn unstarted_seat(&self, code: &RoomCode, key: &str) -> Option<(Arc<Race>, usize)> {
-        let race = self.by_code.get(code)?;
-        race.seat_of(key).filter(|seat| !race.has_started(*seat)).map(|seat| (race.clone(), seat))
+        let race = self.by_tag.get(&rival_tag(code, key))?;
+        race.seat_of(key).filter(|seat| race.may_lack_start(*seat)).map(|seat| (race.clone(), seat))
     }
 
     pub fn free_watch_code(&self) -> RoomCode {
@@ -102,6 +104,7 @@ impl Seating {
     pub fn add(&mut self, race: &Arc<Race>) {
         self.by_code.extend(race.codes().map(|code| (code.clone(), race.clone())));
         self.by_id.insert(race.id.clone(), race.clone());
+        self.by_tag.extend(race.tags().map(|tag| (tag, race.clone())));
         self.running += 1;
     }
 
@@ -118,11 +121,16 @@ impl Seating {
         }
         self.running -= 1;
     }
-}
 
-pub fn rival_tag(code: &RoomCode, key: &str) -> RivalTag {
-    let hash = blake3::hash(format!("{code} {key}").as_bytes());
-    *hash.as_bytes().first_chunk().expect("a hash is longer")
+    pub fn forget(&mut self, race: &Race) {
+        self.by_id.remove(&race.id);
+        for tag in race.tags() {
+            // A rematch under the same code has the same tags.
+            if self.by_tag.get(&tag).is_some_and(|it| it.id == race.id) {
+                self.by_tag.remove(&tag);
+            }
+        }
+    }
 }
 
 fn long_code() -> RoomCode {

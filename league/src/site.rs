@@ -48,14 +48,18 @@ impl Site for LeagueSite {
         Some(web::answer(&self.node, &self.routes, request, source).await)
     }
 
-    /// A database that is down is so for every node, and a balancer that took them all out would
-    /// end the rooms too. So that is said with a success.
+    /// A shared database fails for every node, and a balancer that took them all out would end the
+    /// rooms too. So that is said with a success.
     fn trouble(&self) -> Option<(StatusCode, String)> {
-        match self.node.check_can_referee() {
-            Err(refusal) => Some((StatusCode::SERVICE_UNAVAILABLE, refusal.to_string())),
-            Ok(()) if self.node.is_database_up() => None,
-            Ok(()) => Some((StatusCode::OK, "its database fails, so only rooms work".to_owned())),
+        if let Err(refusal) = self.node.check_own_health() {
+            return Some((StatusCode::SERVICE_UNAVAILABLE, refusal.to_string()));
         }
+        let cause = match self.node.store.check_writable() {
+            Err(cause) => cause.to_string(),
+            Ok(()) if self.node.is_database_up() => return None,
+            Ok(()) => "its database fails".to_owned(),
+        };
+        Some((StatusCode::OK, format!("{cause}, so only rooms work")))
     }
 
     async fn finish(&self, hurry: impl Future) {

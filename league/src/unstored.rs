@@ -38,6 +38,10 @@ impl UnstoredResults {
         Ok(Self { folder: std::path::absolute(folder)? })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// The folder, or the one in which it would be made.
     pub fn place(&self) -> &Path {
         self.folder.ancestors().find(|it| it.exists()).unwrap_or(&self.folder)

@@ -126,10 +126,10 @@ impl RankedPeer {
                 self.connect_to_race();
             }
             (Notice::NoShow, None) => {
-                self.has_accepted = false;
+                (self.phase, self.has_accepted) = (Phase::Waiting, false);
                 self.connection = Some(self.league.connect(None, Errand::Queue))
             }
-            (Notice::RivalFound, None) => self.has_accepted = true,
+            (Notice::RivalFound, None) => (self.phase, self.has_accepted) = (Phase::Lobby, true),
             (Notice::Start { start, watch_code }, None) => {
                 let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
                 (self.player, self.phase) = (Some(player.map_err(nonsense)?), Phase::Racing);
@@ -185,7 +185,8 @@ impl RankedPeer {
         }
     }
 
-    /// There is no lobby: a race goes from [`Phase::Waiting`] to racing, and then closes.
+    /// [`Phase::Lobby`] is the moment between accepting a race and its start, in which leaving may
+    /// lose it. If the rival does not accept, it goes back to [`Phase::Waiting`].
     pub fn phase(&self) -> Phase {
         self.phase
     }

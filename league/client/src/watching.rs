@@ -9,10 +9,13 @@ use slipframe_rollback::{
 };
 use slipframe_rules::RaceFrameRules;
 use std::collections::VecDeque;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Each try reaches one node at random, so this many find one among thirty.
 const MAX_TRIES: u32 = 300;
+/// Later tries are spaced out, to stay within a server's limit on joins.
+const QUICK_TRIES: u32 = 10;
+const PAUSE: Duration = Duration::from_millis(150);
 
 /// As `Spectator::connect_by`, but while the room is empty it also waits for a ranked race. A ranked
 /// race's public code goes to its referee alone.
@@ -25,8 +28,16 @@ pub fn watch(
     let room = (!is_watch_code(&code))
         .then(|| Box::new(spectator_transport(path, server, code.clone())) as Box<dyn Transport>);
     let (server, events) = (server.clone(), VecDeque::new());
-    let mut transport =
-        RoomOrReferee { server, code, room, referee: None, tries: 0, has_host: false, events };
+    let mut transport = RoomOrReferee {
+        server,
+        code,
+        room,
+        referee: None,
+        tries: 0,
+        ask_again_at: None,
+        has_host: false,
+        events,
+    };
     if transport.room.is_none() {
         transport.ask_referee(&RoomCode::random());
     }
@@ -40,6 +51,7 @@ struct RoomOrReferee {
     room: Option<Box<dyn Transport>>,
     referee: Option<Connection>,
     tries: u32,
+    ask_again_at: Option<Instant>,
     has_host: bool,
     events: VecDeque<Event>,
 }
@@ -51,7 +63,7 @@ impl RoomOrReferee {
         self.tries += 1;
     }
 
-    fn hear_referee(&mut self, heard: Result<Notice, LeagueError>) {
+    fn hear_referee(&mut self, now: Instant, heard: Result<Notice, LeagueError>) {
         let failed = |cause: &str| {
             Event::Failed(ConnectError::Transport { cause: cause.trim_end_matches('.').into() })
         };
@@ -65,7 +77,8 @@ impl RoomOrReferee {
                 self.events.push_back(Event::Message(Remote::Player, bytes));
             }
             Ok(Notice::Elsewhere) if self.tries < MAX_TRIES => {
-                self.ask_referee(&RoomCode::random())
+                let pause = if self.tries < QUICK_TRIES { Duration::ZERO } else { PAUSE };
+                (self.referee, self.ask_again_at) = (None, Some(now + pause));
             }
             Ok(Notice::Elsewhere) => self.events.push_back(failed("the race's node was not found")),
             Err(error) if self.room.is_none() => self.events.push_back(failed(&error.to_string())),
@@ -87,17 +100,20 @@ impl Transport for RoomOrReferee {
             }
             return Some(event);
         }
+        if self.ask_again_at.take_if(|at| now >= *at).is_some() {
+            self.ask_referee(&RoomCode::random());
+        }
         while self.events.is_empty()
             && let Some(heard) = self.referee.as_mut().and_then(Connection::poll)
         {
-            self.hear_referee(heard);
+            self.hear_referee(now, heard);
         }
         self.events.pop_front()
     }
 
     fn send(&mut self, command: Command) {
         if let Command::Close = command {
-            self.referee = None;
+            (self.referee, self.ask_again_at) = (None, None);
         }
         if let Some(room) = &mut self.room {
             room.send(command);

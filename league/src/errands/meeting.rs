@@ -11,11 +11,11 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::{accounts, racing, starting};
-use crate::matchmaking::Seeker;
+use crate::matchmaking::{Seeker, rival_tag};
 use crate::node::Node;
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
-use crate::seating::{Challenger, NO_SHOW_LIMIT, Queued, Waiter, rival_tag};
+use crate::seating::{Challenger, NO_SHOW_LIMIT, Queued, Waiter};
 use crate::store::Player;
 use crate::visitor::Visitor;
 
@@ -110,7 +110,7 @@ pub async fn meet(
     if is_watch_code(&code) {
         return Err(Refusal::WatchCode);
     }
-    // A race that is running needs no admission, which might be refused by now.
+    // A race that has begun needs no admission, which might be refused by now.
     let unstarted = node.seating().unstarted_seat(&code, accounts::key(visitor)?);
     let seated = match unstarted {
         Some(seated) => Some(seated),

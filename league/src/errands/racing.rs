@@ -43,7 +43,7 @@ pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>
         race.announce(Ok(ratings(stored)));
     }
     sleep_until(kept_until.into()).await;
-    node.seating().by_id.remove(&race.id);
+    node.seating().forget(&race);
 }
 
 /// It needs no database, so a race goes on while that is down.

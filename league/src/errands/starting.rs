@@ -15,7 +15,7 @@ use super::racing;
 use crate::node::Node;
 use crate::race::{Driver, Race};
 use crate::refusal::Refusal;
-use crate::seating::{Challenger, Instruction, rival_tag};
+use crate::seating::{Challenger, Instruction};
 use crate::tally::Counted;
 use crate::visitor::Visitor;
 
@@ -57,14 +57,13 @@ pub async fn lead(
     // The wait for a rival may have been long.
     node.check_can_referee()?;
     let (work, drivers) = (node.stopping.begin_work()?, [driver, second.driver]);
-    let tags = drivers.each_ref().map(|driver| rival_tag(code, &driver.key));
     let watch_code = node.seating().free_watch_code();
     let race = Arc::new(Race::new(&node.settings, drivers, [code.clone(), watch_code]));
 
     let mut seating = node.seating();
     seating.check_room(code, node.settings.max_ranked_races)?;
     // One of the two has lost their connection, and waits on a new one.
-    if seating.waiting.get(code).is_some_and(|waiter| tags.contains(&waiter.tag)) {
+    if seating.waiting.get(code).is_some_and(|waiter| race.tags().contains(&waiter.tag)) {
         return Ok(None);
     }
     seating.add(&race);

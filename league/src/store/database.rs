@@ -7,6 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::ConnectOptions;
 use sqlx::any::AnyConnectOptions;
 use sqlx::postgres::PgConnectOptions;
+use tracing::warn;
 
 const NEITHER: &str = "expected postgres://USER:PASSWORD@HOST/NAME, or an SQLite file. For a file \
     whose name looks like a database's address or settings, write ./NAME";
@@ -25,17 +26,13 @@ pub enum Database {
 impl Database {
     /// An error never quotes the text, which may hold a password.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let after_word =
-            text.trim_start_matches(|it: char| it.is_alphanumeric() || "_ ".contains(it));
-        let word = &text[..text.len() - after_word.len()];
-        if after_word.starts_with("://")
-            && ["postgres", "postgresql"].contains(&word.trim().to_lowercase().as_str())
-        {
+        let scheme = text.split_once("://").map(|(scheme, _)| scheme.trim().to_lowercase());
+        if let Some("postgres" | "postgresql") = scheme.as_deref() {
             return Self::postgres(text);
         }
-        // One letter before a colon is a Windows drive.
-        let is_address = word.len() > 1 && after_word.starts_with([':', '=']);
-        if is_address || text.contains("://") || text.is_empty() {
+        let first_part = text.split(['/', '\\']).next().unwrap_or_default();
+        let has_drive = matches!(first_part.as_bytes(), [_, b':']);
+        if text.is_empty() || scheme.is_some() || first_part.contains([':', '=']) && !has_drive {
             return Err(NEITHER.to_owned());
         }
         std::path::absolute(text).map(Self::File).map_err(|error| error.to_string())
@@ -43,11 +40,20 @@ impl Database {
 
     fn postgres(url: &str) -> Result<Self, String> {
         // As for psql, `#` is a character like any other, and begins no fragment.
-        let options: AnyConnectOptions = url.replace('#', "%23").parse().map_err(|_| BROKEN_URL)?;
-        let url = &options.database_url;
-        if url.path().contains('@') || url.query_pairs().any(|(key, _)| key.contains('@')) {
+        let mut options: AnyConnectOptions =
+            url.replace('#', "%23").parse().map_err(|_| BROKEN_URL)?;
+        let url = &mut options.database_url;
+        let (settings, unknown): (Vec<_>, Vec<_>) =
+            url.query_pairs().into_owned().partition(|(key, _)| is_setting(key));
+        // What follows a stray / or ? in a password ends with the host.
+        if url.path().contains('@')
+            || unknown.iter().any(|(key, value)| key.contains('@') || value.contains('@'))
+        {
             return Err(BROKEN_URL.to_owned());
         }
+        // sqlx would log these with their values.
+        unknown.iter().for_each(|(key, _)| warn!(key, "the database's URL has an unknown setting"));
+        url.query_pairs_mut().clear().extend_pairs(settings);
         let known = PgConnectOptions::from_url(url).map_err(|error| error.to_string())?;
         let host = known.get_socket().map_or(known.get_host().into(), |it| it.to_string_lossy());
         let (user, port) = (known.get_username(), known.get_port());
@@ -74,6 +80,14 @@ impl Database {
     }
 }
 
+/// Whether sqlx reads this key of a PostgreSQL URL's query.
+fn is_setting(key: &str) -> bool {
+    const KEYS: &str = "sslmode ssl-mode sslrootcert ssl-root-cert ssl-ca sslcert ssl-cert sslkey \
+        ssl-key statement-cache-capacity host hostaddr port dbname user password application_name \
+        options";
+    KEYS.split(' ').any(|known| known == key) || key.starts_with("options[")
+}
+
 impl fmt::Display for Database {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -92,6 +106,13 @@ mod tests {
         let database = Database::parse("Postgres://ada:a#b@c@db.example/club").unwrap();
         assert_eq!(database.options().unwrap().database_url.password(), Some("a%23b%40c"));
         assert_eq!(database.to_string(), "postgres://ada@db.example:5432/club");
+    }
+
+    #[test]
+    fn settings_are_passed_on_and_others_left_out() {
+        let url = "postgres://db.example/club?user=ada@club&pasword=secret&sslmode=require";
+        let options = Database::parse(url).unwrap().options().unwrap();
+        assert_eq!(options.database_url.query(), Some("user=ada%40club&sslmode=require"));
     }
 
     #[test]

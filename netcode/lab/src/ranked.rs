@@ -229,15 +229,17 @@ fn no_player(text: String) -> Report {
     Report::new(text, json!({ "name": null }))
 }
 
-fn describe(Profile { name, rating, wins, losses, .. }: Profile) -> Report {
+fn describe(Profile { name, rating, wins, losses, is_banned }: Profile) -> Report {
+    let ban = if is_banned { ", and is banned" } else { "" };
     Report::new(
-        format!("{name}: rating {rating}, won {wins}, lost {losses}"),
+        format!("{name}: rating {rating}, won {wins}, lost {losses}{ban}"),
         json!({
             "name": name,
             "rating": rating.points,
             "provisional": rating.is_provisional,
             "wins": wins,
             "losses": losses,
+            "banned": is_banned,
         }),
     )
 }

@@ -45,7 +45,8 @@ fn account_screen(
             navigator.back();
         }
         let warning = paragraph(format!(
-            "{name} leaves this league for good, and the name, rating and times go too."
+            "{name} leaves this league for good, and the name, rating and times go too. \
+             Rivals keep their results and replays, without the name."
         ));
         let page = panel("Leave the league?").width(MENU_WIDTH).child(warning).child(ui.rows());
         return show_dialog(&mut ui, page);

@@ -110,7 +110,10 @@ fn league_screen(
 }
 
 fn plate(profile: &Profile) -> Element {
-    let tally = format!("Won {}, lost {}", profile.wins, profile.losses);
+    let tally = match profile.is_banned {
+        true => "Banned from this league".to_owned(),
+        false => format!("Won {}, lost {}", profile.wins, profile.losses),
+    };
     let who = column()
         .grow()
         .clip()

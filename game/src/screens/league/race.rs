@@ -42,6 +42,12 @@ pub fn page(
             let cause = ranking.error.as_ref().map(ToString::to_string);
             problem_page(ui, "No ranked race", &cause.unwrap_or_default())
         }
+        // It offers no way out, as the race may have begun and leaving would lose it.
+        (Phase::Lobby, None) => {
+            let page = panel("A rival is found").child(paragraph("The race is about to start."));
+            show_menu(ui, page.width(MENU_WIDTH));
+            None
+        }
         _ => waiting_page(ui, navigator, online).then_some(Recovery::Back),
     };
     if let Some(Recovery::Retry) = recovery {

@@ -74,11 +74,6 @@ impl<G: Game> Referee<G> {
         ms_between(self.timekeeper.due_at(0), now)
     }
 
-    /// Whether any input has come from `seat`. Until then, its start may have been lost.
-    pub fn has_started(&self, seat: usize) -> bool {
-        !self.inputs[seat].is_empty()
-    }
-
     /// Lets time pass. Call it a few times a second.
     pub fn tick(&mut self, now: Instant) {
         // A player who has resigned owes no more inputs.
