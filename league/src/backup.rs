@@ -25,10 +25,12 @@ pub async fn back_up(
     // Read first, so that one which is stored meanwhile is in either place.
     let waiting = unstored.read_all()?;
     let rows = league.copy_to(&backup).await?;
-    add(&backup, &waiting).await?;
+    let added = add(&backup, &waiting).await?;
     backup.close().await?;
     fs::rename(unfinished, file).with_context(cannot_write)?;
-    Ok(format!("Copied {rows} rows to {}. {}", file.display(), tell_of(&waiting, unstored)))
+    // Said even of none, as the operator's shell may look in another folder than their service.
+    let (file, folder) = (file.display(), unstored.folder().display());
+    Ok(format!("Copied {rows} rows to {file}. {added} of its results waited in {folder}."))
 }
 
 /// `file` is a backup, or the file of a league that is not running.
@@ -36,14 +38,19 @@ pub async fn restore(
     league: &Store,
     database: &Database,
     file: &Path,
-    unstored: &UnstoredResults,
+    unstored_folder: Option<PathBuf>,
 ) -> anyhow::Result<String> {
     let cannot_read = || format!("cannot read {} as a backup", file.display());
     // Migrations may change it, so they get a copy.
     let scratch = tempfile::tempdir()?;
     let copy = scratch.path().join("backup");
     copy_with_log(file, &copy).with_context(cannot_read)?;
-    let waiting = unstored.read_all()?;
+    let waiting_in =
+        |folder| UnstoredResults::of(&Database::File(file.to_owned()), folder)?.read_all();
+    let mut waiting = waiting_in(None)?;
+    if unstored_folder.is_some() {
+        waiting.extend(waiting_in(unstored_folder)?);
+    }
     let backup = Store::connect(&Database::File(copy))?;
     ensure!(
         matches!(backup.is_a_league().await, Ok(true)),
@@ -51,30 +58,28 @@ pub async fn restore(
         cannot_read()
     );
     backup.open().await.with_context(cannot_read)?;
-    add(&backup, &waiting).await?;
+    let added = add(&backup, &waiting).await?;
     league.open().await.with_context(|| format!("cannot use {database}"))?;
     ensure!(
         league.count_players().await? == 0,
         "{database} already has players: restore to an empty database"
     );
     let rows = backup.copy_to(league).await?;
-    Ok(format!("Restored {rows} rows to {database}. {}", tell_of(&waiting, unstored)))
+    Ok(format!("Restored {rows} rows to {database}. {added} of its results were waiting."))
 }
 
-/// Even of none, as the operator's shell may look in another folder than their service.
-fn tell_of(waiting: &[Finished], unstored: &UnstoredResults) -> String {
-    format!("{} of its results waited in {}.", waiting.len(), unstored.folder().display())
-}
-
-async fn add(copy: &Store, waiting: &[Finished]) -> Result<(), StoreError> {
+/// Gives how many were of this league.
+async fn add(copy: &Store, waiting: &[Finished]) -> Result<usize, StoreError> {
+    let mut added = 0;
     for result in waiting {
         match copy.keep(result).await {
+            Ok(_) => added += 1,
             // Two leagues may share the folder.
-            Ok(_) | Err(StoreError::NoSuchPlayer) => {}
+            Err(StoreError::NoSuchPlayer) => {}
             Err(error) => return Err(error),
         }
     }
-    Ok(())
+    Ok(added)
 }
 
 /// A league that was killed has its newest data in SQLite's write-ahead log, beside the file.

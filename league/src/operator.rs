@@ -54,8 +54,7 @@ impl Order {
                 backup::back_up(store, &unstored, &file).await
             }
             Self::Restore { file } => {
-                let unstored = UnstoredResults::of(&Database::File(file.clone()), unstored_folder)?;
-                backup::restore(store, database, &file, &unstored).await
+                backup::restore(store, database, &file, unstored_folder).await
             }
             Self::Ban { name } => set_status(store, &name, Status::Banned).await,
             Self::Unban { name } => set_status(store, &name, Status::Active).await,

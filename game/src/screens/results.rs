@@ -50,8 +50,9 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: O
     let good_news = summary.good_news.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
     let status = status.filter(|status| !result.notes.contains(status));
     let good_news = good_news.chain(status.map(|news| heading(news, 17.0).wrap()));
-    let unverified = (!result.verified)
-        .then(|| "This race is unverified, so it sets no record and is not scored.".to_owned());
+    let unverified = (!result.verified).then(|| {
+        "This race is unverified, so it sets no record and counts for no series.".to_owned()
+    });
     let notes = result
         .notes
         .iter()

@@ -3,7 +3,7 @@
 use bevy::clipboard::Clipboard;
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
-use slipframe_netcode::{ConnectError, LobbyView, Meeting, Outcome, Phase};
+use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
 use slipframe_rules::RaceFrameRules;
 
 use super::keeping::Keeper;
@@ -17,6 +17,7 @@ use crate::process::Process;
 use crate::series::Plan;
 use crate::session::online::{Online, is_same_race};
 use crate::session::racer::{RoomCommand, RoomSnapshot};
+use crate::session::summary::is_scored;
 use crate::storage::{MAX_NAME_CHARACTERS, Rival, Settings};
 use crate::ui::{MenuInput, Ui, column, panel};
 use crate::words;
@@ -227,7 +228,7 @@ fn results_page(
             evening.series.rounds.is_empty() && evening.series.plan != Plan::default();
         to_lobby = ui.button("Back to the lobby")
             || is_news
-            || is_new_series && summary.result.outcome != Outcome::Abandoned;
+            || is_new_series && is_scored(&summary.result);
     } else if is_open {
         to_lobby = ui.button("Wait for a rival");
     }

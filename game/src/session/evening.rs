@@ -6,11 +6,12 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{GuestId, LobbyView, Outcome, RaceResult};
+use slipframe_netcode::{GuestId, LobbyView, RaceResult};
 use slipframe_rules::{RaceFrameRules, Track};
 
 use super::racer::RoomCommand;
 use super::setup::on_track;
+use super::summary::is_scored;
 use crate::notices::Notices;
 use crate::series::{Note, PHRASES, Plan, Series, step_track};
 use crate::storage::MAX_NAME_CHARACTERS;
@@ -94,7 +95,7 @@ impl Evening {
 
     pub(super) fn count(&mut self, result: &RaceResult<RaceFrameRules>) {
         let track = result.replay.game().track();
-        if result.verified && result.outcome != Outcome::Abandoned {
+        if is_scored(result) {
             self.series.count(track, result.outcome.winner(), &result.state);
             self.due_track = Some(self.series.next_track(track, rand::random()));
         }

@@ -18,7 +18,7 @@ use super::evening::Evening;
 use super::player_end::PlayerEnd;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
 use super::retry::stop_overwriting;
-use super::summary::Summary;
+use super::summary::{Summary, is_scored};
 use super::thread::{Connection, SessionThread};
 use super::unfinished_laps::UnfinishedLaps;
 use crate::controls::Controls;
@@ -337,9 +337,8 @@ pub fn stage_online(
         (true, false) => debug!("the cars are together again"),
         _ => {}
     }
-    // After a desync, only the result says whether the race is verified.
-    if let (Some(laps), Some(race), 0) =
-        (&mut online.laps, &online.snapshot.race, online.snapshot.stats.desyncs)
+    if let (Some(laps), Some(race)) = (&mut online.laps, &online.snapshot.race)
+        && race.view.verified
     {
         laps.follow(&race.view.confirmed);
     }
@@ -348,13 +347,15 @@ pub fn stage_online(
         online.laps.take().into_iter().for_each(UnfinishedLaps::forget);
     }
     for result in report.results {
-        if let Some(seat) = result.outcome.winner().filter(|_| result.verified) {
+        if let Some(seat) = result.outcome.winner().filter(|_| is_scored(&result)) {
             // The host says what the score was.
             online.score[seat] = online.score[seat].saturating_add(1);
         }
         online.evening.count(&result);
-        if let Some(rated) = online.snapshot.ranking.as_ref().and_then(|ranking| ranking.rating) {
-            info!("rating: {} ({:+})", rated.rating, rated.change);
+        if let Some(ranking) = &online.snapshot.ranking {
+            // A race that was missed whole never came to the stage.
+            online.seat = ranking.seat;
+            ranking.rating.inspect(|rated| info!("rating: {} ({:+})", rated.rating, rated.change));
         }
         let (mut summary, own) = (Summary::new(result), online.seat..online.seat + 1);
         if online.plan.bot.is_none() {

@@ -15,6 +15,7 @@ pub enum PlayerEnd {
 /// What the league has said.
 #[derive(Clone)]
 pub struct Ranking {
+    pub seat: usize,
     pub watch_code: Option<String>,
     pub rating: Option<RatingChange>,
     pub error: Option<LeagueError>,
@@ -38,6 +39,7 @@ impl PlayerEnd {
     pub fn ranking(&self) -> Option<Ranking> {
         let Self::Ranked(peer) = self else { return None };
         Some(Ranking {
+            seat: peer.seat(),
             watch_code: peer.watch_code().map(str::to_owned),
             rating: peer.rating().and_then(|rating| rating.as_ref().ok().copied()),
             error: peer.error().cloned(),

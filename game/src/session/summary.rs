@@ -27,6 +27,11 @@ pub struct Summary {
     age_s: f32,
 }
 
+/// Whether it counts for the score, a series and a trophy.
+pub fn is_scored(result: &RaceResult<RaceFrameRules>) -> bool {
+    result.verified && result.outcome != Outcome::Abandoned
+}
+
 pub fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
     Medals::of(rules.track())?.medal_for(records.best_first_lap(rules)?.ms)
 }

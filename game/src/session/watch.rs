@@ -11,7 +11,7 @@ use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
 
 use super::retry::stop_overwriting;
-use super::summary::Summary;
+use super::summary::{Summary, is_scored};
 use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
 use crate::notices::Notices;
@@ -156,7 +156,11 @@ pub fn stage_watch(
             Some((playback.number, Stage::new(run, &playback.game, &playback.players, clip)));
     }
     for result in results {
-        result.outcome.winner().inspect(|seat| watch.score[*seat] += 1);
+        result
+            .outcome
+            .winner()
+            .filter(|_| is_scored(&result))
+            .inspect(|seat| watch.score[*seat] += 1);
         watch.summary = Some(Summary::new(result));
     }
     // After a quick rematch, the result comes with the next race already on the stage.

@@ -32,6 +32,7 @@ pub struct RankedPeer {
     phase: Phase,
     round_trip: Duration,
     player: Option<RefereedPlayer<Rules>>,
+    seat: usize,
     watch_code: Option<String>,
     heard_at: Instant,
     retry_at: Option<Instant>,
@@ -65,6 +66,7 @@ impl RankedPeer {
             phase: Phase::Connecting,
             round_trip: Duration::ZERO,
             player: None,
+            seat: 0,
             watch_code: None,
             heard_at: Instant::now(),
             retry_at: None,
@@ -132,7 +134,8 @@ impl RankedPeer {
             (Notice::RivalFound, None) => (self.phase, self.has_accepted) = (Phase::Lobby, true),
             (Notice::Start { start, watch_code }, None) => {
                 let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
-                (self.player, self.phase) = (Some(player.map_err(nonsense)?), Phase::Racing);
+                self.seat = self.player.insert(player.map_err(nonsense)?).view().seat;
+                self.phase = Phase::Racing;
                 (self.watch_code, self.has_accepted) = (Some(watch_code), true);
             }
             (Notice::Clock(clock_ms), Some(player)) => player.hear_clock(now, clock_ms),
@@ -194,6 +197,11 @@ impl RankedPeer {
     /// The race in progress.
     pub fn player(&self) -> Option<&RefereedPlayer<Rules>> {
         self.player.as_ref()
+    }
+
+    /// Ours, once the race has begun.
+    pub fn seat(&self) -> usize {
+        self.seat
     }
 
     /// The code with which others can watch, once the race has begun.

@@ -101,21 +101,20 @@ pub fn races(
     loop {
         let car = race.car().unwrap_or_default();
         let mut peer = RankedPeer::connect(league.clone(), room.cloned(), car, settings.clone());
-        let (mut bot, mut own_seat) = (None::<Bot>, 0);
+        let mut bot = None::<Bot>;
         while outing.goes_on(peer.phase()) {
             if outing.should_leave() {
                 peer.leave(Instant::now());
             }
             let delay = peer.player().map_or(0, |player| player.stats().input_delay).into();
             let controls = |rules: &RaceFrameRules, seat, state: &_| {
-                own_seat = seat;
                 bot.get_or_insert_with(|| race.bot(rules, seat).with_delay(delay)).drive(state)
             };
             peer.tick(Instant::now(), &mut driver, controls, drop);
         }
         peer.take_result().into_iter().for_each(|result| outing.add(result));
         let report =
-            outing.report(None).with("seat", own_seat).with("watch_code", peer.watch_code());
+            outing.report(None).with("seat", peer.seat()).with("watch_code", peer.watch_code());
         match (peer.rating(), peer.error()) {
             (Some(Err(error)), _) | (None, Some(error)) => return report.failed(error),
             (Some(Ok(_)), _) if !outing.should_leave() => {}

@@ -29,7 +29,7 @@ pub fn page(
             race_page(ui, navigator, online, ranking, overlay);
             None
         }
-        (_, Some(summary)) if summary.is_due() => {
+        (_, Some(summary)) if summary.is_due() || !online.has_raced() => {
             ui.page("results");
             let again = ui.button("Race again");
             results::replay_button(ui, navigator, summary, online.seat);

@@ -33,6 +33,8 @@ pub struct MatchView<G: Game> {
     pub confirmed_frame: u32,
     /// The state at `confirmed_frame`.
     pub confirmed: G::State,
+    /// False once play has gone on from the host's state, after a desync.
+    pub verified: bool,
     /// While the link is silent, the time left before the match ends.
     pub outage: Option<Duration>,
     /// Whether the server has seen the other player go, so that
@@ -78,6 +80,7 @@ impl<G: Game> Match<G> {
             state: **self.prediction.state(),
             confirmed_frame: self.ledger.confirmed(),
             confirmed: **self.ledger.state(),
+            verified: !self.ledger.has_adopted(),
             outage,
             deserted: false,
         }

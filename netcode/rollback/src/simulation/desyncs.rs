@@ -35,6 +35,7 @@ fn corrupted_memory_is_noticed_within_a_second_named_and_undone() {
         pair.drivers[victim] = corrupting(&[200]);
         pair.run_to_frame(victim, 260);
         assert_eq!(pair.peers.each_ref().map(|peer| peer.stats().desyncs), [1, 1]);
+        assert!(pair.peers[victim].current_match().unwrap().verified);
 
         let results = pair.finish_in_agreement();
         assert!(results[0].verified && results[0].frames == 400);

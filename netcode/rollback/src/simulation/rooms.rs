@@ -63,6 +63,7 @@ fn an_unverified_win_is_no_part_of_the_score() {
     let (mut pair, _) = room_with(None);
     pair.quirks[0] = (50, 7);
     pair.run_until(|pair| pair.peers.iter().all(|peer| peer.stats().recoveries == 1));
+    assert!(!pair.peers[1].current_match().unwrap().verified);
     pair.peers[1].resign();
     let [result, _] = pair.finish_in_agreement();
     assert_eq!((result.outcome, result.verified), (Outcome::Forfeit { winner: 0 }, false));

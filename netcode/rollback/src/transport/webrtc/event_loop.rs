@@ -160,8 +160,8 @@ impl EventLoop<'_> {
             }
             Command::NextOpponent if self.is_quick => return Err(Exit::NextOpponent),
             Command::NextOpponent => {
-                // A spectator has the code too, and has just seen the seat fall free.
-                self.room.rival_is_invited &= !self.spectators.has_admitted_any();
+                // A spectator has the code too, and may take the seat that has fallen free.
+                self.room.rival_is_invited &= !self.spectators.has_been_asked;
                 self.other_player.start_over(&mut self.room).map_err(Exit::Refused)?
             }
             Command::Close => return Err(Exit::Closed),

@@ -33,6 +33,8 @@ pub(super) struct Spectators {
     admitting: Option<bool>,
     seats: BTreeMap<u32, Seat>,
     last_number: u32,
+    /// Whether anybody has asked to watch, and so has the room's code.
+    pub has_been_asked: bool,
     called_at: Option<Instant>,
     /// Those sent away, who are ignored until they leave the room.
     dismissed: Vec<PeerId>,
@@ -46,12 +48,9 @@ impl Spectators {
         }
     }
 
-    pub fn has_admitted_any(&self) -> bool {
-        self.last_number > 0
-    }
-
     pub fn receive(&mut self, room: &Room, sender: PeerId, envelope: Envelope) {
         let number = self.number_of(sender);
+        self.has_been_asked |= matches!(envelope.signal, Signal::Watch);
         match envelope.signal {
             _ if self.dismissed.contains(&sender) => {}
             // They ask again in a moment.
