@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 fn with_cases() -> World {
     let world = World::new();
-    for folder in ["tests/cases/replays", "tests/golden", "tests/released/e075f62/desync"] {
+    for folder in ["tests/cases/replays", "tests/golden", "tests/stored/e075f62/desync"] {
         for file in std::fs::read_dir(in_repository(folder)).unwrap().map(Result::unwrap) {
             std::fs::copy(file.path(), world.path("").join(file.file_name())).unwrap();
         }

@@ -18,7 +18,7 @@ use super::{
 use crate::fixtures::{bot_result, rules_for};
 use crate::series::Cup;
 
-const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/released");
+const RELEASED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/stored");
 const DOUGHNUT: &str = "34af6a67b5ce4933";
 const ADA_RING: u64 = 0x6a6a3835eccd2722;
 

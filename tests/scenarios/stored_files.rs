@@ -7,7 +7,7 @@ use serde_json::Value;
 
 fn copy_stored(world: &World, release: &str, files: &[&str]) {
     for file in files {
-        let stored = in_repository("tests/released").join(release).join(file);
+        let stored = in_repository("tests/stored").join(release).join(file);
         std::fs::copy(&stored, world.path("").join(stored.file_name().unwrap())).unwrap();
     }
 }
