@@ -16,6 +16,7 @@ use slipframe_netcode::{
     Meeting, PathChoice, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode,
     ServerAddress,
 };
+use slipframe_netcode::{PlayerPlan, Venue};
 use slipframe_rules::CarChoice;
 use slipframe_signaling::Server;
 use slipframe_tracks::refuse_own_input;
@@ -145,14 +146,15 @@ impl RaceArgs {
         folders: &Folders,
     ) -> anyhow::Result<RoomPlan> {
         let model = self.race.car().unwrap_or(settings.car).model;
-        Ok(RoomPlan {
-            car: CarChoice::new(model, settings.car.colour),
-            server,
-            meeting: Meeting::Room(room),
+        let player = PlayerPlan {
+            venue: Venue::Friendly { server, meeting: Meeting::Room(room) },
             rules: self.race.rules()?,
+            car: CarChoice::new(model, settings.car.colour),
             settings: self.player.apply(settings.for_peer(folders))?,
+        };
+        Ok(RoomPlan {
+            player,
             hosted: None,
-            league: None,
             starts_ready: true,
             bot: self.bot.then(|| self.race.clone()),
         })
@@ -191,7 +193,7 @@ impl Cli {
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
                 let mut plan = args.plan(address, RoomCode::random(), settings, folders)?;
-                (plan.hosted, plan.settings.keep_room) = (Some(Arc::new(server)), false);
+                (plan.hosted, plan.player.settings.keep_room) = (Some(Arc::new(server)), false);
                 Opening::Demo(plan)
             }
             Some(Command::Race { room, args, .. }) => Opening::Race(args.plan(
@@ -256,8 +258,8 @@ impl Cli {
     /// Opens the bot's window once we hold the room, so that the race is the one that we chose.
     fn open_bot_window(&self, online: &mut Online) -> anyhow::Result<Option<BotWindow>> {
         let phase = online.wait_for_server();
-        let (Some(Command::Demo(args)), Meeting::Room(room), Phase::Waiting) =
-            (&self.command, &online.plan.meeting, phase)
+        let (Some(Command::Demo(args)), Some(room), Phase::Waiting) =
+            (&self.command, online.venue().code(), phase)
         else {
             return Ok(None);
         };
@@ -265,7 +267,7 @@ impl Cli {
         // It reads the player's settings, and must not outvote their lobby.
         let fixed = fixed.into_iter().chain(["--outage=drive"]);
         let arguments = fixed.map(str::to_owned).chain([
-            format!("--server={}", online.plan.server),
+            format!("--server={}", online.venue().server()),
             format!("--room={room}"),
             format!("--seed={}", args.race.seed.wrapping_add(1)),
             format!("--bot-level={:?}", args.race.bot_level).to_lowercase(),

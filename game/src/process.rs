@@ -21,12 +21,19 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn report(&self, result: &RaceResult<RaceFrameRules>) {
-        info!("race over after {} frames: {}", result.frames, result.outcome);
-        result.notes.iter().for_each(|note| warn!("{note}"));
-        self.set_failed(result.outcome == Outcome::Abandoned);
+    /// `has_left` says that the player has asked to go.
+    pub fn report(&self, result: &RaceResult<RaceFrameRules>, has_left: bool) {
+        let report = if has_left && racing::stops_before_the_end(result) {
+            info!("stopped watching after {} frames", result.frames);
+            racing::report_so_far(result)
+        } else {
+            info!("race over after {} frames: {}", result.frames, result.outcome);
+            result.notes.iter().for_each(|note| warn!("{note}"));
+            self.set_failed(result.outcome == Outcome::Abandoned);
+            racing::report(result)
+        };
         if self.prints_json
-            && let Err(error) = writeln!(std::io::stdout(), "{}", racing::report(result))
+            && let Err(error) = writeln!(std::io::stdout(), "{report}")
             // A reader such as `head` may stop early.
             && error.kind() != ErrorKind::BrokenPipe
         {

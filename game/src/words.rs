@@ -1,6 +1,6 @@
 //! Numbers and facts as the player reads them.
 
-use slipframe_league_client::protocol::Rating;
+use slipframe_netcode::league::protocol::Rating;
 use slipframe_netcode::{Path, Transfer};
 use slipframe_rules::CarModel;
 

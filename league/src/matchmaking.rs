@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::RivalTag;
+use slipframe_netcode::league::protocol::RivalTag;
 use slipframe_rollback::RoomCode;
 
 use crate::rating::Rating;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use rand::seq::IndexedRandom;
-use slipframe_league_client::protocol::{Notice, RatingChange, RivalTag};
+use slipframe_netcode::league::protocol::{Notice, RatingChange, RivalTag};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::{InputBatch, Referee, Ruling, Verdict};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};

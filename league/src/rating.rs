@@ -3,7 +3,7 @@
 use skillratings::Outcomes;
 pub use skillratings::glicko2::Glicko2Rating as Rating;
 use skillratings::glicko2::{Glicko2Config, glicko2};
-use slipframe_league_client::protocol;
+use slipframe_netcode::league::protocol;
 
 pub const NEWCOMER: Rating = Rating { rating: 1500.0, deviation: 350.0, volatility: 0.06 };
 const PROVISIONAL_ABOVE: f64 = 110.0;

@@ -1,7 +1,7 @@
 //! Why an errand ends without its answer.
 
-use slipframe_league_client::login::LoginError;
-use slipframe_league_client::protocol::{MAX_REQUEST_BYTES, MAX_TRIAL_LAPS};
+use slipframe_netcode::league::login::LoginError;
+use slipframe_netcode::league::protocol::{MAX_REQUEST_BYTES, MAX_TRIAL_LAPS};
 
 use crate::names::NameError;
 use crate::store::{MAX_TIMES_A_PLAYER, StoreError};

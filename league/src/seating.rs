@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::{RivalTag, random_watch_code};
+use slipframe_netcode::league::protocol::{RivalTag, random_watch_code};
 use slipframe_rollback::RoomCode;
 use tokio::sync::{mpsc, oneshot};
 

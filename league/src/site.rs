@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::Body;
 use axum::http::{Request, Response, StatusCode};
-use slipframe_league_client::protocol::SOCKET_SUFFIX;
+use slipframe_netcode::league::protocol::SOCKET_SUFFIX;
 use slipframe_signaling::{Site, SiteSocket, Source};
 
 use crate::node::Node;

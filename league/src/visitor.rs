@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use futures_util::{SinkExt, StreamExt};
 use governor::{DefaultDirectRateLimiter, Quota};
-use slipframe_league_client::login::{self, Challenge, Seal};
-use slipframe_league_client::protocol::{
+use slipframe_netcode::league::login::{self, Challenge, Seal};
+use slipframe_netcode::league::protocol::{
     Errand, MAX_REQUEST_BYTES, Notice, PING_INTERVAL, Request,
 };
 use slipframe_rollback::ServerAddress;

@@ -1,6 +1,6 @@
 //! Command-line flags that every program built on the netcode can share.
 
-use crate::{InputDelay, MAX_ROLLBACK, PathChoice, PeerSettings, Recording};
+use slipframe_rollback::{InputDelay, MAX_ROLLBACK, PathChoice, PeerSettings, Recording};
 use std::path::{Path, PathBuf};
 
 /// Flags for [`PeerSettings`].
@@ -96,6 +96,13 @@ impl RecordFlags {
             None if self.no_record => Ok(Recording::Off),
             None => Ok(usual),
         }
+    }
+}
+
+/// `--overwrite` is for the first race, and not for one on a later connection.
+pub fn stop_overwriting(recording: &mut Recording) {
+    if let Recording::File { overwrite, .. } = recording {
+        *overwrite = false;
     }
 }
 

@@ -1,7 +1,7 @@
 //! The lab's bots are not the person at this computer, and no key or player is lost unasked.
 
 use crate::harness::{Finished, SERVER, World, isolated};
-use slipframe_league_client::PlayerKey;
+use slipframe_netcode::league::PlayerKey;
 
 const PERSONS_KEY: &str = ".config/slipframe/player.key";
 

@@ -3,7 +3,7 @@
 use crate::harness::{
     LeaguePlayer, World, api, assert_same_result, block_on, isolated, rating_of, refusal,
 };
-use slipframe_league_client::protocol::{Errand, Notice, RatingChange, Request};
+use slipframe_netcode::league::protocol::{Errand, Notice, RatingChange, Request};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::Outcome;
 use slipframe_rollback::refereed::{InputBatch, Verdict};

@@ -5,8 +5,8 @@ use crate::harness::{
     assert_race_finished, binary, block_on, fetch, isolated, quick_race, rating_of, wait_until,
 };
 use nix::sys::signal::Signal;
-use slipframe_league_client::protocol::{Errand, Notice};
-use slipframe_league_client::{LeagueError, Socket};
+use slipframe_netcode::league::protocol::{Errand, Notice};
+use slipframe_netcode::league::{LeagueError, Socket};
 use slipframe_rules::QuantizedInput;
 use std::time::Duration;
 

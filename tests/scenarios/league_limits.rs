@@ -3,7 +3,7 @@
 use crate::harness::{
     LeaguePlayer, PAGES, SERVER, api, block_on, fetch, isolated, quick_race, refusal,
 };
-use slipframe_league_client::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::protocol::{Errand, Notice, Request};
 
 #[test]
 fn a_plain_server_says_that_it_is_no_league() {

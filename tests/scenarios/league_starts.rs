@@ -4,8 +4,8 @@ use crate::harness::{
     LeaguePlayer, LinkFault, Program, World, assert_race_finished, block_on, isolated,
     link_that_fails_at, rating_of,
 };
-use slipframe_league_client::Socket;
-use slipframe_league_client::protocol::{Errand, Notice};
+use slipframe_netcode::league::Socket;
+use slipframe_netcode::league::protocol::{Errand, Notice};
 use std::time::Duration;
 use tokio::time::{sleep, timeout};
 

@@ -5,7 +5,7 @@ use crate::harness::{
     block_on, fetch, isolated, quick_race, rating_of,
 };
 use nix::sys::signal::Signal;
-use slipframe_league_client::protocol::Notice;
+use slipframe_netcode::league::protocol::Notice;
 use slipframe_rules::QuantizedInput;
 
 fn stop(league: Program) {

@@ -3,8 +3,8 @@
 use crate::harness::{
     LeaguePlayer, PAGES, POSTGRES, Program, SERVER, World, api, block_on, fetch, isolated, refusal,
 };
-use slipframe_league_client::protocol::{Errand, Request};
-use slipframe_league_client::{fetch_track, fetch_tracks};
+use slipframe_netcode::league::protocol::{Errand, Request};
+use slipframe_netcode::league::{fetch_track, fetch_tracks};
 use slipframe_tracks::{code, design};
 
 fn ring(name: &str, radius: u32) -> String {

@@ -47,7 +47,7 @@ fn try_to_replace_inputs(world: &World) {
     world.lab("run --laps 1 --record race.slip").success();
     let inputs = world.lab("replay export race.slip").success();
     std::fs::write(world.path("inputs.csv"), inputs["csv"].as_str().unwrap()).unwrap();
-    slipframe_league_client::PlayerKey::open(&world.path("ada.key")).unwrap();
+    slipframe_netcode::league::PlayerKey::open(&world.path("ada.key")).unwrap();
     let server = format!("--server {SERVER}");
     let mut replaced = Vec::new();
     for (program, command, input) in [

@@ -1,6 +1,8 @@
 //! Watching a race.
 
-use crate::harness::{Program, SERVER, World, assert_race_finished, assert_same_result, isolated};
+use crate::harness::{
+    Program, SERVER, World, assert_race_finished, assert_same_result, isolated, wait_until,
+};
 use nix::sys::signal::Signal;
 
 fn watch(world: &World) -> Program {
@@ -57,5 +59,22 @@ fn the_host_can_turn_spectating_off() {
         let _server = world.server();
         let _host = world.host("--no-spectators");
         watch(world).finish().assert_fails(1, "spectating is turned off");
+    });
+}
+
+#[test]
+fn a_race_is_not_called_abandoned_because_its_spectator_left() {
+    isolated(|world| {
+        let _server = world.server();
+        let _peers = [world.host(""), world.peer("")];
+        let watch = format!("watch --json --server {SERVER} --room TEST --record seen.slip");
+        let spectator = world.start("slipframe-lab", &watch);
+        let saved = world.path("seen.slip");
+        wait_until(|| saved.metadata().is_ok_and(|file| file.len() > 0));
+        spectator.signal(Signal::SIGINT);
+        let left = spectator.finish();
+        assert!(!(left.stdout.clone() + &left.stderr).contains("abandoned"), "{}", left.stderr);
+        let report = left.success();
+        assert!(report["outcome"].is_null() && report["race_id"].is_string(), "{report}");
     });
 }

@@ -1,7 +1,7 @@
 //! From the title screen to a rating change and a ghost, by the keyboard alone.
 
 use crate::harness::{LeaguePlayer, Window, World, isolated, rating_of};
-use slipframe_league_client::PlayerKey;
+use slipframe_netcode::league::PlayerKey;
 
 fn open_ranked(world: &World) -> Window {
     world.give("ada", "settings.toml", "name = 'Ada'\nserver = '10.77.0.1'");

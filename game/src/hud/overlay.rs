@@ -3,13 +3,13 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{Conditions, NetStats, Phase};
 
 use super::card::{MARGIN, card};
 use super::map::Canvas;
 use crate::scene::ViewOptions;
 use crate::session::online::Online;
-use crate::session::racer::RoomCommand;
 use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
 use crate::ui::{Element, Hotkey, Ui, column, heading, image, row, text};
 
@@ -186,17 +186,17 @@ pub(super) fn draw_overlay(
     time: Res<Time>,
 ) {
     options.overlay_is_showing = false;
-    if online.snapshot.phase != Phase::Racing {
+    if online.snapshot.player.phase != Phase::Racing {
         return;
     }
-    let stats = online.snapshot.stats;
+    let stats = online.snapshot.player.stats;
     overlay.open ^= ui.take_shortcut(Hotkey::At(KeyCode::F3), GamepadButton::Select);
     options.overlay_is_showing = overlay.open;
     overlay.since_sample_s += time.delta_secs();
     if overlay.since_sample_s >= SAMPLE_EVERY_S {
         overlay.sample(stats);
     }
-    let watching = (online.snapshot.lobby.as_ref())
+    let watching = (online.snapshot.player.lobby.as_ref())
         .map(|lobby| lobby.spectators)
         .filter(|count| *count > 0)
         .map(|count| text(format!("{count} watching"), 14.0).muted());
@@ -208,11 +208,11 @@ pub(super) fn draw_overlay(
         overlay.redraw_a_graph(&mut images);
         ui.compact = true;
         ui.toggle("Smoothing", &mut options.smoothing);
-        let mut conditions = online.plan.settings.conditions;
-        let is_ranked = online.plan.league.is_some();
+        let mut conditions = online.plan.player.settings.conditions;
+        let is_ranked = online.venue().is_ranked();
         if !is_ranked && conditioner_sliders(&mut ui, &mut conditions) {
             debug!("conditioner: {conditions:?}");
-            online.send(RoomCommand::SetConditions(conditions));
+            online.send(PlayerCommand::SetConditions(conditions));
         }
         let controls = ui.rows();
         ui.compact = false;

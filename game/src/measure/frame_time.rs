@@ -7,6 +7,7 @@ use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
 use bevy::winit::WinitPlugin;
 use slipframe_netcode::PeerSettings;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::racing::RaceFlags;
 
 use super::room::room_in_memory;
@@ -15,7 +16,6 @@ use crate::hud::Overlay;
 use crate::navigation::{self, Screen};
 use crate::process::Process;
 use crate::session::online::Online;
-use crate::session::racer::RoomCommand;
 use crate::step::Step;
 use crate::storage::{Folders, Settings, SettingsFile};
 
@@ -80,7 +80,7 @@ pub fn frame_times(
     app.world_mut().resource_mut::<Overlay>().open = true;
     let begun = Instant::now();
     while begun.elapsed() < duration {
-        theirs.send(RoomCommand::SetReady(true));
+        theirs.send(PlayerCommand::SetReady(true));
         app.update();
     }
     Ok(app.world_mut().remove_resource().expect("it was added above"))

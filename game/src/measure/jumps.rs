@@ -3,12 +3,13 @@
 use std::time::{Duration, Instant};
 
 use glam::Vec2;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{InputDelay, Peer, PeerSettings, Phase};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
 use super::percentile::percentile;
 use crate::motion::{FRAME_S, Pose, Smoother};
-use crate::session::racer::{RaceSnapshot, Racer, RoomCommand};
+use crate::session::racer::{RaceSnapshot, Racer};
 use crate::session::thread::Connection;
 
 const TICKS_PER_FRAME: u32 = 8;
@@ -117,8 +118,8 @@ pub fn jumps(rules: &RaceFrameRules, rtt_ms: u32, seed: u64, jumps: &mut Jumps) 
                 return;
             }
             let snapshot = racer.snapshot();
-            assert_ne!(snapshot.phase, Phase::Closed, "{:?}", snapshot.error);
-            racer.obey(RoomCommand::SetReady(true));
+            assert_ne!(snapshot.player.phase, Phase::Closed, "{:?}", snapshot.player.error);
+            racer.obey(PlayerCommand::SetReady(true).into());
             if let (Some(race), true) = (snapshot.race, draws) {
                 screen.draw(&race, age, jumps);
             }

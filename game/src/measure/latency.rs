@@ -11,6 +11,7 @@ use bevy::render::renderer::{RenderDevice, render_system};
 use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::window::PrimaryWindow;
 use bevy::winit::WinitSettings;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{InputDelay, PeerSettings};
 use slipframe_rules::{Car, RaceFrameRules, RaceOptions, Track, Tuning};
 
@@ -21,7 +22,6 @@ use crate::navigation::{self, Screen};
 use crate::process::Process;
 use crate::scene::Poses;
 use crate::session::offline::{Mode, Offline};
-use crate::session::racer::RoomCommand;
 use crate::stage::{Audience, Stage};
 use crate::storage::{Folders, SettingsFile};
 
@@ -116,7 +116,7 @@ fn start_race(app: &mut App, input_delay: Option<u8>) -> anyhow::Result<()> {
     navigation::start_on(app, Screen::Room, ours);
     app.add_systems(Last, move |stage: Res<Stage>| {
         if stage.audience == Audience::Nobody {
-            theirs.send(RoomCommand::SetReady(true));
+            theirs.send(PlayerCommand::SetReady(true));
         }
     });
     Ok(())

@@ -1,7 +1,7 @@
 //! An online room with no server or network.
 
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Meeting, Peer, PeerSettings};
+use slipframe_netcode::{Meeting, Peer, PeerSettings, PlayerPlan, Venue};
 use slipframe_rules::RaceFrameRules;
 
 use crate::process::Process;
@@ -13,18 +13,15 @@ pub(crate) fn room_in_memory(
     settings: PeerSettings,
     bot: Option<RaceFlags>,
 ) -> anyhow::Result<[Online; 2]> {
-    let plan = RoomPlan {
-        // Never called.
-        server: "localhost".parse().map_err(anyhow::Error::msg)?,
-        meeting: Meeting::Quick { max_rtt_ms: 0 },
+    // Never called.
+    let server = "localhost".parse().map_err(anyhow::Error::msg)?;
+    let player = PlayerPlan {
+        venue: Venue::Friendly { server, meeting: Meeting::Quick { max_rtt_ms: 0 } },
         rules: rules.clone(),
         settings: settings.clone(),
         car: Default::default(),
-        hosted: None,
-        league: None,
-        starts_ready: true,
-        bot,
     };
+    let plan = RoomPlan { player, hosted: None, starts_ready: true, bot };
     let peers = Peer::pair(rules, [settings.clone(), settings]);
     Ok(peers.map(|peer| Online::over(peer, plan.clone(), &Process::default())))
 }

@@ -1,6 +1,7 @@
 //! Two players agree on a race.
 
 use bevy::prelude::*;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{LobbyView, Meeting, PeerSettings};
 use slipframe_rules::{CarChoice, RaceFrameRules};
 
@@ -14,7 +15,6 @@ use crate::notices::Notices;
 use crate::series::{Format, PHRASES};
 use crate::session::evening::Evening;
 use crate::session::online::Online;
-use crate::session::racer::RoomCommand;
 use crate::storage::{MAX_NAME_CHARACTERS, Settings};
 use crate::theme::{ACCENT, GOOD, MUTED, ROW, paint};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
@@ -30,31 +30,31 @@ pub(super) fn lobby_page(
     (saved, keeper): (&mut Settings, &mut Keeper),
 ) -> bool {
     ui.page("lobby");
-    let mut settings = online.plan.settings.clone();
+    let mut settings = online.plan.player.settings.clone();
     let (ready, is_host) = (lobby.ready[lobby.seat], lobby.seat == 0);
     if ui.button(if ready { "Not ready" } else { "Ready" }) {
-        online.send(RoomCommand::SetReady(!ready));
+        online.send(PlayerCommand::SetReady(!ready));
     }
     race_rows(ui, online, lobby, picker, notices);
     phrase_row(ui, &mut online.evening);
     let left = ui.rows().width(COLUMN_WIDTH);
-    let mut car = online.plan.car;
+    let mut car = online.plan.player.car;
     if garage::car_rows(ui, &mut car, "") {
         saved.car = car;
-        online.send(RoomCommand::SetCar(car));
+        online.send(PlayerCommand::SetCar(car));
     }
     ui.add(garage::character(car));
     if is_host && ui.toggle("Spectators", &mut settings.allow_spectators) {
-        online.send(RoomCommand::AllowSpectators(settings.allow_spectators));
+        online.send(PlayerCommand::AllowSpectators(settings.allow_spectators));
     }
     if input_delay_choice(ui, &mut settings.input_delay) {
-        online.send(RoomCommand::SetInputDelay(settings.input_delay));
+        online.send(PlayerCommand::SetInputDelay(settings.input_delay));
     }
     // Before the switch, whose change the lobby shows only from the next frame.
     let is_overruled = settings.play_apart && !lobby.play_apart;
     if outage_choice(ui, &mut settings.play_apart) {
         saved.play_apart = settings.play_apart;
-        online.send(RoomCommand::SetPlayApart(settings.play_apart));
+        online.send(PlayerCommand::SetPlayApart(settings.play_apart));
     }
     let leave = ui.back("Leave the room");
     // Last, so that its coming and going moves no row under the focus.
@@ -62,9 +62,9 @@ pub(super) fn lobby_page(
         keeper.button(ui, lobby.game.track(), None);
     }
 
-    let title = match &online.plan.meeting {
-        Meeting::Room(code) | Meeting::Join(code) => format!("Room {code}"),
-        _ => "Quick match".to_owned(),
+    let title = match online.venue().code() {
+        Some(code) => format!("Room {code}"),
+        None => "Quick match".to_owned(),
     };
     let series = &online.evening.series;
     let score = if series.plan.format == Format::Open { online.score } else { series.wins() };
@@ -84,7 +84,7 @@ pub(super) fn lobby_page(
         .child(text(format!("Input delay: {delay}{window}"), 16.0).muted())
         .child(text(format!("{} watching", lobby.spectators), 16.0).muted());
     let body = columns([left, picker.preview(&lobby.game), ui.rows().width(COLUMN_WIDTH)]);
-    let advice = if let Some(transfer) = online.snapshot.transfer {
+    let advice = if let Some(transfer) = online.snapshot.player.transfer {
         remark(words::transfer(transfer))
     } else if is_overruled {
         let cause = if lobby.max_rollback == 0 {
@@ -125,7 +125,7 @@ fn race_rows(
             evening.choose(plan);
         }
         if let Some(rules) = picker.rows(ui, &lobby.game, &evening.series, true, notices) {
-            online.send(RoomCommand::SetRules(Box::new(rules)));
+            online.send(PlayerCommand::SetRules(Box::new(rules)));
         }
         return;
     }

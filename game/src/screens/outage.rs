@@ -1,15 +1,28 @@
-//! The countdown while the link to the other player is silent.
+//! The countdown while the link to the other player, or to the league, is silent.
 
 use std::time::Duration;
 
 use bevy::prelude::*;
+use slipframe_netcode::league::protocol::BUDGET;
 
 use crate::hud::{MARGIN, card};
 use crate::session::online::Online;
 use crate::theme::{BAD, PANEL};
-use crate::ui::{Ui, column, heading, text};
+use crate::ui::{Element, Ui, column, heading, text};
+
+/// The player is still driving, so this keeps to the side, under the connection's badge.
+fn side_note(news: String) -> Element {
+    card().width(230.0).child(text(news, 15.0).wrap()).corner(-MARGIN, 212.0)
+}
 
 pub(super) fn show(ui: &mut Ui, online: &Online, left: Duration) {
+    if online.venue().is_ranked() {
+        let news = format!(
+            "You or your rival has lost touch with the league. Drive on: whoever is out for {} s in all loses.",
+            BUDGET.as_secs()
+        );
+        return ui.show(side_note(news));
+    }
     let (seconds, key) = (left.as_secs() + 1, ui.cap("Esc", "Start"));
     let (title, outlook, action) = if online.is_deserted() {
         let ending = if online.is_decided() { "The race ends" } else { "You win" };
@@ -21,10 +34,8 @@ pub(super) fn show(ui: &mut Ui, online: &Online, left: Duration) {
     };
     let hint = text(format!("Press {key} to {action}."), 15.0).muted();
     if online.plays_apart() {
-        // The player is still driving, so this keeps to the side, under the connection's badge.
         let news = if online.is_deserted() { format!("{title}. {outlook}") } else { outlook };
-        let note = card().width(230.0).child(text(news, 15.0).wrap()).child(hint);
-        ui.show(note.corner(-MARGIN, 212.0));
+        ui.show(side_note(news).child(hint));
     } else {
         let card = column().centered().gap(6.0).pad(28.0, 18.0).round(14.0).fill(PANEL);
         let card = card.edge(2.0, BAD).child(heading(title, 28.0)).child(text(outlook, 19.0));

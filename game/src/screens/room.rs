@@ -3,7 +3,9 @@
 use bevy::clipboard::Clipboard;
 use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
-use slipframe_netcode::{ConnectError, LobbyView, Meeting, Phase};
+use slipframe_netcode::PlayerCommand;
+use slipframe_netcode::PlayerError::{Friendly, Ranked};
+use slipframe_netcode::{ConnectError, LobbyView, Phase, PlayerError, PlayerView};
 use slipframe_rules::RaceFrameRules;
 
 use super::keeping::Keeper;
@@ -16,7 +18,6 @@ use crate::notices::Notices;
 use crate::process::Process;
 use crate::series::Plan;
 use crate::session::online::{Online, is_same_race};
-use crate::session::racer::{RoomCommand, RoomSnapshot};
 use crate::session::summary::is_scored;
 use crate::storage::{MAX_NAME_CHARACTERS, Rival, Settings};
 use crate::ui::{MenuInput, Ui, column, panel};
@@ -47,12 +48,12 @@ fn room_screen(
     (mut settings, mut keeper): (ResMut<Settings>, Keeper),
     (process, frames): (Res<Process>, Res<FrameCount>),
 ) {
-    let RoomSnapshot { phase, lobby, error, ranking, .. } = online.snapshot.clone();
+    let PlayerView { phase, lobby, error, .. } = online.snapshot.player.clone();
     if last.0.replace(phase) != Some(phase) {
         log_phase(phase, &online, error.as_ref());
     }
     let closed = phase == Phase::Closed;
-    if closed && !online.has_raced() {
+    if closed && !online.has_raced() && online.summary.is_none() {
         process.set_failed(true);
     }
     if process.exits_after_race && (closed || online.summary.is_some())
@@ -63,23 +64,20 @@ fn room_screen(
     }
     let is_unready = lobby.as_ref().is_some_and(|lobby| !lobby.ready[lobby.seat]);
     if phase == Phase::Lobby && is_unready && online.readies_itself() && frames.0 > WARM_UP_FRAMES {
-        online.send(RoomCommand::SetReady(true));
+        online.send(PlayerCommand::SetReady(true));
     }
 
-    let is_for_want_of_server = matches!(error, Some(ConnectError::ServerUnreachable { .. }))
-        && !settings.has_server()
-        && settings
-            .server_address()
-            .is_ok_and(|server| server.to_string() == online.plan.server.to_string());
+    let is_for_want_of_server =
+        matches!(error, Some(Friendly(ConnectError::ServerUnreachable { .. })))
+            && !settings.has_server()
+            && settings
+                .server_address()
+                .is_ok_and(|server| server.to_string() == online.venue().server().to_string());
     let leave = match (phase, lobby) {
-        _ if let Some(ranking) = &ranking => league::race::page(
-            &mut ui,
-            &mut navigator,
-            &mut online,
-            ranking,
-            (&mut overlay, &process),
-        ),
         (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
+        _ if online.summary.is_some() && online.venue().is_ranked() => {
+            ranked_results_page(&mut ui, &mut navigator, &mut online, &process)
+        }
         (_, lobby) if online.summary.is_some() => results_page(
             &mut ui,
             &mut navigator,
@@ -97,7 +95,8 @@ fn room_screen(
             (&mut settings, &mut keeper),
         ),
         (Phase::Closed, _)
-            if error == Some(ConnectError::NoSuchRoom) && navigator.is_open(Screen::CodeToJoin) =>
+            if error == Some(Friendly(ConnectError::NoSuchRoom))
+                && navigator.is_open(Screen::CodeToJoin) =>
         {
             wrong_code_page(&mut ui, &explain(error))
         }
@@ -106,10 +105,11 @@ fn room_screen(
         }
         (Phase::Closed, _) => {
             let title = match error {
-                Some(ConnectError::OpponentLeft) => "The room has closed",
-                Some(ConnectError::NoSuchRoom) => "No such room",
-                Some(ConnectError::RoomFull) => "The room is full",
-                Some(ConnectError::VersionsDiffer { .. }) => "The versions differ",
+                Some(Friendly(ConnectError::OpponentLeft)) => "The room has closed",
+                Some(Friendly(ConnectError::NoSuchRoom)) => "No such room",
+                Some(Friendly(ConnectError::RoomFull)) => "The room is full",
+                Some(Friendly(ConnectError::VersionsDiffer { .. })) => "The versions differ",
+                Some(Ranked(_)) => "No ranked race",
                 _ => "No connection",
             };
             let recovery = problem_page(&mut ui, title, &explain(error));
@@ -125,25 +125,25 @@ fn room_screen(
     }
 }
 
-fn explain(error: Option<ConnectError>) -> String {
+fn explain(error: Option<PlayerError>) -> String {
     match error {
-        Some(error @ ConnectError::ServerUnreachable { .. }) => {
+        Some(Friendly(error @ ConnectError::ServerUnreachable { .. })) => {
             format!("{error}\n\nOn one network you need no server: choose Host on this network.")
         }
         // The library's way out is a flag, which no menu has.
-        Some(ConnectError::ServerDoesNotRelay) => "This server does not relay, so it cannot hide \
+        Some(Friendly(ConnectError::ServerDoesNotRelay)) => "This server does not relay, so it cannot hide \
             your address. Use a server that does, or race a friend by code with Hide my address off."
             .to_owned(),
         error => error.map(|error| error.to_string()).unwrap_or_default(),
     }
 }
 
-fn log_phase(phase: Phase, online: &Online, error: Option<&ConnectError>) {
+fn log_phase(phase: Phase, online: &Online, error: Option<&PlayerError>) {
     let notes = online.summary.as_ref().map_or(&[][..], |summary| &summary.result.notes);
-    match (phase, &online.plan.meeting, error) {
+    match (phase, online.venue().code(), error) {
         // The result has said it.
         (Phase::Closed, _, Some(error)) if notes.contains(&error.to_string()) => {}
-        (Phase::Waiting, Meeting::Room(code), _) => info!("waiting in room {code}"),
+        (Phase::Waiting, Some(code), _) => info!("waiting in room {code}"),
         (Phase::Closed, _, Some(error)) if online.has_raced() => info!("{error}"),
         (Phase::Closed, _, Some(error)) => error!("{error}"),
         _ => debug!("phase: {phase:?}"),
@@ -161,21 +161,28 @@ fn race_page(
         ui.page("race menu");
         online.in_menu = !ui.back("Back to the race");
         ui.toggle("Network overlay", &mut overlay.open);
-        if online.is_deserted() {
-            let gain = if online.is_decided() { "the result stands" } else { "and take the win" };
-            if ui.button_with("Stop waiting", gain) {
-                online.send(RoomCommand::StopWaiting);
+        let is_ranked = online.venue().is_ranked();
+        let (label, detail, command) = match (online.is_deserted(), online.is_decided(), is_ranked)
+        {
+            (true, true, _) => ("Stop waiting", "the result stands", PlayerCommand::StopWaiting),
+            (true, false, _) => ("Stop waiting", "and take the win", PlayerCommand::StopWaiting),
+            (false, true, true) => ("End the race", "the result stands", PlayerCommand::Resign),
+            (false, true, false) => {
+                ("End the race", "and stay for a rematch", PlayerCommand::Resign)
             }
-        } else if ui.button_with(
-            if online.is_decided() { "End the race" } else { "Give up" },
-            "and stay for a rematch",
-        ) {
-            online.send(RoomCommand::Resign);
+            (false, false, true) => ("Give up", "it counts as a loss", PlayerCommand::Resign),
+            (false, false, false) => ("Give up", "and stay for a rematch", PlayerCommand::Resign),
+        };
+        if ui.button_with(label, detail) {
+            online.send(command);
         }
         if ui.button("Settings") {
             navigator.open(Screen::Settings);
         }
-        leave = ui.button("Leave the room");
+        match &online.snapshot.player.watch_code {
+            Some(code) => ui.fact("Code to watch", code),
+            None => leave = ui.button("Leave the room"),
+        }
         let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());
         ui.show(column().cover().centered().child(page));
     } else {
@@ -187,19 +194,41 @@ fn race_page(
     leave
 }
 
+fn ranked_results_page(
+    ui: &mut Ui,
+    navigator: &mut Navigator,
+    online: &mut Online,
+    process: &Process,
+) -> bool {
+    // A race that was missed whole has no finish to show first.
+    let Some(summary) = online.summary.as_ref().filter(|it| it.is_due() || !online.has_raced())
+    else {
+        return false;
+    };
+    ui.page("results");
+    let again = ui.button("Race again");
+    results::replay_button(ui, navigator, summary, online.seat);
+    let leave = ui.back("Back to the league");
+    results::show(ui, summary, league::rating::plate(online.snapshot.player.rating), None);
+    if again {
+        *online = online.try_again(process);
+    }
+    leave
+}
+
 fn results_page(
     ui: &mut Ui,
     navigator: &mut Navigator,
     online: &mut Online,
     lobby: Option<LobbyView<RaceFrameRules>>,
-    error: Option<ConnectError>,
+    error: Option<PlayerError>,
     (pictures, keeper): (&mut Pictures, &mut Keeper),
 ) -> bool {
     let Some(summary) = online.summary.as_ref().filter(|summary| summary.is_due()) else {
         return false;
     };
     ui.page("results");
-    let is_open = online.snapshot.phase != Phase::Closed;
+    let is_open = online.snapshot.player.phase != Phase::Closed;
     let (mut status, mut ready, mut to_lobby) = (error.map(|error| error.to_string()), None, false);
     if let Some(lobby) = &lobby {
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
@@ -247,7 +276,7 @@ fn results_page(
         status,
     );
     if let Some(ready) = ready {
-        online.send(RoomCommand::SetReady(ready));
+        online.send(PlayerCommand::SetReady(ready));
     }
     if to_lobby || ui.take(MenuInput::Back) {
         online.summary = None;

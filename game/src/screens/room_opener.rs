@@ -2,8 +2,7 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use slipframe_league_client::League;
-use slipframe_netcode::{Meeting, Recording, RoomCode, ServerAddress};
+use slipframe_netcode::{Meeting, PlayerPlan, Recording, RoomCode, ServerAddress, Venue};
 
 use super::race_picker::RaceChoice;
 use crate::navigation::{Navigator, Screen};
@@ -22,23 +21,22 @@ pub(super) struct RoomOpener<'w, 's> {
 }
 
 impl RoomOpener<'_, '_> {
-    fn plan(&self, server: ServerAddress, meeting: Meeting) -> RoomPlan {
-        RoomPlan {
-            server,
-            meeting,
+    fn plan(&self, venue: Venue) -> RoomPlan {
+        let player = PlayerPlan {
+            venue,
             rules: self.choice.rules.clone(),
             car: self.settings.car,
             settings: self.settings.for_peer(&self.folders),
-            hosted: None,
-            league: None,
-            starts_ready: false,
-            bot: None,
-        }
+        };
+        RoomPlan { player, hosted: None, starts_ready: false, bot: None }
+    }
+
+    pub fn race_at(&mut self, venue: Venue) {
+        self.navigator.open_with(Screen::Room, Online::start(self.plan(venue), &self.process));
     }
 
     pub fn meet(&mut self, server: ServerAddress, meeting: Meeting) {
-        self.navigator
-            .open_with(Screen::Room, Online::start(self.plan(server, meeting), &self.process));
+        self.race_at(Venue::Friendly { server, meeting });
     }
 
     pub fn meet_on_own_server(&mut self, meeting: Meeting) -> anyhow::Result<()> {
@@ -46,17 +44,10 @@ impl RoomOpener<'_, '_> {
         Ok(())
     }
 
-    pub fn race_ranked(&mut self, league: &League, meeting: Meeting) {
-        let plan = RoomPlan {
-            league: Some(league.clone()),
-            ..self.plan(league.server().clone(), meeting)
-        };
-        self.navigator.open_with(Screen::Room, Online::start(plan, &self.process));
-    }
-
     pub fn host_here(&mut self) -> anyhow::Result<()> {
-        let plan =
-            self.plan(Settings::default().server_address()?, Meeting::Room(RoomCode::random()));
+        let (server, meeting) =
+            (Settings::default().server_address()?, Meeting::Room(RoomCode::random()));
+        let plan = self.plan(Venue::Friendly { server, meeting });
         self.navigator.open_with(Screen::Room, Online::start(plan.hosted_here()?, &self.process));
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
-use slipframe_netcode::{Meeting, Phase};
+use slipframe_netcode::{Meeting, Phase, Venue};
 use slipframe_signaling::DEFAULT_PORT;
 
 use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};
@@ -21,7 +21,7 @@ use crate::{invitation, words};
 /// What the other player could type as the server. There is at least one.
 fn addresses_to_give(plan: &RoomPlan) -> Vec<String> {
     let Some(LanServer { addresses, port }) = plan.lan_server() else {
-        return vec![plan.server.to_string()];
+        return vec![plan.player.venue.server().to_string()];
     };
     let port = if port == DEFAULT_PORT { String::new() } else { format!(":{port}") };
     addresses.iter().take(3).map(|ip| format!("{ip}{port}")).collect()
@@ -36,17 +36,17 @@ fn plaque(label: &str, value: Element) -> Element {
     inset().centered().gap(0.0).child(text(label, 14.0).muted()).child(value.wrap().centered())
 }
 
-pub(super) fn code_plaque(code: String) -> Element {
+fn code_plaque(code: String) -> Element {
     let size = if code.len() > 8 { 26.0 } else { 60.0 };
     plaque("ROOM CODE", heading(code, size).color(ACCENT))
 }
 
-pub(super) fn clock_plaque(online: &Online) -> Element {
+fn clock_plaque(online: &Online) -> Element {
     plaque("WAITING FOR", heading(waited(online), 44.0))
 }
 
-pub(super) fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
-    let (plan, is_waiting) = (&online.plan, online.snapshot.phase == Phase::Waiting);
+fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
+    let (plan, is_waiting) = (&online.plan.player, online.snapshot.player.phase == Phase::Waiting);
     if is_waiting && ui.button_with("Drive meanwhile", "until someone comes") {
         let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
         navigator.open_with(
@@ -64,10 +64,22 @@ pub(super) fn page(
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> bool {
+    let (plan, phase) = (&online.plan, online.snapshot.player.phase);
+    if phase == Phase::Lobby && online.venue().is_ranked() {
+        // It offers no way out, as the race may have begun and leaving would lose it.
+        let page = panel("A rival is found").child(paragraph("The race is about to start."));
+        show_menu(ui, page.width(MENU_WIDTH));
+        return false;
+    }
     ui.page("waiting");
-    let (plan, phase) = (&online.plan, online.snapshot.phase);
-    let page = match (phase, &plan.meeting) {
-        (Phase::Waiting, Meeting::Room(code)) => {
+    let page = match (phase, online.venue()) {
+        (_, Venue::Ranked { code: Some(code), .. }) => panel("Waiting for a friend")
+            .child(paragraph("They type this code under Ranked, and choose Race a friend."))
+            .child(code_plaque(code.to_string())),
+        (_, Venue::Ranked { code: None, .. }) => panel("Looking for a rival")
+            .child(paragraph("The league looks near your rating first, and further as you wait."))
+            .child(clock_plaque(online)),
+        (Phase::Waiting, Venue::Friendly { meeting: Meeting::Room(code), .. }) => {
             let (code, addresses) = (code.to_string(), addresses_to_give(plan));
             for (what, words) in
                 [("invitation", invitation::write(&addresses[0], &code)), ("code", code.clone())]
@@ -98,9 +110,9 @@ pub(super) fn page(
                 "The next player to ask for a quick match on this server will join you.",
             ))
             .child(clock_plaque(online)),
-        _ => panel("Connecting…").child(match online.snapshot.transfer {
+        _ => panel("Connecting…").child(match online.snapshot.player.transfer {
             Some(transfer) => paragraph(words::transfer(transfer)),
-            None => remark(format!("Through {}", plan.server)),
+            None => remark(format!("Through {}", online.venue().server())),
         }),
     };
     drive_meanwhile(ui, navigator, online);

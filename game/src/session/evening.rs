@@ -6,10 +6,9 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{GuestId, LobbyView, RaceResult};
+use slipframe_netcode::{GuestId, LobbyView, PlayerCommand, RaceResult};
 use slipframe_rules::{RaceFrameRules, Track};
 
-use super::racer::RoomCommand;
 use super::setup::on_track;
 use super::summary::is_scored;
 use crate::notices::Notices;
@@ -131,7 +130,7 @@ impl Evening {
     }
 
     /// What the room's thread should do. A change of track waits for the lobby to be open.
-    pub(super) fn commands(&mut self, lobby: &Lobby, is_open: bool) -> Vec<RoomCommand> {
+    pub(super) fn commands(&mut self, lobby: &Lobby, is_open: bool) -> Vec<PlayerCommand> {
         let is_change =
             |track: &Track| lobby.seat == 0 && track.hash() != lobby.game.track().hash();
         let rules = self
@@ -139,8 +138,9 @@ impl Evening {
             .take_if(|_| is_open)
             .filter(is_change)
             .map(|track| on_track(&lobby.game, track));
-        let change = rules.map(|rules| RoomCommand::SetRules(Box::new(rules)));
-        self.unsent.drain(..).map(RoomCommand::Tell).chain(change).collect()
+        let change = rules.map(|rules| PlayerCommand::SetRules(Box::new(rules)));
+        let tell = |note: Note| PlayerCommand::SendMessage(note.to_bytes());
+        self.unsent.drain(..).map(tell).chain(change).collect()
     }
 }
 

@@ -1,7 +1,7 @@
 //! One race on this machine, played at the pace of the window's clock.
 
 use bevy::prelude::*;
-use slipframe_league_client::TrialStream;
+use slipframe_netcode::league::TrialStream;
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_netcode::{Game, LocalRace, Recording};
 use slipframe_rules::{

@@ -15,9 +15,7 @@ mod offline_tests;
 pub mod online;
 #[cfg(test)]
 mod outage_tests;
-pub mod player_end;
 pub mod racer;
-mod retry;
 pub mod setup;
 mod summary;
 #[cfg(test)]

@@ -8,16 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
-use slipframe_league_client::{League, RankedPeer};
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Game, Meeting, Peer, PeerSettings, Phase, RoomCode, ServerAddress};
-use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules};
+use slipframe_netcode::{
+    Game, Meeting, Phase, Player, PlayerCommand, PlayerPlan, RoomCode, Venue, stop_overwriting,
+};
+use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_signaling::{DEFAULT_PORT, Server};
 
 use super::evening::Evening;
-use super::player_end::PlayerEnd;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
-use super::retry::stop_overwriting;
 use super::summary::{Summary, is_scored};
 use super::thread::{Connection, SessionThread};
 use super::unfinished_laps::UnfinishedLaps;
@@ -36,35 +35,25 @@ const MAX_WAITING_NOTES: usize = 64;
 /// All that it takes to join a room, kept so that the player can try again.
 #[derive(Clone)]
 pub struct RoomPlan {
-    pub server: ServerAddress,
-    pub meeting: Meeting,
-    pub rules: RaceFrameRules,
-    pub car: CarChoice,
-    pub settings: PeerSettings,
+    pub player: PlayerPlan,
     /// The server that this window runs for its own network, if it does.
     pub hosted: Option<Arc<Server>>,
     /// Skips the lobby, as the command line does.
     pub starts_ready: bool,
     /// Has a bot drive.
     pub bot: Option<RaceFlags>,
-    /// Makes it a ranked race, in which the league chooses the rules.
-    pub league: Option<League>,
 }
 
 impl RoomPlan {
     /// Moves the plan to a new room, on a server that this window runs for its own network.
-    pub fn hosted_here(self) -> anyhow::Result<Self> {
+    pub fn hosted_here(mut self) -> anyhow::Result<Self> {
         // The usual port lets a friend type the bare address. If it is taken, any will do.
         let hosted = Server::start_on_local_networks(DEFAULT_PORT)
             .or_else(|_| Server::start_on_local_networks(0))
             .context("Could not start a server on this machine")?;
         let server = hosted.address().to_string().parse().map_err(anyhow::Error::msg)?;
-        Ok(Self {
-            server,
-            meeting: Meeting::Room(RoomCode::random()),
-            hosted: Some(Arc::new(hosted)),
-            ..self
-        })
+        self.player.venue = Venue::Friendly { server, meeting: Meeting::Room(RoomCode::random()) };
+        Ok(Self { hosted: Some(Arc::new(hosted)), ..self })
     }
 
     pub fn lan_server(&self) -> Option<LanServer> {
@@ -100,32 +89,21 @@ pub struct Online {
 
 impl Online {
     pub fn start(mut plan: RoomPlan, process: &Process) -> Self {
-        plan.settings.keep_room &= !process.exits_after_race && !process.exits_when_alone;
-        let (meeting, settings) = (plan.meeting.clone(), plan.settings.clone());
-        let end = match (plan.league.clone(), meeting) {
-            (None, meeting) => {
-                Peer::connect(&plan.server, meeting, plan.rules.clone(), settings).into()
-            }
-            (Some(league), meeting) => {
-                let code = if let Meeting::Room(code) = meeting { Some(code) } else { None };
-                PlayerEnd::Ranked(Box::new(RankedPeer::connect(league, code, plan.car, settings)))
-            }
-        };
-        Self::over(end, plan, process)
+        plan.player.settings.keep_room &= !process.exits_after_race && !process.exits_when_alone;
+        Self::over(Player::connect(&plan.player), plan, process)
     }
 
     pub fn try_again(&self, process: &Process) -> Self {
         let mut plan = self.plan.clone();
         if self.has_raced() {
-            stop_overwriting(&mut plan.settings.recording);
+            stop_overwriting(&mut plan.player.settings.recording);
         }
         Self::start(plan, process)
     }
 
-    pub fn over(end: impl Into<PlayerEnd>, plan: RoomPlan, process: &Process) -> Self {
+    pub fn over(player: impl Into<Player>, plan: RoomPlan, process: &Process) -> Self {
         let (sender, notes) = mpsc::sync_channel(MAX_WAITING_NOTES);
-        let mut racer = Racer::new(end, plan.hosted.clone()).reporting_notes(sender);
-        racer.obey(RoomCommand::SetCar(plan.car));
+        let mut racer = Racer::new(player, plan.hosted.clone()).reporting_notes(sender);
         if let Some(flags) = plan.bot.clone() {
             racer = racer.driven_by(move |rules, seat| flags.bot(rules, seat));
         }
@@ -148,42 +126,33 @@ impl Online {
         }
     }
 
-    pub fn send(&mut self, command: RoomCommand) {
-        let RoomPlan { rules, car, settings, .. } = &mut self.plan;
-        match &command {
-            RoomCommand::SetRules(chosen) => rules.clone_from(chosen),
-            RoomCommand::SetCar(chosen) => *car = *chosen,
-            RoomCommand::SetInputDelay(delay) => settings.input_delay = *delay,
-            RoomCommand::SetPlayApart(apart) => settings.play_apart = *apart,
-            RoomCommand::SetConditions(conditions) => settings.conditions = *conditions,
-            RoomCommand::AllowSpectators(allow) => settings.allow_spectators = *allow,
-            RoomCommand::Drive(_)
-            | RoomCommand::Tell(_)
-            | RoomCommand::SetReady(_)
-            | RoomCommand::Resign
-            | RoomCommand::StopWaiting => {}
-        }
-        self.thread.send(command);
+    pub fn send(&mut self, command: PlayerCommand) {
+        self.plan.player.remember(&command);
+        self.thread.send(command.into());
+    }
+
+    pub fn venue(&self) -> &Venue {
+        &self.plan.player.venue
     }
 
     /// Lists a room on this network while it has a seat free.
     fn advertise(&mut self) -> anyhow::Result<()> {
         self.advert = None;
-        if let (Phase::Waiting, Meeting::Room(code), Some(server)) =
-            (self.snapshot.phase, &self.plan.meeting, self.plan.lan_server())
+        if let (Phase::Waiting, Some(code), Some(server)) =
+            (self.snapshot.player.phase, self.venue().code(), self.plan.lan_server())
         {
-            self.advert = Some(Advert::start(&self.plan.settings.name, &server, code)?);
+            self.advert = Some(Advert::start(&self.plan.player.settings.name, &server, code)?);
         }
         Ok(())
     }
 
     fn exchange_notes(&mut self, notices: &mut Notices) {
         // Notes that come just before the first sight of the lobby wait for it.
-        let Some(lobby) = self.snapshot.lobby.clone() else { return };
+        let Some(lobby) = self.snapshot.player.lobby.clone() else { return };
         for note in self.notes.get().try_iter() {
-            self.evening.hear(note, &lobby, self.snapshot.phase == Phase::Racing, notices);
+            self.evening.hear(note, &lobby, self.snapshot.player.phase == Phase::Racing, notices);
         }
-        let commands = self.evening.commands(&lobby, self.snapshot.phase == Phase::Lobby);
+        let commands = self.evening.commands(&lobby, self.snapshot.player.phase == Phase::Lobby);
         commands.into_iter().for_each(|command| self.send(command));
     }
 
@@ -197,7 +166,7 @@ impl Online {
     /// Blocks until the server has answered or failed. For use before there is a window.
     pub fn wait_for_server(&mut self) -> Phase {
         loop {
-            match self.thread.report().snapshot.phase {
+            match self.thread.report().snapshot.player.phase {
                 Phase::Connecting => std::thread::sleep(Duration::from_millis(10)),
                 phase => return phase,
             }
@@ -207,7 +176,7 @@ impl Online {
     #[cfg(test)]
     pub fn wait_for_lobby(&mut self) -> slipframe_netcode::LobbyView<RaceFrameRules> {
         loop {
-            match self.thread.report().snapshot.lobby {
+            match self.thread.report().snapshot.player.lobby {
                 Some(lobby) => return lobby,
                 None => std::thread::sleep(Duration::from_millis(10)),
             }
@@ -287,24 +256,30 @@ pub fn stage_online(
     let report = online.thread.report();
     let before = std::mem::replace(&mut online.snapshot, report.snapshot);
     online.unheard.drain(..(online.snapshot.moves_heard - before.moves_heard) as usize);
-    let racing = online.snapshot.phase == Phase::Racing;
+    let racing = online.snapshot.player.phase == Phase::Racing;
 
-    if before.phase != online.snapshot.phase {
+    if before.player.phase != online.snapshot.player.phase {
         online.since = Instant::now();
         notices.or_report(online.advertise());
         // The player was driving alone while they waited.
-        if matches!(online.snapshot.phase, Phase::Lobby | Phase::Closed)
+        if matches!(online.snapshot.player.phase, Phase::Lobby | Phase::Closed)
             && navigator.is_open(Screen::OfflineRace)
         {
             navigator.back_to(Screen::Room);
         }
     }
-    if let Some(gone) = before.lobby.as_ref().filter(|_| online.snapshot.phase == Phase::Waiting) {
+    if let Some(gone) =
+        before.player.lobby.as_ref().filter(|_| online.snapshot.player.phase == Phase::Waiting)
+    {
         let name = words::shortened(&gone.names[1 - gone.seat], MAX_NAME_CHARACTERS);
         notices.tell(&format!("{name} has gone. The room stays open."));
     }
-    if let Some(lobby) = &online.snapshot.lobby
-        && before.lobby.as_ref().is_none_or(|before| !is_same_race(&before.game, &lobby.game))
+    if let Some(lobby) = &online.snapshot.player.lobby
+        && before
+            .player
+            .lobby
+            .as_ref()
+            .is_none_or(|before| !is_same_race(&before.game, &lobby.game))
     {
         debug!(
             "lobby: {:?}, {}",
@@ -352,10 +327,12 @@ pub fn stage_online(
             online.score[seat] = online.score[seat].saturating_add(1);
         }
         online.evening.count(&result);
-        if let Some(ranking) = &online.snapshot.ranking {
-            // A race that was missed whole never came to the stage.
-            online.seat = ranking.seat;
-            ranking.rating.inspect(|rated| info!("rating: {} ({:+})", rated.rating, rated.change));
+        if let Some(rated) = online.snapshot.player.rating {
+            info!("rating: {} ({:+})", rated.rating, rated.change);
+        }
+        // A ranked race that was missed whole never came to the stage.
+        if !online.has_raced() {
+            online.seat = online.snapshot.player.seat;
         }
         let (mut summary, own) = (Summary::new(result), online.seat..online.seat + 1);
         if online.plan.bot.is_none() {
@@ -364,7 +341,7 @@ pub fn stage_online(
         }
         online.summary = (!racing).then_some(summary);
     }
-    if let Some(lobby) = &online.snapshot.lobby {
+    if let Some(lobby) = &online.snapshot.player.lobby {
         online.score = lobby.score;
         // After the results, which are the last guest's.
         if before.meetings != online.snapshot.meetings {

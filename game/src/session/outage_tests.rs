@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{Conditions, Peer, PeerSettings};
 use slipframe_rules::{Bot, BotLevel, QuantizedInput};
 
@@ -26,7 +27,7 @@ impl Room {
             .map(|peer| racer(Racer::new(peer, None)));
         let mut room = Self { racers, now: Instant::now() };
         room.run_for(0.1);
-        room.racers.iter_mut().for_each(|racer| racer.obey(RoomCommand::SetReady(true)));
+        room.racers.iter_mut().for_each(|racer| racer.obey(PlayerCommand::SetReady(true).into()));
         room
     }
 
@@ -44,7 +45,9 @@ impl Room {
         for (loss_percent, seconds) in [(100.0, seconds), (0.0, 0.0)] {
             let mut conditions = Conditions::default();
             conditions.loss_percent = loss_percent;
-            self.racers.iter_mut().for_each(|it| it.obey(RoomCommand::SetConditions(conditions)));
+            self.racers
+                .iter_mut()
+                .for_each(|it| it.obey(PlayerCommand::SetConditions(conditions).into()));
             self.run_for(seconds);
         }
     }

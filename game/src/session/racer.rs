@@ -4,16 +4,12 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
-use slipframe_netcode::{
-    Conditions, ConnectError, InputDelay, LobbyView, NetStats, Peer, Phase, RaceResult, RaceView,
-    Transfer,
-};
-use slipframe_rules::{Bot, CarChoice, QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_netcode::{Phase, Player, PlayerCommand, PlayerView, RaceResult, RaceView};
+use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
 use super::lookahead::ComingInputs;
-use super::player_end::{PlayerEnd, Ranking};
 use super::thread::Connection;
 use crate::motion::{Clip, Playhead};
 use crate::series::Note;
@@ -26,27 +22,18 @@ const TAPS_KEEP_S: f32 = 0.25;
 pub enum RoomCommand {
     /// Moves the controls. Every move reaches a frame, however soon the next one follows.
     Drive(QuantizedInput),
-    SetReady(bool),
-    SetRules(Box<RaceFrameRules>),
-    SetCar(CarChoice),
-    Tell(Note),
-    SetInputDelay(InputDelay),
-    SetPlayApart(bool),
-    SetConditions(Conditions),
-    AllowSpectators(bool),
-    Resign,
-    StopWaiting,
+    Player(PlayerCommand),
+}
+
+impl From<PlayerCommand> for RoomCommand {
+    fn from(command: PlayerCommand) -> Self {
+        Self::Player(command)
+    }
 }
 
 #[derive(Clone)]
 pub struct RoomSnapshot {
-    pub phase: Phase,
-    pub lobby: Option<LobbyView<RaceFrameRules>>,
-    pub error: Option<ConnectError>,
-    pub stats: NetStats,
-    pub transfer: Option<Transfer>,
-    /// In a ranked race.
-    pub ranking: Option<Ranking>,
+    pub player: PlayerView,
     /// How many `Drive` commands have been obeyed.
     pub moves_heard: u64,
     /// How many times the lobby has opened. A guest can take another's place between two frames.
@@ -73,9 +60,9 @@ impl RaceSnapshot {
     }
 }
 
-/// A peer with its driver, and whoever works its controls.
+/// A player's connection with its driver, and whoever works its controls.
 pub struct Racer {
-    end: PlayerEnd,
+    player: Player,
     coming: ComingInputs,
     moves_heard: u64,
     meetings: u32,
@@ -93,9 +80,9 @@ pub struct Racer {
 }
 
 impl Racer {
-    pub fn new(end: impl Into<PlayerEnd>, hosted: Option<Arc<Server>>) -> Self {
+    pub fn new(player: impl Into<Player>, hosted: Option<Arc<Server>>) -> Self {
         Self {
-            end: end.into(),
+            player: player.into(),
             coming: ComingInputs::default(),
             moves_heard: 0,
             meetings: 0,
@@ -125,41 +112,22 @@ impl Racer {
     }
 }
 
-fn pass_on(command: RoomCommand, peer: &mut Peer<RaceFrameRules>) {
-    match command {
-        RoomCommand::SetReady(ready) => peer.set_ready(ready),
-        RoomCommand::SetRules(rules) => peer.set_game(*rules),
-        RoomCommand::SetCar(car) => peer.set_choice(&car.to_bytes()).expect("it is short"),
-        // It fails if the other player has gone, or runs a program that takes no notes.
-        RoomCommand::Tell(note) => drop(peer.send_message(&note.to_bytes())),
-        RoomCommand::SetInputDelay(delay) => peer.set_input_delay(delay),
-        RoomCommand::SetPlayApart(apart) => peer.set_play_apart(apart),
-        RoomCommand::SetConditions(conditions) => peer.set_conditions(conditions),
-        RoomCommand::AllowSpectators(allow) => peer.allow_spectators(allow),
-        RoomCommand::StopWaiting => peer.stop_waiting(),
-        RoomCommand::Drive(_) | RoomCommand::Resign => {}
-    }
-}
-
 impl Connection for Racer {
     type Command = RoomCommand;
     type Snapshot = RoomSnapshot;
 
     fn obey(&mut self, command: RoomCommand) {
-        match (command, &mut self.end) {
-            (RoomCommand::Drive(input), _) => {
+        match command {
+            RoomCommand::Drive(input) => {
                 self.coming.queue.push(input);
                 self.moves_heard += 1;
             }
-            (RoomCommand::Resign, end) => end.resign(),
-            (command, PlayerEnd::Friendly(peer)) => pass_on(command, peer),
-            // The league has chosen all the rest.
-            (_, PlayerEnd::Ranked(_)) => {}
+            RoomCommand::Player(command) => self.player.obey(command),
         }
     }
 
     fn tick(&mut self, now: Instant) {
-        let (mut confirmed, delay) = (self.coming.confirmed, self.end.stats().input_delay);
+        let (mut confirmed, delay) = (self.coming.confirmed, self.player.view().stats.input_delay);
         let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
             if let Some(make) = &self.make_bot {
                 let bot =
@@ -168,20 +136,18 @@ impl Connection for Racer {
             }
             self.coming.read_on(state.frame())
         };
-        self.end.tick(now, &mut self.driver, controls, &mut confirmed);
+        self.player.tick(now, &mut self.driver, controls, |frame| confirmed = frame.inputs);
         self.coming.confirmed = confirmed;
-        let had_rival = self.has_rival;
-        self.has_rival = matches!(self.end.phase(), Phase::Lobby | Phase::Racing);
+        let (PlayerView { phase, names, .. }, had_rival) = (self.player.view(), self.has_rival);
+        self.has_rival = matches!(phase, Phase::Lobby | Phase::Racing);
         self.meetings += u32::from(self.has_rival && !had_rival);
-        while let PlayerEnd::Friendly(peer) = &mut self.end
-            && let Some(bytes) = peer.take_message()
-        {
+        while let Some(bytes) = self.player.take_message() {
             if let (Some(notes), Some(note)) = (&self.notes, Note::from_bytes(&bytes)) {
                 // Only a flood fills it.
                 let _ = notes.try_send(note);
             }
         }
-        let Some((view, names)) = self.end.race() else {
+        let Some(view) = self.player.current_race() else {
             self.bot = None;
             self.coming.rest_between_races();
             self.races_over = self.race.as_ref().map_or(0, |race| race.number + 1);
@@ -193,7 +159,7 @@ impl Connection for Racer {
             self.coming.queue.forget_taps();
         }
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
-            .filter_map(|frame| self.end.recent_state(frame).copied());
+            .filter_map(|frame| self.player.recent_state(frame).copied());
         let clip = self.playhead.clip(earlier.chain([view.state]));
         self.race = Some(Arc::new(RaceSnapshot {
             number: self.races_over,
@@ -206,12 +172,7 @@ impl Connection for Racer {
 
     fn snapshot(&self) -> RoomSnapshot {
         RoomSnapshot {
-            phase: self.end.phase(),
-            lobby: self.end.peer().and_then(Peer::lobby),
-            error: self.end.peer().and_then(Peer::error).cloned(),
-            stats: self.end.stats(),
-            transfer: self.end.peer().and_then(Peer::transfer),
-            ranking: self.end.ranking(),
+            player: self.player.view(),
             moves_heard: self.moves_heard,
             meetings: self.meetings,
             race: self.race.clone(),
@@ -219,21 +180,21 @@ impl Connection for Racer {
     }
 
     fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
-        self.end.take_result()
+        self.player.take_result()
     }
 
     fn leave(&mut self) {
-        self.end.leave();
+        self.player.obey(PlayerCommand::Leave);
     }
 
     fn is_closed(&self) -> bool {
-        self.end.phase() == Phase::Closed
+        self.player.view().phase == Phase::Closed
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::PeerSettings;
+    use slipframe_netcode::{InputDelay, Peer, PeerSettings};
 
     use super::*;
     use crate::fixtures::rules_for;
@@ -249,7 +210,7 @@ mod tests {
             let mut run_to = |racers: &mut [Racer; 2], frame| loop {
                 now += Duration::from_millis(2);
                 for racer in &mut *racers {
-                    racer.obey(RoomCommand::SetReady(true));
+                    racer.obey(PlayerCommand::SetReady(true).into());
                     racer.tick(now);
                 }
                 if let Some(race) = racers[0].race.clone().filter(|race| race.view.frame >= frame) {

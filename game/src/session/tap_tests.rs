@@ -9,12 +9,12 @@ use bevy::input::gamepad::{
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::{PeerSettings, Replay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use super::offline::{Mode, Offline};
 use super::online::Online;
-use super::racer::RoomCommand;
 use crate::fixtures::rules_for;
 use crate::measure::{headless_app, room_in_memory};
 use crate::navigation::{Screen, start_on};
@@ -108,11 +108,11 @@ fn every_tap_reaches_an_online_race() {
             room_in_memory(rules_for("oval", 1, false), PeerSettings::default(), None).unwrap();
         start_on(&mut app, Screen::Room, ours);
         while app.world().resource::<Stage>().audience != Audience::Driver {
-            theirs.send(RoomCommand::SetReady(true));
+            theirs.send(PlayerCommand::SetReady(true));
             app.update();
         }
         tap_away(&mut app);
-        app.world_mut().resource_mut::<Online>().send(RoomCommand::Resign);
+        app.world_mut().resource_mut::<Online>().send(PlayerCommand::Resign);
         loop {
             app.update();
             if let Some(summary) = &app.world().resource::<Online>().summary {

@@ -71,6 +71,7 @@ impl<C: Connection> SessionThread<C> {
         let (commands, received) = mpsc::channel();
         let worker = Worker {
             connection,
+            has_left: false,
             commands_obeyed: 0,
             mailbox: mailbox.clone(),
             process: process.clone(),
@@ -110,6 +111,7 @@ impl<C: Connection> SessionThread<C> {
 /// The thread's end.
 struct Worker<C: Connection> {
     connection: C,
+    has_left: bool,
     commands_obeyed: u64,
     mailbox: Arc<Mailbox<C::Snapshot>>,
     process: Process,
@@ -131,7 +133,10 @@ impl<C: Connection> Worker<C> {
             }
         }
         self.connection.leave();
+        self.has_left = true;
         let left = Instant::now();
+        // A spectator closes at once, with its result still to be taken.
+        self.tick();
         while !self.connection.is_closed() && left.elapsed() < GOODBYE_LIMIT {
             self.tick_and_rest();
         }
@@ -146,7 +151,7 @@ impl<C: Connection> Worker<C> {
         let now = Instant::now();
         self.connection.tick(now);
         let results: Vec<_> = std::iter::from_fn(|| self.connection.take_result()).collect();
-        results.iter().for_each(|result| self.process.report(result));
+        results.iter().for_each(|result| self.process.report(result, self.has_left));
         let snapshot = self.connection.snapshot();
 
         let mut published = self.mailbox.published.lock().expect("the window panicked");
@@ -159,7 +164,9 @@ impl<C: Connection> Worker<C> {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::{LocalRace, Peer, PeerSettings, Phase, Recording, Replay};
+    use slipframe_netcode::{
+        LocalRace, Peer, PeerSettings, Phase, PlayerCommand, Recording, Replay,
+    };
     use slipframe_rules::QuantizedInput;
 
     use super::*;
@@ -234,9 +241,9 @@ mod tests {
         settings[0].recording = Recording::File { path: path.clone(), overwrite: false };
         let mut racers =
             Peer::pair(rules_for("oval", 1, false), settings).map(|peer| Racer::new(peer, None));
-        while racers.iter().any(|racer| racer.snapshot().phase != Phase::Racing) {
+        while racers.iter().any(|racer| racer.snapshot().player.phase != Phase::Racing) {
             for racer in &mut racers {
-                racer.obey(crate::session::racer::RoomCommand::SetReady(true));
+                racer.obey(PlayerCommand::SetReady(true).into());
                 racer.tick(Instant::now());
             }
             std::thread::sleep(TICK);

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use bevy::prelude::*;
 use slipframe_netcode::{
     ConnectError, PathChoice, Phase, Playback, RaceResult, Recording, ServerAddress, Spectator,
+    stop_overwriting,
 };
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
 
-use super::retry::stop_overwriting;
 use super::summary::{Summary, is_scored};
 use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
@@ -88,7 +88,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(plan: WatchPlan, process: &Process) -> Self {
-        let spectator = slipframe_league_client::watch(
+        let spectator = slipframe_netcode::league::watch(
             plan.path,
             &plan.server,
             plan.room.clone(),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use bevy::prelude::*;
-use slipframe_league_client::PlayerKey;
+use slipframe_netcode::league::PlayerKey;
 
 #[derive(Resource, Clone)]
 pub struct Folders {

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::try_join_all;
-use slipframe_league_client::protocol::{Errand, Notice, Request};
-use slipframe_league_client::{PlayerKey, Socket};
+use slipframe_netcode::league::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::{PlayerKey, Socket};
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_rollback::{Game, RoomCode, ServerAddress};
 use slipframe_rules::{Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, Track, Tuning};

@@ -1,6 +1,6 @@
 //! Signing up, renaming and leaving.
 
-use slipframe_league_client::protocol::{Notice, Profile};
+use slipframe_netcode::league::protocol::{Notice, Profile};
 use tracing::info;
 
 use crate::names::Name;

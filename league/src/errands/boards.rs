@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use slipframe_league_client::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
+use slipframe_netcode::league::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
 use slipframe_rules::{CarChoice, RaceOptions, Track};
 use tokio::time::timeout;
 use tracing::info;

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::{Notice, RivalTag, is_watch_code};
+use slipframe_netcode::league::protocol::{Notice, RivalTag, is_watch_code};
 use slipframe_rollback::RoomCode;
 use slipframe_rules::CarChoice;
 use tokio::sync::{mpsc, oneshot};

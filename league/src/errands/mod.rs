@@ -10,7 +10,7 @@ mod watching;
 
 use std::sync::Arc;
 
-use slipframe_league_client::protocol::Errand;
+use slipframe_netcode::league::protocol::Errand;
 use slipframe_rollback::RoomCode;
 use slipframe_rules::CarChoice;
 use slipframe_signaling::RoomCodeError;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use slipframe_league_client::protocol::{MAX_CODE_BYTES, Notice, Published, Request, TrackList};
+use slipframe_netcode::league::protocol::{MAX_CODE_BYTES, Notice, Published, Request, TrackList};
 use slipframe_rules::CarChoice;
 use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::{Notice, RatingChange, Request};
+use slipframe_netcode::league::protocol::{Notice, RatingChange, Request};
 use tokio::time::sleep_until;
 
 use super::accounts;

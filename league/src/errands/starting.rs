@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_league_client::protocol::Notice;
+use slipframe_netcode::league::protocol::Notice;
 use slipframe_rollback::RoomCode;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use slipframe_league_client::protocol::{Notice, is_watch_code};
+use slipframe_netcode::league::protocol::{Notice, is_watch_code};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::Referee;
 use slipframe_rules::RaceFrameRules;

@@ -1,7 +1,7 @@
 //! A result with all that is needed to store it, now or in a later run.
 
 use serde::{Deserialize, Serialize};
-use slipframe_league_client::protocol::RatingChange;
+use slipframe_netcode::league::protocol::RatingChange;
 
 use super::results::{FinishedRace, RaceRecord};
 use super::times::{Entered, FinishedTrial};

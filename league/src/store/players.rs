@@ -1,6 +1,6 @@
 //! Players, and the standings.
 
-use slipframe_league_client::protocol;
+use slipframe_netcode::league::protocol;
 use sqlx::{AnyConnection, query, query_as};
 
 use super::paging::{Page, Window};

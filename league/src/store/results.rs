@@ -1,7 +1,7 @@
 //! Storing a race and rating it, in one transaction, and undoing that.
 
 use serde::{Deserialize, Serialize};
-use slipframe_league_client::protocol::RatingChange;
+use slipframe_netcode::league::protocol::RatingChange;
 use slipframe_rollback::refereed::Ruling;
 use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;

@@ -1,8 +1,8 @@
 #![no_main]
 
-use slipframe_league_client::PlayerKey;
-use slipframe_league_client::login::{Challenge, answer};
-use slipframe_league_client::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::PlayerKey;
+use slipframe_netcode::league::login::{Challenge, answer};
+use slipframe_netcode::league::protocol::{Errand, Notice, Request};
 use slipframe_rollback::decode;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

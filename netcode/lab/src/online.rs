@@ -1,17 +1,19 @@
-//! `peer` and `watch`: the commands that join a room.
+//! `peer` and `watch`: racing online, and watching it.
 
 use crate::fault::corrupt;
-use crate::outing::Outing;
 use crate::output::Report;
-use crate::ranked::{self, KeyFlag};
+use crate::race_loop::RaceLoop;
+use crate::ranked::KeyFlag;
 use crate::usual_recording;
 use anyhow::Result;
+use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
-    Meeting, PathChoice, Peer, PeerSettings, Phase, PlainDriver, PlayerFlags, PlayerToken,
-    RecordFlags, Recording, RoomCode, ServerAddress,
+    Meeting, PathChoice, PeerSettings, Phase, PlainDriver, Player, PlayerCommand, PlayerFlags,
+    PlayerPlan, PlayerToken, RecordFlags, Recording, RoomCode, ServerAddress, Venue,
+    stop_overwriting,
 };
-use slipframe_rules::{Bot, RaceState};
+use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use slipframe_tracks::refuse_own_input;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -73,17 +75,39 @@ pub struct WatchArgs {
     record: RecordFlags,
 }
 
+impl PeerArgs {
+    /// The outer error is bad input, and the inner one is the league's.
+    fn plan(&self) -> Result<Result<PlayerPlan, LeagueError>> {
+        refuse_own_input(self.player.record.record.as_deref(), [track_file(&self.race.track)])?;
+        let mut settings = PeerSettings::default();
+        (settings.name, settings.recording) = ("Bot".to_owned(), usual_recording());
+        let (rules, mut settings) = (self.race.rules()?, self.player.apply(settings)?);
+        let venue = if self.ranked {
+            let name = self.player.name.as_deref();
+            let signed_up = self.key.sign_up(&self.server, name, &self.player.record)?;
+            signed_up.map(|(league, _)| Venue::Ranked { league, code: self.room.clone() })
+        } else {
+            // Apart from the game's, so that a bot never holds the token that a window comes back for.
+            let tokens = Recording::default_folder().map(|it| it.with_file_name("bot-tokens"));
+            settings.token = tokens.map(|folder| PlayerToken::kept_in(&folder));
+            let meeting = match self.room.clone() {
+                Some(room) if self.join => Meeting::Join(room),
+                Some(room) => Meeting::Room(room),
+                None => Meeting::Quick { max_rtt_ms: self.max_rtt },
+            };
+            Ok(Venue::Friendly { server: self.server.clone(), meeting })
+        };
+        let car = self.race.car().unwrap_or_default();
+        Ok(venue.map(|venue| PlayerPlan { venue, rules, car, settings }))
+    }
+}
+
 pub fn peer(args: &PeerArgs) -> Result<Report> {
-    let mut settings = PeerSettings::default();
-    (settings.name, settings.recording) = ("Bot".to_owned(), usual_recording());
-    let meeting = match args.room.clone() {
-        Some(room) if args.join => Meeting::Join(room),
-        Some(room) => Meeting::Room(room),
-        None => Meeting::Quick { max_rtt_ms: args.max_rtt },
+    let mut race_loop = RaceLoop::begin(Some(args.races))?;
+    let mut plan = match args.plan()? {
+        Ok(plan) => plan,
+        Err(error) => return Ok(Report::failure(error)),
     };
-    refuse_own_input(args.player.record.record.as_deref(), [track_file(&args.race.track)])?;
-    let (rules, mut settings) = (args.race.rules()?, args.player.apply(settings)?);
-    let mut outing = Outing::begin(Some(args.races))?;
     let own_seat = Arc::new(AtomicUsize::new(0));
     let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
     let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {
@@ -91,66 +115,70 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             corrupt(rules, state, faulty_seat.load(Ordering::Relaxed));
         }
     });
-    if args.ranked {
-        let race = (&args.race, &settings);
-        let (name, record) = (args.player.name.as_deref(), &args.player.record);
-        return Ok(match args.key.sign_up(&args.server, name, record)? {
-            Ok((league, _)) => ranked::races(&league, args.room.as_ref(), race, driver, outing),
-            Err(error) => Report::failure(error),
-        });
-    }
+    let mut player = Player::connect(&plan);
+    let (mut view, mut bot) = (player.view(), None::<Bot>);
+    let (mut most_spectators, mut score, mut tenths_received) = (0, [0; 2], None);
 
-    // Apart from the game's, so that a bot never holds the token that a window comes back for.
-    let tokens = Recording::default_folder().map(|replays| replays.with_file_name("bot-tokens"));
-    settings.token = tokens.map(|folder| PlayerToken::kept_in(&folder));
-    let mut peer = Peer::connect(&args.server, meeting, rules, settings);
-    peer.set_choice(&args.race.car().unwrap_or_default().to_bytes())?;
-    let (mut bot, mut most_spectators, mut score) = (None::<Bot>, 0, [0; 2]);
-    let mut tenths_received = None;
-
-    while outing.goes_on(peer.phase()) {
-        if outing.should_leave() {
-            peer.leave();
+    while race_loop.goes_on(view.phase) {
+        if race_loop.should_leave() {
+            player.obey(PlayerCommand::Leave);
         }
-        peer.set_ready(!outing.should_leave());
-        peer.keep_room(args.keep_room || (outing.races == 0 && peer.phase() != Phase::Racing));
-        let input_delay = peer.stats().input_delay.into();
-        peer.tick(Instant::now(), &mut driver, |rules, seat, state| {
+        player.obey(PlayerCommand::SetReady(!race_loop.should_leave()));
+        let awaits_first_race = race_loop.races == 0 && view.phase != Phase::Racing;
+        player.obey(PlayerCommand::KeepRoom(args.keep_room || awaits_first_race));
+        let delay = view.stats.input_delay.into();
+        let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
             own_seat.store(seat, Ordering::Relaxed);
-            bot.get_or_insert_with(|| args.race.bot(rules, seat).with_delay(input_delay))
-                .drive(state)
-        });
-        if let Some(lobby) = peer.lobby() {
+            bot.get_or_insert_with(|| args.race.bot(rules, seat).with_delay(delay)).drive(state)
+        };
+        player.tick(Instant::now(), &mut driver, controls, drop);
+        if let Some(result) = player.take_result() {
+            race_loop.add(result);
+            bot = None;
+        }
+        // Each ranked race is against whoever the league or the code brings next.
+        if player.view().rating.is_some() && !race_loop.should_leave() {
+            stop_overwriting(&mut plan.settings.recording);
+            player = Player::connect(&plan);
+        }
+        view = player.view();
+        if let Some(lobby) = &view.lobby {
             (most_spectators, score) = (lobby.spectators.max(most_spectators), lobby.score);
         }
-        if let Some(transfer) = peer.transfer().filter(|transfer| !transfer.sending)
+        if let Some(transfer) = view.transfer.filter(|transfer| !transfer.sending)
             && tenths_received.replace(transfer.percent / 10) != Some(transfer.percent / 10)
         {
             tracing::info!("receiving the setup: {}%", transfer.percent);
         }
-        if let Some(result) = peer.take_result() {
-            outing.add(result);
-            bot = None;
-        }
     }
-    Ok(outing.report(peer.error()).with("spectators", most_spectators).with("score", score))
+    let report = race_loop.report(view.error);
+    if !args.ranked {
+        return Ok(report.with("spectators", most_spectators).with("score", score));
+    }
+    let report = report.with("seat", view.seat).with("watch_code", view.watch_code);
+    let Some(rated) = view.rating else { return Ok(report) };
+    Ok((report.headed(&format!("Rating {} ({:+})", rated.rating, rated.change)))
+        .with("rating", rated.rating.points)
+        .with("rating_change", rated.change)
+        .with("provisional", rated.rating.is_provisional))
 }
 
 pub fn watch(args: &WatchArgs) -> Result<Report> {
     let recording = args.record.recording(usual_recording())?;
-    let mut outing = Outing::begin(args.races)?;
+    let mut race_loop = RaceLoop::begin(args.races)?;
     let mut spectator =
-        slipframe_league_client::watch(args.path, &args.server, args.room.clone(), recording);
-    while outing.goes_on(spectator.phase()) {
-        if outing.should_leave() {
+        slipframe_netcode::league::watch(args.path, &args.server, args.room.clone(), recording);
+    while race_loop.goes_on(spectator.phase()) {
+        if race_loop.should_leave() {
             spectator.leave();
         }
         spectator.tick(Instant::now());
-        while !outing.has_had_enough()
+        while !race_loop.has_had_enough()
             && let Some(result) = spectator.take_result()
         {
-            outing.add(result);
+            race_loop.add(result);
         }
     }
-    Ok(outing.report(spectator.error()).with("playback", spectator.stats()))
+    let error = spectator.error().cloned().map(Into::into);
+    Ok(race_loop.report(error).with("playback", spectator.stats()))
 }

@@ -88,6 +88,15 @@ impl Report {
         }
     }
 
+    /// For a race that went on after its spectator had left.
+    pub fn of_race_so_far(result: &RaceResult<RaceFrameRules>) -> Self {
+        let track = racing::track_label(result.replay.game().track());
+        let mut text =
+            format!("You stopped watching a race on {track} after {} frames.", result.frames);
+        text.extend(result.replay_path.iter().map(|path| format!("\nReplay: {}", path.display())));
+        Self::new(text, racing::report_so_far(result))
+    }
+
     pub fn headed(self, first_line: &str) -> Self {
         Self { text: format!("{first_line}\n{}", self.text), ..self }
     }

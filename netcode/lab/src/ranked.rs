@@ -1,18 +1,15 @@
-//! `peer --ranked`, `trial` and `account`: the commands that log in to a league.
+//! Logging in to a league, and the commands that do nothing else online: `trial` and `account`.
 
-use crate::outing::Outing;
 use crate::output::Report;
 use crate::track::draft_of;
 use crate::usual_recording;
 use anyhow::{Context, Result};
 use serde_json::json;
-use slipframe_league_client::protocol::Profile;
-use slipframe_league_client::{League, LeagueError, PlayerKey, RankedPeer, TrialStream};
+use slipframe_netcode::league::protocol::Profile;
+use slipframe_netcode::league::{League, LeagueError, PlayerKey, TrialStream};
 use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat, track_file};
-use slipframe_netcode::{
-    FRAMES_PER_SECOND, LocalRace, PeerSettings, PlainDriver, RecordFlags, RoomCode, ServerAddress,
-};
-use slipframe_rules::{Bot, RaceFrameRules, RaceOptions, Tuning};
+use slipframe_netcode::{FRAMES_PER_SECOND, LocalRace, RecordFlags, ServerAddress};
+use slipframe_rules::{RaceFrameRules, RaceOptions, Tuning};
 use slipframe_tracks::{design, refuse_own_input};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -86,49 +83,6 @@ impl KeyFlag {
             tracing::warn!("this key is {:?}; `account --name` renames it", profile.name);
         }
         Ok(profile.map(|profile| (league, profile)))
-    }
-}
-
-/// One race after another, each against whoever the league or the code brings.
-pub fn races(
-    league: &League,
-    room: Option<&RoomCode>,
-    (race, settings): (&RaceFlags, &PeerSettings),
-    mut driver: PlainDriver<RaceFrameRules>,
-    mut outing: Outing,
-) -> Report {
-    let mut settings = settings.clone();
-    loop {
-        let car = race.car().unwrap_or_default();
-        let mut peer = RankedPeer::connect(league.clone(), room.cloned(), car, settings.clone());
-        let mut bot = None::<Bot>;
-        while outing.goes_on(peer.phase()) {
-            if outing.should_leave() {
-                peer.leave(Instant::now());
-            }
-            let delay = peer.player().map_or(0, |player| player.stats().input_delay).into();
-            let controls = |rules: &RaceFrameRules, seat, state: &_| {
-                bot.get_or_insert_with(|| race.bot(rules, seat).with_delay(delay)).drive(state)
-            };
-            peer.tick(Instant::now(), &mut driver, controls, drop);
-        }
-        peer.take_result().into_iter().for_each(|result| outing.add(result));
-        let report =
-            outing.report(None).with("seat", peer.seat()).with("watch_code", peer.watch_code());
-        match (peer.rating(), peer.error()) {
-            (Some(Err(error)), _) | (None, Some(error)) => return report.failed(error),
-            (Some(Ok(_)), _) if !outing.should_leave() => {}
-            (Some(Ok(it)), _) => {
-                return (report.headed(&format!("Rating {} ({:+})", it.rating, it.change)))
-                    .with("rating", it.rating.points)
-                    .with("rating_change", it.change)
-                    .with("provisional", it.rating.is_provisional);
-            }
-            (None, None) => return report,
-        }
-        if let slipframe_netcode::Recording::File { overwrite, .. } = &mut settings.recording {
-            *overwrite = false;
-        }
     }
 }
 

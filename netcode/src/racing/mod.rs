@@ -2,7 +2,7 @@
 
 pub mod time_trial;
 
-use crate::{RaceResult, Replay};
+use crate::{Outcome, RaceResult, Replay};
 use serde_json::{Value, json};
 use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
@@ -158,6 +158,18 @@ pub fn track_label(track: &Track) -> String {
         (Some(built_in), name) => format!("{built_in} (renamed {name:?})"),
         (None, name) => format!("{name:?} (not a built-in track)"),
     }
+}
+
+/// Whether the race had not ended where its recording stops, as when a spectator leaves.
+pub fn stops_before_the_end(result: &RaceResult<RaceFrameRules>) -> bool {
+    result.outcome == Outcome::Abandoned && !result.replay.is_complete()
+}
+
+/// As [`report`], for a race that went on after its spectator had left. It has no outcome.
+pub fn report_so_far(result: &RaceResult<RaceFrameRules>) -> Value {
+    let mut report = report(result);
+    report["outcome"] = Value::Null;
+    report
 }
 
 /// A race's result as `--json` prints it.

@@ -1,8 +1,8 @@
 //! A league's player whose every message a test writes, as a changed program would.
 
 use super::SERVER;
-use slipframe_league_client::protocol::{Errand, Notice, Request};
-use slipframe_league_client::{League, LeagueError, PlayerKey, Socket};
+use slipframe_netcode::league::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::{League, LeagueError, PlayerKey, Socket};
 use slipframe_rollback::refereed::{InputBatch, RefereedPlayer, Start};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use std::time::{Duration, Instant};

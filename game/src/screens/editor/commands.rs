@@ -5,7 +5,7 @@ use bevy::clipboard::Clipboard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use bevy::window::{FileDragAndDrop, WindowCloseRequested};
-use slipframe_league_client::{League, PlayerKey};
+use slipframe_netcode::league::{League, PlayerKey};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_netcode::{LocalRace, Recording, Replay};
 use slipframe_rules::{Bot, BotLevel, FRAMES_PER_SECOND, RaceFrameRules};

@@ -2,7 +2,7 @@
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
-use slipframe_league_client::PlayerKey;
+use slipframe_netcode::league::PlayerKey;
 
 use super::key_change::{install, pasted_key};
 use super::membership::Membership;

@@ -1,7 +1,7 @@
 //! Making another key the player's own.
 
 use bevy::clipboard::Clipboard;
-use slipframe_league_client::PlayerKey;
+use slipframe_netcode::league::PlayerKey;
 
 use super::membership::Membership;
 use crate::notices::Notices;

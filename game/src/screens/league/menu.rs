@@ -1,9 +1,9 @@
 //! Joining a league, and the ways into a ranked race.
 
 use bevy::prelude::*;
-use slipframe_league_client::LeagueError;
-use slipframe_league_client::protocol::Profile;
-use slipframe_netcode::{Meeting, RoomCode};
+use slipframe_netcode::league::LeagueError;
+use slipframe_netcode::league::protocol::Profile;
+use slipframe_netcode::{RoomCode, Venue};
 
 use super::membership::Membership;
 use crate::navigation::Screen;
@@ -75,13 +75,14 @@ fn league_screen(
         Some(Ok(Some(profile))) => {
             ui.page_keeping_focus("league");
             if ui.button_with("Find a race", "near your rating") {
-                opener.race_ranked(&membership.league, Meeting::Quick { max_rtt_ms: u32::MAX });
+                opener.race_at(Venue::Ranked { league: membership.league.clone(), code: None });
             }
             let with_friend = ui.button_with("Race a friend", "who has the same code");
             if (ui.field("Code", &mut code.0, MAX_CODE_CHARACTERS) || with_friend)
                 && let Some(code) = notices.or_report(code.0.parse())
             {
-                opener.race_ranked(&membership.league, Meeting::Room(code));
+                let (league, code) = (membership.league.clone(), Some(code));
+                opener.race_at(Venue::Ranked { league, code });
             }
             code.0.make_ascii_uppercase();
             let mut car = opener.settings.car;

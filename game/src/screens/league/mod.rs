@@ -1,4 +1,4 @@
-//! The screens of a league: its menu, the player's account, the lap boards and a ranked race.
+//! The screens of a league: its menu, the player's account, the lap boards and a rating.
 
 mod account;
 mod boards;
@@ -7,7 +7,7 @@ mod key_change;
 mod membership;
 mod menu;
 mod published;
-pub(super) mod race;
+pub(super) mod rating;
 
 use bevy::prelude::*;
 

@@ -1,8 +1,8 @@
 //! The tracks that players have published to the league.
 
 use bevy::prelude::*;
-use slipframe_league_client::protocol::{Published, TrackList};
-use slipframe_league_client::{LeagueError, fetch_track, fetch_tracks};
+use slipframe_netcode::league::protocol::{Published, TrackList};
+use slipframe_netcode::league::{LeagueError, fetch_track, fetch_tracks};
 
 use super::boards::Boards;
 use super::membership::Membership;

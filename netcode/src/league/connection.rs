@@ -1,9 +1,9 @@
 //! An errand on a thread of its own, so that a game's tick never waits for the network.
 
-use crate::error::LeagueError;
-use crate::key::PlayerKey;
-use crate::protocol::{Errand, Notice, Request};
-use crate::socket::Socket;
+use super::error::LeagueError;
+use super::key::PlayerKey;
+use super::protocol::{Errand, Notice, Request};
+use super::socket::Socket;
 use slipframe_rollback::{RoomCode, ServerAddress};
 use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedReceiver, UnboundedSender};
 

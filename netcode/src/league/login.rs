@@ -6,9 +6,9 @@
 //! The player also signs the address that they dialled, so a league that knows its own can refuse
 //! a whole connection that another has passed on.
 
-use crate::error::LeagueError;
-use crate::key::PlayerKey;
-use crate::protocol::{Errand, PROTOCOL_VERSION};
+use super::error::LeagueError;
+use super::key::PlayerKey;
+use super::protocol::{Errand, PROTOCOL_VERSION};
 use ring::agreement::{self, EphemeralPrivateKey, X25519};
 use ring::{hmac, rand::SystemRandom, signature};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -179,7 +179,7 @@ pub(crate) fn plain(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::Request;
+    use crate::league::protocol::Request;
 
     #[test]
     fn a_login_is_good_for_its_own_challenge_alone() {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 pub use slipframe_rollback::refereed::BUDGET;
 
-/// Must change with anything here or in [`login`](crate::login).
+/// Must change with anything here or in [`login`](super::login).
 pub const PROTOCOL_VERSION: u16 = 2;
 
 /// Follows a code in a WebSocket's path. No room code has a dot, so a plain server refuses it.

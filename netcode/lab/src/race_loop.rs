@@ -1,8 +1,8 @@
-//! One stay on a server: its races, and when to leave.
+//! The loop of an online command: its pace, its races so far, and when to leave.
 
 use crate::output::Report;
 use anyhow::Result;
-use slipframe_netcode::{ConnectError, Outcome, Phase, RaceResult};
+use slipframe_netcode::{ConnectError, Outcome, Phase, PlayerError, RaceResult, racing};
 use slipframe_rules::RaceFrameRules;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,20 +10,29 @@ use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(2);
 
-pub struct Outing {
+pub struct RaceLoop {
     wanted: Option<u32>,
     pub races: u32,
     last: Option<RaceResult<RaceFrameRules>>,
+    /// The last race went on without this spectator.
+    was_left: bool,
     phase: Phase,
     interrupted: Arc<AtomicBool>,
 }
 
-impl Outing {
+impl RaceLoop {
     pub fn begin(wanted: Option<u32>) -> Result<Self> {
         let interrupted = Arc::new(AtomicBool::new(false));
         let flag = Arc::clone(&interrupted);
         ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
-        Ok(Self { wanted, races: 0, last: None, phase: Phase::Connecting, interrupted })
+        Ok(Self {
+            wanted,
+            races: 0,
+            last: None,
+            was_left: false,
+            phase: Phase::Connecting,
+            interrupted,
+        })
     }
 
     /// Waits for the next tick, unless it is over.
@@ -50,22 +59,27 @@ impl Outing {
     }
 
     pub fn add(&mut self, result: RaceResult<RaceFrameRules>) {
+        self.was_left = self.should_leave() && racing::stops_before_the_end(&result);
         self.races += 1;
-        tracing::info!("race {} is over: {}", self.races, result.outcome);
+        if !self.was_left {
+            tracing::info!("race {} is over: {}", self.races, result.outcome);
+        }
         self.last = Some(result);
     }
 
-    pub fn report(&self, error: Option<&ConnectError>) -> Report {
+    pub fn report(&self, error: Option<PlayerError>) -> Report {
+        let is_failure = |result: &RaceResult<_>, error: &PlayerError| match error {
+            PlayerError::Friendly(ConnectError::BadPeer { .. }) | PlayerError::Ranked(_) => true,
+            // Once there is a result, the other side is free to go.
+            PlayerError::Friendly(_) => result.outcome == Outcome::Abandoned,
+        };
         let report = match (&self.last, error) {
             (None, Some(error)) => Report::failure(error),
             (None, None) => Report::failure("stopped before any race"),
-            (Some(result), Some(error)) if result.outcome == Outcome::Abandoned => {
+            (Some(result), Some(error)) if is_failure(result, &error) => {
                 Report::of_race(result).failed(error)
             }
-            (Some(result), Some(error @ ConnectError::BadPeer { .. })) => {
-                Report::of_race(result).failed(error)
-            }
-            // Once there is a result, the other side is free to go.
+            (Some(result), _) if self.was_left => Report::of_race_so_far(result),
             (Some(result), _) => Report::of_played_race(result),
         };
         report.with("races", self.races)

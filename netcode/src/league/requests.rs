@@ -1,9 +1,9 @@
 //! The short errands. Each waits for its answer, so a window runs them in the background.
 
-use crate::connection::Connection;
-use crate::error::LeagueError;
-use crate::key::PlayerKey;
-use crate::protocol::{Board, Errand, Notice, Profile, TrackList};
+use super::connection::Connection;
+use super::error::LeagueError;
+use super::key::PlayerKey;
+use super::protocol::{Board, Errand, Notice, Profile, TrackList};
 use slipframe_rollback::{Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::code;
@@ -53,7 +53,7 @@ impl League {
         self.ask(Errand::Rename(within_a_request(name)))?.ok_or_else(LeagueError::out_of_turn)
     }
 
-    /// Removes the player's name, key, times and replays.
+    /// Removes the player's name, key and times.
     pub fn delete(&self) -> Result<(), LeagueError> {
         self.ask(Errand::Delete).map(drop)
     }

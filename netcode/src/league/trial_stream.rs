@@ -1,9 +1,9 @@
 //! Sends a time trial to a league as it is driven. The race itself is local, and outlives any fault.
 
-use crate::connection::Connection;
-use crate::error::LeagueError;
-use crate::league::League;
-use crate::protocol::{Errand, MAX_REQUEST_BYTES, Notice, Request, Timed};
+use super::connection::Connection;
+use super::error::LeagueError;
+use super::protocol::{Errand, MAX_REQUEST_BYTES, Notice, Request, Timed};
+use super::requests::League;
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_tracks::code;

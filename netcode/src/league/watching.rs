@@ -1,8 +1,8 @@
 //! Watching by a code that may be a room's or a ranked race's.
 
-use crate::connection::Connection;
-use crate::error::LeagueError;
-use crate::protocol::{Errand, Notice, is_watch_code};
+use super::connection::Connection;
+use super::error::LeagueError;
+use super::protocol::{Errand, Notice, is_watch_code};
 use slipframe_rollback::transport::{Command, Event, Remote, Transport};
 use slipframe_rollback::{
     ConnectError, PathChoice, Recording, RoomCode, ServerAddress, Spectator, spectator_transport,

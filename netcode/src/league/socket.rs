@@ -1,9 +1,9 @@
 //! One WebSocket to a league, from its login on.
 
-use crate::error::LeagueError;
-use crate::key::PlayerKey;
-use crate::login::{self, Seal, plain};
-use crate::protocol::{Errand, NO_CODE, Notice, Request, SOCKET_SUFFIX};
+use super::error::LeagueError;
+use super::key::PlayerKey;
+use super::login::{self, Seal, plain};
+use super::protocol::{Errand, NO_CODE, Notice, Request, SOCKET_SUFFIX};
 use futures_util::{SinkExt, StreamExt};
 use slipframe_rollback::{RoomCode, ServerAddress, decode};
 use std::time::Duration;

@@ -1,9 +1,8 @@
-//! One ranked race, from the queue to the rating. It is ticked and read like a `Peer`.
+//! One ranked race, from the queue to the rating.
 
-use crate::connection::Connection;
-use crate::error::LeagueError;
-use crate::league::League;
-use crate::protocol::{Errand, Notice, RatingChange, Request, RivalTag};
+use super::view::PlayerView;
+use crate::league::protocol::{Errand, Notice, RatingChange, Request, RivalTag};
+use crate::league::{Connection, League, LeagueError};
 use slipframe_rollback::refereed::{RefereedPlayer, Verdict};
 use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
@@ -17,8 +16,7 @@ const OUTAGE_LIMIT: Duration = Duration::from_secs(25);
 /// How long a player who leaves waits to hear the result.
 const PARTING_LIMIT: Duration = Duration::from_secs(4);
 
-/// A player's end of one ranked race.
-pub struct RankedPeer {
+pub struct RankedRace {
     league: League,
     code: Option<RoomCode>,
     /// If the league has matched us.
@@ -37,13 +35,14 @@ pub struct RankedPeer {
     heard_at: Instant,
     retry_at: Option<Instant>,
     is_resuming: bool,
+    is_leaving: bool,
     leaves_at: Option<Instant>,
     result: Option<MatchResult<Rules>>,
-    rating: Option<Result<RatingChange, LeagueError>>,
+    rating: Option<RatingChange>,
     error: Option<LeagueError>,
 }
 
-impl RankedPeer {
+impl RankedRace {
     /// Races whoever else comes with `code` or, with none, a rival of the league's choosing.
     pub fn connect(
         league: League,
@@ -71,6 +70,7 @@ impl RankedPeer {
             heard_at: Instant::now(),
             retry_at: None,
             is_resuming: false,
+            is_leaving: false,
             leaves_at: None,
             result: None,
             rating: None,
@@ -78,7 +78,6 @@ impl RankedPeer {
         }
     }
 
-    /// As `Peer::tick_with_confirmed`.
     pub fn tick(
         &mut self,
         now: Instant,
@@ -100,10 +99,10 @@ impl RankedPeer {
         while let (Some(connection), Some(batch)) = (&self.connection, player.poll_transmit()) {
             connection.send(Request::Inputs(batch));
         }
-        if self.leaves_at.is_some_and(|at| now >= at) {
+        if self.is_leaving && now >= *self.leaves_at.get_or_insert(now + PARTING_LIMIT) {
             let (server, cause) =
                 (self.league.server().to_string(), "you left before its verdict".into());
-            self.fail(LeagueError::Unreachable { server, cause });
+            self.close(None, Err(LeagueError::Unreachable { server, cause }));
         }
     }
 
@@ -160,7 +159,7 @@ impl RankedPeer {
             }
             (self.connection, self.retry_at) = (None, Some(now + RETRY_INTERVAL));
         } else {
-            self.fail(error);
+            self.close(None, Err(error));
         }
     }
 
@@ -174,65 +173,46 @@ impl RankedPeer {
         self.connection = Some(self.league.connect(self.code.as_ref(), errand));
     }
 
-    fn fail(&mut self, error: LeagueError) {
-        self.error = Some(error.clone());
-        self.close(None, Err(error));
-    }
-
+    /// Without the referee's verdict, a race is abandoned.
     fn close(&mut self, verdict: Option<Verdict>, rating: Result<RatingChange, LeagueError>) {
         (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
+        (self.rating, self.error) = (rating.clone().ok(), rating.err());
         if let Some(player) = self.player.take() {
-            let mut result = player.finish(verdict);
-            result.notes.extend(rating.as_ref().err().map(ToString::to_string));
-            (self.result, self.rating) = (Some(result), Some(rating));
+            let result = self.result.insert(player.finish(verdict));
+            result.notes.extend(self.error.as_ref().map(ToString::to_string));
         }
     }
 
-    /// [`Phase::Lobby`] is the moment between accepting a race and its start, in which leaving may
-    /// lose it. If the rival does not accept, it goes back to [`Phase::Waiting`].
-    pub fn phase(&self) -> Phase {
-        self.phase
+    pub fn view(&self) -> PlayerView {
+        let player = self.player.as_ref();
+        PlayerView {
+            phase: self.phase,
+            seat: self.seat,
+            names: player.map(|player| player.names().clone()).unwrap_or_default(),
+            lobby: None,
+            stats: player.map(RefereedPlayer::stats).unwrap_or_default(),
+            transfer: None,
+            watch_code: self.watch_code.clone(),
+            rating: self.rating,
+            error: self.error.clone().map(Into::into),
+        }
     }
 
-    /// The race in progress.
     pub fn player(&self) -> Option<&RefereedPlayer<Rules>> {
         self.player.as_ref()
     }
 
-    /// Ours, once the race has begun.
-    pub fn seat(&self) -> usize {
-        self.seat
-    }
-
-    /// The code with which others can watch, once the race has begun.
-    pub fn watch_code(&self) -> Option<&str> {
-        self.watch_code.as_deref()
-    }
-
-    /// Why it closed with no word from the referee, unless it was asked to before a race.
-    pub fn error(&self) -> Option<&LeagueError> {
-        self.error.as_ref()
-    }
-
-    /// The result, once. Without the referee's verdict the race is abandoned.
     pub fn take_result(&mut self) -> Option<MatchResult<Rules>> {
         self.result.take()
     }
 
-    /// After a race: what it did to the rating, or why that is not known.
-    pub fn rating(&self) -> Option<&Result<RatingChange, LeagueError>> {
-        self.rating.as_ref()
-    }
-
-    /// Gives up the race.
     pub fn resign(&mut self) {
         self.player.iter_mut().for_each(RefereedPlayer::resign);
     }
 
-    /// Gives up any race. Go on ticking until [`Phase::Closed`].
-    pub fn leave(&mut self, now: Instant) {
+    pub fn leave(&mut self) {
         self.resign();
-        self.leaves_at.get_or_insert(now + PARTING_LIMIT);
+        self.is_leaving = true;
         if self.player.is_none() {
             (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
         }

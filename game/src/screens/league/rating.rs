@@ -1,0 +1,19 @@
+//! What a ranked race did to the player's rating.
+
+use slipframe_netcode::league::protocol::RatingChange;
+
+use crate::screens::pages::inset;
+use crate::theme::{ACCENT, BAD, GOOD};
+use crate::ui::{Element, heading, text};
+use crate::words;
+
+pub fn plate(rated: Option<RatingChange>) -> Element {
+    let Some(RatingChange { rating, change }) = rated else {
+        return inset().centered().child(text("NO WORD ON THE RATING", 14.0).muted());
+    };
+    inset()
+        .centered()
+        .child(text(words::rating_label(rating), 14.0).muted())
+        .child(heading(rating.to_string(), 52.0).color(ACCENT))
+        .child(heading(words::points(change), 28.0).color(if change < 0 { BAD } else { GOOD }))
+}

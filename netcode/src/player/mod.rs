@@ -1,0 +1,139 @@
+//! One player online: in a room, in quick match or in a ranked race.
+
+mod plan;
+mod ranked;
+mod view;
+
+pub use plan::{PlayerCommand, PlayerPlan, Venue};
+pub use view::{PlayerError, PlayerView};
+
+use ranked::RankedRace;
+use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, MatchView, Peer};
+use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceState};
+use std::time::Instant;
+
+/// A player's end of online racing. Like a [`Peer`], it does nothing except when it is ticked.
+///
+/// A room stays open for rematches. Ranked play closes after one race.
+pub struct Player(Kind);
+
+enum Kind {
+    Friendly(Box<Peer<RaceFrameRules>>),
+    Ranked(Box<RankedRace>),
+}
+
+/// For a transport of one's own, such as [`Peer::pair`]'s.
+impl From<Peer<RaceFrameRules>> for Player {
+    fn from(peer: Peer<RaceFrameRules>) -> Self {
+        Self(Kind::Friendly(Box::new(peer)))
+    }
+}
+
+impl Player {
+    /// Starts to connect, in the background.
+    pub fn connect(plan: &PlayerPlan) -> Self {
+        let PlayerPlan { venue, rules, car, settings } = plan.clone();
+        match venue {
+            Venue::Friendly { server, meeting } => {
+                let mut player = Self::from(Peer::connect(&server, meeting, rules, settings));
+                player.obey(PlayerCommand::SetCar(car));
+                player
+            }
+            Venue::Ranked { league, code } => {
+                Self(Kind::Ranked(Box::new(RankedRace::connect(league, code, car, settings))))
+            }
+        }
+    }
+
+    /// After [`PlayerCommand::Leave`], go on ticking until it has closed.
+    pub fn obey(&mut self, command: PlayerCommand) {
+        use PlayerCommand::*;
+        match (&mut self.0, command) {
+            (Kind::Friendly(peer), command) => match command {
+                SetReady(ready) => peer.set_ready(ready),
+                SetRules(rules) => peer.set_game(*rules),
+                SetCar(car) => peer.set_choice(&car.to_bytes()).expect("it is short"),
+                // It fails if the other player has gone, or runs a program that reads no messages.
+                SendMessage(bytes) => drop(peer.send_message(&bytes)),
+                SetInputDelay(delay) => peer.set_input_delay(delay),
+                SetPlayApart(apart) => peer.set_play_apart(apart),
+                SetConditions(conditions) => peer.set_conditions(conditions),
+                AllowSpectators(allow) => peer.allow_spectators(allow),
+                KeepRoom(keep) => peer.keep_room(keep),
+                StopWaiting => peer.stop_waiting(),
+                Resign => peer.resign(),
+                Leave => peer.leave(),
+            },
+            (Kind::Ranked(race), Resign) => race.resign(),
+            (Kind::Ranked(race), Leave) => race.leave(),
+            // The league has chosen all the rest.
+            (Kind::Ranked(_), _) => {}
+        }
+    }
+
+    /// As [`Peer::tick_with_confirmed`].
+    pub fn tick(
+        &mut self,
+        now: Instant,
+        driver: &mut impl Driver<RaceFrameRules>,
+        controls: impl FnMut(&RaceFrameRules, usize, &RaceState) -> QuantizedInput,
+        confirmed: impl FnMut(ConfirmedFrame<RaceFrameRules>),
+    ) {
+        match &mut self.0 {
+            Kind::Friendly(peer) => peer.tick_with_confirmed(now, driver, controls, confirmed),
+            Kind::Ranked(race) => race.tick(now, driver, controls, confirmed),
+        }
+    }
+
+    /// How things stand.
+    pub fn view(&self) -> PlayerView {
+        let peer = match &self.0 {
+            Kind::Friendly(peer) => peer,
+            Kind::Ranked(race) => return race.view(),
+        };
+        let lobby = peer.lobby();
+        PlayerView {
+            phase: peer.phase(),
+            seat: lobby.as_ref().map_or(0, |lobby| lobby.seat),
+            names: lobby.as_ref().map(|lobby| lobby.names.clone()).unwrap_or_default(),
+            lobby,
+            stats: peer.stats(),
+            transfer: peer.transfer(),
+            watch_code: None,
+            rating: None,
+            error: peer.error().cloned().map(PlayerError::from),
+        }
+    }
+
+    /// The race in progress.
+    pub fn current_race(&self) -> Option<MatchView<RaceFrameRules>> {
+        match &self.0 {
+            Kind::Friendly(peer) => peer.current_match(),
+            Kind::Ranked(race) => race.player().map(|player| player.view()),
+        }
+    }
+
+    /// As [`Peer::recent_state`].
+    pub fn recent_state(&self, frame: u32) -> Option<&RaceState> {
+        match &self.0 {
+            Kind::Friendly(peer) => peer.recent_state(frame),
+            Kind::Ranked(race) => race.player()?.recent_state(frame),
+        }
+    }
+
+    /// The result of a race that has ended, once.
+    pub fn take_result(&mut self) -> Option<MatchResult<RaceFrameRules>> {
+        match &mut self.0 {
+            Kind::Friendly(peer) => peer.take_result(),
+            Kind::Ranked(race) => race.take_result(),
+        }
+    }
+
+    /// The rival's next [message](PlayerCommand::SendMessage).
+    pub fn take_message(&mut self) -> Option<Vec<u8>> {
+        match &mut self.0 {
+            Kind::Friendly(peer) => peer.take_message(),
+            Kind::Ranked(_) => None,
+        }
+    }
+}

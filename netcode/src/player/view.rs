@@ -1,0 +1,42 @@
+//! What a program may read of a player.
+
+use crate::league::LeagueError;
+use crate::league::protocol::RatingChange;
+use slipframe_rollback::transport::Transfer;
+use slipframe_rollback::{ConnectError, LobbyView, NetStats, Phase};
+use slipframe_rules::RaceFrameRules;
+
+/// How things stand for a [`Player`](super::Player).
+#[derive(Clone)]
+pub struct PlayerView {
+    /// In ranked play, [`Phase::Lobby`] is the moment between accepting a race and its start.
+    /// Leaving then may lose it.
+    pub phase: Phase,
+    /// This player's, once there is a rival.
+    pub seat: usize,
+    /// By seat, once there is a rival.
+    pub names: [String; 2],
+    /// A ranked race has none.
+    pub lobby: Option<LobbyView<RaceFrameRules>>,
+    /// Of the race in progress, or zeros.
+    pub stats: NetStats,
+    /// A long message on its way, such as a large track.
+    pub transfer: Option<Transfer>,
+    /// The code with which others can watch a ranked race, once it has begun.
+    pub watch_code: Option<String>,
+    /// What a ranked race did to the rating, once the league has stored it.
+    pub rating: Option<RatingChange>,
+    /// Why it closed, unless it was asked to or a ranked race has been rated.
+    pub error: Option<PlayerError>,
+}
+
+/// Why a player's connection failed or ended. Each message is for the player.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PlayerError {
+    /// In a room, or in quick match.
+    #[error(transparent)]
+    Friendly(#[from] ConnectError),
+    /// In ranked play.
+    #[error(transparent)]
+    Ranked(#[from] LeagueError),
+}
