@@ -1,15 +1,15 @@
-//! What Slipframe's clients add to the matchbox protocol.
+//! What Slipframe's clients add to the matchbox protocol. The repository's `docs/protocol.md` has
+//! the whole of it.
 //!
 //! A client that connects to `/CODE` with no query gets matchbox's messages and nothing else. One
-//! that sends a [`JoinQuery`] gets [`Notice`]s instead, and still sends matchbox's requests. One
-//! that adds [`EXTENDED_QUERY`] may also send [`Request`]s and [`Relayed`] packets, once it has had
-//! [`Notice::Services`].
+//! that sends a [`JoinQuery`] and [`VERSION_QUERY`] gets [`Notice`]s instead, and may send
+//! [`Request`]s and [`Relayed`] packets beside matchbox's requests.
 
 use matchbox_protocol::PeerId;
 use serde::{Deserialize, Serialize};
 
-/// The key and value, beside a [`JoinQuery`], that ask for all that came after the first release.
-pub const EXTENDED_QUERY: (&str, &str) = ("protocol", "2");
+/// The key and value that must come with a [`JoinQuery`] or a [`QuickQuery`].
+pub const VERSION_QUERY: (&str, &str) = ("protocol", "2");
 
 /// The query string of a room's URL.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,9 +57,13 @@ pub struct IceServers {
 
 /// A message from the server, as JSON text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Notice {
-    /// The first message in a room.
+    /// The first message in a room, or to a client that has to wait for a quick match.
+    Services {
+        /// Whether [`Relayed`] packets are passed on.
+        relay: bool,
+    },
+    /// The second message in a room.
     Welcome {
         /// This connection's own id.
         id: PeerId,
@@ -71,7 +75,15 @@ pub enum Notice {
     /// Somebody came in.
     Joined(Member),
     /// Somebody's connection ended.
-    PeerLeft(PeerId),
+    Left {
+        /// Whose.
+        id: PeerId,
+        /// How long it had been silent, if that is why it ended. Otherwise 0.
+        silent_ms: u32,
+        /// The receiver is on the server's machine and the leaver was not, so the silence may be
+        /// that of the receiver's own network.
+        inconclusive: bool,
+    },
     /// A WebRTC offer, answer or candidate.
     Signal {
         /// Who sent it.
@@ -86,32 +98,12 @@ pub enum Notice {
         /// The partner's tag, to avoid next time if the link is too slow.
         partner: String,
     },
-    /// To an extended client, just before the welcome, or as it starts to wait for a quick match.
-    /// The first release's server sends none.
-    #[non_exhaustive]
-    Services {
-        /// Whether [`Relayed`] packets are passed on.
-        relay: bool,
-    },
-    /// To an extended client, in place of [`PeerLeft`](Self::PeerLeft).
-    #[non_exhaustive]
-    Left {
-        /// Whose connection ended.
-        id: PeerId,
-        /// How long it had been silent, if that is why it ended. Otherwise 0.
-        silent_ms: u32,
-        /// The receiver is on the server's machine and the leaver was not, so the silence may be
-        /// that of the receiver's own network.
-        #[serde(default)]
-        inconclusive: bool,
-    },
-    /// To an extended client: new TURN credentials, well before the last expire.
+    /// New TURN credentials, well before the last expire.
     Ice(IceServers),
 }
 
-/// What an extended client may send as JSON text, beside matchbox's requests.
+/// What a client in a room may send as JSON text, beside matchbox's requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Request {
     /// Whether a match is being played. Only then is the opponent's seat kept through an outage.
     Playing(bool),
@@ -119,7 +111,6 @@ pub enum Request {
 
 /// A binary message, which the server passes to another client in the room without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Relayed<'a> {
     /// If true it arrives, in order, for as long as both connections last. If not it may be dropped.
     pub reliable: bool,

@@ -58,7 +58,7 @@ pub enum ConnectError {
     )]
     ServerDoesNotRelay,
     #[error(
-        "There is no path in common: one side hides its address, and the other allows only a direct path or has an older release. One of you must change that."
+        "There is no path in common: one side hides its address, and the other allows only a direct path. One of you must change that."
     )]
     NoPathInCommon,
     #[error(

@@ -142,7 +142,7 @@ fn memory_stays_level() -> bool {
         let code = format!("room{room}");
         if room % 10 == 0 {
             // Broken connections, which leave a reservation behind.
-            drop(node.pair(&code));
+            drop(node.racing_pair(&code));
         } else {
             node.enter(&code, "play", "ticket").say_goodbye();
         }

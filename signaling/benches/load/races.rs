@@ -12,7 +12,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
 use crate::measure::micros_each;
-use crate::support::{Node, extended_target, server_command};
+use crate::support::{Node, room_target, server_command};
 
 const PACKETS_A_SECOND: u32 = 60;
 const PAYLOAD_BYTES: usize = 30;
@@ -27,8 +27,7 @@ type Socket = WebSocketStream<TcpStream>;
 /// Returns whether the target was met. A delay runs from one player's write to the other's read, so
 /// it includes loopback and this process's own lateness, and the server adds less than that.
 pub fn delay_is_small(races: u32, seconds: u32, flags: &str) -> bool {
-    // Nobody pings while the rooms are being filled.
-    let mut command = server_command(&format!("{flags} --race-idle-seconds 60"));
+    let mut command = server_command(flags);
     let node = Node::spawn(command.env("TOKIO_WORKER_THREADS", "1"));
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let players = runtime.block_on(seat_players(&node, races));
@@ -67,7 +66,7 @@ async fn seat_players(node: &Node, races: u32) -> Vec<(Socket, PeerId)> {
 async fn enter(node: &Node, room: u32, ticket: &str) -> (Socket, PeerId) {
     let stream = TcpStream::connect(node.address).await.unwrap();
     stream.set_nodelay(true).unwrap();
-    let url = format!("ws://localhost{}", extended_target(&room.to_string(), "play", ticket));
+    let url = format!("ws://localhost{}", room_target(&room.to_string(), "play", ticket));
     let config = WebSocketConfig::default().read_buffer_size(2048);
     let (mut socket, _) = client_async_with_config(url, stream, Some(config)).await.unwrap();
     loop {

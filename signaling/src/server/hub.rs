@@ -52,8 +52,8 @@ impl Hub {
     pub fn admit(&self, client: Client, route: &Route, ice: IceServers) -> Result<(), Closing> {
         let mut state = self.let_in(client.source)?;
         match route {
-            Route::Room(code, entry) => {
-                state.enter_room(code, Guest::new(client, entry.clone()), ice, &self.limits)
+            Route::Room(code, query) => {
+                state.enter_room(code, Guest::new(client, query.clone()), ice, &self.limits)
             }
             Route::Quick(seeker) => state.seek_partner(client, seeker, &self.limits),
         }
@@ -193,9 +193,7 @@ impl State {
             return Err(Closing::QuickMatchFull);
         } else {
             self.census.add(client.source);
-            if seeker.is_extended {
-                client.outbox.send(&Notice::Services { relay: !limits.no_relay });
-            }
+            client.outbox.send(&Notice::Services { relay: !limits.no_relay });
             let seeker = seeker.clone();
             self.quick_match.wait(Waiter { client, seeker });
         }

@@ -11,24 +11,16 @@ use crate::RoomCode;
 use crate::protocol::{Notice, Relayed};
 
 /// A message is refused, or reaches its receiver small, readable and under its true sender.
-/// Being extended adds requests, and changes the meaning of no other message.
 pub fn request(bytes: &[u8]) {
     const MAX_BYTES: usize = 1024;
     let id = PeerId(uuid::Uuid::max());
     let text = String::from_utf8_lossy(bytes);
-    let [first_release, extended] = [false, true].map(|mode| decode(&text, id, MAX_BYTES, mode));
-    match &extended {
-        Ok(Decoded::Extended(request)) => {
-            assert!(first_release.is_err());
-            let again = decode(&super::outbox::to_json(request), id, MAX_BYTES, true);
-            assert_eq!(again, extended);
-        }
-        Ok(_) => assert_eq!(extended, first_release),
-        Err(refusal) => fits_a_close_frame(refusal),
-    }
-    match first_release {
+    match decode(&text, id, MAX_BYTES) {
         Ok(Decoded::KeepAlive) => {}
-        Ok(Decoded::Extended(_)) => panic!("only an extended client may send that"),
+        Ok(Decoded::Request(request)) => {
+            let again = decode(&super::outbox::to_json(&request), id, MAX_BYTES);
+            assert_eq!(again, Ok(Decoded::Request(request)));
+        }
         Ok(Decoded::Signal { text, .. }) => {
             assert!(text.len() <= MAX_BYTES);
             let ours = serde_json::from_str(&text);

@@ -84,7 +84,7 @@ proptest! {
 
     #[test]
     fn a_signal_arrives_as_it_was_sent(data in json()) {
-        let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX, true);
+        let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX);
         let Ok(Decoded::Signal { receiver: RECEIVER, text }) = decoded else {
             panic!("{decoded:?}");
         };
@@ -152,7 +152,7 @@ fn no_depth_of_nesting_gets_through_that_a_receiver_cannot_parse() {
 #[test]
 fn a_signal_that_grows_past_the_limit_is_refused() {
     let text = signal(vec![Value::Null; 100].into()).replace("null", "1e15");
-    let refusal = request::decode(&text, SENDER, text.len(), false).unwrap_err();
+    let refusal = request::decode(&text, SENDER, text.len()).unwrap_err();
     assert_eq!(refusal, Closing::MessageSize(text.len()));
 }
 

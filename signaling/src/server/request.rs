@@ -14,23 +14,17 @@ pub enum Decoded {
         receiver: PeerId,
         text: String,
     },
-    Extended(Request),
+    Request(Request),
 }
 
 /// A signal's data is parsed and written out again rather than copied, so that the receiver is
 /// never sent JSON that it cannot parse, such as JSON nested too deep.
-pub fn decode(
-    text: &str,
-    sender: PeerId,
-    max_bytes: usize,
-    is_extended: bool,
-) -> Result<Decoded, Closing> {
-    if is_extended && let Ok(request) = serde_json::from_str(text) {
-        return Ok(Decoded::Extended(request));
+pub fn decode(text: &str, sender: PeerId, max_bytes: usize) -> Result<Decoded, Closing> {
+    if let Ok(request) = serde_json::from_str(text) {
+        return Ok(Decoded::Request(request));
     }
     let request = serde_json::from_str(text).map_err(|error| {
-        let others = if is_extended { r#" or {"Playing":BOOL}"# } else { "" };
-        Closing::bad_request(format!("not a matchbox request{others}: {error}"))
+        Closing::bad_request(format!(r#"not a matchbox request or {{"Playing":BOOL}}: {error}"#))
     })?;
     let JsonPeerRequest::Signal { receiver, data } = request else {
         return Ok(Decoded::KeepAlive);

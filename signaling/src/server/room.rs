@@ -7,8 +7,7 @@ use matchbox_protocol::{JsonPeerEvent, PeerId};
 use super::address::Source;
 use super::closing::Closing;
 use super::outbox::{Item, Outbox};
-use super::route::Entry;
-use crate::protocol::{IceServers, Member, Notice, Relayed, Role};
+use crate::protocol::{IceServers, JoinQuery, Member, Notice, Relayed, Role};
 
 const SEATS: usize = 2;
 
@@ -21,9 +20,9 @@ pub struct Client {
 
 pub struct Guest {
     pub client: Client,
-    /// None for a plain matchbox client.
-    query: Option<Entry>,
-    /// What an extended player last said.
+    /// None for a stock matchbox client.
+    query: Option<JoinQuery>,
+    /// What a player last said.
     is_playing: bool,
 }
 
@@ -51,17 +50,17 @@ pub struct Room {
 }
 
 impl Guest {
-    pub fn new(client: Client, query: Option<Entry>) -> Self {
+    pub fn new(client: Client, query: Option<JoinQuery>) -> Self {
         Self { client, query, is_playing: false }
     }
 
-    fn is_extended(&self) -> bool {
-        self.query.as_ref().is_some_and(|query| query.is_extended)
+    fn is_stock(&self) -> bool {
+        self.query.is_none()
     }
 
     /// Outside a match a kept seat would only lock out a guest who starts the game again.
     fn frees_seats(&self) -> bool {
-        self.is_seated() && self.is_extended() && !self.is_playing
+        self.is_seated() && !self.is_stock() && !self.is_playing
     }
 
     fn role(&self) -> Role {
@@ -82,7 +81,7 @@ impl Guest {
 
     /// Everybody sees players. Only Slipframe's players see spectators.
     fn sees(&self, other: &Guest) -> bool {
-        other.is_seated() || (self.is_seated() && self.query.is_some())
+        other.is_seated() || (self.is_seated() && !self.is_stock())
     }
 
     fn member(&self) -> Member {
@@ -90,10 +89,10 @@ impl Guest {
     }
 
     /// A sender that would fill the queue is closed, so that it cannot have the receiver closed.
-    /// Only spectators and the first release's clients are not guarded from a player.
+    /// Only spectators and stock clients are not guarded from a player.
     fn queue_from(&self, sender: &Guest, item: Item) -> Result<Delivery, Closing> {
         let outbox = &self.client.outbox;
-        if self.is_extended() && !outbox.fits_in_share(&item, sender.client.id) {
+        if !self.is_stock() && !outbox.fits_in_share(&item, sender.client.id) {
             if self.is_seated() {
                 return Err(Closing::ShareUsedUp);
             }
@@ -175,26 +174,22 @@ impl Room {
         });
 
         let Client { id, ref outbox, .. } = newcomer.client;
-        let visible = self.guests.iter().filter(|guest| newcomer.sees(guest));
-        if newcomer.is_extended() {
-            outbox.send(&Notice::Services { relay });
-        }
-        if newcomer.query.is_some() {
-            let members = visible.clone().map(Guest::member).collect();
-            outbox.send(&Notice::Welcome { id, members, ice });
-        } else {
+        if newcomer.is_stock() {
             outbox.send(&JsonPeerEvent::IdAssigned(id));
-        }
-        if newcomer.is_extended() {
-            visible.for_each(|guest| outbox.add_sender(guest.member()));
+        } else {
+            let members =
+                self.guests.iter().filter(|guest| newcomer.sees(guest)).map(Guest::member);
+            outbox.send(&Notice::Services { relay });
+            outbox.send(&Notice::Welcome { id, members: members.clone().collect(), ice });
+            members.for_each(|member| outbox.add_sender(member));
         }
         for guest in self.guests.iter().filter(|guest| guest.sees(&newcomer)) {
-            match guest.query {
-                Some(_) => guest.client.outbox.send(&Notice::Joined(newcomer.member())),
-                None => guest.client.outbox.send(&JsonPeerEvent::NewPeer(id)),
-            }
-            if guest.is_extended() {
-                guest.client.outbox.add_sender(newcomer.member());
+            let outbox = &guest.client.outbox;
+            if guest.is_stock() {
+                outbox.send(&JsonPeerEvent::NewPeer(id));
+            } else {
+                outbox.send(&Notice::Joined(newcomer.member()));
+                outbox.add_sender(newcomer.member());
             }
         }
         // Most rooms hold one or two, and a Vec would start with space for four.
@@ -230,15 +225,14 @@ impl Room {
         let silent_ms = silence.as_millis().try_into().unwrap_or(u32::MAX);
         for guest in self.guests.iter().filter(|guest| guest.sees(&leaver)) {
             let outbox = &guest.client.outbox;
-            if guest.is_extended() {
+            if guest.is_stock() {
+                outbox.send(&JsonPeerEvent::PeerLeft(id));
+            } else {
                 outbox.remove_sender(id);
                 let inconclusive = silent_ms > 0
                     && guest.client.source.is_local()
                     && !leaver.client.source.is_local();
                 outbox.send(&Notice::Left { id, silent_ms, inconclusive });
-            } else {
-                // matchbox spells this the same way.
-                outbox.send(&Notice::PeerLeft(id));
             }
         }
         Some(leaver.client)
@@ -253,7 +247,7 @@ impl Room {
 
     pub fn relay(&self, from: PeerId, packet: Relayed, now: Instant) -> Result<Delivery, Closing> {
         let ends = self.in_sight(from, packet.peer);
-        let Some((sender, receiver)) = ends.filter(|(_, receiver)| receiver.is_extended()) else {
+        let Some((sender, receiver)) = ends.filter(|(_, receiver)| !receiver.is_stock()) else {
             return Ok(Delivery::NoReceiver);
         };
         let bytes = Relayed { peer: from, ..packet }.encode();

@@ -8,24 +8,16 @@ use serde::Deserialize;
 
 use super::closing::Closing;
 use crate::RoomCode;
-use crate::protocol::{EXTENDED_QUERY, MAX_AVOIDED, QuickQuery, Role};
+use crate::protocol::{JoinQuery, MAX_AVOIDED, QuickQuery, Role, VERSION_QUERY};
 
 /// Of a ticket, tag or version.
 const MAX_NAME_BYTES: usize = 128;
 
 #[derive(Debug)]
 pub enum Route {
-    /// With no query, the client speaks plain matchbox.
-    Room(RoomCode, Option<Entry>),
+    /// With no query, the client is a stock matchbox one.
+    Room(RoomCode, Option<JoinQuery>),
     Quick(Seeker),
-}
-
-/// What a client wants of a room.
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub role: Role,
-    pub ticket: String,
-    pub is_extended: bool,
 }
 
 /// What a client wants of quick match.
@@ -34,7 +26,6 @@ pub struct Seeker {
     pub version: String,
     pub tag: String,
     pub avoid: Vec<String>,
-    pub is_extended: bool,
 }
 
 impl Route {
@@ -58,12 +49,12 @@ impl Route {
         }
     }
 
-    pub fn is_extended(&self) -> bool {
-        matches!(self, Self::Room(_, Some(entry)) if entry.is_extended)
-    }
-
-    pub fn is_extended_player(&self) -> bool {
-        matches!(self, Self::Room(_, Some(entry)) if entry.is_extended && entry.role != Role::Watch)
+    /// None unless it is one of Slipframe's clients, in a room.
+    pub fn role(&self) -> Option<Role> {
+        match self {
+            Self::Room(_, Some(query)) => Some(query.role),
+            _ => None,
+        }
     }
 }
 
@@ -71,7 +62,7 @@ fn unescape(text: &str) -> Cow<'_, str> {
     percent_decode_str(text).decode_utf8_lossy()
 }
 
-fn parse_join(query: &str) -> Result<Option<Entry>, Closing> {
+fn parse_join(query: &str) -> Result<Option<JoinQuery>, Closing> {
     #[derive(Deserialize)]
     struct Keys {
         role: Option<Role>,
@@ -82,20 +73,28 @@ fn parse_join(query: &str) -> Result<Option<Entry>, Closing> {
         (None, None) => Ok(None),
         (Some(role), Some(ticket)) => {
             let ticket = checked_name("ticket", &ticket)?;
-            Ok(Some(Entry { role, ticket, is_extended: is_extended(query)? }))
+            check_version(query)?;
+            Ok(Some(JoinQuery { role, ticket }))
         }
         _ => Err(bad_query("a role and a ticket must come together")),
     }
 }
 
-/// Any other value is ignored, as the first release ignores this one.
-fn is_extended(query: &str) -> Result<bool, Closing> {
+fn check_version(query: &str) -> Result<(), Closing> {
     let pairs: Vec<(String, String)> = serde_urlencoded::from_str(query).map_err(bad_query)?;
-    Ok(pairs.iter().any(|(key, value)| (&**key, &**value) == EXTENDED_QUERY))
+    if pairs.iter().any(|(key, value)| (&**key, &**value) == VERSION_QUERY) {
+        return Ok(());
+    }
+    let (key, value) = VERSION_QUERY;
+    let cause = format!(
+        "the query lacks {key}={value}: this client and the server are of different releases"
+    );
+    Err(Closing::bad_request(cause))
 }
 
 fn parse_seeker(version: &str, query: &str) -> Result<Seeker, Closing> {
     let QuickQuery { tag, avoid } = serde_urlencoded::from_str(query).map_err(bad_query)?;
+    check_version(query)?;
     let avoid = avoid.split(',').filter(|tag| !tag.is_empty());
     if avoid.clone().count() > MAX_AVOIDED {
         return Err(bad_query(format!("avoid at most {MAX_AVOIDED} tags")));
@@ -107,7 +106,6 @@ fn parse_seeker(version: &str, query: &str) -> Result<Seeker, Closing> {
         version: checked_name("version", version)?,
         tag: checked_name("tag", &tag)?,
         avoid: (avoid.map(|tag| checked_name("tag", tag))).collect::<Result<_, _>>()?,
-        is_extended: is_extended(query)?,
     })
 }
 

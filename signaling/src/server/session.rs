@@ -13,7 +13,7 @@ use tokio::net::tcp::ReadHalf;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::{self, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 use tracing::info;
 use uuid::Uuid;
@@ -28,7 +28,7 @@ use super::request::{self, Decoded};
 use super::room::{Client, Delivery};
 use super::route::Route;
 use super::writer::Writer;
-use crate::protocol::{Notice, Request};
+use crate::protocol::{Notice, Request, Role};
 
 /// tungstenite's default of 128 KiB would be nearly all of a connection's memory. The buffer
 /// grows for a longer message.
@@ -64,7 +64,8 @@ pub async fn run(node: &Node, upgrade: Upgrade) {
     let (incoming, outgoing) = stream.split();
     let incoming = io::join(incoming, io::sink());
     let mut reader =
-        Reader::from_partially_read(incoming, read_ahead, Role::Server, Some(config)).await;
+        Reader::from_partially_read(incoming, read_ahead, protocol::Role::Server, Some(config))
+            .await;
     let mut writer = Writer::new(outgoing);
 
     let id = PeerId(Uuid::new_v4());
@@ -171,7 +172,7 @@ impl Session<'_> {
             let now = Instant::now();
             *self.silent_since() = now;
             let handled = match received {
-                Some(Ok(Message::Binary(bytes))) if self.route.is_extended() => {
+                Some(Ok(Message::Binary(bytes))) if self.route.role().is_some() => {
                     let pause = relay_rate.charge(bytes.len(), now);
                     self.receive_packet(&bytes, now, pause).await
                 }
@@ -205,7 +206,7 @@ impl Session<'_> {
     fn receive_text(&self, text: &str) -> Result<(), Closing> {
         let Self { node, id, route, .. } = *self;
         let max_bytes = node.settings.limits.max_message_bytes;
-        match request::decode(text, id, max_bytes, route.is_extended())? {
+        match request::decode(text, id, max_bytes)? {
             Decoded::KeepAlive => {}
             Decoded::Signal { receiver, text } => {
                 let passed = node.hub.in_room(route, |room| room.signal(id, receiver, text));
@@ -213,7 +214,12 @@ impl Session<'_> {
                     node.metrics.signals.inc();
                 }
             }
-            Decoded::Extended(Request::Playing(playing)) => {
+            Decoded::Request(_) if route.role().is_none() => {
+                return Err(Closing::bad_request(
+                    "that request needs a role and a ticket in a room",
+                ));
+            }
+            Decoded::Request(Request::Playing(playing)) => {
                 node.hub.in_room(route, |room| room.set_playing(id, playing));
             }
         }
@@ -255,7 +261,8 @@ impl Session<'_> {
     async fn await_silence(&self) -> Closing {
         let limits = &self.node.settings.limits;
         let (idle, race_idle) = (limits.idle(), limits.race_idle());
-        let is_witnessed = self.route.is_extended_player() && race_idle < idle;
+        let is_player = matches!(self.route.role(), Some(Role::Play | Role::Join));
+        let is_witnessed = is_player && race_idle < idle;
         loop {
             let silence = self.silence();
             let wait = if silence >= idle {
@@ -276,7 +283,7 @@ impl Session<'_> {
     /// Never ends the connection.
     async fn renew_credentials(&self) -> Closing {
         let turn = &self.node.settings.turn;
-        while self.route.is_extended()
+        while self.route.role().is_some()
             && let Some(period) = turn.renewal_period()
         {
             sleep(period).await;

@@ -87,7 +87,7 @@ pub struct Limits {
     #[arg(default_value_t = Self::default().idle_seconds)]
     pub idle_seconds: NonZeroU32,
 
-    /// How long a player who has an opponent may stay silent. Not for the first release's clients
+    /// How long a player who has an opponent may stay silent. Not for stock matchbox clients
     #[arg(long, env = "SLIPFRAME_RACE_IDLE_SECONDS", value_name = "N")]
     #[arg(default_value_t = Self::default().race_idle_seconds)]
     pub race_idle_seconds: NonZeroU32,

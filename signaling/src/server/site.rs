@@ -42,7 +42,6 @@ pub trait Site: Send + Sync + 'static {
 }
 
 /// A WebSocket whose opening handshake is done. It counts against the limits on connections.
-#[non_exhaustive]
 pub struct SiteSocket {
     /// The connection.
     pub stream: TcpStream,

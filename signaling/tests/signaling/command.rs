@@ -1,7 +1,7 @@
 use serde_json::Value;
 use slipframe_signaling::protocol::close;
 
-use crate::support::{Node, Process, server_command};
+use crate::support::{Node, Process, quick_target, server_command};
 
 #[test]
 fn health_and_metrics() {
@@ -58,7 +58,7 @@ fn a_clients_text_stays_text_in_the_json_log() {
 fn sigterm_tells_every_client_and_none_that_its_peer_left() {
     let mut node = Node::start("");
     let (host, guest) = node.pair("a");
-    let mut waiting = node.dial("/quick/1?tag=t");
+    let mut waiting = node.dial(&quick_target(1, "tag=t"));
     waiting.round_trip();
     assert!(node.process.terminate().success());
     for client in [host, guest, waiting] {

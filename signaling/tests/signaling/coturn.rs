@@ -89,18 +89,18 @@ fn renewed_credentials_open_a_relay_after_the_first_have_expired() {
     with_coturn(|| {
         let turn = format!("--turn-url turn:{}:3478 --turn-secret {SECRET}", RELAY[0]);
         let node = Node::start(&format!("{turn} --turn-seconds 4"));
-        let mut released = node.enter("a", "play", "t");
-        let mut extended = node.enter_extended("b", "play", "t");
+        let mut stock = node.dial("/a").assigned();
+        let mut player = node.enter("b", "play", "t");
         let (peer, address) = peer_at(PUBLIC_PEER[0]);
-        let mut early = TurnClient::new(&extended.ice);
+        let mut early = TurnClient::new(&player.ice);
         assert_eq!(early.allocate(address.ip()), Ok(()));
 
-        let [_, _, Notice::Ice(renewed)] = [(); 3].map(|()| extended.notice()) else {
+        let [_, _, Notice::Ice(renewed)] = [(); 3].map(|()| player.notice()) else {
             panic!("expected credentials");
         };
         assert_eq!(TurnClient::new(&renewed).allocate(address.ip()), Ok(()));
-        assert_eq!(TurnClient::new(&extended.ice).allocate(address.ip()), Err(401));
-        assert_eq!(released.round_trip(), []);
+        assert_eq!(TurnClient::new(&player.ice).allocate(address.ip()), Err(401));
+        assert_eq!(stock.round_trip(), []);
 
         // A relay that is open outlives its credentials.
         assert_eq!(early.permit(address), Ok(()));

@@ -4,14 +4,14 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpStream, UdpSocket};
 use slipframe_signaling::Server;
 use socket2::{Domain, Socket, Type};
 
-use crate::support::{Client, PATIENCE, extended_target, in_private_network, uninterrupted};
+use crate::support::{Client, PATIENCE, in_private_network, room_target, uninterrupted};
 
 #[test]
 fn an_embedded_server_serves_until_it_is_dropped() {
     let server = Server::start(([127, 0, 0, 1], 0).into()).unwrap();
     let address = server.address();
-    let mut host = Client::dial(address, "/a?role=play&ticket=1", None).welcomed();
-    let mut guest = Client::dial(address, "/a?role=join&ticket=2", None).welcomed();
+    let mut host = Client::dial(address, &room_target("a", "play", "1"), None).welcomed();
+    let mut guest = Client::dial(address, &room_target("a", "join", "2"), None).welcomed();
     host.expect_joined(&guest, true);
     host.reaches(&mut guest);
     crate::stun::expect_binding(address.port(), &[]);
@@ -29,7 +29,7 @@ fn an_embedded_server_relays_between_ipv4_and_ipv6() {
         let server = Server::start((Ipv4Addr::UNSPECIFIED, 0).into()).unwrap();
         let port = server.address().port();
         let enter = |host: IpAddr, ticket| {
-            Client::dial((host, port).into(), &extended_target("a", "play", ticket), None).served()
+            Client::dial((host, port).into(), &room_target("a", "play", ticket), None).welcomed()
         };
         let mut host = enter(Ipv4Addr::LOCALHOST.into(), "1");
         host.relays_to(&mut enter(Ipv6Addr::LOCALHOST.into(), "2"));

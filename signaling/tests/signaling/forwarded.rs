@@ -49,8 +49,8 @@ fn a_proxy_carries_more_clients_than_one_address_may() {
 #[test]
 fn a_player_whose_address_changed_takes_over_its_seat() {
     let node = Node::start("--max-connections-per-address 1 --trusted-proxy 127.0.0.1");
-    let old = dial_from(&node, "203.0.113.1", "a?role=play&ticket=t").welcomed();
-    let _new = dial_from(&node, "203.0.113.2", "a?role=play&ticket=t").welcomed();
+    let old = dial_from(&node, "203.0.113.1", "a?role=play&ticket=t&protocol=2").welcomed();
+    let _new = dial_from(&node, "203.0.113.2", "a?role=play&ticket=t&protocol=2").welcomed();
     old.expect_close(close::REPLACED, "same ticket");
     dial_from(&node, "203.0.113.1", "b").assigned();
 }

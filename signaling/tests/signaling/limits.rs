@@ -8,21 +8,24 @@ use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::frame::Frame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
-use crate::support::{Client, Node, PATIENCE};
+use crate::support::{Client, Node, PATIENCE, quick_target, room_target};
 
 #[test]
 fn the_defaults_let_a_host_make_nine_handshakes_three_times_over() {
     let node = Node::start("");
-    let (mut host, mut guest) = node.pair("a");
+    let (mut host, guest) = node.pair("a");
+    let spectators = (0..8).map(|n| node.enter("a", "watch", &n.to_string()));
+    let mut callees: Vec<_> = spectators.chain([guest]).collect();
+    callees.iter_mut().for_each(|callee| drop(callee.round_trip()));
     for _ in 0..3 {
-        for _ in 0..9 * 15 {
-            host.signal(guest.id, "x".repeat(1000));
+        for callee in &callees {
+            (0..15).for_each(|_| host.signal(callee.id, "x".repeat(1000)));
         }
-        for _ in 0..9 * 15 {
-            assert!(matches!(guest.notice(), Notice::Signal { .. }));
+        for callee in &mut callees {
+            (0..15).for_each(|_| assert!(matches!(callee.notice(), Notice::Signal { .. })));
         }
     }
-    guest.reaches(&mut host);
+    assert!(!host.round_trip().iter().any(Message::is_close));
 }
 
 #[test]
@@ -80,23 +83,29 @@ fn fill_queue(sender: &mut Client, deaf: &Client) -> Message {
 }
 
 #[test]
-fn queued_bytes_close_the_client_that_does_not_read() {
+fn queued_bytes_close_a_stock_client_that_does_not_read() {
     let node = Node::start("--max-queued-bytes 40000 --max-messages-per-second 10000");
-    let (mut host, deaf) = node.pair("a");
+    let deaf = node.dial("/a").assigned();
+    let mut host = node.enter("a", "play", "host");
     let heard = fill_queue(&mut host, &deaf).to_string();
-    assert_eq!(serde_json::from_str(&heard).ok(), Some(Notice::PeerLeft(deaf.id)));
+    let notice = serde_json::from_str(&heard);
+    assert!(matches!(notice, Ok(Notice::Left { id, .. }) if id == deaf.id), "{heard}");
     deaf.expect_close_at_last(close::LIMIT, "the limit is 40000 bytes queued");
     assert_eq!(host.round_trip(), []);
 }
 
 #[test]
-fn a_spectator_that_fills_a_players_queue_is_the_one_closed() {
+fn spectators_are_closed_before_they_take_half_of_a_players_queue() {
     let node = Node::start("--max-queued-bytes 40000 --max-messages-per-second 10000");
     let mut slow = node.enter("a", "play", "host");
-    let mut spectator = node.enter("a", "watch", "s");
-    let heard = fill_queue(&mut spectator, &slow);
-    Client::check_close(&heard, close::LIMIT, "too many signals queued");
-    while slow.notice() != Notice::PeerLeft(spectator.id) {}
+    // The first uses up its own share. What it leaves in the queue keeps the second within its.
+    let [_, last] =
+        ["signals and reliable packets queued", "signals queued for a player"].map(|cause| {
+            let mut spectator = node.enter("a", "watch", "s");
+            Client::check_close(&fill_queue(&mut spectator, &slow), close::LIMIT, cause);
+            spectator.id
+        });
+    while !matches!(slow.notice(), Notice::Left { id, .. } if id == last) {}
     assert_eq!(slow.round_trip(), []);
 }
 
@@ -104,7 +113,7 @@ fn a_spectator_that_fills_a_players_queue_is_the_one_closed() {
 fn connections_from_one_address() {
     let node = Node::start("--max-connections-per-address 2");
     let (mut host, mut guest) = node.pair("a");
-    for target in ["/b", "/a?role=watch&ticket=s", "/quick/1?tag=t"] {
+    for target in ["/b", &room_target("a", "watch", "s"), &quick_target(1, "tag=t")] {
         (node.dial(target)).expect_close(close::LIMIT, "from your address: the limit is 2");
     }
     host.reaches(&mut guest);

@@ -4,13 +4,13 @@ use slipframe_signaling::RoomCode;
 use slipframe_signaling::protocol::close;
 
 use crate::quick_match::matched;
-use crate::support::{Client, Cluster, Node, extended_target, wait_for};
+use crate::support::{Client, Cluster, Node, quick_target, room_target, wait_for};
 
 impl Cluster {
     fn meet(&self, host_types: &str, guest_types: &str) -> (Client, Client) {
-        let host = self.dial(&format!("/{host_types}?role=play&ticket=host"));
+        let host = self.dial(&room_target(host_types, "play", "host"));
         let mut host = host.welcomed();
-        let guest = self.dial(&format!("/{guest_types}?role=join&ticket=guest"));
+        let guest = self.dial(&room_target(guest_types, "join", "guest"));
         let mut guest = guest.welcomed();
         host.expect_joined(&guest, true);
         host.reaches(&mut guest);
@@ -41,8 +41,8 @@ fn codes_typed_differently_meet_across_two_nodes() {
 fn quick_match_meets_across_two_nodes() {
     let cluster = Cluster::start("");
     for version in 0..20 {
-        let a = cluster.dial(&format!("/quick/{version}?tag=a"));
-        let b = cluster.dial(&format!("/quick/{version}?tag=b&avoid=c"));
+        let a = cluster.dial(&quick_target(version, "tag=a"));
+        let b = cluster.dial(&quick_target(version, "tag=b&avoid=c"));
         cluster.meet(&matched(a, "b"), &matched(b, "a"));
     }
     cluster.assert_both_nodes_were_used();
@@ -54,7 +54,7 @@ fn a_ticket_finds_its_seat_from_a_new_address() {
     for host in 10..20 {
         let code = RoomCode::random().to_string();
         let (mut player, old) = cluster.meet(&code, &code);
-        let target = format!("/{code}?ticket=guest&role=play");
+        let target = format!("/{code}?protocol=2&ticket=guest&role=play");
         let new = Client::over(cluster.connect(host), &target, None).welcomed();
         player.expect_left(old.id);
         player.expect_joined(&new, true);
@@ -99,8 +99,8 @@ fn a_path_in_the_servers_address_leads_to_the_same_node() {
     let cluster = Cluster::start("");
     for number in 0..20 {
         cluster.meet(&format!("play/{number}-x"), &format!("{number}X"));
-        let a = cluster.dial(&format!("/games/slipframe/quick/{number}?tag=a"));
-        let b = cluster.dial(&format!("/quick/{number}?tag=b"));
+        let a = cluster.dial(&format!("/games/slipframe{}", quick_target(number, "tag=a")));
+        let b = cluster.dial(&quick_target(number, "tag=b"));
         assert_eq!(matched(a, "b"), matched(b, "a"));
     }
     cluster.assert_both_nodes_were_used();
@@ -110,8 +110,8 @@ fn a_path_in_the_servers_address_leads_to_the_same_node() {
 #[test]
 fn packets_are_relayed_through_tls() {
     let cluster = Cluster::start("");
-    let [mut host, mut guest] = ["host", "guest"]
-        .map(|ticket| cluster.dial(&extended_target("a", "play", ticket)).served());
+    let [mut host, mut guest] =
+        ["host", "guest"].map(|ticket| cluster.dial(&room_target("a", "play", ticket)).welcomed());
     host.expect_joined(&guest, true);
     host.relays_to(&mut guest);
     guest.relays_to(&mut host);

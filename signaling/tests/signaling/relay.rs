@@ -8,10 +8,9 @@ use slipframe_signaling::protocol::{Notice, close};
 use socket2::{Domain, Socket, Type};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::support::{Client, Node, PATIENCE, extended_target, wait_for};
+use crate::support::{Client, Node, PATIENCE, room_target, wait_for};
 
-const UNLIMITED: &str = "--max-relay-bytes-per-second 1000000000 --max-messages-per-second 100000 \
-    --race-idle-seconds 60";
+const UNLIMITED: &str = "--max-relay-bytes-per-second 1000000000 --max-messages-per-second 100000";
 const NOBODY: PeerId = PeerId(uuid::Uuid::max());
 
 /// A client that reads nothing until told to, with its port.
@@ -23,13 +22,13 @@ fn slow_client(node: &Node, role: &str, buffer_bytes: usize) -> (Client, u16) {
     stream.set_read_timeout(Some(PATIENCE)).unwrap();
     stream.set_nodelay(true).unwrap();
     let port = stream.local_addr().unwrap().port();
-    (Client::over(stream, &extended_target("a", role, "slow"), None).served(), port)
+    (Client::over(stream, &room_target("a", role, "slow"), None).welcomed(), port)
 }
 
 /// A slow host with its port, and a guest.
 fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
     let (mut host, port) = slow_client(node, "play", buffer_bytes);
-    let guest = node.enter_extended("a", "join", "guest");
+    let guest = node.enter("a", "join", "guest");
     host.expect_joined(&guest, true);
     (host, port, guest)
 }
@@ -37,9 +36,9 @@ fn slow_host(node: &Node, buffer_bytes: usize) -> (Client, u16, Client) {
 #[test]
 fn packets_pass_between_those_who_see_each_other() {
     let node = Node::start(UNLIMITED);
-    let (mut host, mut guest) = node.pair_extended("a");
-    let [mut first, mut second] = ["1", "2"].map(|name| node.enter_extended("a", "watch", name));
-    let mut stranger = node.enter_extended("b", "play", "t");
+    let (mut host, mut guest) = node.pair("a");
+    let [mut first, mut second] = ["1", "2"].map(|name| node.enter("a", "watch", name));
+    let mut stranger = node.enter("b", "play", "t");
     assert_eq!((host.round_trip().len(), guest.round_trip().len()), (2, 2));
     host.relays_to(&mut guest);
     guest.relays_to(&mut host);
@@ -59,26 +58,22 @@ fn packets_pass_between_those_who_see_each_other() {
 }
 
 #[test]
-fn first_release_clients_notice_nothing_new() {
+fn stock_clients_have_no_part_in_the_relay() {
     let node = Node::start("");
-    let mut plain = node.dial("/a?protocol=2").assigned();
-    let mut released = node.dial("/a?role=watch&ticket=s&protocol=other").welcomed();
-    let mut extended = node.enter_extended("a", "play", "t");
-    for receiver in [plain.id, released.id] {
-        extended.relay(true, receiver, b"x");
-        extended.relay(false, receiver, b"x");
-    }
-    let id = extended.id;
-    extended.say_goodbye();
-    assert_eq!(plain.event(), JsonPeerEvent::NewPeer(id));
-    assert_eq!(plain.event(), JsonPeerEvent::PeerLeft(id));
-    assert!(matches!(released.notice(), Notice::Joined(_)));
-    released.expect_left(id);
+    let mut stock = node.dial("/a?protocol=2").assigned();
+    let mut ours = node.enter("a", "play", "t");
+    ours.relay(true, stock.id, b"x");
+    ours.relay(false, stock.id, b"x");
+    let id = ours.id;
+    ours.say_goodbye();
+    assert_eq!(stock.event(), JsonPeerEvent::NewPeer(id));
+    assert_eq!(stock.event(), JsonPeerEvent::PeerLeft(id));
 
-    released.send(r#"{"Playing":true}"#);
-    released.expect_close(close::BAD_REQUEST, "not a matchbox request: unknown variant `Playing`");
-    plain.relay(true, id, b"x");
-    plain.expect_close(close::BAD_REQUEST, "must be JSON text");
+    stock.relay(true, id, b"x");
+    stock.expect_close(close::BAD_REQUEST, "must be JSON text");
+    let mut stock = node.dial("/a").assigned();
+    stock.send(r#"{"Playing":true}"#);
+    stock.expect_close(close::BAD_REQUEST, "needs a role and a ticket");
 }
 
 #[test]
@@ -90,7 +85,7 @@ fn bad_packets_and_requests_are_named() {
         (vec![0; 17 + 2049].into(), "at most 2048 bytes"),
         (r#"{"Playing":1}"#.into(), r#"{"Playing":BOOL}"#),
     ] {
-        let mut client = node.enter_extended("a", "play", "t");
+        let mut client = node.enter("a", "play", "t");
         client.send(message);
         client.expect_close(close::BAD_REQUEST, cause);
     }
@@ -99,11 +94,8 @@ fn bad_packets_and_requests_are_named() {
 #[test]
 fn the_relay_can_be_turned_off() {
     let node = Node::start("--no-relay");
-    let [mut host, mut guest] = ["host", "guest"].map(|ticket| {
-        let mut client = node.dial(&extended_target("a", "play", ticket));
-        assert!(matches!(client.notice(), Notice::Services { relay: false, .. }));
-        client.welcomed()
-    });
+    let [mut host, mut guest] =
+        ["host", "guest"].map(|ticket| node.knock("a", "play", ticket).welcomed_with_relay(false));
     host.relay(true, guest.id, b"x");
     host.reaches(&mut guest);
     assert_eq!(node.metric("relay_dropped_total{reason=\"relay_off\"}"), Some(1));
@@ -111,8 +103,8 @@ fn the_relay_can_be_turned_off() {
 
 #[test]
 fn reliable_packets_keep_their_place_among_signals_and_are_not_counted_as_messages() {
-    let node = Node::start("--max-messages-per-second 2 --race-idle-seconds 60");
-    let (mut host, mut guest) = node.pair_extended("a");
+    let node = Node::start("--max-messages-per-second 2");
+    let (mut host, mut guest) = node.pair("a");
     for _ in 0..3 {
         (0..100).for_each(|serial| guest.relay(true, host.id, &[serial]));
         guest.signal(host.id, "next");
@@ -123,7 +115,7 @@ fn reliable_packets_keep_their_place_among_signals_and_are_not_counted_as_messag
         (0..100).for_each(|serial| host.expect_packet(true, id, &[serial]));
         assert!(matches!(host.notice(), Notice::Signal { .. }));
     }
-    assert_eq!(host.expect_departure(id), 0);
+    host.expect_left(id);
 }
 
 /// What the kernel has yet to send to the client at `port`. Bytes in flight do not count.
@@ -155,7 +147,7 @@ fn unreliable_packets_build_no_queue_here_or_in_the_kernel() {
 fn a_sender_past_its_rate_is_paused_but_neither_deaf_nor_silent() {
     // The first packet costs a pause of 20 s, far longer than the silence allowed.
     let node = Node::start("--max-relay-bytes-per-second 100 --race-idle-seconds 2");
-    let (mut host, mut guest) = node.pair_extended("a");
+    let (mut host, mut guest) = node.pair("a");
     guest.relay(true, host.id, &[1; 2048]);
     guest.relay(true, host.id, b"held back");
     host.expect_packet(true, guest.id, &[1; 2048]);
@@ -169,8 +161,8 @@ fn a_sender_past_its_rate_is_paused_but_neither_deaf_nor_silent() {
 
 #[test]
 fn a_pause_loses_nothing() {
-    let node = Node::start("--max-relay-bytes-per-second 30000 --race-idle-seconds 60");
-    let (mut host, mut guest) = node.pair_extended("a");
+    let node = Node::start("--max-relay-bytes-per-second 30000");
+    let (mut host, mut guest) = node.pair("a");
     (0..40).for_each(|serial| guest.relay(true, host.id, &[serial; 1000]));
     (0..40).for_each(|serial| host.expect_packet(true, guest.id, &[serial; 1000]));
 }
@@ -183,7 +175,7 @@ fn whoever_fills_a_queue_is_closed_and_its_receiver_is_not() {
         guest.say_goodbye();
         // Each time round it leaves more behind.
         for _ in 0..6 {
-            let mut sender = node.enter_extended("a", role, "sender");
+            let mut sender = node.enter("a", role, "sender");
             let heard = (0..2000).find_map(|_| {
                 match by_signal {
                     true => sender.signal(host.id, "x".repeat(2000)),
@@ -201,7 +193,7 @@ fn whoever_fills_a_queue_is_closed_and_its_receiver_is_not() {
 fn a_spectator_that_does_not_read_is_closed_and_the_player_is_not() {
     let node = Node::start(UNLIMITED);
     let (spectator, _) = slow_client(&node, "watch", 8192);
-    let mut host = node.enter_extended("a", "play", "host");
+    let mut host = node.enter("a", "play", "host");
     let heard = (0..2000).find_map(|_| {
         host.signal(spectator.id, "x".repeat(2000));
         host.round_trip().pop()
@@ -212,7 +204,7 @@ fn a_spectator_that_does_not_read_is_closed_and_the_player_is_not() {
 
 #[test]
 fn a_client_that_ignores_its_acknowledgements_cannot_have_their_sender_closed() {
-    let node = Node::start(&UNLIMITED.replace("seconds 60", "seconds 2"));
+    let node = Node::start(&format!("{UNLIMITED} --race-idle-seconds 2"));
     let (mut deaf, _, mut guest) = slow_host(&node, 8192);
     let id = deaf.id;
     // More than the guest's share, were they all acknowledged.

@@ -3,7 +3,7 @@ use serde_json::json;
 use slipframe_signaling::protocol::close;
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::support::Node;
+use crate::support::{Node, quick_target, room_target};
 
 #[test]
 fn plain_matchbox_clients_pair_signal_and_part() {
@@ -39,9 +39,8 @@ fn a_plain_client_and_a_slipframe_client_share_a_room() {
 fn a_third_player_is_refused_until_a_seat_is_free() {
     let node = Node::start("");
     let (mut host, mut guest) = node.pair("a");
-    for query in ["", "?role=play&ticket=t", "?role=join&ticket=t"] {
-        let third = node.dial(&format!("/a{query}"));
-        third.expect_close(close::ROOM_FULL, "the room is full");
+    for target in ["/a", &room_target("a", "play", "t"), &room_target("a", "join", "t")] {
+        node.dial(target).expect_close(close::ROOM_FULL, "the room is full");
     }
     guest.reaches(&mut host);
     guest.say_goodbye();
@@ -80,7 +79,7 @@ fn the_names_of_pages_are_room_codes_too() {
 fn signals_never_cross_rooms() {
     let node = Node::start("");
     let (mut host, mut guest) = node.pair("a");
-    for target in ["/b?role=play&ticket=host", "/c", "/quick/1?tag=t"] {
+    for target in [&room_target("b", "play", "host"), "/c", &quick_target(1, "tag=t")] {
         let mut outsider = node.dial(target);
         outsider.signal(guest.id, "from outside");
         assert!(!outsider.round_trip().iter().any(|heard| heard.is_close()));
@@ -123,7 +122,10 @@ fn a_bad_url_is_refused_with_its_cause() {
         ("/", "the room code is empty"),
         ("/a.b", "cannot contain '.'"),
         ("/a%2Fb", "cannot contain '/'"),
-        ("/quick/a?role=play&ticket=t", "the server address cannot have /quick in its path"),
+        (
+            "/quick/a?role=play&ticket=t&protocol=2",
+            "the server address cannot have /quick in its path",
+        ),
         ("/%ff", "cannot contain"),
         (&format!("/{long}"), "longer than 64"),
         ("/a?role=play", "a role and a ticket must come together"),
@@ -137,6 +139,18 @@ fn a_bad_url_is_refused_with_its_cause() {
 }
 
 #[test]
+fn a_client_of_another_protocol_is_told_so_and_replaces_nobody() {
+    let node = Node::start("");
+    let (mut host, mut guest) = node.pair("a");
+    for target in
+        ["/a?role=play&ticket=host", "/a?role=watch&ticket=s&protocol=3", "/quick/1?tag=t"]
+    {
+        node.dial(target).expect_close(close::BAD_REQUEST, "the query lacks protocol=2");
+    }
+    guest.reaches(&mut host);
+}
+
+#[test]
 fn a_bad_message_closes_only_its_sender() {
     let node = Node::start("");
     let (mut host, mut guest) = node.pair("a");
@@ -146,7 +160,7 @@ fn a_bad_message_closes_only_its_sender() {
         (Message::text("hello"), "not a matchbox request"),
         (r#"{"Signal":{"data":1}}"#.into(), "missing field `receiver`"),
         (nested.into(), "recursion limit"),
-        (vec![1, 2, 3].into(), "must be JSON text"),
+        (vec![1, 2, 3].into(), "not a relayed packet"),
     ] {
         let id = guest.id;
         guest.send(message);

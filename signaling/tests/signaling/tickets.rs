@@ -38,7 +38,7 @@ fn a_ticket_counts_only_in_its_own_room() {
 #[test]
 fn a_broken_connection_keeps_its_seat_for_its_ticket() {
     let node = Node::start("");
-    let (mut host, guest) = node.pair("a");
+    let (mut host, guest) = node.racing_pair("a");
     let lost = guest.id;
     drop(guest);
     host.expect_left(lost);
@@ -54,7 +54,7 @@ fn a_broken_connection_keeps_its_seat_for_its_ticket() {
 #[test]
 fn a_connection_that_falls_silent_keeps_its_seat_too() {
     let node = Node::start("--idle-seconds 3");
-    let (mut host, _silent) = node.pair("a");
+    let (mut host, _silent) = node.racing_pair("a");
     wait_for("the guest to time out", || host.round_trip().pop());
     (node.knock("a", "play", "stranger")).expect_close(close::ROOM_FULL, "full");
 }
@@ -62,7 +62,7 @@ fn a_connection_that_falls_silent_keeps_its_seat_too() {
 #[test]
 fn both_seats_are_kept_while_a_spectator_holds_the_room_open() {
     let node = Node::start("");
-    let players = node.pair("a");
+    let players = node.racing_pair("a");
     let _spectator = node.enter("a", "watch", "s");
     drop(players);
     node.await_metric("connections", 1);
@@ -76,15 +76,19 @@ fn both_seats_are_kept_while_a_spectator_holds_the_room_open() {
 fn a_player_with_no_opponent_reserves_nothing() {
     let node = Node::start("");
     let _spectator = node.enter("a", "watch", "s");
-    drop(node.enter("a", "play", "alone"));
+    let mut alone = node.enter("a", "play", "alone");
+    alone.set_playing(true);
+    drop(alone);
     node.await_metric("connections", 1);
-    node.pair("a");
+    // A stock client, unlike ours, does not free a kept seat by entering.
+    let _first = node.dial("/a").assigned();
+    node.dial("/a").assigned();
 }
 
 #[test]
 fn a_reservation_runs_out() {
     let node = Node::start("--reservation-seconds 1");
-    let (mut host, guest) = node.pair("a");
+    let (mut host, guest) = node.racing_pair("a");
     let (lost, since) = (guest.id, Instant::now());
     drop(guest);
     host.expect_left(lost);
@@ -95,8 +99,8 @@ fn a_reservation_runs_out() {
 #[test]
 fn reservations_go_with_an_empty_room() {
     let node = Node::start("");
-    drop(node.pair("a"));
+    drop(node.racing_pair("a"));
     node.await_metric("rooms", 0);
-    let _first = node.enter("a", "play", "one");
-    node.enter("a", "play", "two");
+    let _first = node.dial("/a").assigned();
+    node.dial("/a").assigned();
 }

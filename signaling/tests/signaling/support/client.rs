@@ -1,9 +1,10 @@
+use std::fmt::Display;
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream};
 
 use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
 use serde_json::{Value, json};
-use slipframe_signaling::protocol::{EXTENDED_QUERY, IceServers, Member, Notice, Relayed, Request};
+use slipframe_signaling::protocol::{IceServers, Member, Notice, Relayed, Request};
 use tokio_tungstenite::tungstenite::client::client_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
@@ -31,15 +32,19 @@ impl Write for Uninterrupted {
     }
 }
 
-pub fn extended_target(room: &str, role: &str, ticket: &str) -> String {
-    let (key, value) = EXTENDED_QUERY;
-    format!("/{room}?role={role}&ticket={ticket}&{key}={value}")
+pub fn room_target(room: &str, role: &str, ticket: &str) -> String {
+    format!("/{room}?role={role}&ticket={ticket}&protocol=2")
+}
+
+/// `query` has the tag, and any tags to avoid.
+pub fn quick_target(version: impl Display, query: &str) -> String {
+    format!("/quick/{version}?protocol=2&{query}")
 }
 
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
 pub struct Client {
     socket: WebSocket<Uninterrupted>,
-    /// These three are filled in from the first message in a room.
+    /// These three are filled in from the first messages in a room.
     pub id: PeerId,
     pub members: Vec<Member>,
     pub ice: IceServers,
@@ -71,21 +76,20 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn welcomed(mut self) -> Self {
+    pub fn welcomed(self) -> Self {
+        self.welcomed_with_relay(true)
+    }
+
+    #[track_caller]
+    pub fn welcomed_with_relay(mut self, relay: bool) -> Self {
+        assert_eq!(self.notice(), Notice::Services { relay });
         match self.notice() {
             Notice::Welcome { id, members, ice } => Self { id, members, ice, ..self },
             other => panic!("expected a welcome, got {other:?}"),
         }
     }
 
-    /// An extended client's welcome.
-    #[track_caller]
-    pub fn served(mut self) -> Self {
-        assert!(matches!(self.notice(), Notice::Services { relay: true, .. }));
-        self.welcomed()
-    }
-
-    /// A plain matchbox client's welcome.
+    /// A stock matchbox client's welcome.
     #[track_caller]
     pub fn assigned(mut self) -> Self {
         match self.event() {
@@ -171,18 +175,10 @@ impl Client {
         assert_eq!(self.notice(), Notice::Joined(other.as_member(seated)));
     }
 
+    /// For any cause but silence.
     #[track_caller]
     pub fn expect_left(&mut self, id: PeerId) {
-        assert_eq!(self.notice(), Notice::PeerLeft(id));
-    }
-
-    /// An extended client's `expect_left`. Returns `silent_ms`.
-    #[track_caller]
-    pub fn expect_departure(&mut self, leaver: PeerId) -> u32 {
-        match self.notice() {
-            Notice::Left { id, silent_ms, .. } if id == leaver => silent_ms,
-            other => panic!("expected {leaver} to leave, got {other:?}"),
-        }
+        assert_eq!(self.notice(), Notice::Left { id, silent_ms: 0, inconclusive: false });
     }
 
     #[track_caller]

@@ -8,7 +8,7 @@ use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use tempfile::NamedTempFile;
 
-use super::{Client, PATIENCE, extended_target, wait_for};
+use super::{Client, PATIENCE, room_target, wait_for};
 
 /// Killed on drop. A failing test prints its log.
 pub struct Process {
@@ -72,6 +72,8 @@ pub struct Node {
 pub fn server_command(flags: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_slipframe-signaling"));
     command.env_clear().env("SLIPFRAME_LISTEN", "127.0.0.1:0");
+    // These clients ping only when a test tells them to.
+    command.env("SLIPFRAME_RACE_IDLE_SECONDS", "60");
     command.args(flags.split_whitespace());
     command
 }
@@ -95,7 +97,7 @@ impl Node {
 
     /// Dials with a role and a ticket, and reads nothing.
     pub fn knock(&self, room: &str, role: &str, ticket: &str) -> Client {
-        self.dial(&format!("/{room}?role={role}&ticket={ticket}"))
+        self.dial(&room_target(room, role, ticket))
     }
 
     #[track_caller]
@@ -112,16 +114,12 @@ impl Node {
         (host, guest)
     }
 
+    /// A pair in a match, who keep each other's seats.
     #[track_caller]
-    pub fn enter_extended(&self, room: &str, role: &str, ticket: &str) -> Client {
-        self.dial(&extended_target(room, role, ticket)).served()
-    }
-
-    #[track_caller]
-    pub fn pair_extended(&self, room: &str) -> (Client, Client) {
-        let mut host = self.enter_extended(room, "play", "host");
-        let guest = self.enter_extended(room, "join", "guest");
-        host.expect_joined(&guest, true);
+    pub fn racing_pair(&self, room: &str) -> (Client, Client) {
+        let (mut host, mut guest) = self.pair(room);
+        host.set_playing(true);
+        guest.set_playing(true);
         (host, guest)
     }
 

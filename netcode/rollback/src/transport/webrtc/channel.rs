@@ -24,7 +24,7 @@ pub(super) struct Channel {
     /// Whether this end makes the calls.
     pub hosting: bool,
     pub connections: ConnectionSet,
-    /// `None` until they say, and for the first release, whose bytes go unwrapped and direct.
+    /// `None` until their first signal.
     pub their_paths: Option<Paths>,
     /// Their id on the server, while we are both there and it is known to be theirs.
     proven_id: Option<PeerId>,
@@ -102,7 +102,6 @@ impl Channel {
     pub fn send(&mut self, room: &Room, outgoing: Outgoing) {
         let now = Instant::now();
         match outgoing {
-            _ if self.their_paths.is_none() => self.connections.send(outgoing),
             Outgoing::Message(bytes) => {
                 self.messages.send(now, &bytes);
                 self.flush_messages(room, now);
@@ -170,7 +169,7 @@ impl Channel {
         let is_replacement = self.connections.has_connected;
         if proves_use && self.connections.adopt(attempt, self.hosting) {
             self.messages.restart(Carrier::Direct);
-            if !self.is_open || self.their_paths.is_none() {
+            if !self.is_open {
                 self.open(room);
             } else if is_replacement && self.remote == Remote::Player {
                 room.inbox.push(Event::Rerouted);
@@ -182,9 +181,6 @@ impl Channel {
             Happening::Relayed(relayed) => self.connections.set_relayed(attempt, relayed),
             _ if !self.connections.is_using(attempt) => {}
             Happening::Misbehaved(cause) => return Err(cause),
-            Happening::Datagram(bytes) if self.their_paths.is_none() => {
-                room.inbox.push(Event::Datagram(self.remote, bytes));
-            }
             Happening::Datagram(bytes) => {
                 let now = Instant::now();
                 if let Some(datagram) = self.health.unwrap(now, &bytes) {
@@ -194,7 +190,6 @@ impl Channel {
                     self.connections.send(Outgoing::Datagram(self.health.wrap(now, &[])));
                 }
             }
-            Happening::Message(bytes) if self.their_paths.is_none() => self.deliver(room, bytes)?,
             Happening::Message(bytes) => self.receive_segment(room, Carrier::Direct, &bytes)?,
             Happening::Signal(_) | Happening::Opened => {}
         }
@@ -217,13 +212,13 @@ impl Channel {
         if arrived.is_receipt_due {
             self.send_receipts(room);
         }
-        arrived.messages.into_iter().try_for_each(|message| self.deliver(room, message))?;
+        for message in arrived.messages {
+            if !room.inbox.push(Event::Message(self.remote, message)) {
+                return Err(Inbox::OVERFLOW);
+            }
+        }
         self.flush_messages(room, now);
         Ok(())
-    }
-
-    fn deliver(&self, room: &Room, message: Vec<u8>) -> Result<(), Misbehaviour> {
-        room.inbox.push(Event::Message(self.remote, message)).then_some(()).ok_or(Inbox::OVERFLOW)
     }
 
     /// Probes the direct path, sends what has been waiting, and tells the protocol of a new path.

@@ -178,17 +178,17 @@ impl EventLoop<'_> {
 
     fn hear(&mut self, news: News) -> Result<(), Exit> {
         match news {
-            News::Queued { relays: Some(false) } if !self.room.player_paths().direct => {
+            News::Queued { server_relays: false } if !self.room.player_paths().direct => {
                 return Err(ConnectError::ServerDoesNotRelay.into());
             }
-            News::Queued { .. } => {
+            News::Queued { .. } | News::MatchedAtOnce => {
                 (*self.was_served, self.server_lost_at) = (true, None);
                 self.room.inbox.push(Event::Waiting);
             }
-            News::Welcome { id, mut members, ice, relays, own_ip } => {
+            News::Welcome { id, mut members, ice, server_relays, own_ip } => {
                 members.truncate(MAX_MEMBERS);
                 let (ice, since) = (ice::config(self.server, &ice), Instant::now());
-                self.enter(Membership { id, members, ice, since, relays, own_ip })?;
+                self.enter(Membership { id, members, ice, since, server_relays, own_ip })?;
             }
             News::Received(Received::Notice(notice)) => self.read(notice)?,
             News::Received(Received::Relayed { sender, reliable, payload }) => {
@@ -273,8 +273,7 @@ impl EventLoop<'_> {
                     self.other_player.upkeep(&mut self.room);
                 }
             }
-            Notice::PeerLeft(id) => self.see_off(id, Some(Duration::ZERO))?,
-            Notice::Left { id, silent_ms, inconclusive, .. } => {
+            Notice::Left { id, silent_ms, inconclusive } => {
                 self.see_off(id, (!inconclusive).then(|| Duration::from_millis(silent_ms.into())))?
             }
             Notice::Ice(renewed) => *ice = ice::config(self.server, &renewed),
@@ -358,8 +357,8 @@ impl EventLoop<'_> {
         let error = match exit {
             Exit::Closed | Exit::NextOpponent => return,
             Exit::Refused(error) | Exit::Failed(error) => error,
-            // Any later release would have knocked.
-            Exit::NoPath if !self.room.player_paths().direct => ConnectError::NoPathInCommon,
+            // The server's path opens with their first signal.
+            Exit::NoPath if !self.room.player_paths().direct => ConnectError::NoAnswer,
             Exit::NoPath if !has_network() => ConnectError::NoNetwork,
             Exit::NoPath if !self.other_player.has_answered => ConnectError::NoAnswer,
             Exit::NoPath => {

@@ -207,14 +207,10 @@ impl OtherPlayer {
             | (Signal::Back | Signal::Farewell(_), Role::Host | Role::Guest) => {}
             _ => return Ok(()),
         }
-        if !self.channel.is_open {
-            if !room.player_paths().meets(envelope.paths) {
-                return Err(ConnectError::NoPathInCommon);
-            }
-            self.channel.their_paths = envelope.paths;
-        } else if let (Some(known), Some(paths)) = (&mut self.channel.their_paths, envelope.paths) {
-            *known = paths;
+        if !self.channel.is_open && !room.player_paths().meets(envelope.paths) {
+            return Err(ConnectError::NoPathInCommon);
         }
+        self.channel.their_paths = Some(envelope.paths);
         if self.channel.is_open && self.channel.proven_id() != Some(sender) {
             room.inbox.push(Event::Server(ServerNews::OtherReturned));
         }

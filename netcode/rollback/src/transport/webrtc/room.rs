@@ -21,8 +21,7 @@ pub(super) struct Membership {
     pub members: Vec<Member>,
     pub ice: RtcIceServerConfig,
     pub since: Instant,
-    /// Whether the server relays. The first release's does not say, and takes no requests.
-    pub relays: Option<bool>,
+    pub server_relays: bool,
     /// The address from which this machine reaches the server.
     pub own_ip: Option<IpAddr>,
 }
@@ -71,7 +70,7 @@ impl Room {
     }
 
     fn relays(&self) -> bool {
-        self.membership.as_ref().is_some_and(|ours| ours.relays == Some(true))
+        self.membership.as_ref().is_some_and(|ours| ours.server_relays)
     }
 
     pub fn signal(&self, receiver: PeerId, secret: Option<&Secret>, signal: Signal) {
@@ -79,7 +78,7 @@ impl Room {
         let proof = secret.map(|secret| secret.prove(membership.id, receiver));
         let is_player = self.players().any(|player| player == receiver);
         let paths = if is_player { self.player_paths() } else { self.spectator_paths() };
-        let data = Envelope { proof, signal, paths: Some(paths) };
+        let data = Envelope { proof, signal, paths };
         let request = json!({ "Signal": { "receiver": receiver, "data": data } });
         self.send(Message::text(request.to_string()));
     }
@@ -89,9 +88,7 @@ impl Room {
     }
 
     pub fn request(&self, request: Request) {
-        if self.membership.as_ref().is_some_and(|membership| membership.relays.is_some()) {
-            self.send(Message::text(json!(request).to_string()));
-        }
+        self.send(Message::text(json!(request).to_string()));
     }
 
     /// Every WebSocket server answers a ping with its bytes, after reading what came before it.

@@ -5,7 +5,7 @@ use super::{Destination, ServerAddress, random_token};
 use crate::error::ConnectError;
 use matchbox_socket::PeerId;
 use slipframe_signaling::RoomCode;
-use slipframe_signaling::protocol::{EXTENDED_QUERY, IceServers, MAX_AVOIDED, Member, Notice};
+use slipframe_signaling::protocol::{IceServers, MAX_AVOIDED, Member, Notice, VERSION_QUERY};
 use std::net::IpAddr;
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
@@ -19,18 +19,21 @@ const URGENT_PING_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_UNANSWERED_PINGS: u32 = 3;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
+const OTHER_PROTOCOL: &str = "it speaks another protocol, or an older one";
 
 pub(super) enum News {
-    /// In the quick-match queue. An older server does not say here whether it relays.
+    /// In the quick-match queue.
     Queued {
-        relays: Option<bool>,
+        server_relays: bool,
     },
+    /// In place of [`News::Queued`], if somebody was waiting there.
+    MatchedAtOnce,
     /// This comes first in a room, and again after each [`News::Lost`].
     Welcome {
         id: PeerId,
         members: Vec<Member>,
         ice: IceServers,
-        relays: Option<bool>,
+        server_relays: bool,
         own_ip: Option<IpAddr>,
     },
     Received(Received),
@@ -116,18 +119,19 @@ impl RoomClient {
     ) -> Result<Option<RoomCode>, ConnectError> {
         let url = self.server.url(
             &["quick", version],
-            &[("tag", &history.tag), ("avoid", &history.avoid.join(",")), EXTENDED_QUERY],
+            &[("tag", &history.tag), ("avoid", &history.avoid.join(",")), VERSION_QUERY],
         );
         let (mut socket, mut pings) = (ServerSocket::open(&self.server, &url).await?, Pings::new());
-        // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
-        socket.send(Message::Ping(Default::default())).await?;
         let first = timeout(STEP_LIMIT, socket.receive()).await;
         let mut received = first.map_err(|_| socket.silent())??;
-        let relays = match received {
-            Some(Received::Notice(Notice::Services { relay, .. })) => Some(relay),
-            _ => None,
+        let news = match received {
+            Some(Received::Notice(Notice::Services { relay })) => {
+                News::Queued { server_relays: relay }
+            }
+            Some(Received::Notice(Notice::Matched { .. })) => News::MatchedAtOnce,
+            _ => return Err(self.not_ours(OTHER_PROTOCOL)),
         };
-        let _ = self.news.send(News::Queued { relays }).await;
+        let _ = self.news.send(news).await;
         loop {
             if let Some(Received::Notice(Notice::Matched { room, partner: tag })) = received {
                 history.avoid.insert(0, tag);
@@ -149,7 +153,7 @@ impl RoomClient {
         role: &mut &str,
         ticket: &str,
     ) -> Result<(), ConnectError> {
-        let query = [("role", *role), ("ticket", ticket), EXTENDED_QUERY];
+        let query = [("role", *role), ("ticket", ticket), VERSION_QUERY];
         let url = self.server.url(&[&room.to_string()], &query);
         let mut socket = ServerSocket::open(&self.server, &url).await?;
         // What was waiting to be sent speaks for an id that no longer exists.
@@ -168,14 +172,19 @@ impl RoomClient {
     }
 
     async fn welcome(&self, socket: &mut ServerSocket) -> Result<News, ConnectError> {
-        let (mut received, mut relays) = (socket.receive().await?, None);
-        if let Some(Received::Notice(Notice::Services { relay, .. })) = received {
-            (received, relays) = (socket.receive().await?, Some(relay));
+        if let Some(Received::Notice(Notice::Services { relay })) = socket.receive().await?
+            && let Some(Received::Notice(Notice::Welcome { id, members, ice })) =
+                socket.receive().await?
+        {
+            return Ok(News::Welcome {
+                id,
+                members,
+                ice,
+                server_relays: relay,
+                own_ip: socket.own_ip,
+            });
         }
-        let Some(Received::Notice(Notice::Welcome { id, members, ice })) = received else {
-            return Err(self.not_ours("its first message was not a welcome"));
-        };
-        Ok(News::Welcome { id, members, ice, relays, own_ip: socket.own_ip })
+        Err(self.not_ours(OTHER_PROTOCOL))
     }
 
     fn not_ours(&self, cause: &str) -> ConnectError {
@@ -239,14 +248,15 @@ mod tests {
                 let tcp = listener.accept().await.unwrap().0;
                 let mut socket = tokio_tungstenite::accept_async(tcp).await.unwrap();
                 let id = serde_json::from_value(format!("{:032x}", 1).into()).unwrap();
-                let mut notice =
-                    Notice::Welcome { id, members: vec![], ice: IceServers::default() };
-                for _ in 0..500 {
+                let welcome = Notice::Welcome { id, members: vec![], ice: IceServers::default() };
+                let signals =
+                    std::iter::repeat_n(Notice::Signal { sender: id, data: 0.into() }, 500);
+                for notice in [Notice::Services { relay: true }, welcome].into_iter().chain(signals)
+                {
                     socket
                         .send(Message::text(serde_json::to_string(&notice).unwrap()))
                         .await
                         .unwrap();
-                    notice = Notice::Signal { sender: id, data: 0.into() };
                     if let Ok(message) = timeout(Duration::from_millis(20), socket.next()).await {
                         return message.unwrap().unwrap().is_ping();
                     }

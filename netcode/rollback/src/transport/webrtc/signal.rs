@@ -15,8 +15,7 @@ pub(crate) struct Envelope {
     /// Between players: shows that the sender knows their [`Secret`].
     pub proof: Option<Vec<u8>>,
     pub signal: Signal,
-    /// The first release sends none, and ignores these.
-    pub paths: Option<Paths>,
+    pub paths: Paths,
 }
 
 /// The paths that a client can use.
@@ -28,8 +27,7 @@ pub(crate) struct Paths {
 
 impl Paths {
     /// Whether there is one that the other client can use too.
-    pub fn meets(self, theirs: Option<Self>) -> bool {
-        let theirs = theirs.unwrap_or(Self { direct: true, server: false });
+    pub fn meets(self, theirs: Self) -> bool {
         (self.direct && theirs.direct) || (self.server && theirs.server)
     }
 }
@@ -46,7 +44,7 @@ pub(crate) enum Signal {
     Watch,
     /// From the host to a spectator, with the reason.
     Dismissed(String),
-    /// From a new guest to the host. The first release neither sends nor reads those from here on.
+    /// From a new guest to the host.
     Knock,
     /// From a player who has met the receiver before, when either has a new id.
     Back,

@@ -70,7 +70,7 @@ impl Spectators {
                 let remote = Remote::Spectator(number);
                 let seat = self.seats.entry(number).or_insert_with(|| {
                     let mut channel = Channel::new(remote, true);
-                    channel.their_paths = envelope.paths;
+                    channel.their_paths = Some(envelope.paths);
                     let admission = rand::random();
                     Seat { id: sender, admission, channel, asked_at: None, wants_call: false }
                 });

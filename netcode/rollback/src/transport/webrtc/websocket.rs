@@ -79,7 +79,7 @@ impl ServerSocket {
                 Ok(serde_json::from_str(&text).ok().map(Received::Notice))
             }
             Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(|packet| {
-                let Relayed { peer: sender, reliable, payload, .. } = packet;
+                let Relayed { peer: sender, reliable, payload } = packet;
                 Received::Relayed { sender, reliable, payload: payload.to_vec() }
             })),
             Some(Ok(Message::Pong(bytes))) => {
