@@ -10,6 +10,7 @@ mod bad_links;
 mod chosen_paths;
 mod clock_steps;
 mod desyncs;
+mod dialling;
 mod endings;
 mod homes;
 mod lab_keys;
