@@ -89,7 +89,9 @@ pub use {
 #[cfg(feature = "webrtc")]
 mod meeting;
 #[cfg(feature = "webrtc")]
-pub use {meeting::Meeting, slipframe_signaling::RoomCode, transport::webrtc::ServerAddress};
+pub use {
+    meeting::Meeting, slipframe_signaling::RoomCode, transport::server_address::ServerAddress,
+};
 
 #[cfg(feature = "webrtc")]
 #[doc(hidden)]

@@ -8,7 +8,8 @@ use crate::settings::PeerSettings;
 use crate::spectate::Spectator;
 use crate::storage::Recording;
 use crate::transport::Transport;
-use crate::transport::webrtc::{Destination, ServerAddress, WebRtcTransport};
+use crate::transport::server_address::ServerAddress;
+use crate::transport::webrtc::{Destination, WebRtcTransport};
 use slipframe_signaling::RoomCode;
 use std::time::Duration;
 

@@ -5,15 +5,13 @@ use super::key::PlayerKey;
 use super::login::{self, Seal, plain};
 use super::protocol::{Errand, NO_CODE, Notice, Request, SOCKET_SUFFIX};
 use futures_util::{SinkExt, StreamExt};
+use slipframe_rollback::transport::dialler::{WebSocket, dial};
 use slipframe_rollback::{RoomCode, ServerAddress, decode};
 use std::time::Duration;
-use tokio::net::TcpStream;
 use tokio::time::{Instant, timeout, timeout_at};
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_config};
+use tokio_tungstenite::tungstenite::Message;
 
-/// For each of: opening, the challenge, and a write.
+/// For the challenge, and for a write.
 const STEP_LIMIT: Duration = Duration::from_secs(5);
 /// A league may wait this long for its database before it answers.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15);
@@ -24,7 +22,7 @@ const MAX_NOTICE_BYTES: usize = 1 << 20;
 
 /// An errand in progress.
 pub struct Socket {
-    stream: WebSocketStream<MaybeTlsStream<TcpStream>>,
+    stream: WebSocket,
     seal: Seal,
     server: String,
     heard_at: Instant,
@@ -40,21 +38,9 @@ impl Socket {
         errand: &Errand,
     ) -> Result<Self, LeagueError> {
         let code = code.map_or(NO_CODE.to_owned(), RoomCode::to_string);
+        let dialled = dial(server, &[&(code + SOCKET_SUFFIX)], &[], MAX_NOTICE_BYTES).await;
         let server = server.to_string();
-        let url = format!("{server}/{code}{SOCKET_SUFFIX}");
-        let limits = WebSocketConfig::default()
-            .read_buffer_size(4096)
-            .max_message_size(Some(MAX_NOTICE_BYTES))
-            .max_frame_size(Some(MAX_NOTICE_BYTES));
-        let opened = timeout(STEP_LIMIT, connect_async_with_config(url, Some(limits), true)).await;
-        let mut stream = match opened.map_err(|_| unreachable(&server, "no answer"))? {
-            Ok((stream, _)) => stream,
-            // A proxy's word that the league is down is a server error.
-            Err(Error::Http(response)) if !response.status().is_server_error() => {
-                return Err(LeagueError::NotALeague { server });
-            }
-            Err(error) => return Err(unreachable(&server, error)),
-        };
+        let mut stream = dialled.map_err(|error| unreachable(&server, error))?;
         let greeting = match timeout(STEP_LIMIT, stream.next()).await {
             Ok(Some(Ok(Message::Binary(greeting)))) => greeting,
             Ok(Some(Ok(_))) => return Err(LeagueError::NotALeague { server }),

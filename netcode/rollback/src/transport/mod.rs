@@ -3,9 +3,16 @@
 //! Implement [`Transport`] to play over something else, and hand it to
 //! [`Peer::over`](crate::Peer::over). [`UdpTransport`] uses nothing but what is public here.
 
+#[cfg(feature = "webrtc")]
+#[doc(hidden)]
+pub mod dialler;
 mod inbox;
 mod limits;
 mod memory;
+#[cfg(feature = "webrtc")]
+mod network;
+#[cfg(feature = "webrtc")]
+pub(crate) mod server_address;
 mod udp;
 #[cfg(feature = "webrtc")]
 pub(crate) mod webrtc;

@@ -7,16 +7,6 @@ use std::time::Duration;
 use tokio::net::{UdpSocket, lookup_host};
 use tokio::time::timeout;
 
-/// Whether WebRTC can start. It joins this mDNS group, and panics if no route allows that.
-pub(super) fn has_network() -> bool {
-    let socket = std::net::UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0));
-    socket
-        .and_then(|socket| {
-            socket.join_multicast_v4(&Ipv4Addr::new(224, 0, 0, 251), &Ipv4Addr::UNSPECIFIED)
-        })
-        .is_ok()
-}
-
 /// `relay` is the `host:port` of the TURN server, if one was offered.
 pub(super) async fn explain_no_path(relay: Option<&str>, got_relay_address: bool) -> ConnectError {
     match relay {

@@ -2,16 +2,18 @@
 //! protocol's commands.
 
 use super::connection::{Outgoing, Report};
-use super::diagnosis::{explain_no_path, has_network};
+use super::diagnosis::explain_no_path;
 use super::other_player::{OtherPlayer, Role};
 use super::room::{Membership, Room};
 use super::room_client::{News, QuickHistory, RoomClient};
+use super::server_socket::Received;
 use super::signal::{Envelope, Signal};
 use super::spectators::Spectators;
-use super::websocket::Received;
-use super::{Destination, ServerAddress, ice};
+use super::{Destination, ice};
 use crate::error::ConnectError;
 use crate::path::PathChoice;
+use crate::transport::network::has_network;
+use crate::transport::server_address::ServerAddress;
 use crate::transport::{Command, Event, Inbox, Remote, ServerNews};
 use matchbox_socket::PeerId;
 use slipframe_signaling::protocol::{Notice, Request};

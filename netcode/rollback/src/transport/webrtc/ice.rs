@@ -1,7 +1,7 @@
 //! The STUN and TURN servers to use. They come from our signaling server alone: matchbox's default
 //! would call a third remote's.
 
-use super::ServerAddress;
+use crate::transport::server_address::ServerAddress;
 use matchbox_socket::RtcIceServerConfig;
 use slipframe_signaling::protocol::IceServers;
 use url::Host;

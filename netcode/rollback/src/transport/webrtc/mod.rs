@@ -4,7 +4,6 @@
 //! This is the only part with sockets and a clock of its own. It runs on one thread, behind
 //! [`Transport`].
 
-mod address;
 mod candidates;
 mod channel;
 mod connection;
@@ -18,14 +17,13 @@ pub(crate) mod message_stream;
 mod other_player;
 mod room;
 mod room_client;
+mod server_socket;
 pub(crate) mod signal;
 mod spectators;
-mod websocket;
-
-pub use address::ServerAddress;
 
 use crate::error::ConnectError;
 use crate::path::PathChoice;
+use crate::transport::server_address::ServerAddress;
 use crate::transport::{Command, Event, Inbox, Transport};
 use slipframe_signaling::RoomCode;
 use std::thread::JoinHandle;

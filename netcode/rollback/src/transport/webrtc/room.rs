@@ -3,9 +3,9 @@
 
 use super::connection::{Connection, Plan, Report};
 use super::connection_set::ConnectionSet;
-use super::diagnosis::has_network;
 use super::signal::{Envelope, Paths, Secret, Signal};
 use crate::path::PathChoice;
+use crate::transport::network::has_network;
 use crate::transport::{Event, Inbox, Remote, ServerNews};
 use matchbox_socket::{PeerId, RtcIceServerConfig};
 use serde_json::json;

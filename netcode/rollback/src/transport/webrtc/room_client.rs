@@ -1,8 +1,9 @@
 //! Gets into a room on the signaling server, and back into it whenever the WebSocket breaks.
 
-use super::websocket::{Received, STEP_LIMIT, ServerSocket};
-use super::{Destination, ServerAddress, random_token};
+use super::server_socket::{Received, STEP_LIMIT, ServerSocket};
+use super::{Destination, random_token};
 use crate::error::ConnectError;
+use crate::transport::server_address::ServerAddress;
 use matchbox_socket::PeerId;
 use slipframe_signaling::RoomCode;
 use slipframe_signaling::protocol::{IceServers, MAX_AVOIDED, Member, Notice, VERSION_QUERY};
@@ -117,11 +118,9 @@ impl RoomClient {
         version: &str,
         history: &mut QuickHistory,
     ) -> Result<Option<RoomCode>, ConnectError> {
-        let url = self.server.url(
-            &["quick", version],
-            &[("tag", &history.tag), ("avoid", &history.avoid.join(",")), VERSION_QUERY],
-        );
-        let (mut socket, mut pings) = (ServerSocket::open(&self.server, &url).await?, Pings::new());
+        let query = [("tag", &*history.tag), ("avoid", &history.avoid.join(",")), VERSION_QUERY];
+        let mut socket = ServerSocket::open(&self.server, &["quick", version], &query).await?;
+        let mut pings = Pings::new();
         let first = timeout(STEP_LIMIT, socket.receive()).await;
         let mut received = first.map_err(|_| socket.silent())??;
         let news = match received {
@@ -154,8 +153,7 @@ impl RoomClient {
         ticket: &str,
     ) -> Result<(), ConnectError> {
         let query = [("role", *role), ("ticket", ticket), VERSION_QUERY];
-        let url = self.server.url(&[&room.to_string()], &query);
-        let mut socket = ServerSocket::open(&self.server, &url).await?;
+        let mut socket = ServerSocket::open(&self.server, &[&room.to_string()], &query).await?;
         // What was waiting to be sent speaks for an id that no longer exists.
         while self.outbox.try_recv().is_ok() {}
         let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
@@ -181,7 +179,7 @@ impl RoomClient {
                 members,
                 ice,
                 server_relays: relay,
-                own_ip: socket.own_ip,
+                own_ip: socket.own_ip(),
             });
         }
         Err(self.not_ours(OTHER_PROTOCOL))

@@ -49,7 +49,10 @@ impl ServerAddress {
     pub(super) fn url(&self, path: &[&str], query: &[(&str, &str)]) -> Url {
         let mut url = self.0.clone();
         url.path_segments_mut().expect("a WebSocket URL has a path").pop_if_empty().extend(path);
-        url.query_pairs_mut().clear().extend_pairs(query);
+        url.set_query(None);
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
         url
     }
 
@@ -59,6 +62,14 @@ impl ServerAddress {
 
     pub(super) fn host(&self) -> Host<&str> {
         self.0.host().expect("a WebSocket URL has a host")
+    }
+
+    pub(super) fn is_loopback(&self) -> bool {
+        match self.host() {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(ip) => ip.is_loopback(),
+            Host::Ipv6(ip) => ip.is_loopback(),
+        }
     }
 
     pub(super) fn host_and_port(&self) -> String {
