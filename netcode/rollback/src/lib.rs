@@ -10,7 +10,7 @@
 //! | --- | --- |
 //! | `peer` | what a program holds and ticks; it joins the protocol to a transport and a disk |
 //! | `refereed` | a match whose inputs go through a referee, and that referee |
-//! | `session`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
+//! | `peered`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
 //! | `online_match` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
 //! | `link` | compact datagrams, at a rate that the path can bear |
 //! | `transport`, `storage` | the only sockets, and the only writing of files |
@@ -51,14 +51,14 @@ mod online_match;
 #[cfg(not(target_os = "unknown"))]
 mod peer;
 #[cfg(not(target_os = "unknown"))]
+mod peered;
+#[cfg(not(target_os = "unknown"))]
 mod phase;
 #[cfg(not(target_os = "unknown"))]
 mod player_token;
 #[cfg(not(target_os = "unknown"))]
 #[doc(hidden)]
 pub mod refereed;
-#[cfg(not(target_os = "unknown"))]
-mod session;
 #[cfg(not(target_os = "unknown"))]
 mod settings;
 #[cfg(not(target_os = "unknown"))]
@@ -78,9 +78,9 @@ pub use {
         ConfirmedFrame, Driver, GgrsConfig, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView, PlainDriver,
     },
     peer::Peer,
+    peered::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
     phase::Phase,
     player_token::{GuestId, PlayerToken},
-    session::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
     settings::{InputDelay, PeerSettings},
     spectate::{Playback, Spectator, WatchStats},
     synctest::{SyncTestError, synctest},

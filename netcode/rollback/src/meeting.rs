@@ -3,7 +3,7 @@
 use crate::game::Game;
 use crate::path::PathChoice;
 use crate::peer::Peer;
-use crate::session::messages::PROTOCOL_VERSION;
+use crate::peered::messages::PROTOCOL_VERSION;
 use crate::settings::PeerSettings;
 use crate::spectate::Spectator;
 use crate::storage::Recording;

@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::encoding::to_bytes;
-use crate::session::messages::Start;
-use crate::session::timing::Timing;
+use crate::peered::messages::Start;
+use crate::peered::timing::Timing;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// A lobby in which only the guest is ready, and a way to speak to it in the host's name.

@@ -3,7 +3,7 @@
 use super::*;
 use crate::encoding::{pack_inputs, to_bytes};
 use crate::link::{Body, Check, Datagram, Progress};
-use crate::session::messages::{PROTOCOL_VERSION, Start};
+use crate::peered::messages::{PROTOCOL_VERSION, Start};
 use crate::testing::{Mix, seeded};
 use crate::transport::{Command, MAX_DATAGRAM_BYTES, MAX_MESSAGE_BYTES, Transport};
 use crate::{ConnectError, Outcome};

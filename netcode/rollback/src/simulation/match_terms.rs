@@ -1,7 +1,7 @@
 //! Each player's own choice, and the seed that both have a share in.
 
 use super::*;
-use crate::session::messages::Start;
+use crate::peered::messages::Start;
 use crate::testing::Mix;
 use crate::{ConnectError, MAX_CHOICE_BYTES, MatchTerms, Outcome, SendError};
 

@@ -20,7 +20,7 @@ mod rooms;
 mod versions;
 mod wide_inputs;
 
-use crate::session::messages::Message;
+use crate::peered::messages::Message;
 use crate::testing::{Mixer, QUIRK};
 use crate::transport::{Event, Inbox, MemoryTransport, Remote};
 use crate::{
