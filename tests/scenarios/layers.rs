@@ -19,7 +19,7 @@ fn the_library_has_no_circle_between_its_layers() {
     let [_, modules] = graphs(&in_repository("netcode/rollback/src"));
     assert_eq!(circle_in(&modules), None);
     let imports = |module: &str| modules[&vec![module.to_owned()]].iter().flatten();
-    for protocol in ["peered", "online_match", "link", "replay"] {
+    for protocol in ["peered", "timeline", "link", "replay"] {
         assert!(imports(protocol).all(|import| import != "storage"), "{protocol} uses the disk");
     }
 }

@@ -11,7 +11,7 @@
 //! | `peer` | what a program holds and ticks; it joins the protocol to a transport and a disk |
 //! | `refereed` | a match whose inputs go through a referee, and that referee |
 //! | `peered`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
-//! | `online_match` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
+//! | `timeline` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
 //! | `link` | compact datagrams, at a rate that the path can bear |
 //! | `transport`, `storage` | the only sockets, and the only writing of files |
 //! | `replay` | confirmed inputs as bytes, and the referee that checks them |
@@ -47,8 +47,6 @@ mod game_checks;
 #[cfg(not(target_os = "unknown"))]
 mod link;
 #[cfg(not(target_os = "unknown"))]
-mod online_match;
-#[cfg(not(target_os = "unknown"))]
 mod peer;
 #[cfg(not(target_os = "unknown"))]
 mod peered;
@@ -66,6 +64,8 @@ mod spectate;
 #[cfg(not(target_os = "unknown"))]
 mod synctest;
 #[cfg(not(target_os = "unknown"))]
+mod timeline;
+#[cfg(not(target_os = "unknown"))]
 pub mod transport;
 
 #[cfg(not(target_os = "unknown"))]
@@ -74,9 +74,6 @@ pub use {
     game_checks::MAX_INPUT_BYTES,
     ggrs,
     link::Conditions,
-    online_match::{
-        ConfirmedFrame, Driver, GgrsConfig, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView, PlainDriver,
-    },
     peer::Peer,
     peered::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
     phase::Phase,
@@ -84,6 +81,9 @@ pub use {
     settings::{InputDelay, PeerSettings},
     spectate::{Playback, Spectator, WatchStats},
     synctest::{SyncTestError, synctest},
+    timeline::{
+        ConfirmedFrame, Driver, GgrsConfig, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView, PlainDriver,
+    },
 };
 
 #[cfg(feature = "webrtc")]

@@ -4,13 +4,13 @@ use crate::error::{ConnectError, SendError};
 use crate::game::Game;
 use crate::game_checks::check_game;
 use crate::link::{Conditions, Load};
-use crate::online_match::{ConfirmedFrame, Driver, Finished, MatchView};
 use crate::peered::{LobbyView, MAX_CHOICE_BYTES, Scores, Session};
 use crate::phase::Phase;
 use crate::replay::{MatchResult, NetStats};
 use crate::settings::{InputDelay, PeerSettings};
 use crate::spectate::Broadcast;
 use crate::storage::{PendingSave, ReplayWriter, WallClock};
+use crate::timeline::{ConfirmedFrame, Driver, Finished, MatchView};
 use crate::transport::{
     Command, Event, LimitedTransport, MemoryTransport, Remote, Transfer, Transport,
 };

@@ -1,10 +1,10 @@
 //! One player's choices for an online match.
 
 use crate::link::Conditions;
-use crate::online_match::MAX_INPUT_DELAY;
 use crate::path::PathChoice;
 use crate::player_token::PlayerToken;
 use crate::storage::Recording;
+use crate::timeline::MAX_INPUT_DELAY;
 use std::{fmt, str::FromStr};
 
 /// One player's choices. Where the two players differ, the lobby takes the longer input delay

@@ -4,7 +4,7 @@ use super::Session;
 use crate::error::ConnectError;
 use crate::game::Game;
 use crate::link::{Body, Farewell};
-use crate::online_match::{Fault, LastWords, Parting};
+use crate::timeline::{Fault, LastWords, Parting};
 use crate::transport::{Command, Transport};
 use std::time::{Duration, Instant};
 

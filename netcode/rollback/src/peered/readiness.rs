@@ -1,7 +1,7 @@
 //! What the guest has said that it is ready for. A start may cross with its taking that back.
 
 use super::messages::{Proposal, Start, Wishes};
-use crate::online_match::OUTAGE_LIMIT;
+use crate::timeline::OUTAGE_LIMIT;
 use std::time::Instant;
 
 #[derive(Default)]

@@ -4,8 +4,8 @@
 use crate::error::ConnectError;
 use crate::game::{FRAME, Game, can_play_apart};
 use crate::link::RoundTrip;
-use crate::online_match::{MAX_INPUT_DELAY, MAX_ROLLBACK};
 use crate::settings::{InputDelay, PeerSettings};
+use crate::timeline::{MAX_INPUT_DELAY, MAX_ROLLBACK};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 

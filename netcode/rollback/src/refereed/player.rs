@@ -6,11 +6,11 @@ use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
 use crate::game::{FRAME, Game, accept_setup, can_play_apart};
 use crate::link::RoundTrip;
-use crate::online_match::{ConfirmedFrame, Driver, MAX_ROLLBACK, Match, MatchView, Parameters};
 use crate::peered::timing::Timing;
 use crate::replay::{MatchId, MatchResult, NetStats};
 use crate::settings::PeerSettings;
 use crate::storage::ReplayWriter;
+use crate::timeline::{ConfirmedFrame, Driver, MAX_ROLLBACK, Match, MatchView, Parameters};
 use std::time::{Duration, Instant};
 
 /// Two inputs a message halve the referee's work, and make a rollback half a frame deeper.

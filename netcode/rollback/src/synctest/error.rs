@@ -1,7 +1,7 @@
 //! Why a SyncTest failed.
 
-use crate::online_match::MAX_ROLLBACK;
 use crate::replay::StateDifference;
+use crate::timeline::MAX_ROLLBACK;
 
 /// Why a SyncTest failed. A difference is cut to its first 20 fields.
 #[derive(Debug, thiserror::Error)]

@@ -10,7 +10,7 @@ pub use error::SyncTestError;
 
 use crate::game::{self, Game};
 use crate::game_checks::check_game;
-use crate::online_match::MAX_ROLLBACK;
+use crate::timeline::MAX_ROLLBACK;
 
 /// Plays `game` until it ends or `max_frames` have passed, rolling back `check_distance` frames at
 /// every step. `inputs` is given each frame's number and state. Gives the frames played and the

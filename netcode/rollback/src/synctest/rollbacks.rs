@@ -2,8 +2,8 @@
 
 use super::error::SyncTestError;
 use crate::game::{self, Game, share};
-use crate::online_match::{GgrsConfig, MAX_ROLLBACK, serve};
 use crate::replay::StateDifference;
+use crate::timeline::{GgrsConfig, MAX_ROLLBACK, serve};
 use ggrs::{GgrsError, GgrsRequest, SessionBuilder};
 use std::collections::BTreeMap;
 use std::sync::Arc;
