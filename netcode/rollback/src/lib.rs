@@ -78,11 +78,12 @@ pub use {
     peered::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},
     phase::Phase,
     player_token::{GuestId, PlayerToken},
-    settings::{InputDelay, PeerSettings},
+    settings::PeerSettings,
     spectate::{Playback, Spectator, WatchStats},
     synctest::{SyncTestError, synctest},
     timeline::{
-        ConfirmedFrame, Driver, GgrsConfig, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView, PlainDriver,
+        ConfirmedFrame, Driver, GgrsConfig, InputDelay, MAX_INPUT_DELAY, MAX_ROLLBACK, MatchView,
+        PlainDriver,
     },
 };
 

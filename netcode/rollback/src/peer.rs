@@ -4,13 +4,13 @@ use crate::error::{ConnectError, SendError};
 use crate::game::Game;
 use crate::game_checks::check_game;
 use crate::link::{Conditions, Load};
-use crate::peered::{LobbyView, MAX_CHOICE_BYTES, Scores, Session};
+use crate::peered::{Finished, LobbyView, MAX_CHOICE_BYTES, Scores, Session};
 use crate::phase::Phase;
 use crate::replay::{MatchResult, NetStats};
-use crate::settings::{InputDelay, PeerSettings};
+use crate::settings::PeerSettings;
 use crate::spectate::Broadcast;
 use crate::storage::{PendingSave, ReplayWriter, WallClock};
-use crate::timeline::{ConfirmedFrame, Driver, Finished, MatchView};
+use crate::timeline::{ConfirmedFrame, Driver, InputDelay, MatchView};
 use crate::transport::{
     Command, Event, LimitedTransport, MemoryTransport, Remote, Transfer, Transport,
 };
@@ -241,7 +241,9 @@ impl<G: Game> Peer<G> {
             (Some(Finished { number, recorded, .. }), _) => {
                 (*number, &recorded.replay, recorded.replay.frames())
             }
-            (None, Some(playing)) => (playing.number(), playing.replay(), playing.frame()),
+            (None, Some(playing)) => {
+                (playing.number(), playing.timeline.replay(), playing.timeline.frame())
+            }
             (None, None) => return,
         };
         self.broadcast.publish(self.earlier_matches + number, replay.bytes(), live_frame);
@@ -347,7 +349,7 @@ impl<G: Game> Peer<G> {
 
     /// The state at one of the last 120 frames, as it is now predicted to have been.
     pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
-        self.session.as_ref()?.playing.as_ref()?.recent_state(frame)
+        self.session.as_ref()?.playing.as_ref()?.timeline.recent_state(frame)
     }
 
     /// The figures of the match in progress, or zeros between matches.

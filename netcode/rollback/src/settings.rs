@@ -4,8 +4,7 @@ use crate::link::Conditions;
 use crate::path::PathChoice;
 use crate::player_token::PlayerToken;
 use crate::storage::Recording;
-use crate::timeline::MAX_INPUT_DELAY;
-use std::{fmt, str::FromStr};
+use crate::timeline::InputDelay;
 
 /// One player's choices. Where the two players differ, the lobby takes the longer input delay
 /// and the narrower window.
@@ -57,39 +56,6 @@ impl Default for PeerSettings {
             keep_room: false,
             random_seed: None,
             choice: Vec::new(),
-        }
-    }
-}
-
-/// Frames between reading an input and its taking effect. Each one makes rollbacks a frame shallower.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum InputDelay {
-    /// 0 to 2, chosen in the lobby from the round trip. Up to 4 if the window is too narrow for it.
-    #[default]
-    Auto,
-    /// This many, up to [`MAX_INPUT_DELAY`].
-    Frames(u8),
-}
-
-impl FromStr for InputDelay {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        match text.parse() {
-            Ok(frames) if frames <= MAX_INPUT_DELAY => Ok(Self::Frames(frames)),
-            _ if text.eq_ignore_ascii_case("auto") => Ok(Self::Auto),
-            _ => Err(format!(
-                "the input delay is out of range: use auto, or 0 to {MAX_INPUT_DELAY} frames"
-            )),
-        }
-    }
-}
-
-impl fmt::Display for InputDelay {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Auto => out.write_str("auto"),
-            Self::Frames(frames) => frames.fmt(out),
         }
     }
 }

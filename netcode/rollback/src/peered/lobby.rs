@@ -338,7 +338,6 @@ impl<G: Game> Lobby<G> {
             seat: self.seat,
             input_delay,
             max_rollback: timing.max_rollback,
-            is_refereed: false,
         }))
     }
 

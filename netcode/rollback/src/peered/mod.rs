@@ -5,6 +5,7 @@ mod host_setup;
 mod lobby;
 pub(crate) mod messages;
 mod parting;
+mod playing;
 mod readiness;
 mod scores;
 mod seed;
@@ -14,6 +15,7 @@ mod witness;
 pub use game_messages::MAX_GAME_MESSAGE_BYTES;
 pub use lobby::{LobbyView, MAX_CHOICE_BYTES};
 
+pub(crate) use playing::Finished;
 pub(crate) use scores::Scores;
 
 use crate::error::ConnectError;
@@ -21,12 +23,13 @@ use crate::game::Game;
 use crate::link::{Body, Farewell, Link, RoundTrip};
 use crate::path::Path;
 use crate::settings::PeerSettings;
-use crate::timeline::{Driver, LastWords, Match, OUTAGE_LIMIT, Outputs, Parameters};
+use crate::timeline::{Driver, OUTAGE_LIMIT, Parameters};
 use crate::transport::{Command, Remote, ServerNews, Transfer, Transport};
 use game_messages::GameMessages;
 use lobby::Lobby;
 use messages::Message;
 use parting::Closing;
+use playing::{LastWords, Outputs, PeeredMatch};
 use rand::rngs::StdRng;
 use std::time::{Duration, Instant};
 use witness::Witness;
@@ -45,7 +48,7 @@ const QUEUE_WAIT: Duration = Duration::from_secs(12);
 pub(crate) struct Session<G: Game> {
     pub link: Link,
     pub lobby: Lobby<G>,
-    pub playing: Option<Match<G>>,
+    pub playing: Option<PeeredMatch<G>>,
     pub game_messages: GameMessages,
     pub outputs: Outputs<G>,
     pub path: Path,
@@ -118,7 +121,7 @@ impl<G: Game> Session<G> {
 
     pub fn count_reconnect(&mut self) {
         if let Some(playing) = &mut self.playing {
-            playing.stats.reconnects += 1;
+            playing.timeline.stats.reconnects += 1;
         }
     }
 
@@ -162,10 +165,12 @@ impl<G: Game> Session<G> {
         }
         let received = match (postcard::from_bytes(bytes), &mut self.playing) {
             (Err(_), _) => Err(ConnectError::bad_peer("a lobby message that cannot be read")),
-            (Ok(Message::State { match_number, frame, state }), Some(playing)) => {
-                playing.receive_host_state(match_number, frame, state)
+            (Ok(Message::State { match_number, frame, state }), Some(playing))
+                if match_number == playing.number() =>
+            {
+                playing.receive_host_state(frame, state)
             }
-            (Ok(Message::Start(_)), Some(_)) => Ok(()),
+            (Ok(Message::Start(_) | Message::State { .. }), Some(_)) => Ok(()),
             (Ok(Message::Game { number, bytes }), _) => self.game_messages.receive(number, bytes),
             (Ok(Message::Receipt { arrived, read }), _) => {
                 self.game_messages.receive_receipt(arrived, read)
@@ -224,7 +229,8 @@ impl<G: Game> Session<G> {
         self.deserted = self.is_deserted(now);
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
-            (playing.stats.path, playing.stats.relayed) = (self.path, self.path != Path::Direct);
+            (playing.timeline.stats.path, playing.timeline.stats.relayed) =
+                (self.path, self.path != Path::Direct);
             let updated = playing.update(
                 now,
                 they_are_to_blame,
@@ -233,7 +239,7 @@ impl<G: Game> Session<G> {
                 driver,
                 controls,
             );
-            if let Some((frame, state)) = playing.state_for_guest.take() {
+            if let Some((frame, state)) = playing.take_state_for_guest() {
                 let match_number = playing.number();
                 self.lobby.outbox.send(&Message::State { match_number, frame, state: &state });
             }
@@ -258,7 +264,7 @@ impl<G: Game> Session<G> {
             "match {} starts: seat {seat}, input delay {input_delay}, rollback window {max_rollback}",
             number + 1
         );
-        self.playing = Some(Match::new(now, unix_s, parameters));
+        self.playing = Some(PeeredMatch::new(now, unix_s, parameters));
     }
 
     pub fn stop_waiting(&mut self, now: Instant) {
@@ -269,7 +275,7 @@ impl<G: Game> Session<G> {
 
     pub fn resign(&mut self) {
         if let Some(playing) = &mut self.playing {
-            playing.resign();
+            playing.timeline.resign();
         }
     }
 
@@ -286,7 +292,7 @@ impl<G: Game> Session<G> {
         }
         self.send_farewell_if_due(now, transport);
         let in_play = self.playing.as_ref().filter(|_| self.closing.is_none());
-        let unsent_inputs = in_play.and_then(Match::unsent_inputs);
+        let unsent_inputs = in_play.and_then(PeeredMatch::unsent_inputs);
         self.link.is_playing = unsent_inputs.is_some();
         if self.link.is_due(now, unsent_inputs) {
             let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {

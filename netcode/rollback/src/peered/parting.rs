@@ -1,10 +1,10 @@
 //! How a session ends: a farewell by every way there is, and then the wait for what decides a match.
 
 use super::Session;
+use super::playing::{Fault, LastWords, Parting};
 use crate::error::ConnectError;
 use crate::game::Game;
 use crate::link::{Body, Farewell};
-use crate::timeline::{Fault, LastWords, Parting};
 use crate::transport::{Command, Transport};
 use std::time::{Duration, Instant};
 

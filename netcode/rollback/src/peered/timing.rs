@@ -2,18 +2,11 @@
 //! follows from both.
 
 use crate::error::ConnectError;
-use crate::game::{FRAME, Game, can_play_apart};
+use crate::game::{Game, can_play_apart};
 use crate::link::RoundTrip;
-use crate::settings::{InputDelay, PeerSettings};
-use crate::timeline::{MAX_INPUT_DELAY, MAX_ROLLBACK};
+use crate::settings::PeerSettings;
+use crate::timeline::{MAX_AUTO_DELAY, MAX_INPUT_DELAY, MAX_ROLLBACK, auto_delay};
 use serde::{Deserialize, Serialize};
-use std::time::Duration;
-
-/// `auto` adds a frame of delay past each of these round trips. Up to the second, that keeps a
-/// rollback's correction to about a pixel: see the trade-off in `docs/performance.md`.
-const AUTO_STEPS: [Duration; 2] = [Duration::from_millis(120), Duration::from_millis(170)];
-/// Only a window that is too narrow for the link gets this many.
-const MAX_AUTO_DELAY: u8 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timing {
@@ -25,10 +18,7 @@ pub(crate) struct Timing {
 
 impl Timing {
     pub fn wished_in(settings: &PeerSettings) -> Self {
-        let input_delay = match settings.input_delay {
-            InputDelay::Auto => None,
-            InputDelay::Frames(frames) => Some(frames.min(MAX_INPUT_DELAY)),
-        };
+        let input_delay = settings.input_delay.chosen();
         let max_rollback = settings.max_rollback.min(MAX_ROLLBACK);
         Self { input_delay, max_rollback, play_apart: settings.play_apart }
     }
@@ -47,10 +37,8 @@ impl Timing {
     }
 
     pub fn delay_at(self, round_trip: &RoundTrip) -> u8 {
-        let for_smoothness = AUTO_STEPS.iter().filter(|step| round_trip.mean > **step).count();
-        let one_way = (round_trip.mean / 2 + round_trip.deviation).div_duration_f32(FRAME);
-        let against_stalls = (one_way.ceil() as u8).saturating_sub(self.max_rollback);
-        self.input_delay.unwrap_or(against_stalls.clamp(for_smoothness as u8, MAX_AUTO_DELAY))
+        let RoundTrip { mean, deviation, .. } = *round_trip;
+        self.input_delay.unwrap_or_else(|| auto_delay(mean, deviation, self.max_rollback))
     }
 
     /// Whether a match with this timing and delay is what was agreed.

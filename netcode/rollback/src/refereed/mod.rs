@@ -7,6 +7,7 @@
 //! Slipframe's league is built on this. It is not yet a stable part of the library.
 
 mod clock;
+mod comparison;
 mod messages;
 mod player;
 mod referee;

@@ -1,108 +1,99 @@
 //! Playing the frames that are due: through ggrs, or apart from it while the link is late.
 
-use super::Match;
+use super::Timeline;
 use super::driver::Driver;
-use super::lateness::Standing;
-use super::parameters::MAX_APART_FRAMES;
+use super::due_frames::DueFrames;
+use super::parameters::{MAX_APART_FRAMES, Parameters};
 use super::prediction::Prediction;
 use crate::game::{FRAME, Game, is_marked_apart};
 use crate::game_checks::MAX_STORED_BYTES;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Room in the replay for the inputs in hand when it fills, and for a resignation.
 const SPARE_FRAMES: u32 = 255;
 /// The frames of an outage or a suspension are caught up this many a tick.
 const MAX_CATCH_UP_FRAMES: u32 = 600;
 
-impl<G: Game> Match<G> {
-    /// `running_for` is the time since the first frame.
-    pub(super) fn play_due_frames(
+/// What came of the frames that were due.
+#[derive(Default)]
+pub(crate) struct Played {
+    /// How many owed frames were taken, whether played or stalled.
+    pub owed_frames: u32,
+    /// How many frames were played with neither player apart.
+    pub frames_together: u32,
+}
+
+impl<G: Game> Timeline<G> {
+    /// Where the match plays apart, `is_late` is asked before each frame whether the other player's
+    /// inputs are late. It is told whether that frame was missed.
+    pub fn play_due_frames(
         &mut self,
-        running_for: Duration,
-        round_trip: Duration,
+        now: Instant,
+        due: &mut DueFrames,
+        mut is_late: impl FnMut(&Self, bool) -> bool,
         driver: &mut impl Driver<G>,
         mut controls: impl FnMut(&G, usize, &G::State) -> G::Input,
-    ) {
+    ) -> Played {
+        let running_for = now - *self.first_frame_at.get_or_insert(now);
         self.confirm_apart();
-        let mut hands_off = |_: &G, _, _: &G::State| G::Input::default();
-        for _ in 0..self.pacer.missed.min(MAX_CATCH_UP_FRAMES) {
-            self.play_frame(running_for, round_trip, driver, &mut hands_off);
-            self.pacer.missed -= 1;
-        }
-        while self.pacer.take_due_frame() {
-            self.mark_check.count_frame();
-            if !self.play_frame(running_for, round_trip, driver, &mut controls) {
+        let (missed, mut played) = (due.missed.min(MAX_CATCH_UP_FRAMES), Played::default());
+        for index in 0.. {
+            let was_missed = index < missed;
+            if was_missed {
+                due.missed -= 1;
+            } else if due.take_owed() {
+                played.owed_frames += 1;
+            } else {
+                break;
+            }
+            if self.ledger.has_ended() {
+                continue;
+            }
+            if self.parameters.play_apart {
+                let is_late = is_late(self, was_missed);
+                self.filter.count_frame(is_late);
+            }
+            // Read even in a stall: in lockstep the other player is waiting for just this input.
+            self.read_inputs(|game, seat, state| {
+                if was_missed { G::Input::default() } else { controls(game, seat, state) }
+            });
+            if self.may_advance() {
+                self.play_frame(running_for, driver);
+                played.frames_together += u32::from(!self.is_apart());
+            } else if !was_missed {
                 self.count_stall();
             }
         }
+        played
     }
 
-    /// Gives false in a stall.
-    fn play_frame(
-        &mut self,
-        running_for: Duration,
-        round_trip: Duration,
-        driver: &mut impl Driver<G>,
-        controls: &mut impl FnMut(&G, usize, &G::State) -> G::Input,
-    ) -> bool {
-        if self.ledger.has_ended() {
-            return true;
+    fn read_inputs(&mut self, mut controls: impl FnMut(&G, usize, &G::State) -> G::Input) {
+        let Parameters { ref game, seat, input_delay, .. } = self.parameters;
+        while self.inputs.local_count() <= self.prediction.frame + u32::from(input_delay) {
+            let input = controls(game, seat, self.prediction.state());
+            self.inputs.add_local(self.filter.apply(game, input));
         }
-        self.judge_lateness(round_trip);
-        // Read even in a stall: in lockstep the other peer is waiting for just this input.
-        while self.inputs.local_count()
-            <= self.prediction.frame + u32::from(self.parameters.input_delay)
-        {
-            let game = &self.parameters.game;
-            let input = controls(game, self.parameters.seat, self.prediction.state());
-            self.inputs.add_local(if self.resigned || input == G::RESIGN {
-                G::RESIGN
-            } else {
-                game.mark_apart(input, self.lateness.is_late()).unwrap_or(input)
-            });
-        }
-        if !self.may_advance() {
-            return false;
-        }
+    }
+
+    /// `running_for` is the time since the first frame.
+    fn play_frame(&mut self, running_for: Duration, driver: &mut impl Driver<G>) {
         let was_over = self.parameters.game.outcome(self.prediction.state()).is_some();
         let depth = self.advance(driver);
         self.count_frame(depth);
-        if !self.is_apart() {
-            self.held_up = self.held_up.saturating_sub(FRAME);
-        }
         if !was_over {
             self.stats.seconds = (running_for + FRAME).as_secs_f64();
             self.frames_timed = self.prediction.frame;
         }
-        true
-    }
-
-    fn judge_lateness(&mut self, round_trip: Duration) {
-        if !self.parameters.play_apart {
-            return;
-        } else if self.parameters.is_refereed {
-            return self.lateness.note(self.is_referee_late(round_trip));
-        }
-        let (frame, held) = (self.prediction.frame, self.inputs.remote_count());
-        self.lateness.count_frame(&Standing {
-            lacks_their_input: frame >= held,
-            is_past_window: frame >= held + u32::from(self.parameters.max_rollback),
-            unacknowledged: self.inputs.local_count() - self.inputs.acknowledged,
-            has_gap: self.inputs.has_gap(),
-            was_missed: self.pacer.missed > 0,
-            round_trip,
-        });
-        self.pacer.is_blind = self.lateness.is_late();
     }
 
     fn is_apart(&self) -> bool {
         let is_marked = |input: &G::Input| is_marked_apart(&self.parameters.game, *input);
-        self.lateness.is_late() || self.inputs.remote().last().is_some_and(is_marked)
+        self.is_late() || self.inputs.remote().last().is_some_and(is_marked)
     }
 
     /// The rollback window. At 0 this is lockstep: a frame waits for both of its inputs.
     fn may_advance(&self) -> bool {
-        let window = match self.lateness.is_late() {
+        let window = match self.is_late() {
             true => MAX_APART_FRAMES,
             false => self.parameters.max_rollback.into(),
         };
@@ -116,7 +107,7 @@ impl<G: Game> Match<G> {
     fn advance(&mut self, driver: &mut impl Driver<G>) -> u32 {
         let window_end = self.ledger.confirmed() + u32::from(self.parameters.max_rollback);
         let must_stay_apart = self.prediction.is_apart() && self.prediction.frame >= window_end;
-        if self.lateness.is_late() || must_stay_apart {
+        if self.is_late() || must_stay_apart {
             self.prediction.advance_apart(&self.parameters, &self.inputs);
             return 0;
         }
@@ -168,7 +159,7 @@ impl<G: Game> Match<G> {
     }
 
     /// Runs a new ggrs session up to the frame that the player was seeing.
-    pub(super) fn catch_up(&mut self, driver: &mut impl Driver<G>) {
+    pub fn catch_up(&mut self, driver: &mut impl Driver<G>) {
         while self.prediction.frame < self.catch_up_to && !self.ledger.has_ended() {
             self.advance_through_ggrs(driver);
         }

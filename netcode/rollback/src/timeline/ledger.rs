@@ -1,15 +1,12 @@
-//! The confirmed timeline: compares it with the other peer's, and records what both agree on.
+//! The confirmed frames: their checksums, and the replay of those that are agreed.
 
 use super::inputs::Inputs;
 use crate::game::{self, Game};
-use crate::link::Check;
 use crate::replay::{DesyncReport, FRAMES_PER_CHECK, Recorded, Recorder};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Checks for frames that we have yet to confirm. Dropping one is harmless: a later one covers it.
-const MAX_WAITING_CHECKS: usize = 64;
 /// What corrupted one state may have reached a checkpoint too, so there are some to fall back on.
 const CHECKPOINTS_KEPT: usize = 8;
 
@@ -40,16 +37,15 @@ impl<S> Entry<S> {
     }
 }
 
-pub(super) struct Ledger<G: Game> {
+pub(crate) struct Ledger<G: Game> {
     /// Holds agreed frames only, so a desync never reaches the replay or the spectators.
     pub recorder: Recorder<G>,
     /// From the last recorded frame to the last confirmed one.
     entries: VecDeque<Entry<G::State>>,
     /// The last few recorded frames, oldest first. A repair starts from one.
     checkpoints: VecDeque<(u32, Entry<G::State>)>,
+    /// The newest frame that has been checked against another copy of the match.
     pub agreed: u32,
-    pub desyncs: u8,
-    their_hashes: BTreeMap<u32, u32>,
     /// Frames confirmed for the first time. A repair confirms some again.
     pub newly_confirmed: Vec<ConfirmedFrame<G>>,
     furthest_confirmed: u32,
@@ -62,8 +58,6 @@ impl<G: Game> Ledger<G> {
             recorder,
             checkpoints: VecDeque::new(),
             agreed: 0,
-            desyncs: 0,
-            their_hashes: BTreeMap::new(),
             newly_confirmed: Vec::new(),
             furthest_confirmed: 0,
         }
@@ -91,6 +85,11 @@ impl<G: Game> Ledger<G> {
 
     pub fn checksum_at(&self, frame: u32) -> u64 {
         self.entry(frame).checksum
+    }
+
+    /// A hash of every state up to `frame`.
+    pub fn chain_at(&self, frame: u32) -> u64 {
+        self.entry(frame).chain
     }
 
     /// Whether the game has ended in the confirmed state. Nothing is confirmed after that.
@@ -125,40 +124,6 @@ impl<G: Game> Ledger<G> {
         self.confirm(inputs, state);
     }
 
-    pub fn own_check(&self) -> Check {
-        let frame = self.confirmed();
-        Check {
-            desyncs: self.desyncs,
-            adopted: self.has_adopted(),
-            frame,
-            hash: self.entry(frame).chain as u32,
-        }
-    }
-
-    pub fn note_their_check(&mut self, check: Check) {
-        let comparable = (check.desyncs, check.adopted) == (self.desyncs, self.has_adopted());
-        if comparable && check.frame >= self.agreed && self.their_hashes.len() < MAX_WAITING_CHECKS
-        {
-            self.their_hashes.insert(check.frame, check.hash);
-        }
-    }
-
-    /// Compares the checks whose frames are confirmed here too. Gives whether any was found equal,
-    /// or the frame of one that was not.
-    pub fn compare(&mut self) -> Result<bool, u32> {
-        let (confirmed, mut any_equal) = (self.confirmed(), false);
-        while let Some(check) =
-            self.their_hashes.first_entry().filter(|check| *check.key() <= confirmed)
-        {
-            let (frame, hash) = check.remove_entry();
-            if hash != self.entry(frame).chain as u32 {
-                return Err(frame);
-            }
-            (self.agreed, any_equal) = (frame, true);
-        }
-        Ok(any_equal)
-    }
-
     /// Records the whole batches up to `frame`.
     pub fn record_batches(&mut self, inputs: &Inputs<G>, frame: u32) {
         while self.recorded() + FRAMES_PER_CHECK <= frame {
@@ -176,10 +141,7 @@ impl<G: Game> Ledger<G> {
         self.checkpoints.push_back((frame, entry));
     }
 
-    /// Counts a desync, and reports the states that led to it while they still exist.
-    pub fn note_desync(&mut self, inputs: &Inputs<G>) -> DesyncReport {
-        self.desyncs += 1;
-        self.their_hashes.clear();
+    pub fn desync_report(&self, inputs: &Inputs<G>) -> DesyncReport {
         let unrecorded = inputs.pairs(self.recorded()..self.confirmed());
         let states =
             (self.agreed..=self.confirmed()).map(|frame| (frame, &*self.entry(frame).state));
@@ -210,8 +172,8 @@ impl<G: Game> Ledger<G> {
         })
     }
 
-    /// Goes on from the host's state at `frame`, which is after the last agreed one. Gives that
-    /// state as it is stored.
+    /// Goes on from `state` at `frame`, which is after the last agreed one. Gives that state as it
+    /// is stored.
     pub fn adopt(&mut self, inputs: &Inputs<G>, frame: u32, state: Arc<G::State>) -> Vec<u8> {
         // So that no frame is left out of those offered.
         while self.confirmed() + 1 < frame {
@@ -223,7 +185,6 @@ impl<G: Game> Ledger<G> {
         self.recorder.record_adoption(&stored);
         self.entries = [Entry::after::<G>(0, state)].into();
         self.checkpoints.clear();
-        self.their_hashes.clear();
         self.agreed = frame;
         self.offer_if_new(inputs);
         stored
@@ -246,19 +207,20 @@ mod tests {
     #[test]
     fn a_repair_passes_over_checkpoints_that_no_longer_have_their_checksum() {
         for (corrupted, frames_simulated) in [(0, 5), (1, 17), (3, 41), (CHECKPOINTS_KEPT, 605)] {
-            let (game, inputs) = (Mixer::lasting(1000), Inputs::<Mixer>::idle_for(605));
+            let (game, inputs) = (Mixer::lasting(1000), Inputs::<Mixer>::idle_for(605, 0));
             let mut ledger = Ledger::new(Recorder::new(game, &[], &Default::default(), 0));
             ledger.resimulate(&inputs, 605);
             ledger.agreed = 600;
             ledger.record_batches(&inputs, 600);
-            let before = ledger.own_check();
+            let before = ledger.chain_at(605);
 
             for (_, entry) in ledger.checkpoints.iter_mut().rev().take(corrupted) {
                 Arc::make_mut(&mut entry.state).totals[0] ^= 1;
             }
             FRAMES_SIMULATED.set(0);
             ledger.resimulate(&inputs, 605);
-            assert_eq!((ledger.own_check(), FRAMES_SIMULATED.get()), (before, frames_simulated));
+            assert_eq!((ledger.confirmed(), ledger.chain_at(605)), (605, before));
+            assert_eq!(FRAMES_SIMULATED.get(), frames_simulated);
         }
     }
 }

@@ -1,11 +1,17 @@
-//! What the lobby fixed for one match.
+//! What is fixed for one match, and the limits of every match.
 
-/// The longest input delay, in frames: enough for lockstep across the world.
-pub const MAX_INPUT_DELAY: u8 = 30;
+use std::time::Duration;
+
 /// The widest rollback window, in frames. It keeps well inside ggrs's queue of 128 inputs.
 pub const MAX_ROLLBACK: u8 = 60;
-/// How far a peer plays on past the other's inputs. An outage ends the match a second sooner.
-pub(super) const MAX_APART_FRAMES: u32 = 31 * crate::game::FRAMES_PER_SECOND;
+/// 300 ms: inputs that take this much longer than usual are late. The frames before the first mark
+/// stay a guess, and a wrong guess moves the player further with each frame of the outage. So this
+/// is as short as ordinary links allow.
+pub(crate) const LATE_FRAMES: u32 = 18;
+/// How long a match, lobby or spectator waits for a silent link.
+pub(crate) const OUTAGE_LIMIT: Duration = Duration::from_secs(30);
+/// How far a player goes on past the other's inputs. An outage ends the match a second sooner.
+pub(crate) const MAX_APART_FRAMES: u32 = 31 * crate::game::FRAMES_PER_SECOND;
 
 pub(crate) struct Parameters<G> {
     /// How many matches these two players have had before this one.
@@ -19,5 +25,4 @@ pub(crate) struct Parameters<G> {
     pub input_delay: u8,
     pub max_rollback: u8,
     pub play_apart: bool,
-    pub is_refereed: bool,
 }

@@ -1,12 +1,11 @@
-//! The predicted timeline: runs ggrs through a driver, and keeps the states that come out.
+//! The predicted frames: runs ggrs through a driver, and keeps the states that come out.
 //!
 //! ggrs queues only 128 inputs, so an outage is played apart from it, and ends with a new session.
 
 use super::driver::Driver;
 use super::ggrs_socket::{RemoteFeed, open_session};
 use super::inputs::Inputs;
-use super::lateness::LATE_FRAMES;
-use super::parameters::{MAX_ROLLBACK, Parameters};
+use super::parameters::{LATE_FRAMES, MAX_ROLLBACK, Parameters};
 use crate::game::{self, Game, by_seat, is_marked_apart, share};
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -53,7 +52,7 @@ impl<G: Game> Prediction<G> {
             driver.start(&parameters.game, session, *state);
             feed
         });
-        // ggrs gets no input before its frame, so a peer that is ahead cannot fill its queue.
+        // ggrs gets no input before its frame, so a player who is ahead cannot fill its queue.
         let unfed = self.session_start + feed.frames_fed..inputs.remote_count().min(self.frame + 1);
         unfed.for_each(|frame| feed.feed(&inputs.remote()[frame as usize]));
 

@@ -1,15 +1,14 @@
 //! When frames are due. Each peer runs a little faster or slower to stay level with the other,
 //! because the one that is ahead predicts further and gets the deeper rollbacks.
 
-use super::parameters::MAX_APART_FRAMES;
 use crate::game::FRAME;
 use crate::link::Progress;
+use crate::timeline::{DueFrames, MAX_APART_FRAMES, MAX_FRAMES_OWED};
 use std::time::{Duration, Instant};
 
-/// After a longer pause than this many frames, the time is written off instead of caught up.
-const MAX_FRAMES_OWED: f32 = 15.0;
-/// Where the other peer plays on, such a pause is a suspension and its frames are missed. A slow
-/// computer pauses again and again, so after one of these...
+/// A pause of more than [`MAX_FRAMES_OWED`] is written off. Where the other peer plays on, it is a
+/// suspension instead, and its frames are missed. A slow computer pauses again and again, so after
+/// one of these...
 const SLOW_TICK_FRAMES: f32 = 6.0;
 /// ...it takes this long to count as one.
 const SURE_SUSPENSION_FRAMES: f32 = 60.0;
@@ -31,13 +30,10 @@ const DRAG_LIMIT: f32 = 0.5;
 pub(super) struct Pacer {
     /// The time up to which frames have been counted. Before the match, its agreed start.
     pub clock: Option<Instant>,
-    /// Frames that are due, with the fraction of the next.
-    owed: f32,
+    pub due: DueFrames,
     /// Whether the other peer plays on while we are suspended.
     keeps_the_clock: bool,
     was_slow: bool,
-    /// Frames that passed while we were suspended, to be played before any that is due.
-    pub missed: u32,
     /// While the link is late, the lead says nothing of the other peer's clock.
     pub is_blind: bool,
     /// How far our inputs are ahead of theirs as they arrive, and the same as they see it. The
@@ -55,7 +51,7 @@ impl Pacer {
 
     pub fn start_at(&mut self, start: Instant) {
         if self.clock.is_none() {
-            (self.clock, self.owed) = (Some(start), 1.0);
+            (self.clock, self.due.owed) = (Some(start), 1.0);
         }
     }
 
@@ -74,7 +70,7 @@ impl Pacer {
             frames = frames.fract();
         }
         frames = frames.min(MAX_FRAMES_OWED);
-        self.owed = (self.owed + frames * self.speed()).min(MAX_FRAMES_OWED);
+        self.due.owed = (self.due.owed + frames * self.speed()).min(MAX_FRAMES_OWED);
         self.clock = Some(now);
         true
     }
@@ -87,32 +83,14 @@ impl Pacer {
 
     fn miss(&mut self, frames: f32) {
         let missed = (frames * (1.0 - self.drag)) as u32;
-        self.missed = self.missed.saturating_add(missed).min(MAX_APART_FRAMES);
-    }
-
-    /// Where a referee keeps the time, this takes the place of all the above.
-    pub fn owe(&mut self, frames: f32) {
-        self.missed = if frames > MAX_FRAMES_OWED { frames as u32 } else { 0 };
-        self.owed = frames.max(0.0) - self.missed as f32;
-    }
-
-    pub fn take_due_frame(&mut self) -> bool {
-        let due = self.owed >= 1.0 && self.missed == 0;
-        if due {
-            self.owed -= 1.0;
-        }
-        due
-    }
-
-    pub fn fraction(&self) -> f32 {
-        self.owed.min(1.0)
+        self.due.missed = self.due.missed.saturating_add(missed).min(MAX_APART_FRAMES);
     }
 
     /// Notes that `new_inputs` arrived, leaving us with `inputs_ahead` more of our own than theirs.
     pub fn observe(&mut self, new_inputs: u32, inputs_ahead: f32, theirs: &Progress) {
         // The older inputs of a batch are later still, and it is their lateness that sets a
         // rollback's depth. Without this, the peer that gets the lower send rate would pay for it.
-        let sample = inputs_ahead + self.owed + (new_inputs - 1) as f32 / 2.0;
+        let sample = inputs_ahead + self.due.owed + (new_inputs - 1) as f32 / 2.0;
         let weight = (new_inputs as f32 / LEAD_MEMORY_FRAMES).min(1.0);
         self.own_lead = Some(self.own_lead.map_or(sample, |lead| lead + (sample - lead) * weight));
         self.their_lead = f32::from(theirs.lead) / 4.0;

@@ -3,9 +3,9 @@
 //! An honest peer marks its inputs only when the link is late, and lateness in either direction
 //! shows at our end too: our datagrams are echoed late.
 
-use super::lateness::{LATE_FRAMES, RECOVERY_FRAMES};
 use crate::error::ConnectError;
 use crate::game::{FRAME, FRAMES_PER_SECOND};
+use crate::timeline::{LATE_FRAMES, RECOVERY_FRAMES};
 use std::time::Duration;
 
 /// In a whole match. An honest peer needs none, so this is only a margin.
@@ -51,9 +51,9 @@ impl MarkCheck {
         self.still_frames_left = self.still_frames_left.max(marks_last_for(frames));
     }
 
-    pub fn count_frame(&mut self) {
-        self.reason_frames_left = self.reason_frames_left.saturating_sub(1);
-        self.still_frames_left = self.still_frames_left.saturating_sub(1);
+    pub fn count_frames(&mut self, frames: u32) {
+        self.reason_frames_left = self.reason_frames_left.saturating_sub(frames);
+        self.still_frames_left = self.still_frames_left.saturating_sub(frames);
     }
 
     pub fn check(&mut self, is_marked: bool) -> Result<(), ConnectError> {
@@ -83,7 +83,7 @@ mod tests {
         let mut check = MarkCheck::default();
         let refused_batch = (0..1000).find(|_| {
             check.allow_for_standing_still(20);
-            (0..20).for_each(|_| check.count_frame());
+            check.count_frames(20);
             (0..100).any(|_| check.check(true).is_err())
         });
         assert_eq!(refused_batch, Some(37));
