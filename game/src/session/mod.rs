@@ -8,7 +8,6 @@ pub mod evening;
 pub mod ghost;
 pub mod lesson;
 mod local_race;
-mod lookahead;
 pub mod offline;
 #[cfg(test)]
 mod offline_tests;

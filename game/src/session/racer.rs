@@ -9,8 +9,8 @@ use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
-use super::lookahead::ComingInputs;
 use super::thread::Connection;
+use crate::controls::InputQueue;
 use crate::motion::{Clip, Playhead};
 use crate::series::Note;
 
@@ -48,22 +48,26 @@ pub struct RaceSnapshot {
     pub view: RaceView<RaceFrameRules>,
     pub names: [String; 2],
     clip: Clip,
-    coming: ComingInputs,
+    /// The moves that no frame has read yet.
+    moves: InputQueue,
 }
 
 impl RaceSnapshot {
     /// The race as it is to be drawn `age` after this snapshot, given the moves made since.
     pub fn present(&self, age: Duration, moves: impl IntoIterator<Item = QuantizedInput>) -> Clip {
-        let mut coming = self.coming.clone();
-        coming.queue.extend(moves);
-        self.clip.later(age).frame_ahead(|state| coming.advance(&self.view, state))
+        let mut unread = self.moves.clone();
+        unread.extend(moves);
+        // Drawing only the frames that the thread has played would show every key a frame late.
+        let look_ahead =
+            |state: &RaceState| self.view.look_ahead(state.frame(), state, || unread.deal());
+        self.clip.later(age).frame_ahead(look_ahead)
     }
 }
 
 /// A player's connection with its driver, and whoever works its controls.
 pub struct Racer {
     player: Player,
-    coming: ComingInputs,
+    moves: InputQueue,
     moves_heard: u64,
     meetings: u32,
     has_rival: bool,
@@ -83,7 +87,7 @@ impl Racer {
     pub fn new(player: impl Into<Player>, hosted: Option<Arc<Server>>) -> Self {
         Self {
             player: player.into(),
-            coming: ComingInputs::default(),
+            moves: InputQueue::default(),
             moves_heard: 0,
             meetings: 0,
             has_rival: false,
@@ -119,7 +123,7 @@ impl Connection for Racer {
     fn obey(&mut self, command: RoomCommand) {
         match command {
             RoomCommand::Drive(input) => {
-                self.coming.queue.push(input);
+                self.moves.push(input);
                 self.moves_heard += 1;
             }
             RoomCommand::Player(command) => self.player.obey(command),
@@ -127,17 +131,16 @@ impl Connection for Racer {
     }
 
     fn tick(&mut self, now: Instant) {
-        let (mut confirmed, delay) = (self.coming.confirmed, self.player.view().stats.input_delay);
+        let delay = self.player.view().stats.input_delay;
         let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {
             if let Some(make) = &self.make_bot {
                 let bot =
                     self.bot.get_or_insert_with(|| make(rules, seat).with_delay(delay.into()));
-                self.coming.queue.push(bot.drive(state));
+                self.moves.push(bot.drive(state));
             }
-            self.coming.read_on(state.frame())
+            self.moves.deal()
         };
-        self.player.tick(now, &mut self.driver, controls, |frame| confirmed = frame.inputs);
-        self.coming.confirmed = confirmed;
+        self.player.tick(now, &mut self.driver, controls, drop);
         let (PlayerView { phase, names, .. }, had_rival) = (self.player.view(), self.has_rival);
         self.has_rival = matches!(phase, Phase::Lobby | Phase::Racing);
         self.meetings += u32::from(self.has_rival && !had_rival);
@@ -149,14 +152,14 @@ impl Connection for Racer {
         }
         let Some(view) = self.player.current_race() else {
             self.bot = None;
-            self.coming.rest_between_races();
+            self.moves.forget_taps();
             self.races_over = self.race.as_ref().map_or(0, |race| race.number + 1);
             return;
         };
         let frame = view.state.frame();
         self.playhead.follow(now, frame, view.fraction);
         if self.playhead.stalled_s() > TAPS_KEEP_S {
-            self.coming.queue.forget_taps();
+            self.moves.forget_taps();
         }
         let earlier = (frame.saturating_sub(CLIP_FRAMES)..frame)
             .filter_map(|frame| self.player.recent_state(frame).copied());
@@ -166,7 +169,7 @@ impl Connection for Racer {
             view,
             names,
             clip,
-            coming: self.coming.clone(),
+            moves: self.moves.clone(),
         }));
     }
 

@@ -10,6 +10,7 @@ mod hostile_hosts;
 mod hostile_peers;
 mod large_states;
 mod lobby;
+mod look_ahead;
 mod match_ids;
 mod match_terms;
 mod outages;

@@ -5,6 +5,7 @@
 //! when it was wrong. [`ledger`] trails it with the frames whose inputs are all known, and is the
 //! only source of checksums, replays and results.
 
+mod coming;
 mod driver;
 mod due_frames;
 mod frames;
@@ -33,6 +34,7 @@ pub(crate) use view::OUTAGE_SHOWN_AFTER;
 
 use crate::game::{FRAME, Game};
 use crate::replay::{DesyncReport, NetStats, Recorded, Recorder, Replay};
+use coming::ComingInputs;
 use input_filter::InputFilter;
 use ledger::Ledger;
 use prediction::Prediction;
@@ -130,13 +132,14 @@ impl<G: Game> Timeline<G> {
 
     /// `fraction` and `outage` are as in [`MatchView`].
     pub fn view(&self, fraction: f32, outage: Option<Duration>) -> MatchView<G> {
+        let (frame, is_apart) = (self.prediction.frame, self.prediction.is_apart());
         MatchView {
             number: self.parameters.number,
             game: self.parameters.game.clone(),
             seat: self.parameters.seat,
             input_delay: self.parameters.input_delay,
             play_apart: self.parameters.play_apart,
-            frame: self.prediction.frame,
+            frame,
             fraction,
             state: **self.prediction.state(),
             confirmed_frame: self.ledger.confirmed(),
@@ -144,6 +147,7 @@ impl<G: Game> Timeline<G> {
             verified: !self.ledger.has_adopted(),
             outage,
             deserted: false,
+            coming: ComingInputs::new(frame, &self.inputs, self.filter, is_apart),
         }
     }
 

@@ -27,6 +27,17 @@ pub(super) struct Prediction<G: Game> {
     simulated: Vec<G::State>,
 }
 
+/// While apart, whether `frame` is left to [`Game::advance_apart`]. Soon after their last input,
+/// that one is the better guess, and it is ggrs's too.
+pub(super) fn is_guessed_alone<G: Game>(
+    game: &G,
+    frame: u32,
+    own: G::Input,
+    their_count: u32,
+) -> bool {
+    frame >= their_count + LATE_FRAMES && is_marked_apart(game, own)
+}
+
 impl<G: Game> Prediction<G> {
     pub fn starting_at(frame: u32, state: Arc<G::State>) -> Self {
         Self {
@@ -80,8 +91,7 @@ impl<G: Game> Prediction<G> {
         let Parameters { ref game, seat, .. } = *parameters;
         let (frame, theirs) = (self.frame as usize, inputs.remote());
         let own = inputs.local()[frame];
-        // Soon after their last input, that one is the better guess, and it is ggrs's too.
-        let next = if frame >= theirs.len() + LATE_FRAMES as usize && is_marked_apart(game, own) {
+        let next = if is_guessed_alone(game, self.frame, own, inputs.remote_count()) {
             game::advance_apart(game, self.state(), seat, own)
         } else {
             let theirs = theirs.get(frame).or(theirs.last()).copied().unwrap_or_default();

@@ -1,6 +1,8 @@
 //! What a program may read of a match in progress.
 
-use crate::game::Game;
+use super::coming::ComingInputs;
+use super::prediction::is_guessed_alone;
+use crate::game::{Game, by_seat};
 use std::time::Duration;
 
 /// A shorter silence is not shown as an outage.
@@ -37,4 +39,45 @@ pub struct MatchView<G: Game> {
     /// Whether the server has seen the other player go, so that
     /// [`Peer::stop_waiting`](crate::Peer::stop_waiting) would not lose the match.
     pub deserted: bool,
+    pub(super) coming: ComingInputs<G>,
+}
+
+impl<G: Game> MatchView<G> {
+    /// Both players' inputs, by seat, that are expected to follow the state at `frame`, which is
+    /// [`Self::frame`] or later. The other player's is a guess, unless it has already come.
+    ///
+    /// `controls` is asked only if this player's input for that frame has yet to be read.
+    pub fn coming_inputs(&self, frame: u32, controls: impl FnOnce() -> G::Input) -> [G::Input; 2] {
+        let ahead = frame.saturating_sub(self.frame);
+        by_seat(self.seat, self.coming.own(&self.game, ahead, controls), self.coming.theirs(ahead))
+    }
+
+    /// The state that the match will predict after `state`, the one at `frame`, from the
+    /// [coming inputs](Self::coming_inputs).
+    ///
+    /// A frame is played once it is due, so a picture that only follows the match shows each key a
+    /// frame late. One that looks ahead does not:
+    ///
+    /// ```
+    /// # use slipframe_rollback::{Game, MatchView};
+    /// /// The picture lies between these two states, at `view.fraction`.
+    /// fn states_to_draw<G: Game>(view: &MatchView<G>, held_now: G::Input) -> [G::State; 2] {
+    ///     [view.state, view.look_ahead(view.frame, &view.state, || held_now)]
+    /// }
+    /// ```
+    pub fn look_ahead(
+        &self,
+        frame: u32,
+        state: &G::State,
+        controls: impl FnOnce() -> G::Input,
+    ) -> G::State {
+        let inputs = self.coming_inputs(frame, controls);
+        let own = inputs[self.seat];
+        match self.coming.apart_after {
+            Some(their_count) if is_guessed_alone(&self.game, frame, own, their_count) => {
+                self.game.advance_apart(state, self.seat, own)
+            }
+            _ => self.game.advance(state, inputs),
+        }
+    }
 }
