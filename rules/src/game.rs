@@ -10,6 +10,15 @@ use crate::stored::{self, StoredRules};
 
 const _: () = assert!(crate::FRAMES_PER_SECOND == slipframe_rollback::FRAMES_PER_SECOND);
 
+impl RaceFrameRules {
+    /// These rules after `played` races: the players change sides of the grid each time.
+    pub fn for_rematch(&self, played: u32) -> Self {
+        let mut rules = self.clone();
+        rules.options.swap_grid ^= played % 2 == 1;
+        rules
+    }
+}
+
 impl Game for RaceFrameRules {
     const NAME: &'static str = "Slipframe";
     const VERSION: u16 = crate::RULES_VERSION;
@@ -52,12 +61,6 @@ impl Game for RaceFrameRules {
 
     fn checksum(state: &RaceState) -> u64 {
         state.checksum()
-    }
-
-    fn for_rematch(&self, played: u32) -> Self {
-        let mut rules = self.clone();
-        rules.options.swap_grid ^= played % 2 == 1;
-        rules
     }
 
     fn for_match(&self, terms: &MatchTerms) -> Result<Self, String> {

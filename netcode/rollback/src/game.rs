@@ -62,15 +62,10 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
         xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(state))
     }
 
-    /// The game to play when two players have already had `played` matches.
-    fn for_rematch(&self, _played: u32) -> Self {
-        self.clone()
-    }
-
     /// The setup for one online match, from the host's, both players' choices and the seed. Both
     /// peers compute it, and the replay holds it. An error ends the session with that reason.
-    fn for_match(&self, terms: &MatchTerms) -> Result<Self, String> {
-        Ok(self.for_rematch(terms.played))
+    fn for_match(&self, _terms: &MatchTerms) -> Result<Self, String> {
+        Ok(self.clone())
     }
 
     /// Lets the game play on *apart* while the other player's inputs are late, rather than wait.

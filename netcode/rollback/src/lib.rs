@@ -91,12 +91,10 @@ pub use {
 mod meeting;
 #[cfg(feature = "webrtc")]
 pub use {
-    meeting::Meeting, slipframe_signaling::RoomCode, transport::server_address::ServerAddress,
+    meeting::{Meeting, spectator_transport},
+    slipframe_signaling::RoomCode,
+    transport::server_address::ServerAddress,
 };
-
-#[cfg(feature = "webrtc")]
-#[doc(hidden)]
-pub use meeting::spectator_transport;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -58,8 +58,8 @@ impl<G: Game> Peer<G> {
     }
 }
 
-/// The transport of [`Spectator::connect_by`], for a program that also looks elsewhere for the match.
-#[doc(hidden)]
+/// A transport for [`Spectator::over`] that reaches a room by these paths only. It starts to connect
+/// in the background.
 pub fn spectator_transport(
     path: PathChoice,
     server: &ServerAddress,
@@ -71,16 +71,6 @@ pub fn spectator_transport(
 impl<G: Game> Spectator<G> {
     /// Starts to connect, in the background. It watches through the server only.
     pub fn connect(server: &ServerAddress, room: RoomCode, recording: Recording) -> Self {
-        Self::connect_by(PathChoice::Auto, server, room, recording)
-    }
-
-    /// As [`connect`](Self::connect), by these paths only.
-    pub fn connect_by(
-        path: PathChoice,
-        server: &ServerAddress,
-        room: RoomCode,
-        recording: Recording,
-    ) -> Self {
-        Self::over(spectator_transport(path, server, room), recording)
+        Self::over(spectator_transport(PathChoice::Auto, server, room), recording)
     }
 }

@@ -342,11 +342,6 @@ impl<G: Game> Peer<G> {
         Some(session.playing.as_ref()?.view(&session.link, session.deserted))
     }
 
-    /// The first release's name for [`current_match`](Self::current_match).
-    pub fn race(&self) -> Option<MatchView<G>> {
-        self.current_match()
-    }
-
     /// The state at one of the last 120 frames, as it is now predicted to have been.
     pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
         self.session.as_ref()?.playing.as_ref()?.timeline.recent_state(frame)

@@ -17,7 +17,7 @@ const MAX_TRIES: u32 = 300;
 const QUICK_TRIES: u32 = 10;
 const PAUSE: Duration = Duration::from_millis(150);
 
-/// As `Spectator::connect_by`, but while the room is empty it also waits for a ranked race. A ranked
+/// As `Spectator::connect`, but while the room is empty it also waits for a ranked race. A ranked
 /// race's public code goes to its referee alone.
 pub fn watch(
     path: PathChoice,

@@ -178,6 +178,9 @@ pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
     let track = replay.game().track();
     let text = |path: &Path| path.display().to_string();
     let mut report = result.stats.map_or_else(|| json!({}), |stats| json!(stats));
+    if let Some(stats) = result.stats {
+        report["relayed"] = json!(stats.path != slipframe_rollback::Path::Direct);
+    }
     let race = json!({
         "race_id": replay.match_id().to_string(),
         "outcome": outcome.name(),

@@ -83,7 +83,7 @@ impl BotRace {
 
     /// What a seat's screen shows, while it is racing.
     pub fn seen_by(&self, seat: usize) -> Option<RaceState> {
-        self.peers[seat].race().map(|view| view.state)
+        self.peers[seat].current_match().map(|view| view.state)
     }
 
     pub fn run_to_frame(&mut self, frame: u32) {

@@ -229,8 +229,7 @@ impl<G: Game> Session<G> {
         self.deserted = self.is_deserted(now);
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
-            (playing.timeline.stats.path, playing.timeline.stats.relayed) =
-                (self.path, self.path != Path::Direct);
+            playing.timeline.stats.path = self.path;
             let updated = playing.update(
                 now,
                 they_are_to_blame,

@@ -193,7 +193,6 @@ impl<G: Game> RefereedPlayer<G> {
             rtt_ms: self.round_trip.as_millis() as u32,
             desyncs: self.comparison.desyncs,
             path: Path::Server,
-            relayed: true,
             ..self.timeline.current_stats()
         }
     }

@@ -19,6 +19,8 @@ pub enum ReplayError {
     NewerFormat { version: u16 },
     #[error("from a newer release (rules {version}; this one has {known}): update to open it")]
     NewerRules { version: u16, known: u16 },
+    #[error("from an older release (rules {version}; this one plays rules {oldest} and later)")]
+    OlderRules { version: u16, oldest: u16 },
     #[error("a replay of another game, {name:?} with rules {version}")]
     OtherGame { name: String, version: u16 },
     #[error("damaged: {cause}")]
@@ -29,13 +31,9 @@ pub enum ReplayError {
     ChecksumDiffers { frame: u32 },
     #[error("the stated result differs: the file says {stated}, but its inputs give {computed}")]
     ResultDiffers { stated: String, computed: String },
-    #[error("from an older release (rules {version}; this one plays rules {oldest} and later)")]
-    OlderRules { version: u16, oldest: u16 },
     #[error("the match ends after {ended} frames, but the inputs go on to frame {frames}")]
-    #[non_exhaustive]
     InputsAfterEnd { ended: u32, frames: u32 },
     #[error("the state adopted after {frame} frames does not belong there: {cause}")]
-    #[non_exhaustive]
     MisplacedState { frame: u32, cause: String },
 }
 

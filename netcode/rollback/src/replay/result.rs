@@ -58,8 +58,6 @@ pub struct NetStats {
     pub recoveries: u32,
     /// New connections made under this match.
     pub reconnects: u32,
-    /// True unless the path is direct.
-    pub relayed: bool,
     /// The way that datagrams take, or took at the end.
     pub path: crate::path::Path,
     /// Datagrams sent since the first frame.

@@ -17,7 +17,7 @@ pub(super) fn check_for_match<G: Game>(game: &G, copy: &G) -> Result<(), String>
         if let (Ok(hosts), Ok(guests)) = (game.for_match(&terms), copy.for_match(&terms)) {
             let setup = write_setup(&hosts)?;
             if setup != write_setup(&guests)? {
-                return Err("`for_match` or `for_rematch` gives another setup each time".to_owned());
+                return Err("`for_match` gives another setup each time".to_owned());
             }
             read_back(&hosts, &setup)?;
         }

@@ -2,7 +2,7 @@ use super::*;
 use crate::simulation::Pair;
 use crate::simulation::duel::{Duel, Kilobytes49};
 use crate::testing::{Mix, Mixer, QUIRK};
-use crate::{ConnectError, LocalMatch, Outcome, Peer, Recording};
+use crate::{ConnectError, LocalMatch, MatchTerms, Outcome, Peer, Recording};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -11,7 +11,7 @@ enum Flaw {
     None,
     VariesOnFrame(u32),
     StartVaries,
-    RematchVaries,
+    SetupVaries,
     IgnoresResignationFrom(u32, usize),
     RewardsResignation,
     RefusesFrame(u32),
@@ -59,10 +59,10 @@ impl<Extra: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Game f
         mixer().advance(mix, inputs)
     }
 
-    fn for_rematch(&self, _: u32) -> Self {
+    fn for_match(&self, _: &MatchTerms) -> Result<Self, String> {
         let flaw =
-            if self.flaw == Flaw::RematchVaries { Flaw::RefusesFrame(vary(0)) } else { self.flaw };
-        Self { flaw, ..self.clone() }
+            if self.flaw == Flaw::SetupVaries { Flaw::RefusesFrame(vary(0)) } else { self.flaw };
+        Ok(Self { flaw, ..self.clone() })
     }
 
     fn outcome(&self, mix: &Mix) -> Option<Outcome> {
@@ -105,7 +105,7 @@ fn it_names_each_broken_promise() {
         ),
         (with(Flaw::IgnoresResignationFrom(0, 0)), "`RESIGN` from seat 0 after 0 frames"),
         (with(Flaw::IgnoresResignationFrom(60, 1)), "`RESIGN` from seat 1 after 60 frames"),
-        (with(Flaw::RematchVaries), "another setup each time"),
+        (with(Flaw::SetupVaries), "another setup each time"),
         (with(Flaw::RewardsResignation), "`RESIGN` from seat 0 after 0 frames"),
         (with(Flaw::RefusesFrame(0)), "reached after 0 frames: too late"),
         (with(Flaw::RefusesFrame(100)), "reached after 100 frames: too late"),
