@@ -186,7 +186,7 @@ pub(super) fn draw_overlay(
     time: Res<Time>,
 ) {
     options.overlay_is_showing = false;
-    if online.snapshot.player.phase != Phase::Racing {
+    if online.snapshot.player.phase != Phase::Playing {
         return;
     }
     let stats = online.snapshot.player.stats;

@@ -74,7 +74,7 @@ fn room_screen(
                 .server_address()
                 .is_ok_and(|server| server.to_string() == online.venue().server().to_string());
     let leave = match (phase, lobby) {
-        (Phase::Racing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
+        (Phase::Playing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
         _ if online.summary.is_some() && online.venue().is_ranked() => {
             ranked_results_page(&mut ui, &mut navigator, &mut online, &process)
         }

@@ -150,7 +150,7 @@ impl Online {
         // Notes that come just before the first sight of the lobby wait for it.
         let Some(lobby) = self.snapshot.player.lobby.clone() else { return };
         for note in self.notes.get().try_iter() {
-            self.evening.hear(note, &lobby, self.snapshot.player.phase == Phase::Racing, notices);
+            self.evening.hear(note, &lobby, self.snapshot.player.phase == Phase::Playing, notices);
         }
         let commands = self.evening.commands(&lobby, self.snapshot.player.phase == Phase::Lobby);
         commands.into_iter().for_each(|command| self.send(command));
@@ -256,7 +256,7 @@ pub fn stage_online(
     let report = online.thread.report();
     let before = std::mem::replace(&mut online.snapshot, report.snapshot);
     online.unheard.drain(..(online.snapshot.moves_heard - before.moves_heard) as usize);
-    let racing = online.snapshot.player.phase == Phase::Racing;
+    let racing = online.snapshot.player.phase == Phase::Playing;
 
     if before.player.phase != online.snapshot.player.phase {
         online.since = Instant::now();

@@ -142,7 +142,7 @@ impl Connection for Racer {
         };
         self.player.tick(now, &mut self.driver, controls, drop);
         let (PlayerView { phase, names, .. }, had_rival) = (self.player.view(), self.has_rival);
-        self.has_rival = matches!(phase, Phase::Lobby | Phase::Racing);
+        self.has_rival = matches!(phase, Phase::Lobby | Phase::Playing);
         self.meetings += u32::from(self.has_rival && !had_rival);
         while let Some(bytes) = self.player.take_message() {
             if let (Some(notes), Some(note)) = (&self.notes, Note::from_bytes(&bytes)) {

@@ -241,7 +241,7 @@ mod tests {
         settings[0].recording = Recording::File { path: path.clone(), overwrite: false };
         let mut racers =
             Peer::pair(rules_for("oval", 1, false), settings).map(|peer| Racer::new(peer, None));
-        while racers.iter().any(|racer| racer.snapshot().player.phase != Phase::Racing) {
+        while racers.iter().any(|racer| racer.snapshot().player.phase != Phase::Playing) {
             for racer in &mut racers {
                 racer.obey(PlayerCommand::SetReady(true).into());
                 racer.tick(Instant::now());

@@ -151,7 +151,7 @@ pub fn stage_watch(
             f64::from(playback.frame) + f64::from(playback.fraction),
             watch.starved_s,
         );
-        let clip = clip.later(if watch.phase == Phase::Racing { age } else { Duration::ZERO });
+        let clip = clip.later(if watch.phase == Phase::Playing { age } else { Duration::ZERO });
         watch.showing =
             Some((playback.number, Stage::new(run, &playback.game, &playback.players, clip)));
     }
@@ -164,7 +164,7 @@ pub fn stage_watch(
         watch.summary = Some(Summary::new(result));
     }
     // After a quick rematch, the result comes with the next race already on the stage.
-    if watch.phase == Phase::Racing
+    if watch.phase == Phase::Playing
         && !process.exits_after_race
         && let Some(Summary { result, .. }) = watch.summary.take()
         && let Some(seat) = result.outcome.winner()

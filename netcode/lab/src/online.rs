@@ -124,7 +124,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             player.obey(PlayerCommand::Leave);
         }
         player.obey(PlayerCommand::SetReady(!race_loop.should_leave()));
-        let awaits_first_race = race_loop.races == 0 && view.phase != Phase::Racing;
+        let awaits_first_race = race_loop.races == 0 && view.phase != Phase::Playing;
         player.obey(PlayerCommand::KeepRoom(args.keep_room || awaits_first_race));
         let delay = view.stats.input_delay.into();
         let controls = |rules: &RaceFrameRules, seat, state: &RaceState| {

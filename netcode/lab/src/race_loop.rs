@@ -42,7 +42,7 @@ impl RaceLoop {
                 Phase::Waiting => tracing::info!("waiting for a player"),
                 Phase::Connecting => tracing::info!("connecting to a player"),
                 Phase::Lobby => tracing::info!("in the lobby"),
-                Phase::Racing => tracing::info!("racing"),
+                Phase::Playing => tracing::info!("racing"),
                 Phase::Closed => {}
             }
         }

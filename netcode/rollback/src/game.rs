@@ -42,7 +42,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// How the match ended, once it has.
     fn outcome(&self, state: &Self::State) -> Option<Outcome>;
 
-    /// Whether the winner is known although play goes on, as when one car has crossed the line.
+    /// Whether the winner is known although play goes on, as when one player has finished first.
     /// A match that is cut short then ends on a [`RESIGN`](Self::RESIGN), which must not change it.
     fn is_decided(&self, _state: &Self::State) -> bool {
         false

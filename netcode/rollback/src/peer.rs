@@ -314,7 +314,7 @@ impl<G: Game> Peer<G> {
     pub fn phase(&self) -> Phase {
         match &self.session {
             None => self.phase,
-            Some(session) if session.playing.is_some() => Phase::Racing,
+            Some(session) if session.playing.is_some() => Phase::Playing,
             Some(session) if session.lobby.is_open() => Phase::Lobby,
             Some(_) => Phase::Connecting,
         }

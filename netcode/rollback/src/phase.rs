@@ -10,7 +10,7 @@ pub enum Phase {
     /// Connected, before or between matches.
     Lobby,
     /// In a match.
-    Racing,
+    Playing,
     /// Done for good.
     Closed,
 }

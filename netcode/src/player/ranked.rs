@@ -134,7 +134,7 @@ impl RankedRace {
             (Notice::Start { start, watch_code }, None) => {
                 let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
                 self.seat = self.player.insert(player.map_err(nonsense)?).view().seat;
-                self.phase = Phase::Racing;
+                self.phase = Phase::Playing;
                 (self.watch_code, self.has_accepted) = (Some(watch_code), true);
             }
             (Notice::Clock(clock_ms), Some(player)) => player.hear_clock(now, clock_ms),

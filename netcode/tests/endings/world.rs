@@ -133,7 +133,7 @@ impl World<'_> {
 
     fn racers(&self) -> usize {
         let peers = self.processes.iter().flatten().map(|process| &process.peer);
-        peers.filter(|peer| peer.phase() == Phase::Racing).count()
+        peers.filter(|peer| peer.phase() == Phase::Playing).count()
     }
 
     fn is_due(&self, cue: Cue, since_fault: Ms) -> bool {

@@ -51,7 +51,7 @@ fn first_frame(seed: u64, wanted: impl Fn(&RaceState) -> bool) -> Option<u32> {
 fn while_the_start_is_being_agreed() {
     for ms in [0, 40, 80, 120] {
         every_outage(0, |race| {
-            race.run_until(|race| race.peers[1].phase() == Phase::Racing);
+            race.run_until(|race| race.peers[1].phase() == Phase::Playing);
             race.run_for(Duration::from_millis(ms));
         });
     }

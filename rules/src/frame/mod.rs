@@ -29,7 +29,7 @@ use crate::track::Track;
 pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     state.frame += 1;
     apart::decide(rules, state, inputs);
-    if state.phase() == RacePhase::Racing {
+    if state.phase() == RacePhase::Playing {
         race(rules, state, inputs);
     } else {
         referee::count_down(state);

@@ -22,7 +22,7 @@ impl Scores {
         self.wins.iter().find(|(known, _)| *known == guest).map_or([0; 2], |(_, wins)| *wins)
     }
 
-    /// Visitors who never raced take no place from those who did.
+    /// Guests who never played take no place from those who did.
     pub fn note(&mut self, guest: GuestId, wins: [u32; 2]) {
         if wins != [0; 2] {
             self.wins.retain(|(known, _)| *known != guest);

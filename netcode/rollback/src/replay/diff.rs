@@ -17,7 +17,7 @@ const VALUE_CHARS_SHOWN: usize = 30;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct FieldDifference {
-    /// Its path, such as `cars[1].velocity.x`.
+    /// Its path, such as `players[1].velocity.x`.
     pub field: String,
     /// Its value in the first state.
     pub a: String,

@@ -145,13 +145,13 @@ fn a_diff_names_the_input_the_frame_and_the_field() {
 #[test]
 fn a_file_is_overwritten_only_when_asked() {
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("race.slip");
+    let path = folder.path().join("match.slip");
     std::fs::write(&path, "precious").unwrap();
     let record = |overwrite| {
         Mixer::lasting(5).play(&Recording::File { path: path.clone(), overwrite }, Mixer::input)
     };
 
-    assert_eq!(record(false).replay_path, Some(folder.path().join("race-2.slip")));
+    assert_eq!(record(false).replay_path, Some(folder.path().join("match-2.slip")));
     assert_eq!(std::fs::read(&path).unwrap(), b"precious");
     assert_eq!(record(true).replay.bytes(), std::fs::read(&path).unwrap());
 }

@@ -284,7 +284,7 @@ fn honest_peers_agree_through_any_run_of_faults() {
         let mut settings = settings(Conditions::default(), [0, 1, 2, 30][seed as usize % 4]);
         settings[1].max_rollback = [1, 8, 40, 40, 60][random.random_range(0..5)];
         let mut pair = pair_with(1500, settings);
-        pair.run_until(|pair| pair.peers[1].phase() == Phase::Racing);
+        pair.run_until(|pair| pair.peers[1].phase() == Phase::Playing);
         for _ in 0..12 {
             let (latency_ms, longest_ms) =
                 (random.random_range(0..400), 1 << random.random_range(7..13));

@@ -54,7 +54,7 @@ fn a_start_must_have_the_delay_and_window_that_the_guest_accepted() {
         let start = Start { input_delay, timing, ..Start::default() };
         inbox.push(message_event(&Message::Start(start)));
         idle(&mut pair, 2);
-        assert_eq!(pair.peers[1].phase() == Phase::Racing, is_fair);
+        assert_eq!(pair.peers[1].phase() == Phase::Playing, is_fair);
         if !is_fair {
             assert_refused(&mut pair, "not agreed");
         }

@@ -41,7 +41,7 @@ fn play_online<State: bytemuck::Pod + serde::Serialize + Send + Sync>() {
         for (peer, driver) in peers.iter_mut().zip(&mut drivers) {
             peer.set_ready(furthest == 0);
             peer.tick(now, driver, |_, seat, state| Duel::<State, 1>::restless(seat, state));
-            if peer.phase() == Phase::Racing {
+            if peer.phase() == Phase::Playing {
                 furthest = furthest.max(peer.current_match().unwrap().frame);
             } else if furthest > 0
                 && reports.len() < 2

@@ -128,7 +128,7 @@ impl Venue {
         while self.pair.now < end {
             self.pair.tick();
             self.spectators.iter_mut().for_each(|spectator| spectator.tick(self.pair.now));
-            for peer in self.pair.peers.iter().filter(|peer| peer.phase() == Phase::Racing) {
+            for peer in self.pair.peers.iter().filter(|peer| peer.phase() == Phase::Playing) {
                 self.longest_rtt_ms = self.longest_rtt_ms.max(peer.stats().rtt_ms);
                 self.lowest_rate_hz = self.lowest_rate_hz.min(peer.stats().send_rate_hz);
             }

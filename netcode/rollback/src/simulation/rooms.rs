@@ -22,7 +22,7 @@ fn bring_guest(pair: &mut Pair, [host, guest]: &[Inbox; 2], token: Option<&Playe
     let end = MemoryTransport::between(guest.clone(), host.clone());
     (pair.peers[1], pair.running) = (Peer::over(end, Mixer::lasting(1), settings), [true; 2]);
     pair.results = Default::default();
-    pair.run_until(|pair| pair.peers.iter().all(|peer| peer.phase() == Phase::Racing));
+    pair.run_until(|pair| pair.peers.iter().all(|peer| peer.phase() == Phase::Playing));
 }
 
 fn scores(pair: &Pair) -> [[u32; 2]; 2] {
@@ -73,7 +73,7 @@ fn an_unverified_win_is_no_part_of_the_score() {
 #[test]
 fn a_newcomer_takes_the_place_of_a_silent_guest_but_not_in_a_match() {
     for (matches_wanted, is_silent, phase) in
-        [(0, true, Phase::Waiting), (0, false, Phase::Lobby), (1, true, Phase::Racing)]
+        [(0, true, Phase::Waiting), (0, false, Phase::Lobby), (1, true, Phase::Playing)]
     {
         let (mut pair, inboxes) = room_with(None);
         pair.matches_wanted = matches_wanted;

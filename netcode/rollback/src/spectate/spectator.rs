@@ -215,7 +215,7 @@ impl<G: Game> Spectator<G> {
     /// How far things have come. [`Phase::Lobby`] means that the players are between matches.
     pub fn phase(&self) -> Phase {
         match self.streams.front() {
-            Some(stream) if !stream.reported && self.phase != Phase::Closed => Phase::Racing,
+            Some(stream) if !stream.reported && self.phase != Phase::Closed => Phase::Playing,
             _ => self.phase,
         }
     }
