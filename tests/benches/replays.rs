@@ -19,12 +19,12 @@ fn main() {
             Replay::<RaceFrameRules>::from_bytes(short.bytes()).unwrap().verify().unwrap(),
         ))
     });
-    let load = fastest_of(3, || drop(black_box(hour.timeline())));
-    let timeline = hour.timeline();
+    let load = fastest_of(3, || drop(black_box(hour.seekable())));
+    let seekable = hour.seekable();
     // 61 shares no factor with the keyframe spacing, so every distance from a keyframe is tried.
     let seek = (0..=hour.frames()).step_by(61).map(|frame| {
         fastest_of(3, || {
-            black_box(timeline.state_at(frame));
+            black_box(seekable.state_at(frame));
         })
     });
 

@@ -1,6 +1,6 @@
 //! The run that a time trial is driven against, and how the player compares with it.
 
-use slipframe_netcode::{Replay, Timeline};
+use slipframe_netcode::{Replay, SeekableReplay};
 use slipframe_rules::{Car, RaceFrameRules, RaceState};
 
 use crate::medals::{AuthorLap, Medal};
@@ -21,7 +21,7 @@ pub enum GhostChoice {
 
 pub struct Ghost {
     pub name: String,
-    timeline: Timeline<RaceFrameRules>,
+    seekable: SeekableReplay<RaceFrameRules>,
     seat: usize,
     /// A medal's ghost is the author's lap, taking so many times as long.
     slowness: f64,
@@ -73,7 +73,7 @@ impl Ghost {
                 .resize(count, (f64::from(passed_at_ms(&state, seat)) * slowness).round() as u32);
         }
         let name = words::shortened(name, MAX_NAME_CHARACTERS);
-        Self { name, timeline: replay.timeline(), seat, slowness, checkpoints_ms }
+        Self { name, seekable: replay.seekable(), seat, slowness, checkpoints_ms }
     }
 
     pub fn checkpoint_ms(&self, number: usize) -> Option<u32> {
@@ -82,10 +82,10 @@ impl Ghost {
 
     /// Where it is so many frames after the lights have gone green.
     pub fn car(&self, since_green: f64) -> GhostCar {
-        let (rules, seat) = (self.timeline.replay().game(), self.seat);
+        let (rules, seat) = (self.seekable.replay().game(), self.seat);
         let green = f64::from(rules.initial_state().countdown_frames());
         let now = (green + since_green / self.slowness).max(0.0);
-        let clip = Clip::around(now, |frame| self.timeline.state_at(frame));
+        let clip = Clip::around(now, |frame| self.seekable.state_at(frame));
         GhostCar { clip, seat, car: rules.cars()[seat] }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_netcode::{Replay, Timeline};
+use slipframe_netcode::{Replay, SeekableReplay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use crate::motion::{Clip, FRAME_S};
@@ -20,7 +20,7 @@ pub struct Viewer {
     pub paused: bool,
     /// Asks for the next frame staged to be logged, after the player has moved about.
     pub announces: bool,
-    timeline: Timeline<RaceFrameRules>,
+    seekable: SeekableReplay<RaceFrameRules>,
     run: RunId,
     /// In frames.
     now: f64,
@@ -34,7 +34,7 @@ impl Viewer {
             view: View::Seat(seat),
             paused: false,
             announces: false,
-            timeline: replay.timeline(),
+            seekable: replay.seekable(),
             run: RunId::fresh(),
             now: 0.0,
             speed: NORMAL_SPEED,
@@ -48,7 +48,7 @@ impl Viewer {
     }
 
     pub fn replay(&self) -> &Replay<RaceFrameRules> {
-        self.timeline.replay()
+        self.seekable.replay()
     }
 
     pub fn frame(&self) -> u32 {
@@ -56,7 +56,7 @@ impl Viewer {
     }
 
     pub fn frames(&self) -> u32 {
-        self.timeline.replay().frames()
+        self.seekable.replay().frames()
     }
 
     pub fn speed(&self) -> f32 {
@@ -70,7 +70,7 @@ impl Viewer {
     /// The inputs that led to the frame on the screen.
     pub fn inputs(&self) -> [QuantizedInput; 2] {
         let index = self.frame().saturating_sub(1) as usize;
-        self.timeline.replay().inputs().get(index).copied().unwrap_or_default()
+        self.seekable.replay().inputs().get(index).copied().unwrap_or_default()
     }
 
     pub fn toggle_pause(&mut self) {
@@ -105,9 +105,9 @@ pub fn stage_replay(mut viewer: ResMut<Viewer>, mut stage: ResMut<Stage>, time: 
         (viewer.now + f64::from(time.delta_secs() * speed / FRAME_S)).min(viewer.frames().into());
     viewer.paused |= viewer.frame() == viewer.frames();
     let announces = std::mem::take(&mut viewer.announces);
-    let replay = viewer.timeline.replay();
+    let replay = viewer.seekable.replay();
     let solo = is_time_trial(replay);
-    let clip = Clip::around(viewer.now, |frame| viewer.timeline.state_at(frame));
+    let clip = Clip::around(viewer.now, |frame| viewer.seekable.state_at(frame));
     if announces {
         debug!(
             "showing frame {}, checksum {:016x}, at speed {speed}",

@@ -33,7 +33,7 @@ pub use local::LocalMatch;
 pub use path::{Path, PathChoice};
 pub use replay::{
     FieldDifference, MatchId, MatchResult, NetStats, Replay, ReplayDifference, ReplayError,
-    ReplayInfo, StateDifference, Timeline,
+    ReplayInfo, SeekableReplay, StateDifference,
 };
 pub use replay_command::replay_command;
 pub use storage::Recording;

@@ -11,7 +11,7 @@ mod recorder;
 mod referee;
 mod renaming;
 mod result;
-mod timeline;
+mod seeking;
 
 pub use diff::{FieldDifference, ReplayDifference, StateDifference};
 pub use error::ReplayError;
@@ -19,7 +19,7 @@ pub use info::ReplayInfo;
 pub use match_id::MatchId;
 pub use renaming::rename_player;
 pub use result::{MatchResult, NetStats};
-pub use timeline::Timeline;
+pub use seeking::SeekableReplay;
 
 pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES};
 pub(crate) use recorder::{DesyncReport, Recorded, Recorder};

@@ -124,11 +124,11 @@ fn an_export_has_a_column_for_each_field_of_each_input() {
 #[test]
 fn seeking_gives_the_states_of_plain_playback() {
     let replay = recorded(700);
-    let timeline = replay.timeline();
+    let seekable = replay.seekable();
     for (frame, state) in (0..).zip(replay.states()) {
-        assert_eq!(timeline.state_at(frame), state);
+        assert_eq!(seekable.state_at(frame), state);
     }
-    assert_eq!(timeline.state_at(u32::MAX).frame, 700);
+    assert_eq!(seekable.state_at(u32::MAX).frame, 700);
 }
 
 #[test]

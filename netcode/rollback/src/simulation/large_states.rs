@@ -26,7 +26,7 @@ fn play_offline<State: bytemuck::Pod + serde::Serialize + Send + Sync>() {
     }
     let replay = Replay::<Duel<State, 1>>::from_bytes(local.finish().replay.bytes()).unwrap();
     assert_eq!((replay.verify().unwrap().frames, replay.states().count()), (20, 21));
-    assert_eq!(Duel::<State, 1>::frame(&replay.timeline().state_at(9)), 9);
+    assert_eq!(Duel::<State, 1>::frame(&replay.seekable().state_at(9)), 9);
 }
 
 fn play_online<State: bytemuck::Pod + serde::Serialize + Send + Sync>() {

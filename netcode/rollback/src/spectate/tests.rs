@@ -149,8 +149,8 @@ fn a_latecomer_catches_up_and_shows_only_confirmed_frames_evenly() {
     let played = &venue.pair.results[0][0];
     assert_eq!(summary(&venue.seen[0]), summary(played));
     assert_eq!(venue.seen[0].replay.bytes(), played.replay.bytes());
-    let timeline = played.replay.timeline();
-    assert!(shown.iter().all(|(frame, state)| timeline.state_at(*frame) == *state));
+    let seekable = played.replay.seekable();
+    assert!(shown.iter().all(|(frame, state)| seekable.state_at(*frame) == *state));
     assert!(
         shown.windows(2).all(|step| (0..=1).contains(&step[1].0.wrapping_sub(step[0].0))),
         "playback jumped"

@@ -10,7 +10,7 @@ const MAX_KEYFRAME_BYTES: usize = 256 << 20;
 
 /// A replay with states kept along the way, so that any frame is quick to reach.
 #[derive(Clone)]
-pub struct Timeline<G: Game> {
+pub struct SeekableReplay<G: Game> {
     replay: Replay<G>,
     frames_per_keyframe: u32,
     keyframes: Vec<Arc<G::State>>,
@@ -18,10 +18,10 @@ pub struct Timeline<G: Game> {
 
 impl<G: Game> Replay<G> {
     /// Plays the whole replay once, to prepare for seeking.
-    pub fn timeline(&self) -> Timeline<G> {
+    pub fn seekable(&self) -> SeekableReplay<G> {
         let most_keyframes = (MAX_KEYFRAME_BYTES / size_of::<G::State>().max(1)).max(1) as u32;
         let frames_per_keyframe = self.frames().div_ceil(most_keyframes).max(FRAMES_PER_KEYFRAME);
-        Timeline {
+        SeekableReplay {
             frames_per_keyframe,
             keyframes: self.shared_states().step_by(frames_per_keyframe as usize).collect(),
             replay: self.clone(),
@@ -29,7 +29,7 @@ impl<G: Game> Replay<G> {
     }
 }
 
-impl<G: Game> Timeline<G> {
+impl<G: Game> SeekableReplay<G> {
     /// The state after `frame` frames, or the last state if there are fewer.
     pub fn state_at(&self, frame: u32) -> G::State {
         let frame = frame.min(self.replay.frames());
