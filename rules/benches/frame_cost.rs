@@ -50,7 +50,7 @@ impl Race {
         let ring = |radius: u32, width: u32, run_off: u32| {
             let points = format!("[[{radius}, 0], [0, {radius}], [-{radius}, 0], [0, -{radius}]]");
             let file = format!("width = {width}\nrun_off = {run_off}\npoints = {points}");
-            Track::parse("ring.toml", &file, Scale::default()).unwrap()
+            Track::from_toml("ring", &file, Scale::default()).unwrap()
         };
         let track = match name {
             "short" => ring(160, 14, 6),

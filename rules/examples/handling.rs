@@ -23,7 +23,7 @@ struct Run {
 
 impl Run {
     fn from_rest() -> Self {
-        let rules = rules(Track::parse("ground.toml", PROVING_GROUND, Scale::default()).unwrap());
+        let rules = rules(Track::from_toml("ground", PROVING_GROUND, Scale::default()).unwrap());
         let mut run = Self { state: rules.initial_state(), rules };
         while run.state.countdown_frames() > 0 {
             run.hold(QuantizedInput::default(), 1);

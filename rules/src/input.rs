@@ -84,7 +84,9 @@ impl QuantizedInput {
         self.buttons & (1 << RESIGN_BIT) != 0
     }
 
-    pub(crate) const fn with_resign(mut self, resigns: bool) -> Self {
+    /// With or without giving up the race.
+    #[must_use]
+    pub const fn with_resign(mut self, resigns: bool) -> Self {
         self.buttons = self.buttons & !(1 << RESIGN_BIT) | (resigns as u8) << RESIGN_BIT;
         self
     }

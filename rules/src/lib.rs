@@ -25,7 +25,6 @@ mod frame;
 #[cfg(feature = "rollback")]
 mod game;
 mod input;
-mod input_script;
 mod math;
 mod model;
 mod rules;
@@ -40,16 +39,17 @@ mod validate;
 
 pub use bot::{Bot, BotLevel};
 pub use car::{Car, Events, PlayerStatus, Shot};
+pub use frame::footing::grip_on_centre_line;
 pub use input::QuantizedInput;
-pub use input_script::{InputScript, InputScriptError};
 pub use math::{Fixed, Vec2};
 pub use model::{CarChoice, CarModel};
 pub use rules::{MAX_LAPS, RaceFrameRules, RaceOptions, RulesError};
 pub use state::{RacePhase, RaceState};
-#[doc(hidden)]
-pub use track::drafting;
+pub use text::{Decimal, parse_decimal};
 pub use track::{
-    Gate, Obstacle, Patch, PatchKind, Scale, Setting, Side, Surface, Track, TrackError,
+    Advice, Draft, Gate, Item, ItemKind, Knot, MAX_POINTS, Obstacle, Patch, PatchKind, RoadPoint,
+    Scale, ScaleError, Setting, Side, Surface, Track, TrackError, Trouble, USUAL_WIDTH_MM,
+    check_closed, curve_between, read_draft,
 };
 pub use tuning::Tuning;
 

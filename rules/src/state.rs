@@ -49,7 +49,7 @@ const _: () = assert!(cfg!(target_endian = "little"));
 
 impl RaceState {
     /// A race is abandoned after 100 hours, long before any counter could overflow.
-    pub(crate) const MAX_FRAMES: u32 = 100 * 3600 * FRAMES_PER_SECOND;
+    pub const MAX_FRAMES: u32 = 100 * 3600 * FRAMES_PER_SECOND;
 
     /// The XXH3 hash of the state that its rules version stores, the same on every platform.
     pub fn checksum(&self) -> u64 {

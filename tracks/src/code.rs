@@ -5,8 +5,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use miniz_oxide::{deflate, inflate};
-use slipframe_rules::drafting::{self, Draft};
-use slipframe_rules::{Track, TrackError};
+use slipframe_rules::{Draft, Track, TrackError};
 
 use crate::design;
 
@@ -29,7 +28,7 @@ impl Shared {
     /// With the hash that it had for whoever made the code.
     pub fn track(&self) -> Result<Track, TrackError> {
         match self {
-            Self::Draft(draft) => drafting::build_draft(draft),
+            Self::Draft(draft) => Track::from_draft(draft),
             Self::Exact(track) => Ok(track.clone()),
         }
     }
@@ -71,23 +70,20 @@ pub fn read(text: &str) -> Result<Shared, TrackError> {
 pub fn read_draft(text: &str, max_bytes: usize) -> Result<Draft, TrackError> {
     match unpack(text, max_bytes)?.split_first() {
         Some((&DRAFT, toml)) => design::read(&String::from_utf8_lossy(toml)),
-        _ => Err(drafting::error(0, "the code is not of a track from the editor")),
+        _ => Err(TrackError::new("the code is not of a track from the editor")),
     }
 }
 
 fn damaged() -> TrackError {
-    drafting::error(0, "the track's code is damaged or cut short: copy all of it, up to the ]")
+    TrackError::new("the track's code is damaged or cut short: copy all of it, up to the ]")
 }
 
 fn unpack(text: &str, max_bytes: usize) -> Result<Vec<u8>, TrackError> {
     let Some((_, rest)) = text.split_once(START) else {
-        return Err(drafting::error(
-            0,
-            match is_in(text) {
-                true => "the track's code is from a later release".to_owned(),
-                false => format!("that is no track's code, which begins {START}"),
-            },
-        ));
+        return Err(TrackError::new(match is_in(text) {
+            true => "the track's code is from a later release".to_owned(),
+            false => format!("that is no track's code, which begins {START}"),
+        }));
     };
     let (body, _) = rest.split_once(']').ok_or_else(damaged)?;
     let body = body.replace(|letter: char| letter.is_whitespace() || letter == '>', "");
@@ -95,7 +91,7 @@ fn unpack(text: &str, max_bytes: usize) -> Result<Vec<u8>, TrackError> {
     inflate::decompress_to_vec_zlib_with_limit(&packed, max_bytes).map_err(|error| {
         match error.status {
             inflate::TINFLStatus::HasMoreOutput => {
-                drafting::error(0, format!("the code holds more than {} kB", max_bytes / 1024))
+                TrackError::new(format!("the code holds more than {} kB", max_bytes / 1024))
             }
             _ => damaged(),
         }

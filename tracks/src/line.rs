@@ -1,8 +1,7 @@
 //! Lines of points in metres, and the measures that imports and designs share.
 
 use kurbo::{ParamCurve, ParamCurveNearest, Point, Rect, Vec2};
-use slipframe_rules::drafting::{self, USUAL_WIDTH_MM};
-use slipframe_rules::{Scale, Track, TrackError};
+use slipframe_rules::{RoadPoint, Scale, Track, TrackError, USUAL_WIDTH_MM};
 
 /// Bounds the work on a line of any length.
 const MAX_EVEN_POINTS: f64 = 200_000.0;
@@ -32,18 +31,18 @@ impl From<Point> for Station {
     }
 }
 
-impl From<drafting::Point> for Station {
-    fn from(point: drafting::Point) -> Self {
+impl From<RoadPoint> for Station {
+    fn from(point: RoadPoint) -> Self {
         let at = Point::new(metres(point.x), metres(point.y));
         Self { at, widths: Some([point.right, point.left].map(metres)), line: point.line }
     }
 }
 
 impl Station {
-    pub fn rounded(&self) -> drafting::Point {
+    pub fn rounded(&self) -> RoadPoint {
         let [right, left] = self.widths.map_or([USUAL_WIDTH_MM / 2; 2], |it| it.map(millimetres));
         let [x, y] = [self.at.x, self.at.y].map(millimetres);
-        drafting::Point { x, y, left, right, line: self.line }
+        RoadPoint { x, y, left, right, line: self.line }
     }
 
     pub fn scaled(self, factor: f64) -> Self {
@@ -156,5 +155,5 @@ pub fn build(
     road: impl IntoIterator<Item = Station>,
     scale: Scale,
 ) -> Result<Track, TrackError> {
-    drafting::build_line(name, road.into_iter().map(|it| it.rounded()).collect(), scale)
+    Track::from_centre_line(name, road.into_iter().map(|it| it.rounded()).collect(), scale)
 }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::Context;
-use slipframe_netcode::racing::{load_track_with_notes, read_text};
+use slipframe_netcode::racing::load_track_with_notes;
 use slipframe_rules::{Scale, Track};
 use slipframe_tracks::code::{self, Shared};
 use slipframe_tracks::design::{self, Draft};
+use slipframe_tracks::{import, read_text, remark_on_name};
 
 use crate::storage::{Folders, TrackFile, library};
 
@@ -64,14 +65,15 @@ impl Document {
     /// other track opens as a copy, with a sentence on each guess that reading it took.
     pub fn open(path: &Path) -> anyhow::Result<(Self, Vec<String>)> {
         let named = || path.display().to_string();
-        let text = || read_text(path, Track::MAX_FILE_BYTES);
+        let text = || read_text(path, import::MAX_FILE_BYTES).map(|file| file.text);
         if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
             let read = || design::read(&text()?).with_context(named);
             let found = path.exists().then(read).transpose()?;
             let file = TrackFile::holding(std::path::absolute(path)?, found.as_ref());
             let mut draft = found.unwrap_or_else(|| Draft { name: None, ..Self::default().draft });
             draft.name.get_or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
-            return Ok((Self::of(draft, Some(file)), Vec::new()));
+            let notes = draft.name.as_deref().and_then(remark_on_name).into_iter().collect();
+            return Ok((Self::of(draft, Some(file)), notes));
         }
         if let Some(text) = text().ok().filter(|text| code::is_in(text)) {
             return Ok((Self::of_code(&text).with_context(named)?, Vec::new()));

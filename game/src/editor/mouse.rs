@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use slipframe_tracks::Point;
-use slipframe_tracks::design::{self, Curve, Draft, Kind, Location, edits};
+use slipframe_tracks::design::{self, Curve, Draft, ItemKind, Location, edits};
 
 use super::document::Document;
 use super::view::MapView;
@@ -37,7 +37,7 @@ pub enum Gesture {
     Stroke(Vec<Point>),
     Pan(Point),
     Drag { before: Draft, knot: usize, from: Vec2 },
-    Paint { before: Draft, kind: Kind, from: Location, length_m: f64 },
+    Paint { before: Draft, kind: ItemKind, from: Location, length_m: f64 },
 }
 
 pub struct Mouse {
@@ -94,7 +94,7 @@ impl Mouse {
             }
             (Tool::Start, _, Some(at)) => document.change(edits::start_at(&before, at)),
             (Tool::Dirt | Tool::Ice, _, Some(from)) => {
-                let kind = if self.tool == Tool::Dirt { Kind::Dirt } else { Kind::Ice };
+                let kind = if self.tool == Tool::Dirt { ItemKind::Dirt } else { ItemKind::Ice };
                 self.gesture = Some(Gesture::Paint { before, kind, from, length_m: 0.0 });
             }
             (Tool::Pad | Tool::Obstacle, _, Some(at)) => {

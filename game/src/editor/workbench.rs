@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_rules::{Track, drafting};
+use slipframe_rules::Track;
 use slipframe_tracks::Vec2 as Step;
 use slipframe_tracks::design::{self, Curve, Draft, Fault};
 
@@ -30,7 +30,7 @@ impl Checked {
     pub fn of(draft: Draft) -> Self {
         let road = design::check(&draft).map(Sketch::of);
         let shift = road.as_ref().map_or(Step::ZERO, |sketch| {
-            let ([x, y], first) = (draft.knots[0].at, drafting::centre_line(sketch.track())[0]);
+            let ([x, y], first) = (draft.knots[0].at, sketch.track().centre_line()[0]);
             Step::new((x - first.x) as f64, (y - first.y) as f64) / 1000.0
         });
         Self { curve: Curve::of(&draft), draft, road, shift }

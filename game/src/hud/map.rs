@@ -174,7 +174,7 @@ mod tests {
     #[test]
     fn the_whole_width_of_a_small_track_is_painted() {
         let ring = "name = 'Ring'\nwidth = 14\npoints = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
-        let track = Track::parse("ring.toml", ring, default()).unwrap();
+        let track = Track::from_toml("ring", ring, default()).unwrap();
         let map = Map::of(&track);
         let image = map.draw(&track);
         for (gate, side) in

@@ -1,37 +1,32 @@
 //! Reading and writing the stored files.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use slipframe_tracks::Text;
 
 /// Room for the records of about ten thousand tracks.
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// A missing file is an empty one.
 pub fn read_text(path: &Path) -> anyhow::Result<String> {
-    let (text, has_bad_bytes) = read_lossy_text(path)?;
+    let Text { text, has_bad_bytes } = read_lossy_text(path)?;
     ensure!(!has_bad_bytes, "it is not UTF-8 text");
     Ok(text)
 }
 
-/// Bytes that are no text become U+FFFD, and this also says whether there were any.
-pub fn read_lossy_text(path: &Path) -> anyhow::Result<(String, bool)> {
-    let file = match std::fs::File::open(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+/// As [`read_text`], but it lets bytes that are not text through.
+pub fn read_lossy_text(path: &Path) -> anyhow::Result<Text> {
+    match slipframe_tracks::read_text(path, MAX_FILE_BYTES).map_err(|error| error.cause) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => {
             ensure!(!path.is_symlink(), "it is a link to a file that is missing");
-            return Ok((String::new(), false));
+            Ok(Text::default())
         }
-        opened => opened?,
-    };
-    ensure!(file.metadata()?.len() <= MAX_FILE_BYTES, "it is larger than 1 MB");
-    let mut bytes = Vec::new();
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
-    // A byte order mark may choose UTF-16, as Windows writes it.
-    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), has_bad_bytes))
+        read => Ok(read?),
+    }
 }
 
 pub fn read_table(path: &Path) -> anyhow::Result<toml::Table> {

@@ -88,7 +88,7 @@ mod tests {
         for (side, (name, stem)) in (90..).zip(names) {
             let text =
                 format!("name = '{name}'\npoints = [[0, 0], [{side}, 0], [90, 90], [0, 90]]");
-            let track = Track::parse(".toml", &text, Scale::default()).unwrap();
+            let track = Track::from_toml("", &text, Scale::default()).unwrap();
             assert_eq!([(); 2].map(|()| keep(&folders, &track, None).unwrap()), [true, false]);
             let path = folders.tracks().join(format!("{stem}.track"));
             let kept = racing::load_track(path.to_str().unwrap(), Scale::default()).unwrap();

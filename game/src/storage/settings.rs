@@ -124,7 +124,7 @@ impl Settings {
 
     /// What a broken file still says. Its fault may be in the very line that hides the address.
     fn read_around_faults(path: &Path) -> Self {
-        let (text, _) = read_lossy_text(path).unwrap_or_default();
+        let text = read_lossy_text(path).unwrap_or_default().text;
         let table = usable_lines::table_of(&text, |table| Self::of_table(table).is_ok());
         Self { hide_address: true, ..Self::of_table(table).expect("only usable lines are in it") }
     }

@@ -1,9 +1,10 @@
 #![no_main]
 
-use slipframe_rules::{InputScript, Scale, Track};
+use slipframe_rules::Scale;
+use slipframe_tracks::{InputScript, import};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let _ = Track::parse("track.toml", text, Scale::default());
-    let _ = Track::parse("track.csv", text, Scale::default());
+    let _ = import::read("track.toml", text.as_bytes(), Scale::default());
+    let _ = import::read("track.csv", text.as_bytes(), Scale::default());
     let _ = InputScript::parse(text);
 });

@@ -5,10 +5,10 @@ use crate::output::Report;
 use crate::replays::{load, option_flags};
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
-use slipframe_netcode::racing::{RaceFlags, read_text, track_file, track_label};
+use slipframe_netcode::racing::{RaceFlags, track_file, track_label};
 use slipframe_netcode::{LocalRace, Outcome, RaceResult, RecordFlags, Recording, SyncTestError};
-use slipframe_rules::{FRAMES_PER_SECOND, InputScript, QuantizedInput, RaceFrameRules, RaceState};
-use slipframe_tracks::refuse_own_input;
+use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_tracks::{InputScript, read_text, refuse_own_input};
 use std::path::PathBuf;
 
 /// An input file's last row holds until the race ends, but no longer than this.
@@ -119,7 +119,7 @@ impl Source {
                 bots.each_mut().map(|bot| bot.drive(state))
             }));
         };
-        let text = read_text(path, InputScript::MAX_FILE_BYTES)?;
+        let text = read_text(path, InputScript::MAX_FILE_BYTES)?.text;
         let script = InputScript::parse(&text).with_context(|| path.display().to_string())?;
         let frames =
             script.stop_frame().unwrap_or(script.last_frame().saturating_add(LAST_ROW_FRAMES));

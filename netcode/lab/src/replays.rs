@@ -7,7 +7,8 @@ use serde_json::json;
 use slipframe_netcode::racing::track_label;
 use slipframe_netcode::{Game, Outcome, ReplayDifference};
 use slipframe_rollback::ReplayInfo;
-use slipframe_rules::{CarModel, InputScript, RaceFrameRules, RaceOptions};
+use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
+use slipframe_tracks::InputScript;
 use std::path::{Path, PathBuf};
 
 type Replay = slipframe_netcode::Replay<RaceFrameRules>;

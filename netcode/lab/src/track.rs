@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use serde_json::json;
-use slipframe_netcode::racing::{load_track_with_notes, read_text, track_file};
+use slipframe_netcode::racing::{load_track_with_notes, track_file};
 use slipframe_rules::{Scale, Side, Track};
 use slipframe_tracks::design::{self, Draft};
-use slipframe_tracks::{refuse_own_input, write_atomically};
+use slipframe_tracks::{import, read_text, refuse_own_input, write_atomically};
 
 use crate::output::Report;
 use crate::{own_picture, track_svg};
@@ -55,7 +55,7 @@ pub fn check(CheckArgs { source, svg, overwrite }: &CheckArgs) -> anyhow::Result
     let Some(path) = svg else { return Ok(report) };
     refuse_own_input(Some(path), [track_file(&source.track)])?;
     if path.is_file() && !overwrite {
-        let found = read_text(path, MAX_PICTURE_BYTES)?;
+        let found = read_text(path, MAX_PICTURE_BYTES)?.text;
         anyhow::ensure!(
             found.is_empty() || own_picture::is_own(&found),
             "{} exists, and is not a picture as this command left it: draw into another file, or add --overwrite",
@@ -69,7 +69,7 @@ pub fn check(CheckArgs { source, svg, overwrite }: &CheckArgs) -> anyhow::Result
 
 /// The points that the file gives, if they are of this very track, and otherwise a few that follow it.
 pub fn draft_of(track: &Track, file: &str) -> Draft {
-    let text = read_text(Path::new(file), Track::MAX_FILE_BYTES).unwrap_or_default();
+    let text = read_text(Path::new(file), import::MAX_FILE_BYTES).unwrap_or_default().text;
     let own = design::own_draft(track, &text);
     Draft { name: Some(track.name().to_owned()), ..own.unwrap_or_else(|| design::copy_of(track)) }
 }
@@ -86,7 +86,7 @@ pub fn convert(ConvertArgs { source, out, overwrite }: &ConvertArgs) -> anyhow::
     let (track, notes) = load_track_with_notes(&source.track, source.scale)?;
     let draft = draft_of(&track, &source.track);
     let text = design::to_toml(&draft);
-    let written = Track::parse(".toml", &text, Scale::default())
+    let written = Track::from_toml("", &text, Scale::default())
         .context("no smooth curve through a few points gives this track")?;
     write_atomically(out, text.as_bytes())
         .with_context(|| format!("cannot write {}", out.display()))?;

@@ -143,7 +143,7 @@ mod tests {
     #[test]
     fn a_name_stays_text() {
         let file = "name = '</text><script>&'\npoints = [[0, 0], [90, 0], [90, 90], [0, 90]]";
-        let svg = draw(&Track::parse("odd.toml", file, Default::default()).unwrap());
+        let svg = draw(&Track::from_toml("odd", file, Default::default()).unwrap());
         assert!(svg.contains("&lt;/text&gt;&lt;script&gt;&amp;, "), "{svg}");
     }
 

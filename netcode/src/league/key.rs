@@ -1,7 +1,7 @@
 //! The Ed25519 key that a player is, and its file.
 
 use ring::signature::{Ed25519KeyPair, KeyPair};
-use slipframe_tracks::{replace_keeping_old, write_new_private};
+use slipframe_tracks::{Text, replace_keeping_old, write_new_private};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -63,7 +63,7 @@ impl PlayerKey {
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path).map_err(failed)?;
         file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(failed)?;
-        let key = String::from_utf8_lossy(&bytes).parse();
+        let key = Text::decode(&bytes).text.parse();
         key.map_err(|_| KeyError::NotAKeyFile(path.to_owned()))
     }
 

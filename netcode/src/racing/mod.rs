@@ -8,7 +8,7 @@ use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
     Track, TrackError, Tuning,
 };
-use std::io::Read;
+use slipframe_tracks::{ReadError, import, read_bytes};
 use std::path::Path;
 
 /// Flags that choose a race.
@@ -75,8 +75,8 @@ fn models(text: &str) -> Result<[CarModel; 2], String> {
 pub enum SetupError {
     #[error("{name:?} is neither a file nor a built-in track ({})", Track::built_in_names().collect::<Vec<_>>().join(", "))]
     NoSuchTrack { name: String },
-    #[error("cannot read {path}: {cause}")]
-    Unreadable { path: String, cause: std::io::Error },
+    #[error(transparent)]
+    Unreadable(#[from] ReadError),
     #[error("{name}: {cause}")]
     BadTrack { name: String, cause: TrackError },
     #[error(transparent)]
@@ -105,38 +105,17 @@ pub fn load_track_with_notes(
         None if !path.exists() => return Err(SetupError::NoSuchTrack { name }),
         None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("slip")) => {
             let replay = Replay::<RaceFrameRules>::load(path);
-            let unreadable = |cause| SetupError::Unreadable {
-                path: name.clone(),
-                cause: std::io::Error::other(cause),
-            };
+            let unreadable =
+                |cause| ReadError { path: path.into(), cause: std::io::Error::other(cause) };
             resized(replay.map_err(unreadable)?.game().track())
         }
         None => {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-            parse_track(&file_name, &read_bytes(path, Track::MAX_FILE_BYTES)?, scale)
+            let bytes = read_bytes(path, import::MAX_FILE_BYTES)?;
+            import::read(&file_name, &bytes, scale).map(|it| (it.track, it.notes))
         }
     };
     read.map_err(|cause| SetupError::BadTrack { name, cause })
-}
-
-fn parse_track(name: &str, bytes: &[u8], scale: Scale) -> Result<(Track, Vec<String>), TrackError> {
-    #[cfg(feature = "imports")]
-    return slipframe_tracks::import::read(name, bytes, scale).map(|it| (it.track, it.notes));
-    #[cfg(not(feature = "imports"))]
-    Track::parse(name, &String::from_utf8_lossy(bytes), scale).map(|track| (track, Vec::new()))
-}
-
-/// Reads a file that a player wrote. It stops just past `max_bytes`, for the parser to refuse.
-pub fn read_text(path: &Path, max_bytes: usize) -> Result<String, SetupError> {
-    Ok(String::from_utf8_lossy(&read_bytes(path, max_bytes)?).into_owned())
-}
-
-fn read_bytes(path: &Path, max_bytes: usize) -> Result<Vec<u8>, SetupError> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(max_bytes as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| SetupError::Unreadable { path: path.display().to_string(), cause })?;
-    Ok(bytes)
 }
 
 /// Each car's lap times, recomputed from the inputs.

@@ -29,7 +29,7 @@ impl Script {
     fn drive(late_starts: [u32; 2]) -> Self {
         let mut tuning = json!(Tuning::standard());
         tuning["countdown_frames"] = COUNTDOWN_FRAMES.into();
-        let track = Track::parse("ring.toml", RING, Scale::default()).unwrap();
+        let track = Track::from_toml("ring", RING, Scale::default()).unwrap();
         let options = RaceOptions { laps: 1, ..RaceOptions::default() };
         let rules =
             RaceFrameRules::new(track, serde_json::from_value(tuning).unwrap(), options).unwrap();

@@ -2,8 +2,9 @@
 
 use crate::car::Car;
 use crate::math::Fixed;
-use crate::model::{Vehicle, percent};
+use crate::model::{CarChoice, Vehicle, percent};
 use crate::track::{PatchKind, Surface, Track};
+use crate::tuning::Tuning;
 
 /// On loose ground the body keeps this much of the turn that the tyres have lost, so it slides.
 const LOOSE_TURN: Fixed = Fixed::lit("0.35");
@@ -48,4 +49,12 @@ impl Footing {
             }
         }
     }
+}
+
+/// The usual car's sideways grip on a gate's centre, in m/s².
+pub fn grip_on_centre_line(track: &Track, gate: usize) -> Fixed {
+    let car = CarChoice::default();
+    let vehicle = Vehicle::new(car, car.model.chassis(), &Tuning::standard());
+    let footing = Footing::of(Surface::Asphalt, track.patch_at(gate, Fixed::ZERO), &vehicle);
+    vehicle.tuning.grip * footing.grip
 }

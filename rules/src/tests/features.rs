@@ -135,7 +135,7 @@ fn a_bad_feature_is_refused_by_its_line_and_cause() {
         (&crowd, "1,000"),
     ] {
         let text = format!("{ROAD}{features}");
-        let error = Track::parse("t.toml", &text, Scale::default()).unwrap_err().to_string();
+        let error = Track::from_toml("t", &text, Scale::default()).unwrap_err().to_string();
         assert!(error.contains(cause) && (error.contains("line") || features == crowd), "{error}");
     }
 }

@@ -6,7 +6,6 @@ mod cars;
 mod contact;
 mod driving;
 mod features;
-mod input_files;
 mod properties;
 mod racing;
 mod track_files;
@@ -19,7 +18,7 @@ const THROTTLE: QuantizedInput = IDLE.with_throttle(true);
 const EAST: Vec2 = Vec2::new(Fixed::ONE, Fixed::ZERO);
 
 fn toml(text: &str) -> Track {
-    Track::parse("test.toml", text, Scale::default()).unwrap()
+    Track::from_toml("test", text, Scale::default()).unwrap()
 }
 
 /// The start is on a straight of 3 km that runs east, with a road of this width.
@@ -28,9 +27,10 @@ fn straight(width: u32) -> Track {
     toml(&format!("width = {width}\npoints = {points}"))
 }
 
-fn csv(points: &[[i64; 4]]) -> String {
-    let row = |point: &[i64; 4]| point.map(|mm| format!("{mm}e-3")).join(",") + "\n";
-    points.iter().map(row).collect()
+/// Each point is x, y, and the widths to the right and to the left, in millimetres.
+fn along(points: &[[i64; 4]]) -> Result<Track, TrackError> {
+    let point = |&[x, y, right, left]: &[i64; 4]| RoadPoint { x, y, left, right, line: 0 };
+    Track::from_centre_line("Test", points.iter().map(point).collect(), Scale::default())
 }
 
 #[derive(Clone)]

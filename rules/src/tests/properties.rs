@@ -31,14 +31,10 @@ fn scribble(dice: &mut Dice) -> Vec<[i64; 4]> {
     (0..dice.roll(4, 9)).map(|_| point(dice)).collect()
 }
 
-fn parse(points: &[[i64; 4]]) -> Result<Track, TrackError> {
-    Track::parse("scribble.csv", &csv(points), Scale::default())
-}
-
 fn any_outline(dice: &mut Dice) -> (Vec<[i64; 4]>, Track) {
     loop {
         let points = scribble(dice);
-        if let Ok(track) = parse(&points) {
+        if let Ok(track) = along(&points) {
             return (points, track);
         }
     }
@@ -68,7 +64,7 @@ fn strewn(dice: &mut Dice) -> [Track; 2] {
                 dirt = [{dirt}]\nice = [{ice}]\nboost_pads = [{pads}]\nobstacles = [{obstacles}]",
                 2 * north
             );
-            Track::parse("strewn.toml", &text, Scale::default())
+            Track::from_toml("strewn", &text, Scale::default())
         });
         if let [Ok(track), Ok(mirror)] = mirrors {
             return [track, mirror];
@@ -193,7 +189,7 @@ proptest! {
         let dice = &mut Dice(seed);
         let (points, track) = any_outline(dice);
         let flipped: Vec<_> = points.iter().map(|&[x, y, right, left]| [x, -y, left, right]).collect();
-        let mut mirror = Race::started(parse(&flipped).unwrap(), 1);
+        let mut mirror = Race::started(along(&flipped).unwrap(), 1);
         mirror.state = swapped(mirror.state);
         brawl(dice, track, 1500, |race, inputs| {
             assert_eq!(mirror.state, mirrored(race.state));

@@ -1,124 +1,22 @@
 use super::*;
 
-const HEADER: &str = "# x_m,y_m,w_tr_right_m,w_tr_left_m\n";
-const ROWS: &str = "0.5,0,6.25,5.5
-1100.125,-2.5,6,5.5
-1200,80.75,6,5.5
-1100,160,7,5.5
-0,160,6,5.5
--80,80,6,5.5
-";
-
-fn read(text: &str) -> Result<Track, String> {
-    Track::parse("dir/Test.csv", text, Scale::default()).map_err(|error| error.to_string())
-}
-
 #[track_caller]
 fn assert_refused(result: Result<Track, impl ToString>, words: &str) {
     let message = result.err().map(|error| error.to_string()).unwrap_or_default();
     assert!(message.contains(words), "{message:?} lacks {words:?}");
 }
 
-#[test]
-fn files_as_people_save_them_give_the_same_hash() {
-    let clean = format!("{HEADER}{ROWS}");
-    let german = clean.replace(',', ";").replace('.', ",");
-    let each_row = |edit: fn(Vec<&str>) -> String| -> String {
-        clean
-            .lines()
-            .map(|line| edit(line.trim_start_matches("# ").split(',').collect()) + "\n")
-            .collect()
-    };
-    let spellings = [
-        format!("\u{feff}{clean}"),
-        format!("\u{feff}{ROWS}"),
-        clean.replace('\n', "\r\n"),
-        clean.replace('\n', "\r"),
-        clean.replace(',', " , "),
-        clean.replace(',', "\t"),
-        clean.replace(',', "   "),
-        clean.replace('\n', "\n\n,,,\n  \n"),
-        clean.replace('\n', ",\n"),
-        clean.to_uppercase(),
-        clean.trim_end().to_owned(),
-        format!("My circuit, 2, 2024\n# surveyed in May\n\n{clean}# the end\n"),
-        format!("My circuit 2024\n{ROWS}"),
-        format!("{HEADER}m,m,m,m\n{ROWS}"),
-        format!("{clean}0.50,0.0,6.25,5.5\n"),
-        format!("sep=;\n{german}"),
-        german.replace("1100,125", "1.100,125"),
-        german.replace(';', "\t"),
-        clean.replace("1100.125", "\"1,100.125\"").replace("80.75", "8.075e+01"),
-        each_row(|cells| format!("\"{}\"", cells.join("\",\"").replace('.', ","))),
-        each_row(|cells| format!("{},note,{},{},{}", cells[3], cells[1], cells[0], cells[2])),
-        german,
-    ];
-    let expected = read(&clean).unwrap();
-    assert_eq!((expected.name(), expected.point_count()), ("Test", 6));
-    for text in spellings {
-        assert_eq!(read(&text).map(|track| track.hash()), Ok(expected.hash()), "{text}");
-    }
-    assert_ne!(read(&clean.replace("6.25", "6.251")).unwrap().hash(), expected.hash());
-}
-
-#[test]
-fn the_third_column_is_the_right_width() {
-    let gate = read("0,0,3,9\n200,0,3,9\n200,99,3,9\n-99,99,3,9\n-99,0,3,9").unwrap().gates()[0];
-    assert_between(gate.road_edge(Side::Left).y - gate.centre().y, 9, 9);
-    assert_between(gate.road_edge(Side::Right).y - gate.centre().y, -3, -3);
-}
-
-#[test]
-fn one_width_column_or_none_gives_an_even_road() {
-    let hash = |header: &str, widths: &str| {
-        let rows = ["0,0", "90,0", "90,90", "0,90"].map(|point| format!("{point}{widths}\n"));
-        read(&format!("{header}\n{}", rows.concat())).unwrap().hash()
-    };
-    assert_eq!(hash("X (m),Y (m),Width (m)", ",9"), hash("", ",4.5,4.5"));
-    assert_eq!(hash("x,y", ""), hash("", ",6,6"));
-}
-
-#[test]
-fn a_bad_file_names_its_line_and_cause() {
-    let with_row = |row: &str| {
-        read(&format!("{HEADER}\n{}", ROWS.replace("1200,80.75,6,5.5", row)).replace('\n', "\r\n"))
-    };
-    assert_refused(with_row("NaN,80,6,5"), "line 5: x is \"NaN\", which is not a number");
-    assert_refused(with_row("#REF!,80,6,5"), "line 5: x is \"#REF!\"");
-    assert_refused(with_row("1200,80,6"), "line 5: the left width is missing");
-    assert_refused(with_row("1200,80,-0.5,9"), "line 5: a width is negative: -0.5 m");
-    assert_refused(
-        with_row("1200,80,1.1,1.1"),
-        "line 5: the road is 2.2 m wide, too narrow for two cars",
-    );
-    assert_refused(with_row("1200,80,1.1,1.1"), "try --scale 5");
-    assert_refused(with_row("1200,80,31,6"), "line 5: the road reaches 31 m");
-    assert_refused(
-        with_row("1200,80,75,6,5,5"),
-        "line 5: the row has more than the file's 4 columns",
-    );
-    assert_refused(
-        with_row("1200,\"80,75\",6,5"),
-        "line 5: y is \"80,75\", but the file's decimal mark is '.'",
-    );
-    assert_refused(with_row("999999999,80,6,5"), "longer than 100 km");
-    assert_refused(read(&format!("nan,nan,6,6\n{ROWS}")), "line 1: x is \"nan\"");
-    assert_refused(read(""), "too few points");
-    assert_refused(read("0,0,6,6\n90,0,6,6\n0,90,6,6\n0,0,6,6"), "too few points");
-    assert_refused(read("0,0,6\n90,0,6"), "line 1: 3 columns are ambiguous");
-    assert_refused(read("x,y,left\n90,0,6"), "line 1: \"left\" is the width to one side");
-    assert_refused(read("0,0\n9,0\n9,9\n0,9"), "the lap is 36 m long");
-    assert_refused(read("0,0\n100,0\n200,0\n100,0"), "doubles back");
-    let arc: String =
-        (0..100).map(|step| format!("{},{},6,6\n", step * 5, step * step / 20)).collect();
-    assert_refused(read(&arc), "line 100: the loop is open");
+/// Points in metres, on a road of this width to each side.
+fn road(points: &[[i64; 2]], half_width: i64) -> Result<Track, TrackError> {
+    let point = |&[x, y]: &[i64; 2]| [x, y, half_width, half_width].map(|metres| metres * 1000);
+    along(&points.iter().map(point).collect::<Vec<_>>())
 }
 
 #[test]
 fn a_bad_toml_file_names_its_line_and_cause() {
     let read = |line: &str| {
-        Track::parse(
-            "a.TOML",
+        Track::from_toml(
+            "a",
             &format!("\n{line}\npoints = [[0, 0], [90, 0],\n[90, 90], [0, 90]]"),
             Scale::default(),
         )
@@ -130,13 +28,13 @@ fn a_bad_toml_file_names_its_line_and_cause() {
     assert_refused(read("run_off = 16"), "run_off is 16 m");
     assert_refused(read(&format!("name = {}", "[".repeat(100_000))), "not valid TOML");
     assert_refused(
-        Track::parse("a.toml", "points = [\n[0, 0],\n[1]]", Scale::default()),
+        Track::from_toml("a", "points = [\n[0, 0],\n[1]]", Scale::default()),
         "line 3: a point is [x, y]",
     );
 }
 
 /// A square with this many points, `step_mm` apart, far from the origin as map coordinates are.
-fn square(points: i64, step_mm: i64) -> String {
+fn square(points: i64, step_mm: i64) -> Result<Track, TrackError> {
     let side = points / 4;
     let corner = |index: i64| {
         let along = index % side;
@@ -144,12 +42,12 @@ fn square(points: i64, step_mm: i64) -> String {
             [(index / side) as usize];
         [500_000_000 + x * step_mm, 5_400_000_000 + y * step_mm, 6_000, 6_000]
     };
-    csv(&(0..points).map(corner).collect::<Vec<_>>())
+    along(&(0..points).map(corner).collect::<Vec<_>>())
 }
 
 #[test]
 fn the_largest_track_loads_and_stays_small_and_a_larger_one_is_refused() {
-    let track = read(&square(100_000, 1000)).unwrap();
+    let track = square(100_000, 1000).unwrap();
     assert_eq!(track.length_mm(), 100_000_000);
     let mut race = Race::started(track, MAX_LAPS);
     let bytes = postcard::to_stdvec(&race.rules).unwrap();
@@ -158,15 +56,16 @@ fn the_largest_track_loads_and_stays_small_and_a_larger_one_is_refused() {
     race.place(1, 98 * lap + lap / 2, Fixed::ZERO, 50);
     race.hold([THROTTLE.with_fire(true); 2], 120);
 
-    assert_refused(read(&square(100_004, 500)), "more than 100,000 points");
-    assert_refused(read(&square(400, 251_000)), "longer than 100 km");
-    assert_refused(read(&" ".repeat(Track::MAX_FILE_BYTES + 1)), "larger than");
-    assert_refused(read(&"0,0\n60,0\n60,60\n0,60\n".repeat(400)), "too many times");
+    assert_refused(square(100_004, 500), "more than 100,000 points");
+    assert_refused(square(400, 251_000), "longer than 100 km");
+    let laps = [[0, 0], [60, 0], [60, 60], [0, 60]].repeat(400);
+    assert_refused(road(&laps, 6), "too many times");
 }
 
 #[test]
 fn scaling_resizes_and_stops_widening_at_60_metres() {
-    let track = read(ROWS).unwrap();
+    let track =
+        road(&[[0, 0], [1100, -2], [1200, 80], [1100, 160], [0, 160], [-80, 80]], 6).unwrap();
     let scaled = |scale: &str| track.scaled(scale.parse().unwrap()).unwrap();
     assert_eq!(scaled("0,5").length_mm() / 1000, track.length_mm() / 2000);
     assert_eq!(scaled("1.0").hash(), track.hash());
@@ -182,10 +81,17 @@ fn scaling_resizes_and_stops_widening_at_60_metres() {
 }
 
 #[test]
+fn an_advised_scale_is_the_one_that_typing_it_gives() {
+    for thousandths in (1..3000).chain([999_999, 1_000_000]) {
+        let typed = format!("{}.{:03}", thousandths / 1000, thousandths % 1000);
+        assert_eq!(Scale::from_thousandths(thousandths), Some(typed.parse().unwrap()), "{typed}");
+    }
+    assert_eq!([0, 1_000_001].map(Scale::from_thousandths), [None; 2]);
+}
+
+#[test]
 fn barriers_never_cross_even_round_corners_tighter_than_the_road() {
-    let tight = read(
-        "0,0,11,11\n150,0,11,11\n150,9,11,11\n60,9,11,11\n60,70,11,11\n-40,70,11,11\n-40,0,11,11",
-    );
+    let tight = road(&[[0, 0], [150, 0], [150, 9], [60, 9], [60, 70], [-40, 70], [-40, 0]], 11);
     for track in Track::built_in_names().filter_map(Track::built_in).chain([tight.unwrap()]) {
         let gates = track.gates();
         let wall = |index: usize, side| {

@@ -48,7 +48,7 @@ pub(super) fn file_of(hash: u64) -> Option<(&'static str, bool)> {
 fn built(index: usize) -> &'static Track {
     static BUILT: [OnceLock<Track>; NAMES.len()] = [const { OnceLock::new() }; NAMES.len()];
     let build = || match FILES.get(index) {
-        Some(file) => Track::parse(".toml", file, Scale::default()),
+        Some(file) => Track::from_toml("", file, Scale::default()),
         None => built(index - FILES.len()).reversed(),
     };
     BUILT[index].get_or_init(|| build().expect("built-in tracks are valid"))

@@ -4,12 +4,12 @@
 //! fold it over itself in a tight corner, or put it in another part of the track. So the space
 //! between two gates is always convex, and never shared on one level.
 
+use super::error::{Advice, TrackError, Trouble};
 use super::gate::{Gate, Side, Verge, Verges};
 use super::neighbours::Neighbours;
-use super::outline::{MIN_WIDTH_MM, Outline, Point};
+use super::outline::{MIN_WIDTH_MM, Outline, RoadPoint};
 use super::{bridges, spine};
 use crate::math::{Fixed, Vec2};
-use crate::text::{Flaw, Trouble};
 
 /// The inner barrier of a corner stops at this share of the way to the corner's centre.
 const INSIDE_SHARE: Fixed = Fixed::lit("0.8");
@@ -28,22 +28,22 @@ const MIN_GATES: usize = 50;
 /// A gate that cannot be laid, and why.
 type Fault = (usize, Trouble, &'static str);
 
-pub(super) fn lay(outline: &Outline) -> Result<Vec<Gate>, Flaw> {
+pub(super) fn lay(outline: &Outline) -> Result<Vec<Gate>, TrackError> {
     let (spine, first) = (spine::trace(outline.points()), outline.points()[0]);
     let mut gates = open_gates(&spine, outline.run_off_mm());
     fit(&mut gates).map_err(|(index, trouble, cause)| {
-        let Point { x, y, line, .. } = spine[index];
+        let RoadPoint { x, y, line, .. } = spine[index];
         let advice = match trouble {
-            Trouble::Sharp => "is a point out of order?",
-            _ => "try a larger --scale",
+            Trouble::Sharp => Advice::CheckOrder { or_scale: None },
+            _ => Advice::Enlarge,
         };
         let place = Some([x - first.x, y - first.y]);
-        Flaw { place, ..Flaw::at(line, cause).of_kind(trouble, advice) }
+        TrackError { place, ..TrackError::at(line, cause).of_shape(trouble, Some(advice)) }
     })?;
     Ok(gates)
 }
 
-fn open_gates(spine: &[Point], run_off_mm: i64) -> Vec<Gate> {
+fn open_gates(spine: &[RoadPoint], run_off_mm: i64) -> Vec<Gate> {
     let metres = |mm| Fixed::ratio(mm, 1000);
     let centre = |index: usize| {
         let point = &spine[index % spine.len()];
@@ -54,7 +54,7 @@ fn open_gates(spine: &[Point], run_off_mm: i64) -> Vec<Gate> {
         barrier: metres(width + run_off_mm).max(MIN_BARRIER),
         ..Verge::default()
     };
-    let gate = |(index, point): (usize, &Point)| Gate {
+    let gate = |(index, point): (usize, &RoadPoint)| Gate {
         centre: centre(index),
         forward: (centre(index + 1) - centre(index + spine.len() - 1)).direction(),
         verges: Verges([verge(point.left), verge(point.right)]),

@@ -1,9 +1,10 @@
 //! A track as its author has it: the points that a curve passes through, and what is on the road.
 
-use super::features::{Feature, Kind};
-use super::outline::{self, Outline, Point, USUAL_RUN_OFF_MM, USUAL_WIDTH_MM};
+use super::error::TrackError;
+use super::features::Feature;
+use super::item_kind::ItemKind;
+use super::outline::{self, Outline, RoadPoint, USUAL_RUN_OFF_MM, USUAL_WIDTH_MM};
 use super::{Scale, Setting, spline};
-use crate::text::Flaw;
 
 /// What a TOML file says, in millimetres. It need not be a valid track.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,7 +34,7 @@ pub struct Knot {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
     /// The list that it is in.
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// Its entry in that list.
     pub numbers: Vec<i64>,
     /// What a message about it gives as its line.
@@ -56,13 +57,13 @@ impl Default for Draft {
 
 impl Draft {
     /// With its widths.
-    pub fn point(&self, knot: &Knot) -> Point {
+    pub fn point(&self, knot: &Knot) -> RoadPoint {
         let ([x, y], half) = (knot.at, knot.width.unwrap_or(self.width) / 2);
-        Point { x, y, left: half, right: half, line: knot.line }
+        RoadPoint { x, y, left: half, right: half, line: knot.line }
     }
 
     /// `scale` has been applied to all but the items.
-    pub(super) fn outline(&self, scale: Scale) -> Result<Outline, Flaw> {
+    pub(super) fn outline(&self, scale: Scale) -> Result<Outline, TrackError> {
         let feature = |it: &Item| Ok(Feature::typed(it.kind, &it.numbers, it.line)?.scaled(scale));
         let features = self.items.iter().map(feature).collect::<Result<_, _>>()?;
         let knots = outline::clean(self.knots.iter().map(|it| self.point(it)).collect(), scale)?;

@@ -1,8 +1,9 @@
 //! What lies on a road, as it is hashed and stored: rectangles along the lap, in millimetres.
 
 use super::Scale;
+use super::error::TrackError;
+use super::item_kind::ItemKind;
 use super::outline::metres;
-use crate::text::Flaw;
 
 pub(super) const MAX_FEATURES: usize = 1000;
 /// Past the barriers of the widest road.
@@ -12,34 +13,9 @@ const OBSTACLE_RADIUS_MM: (i64, i64) = (500, 3_000);
 /// Keeps the grid free, whichever way the track is driven.
 const CLEAR_OF_START_MM: i64 = 20_000;
 
-/// Where two overlap, the later kind is on top.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs, reason = "the names say it")]
-pub enum Kind {
-    Dirt,
-    Ice,
-    BoostPad,
-    Obstacle,
-}
-
-impl Kind {
-    /// In the order of their stored numbers.
-    pub const ALL: [Self; 4] = [Self::Dirt, Self::Ice, Self::BoostPad, Self::Obstacle];
-
-    /// Of its list in a file.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Dirt => "dirt",
-            Self::Ice => "ice",
-            Self::BoostPad => "boost_pads",
-            Self::Obstacle => "obstacles",
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Feature {
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// Along the centre line from the start.
     pub from: i64,
     pub to: i64,
@@ -52,7 +28,7 @@ pub(super) struct Feature {
 
 impl Feature {
     /// From the numbers of one entry in a file.
-    pub fn typed(kind: Kind, numbers: &[i64], line: u32) -> Result<Self, Flaw> {
+    pub fn typed(kind: ItemKind, numbers: &[i64], line: u32) -> Result<Self, TrackError> {
         let patch = |from, to, one: i64, other: i64| {
             Ok(Self { kind, from, to, right: one.min(other), left: one.max(other), line })
         };
@@ -60,31 +36,31 @@ impl Feature {
             patch(along - length / 2, along + length / 2, offset - width / 2, offset + width / 2)
         };
         let shape = match (kind, numbers) {
-            (Kind::Dirt | Kind::Ice, &[from, to]) => {
+            (ItemKind::Dirt | ItemKind::Ice, &[from, to]) => {
                 return patch(from, to, -MAX_OFFSET_MM, MAX_OFFSET_MM);
             }
-            (Kind::Dirt | Kind::Ice, &[from, to, one, other]) => {
+            (ItemKind::Dirt | ItemKind::Ice, &[from, to, one, other]) => {
                 return patch(from, to, one, other);
             }
-            (Kind::BoostPad, &[along, offset]) => return around(along, offset, PAD_SIZE_MM),
-            (Kind::Obstacle, &[along, offset, radius]) if radius > 0 => {
+            (ItemKind::BoostPad, &[along, offset]) => return around(along, offset, PAD_SIZE_MM),
+            (ItemKind::Obstacle, &[along, offset, radius]) if radius > 0 => {
                 return around(along, offset, [2 * radius; 2]);
             }
-            (Kind::Dirt | Kind::Ice, _) => "[from, to] or [from, to, offset, offset]",
-            (Kind::BoostPad, _) => "[distance, offset]",
-            (Kind::Obstacle, _) => "[distance, offset, radius]",
+            (ItemKind::Dirt | ItemKind::Ice, _) => "[from, to] or [from, to, offset, offset]",
+            (ItemKind::BoostPad, _) => "[distance, offset]",
+            (ItemKind::Obstacle, _) => "[distance, offset, radius]",
         };
-        Err(Flaw::at(line, format!("each entry of {} is {shape}, in metres", kind.key())))
+        Err(TrackError::at(line, format!("each entry of {} is {shape}, in metres", kind.key())))
     }
 
     /// The numbers that [`typed`](Self::typed) takes.
     pub fn numbers(&self) -> Vec<i64> {
         let (along, offset) = (self.from.midpoint(self.to), self.right.midpoint(self.left));
         match self.kind {
-            Kind::BoostPad => vec![along, offset],
-            Kind::Obstacle => vec![along, offset, (self.left - self.right) / 2],
+            ItemKind::BoostPad => vec![along, offset],
+            ItemKind::Obstacle => vec![along, offset, (self.left - self.right) / 2],
             _ if self.left - self.right == 2 * MAX_OFFSET_MM => vec![self.from, self.to],
-            Kind::Dirt | Kind::Ice => self.values().to_vec(),
+            ItemKind::Dirt | ItemKind::Ice => self.values().to_vec(),
         }
     }
 
@@ -95,8 +71,8 @@ impl Feature {
     /// Pads and obstacles move with the road, but keep their size as the cars do.
     pub fn scaled(self, scale: Scale) -> Self {
         let span = |low: i64, high: i64| match self.kind {
-            Kind::Dirt | Kind::Ice => (scale.apply(low), scale.apply(high)),
-            Kind::BoostPad | Kind::Obstacle => {
+            ItemKind::Dirt | ItemKind::Ice => (scale.apply(low), scale.apply(high)),
+            ItemKind::BoostPad | ItemKind::Obstacle => {
                 let shift = scale.apply(low.midpoint(high)) - low.midpoint(high);
                 (low + shift, high + shift)
             }
@@ -110,9 +86,13 @@ impl Feature {
         Self { from, to, right: -self.left, left: -self.right, ..self }
     }
 
-    fn checked(mut self, lap_mm: i64) -> Result<Self, Flaw> {
-        let refuse =
-            |cause: String| Err(Flaw::at(self.line, format!("{}: {cause}", self.kind.key())));
+    pub fn error(&self, cause: impl Into<String>) -> TrackError {
+        TrackError { item: Some(self.kind), ..TrackError::at(self.line, cause) }
+    }
+
+    fn checked(mut self, lap_mm: i64) -> Result<Self, TrackError> {
+        let given = self;
+        let refuse = |cause: String| Err(given.error(cause));
         let (shortest, longest) = OBSTACLE_RADIUS_MM;
         // A lap's length is shown rounded, so a patch that ends there may run a little over.
         if self.from < 0 || self.from >= lap_mm || self.to > lap_mm + lap_mm / 100 {
@@ -125,7 +105,7 @@ impl Feature {
         if self.left <= self.right {
             return refuse(format!("it has no width within {} of the road", metres(MAX_OFFSET_MM)));
         }
-        if self.kind == Kind::Obstacle {
+        if self.kind == ItemKind::Obstacle {
             if !(2 * shortest..=2 * longest).contains(&(self.left - self.right)) {
                 return refuse(format!("a radius is {} to {}", metres(shortest), metres(longest)));
             }
@@ -138,9 +118,9 @@ impl Feature {
 }
 
 /// Checks the limits, and sorts, so that the order in a file does not change the hash.
-pub(super) fn clean(features: Vec<Feature>, lap_mm: i64) -> Result<Vec<Feature>, Flaw> {
+pub(super) fn clean(features: Vec<Feature>, lap_mm: i64) -> Result<Vec<Feature>, TrackError> {
     if features.len() > MAX_FEATURES {
-        return Err(Flaw::new("the track has more than 1,000 patches, pads and obstacles"));
+        return Err(TrackError::new("the track has more than 1,000 patches, pads and obstacles"));
     }
     let checked = features.into_iter().map(|feature| feature.checked(lap_mm));
     let mut features = checked.collect::<Result<Vec<_>, _>>()?;

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::STRETCH_GATES;
-use super::features::{Feature, Kind};
+use super::error::TrackError;
+use super::features::Feature;
 use super::gate::{Gate, Side};
+use super::item_kind::ItemKind;
 use crate::math::{Fixed, Vec2};
-use crate::text::Flaw;
 
 /// Of patches on one gate, and of obstacles near one. It bounds the cost of a frame.
 const MAX_AT_A_GATE: usize = 6;
@@ -77,36 +78,33 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(features: &[Feature], gates: &[Gate], lap_mm: i64) -> Result<Self, Flaw> {
+    pub fn new(features: &[Feature], gates: &[Gate], lap_mm: i64) -> Result<Self, TrackError> {
         let mut layout = Self::default();
         if !features.is_empty() {
             layout.by_gate.resize(gates.len(), AtGate::default());
         }
         let gate_at = |mm: i64| ((mm * gates.len() as i64 + lap_mm / 2) / lap_mm) as usize;
-        let blame = |feature: &Feature, cause| {
-            Flaw::at(feature.line, format!("{}: {cause}", feature.kind.key()))
-        };
         for feature in features {
             let across = [feature.right, feature.left].map(|mm| Fixed::ratio(mm, 1000));
             let first = gate_at(feature.from).min(gates.len() - 1);
             let span = first..gate_at(feature.to).max(first + 1);
             let patch = |kind| Patch { kind, gates: span.clone(), across };
             match feature.kind {
-                Kind::Dirt => layout.lay(patch(PatchKind::Dirt), gates),
-                Kind::Ice => layout.lay(patch(PatchKind::Ice), gates),
-                Kind::BoostPad => layout.lay(patch(PatchKind::BoostPad), gates),
-                Kind::Obstacle => {
+                ItemKind::Dirt => layout.lay(patch(PatchKind::Dirt), gates),
+                ItemKind::Ice => layout.lay(patch(PatchKind::Ice), gates),
+                ItemKind::BoostPad => layout.lay(patch(PatchKind::BoostPad), gates),
+                ItemKind::Obstacle => {
                     let gate = gate_at(feature.from.midpoint(feature.to)) % gates.len();
                     layout.stand(gate, across, gates)
                 }
             }
-            .map_err(|cause| blame(feature, cause))?;
+            .map_err(|cause| feature.error(cause))?;
         }
-        let typed = features.iter().filter(|feature| feature.kind == Kind::Obstacle);
+        let typed = features.iter().filter(|feature| feature.kind == ItemKind::Obstacle);
         for (obstacle, feature) in layout.obstacles.iter().zip(typed) {
             let mut gaps = layout.gaps(obstacle.gate, gates).into_iter();
             if !gaps.any(|[right, left]| left - right >= MIN_PASSAGE) {
-                return Err(blame(feature, "this leaves no gap of 3 m for a car"));
+                return Err(feature.error("this leaves no gap of 3 m for a car"));
             }
         }
         Ok(layout)

@@ -1,19 +1,17 @@
 //! Tracks: from a file to the gates that the rules drive through.
 //!
-//! A `toml` file's `draft`, or a `csv`, gives an `outline`, which is what is hashed and stored. From it
+//! A `toml` file's `draft`, or a centre line, gives an `outline`, which is hashed and stored. From it
 //! `spine` makes an even centre line, and `corridor` lays gates along that, with `bridges` where
 //! it crosses itself and barriers wherever they fit. `layout` puts the outline's `features` on the gates.
 
 mod bridges;
 mod built_in;
-mod column_names;
-mod columns;
 mod corridor;
-mod csv;
 mod draft;
-pub mod drafting;
+mod error;
 mod features;
 mod gate;
+mod item_kind;
 mod layout;
 mod neighbours;
 mod outline;
@@ -27,18 +25,22 @@ mod toml;
 use std::fmt;
 use std::sync::Arc;
 
-use self::draft::Draft;
+pub use self::draft::{Draft, Item, Knot};
+pub use self::error::{Advice, TrackError, Trouble};
 pub use self::gate::{Gate, Side, Surface};
+pub use self::item_kind::ItemKind;
 use self::layout::Layout;
 pub use self::layout::{Obstacle, Patch, PatchKind};
-use self::outline::Outline;
-pub use self::scale::Scale;
+pub use self::outline::{MAX_POINTS, RoadPoint, USUAL_WIDTH_MM, check_closed};
+use self::outline::{Outline, USUAL_RUN_OFF_MM};
+pub use self::scale::{Scale, ScaleError};
 pub use self::setting::Setting;
+pub use self::spline::curve_between;
 pub(crate) use self::stored::StoredTrack;
+pub use self::toml::read_draft;
 use crate::car::Car;
 use crate::frame::barrier;
 use crate::math::{Fixed, Vec2};
-use crate::text::{self, Flaw};
 
 /// A lap has this many sectors of equal length, each ending in a checkpoint.
 pub(crate) const SECTORS: usize = 3;
@@ -47,11 +49,6 @@ pub(crate) const SECTORS: usize = 3;
 const STRETCH_GATES: u32 = 24;
 const MAX_NAME_CHARS: usize = 40;
 const REVERSED: &str = " reversed";
-
-/// Why a track or a scale was refused. The message names the cause, and the line if there is one.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(transparent)]
-pub struct TrackError(Flaw);
 
 /// A closed road between two barriers. It is valid once it exists, and cloning is cheap.
 #[derive(Clone)]
@@ -75,9 +72,6 @@ struct Extras {
 }
 
 impl Track {
-    /// The largest file that [`Self::parse`] reads.
-    pub const MAX_FILE_BYTES: usize = 16 << 20;
-
     pub(crate) const GRID_GATES_BACK: i32 = 3;
 
     /// The built-in track of this name, in any letter case.
@@ -90,25 +84,30 @@ impl Track {
         built_in::names()
     }
 
-    /// Reads TOML if `file_name` ends in `.toml`, and a centre-line CSV otherwise. The file's
-    /// name is also the track's, unless it gives one.
-    pub fn parse(file_name: &str, text: &str, scale: Scale) -> Result<Self, TrackError> {
-        let file_name = file_name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
-        let read = || {
-            let text = text::accept(text, Self::MAX_FILE_BYTES)?;
-            if extension.eq_ignore_ascii_case("toml") {
-                return Self::of_draft(stem, &toml::read(text, scale)?, scale);
-            }
-            let points = csv::read(text)?.centre_line(scale).ok_or_else(|| {
-                Flaw::new("degrees and borders need floats, which only slipframe-tracks has")
-            })?;
-            Self::build(stem, csv::close_loop(points, scale)?, Extras::default())
-        };
-        read().map_err(TrackError)
+    /// Reads a TOML file. The track gets `usual_name` unless the file gives one.
+    pub fn from_toml(usual_name: &str, text: &str, scale: Scale) -> Result<Self, TrackError> {
+        Self::of_draft(usual_name, &toml::read(text, scale)?, scale)
     }
 
-    fn of_draft(usual_name: &str, draft: &Draft, scale: Scale) -> Result<Self, Flaw> {
+    /// The track that the draft's file gives.
+    pub fn from_draft(draft: &Draft) -> Result<Self, TrackError> {
+        Self::of_draft("", draft, Scale::default())
+    }
+
+    /// The track along a centre line, to which `scale` has been applied.
+    pub fn from_centre_line(
+        name: &str,
+        points: Vec<RoadPoint>,
+        scale: Scale,
+    ) -> Result<Self, TrackError> {
+        // Too few points or a stray one leave a gap too, and are the better explanation.
+        let closed = check_closed(&points);
+        let outline = Outline::new(points, USUAL_RUN_OFF_MM, scale)?;
+        closed?;
+        Self::build(name, outline, Extras::default())
+    }
+
+    fn of_draft(usual_name: &str, draft: &Draft, scale: Scale) -> Result<Self, TrackError> {
         let extras = Extras { setting: draft.setting, author_ms: draft.author_ms };
         Self::build(draft.name.as_deref().unwrap_or(usual_name), draft.outline(scale)?, extras)
     }
@@ -123,20 +122,17 @@ impl Track {
         if scale == Scale::default() {
             return Ok(self.clone());
         }
-        let outline = self.0.outline.scaled(scale);
-        let build = |outline| Self::build(self.name(), outline, self.setting_alone());
-        outline.and_then(build).map_err(TrackError)
+        Self::build(self.name(), self.0.outline.scaled(scale)?, self.setting_alone())
     }
 
     /// The same road driven the other way, from the same start line. Its name says so.
     pub fn reversed(&self) -> Result<Self, TrackError> {
         let stem: String = self.name().chars().take(MAX_NAME_CHARS - REVERSED.len()).collect();
         let name = self.name().strip_suffix(REVERSED).map_or(stem + REVERSED, str::to_owned);
-        let build = |outline| Self::build(&name, outline, self.setting_alone());
-        self.0.outline.reversed().and_then(build).map_err(TrackError)
+        Self::build(&name, self.0.outline.reversed()?, self.setting_alone())
     }
 
-    fn build(name: &str, outline: Outline, extras: Extras) -> Result<Self, Flaw> {
+    fn build(name: &str, outline: Outline, extras: Extras) -> Result<Self, TrackError> {
         let name: String = name.chars().filter(|c| !c.is_control()).take(MAX_NAME_CHARS).collect();
         let gates = corridor::lay(&outline)?;
         let length_mm = outline::length_mm(outline.points());
@@ -165,6 +161,25 @@ impl Track {
     /// The [`name`](Self::name) of the built-in track with this geometry, whatever this one is called.
     pub fn built_in_name(&self) -> Option<&'static str> {
         built_in::with_hash(self.hash()).map(Self::name)
+    }
+
+    /// The file of the built-in track with this geometry, and whether it is driven the other way.
+    pub fn built_in_file(&self) -> Option<(&'static str, bool)> {
+        built_in::file_of(self.hash())
+    }
+
+    /// All that a draft of the track has but its points and its width.
+    pub fn draft_without_road(&self) -> Draft {
+        let (outline, Extras { setting, author_ms }) = (&self.0.outline, self.0.extras);
+        let items = outline.features().iter();
+        Draft {
+            name: Some(self.name().to_owned()),
+            setting,
+            author_ms,
+            run_off: outline.run_off_mm(),
+            items: items.map(|it| Item { kind: it.kind, numbers: it.numbers(), line: 0 }).collect(),
+            ..Draft::default()
+        }
     }
 
     /// The setting that its file gives. With none, that of the built-in track with this geometry,
@@ -212,6 +227,11 @@ impl Track {
     /// One lap along the centre line, in millimetres.
     pub fn length_mm(&self) -> u32 {
         self.0.length_mm
+    }
+
+    /// The points that are hashed and stored.
+    pub fn centre_line(&self) -> &[RoadPoint] {
+        self.0.outline.points()
     }
 
     /// How many centre-line points the track is stored as.

@@ -3,13 +3,14 @@
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Scale;
+use super::error::{Advice, TrackError, Trouble};
 use super::features::{self, Feature};
-use crate::text::{Flaw, Trouble};
 
 /// Of a centre line, in any format.
 pub const MAX_POINTS: usize = 100_000;
 const MIN_POINTS: usize = 4;
-const SHRINK: &str = "a smaller --scale shrinks it";
+/// A closing step this many times the longest other step is a gap, not a straight.
+const OPEN_LOOP_RATIO: i64 = 3;
 pub(super) const MAX_LENGTH_MM: i64 = 100_000_000;
 const MIN_LENGTH_MM: i64 = 120_000;
 /// Two cars side by side, and a little air.
@@ -19,11 +20,11 @@ const MAX_RUN_OFF_MM: i64 = 15_000;
 /// Of a road whose file gives none.
 pub const USUAL_WIDTH_MM: i64 = 12_000;
 /// The same for its run-off.
-pub const USUAL_RUN_OFF_MM: i64 = 6_000;
+pub(super) const USUAL_RUN_OFF_MM: i64 = 6_000;
 
 /// A point of a centre line, in millimetres.
 #[derive(Clone, Copy, Debug)]
-pub struct Point {
+pub struct RoadPoint {
     /// Eastwards.
     pub x: i64,
     /// Northwards.
@@ -36,7 +37,7 @@ pub struct Point {
     pub line: u32,
 }
 
-impl Point {
+impl RoadPoint {
     pub(super) fn distance(&self, other: &Self) -> i64 {
         let (x, y) = (i128::from(self.x - other.x), i128::from(self.y - other.y));
         ((x * x + y * y) as u128).isqrt() as i64
@@ -60,7 +61,7 @@ pub(super) fn steps<T>(ring: &[T]) -> impl Iterator<Item = (&T, &T)> {
     ring.iter().zip(ring.iter().cycle().skip(1))
 }
 
-pub(super) fn length_mm(points: &[Point]) -> i64 {
+pub(super) fn length_mm(points: &[RoadPoint]) -> i64 {
     steps(points).fold(0, |length, (from, to)| length.saturating_add(from.distance(to)))
 }
 
@@ -71,27 +72,41 @@ pub(super) fn metres(mm: i64) -> String {
     format!("{} m", exact.trim_end_matches('0').trim_end_matches('.'))
 }
 
-pub(super) fn too_many_points() -> Flaw {
-    Flaw::new("the track has more than 100,000 points")
+/// Refuses a line whose ends are too far apart for a lap.
+pub fn check_closed(points: &[RoadPoint]) -> Result<(), TrackError> {
+    let [first, .., last] = points else { return Ok(()) };
+    let longest_step = points.windows(2).map(|it| it[0].distance(&it[1])).fold(0, i64::max);
+    let gap = last.distance(first);
+    if gap > OPEN_LOOP_RATIO * longest_step && gap > last.left + last.right {
+        let (gap, step) = (metres(gap), metres(longest_step));
+        let cause = format!(
+            "the loop is open: the last point is {gap} from the first, and no other step is over {step}"
+        );
+        return Err(TrackError::at(last.line, cause));
+    }
+    Ok(())
 }
 
 /// Drops repeats, the first point at the end among them, and checks the count, length and widths.
 /// `scale` has been applied already.
-pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, Flaw> {
+pub(super) fn clean(
+    mut points: Vec<RoadPoint>,
+    scale: Scale,
+) -> Result<Vec<RoadPoint>, TrackError> {
     if let Some(point) = points.iter().find(|point| point.left.min(point.right) < 0) {
         let width = metres(point.left.min(point.right));
-        return Err(Flaw::at(point.line, format!("a width is negative: {width}")));
+        return Err(TrackError::at(point.line, format!("a width is negative: {width}")));
     }
     points.dedup_by_key(|point| (point.x, point.y));
     if matches!(points[..], [first, .., last] if (first.x, first.y) == (last.x, last.y)) {
         points.pop();
     }
     if points.len() > MAX_POINTS {
-        return Err(too_many_points());
+        return Err(TrackError::too_many_points());
     }
     if points.len() < MIN_POINTS {
         let count = points.len();
-        return Err(Flaw::new(format!(
+        return Err(TrackError::new(format!(
             "too few points: a track needs {MIN_POINTS}, and this has {count}"
         )));
     }
@@ -101,14 +116,15 @@ pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, 
         return Err(match stray {
             Some((from, to)) if to.line != 0 => {
                 let (distance, other) = (metres(from.distance(to)), from.line);
-                Flaw::at(
+                TrackError::at(
                     to.line,
                     format!(
                         "the lap is longer than 100 km: this point is {distance} from line {other}"
                     ),
                 )
             }
-            _ => Flaw::new("the lap is longer than 100 km").of_kind(Trouble::Large, SHRINK),
+            _ => TrackError::new("the lap is longer than 100 km")
+                .of_shape(Trouble::Large, Some(Advice::Shrink)),
         });
     }
     check_widths(&points, scale)?;
@@ -119,15 +135,15 @@ pub(super) fn clean(mut points: Vec<Point>, scale: Scale) -> Result<Vec<Point>, 
     Ok(points)
 }
 
-fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
-    let width = |point: &&Point| point.left + point.right;
+fn check_widths(points: &[RoadPoint], scale: Scale) -> Result<(), TrackError> {
+    let width = |point: &&RoadPoint| point.left + point.right;
     if let Some(point) = points.iter().min_by_key(width).filter(|point| width(point) < MIN_WIDTH_MM)
     {
         let (actual, needed) = (metres(width(&point)), metres(MIN_WIDTH_MM));
         let cause =
             format!("the road is {actual} wide, too narrow for two cars, which need {needed}");
-        let advice = scale.to_reach(width(&point), 2 * MIN_WIDTH_MM);
-        return Err(Flaw::at(point.line, cause).of_kind(Trouble::Narrow, advice));
+        let advice = scale.to_reach(width(&point), 2 * MIN_WIDTH_MM).map(Advice::Scale);
+        return Err(TrackError::at(point.line, cause).of_shape(Trouble::Narrow, advice));
     }
     // A road that only the scale makes too wide is no mistake, and is trimmed instead.
     let widest = scale.apply(MAX_HALF_WIDTH_MM).max(MAX_HALF_WIDTH_MM);
@@ -135,14 +151,14 @@ fn check_widths(points: &[Point], scale: Scale) -> Result<(), Flaw> {
         Some(point) => {
             let (actual, limit) = (metres(point.left.max(point.right)), metres(MAX_HALF_WIDTH_MM));
             let cause = format!("the road reaches {actual} to one side, and the limit is {limit}");
-            Err(Flaw::at(point.line, cause).of_kind(Trouble::Large, SHRINK))
+            Err(TrackError::at(point.line, cause).of_shape(Trouble::Large, Some(Advice::Shrink)))
         }
         None => Ok(()),
     }
 }
 
 pub(super) struct Outline {
-    points: Vec<Point>,
+    points: Vec<RoadPoint>,
     run_off_mm: i64,
     features: Vec<Feature>,
 }
@@ -150,19 +166,22 @@ pub(super) struct Outline {
 impl Outline {
     /// Checks the limits, and centres the track on the origin. A lap of 100 km then stays within
     /// 25 km of it, which `Fixed` can hold.
-    pub fn new(points: Vec<Point>, run_off_mm: i64, scale: Scale) -> Result<Self, Flaw> {
+    pub fn new(points: Vec<RoadPoint>, run_off_mm: i64, scale: Scale) -> Result<Self, TrackError> {
         let mut points = clean(points, scale)?;
         let length = length_mm(&points);
         if length < MIN_LENGTH_MM {
             let (actual, needed) = (metres(length), metres(MIN_LENGTH_MM));
-            return Err(Flaw::new(format!("the lap is {actual} long, and needs {needed}"))
-                .of_kind(Trouble::Short, scale.to_reach(length, 2 * MIN_LENGTH_MM)));
+            return Err(TrackError::new(format!("the lap is {actual} long, and needs {needed}"))
+                .of_shape(
+                    Trouble::Short,
+                    scale.to_reach(length, 2 * MIN_LENGTH_MM).map(Advice::Scale),
+                ));
         }
         if !(0..=MAX_RUN_OFF_MM).contains(&run_off_mm) {
             let (actual, limit) = (metres(run_off_mm), metres(MAX_RUN_OFF_MM));
-            return Err(Flaw::new(format!("run_off is {actual}, outside 0 to {limit}")));
+            return Err(TrackError::new(format!("run_off is {actual}, outside 0 to {limit}")));
         }
-        let middle = |axis: fn(&Point) -> i64| {
+        let middle = |axis: fn(&RoadPoint) -> i64| {
             let (low, high) = (points.iter().map(axis).min(), points.iter().map(axis).max());
             // Whole metres: centring twice then moves nothing.
             low.unwrap_or(0).midpoint(high.unwrap_or(0)) / 1000 * 1000
@@ -174,13 +193,14 @@ impl Outline {
         Ok(Self { points, run_off_mm, features: Vec::new() })
     }
 
-    pub fn with_features(self, features: Vec<Feature>) -> Result<Self, Flaw> {
+    pub fn with_features(self, features: Vec<Feature>) -> Result<Self, TrackError> {
         Ok(Self { features: features::clean(features, length_mm(&self.points))?, ..self })
     }
 
     /// The other way round, from the same start line.
-    pub fn reversed(&self) -> Result<Self, Flaw> {
-        let turned = |point: &Point| Point { left: point.right, right: point.left, ..*point };
+    pub fn reversed(&self) -> Result<Self, TrackError> {
+        let turned =
+            |point: &RoadPoint| RoadPoint { left: point.right, right: point.left, ..*point };
         let mut points: Vec<_> = self.points.iter().map(turned).collect();
         points[1..].reverse();
         let lap_mm = length_mm(&points);
@@ -188,11 +208,11 @@ impl Outline {
         Self::new(points, self.run_off_mm, Scale::default())?.with_features(features)
     }
 
-    pub fn scaled(&self, scale: Scale) -> Result<Self, Flaw> {
-        let resize = |point: &Point| {
+    pub fn scaled(&self, scale: Scale) -> Result<Self, TrackError> {
+        let resize = |point: &RoadPoint| {
             let [x, y, left, right] =
                 [point.x, point.y, point.left, point.right].map(|mm| scale.apply(mm));
-            Point { x, y, left, right, line: 0 }
+            RoadPoint { x, y, left, right, line: 0 }
         };
         Self::new(self.points.iter().map(resize).collect(), self.run_off_mm, scale)?
             .with_features(self.features.iter().map(|feature| feature.scaled(scale)).collect())
@@ -202,7 +222,7 @@ impl Outline {
         &self.features
     }
 
-    pub fn points(&self) -> &[Point] {
+    pub fn points(&self) -> &[RoadPoint] {
         &self.points
     }
 

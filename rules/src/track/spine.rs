@@ -1,6 +1,6 @@
 //! Turns an outline, however coarse or noisy, into a smooth centre line with even steps.
 
-use super::outline::{Point, length_mm, steps};
+use super::outline::{RoadPoint, length_mm, steps};
 
 pub(super) const SPACING_MM: i64 = 2_000;
 /// Enough to hide the corners of a surveyed polyline, and noise of a few decimetres.
@@ -14,7 +14,7 @@ const EASED_RADIUS_MM: (i64, i64) = (5_000, 10_000);
 /// A scribble can shrink to nothing. The corridor then refuses what is left.
 const MIN_POINTS: i64 = 8;
 
-pub(super) fn trace(outline: &[Point]) -> Vec<Point> {
+pub(super) fn trace(outline: &[RoadPoint]) -> Vec<RoadPoint> {
     let mut spine = resample(outline);
     for _ in 0..SMOOTHING_PASSES {
         spine = smooth(&spine, |_| true);
@@ -33,7 +33,7 @@ pub(super) fn trace(outline: &[Point]) -> Vec<Point> {
 }
 
 /// Points at equal distances along the line, starting from its first.
-fn resample(line: &[Point]) -> Vec<Point> {
+fn resample(line: &[RoadPoint]) -> Vec<RoadPoint> {
     let length = length_mm(line);
     let count = ((length + SPACING_MM / 2) / SPACING_MM).max(MIN_POINTS);
     let mut points = vec![line[0]];
@@ -53,17 +53,18 @@ fn resample(line: &[Point]) -> Vec<Point> {
 }
 
 /// The second difference at a point: how far it is from its neighbours' midpoint, doubled.
-fn bend(line: &[Point], index: usize, value: fn(&Point) -> i64) -> i64 {
+fn bend(line: &[RoadPoint], index: usize, value: fn(&RoadPoint) -> i64) -> i64 {
     let (before, after) =
         (&line[(index + line.len() - 1) % line.len()], &line[(index + 1) % line.len()]);
     value(before) + value(after) - 2 * value(&line[index])
 }
 
 /// Moves each chosen point halfway to the midpoint of its neighbours.
-fn smooth(line: &[Point], is_chosen: impl Fn(usize) -> bool) -> Vec<Point> {
+fn smooth(line: &[RoadPoint], is_chosen: impl Fn(usize) -> bool) -> Vec<RoadPoint> {
     let moved = |index: usize| {
-        let mean = |value: fn(&Point) -> i64| value(&line[index]) + bend(line, index, value) / 4;
-        Point {
+        let mean =
+            |value: fn(&RoadPoint) -> i64| value(&line[index]) + bend(line, index, value) / 4;
+        RoadPoint {
             x: mean(|point| point.x),
             y: mean(|point| point.y),
             left: mean(|point| point.left),
@@ -75,7 +76,7 @@ fn smooth(line: &[Point], is_chosen: impl Fn(usize) -> bool) -> Vec<Point> {
 }
 
 /// Marks the points around every corner that is too sharp for its road, if there is one.
-fn near_sharp_corners(spine: &[Point]) -> Option<Vec<bool>> {
+fn near_sharp_corners(spine: &[RoadPoint]) -> Option<Vec<bool>> {
     let mut marks = vec![false; spine.len()];
     for (index, point) in spine.iter().enumerate() {
         let radius = point.left.midpoint(point.right).clamp(EASED_RADIUS_MM.0, EASED_RADIUS_MM.1);

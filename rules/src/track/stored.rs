@@ -5,11 +5,12 @@ use std::fmt;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::features::{Feature, Kind, MAX_FEATURES};
-use super::outline::{self, MAX_POINTS, Outline, Point};
+use super::error::TrackError;
+use super::features::{Feature, MAX_FEATURES};
+use super::item_kind::ItemKind;
+use super::outline::{MAX_POINTS, Outline, RoadPoint};
 use super::toml::MAX_AUTHOR_MS;
 use super::{Extras, Scale, Setting, Track};
-use crate::text::Flaw;
 
 /// Begins a row that no step can be. `[HEADING, 0, n, 0]` gives the setting, `[HEADING, 1, n, 0]`
 /// the kind of the feature in the next row, and `[HEADING, 2, ms, 0]` the author's time.
@@ -30,7 +31,7 @@ impl StoredTrack {
     pub fn of(track: &Track) -> Self {
         let outline = &track.0.outline;
         let mut before = [0; 4];
-        let step = |point: &Point| {
+        let step = |point: &RoadPoint| {
             let values = [point.x, point.y, point.left, point.right];
             let step = std::array::from_fn(|index| (values[index] - before[index]) as i32);
             before = values;
@@ -52,19 +53,20 @@ impl StoredTrack {
     }
 
     /// Checks all that a track file is checked for.
-    pub fn build(&self) -> Result<Track, Flaw> {
+    pub fn build(&self) -> Result<Track, TrackError> {
         let count = self.steps.iter().take_while(|row| row[0] != HEADING).count();
         let (steps, rest) = self.steps.split_at(count);
         let mut values = [0_i64; 4];
         let point = |step: &[i32; 4]| {
             values = std::array::from_fn(|index| values[index] + i64::from(step[index]));
             let [x, y, left, right] = values;
-            Point { x, y, left, right, line: 0 }
+            RoadPoint { x, y, left, right, line: 0 }
         };
         let points = steps.iter().map(point).collect();
         let outline = Outline::new(points, self.run_off_mm.into(), Scale::default())?;
-        let (extras, features) = additions(rest)
-            .ok_or_else(|| Flaw::new("the track has something that this release does not know"))?;
+        let (extras, features) = additions(rest).ok_or_else(|| {
+            TrackError::new("the track has something that this release does not know")
+        })?;
         Track::build(&self.name, outline.with_features(features)?, extras)
     }
 }
@@ -83,7 +85,7 @@ fn additions(mut rows: &[[i32; 4]]) -> Option<(Extras, Vec<Feature>)> {
                 rest
             }
             [[HEADING, 1, number, 0], values, rest @ ..] => {
-                let kind = *Kind::ALL.get(usize::try_from(*number).ok()?)?;
+                let kind = *ItemKind::ALL.get(usize::try_from(*number).ok()?)?;
                 let [from, to, right, left] = values.map(i64::from);
                 features.push(Feature { kind, from, to, right, left, line: 0 });
                 rest
@@ -119,7 +121,7 @@ fn bounded_steps<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<[i32;
             let mut steps = Vec::new();
             while let Some(step) = list.next_element()? {
                 if steps.len() == MAX_ROWS {
-                    return Err(A::Error::custom(outline::too_many_points()));
+                    return Err(A::Error::custom(TrackError::too_many_points()));
                 }
                 steps.push(step);
             }

@@ -7,11 +7,12 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::draft::{Draft, Item, Knot};
-use super::features::{Feature, Kind};
+use super::error::TrackError;
+use super::features::Feature;
+use super::item_kind::ItemKind;
 use super::outline::USUAL_WIDTH_MM;
 use super::{Scale, Setting};
-use crate::text::number::{self, Decimal};
-use crate::text::{self, Flaw, LineCounter, quote};
+use crate::text::{Decimal, parse_decimal, quote};
 
 /// The tree takes many times the memory of its text.
 const MAX_BYTES: usize = 1 << 20;
@@ -23,13 +24,21 @@ const KEYS: &str =
 /// An hour.
 pub(super) const MAX_AUTHOR_MS: u32 = 3_600_000;
 
+/// What a TOML file says.
+pub fn read_draft(text: &str) -> Result<Draft, TrackError> {
+    read(text, Scale::default())
+}
+
 /// Scales all but the items.
-pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, Flaw> {
-    let text = text::accept(text, MAX_BYTES)?;
-    let line_at = |offset| LineCounter::new(text).line_at(offset);
+pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, TrackError> {
+    if text.len() > MAX_BYTES {
+        return Err(TrackError::new(format!("the file is larger than {} kB", MAX_BYTES / 1024)));
+    }
+    let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line_at = |offset| 1 + line_ends.partition_point(|end| *end < offset) as u32;
     let table = DeTable::parse(text).map_err(|error| {
-        let line = error.span().map_or(0, |span| line_at(span.start.saturating_sub(1)));
-        Flaw::at(line, format!("this is not valid TOML: {}", error.message()))
+        let line = error.span().map_or(0, |span| line_at(span.start));
+        TrackError::at(line, format!("this is not valid TOML: {}", error.message()))
     })?;
 
     let mut draft = Draft { width: scale.apply(USUAL_WIDTH_MM), ..Draft::default() };
@@ -39,9 +48,9 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, Flaw> {
         let line = line_at(key.span().start);
         let key = key.get_ref().to_lowercase().replace('-', "_");
         if seen.contains(&key) {
-            return Err(Flaw::at(line, format!("{key} is given twice")));
+            return Err(TrackError::at(line, format!("{key} is given twice")));
         }
-        let expected = |what| Flaw::at(line, format!("{key} must be {what}"));
+        let expected = |what| TrackError::at(line, format!("{key} must be {what}"));
         let metres = || {
             decimal(value)
                 .filter(|metres| *metres >= 0)
@@ -70,14 +79,13 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, Flaw> {
                 points = Some(value.get_ref().as_array().ok_or_else(|| expected("a list"))?)
             }
             other => {
-                let kind = Kind::ALL.into_iter().find(|kind| kind.key() == other);
+                let kind = ItemKind::ALL.into_iter().find(|kind| kind.key() == other);
                 let unknown =
-                    || Flaw::at(line, format!("{} is not a key; use {KEYS}", quote(other)));
+                    || TrackError::at(line, format!("{} is not a key; use {KEYS}", quote(other)));
                 let kind = kind.ok_or_else(unknown)?;
-                let mut lines = LineCounter::new(text);
                 for entry in value.get_ref().as_array().ok_or_else(|| expected("a list"))?.iter() {
                     let numbers = lengths(entry, Scale::default()).unwrap_or_default();
-                    let line = lines.line_at(entry.span().start);
+                    let line = line_at(entry.span().start);
                     Feature::typed(kind, &numbers, line)?;
                     draft.items.push(Item { kind, numbers, line });
                 }
@@ -86,10 +94,9 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, Flaw> {
         seen.push(key);
     }
 
-    let points =
-        points.ok_or_else(|| Flaw::new("too few points: the file has no list named points"))?;
-    let mut lines = LineCounter::new(text);
-    let knots = points.iter().map(|value| knot(value, lines.line_at(value.span().start), scale));
+    let points = points
+        .ok_or_else(|| TrackError::new("too few points: the file has no list named points"))?;
+    let knots = points.iter().map(|value| knot(value, line_at(value.span().start), scale));
     Ok(Draft { knots: knots.collect::<Result<_, _>>()?, ..draft })
 }
 
@@ -99,11 +106,11 @@ fn lengths(value: &Value<'_>, scale: Scale) -> Option<Vec<i64>> {
     numbers.map(|number| decimal(number).map(|metres| scale.millimetres(metres))).collect()
 }
 
-fn knot(value: &Value<'_>, line: u32, scale: Scale) -> Result<Knot, Flaw> {
+fn knot(value: &Value<'_>, line: u32, scale: Scale) -> Result<Knot, TrackError> {
     match lengths(value, scale).as_deref() {
         Some(&[x, y]) => Ok(Knot { at: [x, y], width: None, line }),
         Some(&[x, y, width]) => Ok(Knot { at: [x, y], width: Some(width), line }),
-        _ => Err(Flaw::at(
+        _ => Err(TrackError::at(
             line,
             "a point is [x, y] or [x, y, width], each a finite number of metres",
         )),
@@ -112,8 +119,8 @@ fn knot(value: &Value<'_>, line: u32, scale: Scale) -> Result<Knot, Flaw> {
 
 fn decimal(value: &Value<'_>) -> Option<Decimal> {
     match value.get_ref() {
-        DeValue::Integer(integer) if integer.radix() == 10 => number::parse(integer.as_str(), '.'),
-        DeValue::Float(float) => number::parse(float.as_str(), '.'),
+        DeValue::Integer(integer) if integer.radix() == 10 => parse_decimal(integer.as_str()),
+        DeValue::Float(float) => parse_decimal(float.as_str()),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! The replay referee with no network, for `scripts/verify-golden`.
 
-use slipframe_netcode::{Replay, ReplayError};
+use slipframe_rollback::{Replay, ReplayError};
 use slipframe_rules::RaceFrameRules;
 
 /// Verifies a replay, and gives the checksum of its last state.

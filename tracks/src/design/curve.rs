@@ -1,7 +1,7 @@
 //! A draft's centre line, which it has even while it is no valid track.
 
 use kurbo::{Point, Vec2};
-use slipframe_rules::drafting::{Draft, Item, Kind, curve_between};
+use slipframe_rules::{Draft, Item, ItemKind, curve_between};
 
 use crate::line::{self, Station, metres};
 
@@ -105,8 +105,8 @@ impl Curve {
     pub fn middle_of(&self, item: &Item) -> Option<Point> {
         let numbers: Vec<_> = item.numbers.iter().copied().map(metres).collect();
         let (along, offset) = match item.kind {
-            Kind::Dirt | Kind::Ice => (numbers[0].midpoint(numbers[1]), 0.0),
-            Kind::BoostPad | Kind::Obstacle => (numbers[0], numbers[1]),
+            ItemKind::Dirt | ItemKind::Ice => (numbers[0].midpoint(numbers[1]), 0.0),
+            ItemKind::BoostPad | ItemKind::Obstacle => (numbers[0], numbers[1]),
         };
         Some(self.at(along.min(self.length()), offset)?.0)
     }

@@ -4,7 +4,7 @@
 //! to the road, so that they stay where they were on the map.
 
 use kurbo::Point;
-use slipframe_rules::drafting::{Draft, Item, Kind, Knot};
+use slipframe_rules::{Draft, Item, ItemKind, Knot};
 
 use super::curve::{Curve, Location, place};
 use crate::line::{metres, millimetres};
@@ -79,7 +79,7 @@ fn with_road(draft: &Draft, way: f64, change: impl FnOnce(&mut Vec<Knot>)) -> Dr
     };
     let carry = |item: &Item| {
         let mut numbers = item.numbers.clone();
-        if matches!(item.kind, Kind::BoostPad | Kind::Obstacle) {
+        if matches!(item.kind, ItemKind::BoostPad | ItemKind::Obstacle) {
             let along = moved(numbers[0])?;
             (numbers[0], numbers[1]) =
                 (clear_of_line(&new, item.kind, along), numbers[1] * way as i64);
@@ -103,13 +103,13 @@ fn with_road(draft: &Draft, way: f64, change: impl FnOnce(&mut Vec<Knot>)) -> Dr
 }
 
 /// A pad cannot lie across the start line.
-fn clear_of_line(curve: &Curve, kind: Kind, along: i64) -> i64 {
-    let margin = if kind == Kind::BoostPad { PAD_HALF_LENGTH_M } else { 0.0 };
+fn clear_of_line(curve: &Curve, kind: ItemKind, along: i64) -> i64 {
+    let margin = if kind == ItemKind::BoostPad { PAD_HALF_LENGTH_M } else { 0.0 };
     along.min(tidy(curve.length() - margin)).max(tidy(margin))
 }
 
 /// Two, if it crosses the start line.
-fn patches(curve: &Curve, kind: Kind, [from, to]: [i64; 2], sides: &[i64]) -> Vec<Item> {
+fn patches(curve: &Curve, kind: ItemKind, [from, to]: [i64; 2], sides: &[i64]) -> Vec<Item> {
     let spans =
         if from <= to { vec![[from, to]] } else { vec![[from, tidy(curve.length())], [0, to]] };
     let spans = spans.into_iter().filter(|[from, to]| to - from >= 1000);
@@ -124,7 +124,7 @@ fn with_items(draft: &Draft, added: Vec<Item>) -> Draft {
 
 /// Covers `length` of the road from `from`, backwards if it is negative. Begun near an edge, it
 /// covers only that half.
-pub fn paint(draft: &Draft, kind: Kind, from: Location, length: f64) -> Draft {
+pub fn paint(draft: &Draft, kind: ItemKind, from: Location, length: f64) -> Draft {
     let curve = Curve::of(draft);
     let lap = curve.length();
     let ends = [length.min(0.0), length.max(0.0)].map(|it| tidy((from.along + it).rem_euclid(lap)));
@@ -136,7 +136,7 @@ pub fn paint(draft: &Draft, kind: Kind, from: Location, length: f64) -> Draft {
 
 /// Adds a boost pad, or with a radius an obstacle.
 pub fn place_item(draft: &Draft, at: Location, radius_mm: Option<i64>) -> Draft {
-    let kind = if radius_mm.is_some() { Kind::Obstacle } else { Kind::BoostPad };
+    let kind = if radius_mm.is_some() { ItemKind::Obstacle } else { ItemKind::BoostPad };
     let along = clear_of_line(&Curve::of(draft), kind, tidy(at.along));
     let offset = tidy(at.offset.clamp(-at.half_width, at.half_width));
     let numbers = [along, offset].into_iter().chain(radius_mm).collect();
@@ -150,7 +150,7 @@ pub fn item_at(draft: &Draft, point: Point, reach: f64) -> Option<usize> {
     draft.items.iter().rposition(|item| {
         let is_at_middle = curve.middle_of(item).is_some_and(|it| it.distance(point) < reach + 2.0);
         let [from, to] = [0, 1].map(|index| metres(item.numbers[index]));
-        let is_patch = matches!(item.kind, Kind::Dirt | Kind::Ice);
+        let is_patch = matches!(item.kind, ItemKind::Dirt | ItemKind::Ice);
         is_at_middle
             || is_patch && (from..=to).contains(&along) && offset.abs() < half_width + reach
     })

@@ -1,8 +1,7 @@
 //! What is wrong with a draft, where it is, and what to do about it with a mouse.
 
 use kurbo::Point;
-use slipframe_rules::Track;
-use slipframe_rules::drafting::{self, Draft, Trouble};
+use slipframe_rules::{Draft, Track, Trouble};
 
 use super::curve::{Curve, place};
 
@@ -25,28 +24,30 @@ pub fn check(draft: &Draft) -> Result<Track, Fault> {
     for (line, number) in knots.chain(numbered.items.iter_mut().map(|it| &mut it.line)).zip(1..) {
         *line = number;
     }
-    drafting::build_draft(&numbered).map_err(|error| {
-        let fault = drafting::fault(&error);
-        let blamed = (fault.line as usize).checked_sub(1);
+    Track::from_draft(&numbered).map_err(|error| {
+        let blamed = (error.line as usize).checked_sub(1);
         let item = blamed.and_then(|at| draft.items.get(at.checked_sub(draft.knots.len())?));
-        let at = match (fault.place, item) {
+        let at = match (error.place, item) {
             (Some([x, y]), _) => Some(place([draft.knots[0].at[0] + x, draft.knots[0].at[1] + y])),
             (None, Some(item)) => Curve::of(draft).middle_of(item),
             (None, None) => blamed.map(|at| place(draft.knots[at].at)),
         };
-        let remedy = match fault.trouble {
+        let remedy = match error.trouble {
             _ if item.is_some() => "Remove it with the right mouse button.",
-            Trouble::Short => "Drag the points further apart.",
-            Trouble::Narrow => "Widen the road here.",
-            Trouble::Large => "Make it smaller.",
-            Trouble::Sharp => "Round the corner: drag its points apart, or remove one.",
-            Trouble::Crowded => {
+            Some(Trouble::Short) => "Drag the points further apart.",
+            Some(Trouble::Narrow) => "Widen the road here.",
+            Some(Trouble::Large) => "Make it smaller.",
+            Some(Trouble::Sharp) => "Round the corner: drag its points apart, or remove one.",
+            Some(Trouble::Crowded) => {
                 "Move the roads apart. For a bridge, cross them more squarely, with 100 m of road between."
             }
-            _ if draft.knots.len() < 4 => "Draw a loop.",
-            _ => "Undo the last change.",
+            None if draft.knots.len() < 4 => "Draw a loop.",
+            None => "Undo the last change.",
         };
-        let cause = fault.cause.replacen("boost_pads:", "boost pads:", 1);
+        let cause = match error.item {
+            Some(kind) => format!("{}: {}", kind.key().replace('_', " "), error.cause),
+            None => error.cause,
+        };
         Fault { cause, remedy, at }
     })
 }

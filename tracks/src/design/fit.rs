@@ -1,8 +1,7 @@
 //! Finds a few points whose curve follows a line.
 
 use kurbo::{Point, Vec2};
-use slipframe_rules::drafting::{self, Draft, Kind, Knot, curve_between};
-use slipframe_rules::{Gate, Track};
+use slipframe_rules::{Draft, Gate, ItemKind, Knot, Track, curve_between};
 
 use super::edits::{self, MIN_KNOTS, knot, tidy};
 use super::{check, toml};
@@ -25,7 +24,7 @@ const STROKE_TOLERANCE_PX: f64 = 3.0;
 
 /// A draft of any track. A built-in one gives its own points, and another as few as follow it.
 pub fn copy_of(track: &Track) -> Draft {
-    if let Some((file, is_reversed)) = drafting::built_in_file(track) {
+    if let Some((file, is_reversed)) = track.built_in_file() {
         let draft = toml::read(file).expect("built-in tracks are valid");
         let draft = if is_reversed { edits::reverse(&draft) } else { draft };
         return Draft { name: Some(track.name().to_owned()), ..draft };
@@ -34,16 +33,13 @@ pub fn copy_of(track: &Track) -> Draft {
     let road = &roads[0];
     let mut widths: Vec<_> = road.iter().map(|it| tidy(width(it))).collect();
     widths.sort_unstable();
-    let bare = Draft {
-        width: widths[widths.len() / 2],
-        author_ms: None,
-        ..drafting::draft_without_road(track)
-    };
+    let bare =
+        Draft { width: widths[widths.len() / 2], author_ms: None, ..track.draft_without_road() };
     let fitted = |road: &[Station], tolerance| {
         let mut draft = Draft { knots: fit(road, tolerance, bare.width), ..bare.clone() };
         let stretch = super::Curve::of(&draft).length() / metres(track.length_mm().into());
         for item in &mut draft.items {
-            let ends = if matches!(item.kind, Kind::Dirt | Kind::Ice) { 2 } else { 1 };
+            let ends = if matches!(item.kind, ItemKind::Dirt | ItemKind::Ice) { 2 } else { 1 };
             item.numbers[..ends]
                 .iter_mut()
                 .for_each(|along| *along = tidy(metres(*along) * stretch));
@@ -69,7 +65,7 @@ fn width(station: &Station) -> f64 {
 }
 
 fn given_line(track: &Track) -> Vec<Station> {
-    let given: Vec<_> = drafting::centre_line(track).iter().copied().map(Station::from).collect();
+    let given: Vec<_> = track.centre_line().iter().copied().map(Station::from).collect();
     let mut even = line::even(&line::closed(&given), STEP_M);
     even.pop();
     even

@@ -11,5 +11,5 @@ pub use curve::{Curve, Location};
 pub use fault::{Fault, check};
 pub use fit::{copy_of, sketched};
 pub use own::own_draft;
-pub use slipframe_rules::drafting::{Draft, Item, Kind, Knot};
+pub use slipframe_rules::{Draft, Item, ItemKind, Knot};
 pub use toml::{read, to_toml, updated_toml};

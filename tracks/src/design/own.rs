@@ -1,7 +1,6 @@
 //! Tells whether a file has its author's own points.
 
-use slipframe_rules::Track;
-use slipframe_rules::drafting::Draft;
+use slipframe_rules::{Draft, Track};
 
 use super::{check, toml};
 use crate::code::{self, Shared};

@@ -2,15 +2,14 @@
 
 use std::collections::HashMap;
 
-use slipframe_rules::TrackError;
-use slipframe_rules::drafting::{self, Draft, Kind};
+use slipframe_rules::{Draft, ItemKind, TrackError, read_draft};
 use toml_edit::{Array, DocumentMut, Item, RawString, Value};
 
 const ENTRIES_A_LINE: usize = 5;
 
 /// Without line numbers, so that two drafts of one track are equal.
 pub fn read(text: &str) -> Result<Draft, TrackError> {
-    let mut draft = drafting::read_draft(text)?;
+    let mut draft = read_draft(text)?;
     draft.knots.iter_mut().for_each(|knot| knot.line = 0);
     draft.items.iter_mut().for_each(|item| item.line = 0);
     draft.items.sort_by_key(|item| item.kind);
@@ -25,8 +24,8 @@ pub fn to_toml(draft: &Draft) -> String {
 /// A file that `typed` was, changed only where the draft differs. Every comment stays.
 pub fn updated_toml(typed: &str, draft: &Draft) -> Result<String, TrackError> {
     let old = (!typed.trim().is_empty()).then(|| read(typed)).transpose()?;
-    let parsed = typed.trim_start_matches('\u{feff}').parse::<DocumentMut>();
-    let mut file = parsed.map_err(|error| drafting::error(0, error.message()))?;
+    let parsed = typed.parse::<DocumentMut>();
+    let mut file = parsed.map_err(|error| TrackError::new(error.message()))?;
     for (index, (key, value)) in scalars(draft).into_iter().enumerate() {
         if old.as_ref().is_none_or(|old| scalars(old)[index].1 != value) {
             set(&mut file, key, value.as_deref());
@@ -65,7 +64,7 @@ fn scalars(draft: &Draft) -> [(&'static str, Option<String>); 5] {
 
 fn lists(draft: &Draft) -> Vec<(&'static str, Vec<Vec<i64>>)> {
     let points = draft.knots.iter().map(|knot| knot.at.into_iter().chain(knot.width).collect());
-    let items = Kind::ALL.map(|kind| {
+    let items = ItemKind::ALL.map(|kind| {
         let own = draft.items.iter().filter(|item| item.kind == kind);
         (kind.key(), own.map(|item| item.numbers.clone()).collect())
     });

@@ -1,7 +1,6 @@
 //! Advises a scale only after trying it.
 
-use slipframe_rules::drafting::{self, Trouble};
-use slipframe_rules::{Scale, Track, TrackError};
+use slipframe_rules::{Advice, Scale, Track, TrackError, Trouble};
 
 /// A larger file would take too long to refuse.
 const MAX_TRIED_BYTES: usize = 512 << 10;
@@ -15,34 +14,24 @@ pub(super) fn factor(scale: Scale) -> f64 {
 }
 
 pub(super) fn tried(
-    error: TrackError,
+    mut error: TrackError,
     scale: Scale,
     file_bytes: usize,
     attempt: impl Fn(Scale) -> Option<Track>,
 ) -> TrackError {
-    let fault = drafting::fault(&error);
-    let (steps, otherwise): (&[f64], _) = match fault.trouble {
-        Trouble::Short | Trouble::Narrow => (&LARGER, ""),
-        Trouble::Sharp => (&LARGER, fault.advice),
-        Trouble::Crowded => (&LARGER, "move the points apart there"),
-        Trouble::Large => (&SMALLER, ""),
-        _ => return error,
-    };
-    if file_bytes > MAX_TRIED_BYTES {
+    let Some(trouble) = error.trouble.filter(|_| file_bytes <= MAX_TRIED_BYTES) else {
         return error;
-    }
-    let advised = fault.advice.strip_prefix("try --scale ").map(str::to_owned);
-    let others = steps.iter().map(|step| ((factor(scale) * step * 1e3).round() / 1e3).to_string());
-    let works = |typed: &String| {
-        let track = typed.parse().ok().and_then(&attempt);
-        track.is_some_and(|track| track.length_mm() <= LONGEST_LIKELY_MM)
     };
-    let advice = match advised.into_iter().chain(others).find(works) {
-        Some(better) if fault.trouble == Trouble::Sharp => {
-            format!("{otherwise} If not, try --scale {better}")
-        }
-        Some(better) => format!("try --scale {better}"),
-        None => otherwise.to_owned(),
+    let advised =
+        if let Some(Advice::Scale(advised)) = error.advice { Some(advised) } else { None };
+    let steps: &[f64] = if trouble == Trouble::Large { &SMALLER } else { &LARGER };
+    let others = (steps.iter())
+        .filter_map(|step| Scale::from_thousandths((factor(scale) * step * 1e3).round() as u32));
+    let works = |it: &Scale| attempt(*it).is_some_and(|it| it.length_mm() <= LONGEST_LIKELY_MM);
+    error.advice = match (trouble, advised.into_iter().chain(others).find(works)) {
+        (Trouble::Sharp, or_scale) => Some(Advice::CheckOrder { or_scale }),
+        (Trouble::Crowded, None) => Some(Advice::MoveApart),
+        (_, better) => better.map(Advice::Scale),
     };
-    drafting::with_advice(error, advice)
+    error
 }

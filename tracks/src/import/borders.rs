@@ -1,7 +1,7 @@
 //! The middle of a road, from its two borders.
 
 use kurbo::Point;
-use slipframe_rules::{TrackError, drafting};
+use slipframe_rules::{TrackError, check_closed};
 
 use crate::line::{self, Station};
 
@@ -17,12 +17,12 @@ fn between(one: &Station, other: Point) -> Station {
 /// It runs the way that the first does.
 pub(super) fn middle(one: &[Station], other: &[Station]) -> Result<Vec<Station>, TrackError> {
     if one.len().min(other.len()) < 3 {
-        return Err(drafting::error(0, "too few points: a border has fewer than 3"));
+        return Err(TrackError::new("too few points: a border has fewer than 3"));
     } else if are_paired(one, other) {
         return Ok(one.iter().zip(other).map(|(one, other)| between(one, other.at)).collect());
     }
     for border in [one, other] {
-        drafting::check_closed(&border.iter().map(Station::rounded).collect::<Vec<_>>())?;
+        check_closed(&border.iter().map(Station::rounded).collect::<Vec<_>>())?;
     }
     let step = STEP_M.max(line::length(one) / MAX_STEPS);
     let [one, other] = [one, other].map(|border| line::even(&line::closed(border), step));

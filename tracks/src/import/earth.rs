@@ -1,8 +1,7 @@
 //! Longitudes and latitudes, laid flat in metres.
 
 use kurbo::Point;
-use slipframe_rules::TrackError;
-use slipframe_rules::drafting::{self, MAX_POINTS};
+use slipframe_rules::{MAX_POINTS, TrackError};
 
 use crate::line::Station;
 
@@ -14,7 +13,7 @@ const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 pub(super) fn project(mut lines: Vec<Vec<Station>>) -> Result<Vec<Vec<Station>>, TrackError> {
     // One more a line may be its first point again.
     if lines.iter().map(|line| line.len().saturating_sub(1)).sum::<usize>() > MAX_POINTS {
-        return Err(drafting::too_many_points());
+        return Err(TrackError::too_many_points());
     }
     let is_on_earth = |it: &&Station| it.at.x.abs() <= 360.0 && it.at.y.abs() <= 90.0;
     if let Some(Station { at, line, .. }) = lines.iter().flatten().find(|it| !is_on_earth(it)) {
@@ -23,7 +22,7 @@ pub(super) fn project(mut lines: Vec<Vec<Station>>) -> Result<Vec<Vec<Station>>,
             false => "export it in the degrees of WGS 84",
         };
         let cause = format!("{:?} and {:?} are no longitude and latitude; {remedy}", at.x, at.y);
-        return Err(drafting::error(*line, cause));
+        return Err(TrackError::at(*line, cause));
     }
     // What a receiver writes before it has a fix.
     lines.iter_mut().for_each(|line| line.retain(|station| station.at != Point::ZERO));

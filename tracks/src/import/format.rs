@@ -1,6 +1,6 @@
 //! Tells a file's format from its contents, and names those that we do not read.
 
-use slipframe_rules::{TrackError, drafting};
+use slipframe_rules::TrackError;
 
 use super::xml;
 use crate::code;
@@ -26,8 +26,6 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\x00\x00\x27\x0a", "a shapefile"),
     (b"\x93NUMPY", "a NumPy array"),
     (b"SQLite format", "a GeoPackage or another SQLite database"),
-    (b"\xff\xfe", "UTF-16 text (save it as UTF-8)"),
-    (b"\xfe\xff", "UTF-16 text (save it as UTF-8)"),
 ];
 const XML_ROOTS: &[(&str, &str)] = &[
     ("kml", "KML"),
@@ -41,7 +39,7 @@ const UNREAD_EXTENSIONS: &str = "dxf dwg yaml yml nmea fit igc vbo wkt pgm bmp w
 
 pub(super) fn unread(what: &str) -> TrackError {
     let known = "TOML, CSV, GeoJSON, GPX or SVG";
-    drafting::error(0, format!("this is {what}, which is not read: a track is {known}"))
+    TrackError::new(format!("this is {what}, which is not read: a track is {known}"))
 }
 
 pub(super) fn of(extension: &str, bytes: &[u8], text: &str) -> Result<Format, TrackError> {
@@ -82,11 +80,11 @@ pub(super) fn name_if_unread(format: Format, extension: &str, text: &str) -> Opt
         }
         Format::Table if start.starts_with("$G") => unread("an NMEA log"),
         Format::Table if extension.ends_with("json") => {
-            drafting::error(0, "this is not valid GeoJSON, which begins with {")
+            TrackError::new("this is not valid GeoJSON, which begins with {")
         }
         Format::Table if text.contains('\0') => unread("a binary file"),
         Format::Table if text.lines().any(has_points) => {
-            drafting::error(0, "this looks like TOML, whose file's name must end in .toml")
+            TrackError::new("this looks like TOML, whose file's name must end in .toml")
         }
         _ => return None,
     })

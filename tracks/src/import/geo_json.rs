@@ -2,8 +2,7 @@
 
 use geojson::{Feature, GeoJson, GeometryValue, Position};
 use kurbo::Point;
-use slipframe_rules::TrackError;
-use slipframe_rules::drafting::{self, MAX_POINTS};
+use slipframe_rules::{MAX_POINTS, TrackError};
 
 use super::format::unread;
 use crate::line::Station;
@@ -22,16 +21,16 @@ struct Found {
 /// With the name of the first line that has one.
 pub(super) fn lines(text: &str) -> Result<(Option<String>, Vec<Vec<Station>>), TrackError> {
     if text.bytes().filter(|byte| *byte == b'[').count() > MAX_LISTS {
-        return Err(drafting::too_many_points());
+        return Err(TrackError::too_many_points());
     } else if !text.contains("\"coordinates\"") || text.contains("\"Topology\"") {
         return Err(unread("JSON but not GeoJSON"));
     }
     let parsed = serde_json::from_str(text).map_err(|error| {
         let cause: String = error.to_string().chars().take(200).collect();
-        drafting::error(
-            0,
-            format!("this is not valid GeoJSON: {}", cause.replace(char::is_control, " ")),
-        )
+        TrackError::new(format!(
+            "this is not valid GeoJSON: {}",
+            cause.replace(char::is_control, " ")
+        ))
     })?;
     let mut found = Found::default();
     match &parsed {

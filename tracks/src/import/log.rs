@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use kurbo::{Point, Vec2};
-use slipframe_rules::drafting::curve_between;
+use slipframe_rules::curve_between;
 
 use crate::line::{self, Station};
 

@@ -5,6 +5,7 @@
 
 mod advice;
 mod borders;
+mod csv;
 mod earth;
 mod format;
 mod geo_json;
@@ -13,18 +14,20 @@ mod joining;
 mod log;
 mod outlines;
 mod svg;
-mod table;
 mod xml;
 
-use slipframe_rules::drafting;
 use slipframe_rules::{Scale, Track, TrackError};
 
 use self::format::Format;
 use crate::code;
 use crate::line::{self, Station};
+use crate::text::{Text, remark_on_name};
 
 /// Of the files that can hold a track.
 pub const EXTENSIONS: &[&str] = &["toml", "csv", "geojson", "json", "gpx", "svg", "track"];
+
+/// The largest file that [`read`] takes.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// A track, and how its file was read.
 #[derive(Debug)]
@@ -38,13 +41,12 @@ pub struct Import {
 
 /// Reads a file of any format. Its name is also the track's, unless it gives one.
 pub fn read(file_name: &str, bytes: &[u8], scale: Scale) -> Result<Import, TrackError> {
-    if bytes.len() > Track::MAX_FILE_BYTES {
-        let limit = Track::MAX_FILE_BYTES / 1024;
-        return Err(drafting::error(0, format!("the file is larger than {limit} kB")));
+    if bytes.len() > MAX_FILE_BYTES {
+        let limit = MAX_FILE_BYTES / 1024;
+        return Err(TrackError::new(format!("the file is larger than {limit} kB")));
     }
     let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &Text::decode(bytes).text;
     let format = format::of(extension, bytes, text)?;
     let attempt = |scale| read_as(format, stem, text, scale);
     attempt(scale).map_err(|error| match format::name_if_unread(format, extension, text) {
@@ -61,9 +63,9 @@ fn read_as(format: Format, stem: &str, text: &str, scale: Scale) -> Result<Impor
         line::build(name, lap.into_iter().map(|it: Station| it.scaled(factor)), scale)
     };
     let track = match format {
-        Format::Toml => Track::parse(&format!("{stem}.toml"), text, scale)?,
+        Format::Toml => Track::from_toml(stem, text, scale)?,
         Format::Code => code::read(text)?.track()?.scaled(scale)?,
-        Format::Table => table::read(stem, text, scale, &mut notes)?,
+        Format::Table => csv::read(stem, text, scale, &mut notes)?,
         Format::Gpx => on_earth(stem, gpx::lines(text)?, false, &mut notes)?,
         Format::GeoJson => {
             let (name, lines) = geo_json::lines(text)?;
@@ -81,5 +83,6 @@ fn read_as(format: Format, stem: &str, text: &str, scale: Scale) -> Result<Impor
     {
         notes.push("Few circuits are so long. If its unit is not metres, give --scale.".to_owned());
     }
+    notes.extend(remark_on_name(track.name()));
     Ok(Import { track, notes })
 }

@@ -1,6 +1,6 @@
 //! Finds the circuit among a file's lines: pit lanes, frames, lettering, sectors and second strokes.
 
-use slipframe_rules::{TrackError, drafting};
+use slipframe_rules::TrackError;
 
 use super::{borders, joining};
 use crate::line::{self, Station, bounds, gap, length};
@@ -26,14 +26,14 @@ pub(super) fn choose(
     let backgrounds =
         (0..MAX_RIVALS.min(lines.len())).take_while(|at| is_background(&lines[*at..])).count();
     let Some(((best_merit, best), others)) = lines[backgrounds..].split_first() else {
-        return Err(drafting::error(0, "too few points: the file has no line or outline"));
+        return Err(TrackError::new("too few points: the file has no line or outline"));
     };
     let rivals: Vec<_> = others.iter().take_while(|it| it.0 > best_merit * RIVAL_SHARE).collect();
     let site = bounds(best);
     let elsewhere = rivals.iter().filter(|it| !bounds(&it.1).overlaps(site)).count();
     if elsewhere > 0 {
         let cause = format!("the file holds {} or more circuits; keep one", elsewhere + 1);
-        return Err(drafting::error(0, cause));
+        return Err(TrackError::new(cause));
     }
     let border = rivals.iter().take(MAX_RIVALS).find(|it| may_be_borders && is_beside(best, &it.1));
     if let Some((_, border)) = border {

@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use kurbo::{Affine, BezPath, Ellipse, PathEl, Point, Rect, Shape};
-use slipframe_rules::TrackError;
-use slipframe_rules::drafting::{self, MAX_POINTS};
+use slipframe_rules::{MAX_POINTS, TrackError};
 use svgtypes::{
     Length, PathParser, PathSegment, PointsParser, SimplePathSegment, SimplifyingPathParser,
 };
@@ -159,7 +158,7 @@ impl Drawing<'_> {
                 }
             });
             if line.len() > MAX_POINTS + 1 || self.points > MAX_DRAWN_POINTS {
-                return Err(drafting::too_many_points());
+                return Err(TrackError::too_many_points());
             }
         }
         Ok(())
@@ -242,7 +241,7 @@ fn path(element: &Element) -> Result<BezPath, TrackError> {
         if !step.end_point().is_none_or(is_in_reach) {
             return Err(too_large(element));
         } else if path.elements().len() > MAX_DRAWN_POINTS {
-            return Err(drafting::too_many_points());
+            return Err(TrackError::too_many_points());
         }
         path.push(step);
     }

@@ -3,7 +3,7 @@
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
-use slipframe_rules::{TrackError, drafting};
+use slipframe_rules::TrackError;
 
 pub(super) const MAX_DEPTH: usize = 200;
 const MAX_ELEMENTS: usize = 1_000_000;
@@ -35,13 +35,13 @@ impl Element<'_> {
     }
 
     pub fn flaw(&self, cause: impl Into<String>) -> TrackError {
-        drafting::error(self.line, cause)
+        TrackError::at(self.line, cause)
     }
 }
 
 fn invalid(line: u32, cause: impl ToString) -> TrackError {
     let cause: String = cause.to_string().chars().filter(|it| !it.is_control()).take(200).collect();
-    drafting::error(line, format!("this is not valid XML: {cause}"))
+    TrackError::at(line, format!("this is not valid XML: {cause}"))
 }
 
 pub(super) fn root_name(text: &str) -> Result<String, TrackError> {
@@ -78,9 +78,9 @@ pub(super) fn elements(text: &str) -> Result<Vec<Element<'_>>, TrackError> {
             _ => {}
         }
         if open.len() > MAX_DEPTH {
-            return Err(drafting::error(line, format!("elements nest more than {MAX_DEPTH} deep")));
+            return Err(TrackError::at(line, format!("elements nest more than {MAX_DEPTH} deep")));
         } else if elements.len() > MAX_ELEMENTS {
-            return Err(drafting::error(0, "the file has more than a million elements"));
+            return Err(TrackError::new("the file has more than a million elements"));
         }
     }
 }

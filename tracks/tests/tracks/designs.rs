@@ -1,6 +1,6 @@
 use rand::{Rng, SeedableRng, rngs::StdRng};
 use slipframe_tracks::Point;
-use slipframe_tracks::design::{self, Curve, Draft, Kind, edits};
+use slipframe_tracks::design::{self, Curve, Draft, ItemKind, edits};
 
 use super::*;
 
@@ -72,11 +72,11 @@ fn what_is_on_the_road_stays_where_it_was_put() {
     let draft = draft_of("depot");
     let (curve, first) = (Curve::of(&draft), edits::places(&draft).next().unwrap());
     let spot = |along| curve.locate(curve.at(along, 0.0).unwrap().0).unwrap();
-    let draft = edits::paint(&draft, Kind::Ice, spot(100.0), -40.0);
+    let draft = edits::paint(&draft, ItemKind::Ice, spot(100.0), -40.0);
     let obstacles = |draft: &Draft| -> Vec<_> {
         let (curve, items) = (Curve::of(draft), draft.items.iter());
         items
-            .filter(|it| it.kind == Kind::Obstacle)
+            .filter(|it| it.kind == ItemKind::Obstacle)
             .map(|it| curve.middle_of(it).unwrap())
             .collect()
     };
@@ -84,7 +84,7 @@ fn what_is_on_the_road_stays_where_it_was_put() {
         draft
             .items
             .iter()
-            .filter(|it| it.kind == Kind::Ice)
+            .filter(|it| it.kind == ItemKind::Ice)
             .map(|it| (it.numbers[1] - it.numbers[0]) / 1000)
             .sum::<i64>()
     };
@@ -118,7 +118,7 @@ fn no_edit_gives_a_draft_that_cannot_be_saved() {
             1 => edits::add_knot(&draft, at),
             2 => edits::start_at(&draft, at),
             3 => edits::reverse(&draft),
-            4 => edits::paint(&draft, Kind::Dirt, at, to.x),
+            4 => edits::paint(&draft, ItemKind::Dirt, at, to.x),
             5 => edits::place_item(&draft, at, random.random::<bool>().then_some(1000)),
             _ if draft.knots.len() > edits::MIN_KNOTS => edits::remove_knot(&draft, index),
             _ => draft,

@@ -50,7 +50,7 @@ fn the_circuit_is_found_among_all_else_that_is_drawn() {
     assert_length(&track("a.svg", &svg(&badge)), length_m(&knot), 0.001);
     let road = track("a.svg", &svg(r#"<circle r="107"/><circle r="93"/>"#));
     assert_length(&road, 628.3, 0.003);
-    assert!(drafting::centre_line(&road).iter().all(|it| (6900..7100).contains(&it.left)));
+    assert!(road.centre_line().iter().all(|it| (6900..7100).contains(&it.left)));
 }
 
 #[test]

@@ -1,14 +1,20 @@
-//! Imports, designs and codes, through the crate's own interface.
+//! Imports, designs, codes and input files, through the crate's own interface.
 
+mod centre_lines;
+mod circuits;
 mod codes;
 mod designs;
 mod drawings;
+mod encodings;
+mod input_files;
 mod logs;
 mod maps;
 mod refusals;
 mod tables;
 
-use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, Scale, Track, Tuning, drafting};
+use slipframe_rules::{
+    Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Scale, Track, Tuning,
+};
 use slipframe_tracks::import::{self, Import};
 
 fn read(name: &str, text: &str) -> Result<Import, String> {
@@ -51,10 +57,7 @@ fn assert_length(track: &Track, metres: f64, share: f64) {
 
 /// The points that are hashed, in metres.
 fn points(track: &Track) -> Vec<[f64; 2]> {
-    drafting::centre_line(track)
-        .iter()
-        .map(|it| [it.x, it.y].map(|mm| mm as f64 / 1000.0))
-        .collect()
+    track.centre_line().iter().map(|it| [it.x, it.y].map(|mm| mm as f64 / 1000.0)).collect()
 }
 
 fn is_anticlockwise(track: &Track) -> bool {
@@ -73,14 +76,21 @@ fn degrees([x, y]: [f64; 2]) -> [f64; 2] {
     [6.0 + x / 71_695.7, 50.0 + y / 111_229.1]
 }
 
+/// Gives the last state, and how often the first bot changed its input.
 #[track_caller]
-fn assert_two_bots_lap(track: &Track) {
+fn assert_two_bots_lap(track: &Track) -> (RaceState, u32) {
     let options = RaceOptions { laps: 1, ..RaceOptions::default() };
     let rules = RaceFrameRules::new(track.clone(), Tuning::standard(), options).unwrap();
     let mut bots = [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, 1));
     let mut state = rules.initial_state();
+    let (mut changes, mut before) = (0, Default::default());
     while !state.is_over() {
-        state = rules.advance_one_frame(&state, bots.each_mut().map(|bot| bot.drive(&state)));
+        assert!(state.clock_ms() < 1_000_000, "no finish on {track:?}");
+        let inputs = bots.each_mut().map(|bot| bot.drive(&state));
+        changes += u32::from(std::mem::replace(&mut before, inputs[0]) != inputs[0]);
+        state = rules.advance_one_frame(&state, inputs);
+        rules.validate_state(&state).unwrap();
     }
     assert!((0..2).all(|seat| state.car(seat).finish_ms().is_some()), "{track:?}");
+    (state, changes)
 }

@@ -6,7 +6,7 @@ fn a_format_that_is_not_read_is_named() {
         ("a.kml", &b"<?xml version='1.0'?><kml><Placemark/></kml>"[..], "this is KML"),
         ("a.csv", b"\x89PNG\r\n", "a PNG picture"),
         ("a.xlsx", b"PK\x03\x04", "XLSX"),
-        ("a.csv", b"\xff\xfex\0", "UTF-16"),
+        ("a.csv", b"x\0,\0y\0", "a binary file"),
         ("a.dxf", b"0\nSECTION\n2\nENTITIES", "DXF"),
         ("a.json", b"{\"x\": [1, 2]}", "JSON but not GeoJSON"),
         ("a.log", b"$GPGGA,1,2,N", "NMEA"),
@@ -47,7 +47,7 @@ fn the_limits_hold_for_every_format() {
         ("a.svg", format!("<svg><polygon points='{}'/></svg>", pairs.join(" "))),
     ] {
         assert_refused(name, &text, "more than 100,000 points");
-        assert_refused(name, &(text + &" ".repeat(Track::MAX_FILE_BYTES)), "larger than");
+        assert_refused(name, &(text + &" ".repeat(import::MAX_FILE_BYTES)), "larger than");
     }
     assert_refused(
         "a.json",

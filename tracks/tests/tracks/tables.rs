@@ -108,7 +108,7 @@ fn borders_give_the_road_between_them() {
     for text in [paired, uneven, labelled] {
         let road = track("a.csv", &text);
         assert_length(&road, 628.3, 0.003);
-        let widths = drafting::centre_line(&road).iter().map(|it| it.left + it.right);
+        let widths = road.centre_line().iter().map(|it| it.left + it.right);
         assert!(
             is_anticlockwise(&road) && widths.into_iter().all(|mm| (15_800..16_200).contains(&mm))
         );

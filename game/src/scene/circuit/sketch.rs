@@ -1,7 +1,7 @@
 //! The road as the editor shows it: the race's own gates, kerbs and patches, with nothing beside them.
 
 use bevy::prelude::*;
-use slipframe_rules::{Gate, PatchKind, Side, Track, drafting};
+use slipframe_rules::{Gate, PatchKind, Side, Track, grip_on_centre_line};
 
 use super::corners::Corner;
 use super::plan::{Plan, Stretch};
@@ -38,7 +38,7 @@ impl Sketch {
     pub fn corner_speeds(&self) -> impl Iterator<Item = CornerSpeed> {
         self.0.corners.iter().map(|corner: &Corner| {
             let gate = self.0.gate(corner.apex);
-            let grip = number(drafting::grip_on_centre_line(self.track(), corner.apex));
+            let grip = number(grip_on_centre_line(self.track(), corner.apex));
             let away = if corner.towards == Side::Left { Side::Right } else { Side::Left };
             let at = vector(gate.barrier(away));
             let outward = (at - vector(gate.centre())).normalize_or_zero();

@@ -6,7 +6,7 @@ use bevy::input::ButtonState::{Pressed, Released};
 use bevy::prelude::*;
 use bevy::window::{FileDragAndDrop, PrimaryWindow, WindowCloseRequested};
 use slipframe_rules::Track;
-use slipframe_tracks::design::{self, Curve, Draft, Kind};
+use slipframe_tracks::design::{self, Curve, Draft, ItemKind};
 
 use super::state::{Desk, Dialog, Intent, Wanted};
 use crate::editor::{Document, Editor, Tool};
@@ -54,13 +54,13 @@ fn each_tool_makes_one_step_that_can_be_undone_and_redone() {
     let (mut steps, points) = (vec![draft(&app)], draft(&app).knots.len());
     let kinds = |draft: &Draft| draft.items.iter().map(|item| item.kind).collect::<Vec<_>>();
     for (tool, button, alongs, added, items) in [
-        (Tool::Ice, Left, [100.0, 160.0], 0, &[Kind::Ice][..]),
-        (Tool::Obstacle, Left, [300.0; 2], 0, &[Kind::Ice, Kind::Obstacle]),
-        (Tool::Pad, Left, [200.0; 2], 0, &[Kind::Ice, Kind::BoostPad, Kind::Obstacle]),
-        (Tool::Pad, Right, [130.0; 2], 0, &[Kind::BoostPad, Kind::Obstacle]),
-        (Tool::Points, Left, [20.0, 28.0], 1, &[Kind::BoostPad, Kind::Obstacle]),
-        (Tool::Points, Right, [28.0; 2], 0, &[Kind::BoostPad, Kind::Obstacle]),
-        (Tool::Start, Left, [20.0; 2], 1, &[Kind::BoostPad, Kind::Obstacle]),
+        (Tool::Ice, Left, [100.0, 160.0], 0, &[ItemKind::Ice][..]),
+        (Tool::Obstacle, Left, [300.0; 2], 0, &[ItemKind::Ice, ItemKind::Obstacle]),
+        (Tool::Pad, Left, [200.0; 2], 0, &[ItemKind::Ice, ItemKind::BoostPad, ItemKind::Obstacle]),
+        (Tool::Pad, Right, [130.0; 2], 0, &[ItemKind::BoostPad, ItemKind::Obstacle]),
+        (Tool::Points, Left, [20.0, 28.0], 1, &[ItemKind::BoostPad, ItemKind::Obstacle]),
+        (Tool::Points, Right, [28.0; 2], 0, &[ItemKind::BoostPad, ItemKind::Obstacle]),
+        (Tool::Start, Left, [20.0; 2], 1, &[ItemKind::BoostPad, ItemKind::Obstacle]),
     ] {
         stroke(&mut app, tool, button, alongs);
         let now = draft(&app);

@@ -1,15 +1,15 @@
 //! Decides which of a table's columns hold the track.
 
+use slipframe_rules::Decimal;
+
 use super::column_names::{self as names, Axis, Role};
-use crate::text::number::Decimal;
-use crate::text::table::Row;
-use crate::text::{Flaw, quote};
+use crate::table::{Row, TableError, quote};
 
 const USUAL_HEADER: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m";
 /// A circuit spans fewer degrees than this, and far more metres.
 const MAX_SPAN_DEGREES: Decimal = Decimal::lit("0.3");
-/// Far more than any logger writes.
-const MAX_COLUMNS: usize = 4096;
+/// Far more than any logger writes. Looking a name up is slow, so later columns are ignored.
+const MAX_NAMES: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) struct Column {
@@ -20,7 +20,7 @@ pub(super) struct Column {
 
 /// How wide a road is at one point, or which columns say so.
 #[derive(Clone, Copy, Debug)]
-pub enum Widths<T> {
+pub(super) enum Widths<T> {
     /// To the right and to the left.
     Sides([T; 2]),
     /// From edge to edge.
@@ -70,11 +70,8 @@ fn could_be_degrees(rows: &[Row], place @ [longitude, latitude]: [Column; 2]) ->
 }
 
 pub(super) fn is_header(cells: &[String]) -> bool {
-    let roles: Vec<_> = cells
-        .iter()
-        .take(MAX_COLUMNS)
-        .filter_map(|name| Some(names::meaning(name)?.role))
-        .collect();
+    let roles: Vec<_> =
+        cells.iter().take(MAX_NAMES).filter_map(|name| Some(names::meaning(name)?.role)).collect();
     let has = |axes: [Axis; 2], line| axes.iter().all(|it| roles.contains(&Role::Place(*it, line)));
     [[Axis::X, Axis::Y], [Axis::X, Axis::Z], [Axis::Longitude, Axis::Latitude]]
         .into_iter()
@@ -123,9 +120,9 @@ impl Header<'_> {
         Some([narrowest(Axis::Longitude)?, narrowest(Axis::Latitude)?])
     }
 
-    fn width(&self, role: Role, usual: Decimal) -> Result<Option<Column>, Flaw> {
+    fn width(&self, role: Role, usual: Decimal) -> Result<Option<Column>, TableError> {
         match self.all(role, usual).collect::<Vec<_>>()[..] {
-            [one, other, ..] => Err(self.row.flaw(format!(
+            [one, other, ..] => Err(self.row.error(format!(
                 "{} and {} could both be the same width; keep one",
                 self.name(one),
                 self.name(other)
@@ -135,10 +132,10 @@ impl Header<'_> {
     }
 
     /// Those that name no unit have that of x.
-    fn widths(&self, unit: Decimal) -> Result<Widths<Column>, Flaw> {
+    fn widths(&self, unit: Decimal) -> Result<Widths<Column>, TableError> {
         match [self.width(Role::RightWidth, unit)?, self.width(Role::LeftWidth, unit)?] {
             [Some(right), Some(left)] => Ok(Widths::Sides([right, left])),
-            [Some(one), None] | [None, Some(one)] => Err(self.row.flaw(format!(
+            [Some(one), None] | [None, Some(one)] => Err(self.row.error(format!(
                 "{} is the width to one side, and the other's is missing",
                 self.name(one)
             ))),
@@ -172,9 +169,9 @@ impl Header<'_> {
 }
 
 /// `units` is a row of them under the header.
-pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Columns, Flaw> {
+pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Columns, TableError> {
     let (cells, units) = (row.names(), units.map(Row::names).unwrap_or_default());
-    let known = cells.iter().take(MAX_COLUMNS).enumerate().filter_map(|(index, name)| {
+    let known = cells.iter().take(MAX_NAMES).enumerate().filter_map(|(index, name)| {
         let meaning = names::meaning(name)?;
         Some((index, meaning.role, meaning.unit.or_else(|| names::unit(units.get(index)?))))
     });
@@ -209,7 +206,7 @@ pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Colu
 }
 
 /// `above` is the row over the first, which may be names that we do not know.
-pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Flaw> {
+pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, TableError> {
     let first = &rows[0];
     let filled: Vec<_> = first.filled_columns().collect();
     let is_telling =
@@ -246,20 +243,20 @@ pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Flaw>
             (plain(x), plain(y), widths)
         }
         (_, Some(header)) => {
-            return Err(header.flaw(
+            return Err(header.error(
                 "no two columns are named x and y, easting and northing, or latitude and longitude",
             ));
         }
         (_, None) => {
             let count = filled.len();
-            return Err(first.flaw(format!(
+            return Err(first.error(format!(
                 "{count} columns are ambiguous without a header such as {USUAL_HEADER}"
             )));
         }
     };
     let mut orders = [[y, x], [x, y]].into_iter().filter(|pair| could_be_degrees(rows, *pair));
     let (angles, None) = (orders.next(), orders.next()) else {
-        return Err(first.flaw(
+        return Err(first.error(
             "these are degrees, but in which order? Put lat,lon or lon,lat on a line above them",
         ));
     };

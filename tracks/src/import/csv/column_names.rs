@@ -3,7 +3,7 @@
 //! A name has a meaning only if it is made wholly of known words, so `left_wheel_speed` is no width, and
 //! `accel_x` no place.
 
-use crate::text::number::Decimal;
+use slipframe_rules::Decimal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Axis {

@@ -1,12 +1,8 @@
 //! Decimal numbers as spreadsheets spell them.
 
-use fixed::types::I64F64;
+use slipframe_rules::{Decimal, parse_decimal};
 
-/// A number from a file, exact to about 19 decimal places.
-pub(crate) type Decimal = I64F64;
-
-/// Larger than any coordinate on Earth, and small enough to scale without overflow.
-const LIMIT: i64 = 1_000_000_000;
+/// A longer cell is not worth copying to find out.
 const MAX_LENGTH: usize = 64;
 
 /// Reads a number whose decimal mark is `mark`. The other mark may only group thousands.
@@ -24,7 +20,7 @@ pub(crate) fn parse(text: &str, mark: char) -> Option<Decimal> {
     if !fraction.is_empty() {
         plain = format!("{plain}.{fraction}");
     }
-    plain.parse().ok().filter(|number| (-LIMIT..=LIMIT).contains(number))
+    parse_decimal(&plain)
 }
 
 fn is_grouped<'a>(mut groups: impl Iterator<Item = &'a str>) -> bool {

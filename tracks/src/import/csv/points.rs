@@ -1,19 +1,15 @@
 //! Reads a table of points: a centre line, perhaps with widths, or two borders.
 
-use super::Scale;
-use super::columns::{self, Column, Columns, Widths};
-use super::outline::{self, MAX_POINTS, Outline, Point, USUAL_RUN_OFF_MM, USUAL_WIDTH_MM, metres};
-use crate::text::Flaw;
-use crate::text::number::Decimal;
-use crate::text::table::{self, Row};
+use slipframe_rules::{Decimal, MAX_POINTS, RoadPoint, Scale, TrackError, USUAL_WIDTH_MM};
 
-/// A closing step this many times the longest other step is a gap, not a straight.
-const OPEN_LOOP_RATIO: i64 = 3;
+use super::columns::{self, Column, Columns, Widths};
+use crate::table::{self, Row, TableError};
+
 /// What a column may call the border that each row is on.
 const BORDER_LABELS: [[&str; 2]; 2] = [["left", "right"], ["inner", "outer"]];
 
 /// What a CSV file holds.
-pub struct Table {
+pub(super) struct Table {
     /// A centre line, or two borders.
     pub lines: Vec<Vec<Spot>>,
     /// Places are a longitude and a latitude, and not metres.
@@ -24,7 +20,7 @@ pub struct Table {
 
 /// One row of a line.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub(super) struct Spot {
     /// Eastwards and northwards.
     pub at: [Decimal; 2],
     /// In metres.
@@ -35,33 +31,35 @@ pub struct Spot {
 
 impl Spot {
     /// In millimetres. Its place is of no use if it is in degrees.
-    pub fn point(&self, scale: Scale) -> Point {
+    fn point(&self, scale: Scale) -> RoadPoint {
         let [x, y] = self.at.map(|metres| scale.millimetres(metres));
         let [right, left] = match self.widths {
             Widths::Sides(sides) => sides.map(|metres| scale.millimetres(metres)),
             Widths::Whole(whole) => [scale.millimetres(whole) / 2; 2],
             Widths::Unstated => [USUAL_WIDTH_MM / 2; 2],
         };
-        Point { x, y, left, right, line: self.line }
+        RoadPoint { x, y, left, right, line: self.line }
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Table, Flaw> {
-    let (header, rows) = table::read(text, columns::is_header);
+pub(super) fn read(text: &str) -> Result<Table, TrackError> {
+    let (header, rows) = table::read(text, columns::is_header)?;
     let mut rows = rows.peekable();
     // Under its names a logger writes their units, and then perhaps their sources.
     let [units, ..] = [(); 3].map(|()| rows.next_if(|row| header.is_some() && !row.has_numbers()));
     // One more than the limit may be the first point again.
     let rows: Vec<_> = rows.take(MAX_POINTS + 2).collect();
     if rows.len() > MAX_POINTS + 1 {
-        return Err(outline::too_many_points());
+        return Err(TrackError::too_many_points());
     }
     let first = rows.first().ok_or_else(|| {
-        Flaw::new("too few points: the file has no rows of numbers (x, y, right width, left width)")
+        TrackError::new(
+            "too few points: the file has no rows of numbers (x, y, right width, left width)",
+        )
     })?;
     let has_cones = header.iter().flat_map(Row::names).any(|name| name.starts_with("cone"));
     if has_cones || label_column(&rows, ["blue", "yellow"]).is_some() {
-        return Err(Flaw::new(
+        return Err(TrackError::new(
             "this is a cone map, not a lap: give the line between the cones, in driving order",
         ));
     }
@@ -104,7 +102,7 @@ fn line<'a>(
     rows: impl Iterator<Item = &'a Row>,
     columns: &Columns,
     place: [Column; 2],
-) -> Result<Vec<Spot>, Flaw> {
+) -> Result<Vec<Spot>, TableError> {
     // One border may have fewer points than the other, and a receiver may have no fix.
     let may_lack = columns.lines.len() == 2 || columns.is_degrees;
     let rows =
@@ -112,9 +110,9 @@ fn line<'a>(
     rows.map(|row| spot(row, columns, place)).collect()
 }
 
-fn spot(row: &Row, columns: &Columns, [x, y]: [Column; 2]) -> Result<Spot, Flaw> {
+fn spot(row: &Row, columns: &Columns, [x, y]: [Column; 2]) -> Result<Spot, TableError> {
     if row.filled_columns().any(|column| column >= columns.count) {
-        return Err(row.flaw(format!(
+        return Err(row.error(format!(
             "the row has more than the file's {} columns; decimal commas need semicolons between them",
             columns.count
         )));
@@ -134,25 +132,8 @@ fn spot(row: &Row, columns: &Columns, [x, y]: [Column; 2]) -> Result<Spot, Flaw>
 
 impl Table {
     /// The centre line, if the file gives it as it is raced.
-    pub fn centre_line(&self, scale: Scale) -> Option<Vec<Point>> {
+    pub fn centre_line(&self, scale: Scale) -> Option<Vec<RoadPoint>> {
         let [line] = &self.lines[..] else { return None };
         (!self.is_degrees).then(|| line.iter().map(|spot| spot.point(scale)).collect())
     }
-}
-
-pub(super) fn close_loop(points: Vec<Point>, scale: Scale) -> Result<Outline, Flaw> {
-    let gap = open_gap(&points);
-    let outline = Outline::new(points, USUAL_RUN_OFF_MM, scale)?;
-    gap.map_or(Ok(outline), Err)
-}
-
-pub(super) fn open_gap(points: &[Point]) -> Option<Flaw> {
-    let (first, last) = (points.first()?, points.last()?);
-    let longest_step = points.windows(2).map(|pair| pair[0].distance(&pair[1])).max()?;
-    let gap = last.distance(first);
-    (gap > OPEN_LOOP_RATIO * longest_step && gap > last.left + last.right).then(|| {
-        let (gap, step) = (metres(gap), metres(longest_step));
-        let cause = format!("the loop is open: the last point is {gap} from the first, and no other step is over {step}");
-        Flaw::at(last.line, cause)
-    })
 }

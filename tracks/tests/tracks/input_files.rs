@@ -1,4 +1,11 @@
+use rand::{Rng, SeedableRng, rngs::StdRng};
+use slipframe_rules::QuantizedInput;
+use slipframe_tracks::InputScript;
+
 use super::*;
+
+const IDLE: QuantizedInput = QuantizedInput::RESIGN.with_resign(false);
+const THROTTLE: QuantizedInput = IDLE.with_throttle(true);
 
 fn refusal(text: &str) -> String {
     InputScript::parse(text).unwrap_err().to_string()
@@ -6,23 +13,26 @@ fn refusal(text: &str) -> String {
 
 #[test]
 fn any_inputs_come_back_as_the_same_race() {
-    let dice = &mut Dice(1);
+    let mut dice = StdRng::seed_from_u64(1);
     let mut inputs = Vec::new();
     while inputs.len() < 3000 {
-        inputs.extend(vec![[dice.input(), dice.input()]; dice.roll(1, 30) as usize]);
+        let pair: [QuantizedInput; 2] = bytemuck::cast(dice.random::<[u16; 2]>());
+        inputs.extend(vec![pair.map(|it| it.with_resign(false)); dice.random_range(1..=30)]);
     }
     inputs.push([IDLE, QuantizedInput::RESIGN]);
     let script = InputScript::parse(&InputScript::to_csv(&inputs, false)).unwrap();
     assert_eq!((script.last_frame() as usize + 1, script.stop_frame()), (inputs.len(), None));
 
-    let mut direct = Race::oval(3);
-    let mut scripted = direct.clone();
+    let options = RaceOptions { weapons: true, ..RaceOptions::default() };
+    let rules = RaceFrameRules::new(Track::built_in("oval").unwrap(), Tuning::standard(), options);
+    let rules = rules.unwrap();
+    let [mut direct, mut scripted] = [rules.initial_state(); 2];
     for (frame, &pair) in (0..).zip(&inputs) {
-        direct.step(pair);
-        scripted.step(script.inputs_at(frame));
+        direct = rules.advance_one_frame(&direct, pair);
+        scripted = rules.advance_one_frame(&scripted, script.inputs_at(frame));
     }
-    assert!(direct.state.is_forfeit());
-    assert_eq!(scripted.state.checksum(), direct.state.checksum());
+    assert!(direct.is_forfeit());
+    assert_eq!(scripted.checksum(), direct.checksum());
 }
 
 #[test]
@@ -42,7 +52,7 @@ fn a_short_file_holds_each_row_and_reads_the_same_from_a_spreadsheet() {
     assert_eq!(script.inputs_at(1199), [THROTTLE, IDLE]);
     assert_eq!(script.inputs_at(9999), [IDLE, IDLE.with_steer(-3)]);
     for text in [
-        "\u{feff}My lap\r\n\r\nFrame;P1 Throttle;P2 Steer;Remarks\r\n180;TRUE;;go\r\n;;;\r\n1200;FALSE;-3,0;\r\n",
+        "My lap\r\n\r\nFrame;P1 Throttle;P2 Steer;Remarks\r\n180;TRUE;;go\r\n;;;\r\n1200;FALSE;-3,0;\r\n",
         "p2_steer\tframe\tp1_throttle\n0.0\t180\t1.0\n-3\t1,200\t0\n",
     ] {
         assert_eq!(InputScript::parse(text).as_ref(), Ok(&script), "{text}");

@@ -1,14 +1,56 @@
 //! A table of numbers, however it was saved: any common separator and decimal mark, with or
 //! without a header, under a title, among blank rows and `#` comments.
 
-use super::number::{self, Decimal};
-use super::{Flaw, LineCounter, quote};
+mod line_counter;
+pub(crate) mod number;
+
+use std::fmt;
+
+use slipframe_rules::{Decimal, TrackError};
+
+use self::line_counter::LineCounter;
 
 /// On a tie the earlier one wins: a comma may be a decimal mark, and a space may be padding.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// How much of a file is read to learn its layout.
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_BYTES: usize = 64 * 1024;
+
+/// Why a CSV file was refused. The message names the cause, and the line if there is one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TableError {
+    /// Counted from 1. Zero blames no line.
+    line: u32,
+    cause: String,
+}
+
+impl TableError {
+    pub(crate) fn at(line: u32, cause: impl Into<String>) -> Self {
+        Self { line, cause: cause.into() }
+    }
+}
+
+impl fmt::Display for TableError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => formatter.write_str(&self.cause),
+            line => write!(formatter, "line {line}: {}", self.cause),
+        }
+    }
+}
+
+impl std::error::Error for TableError {}
+
+impl From<TableError> for TrackError {
+    fn from(TableError { line, cause }: TableError) -> Self {
+        Self::at(line, cause)
+    }
+}
+
+/// The start of a user's text, quoted and escaped for a message.
+pub(crate) fn quote(text: &str) -> String {
+    format!("{:?}", text.chars().take(40).collect::<String>())
+}
 
 pub(crate) struct Row {
     pub line: u32,
@@ -40,11 +82,11 @@ impl Row {
         self.cells.iter().map(name).collect()
     }
 
-    pub fn number(&self, column: usize, what: &str) -> Result<Decimal, Flaw> {
+    pub fn number(&self, column: usize, what: &str) -> Result<Decimal, TableError> {
         let cell = self.cell(column);
         number::parse(cell, self.decimal_mark).ok_or_else(|| {
             let other_mark = if self.decimal_mark == '.' { ',' } else { '.' };
-            self.flaw(if cell.is_empty() {
+            self.error(if cell.is_empty() {
                 format!("{what} is missing")
             } else if number::parse(cell, other_mark).is_some() {
                 let (cell, mark) = (quote(cell), self.decimal_mark);
@@ -55,8 +97,8 @@ impl Row {
         })
     }
 
-    pub fn flaw(&self, cause: impl Into<String>) -> Flaw {
-        Flaw::at(self.line, cause)
+    pub fn error(&self, cause: impl Into<String>) -> TableError {
+        TableError::at(self.line, cause)
     }
 
     pub fn without_marks_in(mut self, column: usize) -> Self {
@@ -102,7 +144,7 @@ impl Row {
 pub(crate) fn read(
     text: &str,
     is_header: impl Fn(&[String]) -> bool,
-) -> (Option<Row>, impl Iterator<Item = Row>) {
+) -> Result<(Option<Row>, impl Iterator<Item = Row>), TableError> {
     let start = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     let sample = |separator| rows(start, separator, '.').take(SAMPLE_ROWS);
     let numbers_found = |&separator: &u8| -> usize {
@@ -120,7 +162,7 @@ pub(crate) fn read(
         rows(text, separator, mark).filter(|row| !row.is_comment()).skip_while(is_preamble)
     };
     let mark = decimal_mark(data(start, '.').take(SAMPLE_ROWS), separator);
-    (header, data(text, mark))
+    Ok((header, data(text, mark)))
 }
 
 /// Whether, in a column of whole numbers, what looks like the decimal mark groups thousands:

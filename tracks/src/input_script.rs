@@ -2,10 +2,9 @@
 
 use std::fmt::Write;
 
-use crate::input::QuantizedInput;
-use crate::state::RaceState;
-use crate::text::table::{self, Row};
-use crate::text::{self, Flaw, number, quote};
+use slipframe_rules::{QuantizedInput, RaceState};
+
+use crate::table::{self, Row, TableError, number, quote};
 
 type Button =
     (&'static str, fn(QuantizedInput) -> bool, fn(QuantizedInput, bool) -> QuantizedInput);
@@ -61,11 +60,6 @@ impl Column {
     }
 }
 
-/// Why an input file was refused. The message names the line and the cause.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(transparent)]
-pub struct InputScriptError(Flaw);
-
 /// The inputs of a race, read from CSV. Each row holds until the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InputScript {
@@ -74,12 +68,41 @@ pub struct InputScript {
 }
 
 impl InputScript {
-    /// The largest file that [`Self::parse`] reads.
+    /// The largest file to read for [`Self::parse`].
     pub const MAX_FILE_BYTES: usize = 64 << 20;
 
     /// Reads a file with a `frame` column and any of the columns that [`Self::to_csv`] writes.
-    pub fn parse(text: &str) -> Result<Self, InputScriptError> {
-        Self::read(text).map_err(InputScriptError)
+    pub fn parse(text: &str) -> Result<Self, TableError> {
+        let is_header = |names: &[String]| {
+            names.iter().filter_map(|name| Column::named(name)).nth(1).is_some()
+                || names.first().is_some_and(|name| name == "frame")
+        };
+        let (header, rows) = table::read(text, is_header)?;
+        let mut rows = rows.peekable();
+        let first =
+            rows.peek().ok_or_else(|| TableError::at(0, "the file has no rows of inputs"))?;
+        let columns = match &header {
+            Some(header) => named_columns(header)?,
+            None => unnamed_columns(first)?,
+        };
+        let names = header.as_ref().map(Row::names);
+        let width = names.as_ref().map_or(columns.len(), Vec::len);
+        let unknown = unknown_columns(&names.unwrap_or_default());
+        let mut script = Self { rows: Vec::new(), stop_frame: None };
+        let frames =
+            columns.iter().find(|(_, column)| *column == Column::Frame).map_or(0, |it| it.0);
+        let is_grouped = table::groups_thousands(table::read(text, is_header)?.1, frames);
+        for row in rows {
+            let row = if is_grouped { row.without_marks_in(frames) } else { row };
+            if row.filled_columns().any(|index| index >= width) {
+                return Err(row.error(format!("the row has more than the file's {width} columns")));
+            }
+            if let Some(header) = &header {
+                refuse_misspelt_controls(header, &row, &unknown)?;
+            }
+            script.push(&row, &columns)?;
+        }
+        Ok(script)
     }
 
     /// The inputs that take a state whose frame count is `frame` to the next.
@@ -126,42 +149,9 @@ impl InputScript {
         csv + "\n"
     }
 
-    fn read(text: &str) -> Result<Self, Flaw> {
-        let text = text::accept(text, Self::MAX_FILE_BYTES)?;
-        let is_header = |names: &[String]| {
-            names.iter().filter_map(|name| Column::named(name)).nth(1).is_some()
-                || names.first().is_some_and(|name| name == "frame")
-        };
-        let (header, rows) = table::read(text, is_header);
-        let mut rows = rows.peekable();
-        let first = rows.peek().ok_or_else(|| Flaw::new("the file has no rows of inputs"))?;
-        let columns = match &header {
-            Some(header) => named_columns(header)?,
-            None => unnamed_columns(first)?,
-        };
-        let names = header.as_ref().map(Row::names);
-        let width = names.as_ref().map_or(columns.len(), Vec::len);
-        let unknown = unknown_columns(&names.unwrap_or_default());
-        let mut script = Self { rows: Vec::new(), stop_frame: None };
-        let frames =
-            columns.iter().find(|(_, column)| *column == Column::Frame).map_or(0, |it| it.0);
-        let is_grouped = table::groups_thousands(table::read(text, is_header).1, frames);
-        for row in rows {
-            let row = if is_grouped { row.without_marks_in(frames) } else { row };
-            if row.filled_columns().any(|index| index >= width) {
-                return Err(row.flaw(format!("the row has more than the file's {width} columns")));
-            }
-            if let Some(header) = &header {
-                refuse_misspelt_controls(header, &row, &unknown)?;
-            }
-            script.push(&row, &columns)?;
-        }
-        Ok(script)
-    }
-
-    fn push(&mut self, row: &Row, columns: &[(usize, Column)]) -> Result<(), Flaw> {
+    fn push(&mut self, row: &Row, columns: &[(usize, Column)]) -> Result<(), TableError> {
         if let Some(frame) = self.stop_frame {
-            return Err(row.flaw(format!("the run has already stopped, at frame {frame}")));
+            return Err(row.error(format!("the run has already stopped, at frame {frame}")));
         }
         let (mut frame, mut stops) = (0, false);
         let mut inputs = [QuantizedInput::default(); 2];
@@ -180,7 +170,9 @@ impl InputScript {
             }
         }
         if let Some((before, _)) = self.rows.last().filter(|(before, _)| *before >= frame) {
-            return Err(row.flaw(format!("frame {frame} follows frame {before}; frames must rise")));
+            return Err(
+                row.error(format!("frame {frame} follows frame {before}; frames must rise"))
+            );
         }
         self.rows.push((frame, inputs));
         self.stop_frame = stops.then_some(frame);
@@ -188,20 +180,20 @@ impl InputScript {
     }
 }
 
-fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
+fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, TableError> {
     let mut columns: Vec<(usize, Column)> = Vec::new();
     for (index, name) in header.names().iter().enumerate() {
         let cell = quote(header.cell(index));
         match Column::named(name) {
             Some(column) if columns.iter().any(|&(_, seen)| seen == column) => {
-                return Err(header.flaw(format!("the column {cell} appears twice")));
+                return Err(header.error(format!("the column {cell} appears twice")));
             }
             Some(column) => columns.push((index, column)),
             None => {}
         }
     }
     if columns.iter().all(|&(_, column)| column != Column::Frame) {
-        return Err(header.flaw("there is no frame column"));
+        return Err(header.error("there is no frame column"));
     }
     Ok(columns)
 }
@@ -215,13 +207,13 @@ fn unknown_columns(names: &[String]) -> Vec<usize> {
 
 /// Other columns may hold text. One with a control's values is probably a misspelt control, which
 /// would silently do nothing.
-fn refuse_misspelt_controls(header: &Row, row: &Row, unknown: &[usize]) -> Result<(), Flaw> {
+fn refuse_misspelt_controls(header: &Row, row: &Row, unknown: &[usize]) -> Result<(), TableError> {
     let is_value = |cell| number::is_numeric(cell) || is_any(cell, &ON);
     match unknown.iter().find(|&&index| is_value(row.cell(index))) {
         Some(&index) => {
             let known = Column::all().map(Column::name).collect::<Vec<_>>().join(", ");
             Err(header
-                .flaw(format!("{} is not a column; use note, {known}", quote(header.cell(index)))))
+                .error(format!("{} is not a column; use note, {known}", quote(header.cell(index)))))
         }
         None => Ok(()),
     }
@@ -232,14 +224,20 @@ fn is_any(cell: &str, words: &[&str]) -> bool {
 }
 
 /// Without a header, only an export's full set of columns is unambiguous.
-fn unnamed_columns(first: &Row) -> Result<Vec<(usize, Column)>, Flaw> {
+fn unnamed_columns(first: &Row) -> Result<Vec<(usize, Column)>, TableError> {
     if first.filled_columns().count() < COLUMNS_NEEDED {
-        return Err(first.flaw("the columns need a header, such as frame,p1_steer,p1_throttle"));
+        return Err(first.error("the columns need a header, such as frame,p1_steer,p1_throttle"));
     }
     Ok(Column::all().enumerate().collect())
 }
 
-fn whole_number(row: &Row, index: usize, column: Column, low: i64, high: i64) -> Result<i64, Flaw> {
+fn whole_number(
+    row: &Row,
+    index: usize,
+    column: Column,
+    low: i64,
+    high: i64,
+) -> Result<i64, TableError> {
     let cell = row.cell(index);
     let is_switch = (low, high) == (0, 1);
     if is_switch && is_any(cell, &ON) {
@@ -254,7 +252,7 @@ fn whole_number(row: &Row, index: usize, column: Column, low: i64, high: i64) ->
     let number = row.number(index, &name)?;
     if number.frac() != 0 || !(low..=high).contains(&number) {
         let cell = quote(cell);
-        return Err(row.flaw(format!("{name} is {cell}, not a whole number from {low} to {high}")));
+        return Err(row.error(format!("{name} is {cell}, not a whole number from {low} to {high}")));
     }
     Ok(number.to_num())
 }

@@ -1,9 +1,14 @@
 //! A CSV file: a centre line in metres as it stands, or else degrees, borders or a log.
 
+mod column_names;
+mod columns;
+mod points;
+
 use kurbo::Point;
-use slipframe_rules::drafting::{self, Spot, Table, Widths};
 use slipframe_rules::{Scale, Track, TrackError};
 
+use self::columns::Widths;
+use self::points::{Spot, Table};
 use super::{advice, borders, earth, log};
 use crate::line::{self, Station};
 
@@ -16,9 +21,9 @@ pub(super) fn read(
     scale: Scale,
     notes: &mut Vec<String>,
 ) -> Result<Track, TrackError> {
-    let (table, mut changes) = (drafting::read_table(text)?, Vec::new());
+    let (table, mut changes) = (points::read(text)?, Vec::new());
     notes.push(table.reading.clone());
-    let as_given = table.centre_line(scale).map(|line| drafting::build_line(name, line, scale));
+    let as_given = table.centre_line(scale).map(|line| Track::from_centre_line(name, line, scale));
     let lap = lap(&table, advice::factor(scale), &mut changes)?;
     let clean_mm = line::length(&line::closed(&lap)) * 1000.0;
     match as_given {
