@@ -15,6 +15,8 @@ const SEPARATORS: [u8; 5] = *b"\t;|, ";
 /// How much of a file is read to learn its layout.
 const SAMPLE_ROWS: usize = 200;
 const SAMPLE_BYTES: usize = 64 * 1024;
+/// As many columns as a spreadsheet has.
+const MAX_CELLS: usize = 16_384;
 
 /// Why a CSV file was refused. The message names the cause, and the line if there is one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,6 +153,7 @@ pub(crate) fn read(
         sample(separator).filter(|row| !row.is_comment()).map(|row| row.numbers().count()).sum()
     };
     let separator = SEPARATORS.into_iter().rev().max_by_key(numbers_found).unwrap_or(b',');
+    refuse_wide_rows(text, separator)?;
 
     let header = sample(separator).find(|row| is_header(&row.names()));
     let header_line = header.as_ref().map(|header| header.line);
@@ -163,6 +166,25 @@ pub(crate) fn read(
     };
     let mark = decimal_mark(data(start, '.').take(SAMPLE_ROWS), separator);
     Ok((header, data(text, mark)))
+}
+
+/// An empty cell costs the reader many times its one byte, so cells are counted before any is kept.
+fn refuse_wide_rows(text: &str, separator: u8) -> Result<(), TableError> {
+    use csv_core::ReadFieldResult::{End, Field, InputEmpty, OutputFull};
+    let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
+    let (mut offset, mut row_start, mut cells, mut discarded) = (0, 0, 0, [0; 1024]);
+    while cells < MAX_CELLS {
+        let (result, bytes_read, _) = reader.read_field(&text.as_bytes()[offset..], &mut discarded);
+        offset += bytes_read;
+        match result {
+            Field { record_end: true } => (row_start, cells) = (offset, 0),
+            Field { record_end: false } => cells += 1,
+            InputEmpty | OutputFull => {}
+            End => return Ok(()),
+        }
+    }
+    let line = LineCounter::new(text).line_at(row_start);
+    Err(TableError::at(line, "the row has more than 16,384 cells"))
 }
 
 /// Whether, in a column of whole numbers, what looks like the decimal mark groups thousands:

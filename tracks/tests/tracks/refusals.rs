@@ -1,3 +1,5 @@
+use slipframe_tracks::InputScript;
+
 use super::*;
 
 #[test]
@@ -55,4 +57,18 @@ fn the_limits_hold_for_every_format() {
         "not valid GeoJSON",
     );
     assert_refused("a.gpx", &"<gpx>".repeat(9999), "nest more than");
+}
+
+#[test]
+fn a_row_of_countless_cells_is_refused_at_its_line() {
+    let rows = "0,0\n90,0\n95,90\n99,99\n";
+    // A quoted line break does not end a row.
+    for cells in [",".repeat(2_000_000), ",,,\"\n\"".repeat(500_000)] {
+        let refusal = "line 6: the row has more than 16,384 cells";
+        assert_refused("a.csv", &format!("x,y\n{rows}1{cells}\n"), refusal);
+        let inputs = format!("frame,steer\n0,0\n1,1\n2,2\n3,3\n4{cells}\n");
+        assert_eq!(InputScript::parse(&inputs).unwrap_err().to_string(), refusal);
+    }
+    let as_wide_as_a_spreadsheet = format!("frame,steer\n4,1{}\n", ",".repeat(16_382));
+    assert_eq!(InputScript::parse(&as_wide_as_a_spreadsheet).unwrap().last_frame(), 4);
 }
