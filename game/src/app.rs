@@ -15,7 +15,7 @@ use crate::medals::AuthorLap;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};
-use crate::storage::{Folders, Progress, Records, Settings, SettingsFile};
+use crate::storage::{Folders, Progress, Records, Settings, SettingsFile, TrackLibrary};
 use crate::{controls, hud, navigation, presenting, rumble, scene, screens, session, sound, ui};
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
@@ -72,10 +72,13 @@ pub fn add_game(
     notices.or_report(records.read());
     notices.or_report(progress.read());
     std::thread::spawn(AuthorLap::read_all);
+    let library = TrackLibrary::new(&folders);
+    library.import_in_background();
 
     app.insert_resource(folders)
         .insert_resource(file)
         .insert_resource(settings)
+        .insert_resource(library)
         .insert_resource(records)
         .insert_resource(progress)
         .insert_resource(notices)

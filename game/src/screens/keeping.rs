@@ -18,7 +18,7 @@ use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::session::viewer::Viewer;
 use crate::step::Step;
-use crate::storage::{Folders, library};
+use crate::storage::{Folders, TrackLibrary};
 use crate::ui::Ui;
 
 pub fn plugin(app: &mut App) {
@@ -97,9 +97,10 @@ fn keep_tracks(
     mut choice: ResMut<RaceChoice>,
     mut notices: ResMut<Notices>,
     folders: Res<Folders>,
+    library: Res<TrackLibrary>,
 ) {
     for Keep { track, draft, is_chosen } in requests.read() {
-        let Some(is_new) = notices.or_report(library::keep(&folders, track, draft.as_ref())) else {
+        let Some(is_new) = notices.or_report(library.keep(track, draft.as_ref())) else {
             continue;
         };
         let when = if is_new { "now" } else { "already" };

@@ -10,7 +10,7 @@ use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
 use crate::series::Series;
 use crate::session::setup::{on_track, standard_rules};
-use crate::storage::{Folders, Records, last_race, library};
+use crate::storage::{Folders, Records, TrackLibrary, last_race};
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, heading, row, text};
 use crate::words;
@@ -27,13 +27,13 @@ pub fn plugin(app: &mut App) {
 pub struct RaceChoice {
     /// What the player chose last, on any screen.
     pub rules: RaceFrameRules,
-    /// Read when first needed, and again for each new set-up or room.
+    /// Listed when first needed, and again for each new set-up or room.
     tracks: Option<Vec<Track>>,
 }
 
 impl FromWorld for RaceChoice {
     fn from_world(world: &mut World) -> Self {
-        let last = last_race::read(world.resource());
+        let last = last_race::read(world.resource(), world.resource());
         let rules =
             world.resource_mut::<Notices>().or_report(last).flatten().unwrap_or_else(|| {
                 let track = Track::built_in("oval").expect("it is built in");
@@ -65,6 +65,7 @@ pub(super) struct RacePicker<'w> {
     pub records: Res<'w, Records>,
     pub pictures: Pictures<'w>,
     folders: Res<'w, Folders>,
+    library: Res<'w, TrackLibrary>,
 }
 
 impl RacePicker<'_> {
@@ -78,7 +79,7 @@ impl RacePicker<'_> {
         notices: &mut Notices,
     ) -> Option<RaceFrameRules> {
         let tracks = self.choice.tracks.get_or_insert_with(|| {
-            let (tracks, problems) = library::tracks(&self.folders);
+            let (tracks, problems) = self.library.tracks();
             problems.iter().for_each(|problem| notices.warn(problem));
             tracks
         });

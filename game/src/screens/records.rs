@@ -1,7 +1,7 @@
 //! The player's medals and best times on every track.
 
 use bevy::prelude::*;
-use slipframe_rules::Track;
+use slipframe_rules::{CarChoice, Track};
 
 use super::pages::{WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use crate::hud::{Pictures, metal};
@@ -10,7 +10,7 @@ use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};
 use crate::session::{held_medal, setup};
-use crate::storage::{Folders, Record, Records, Settings, library};
+use crate::storage::{Record, Records, Settings, TrackLibrary};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
 
@@ -24,14 +24,37 @@ pub fn plugin(app: &mut App) {
 
 #[derive(Resource)]
 struct RecordList {
-    tracks: Vec<Track>,
+    tracks: Vec<TrackRecords>,
     page: usize,
     /// The track that was last in focus.
     shown: usize,
 }
 
-fn list_tracks(mut commands: Commands, folders: Res<Folders>) {
-    commands.insert_resource(RecordList { tracks: library::tracks(&folders).0, page: 0, shown: 0 });
+struct TrackRecords {
+    track: Track,
+    medal: Option<Medal>,
+    first_lap: Option<Record>,
+    best_lap: Option<Record>,
+    three_laps: Option<Record>,
+}
+
+impl TrackRecords {
+    fn of(track: Track, records: &Records) -> Self {
+        // Times in every car count.
+        let [one, three] = [1, 3].map(|laps| setup::time_trial(&track, laps, CarChoice::default()));
+        Self {
+            track,
+            medal: held_medal(records, &one),
+            first_lap: records.best_first_lap(&one),
+            best_lap: records.best_lap(&one),
+            three_laps: records.best_time_trial(&three),
+        }
+    }
+}
+
+fn list_tracks(mut commands: Commands, library: Res<TrackLibrary>, records: Res<Records>) {
+    let tracks = library.tracks().0.into_iter().map(|track| TrackRecords::of(track, &records));
+    commands.insert_resource(RecordList { tracks: tracks.collect(), page: 0, shown: 0 });
 }
 
 /// Each medal's time, with those up to `held` filled in. A track with no author's time has none.
@@ -64,15 +87,18 @@ fn records_screen(
 ) {
     ui.page_keeping_focus("records");
     let RecordList { tracks, page, shown } = &mut *list;
-    let trial = |track: &Track, laps| setup::time_trial(track, laps, settings.car);
+    // The page stays open under a time trial that it starts.
+    if records.is_changed() {
+        tracks.iter_mut().for_each(|it| *it = TrackRecords::of(it.track.clone(), &records));
+    }
     ui.pager(page, tracks.len().div_ceil(PER_PAGE));
     let mut lists = Vec::new();
-    for (index, track) in tracks.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
-        let rules = trial(track, 1);
-        let held = held_medal(&records, &rules);
-        let time = words::optional_time(records.best_first_lap(&rules).map(|best| best.ms));
+    for (index, listed) in tracks.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
+        let (track, held) = (&listed.track, listed.medal);
+        let time = words::optional_time(listed.first_lap.map(|best| best.ms));
         let medal = pictures.medal(held, 30.0);
         if ui.button_showing(&words::shortened(track.name(), 19), &time, medal) {
+            let rules = setup::time_trial(track, 1, settings.car);
             let mut offline = Offline::new(Mode::TimeTrial, rules, settings.player_name());
             let next = Medal::ALL
                 .into_iter()
@@ -92,7 +118,7 @@ fn records_screen(
     }
     lists.push(ui.rows().grow());
 
-    let (track, rules) = (&tracks[*shown], trial(&tracks[*shown], 1));
+    let TrackRecords { track, medal, first_lap, best_lap, three_laps } = &tracks[*shown];
     let fact = |label: &str, record| {
         row().spread().child(text(label, 15.0).muted()).child(text(described(record), 15.0))
     };
@@ -100,13 +126,12 @@ fn records_screen(
         .width(340.0)
         .child(heading(words::shortened(track.name(), 22), 22.0))
         .child(row().centered().child(pictures.map(track, 240.0)))
-        .children(medal_times(track, held_medal(&records, &rules), &mut pictures))
-        .child(fact("First lap", records.best_first_lap(&rules)))
-        .child(fact("Best lap", records.best_lap(&rules)))
-        .child(fact("Three laps", records.best_time_trial(&trial(track, 3))));
-    let held: Vec<_> = tracks.iter().map(|track| held_medal(&records, &trial(track, 1))).collect();
+        .children(medal_times(track, *medal, &mut pictures))
+        .child(fact("First lap", *first_lap))
+        .child(fact("Best lap", *best_lap))
+        .child(fact("Three laps", *three_laps));
     let tally = Medal::ALL.map(|medal| {
-        let count = held.iter().filter(|held| **held >= Some(medal)).count();
+        let count = tracks.iter().filter(|listed| listed.medal >= Some(medal)).count();
         row()
             .gap(4.0)
             .child(pictures.medal(Some(medal), 34.0))

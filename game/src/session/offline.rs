@@ -258,11 +258,12 @@ pub fn stage_offline(
     {
         process.report(&summary.result);
         offline.laps.take().into_iter().for_each(UnfinishedLaps::forget);
-        notices.or_report(summary.enter_laps(&mut records, mode.drivers()));
         if mode == Mode::TimeTrial {
             notices.or_report(summary.enter_time_trial(&mut records));
             current.trial.medal = summary.medal.map(|(medal, _)| medal);
             summary.trial = current.trial.clone();
+        } else {
+            notices.or_report(summary.enter_laps(&mut records, mode.drivers()));
         }
         notices.or_report(offline.count(&summary, &mut progress));
         offline.summary = Some(summary);

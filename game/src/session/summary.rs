@@ -8,7 +8,7 @@ use slipframe_rules::RaceFrameRules;
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::{Audience, Stage, Trial};
-use crate::storage::{MAX_NAME_CHARACTERS, Records};
+use crate::storage::{MAX_NAME_CHARACTERS, Records, RecordsUpdate};
 use crate::words;
 
 /// How long the finish stays on the screen before the results cover it.
@@ -38,14 +38,14 @@ pub fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
 
 /// Keeps a time trial's first lap. Gives its medal, and whether the player lacked that until now.
 pub fn award_medal(
-    records: &mut Records,
+    update: &mut RecordsUpdate,
     rules: &RaceFrameRules,
     lap_ms: u32,
-) -> anyhow::Result<Option<(Medal, bool)>> {
-    let held = held_medal(records, rules);
-    records.enter_first_lap(rules, lap_ms)?;
-    let medal = Medals::of(rules.track()).and_then(|medals| medals.medal_for(lap_ms));
-    Ok(medal.map(|medal| (medal, Some(medal) > held)))
+) -> Option<(Medal, bool)> {
+    let held = held_medal(update.records(), rules);
+    update.enter_first_lap(rules, lap_ms);
+    let medal = Medals::of(rules.track())?.medal_for(lap_ms)?;
+    Some((medal, Some(medal) > held))
 }
 
 impl Summary {
@@ -80,23 +80,36 @@ impl Summary {
 
     /// Keeps the best lap that one of `seats` drove, if it is a record.
     pub fn enter_laps(&mut self, records: &mut Records, seats: Range<usize>) -> anyhow::Result<()> {
-        let best = |seat: usize| Some((*self.lap_times_ms[seat].iter().min()?, seat));
-        if let Some((lap_ms, seat)) = seats.filter_map(best).min()
-            && records.enter_lap(&self.result, seat, lap_ms)?
-        {
-            self.good_news.push(format!("New lap record: {}", words::time(lap_ms)));
-        }
-        Ok(())
+        let Some(best) = self.best_verified_lap(seats) else { return Ok(()) };
+        records.update(|update| {
+            self.enter_lap(update, best);
+            Ok(())
+        })
     }
 
+    /// Keeps the best lap, the first lap and the whole run, each if it is a record.
     pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
-        if let Some(&lap_ms) = self.lap_times_ms[0].first().filter(|_| self.result.verified) {
-            self.medal = award_medal(records, self.result.replay.game(), lap_ms)?;
+        let Some(best) = self.best_verified_lap(0..1) else { return Ok(()) };
+        records.update(|update| {
+            self.enter_lap(update, best);
+            self.medal = award_medal(update, self.result.replay.game(), self.lap_times_ms[0][0]);
+            if update.enter_time_trial(&self.result)? {
+                self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
+            }
+            Ok(())
+        })
+    }
+
+    /// With its seat.
+    fn best_verified_lap(&self, seats: Range<usize>) -> Option<(u32, usize)> {
+        let best = |seat: usize| Some((*self.lap_times_ms[seat].iter().min()?, seat));
+        seats.filter_map(best).min().filter(|_| self.result.verified)
+    }
+
+    fn enter_lap(&mut self, update: &mut RecordsUpdate, (lap_ms, seat): (u32, usize)) {
+        if update.enter_lap(self.result.replay.game(), seat, lap_ms) {
+            self.good_news.push(format!("New lap record: {}", words::time(lap_ms)));
         }
-        if records.enter_time_trial(&self.result)? {
-            self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
-        }
-        Ok(())
     }
 
     /// Whether the finish has had its moment.

@@ -57,17 +57,18 @@ impl UnfinishedLaps {
 
     fn save(&mut self) -> anyhow::Result<Vec<String>> {
         let (best_ms, first_lap_ms) = (self.best_ms.take(), self.first_lap_ms.take());
-        let mut news = Vec::new();
-        if let Some((lap_ms, seat)) = best_ms
-            && self.records.enter_trusted_lap(&self.rules, seat, lap_ms)?
-        {
-            news.push(format!("New lap record: {}", words::time(lap_ms)));
-        }
-        if let Some(lap_ms) = first_lap_ms
-            && let Some((medal, true)) = award_medal(&mut self.records, &self.rules, lap_ms)?
-        {
-            news.push(format!("That first lap won the {medal:?} medal."));
-        }
-        Ok(news)
+        let Some((lap_ms, seat)) = best_ms else { return Ok(Vec::new()) };
+        self.records.update(|update| {
+            let mut news = Vec::new();
+            if update.enter_lap(&self.rules, seat, lap_ms) {
+                news.push(format!("New lap record: {}", words::time(lap_ms)));
+            }
+            if let Some(lap_ms) = first_lap_ms
+                && let Some((medal, true)) = award_medal(update, &self.rules, lap_ms)
+            {
+                news.push(format!("That first lap won the {medal:?} medal."));
+            }
+            Ok(news)
+        })
     }
 }

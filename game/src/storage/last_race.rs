@@ -8,7 +8,7 @@ use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
-use super::library;
+use super::library::TrackLibrary;
 
 #[derive(Serialize, Deserialize)]
 struct LastRace {
@@ -29,7 +29,7 @@ fn path(folders: &Folders) -> PathBuf {
 }
 
 /// `None` at the first launch, or if the track has gone.
-pub fn read(folders: &Folders) -> anyhow::Result<Option<RaceFrameRules>> {
+pub fn read(folders: &Folders, library: &TrackLibrary) -> anyhow::Result<Option<RaceFrameRules>> {
     let path = path(folders);
     let read = || {
         let table = read_table(&path)?;
@@ -40,7 +40,7 @@ pub fn read(folders: &Folders) -> anyhow::Result<Option<RaceFrameRules>> {
         let is_same = |known: &Track| hash_of(known) == hash;
         let built_in = Track::built_in_names().filter_map(Track::built_in).find(is_same);
         let track = built_in.or_else(|| {
-            let known = library::tracks(folders).0.into_iter();
+            let known = library.tracks().0.into_iter();
             known.filter(|known| is_same(known) || known.name() == track).max_by_key(is_same)
         });
         let options = RaceOptions { laps, weapons, ..RaceOptions::default() };
@@ -66,17 +66,18 @@ mod tests {
     fn the_choice_comes_back_unless_its_track_has_gone() {
         let folder = tempfile::tempdir().unwrap();
         let (folders, chosen) = (Folders::within(folder.path()), rules_for("harbour", 7, true));
-        assert!(read(&folders).unwrap().is_none());
+        let library = TrackLibrary::new(&folders);
+        assert!(read(&folders, &library).unwrap().is_none());
         write(&folders, &chosen).unwrap();
-        let rules = read(&folders).unwrap().unwrap();
+        let rules = read(&folders, &library).unwrap().unwrap();
         assert_eq!(
             (rules.track().hash(), rules.options()),
             (chosen.track().hash(), chosen.options())
         );
 
         std::fs::write(path(&folders), "track = 'Gone'\nlaps = 1\nweapons = false").unwrap();
-        assert!(read(&folders).unwrap().is_none());
+        assert!(read(&folders, &library).unwrap().is_none());
         std::fs::write(path(&folders), "track = 'Oval'\nlaps = 0\nweapons = false").unwrap();
-        assert!(format!("{:#}", read(&folders).err().unwrap()).contains("lap"));
+        assert!(format!("{:#}", read(&folders, &library).err().unwrap()).contains("lap"));
     }
 }

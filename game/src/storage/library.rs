@@ -1,45 +1,95 @@
 //! The tracks and replays that the player has.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
-use slipframe_netcode::racing;
-use slipframe_rules::{Scale, Track};
+use bevy::prelude::Resource;
+use slipframe_rules::{Scale, Track, TrackError};
 use slipframe_tracks::design::{self, Draft};
-use slipframe_tracks::{code, import};
+use slipframe_tracks::{ReadError, code, import, read_bytes, remark_on_name};
 
 use super::files::write_atomically;
 use super::folders::Folders;
 
-/// The built-in tracks, then the player's own. Each file that cannot be read gives a message.
-pub fn tracks(folders: &Folders) -> (Vec<Track>, Vec<String>) {
-    let mut tracks: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
-    let mut problems = Vec::new();
-    for path in track_files(folders) {
-        match racing::load_track(&path.to_string_lossy(), Scale::default()) {
-            Ok(track) if tracks.iter().any(|known| known.hash() == track.hash()) => {}
-            Ok(track) => tracks.push(track),
-            Err(error) => problems.push(format!("A track was left out. {error}")),
+/// Imports each of the player's track files once, and again only when it has changed.
+#[derive(Resource, Clone)]
+pub struct TrackLibrary {
+    folders: Folders,
+    imported: Arc<Mutex<HashMap<PathBuf, Imported>>>,
+}
+
+struct Imported {
+    /// The file's time of change and its length.
+    stamp: Option<(SystemTime, u64)>,
+    track: Result<Track, TrackError>,
+}
+
+impl Imported {
+    fn of(path: &Path, earlier: Option<Self>) -> Result<Self, ReadError> {
+        let stamp = path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        if let Some(earlier) = earlier.filter(|it| stamp.is_some() && it.stamp == stamp) {
+            return Ok(earlier);
         }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let bytes = read_bytes(path, import::MAX_FILE_BYTES)?;
+        Ok(Self { stamp, track: import::read(&name, &bytes, Scale::default()).map(|it| it.track) })
     }
-    (tracks, problems)
+}
+
+impl TrackLibrary {
+    pub fn new(folders: &Folders) -> Self {
+        Self { folders: folders.clone(), imported: Arc::default() }
+    }
+
+    /// So that the first screen to list the tracks finds them ready.
+    pub fn import_in_background(&self) {
+        let library = self.clone();
+        std::thread::spawn(move || library.tracks());
+    }
+
+    /// The built-in tracks, then the player's own. Each file with a fault gives a message.
+    pub fn tracks(&self) -> (Vec<Track>, Vec<String>) {
+        let mut tracks: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
+        let mut problems = Vec::new();
+        let mut imported = self.imported.lock().expect("an import does not panic");
+        let mut earlier = std::mem::take(&mut *imported);
+        for path in track_files(&self.folders) {
+            let file = Imported::of(&path, earlier.remove(&path));
+            match file.as_ref().map(|file| &file.track) {
+                Ok(Ok(track)) if tracks.iter().any(|known| known.hash() == track.hash()) => {}
+                Ok(Ok(track)) => {
+                    problems.extend(remark_on_name(track.name()));
+                    tracks.push(track.clone());
+                }
+                Ok(Err(error)) => {
+                    problems.push(format!("A track was left out. {}: {error}", path.display()));
+                }
+                Err(error) => problems.push(format!("A track was left out. {error}")),
+            }
+            imported.extend(file.map(|file| (path, file)));
+        }
+        (tracks, problems)
+    }
+
+    /// Adds a track, with its hash as it is. Gives false if the player has it already.
+    pub fn keep(&self, track: &Track, draft: Option<&Draft>) -> anyhow::Result<bool> {
+        if self.tracks().0.iter().any(|known| known.hash() == track.hash()) {
+            return Ok(false);
+        }
+        let named = |draft: &Draft| Draft { name: Some(track.name().to_owned()), ..draft.clone() };
+        let (extension, text) = match draft {
+            Some(draft) => ("toml", design::to_toml(&named(draft))),
+            None => ("track", code::of_track(track) + "\n"),
+        };
+        write_atomically(&free_path(&self.folders, track.name(), extension), text.as_bytes())?;
+        Ok(true)
+    }
 }
 
 pub fn track_files(folders: &Folders) -> Vec<PathBuf> {
     files(&folders.tracks(), import::EXTENSIONS)
-}
-
-/// Adds a track, with its hash as it is. Gives false if the player has it already.
-pub fn keep(folders: &Folders, track: &Track, draft: Option<&Draft>) -> anyhow::Result<bool> {
-    if tracks(folders).0.iter().any(|known| known.hash() == track.hash()) {
-        return Ok(false);
-    }
-    let named = |draft: &Draft| Draft { name: Some(track.name().to_owned()), ..draft.clone() };
-    let (extension, text) = match draft {
-        Some(draft) => ("toml", design::to_toml(&named(draft))),
-        None => ("track", code::of_track(track) + "\n"),
-    };
-    write_atomically(&free_path(folders, track.name(), extension), text.as_bytes())?;
-    Ok(true)
 }
 
 /// A new file among the player's tracks. The name may be a stranger's, so only its words are used.
@@ -77,19 +127,41 @@ fn files(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
 
 #[cfg(test)]
 mod tests {
+    use slipframe_netcode::racing;
+
     use super::*;
+
+    #[test]
+    fn a_file_is_imported_again_only_when_it_has_changed() {
+        let folder = tempfile::tempdir().unwrap();
+        let folders = Folders::within(folder.path());
+        let (library, path) = (TrackLibrary::new(&folders), folders.tracks().join("mine.toml"));
+        let write = |side: u32| {
+            let text = format!("points = [[0, 0], [{side}, 0], [90, 90], [0, 90]]");
+            write_atomically(&path, text.as_bytes()).unwrap();
+        };
+        let own = || library.tracks().0.get(Track::built_in_names().count()).cloned();
+        write(90);
+        let [first, again] = [(); 2].map(|()| own().unwrap());
+        assert!(std::ptr::eq(first.gates(), again.gates()));
+        write(120);
+        assert!(own().unwrap().length_mm() > first.length_mm());
+        std::fs::remove_file(&path).unwrap();
+        assert!(own().is_none());
+    }
 
     #[test]
     fn a_kept_track_has_its_hash_and_a_harmless_name_and_replaces_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let folders = Folders::within(folder.path());
+        let library = TrackLibrary::new(&folders);
         let names =
             [("../../A b", "a-b"), ("a:b", "a-b-2"), ("COM1", "track-com1"), ("?", "track")];
         for (side, (name, stem)) in (90..).zip(names) {
             let text =
                 format!("name = '{name}'\npoints = [[0, 0], [{side}, 0], [90, 90], [0, 90]]");
             let track = Track::from_toml("", &text, Scale::default()).unwrap();
-            assert_eq!([(); 2].map(|()| keep(&folders, &track, None).unwrap()), [true, false]);
+            assert_eq!([(); 2].map(|()| library.keep(&track, None).unwrap()), [true, false]);
             let path = folders.tracks().join(format!("{stem}.track"));
             let kept = racing::load_track(path.to_str().unwrap(), Scale::default()).unwrap();
             assert_eq!((kept.hash(), kept.name()), (track.hash(), name));

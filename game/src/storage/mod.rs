@@ -21,8 +21,9 @@ mod usable_lines;
 
 pub use bindings::{Action, Bindings, Button};
 pub use folders::Folders;
+pub use library::TrackLibrary;
 pub use progress::{Progress, Rival};
-pub use records::{Record, Records};
+pub use records::{Record, Records, RecordsUpdate};
 pub use settings::{
     CameraMode, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };

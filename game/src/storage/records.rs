@@ -110,46 +110,56 @@ impl Records {
         &mut all[index]
     }
 
-    /// Keeps a lap of the race if it is a record, and returns whether it is.
-    pub fn enter_lap(
+    /// Enters all that one race has set, with one read of the file and at most one write.
+    pub fn update<T>(
         &mut self,
-        result: &RaceResult<RaceFrameRules>,
-        seat: usize,
-        lap_ms: u32,
-    ) -> anyhow::Result<bool> {
-        Ok(result.verified && self.enter_trusted_lap(result.replay.game(), seat, lap_ms)?)
-    }
-
-    /// Like [`Records::enter_lap`], for a lap that this window has simulated from real inputs.
-    pub fn enter_trusted_lap(
-        &mut self,
-        rules: &RaceFrameRules,
-        seat: usize,
-        lap_ms: u32,
-    ) -> anyhow::Result<bool> {
-        if !rules.has_standard_tuning() {
-            return Ok(false);
-        }
+        enter: impl FnOnce(&mut RecordsUpdate) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         // Another window may have set a record since this one looked.
         self.read()?;
-        let is_record = self.best_lap(rules).is_none_or(|record| lap_ms < record.ms);
-        if is_record {
-            self.entry(rules, seat).lap_ms = Some(lap_ms);
+        let mut update = RecordsUpdate { records: self, is_changed: false };
+        // A ghost that cannot be saved does not cost the lap its record.
+        let entered = enter(&mut update);
+        if update.is_changed {
             records_file::write(&self.path(), &self.tracks)?;
         }
-        Ok(is_record)
+        entered
+    }
+}
+
+/// The records during [`Records::update`]. The caller vouches for the times that it enters.
+pub struct RecordsUpdate<'a> {
+    records: &'a mut Records,
+    is_changed: bool,
+}
+
+impl RecordsUpdate<'_> {
+    pub fn records(&self) -> &Records {
+        self.records
+    }
+
+    fn entry(&mut self, rules: &RaceFrameRules, seat: usize) -> &mut Times {
+        self.is_changed = true;
+        self.records.entry(rules, seat)
+    }
+
+    /// Keeps a lap if it is a record, and returns whether it is.
+    pub fn enter_lap(&mut self, rules: &RaceFrameRules, seat: usize, lap_ms: u32) -> bool {
+        let is_record = rules.has_standard_tuning()
+            && self.records.best_lap(rules).is_none_or(|record| lap_ms < record.ms);
+        if is_record {
+            self.entry(rules, seat).lap_ms = Some(lap_ms);
+        }
+        is_record
     }
 
     /// Keeps the first lap of a time trial if it is the best.
-    pub fn enter_first_lap(&mut self, rules: &RaceFrameRules, lap_ms: u32) -> anyhow::Result<()> {
-        self.read()?;
+    pub fn enter_first_lap(&mut self, rules: &RaceFrameRules, lap_ms: u32) {
         if rules.has_standard_tuning()
-            && self.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms)
+            && self.records.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms)
         {
             self.entry(rules, 0).first_lap_ms = Some(lap_ms);
-            records_file::write(&self.path(), &self.tracks)?;
         }
-        Ok(())
     }
 
     /// Makes the run the new ghost if it is the fastest, and returns whether it is.
@@ -158,19 +168,19 @@ impl Records {
         result: &RaceResult<RaceFrameRules>,
     ) -> anyhow::Result<bool> {
         let rules = result.replay.game();
-        let counts = result.verified && rules.has_standard_tuning();
-        let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| counts) else {
+        let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| rules.has_standard_tuning())
+        else {
             return Ok(false);
         };
-        self.read()?;
-        let listed_ms = self.best_time_trial(rules).map(|record| record.ms);
-        let ghost = self.ghost(rules).or_else(|error| listed_ms.map(|_| None).ok_or(error))?;
+        let listed_ms = self.records.best_time_trial(rules).map(|record| record.ms);
+        let ghost =
+            self.records.ghost(rules).or_else(|error| listed_ms.map(|_| None).ok_or(error))?;
         // Either file may have gone, so the faster of the two is the record.
         let ghost_ms = ghost.as_ref().and_then(|ghost| ghost.states().last()?.car(0).finish_ms());
         let to_beat = ghost_ms.into_iter().chain(listed_ms).min();
         let is_record = to_beat.is_none_or(|record_ms| time_ms < record_ms);
         if is_record {
-            write_atomically(&self.ghost_path(rules), result.replay.bytes())?;
+            write_atomically(&self.records.ghost_path(rules), result.replay.bytes())?;
             info!("new ghost: {}", words::time(time_ms));
         }
         let best_ms = to_beat.unwrap_or(time_ms).min(time_ms);
@@ -178,7 +188,6 @@ impl Records {
             let laps = rules.options().laps.to_string();
             let holder = ghost.as_ref().filter(|_| !is_record).map_or(rules, Replay::game);
             self.entry(holder, 0).time_trial_ms.insert(laps, best_ms);
-            records_file::write(&self.path(), &self.tracks)?;
         }
         Ok(is_record)
     }
@@ -199,9 +208,26 @@ mod tests {
     /// Enters the race as a window that has just been opened would.
     fn enter(folders: &Folders, summary: &mut Summary) -> anyhow::Result<Records> {
         let mut records = Records::new(folders);
-        summary.enter_laps(&mut records, 0..1)?;
         summary.enter_time_trial(&mut records)?;
         Ok(records)
+    }
+
+    #[test]
+    fn all_that_a_race_sets_is_written_together_even_if_its_ghost_cannot_be() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut records, run) =
+            (Records::new(&Folders::within(folder.path())), race(BotLevel::Hard));
+        let (path, rules) = (records.path(), run.result.replay.game());
+        std::fs::write(folder.path().join("ghosts"), "not a folder").unwrap();
+        let entered = records.update(|update| {
+            update.enter_lap(rules, 0, 5);
+            update.enter_first_lap(rules, 6);
+            assert!(!path.exists());
+            update.enter_time_trial(&run.result)
+        });
+        assert!(entered.is_err());
+        let stored = &records_file::read(&path).unwrap()[&key(rules.track())][0];
+        assert_eq!((stored.lap_ms, stored.first_lap_ms), (Some(5), Some(6)));
     }
 
     #[test]

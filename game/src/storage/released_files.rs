@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use super::physics::Physics;
 use super::unsaved_track::UnsavedTrack;
 use super::{
-    Action, Folders, Progress, Record, Records, Rival, SettingsFile, last_race, library,
+    Action, Folders, Progress, Record, Records, Rival, SettingsFile, TrackLibrary, last_race,
     records_file,
 };
 use crate::fixtures::{bot_result, rules_for};
@@ -43,9 +43,11 @@ fn folders_of(release: &str) -> (TempDir, Folders) {
 
 fn set_a_record(folders: &Folders, track: &str) {
     let result = bot_result(&rules_for(track, 1, false), BotLevel::Hard);
-    let mut records = Records::new(folders);
-    assert!(records.enter_lap(&result, 0, result.state.car(0).best_lap_ms().unwrap()).unwrap());
-    assert!(records.enter_time_trial(&result).unwrap());
+    let (rules, lap_ms) = (result.replay.game(), result.state.car(0).best_lap_ms().unwrap());
+    let entered = Records::new(folders).update(|update| {
+        Ok([update.enter_lap(rules, 0, lap_ms), update.enter_time_trial(&result)?])
+    });
+    assert_eq!(entered.unwrap(), [true; 2]);
 }
 
 fn assert_settings_are_whole(folders: &Folders, name: &str, boosts: [KeyCode; 2]) {
@@ -81,7 +83,7 @@ fn assert_settings_are_whole(folders: &Folders, name: &str, boosts: [KeyCode; 2]
 
 /// Returns the track that has the records.
 fn assert_tracks_are_whole(folders: &Folders) -> Track {
-    let (tracks, problems) = library::tracks(folders);
+    let (tracks, problems) = TrackLibrary::new(folders).tracks();
     assert_eq!(problems, [""; 0]);
     let own = &tracks[Track::built_in_names().count()..];
     let facts: Vec<_> =
@@ -132,10 +134,10 @@ fn assert_fb3da44_is_whole(folders: &Folders) {
     assert_eq!(PlayerKey::open(&folders.key()).unwrap().secret_text(), stored_key.unwrap().trim());
 
     // The TOML file and the code are of one track.
-    let (tracks, problems) = library::tracks(folders);
+    let (tracks, problems) = TrackLibrary::new(folders).tracks();
     let [ring] = &tracks[Track::built_in_names().count()..] else { panic!("{problems:?}") };
     assert_eq!((ring.name(), ring.hash(), problems.len()), ("Ada Ring", ADA_RING, 0));
-    let last = last_race::read(folders).unwrap().unwrap();
+    let last = last_race::read(folders, &TrackLibrary::new(folders)).unwrap().unwrap();
     let RaceOptions { laps, weapons, .. } = last.options();
     assert_eq!((last.track().hash(), laps, weapons), (ADA_RING, 1, true));
 

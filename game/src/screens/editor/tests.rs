@@ -13,7 +13,7 @@ use crate::editor::{Document, Editor, Tool};
 use crate::fixtures::key_down;
 use crate::measure::{headless_app, move_mouse, work_button};
 use crate::navigation::{self, Screen};
-use crate::storage::{Folders, library};
+use crate::storage::{Folders, TrackLibrary};
 
 fn editing_oval(folder: &Path) -> App {
     let mut app = headless_app(Folders::within(folder), None);
@@ -85,7 +85,7 @@ fn a_dropped_file_is_kept_or_opened_and_no_work_is_lost_to_it() {
     let folder = tempfile::tempdir().unwrap();
     let folders = Folders::within(folder.path());
     drop_case(&mut headless_app(folders.clone(), None), "lap.gpx");
-    assert_eq!(library::tracks(&folders).0.last().unwrap().length_mm() / 100_000, 25);
+    assert_eq!(TrackLibrary::new(&folders).tracks().0.last().unwrap().length_mm() / 100_000, 25);
 
     let mut app = editing_oval(folder.path());
     drop_case(&mut app, "lap.svg");
@@ -141,7 +141,7 @@ fn work_on_a_file_that_cannot_be_updated_is_saved_elsewhere() {
     let mut document = Document::open(&file).unwrap().0;
     assert!(document.save(&folders).unwrap().is_some());
     assert_eq!(std::fs::read(&file).unwrap(), typed);
-    assert_eq!(library::tracks(&folders).0.last().unwrap().name(), "old");
+    assert_eq!(TrackLibrary::new(&folders).tracks().0.last().unwrap().name(), "old");
 }
 
 #[test]
