@@ -30,6 +30,7 @@ mod league_tracks;
 mod league_watching;
 mod narrow_links;
 mod odd_machines;
+mod offline_commands;
 mod online_race;
 mod overwriting;
 mod proxies;

@@ -36,6 +36,19 @@ fn our_own_picture_is_drawn_over_until_someone_edits_it() {
 }
 
 #[test]
+fn an_export_replaces_a_file_only_when_asked() {
+    let world = World::new();
+    world.lab("run --laps 1 --record race.slip").success();
+    let export = world.lab("replay export race.slip --output inputs.csv").success();
+    assert_eq!(text_of(&world, "inputs.csv"), export["csv"]);
+    std::fs::write(world.path("inputs.csv"), "mine").unwrap();
+    world.lab("replay export race.slip --output inputs.csv").assert_fails(2, "--overwrite");
+    assert_eq!(text_of(&world, "inputs.csv"), "mine");
+    world.lab("replay export race.slip --output inputs.csv --overwrite").success();
+    assert_eq!(text_of(&world, "inputs.csv"), export["csv"]);
+}
+
+#[test]
 fn no_command_replaces_its_own_input_by_any_name() {
     isolated(|world| {
         give_drawing(world);
@@ -55,6 +68,7 @@ fn try_to_replace_inputs(world: &World) {
         ("slipframe-lab", "track check mine.svg --svg", "mine.svg"),
         ("slipframe-lab", "run --laps 1 --track mine.toml --record", "mine.toml"),
         ("slipframe-lab", "run --like race.slip --seed 5 --record", "race.slip"),
+        ("slipframe-lab", "replay export race.slip --output", "race.slip"),
         ("slipframe-lab", "run --laps 1 --inputs inputs.csv --record", "inputs.csv"),
         (
             "slipframe-lab",
