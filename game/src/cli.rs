@@ -12,11 +12,11 @@ use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
 use clap::{Args, Parser, Subcommand};
 use slipframe_netcode::racing::{RaceFlags, track_file};
-use slipframe_netcode::{
-    Meeting, PathChoice, Phase, PlayerFlags, RecordFlags, Recording, ReplayError, RoomCode,
-    ServerAddress,
-};
+use slipframe_netcode::{PlayerFlags, RecordFlags};
 use slipframe_netcode::{PlayerPlan, Venue};
+use slipframe_rollback::{
+    Meeting, PathChoice, Phase, Recording, ReplayError, RoomCode, ServerAddress,
+};
 use slipframe_rules::CarChoice;
 use slipframe_signaling::Server;
 use slipframe_tracks::refuse_own_input;

@@ -3,7 +3,7 @@
 use bevy::input::ButtonState;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::{Entity, KeyCode};
-use slipframe_netcode::{LocalRace, RaceResult, Recording};
+use slipframe_rollback::{LocalMatch, MatchResult, Recording};
 use slipframe_rules::{
     Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
 };
@@ -25,9 +25,9 @@ pub fn bot_race(rules: &RaceFrameRules, seed: u64) -> (Vec<RaceState>, Vec<[Quan
     (states, inputs)
 }
 
-pub fn bot_result(rules: &RaceFrameRules, level: BotLevel) -> RaceResult<RaceFrameRules> {
+pub fn bot_result(rules: &RaceFrameRules, level: BotLevel) -> MatchResult<RaceFrameRules> {
     let mut bots = [0, 1].map(|seat| Bot::new(rules, seat, level, 1));
-    let mut race = LocalRace::new(rules.clone(), Default::default(), &Recording::Off);
+    let mut race = LocalMatch::new(rules.clone(), Default::default(), &Recording::Off);
     while !race.is_over() {
         race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));
     }

@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use anyhow::Context;
 use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
-use slipframe_netcode::{RoomCode, ServerAddress};
+use slipframe_rollback::{RoomCode, ServerAddress};
 use slipframe_signaling::Server;
 
 use crate::storage::MAX_NAME_CHARACTERS;

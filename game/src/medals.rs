@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::{RaceFrameRules, Track};
 
 macro_rules! author_laps {

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use bevy::prelude::*;
-use slipframe_netcode::{Outcome, RaceResult, racing};
+use slipframe_netcode::racing;
+use slipframe_rollback::{MatchResult, Outcome};
 use slipframe_rules::RaceFrameRules;
 
 #[derive(Resource, Clone, Default)]
@@ -22,7 +23,7 @@ pub struct Process {
 
 impl Process {
     /// `has_left` says that the player has asked to go.
-    pub fn report(&self, result: &RaceResult<RaceFrameRules>, has_left: bool) {
+    pub fn report(&self, result: &MatchResult<RaceFrameRules>, has_left: bool) {
         let report = if has_left && racing::stops_before_the_end(result) {
             info!("stopped watching after {} frames", result.frames);
             racing::report_so_far(result)

@@ -1,7 +1,7 @@
 //! Numbers and facts as the player reads them.
 
 use slipframe_netcode::league::protocol::Rating;
-use slipframe_netcode::{Path, Transfer};
+use slipframe_rollback::{Path, transport::Transfer};
 use slipframe_rules::CarModel;
 
 /// `1:07.250`

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use slipframe_netcode::racing::time_trial::empty_seat;
-use slipframe_netcode::{LocalRace, Recording};
+use slipframe_rollback::{LocalMatch, Recording};
 use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, QuantizedInput, RaceFrameRules, RaceOptions, RaceState,
     Track, Tuning,
@@ -163,7 +163,7 @@ fn write_author_lap(name: &str) -> Result<(), Box<dyn Error>> {
     let mut inputs = search(&rules, &stages).ok_or(format!("no run finished {name}"))?.into_iter();
 
     let model = rules.cars()[0].model;
-    let mut race = LocalRace::new(rules, ["Author", "Nobody"].map(String::from), &Recording::Off);
+    let mut race = LocalMatch::new(rules, ["Author", "Nobody"].map(String::from), &Recording::Off);
     while !race.is_over() {
         race.advance([inputs.next().unwrap_or_default(), empty_seat(race.state())]);
     }

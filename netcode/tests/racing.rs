@@ -1,7 +1,7 @@
 //! The real rules on the library, between two peers in memory.
 
-use slipframe_netcode::{
-    Driver, Game, GgrsConfig, InputDelay, Peer, PeerSettings, PlainDriver, RaceResult, Recording,
+use slipframe_rollback::{
+    Driver, Game, GgrsConfig, InputDelay, MatchResult, Peer, PeerSettings, PlainDriver, Recording,
     Replay, ggrs,
 };
 use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
@@ -17,7 +17,7 @@ fn short_races(
     races: usize,
     settings: [PeerSettings; 2],
     mut guests_driver: impl Driver<RaceFrameRules>,
-) -> [Vec<RaceResult<RaceFrameRules>>; 2] {
+) -> [Vec<MatchResult<RaceFrameRules>>; 2] {
     let (mut peers, mut hosts_driver) = (Peer::pair(oval(), settings), PlainDriver::default());
     let (mut now, mut results) = (Instant::now(), [Vec::new(), Vec::new()]);
     let controls = |_: &RaceFrameRules, seat, state: &RaceState| match (seat, state.frame()) {

@@ -1,6 +1,6 @@
 //! A replay's size, and how fast it verifies and seeks. Prints a table for `docs/performance.md`.
 
-use slipframe_netcode::{LocalRace, Recording, Replay};
+use slipframe_rollback::{LocalMatch, Recording, Replay};
 use slipframe_rules::{
     Bot, BotLevel, FRAMES_PER_SECOND, MAX_LAPS, RaceFrameRules, RaceOptions, Track, Tuning,
 };
@@ -44,7 +44,7 @@ fn main() {
 
 fn two_bots(rules: &RaceFrameRules, seconds: u32) -> Replay<RaceFrameRules> {
     let mut bots = [0, 1].map(|seat| Bot::new(rules, seat, BotLevel::Hard, 1));
-    let mut race = LocalRace::new(rules.clone(), ["A", "B"].map(String::from), &Recording::Off);
+    let mut race = LocalMatch::new(rules.clone(), ["A", "B"].map(String::from), &Recording::Off);
     for _ in 0..seconds * FRAMES_PER_SECOND {
         assert!(!race.is_over(), "the race is too short for this benchmark");
         race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));

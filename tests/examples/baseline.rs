@@ -10,7 +10,7 @@ use ggrs::{
     UdpNonBlockingSocket,
 };
 use matchbox_socket::{RtcIceServerConfig, WebRtcSocket};
-use slipframe_netcode::PeerSettings;
+use slipframe_rollback::PeerSettings;
 use slipframe_rules::{
     Bot, BotLevel, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceOptions, RaceState,
     Track, Tuning,

@@ -1,7 +1,7 @@
 //! A time sync sets a player's clock in mid-race.
 
 use crate::harness::{Program, SERVER, assert_race_finished, binary, isolated};
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules};
 
 #[test]

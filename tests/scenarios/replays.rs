@@ -1,7 +1,7 @@
 //! Recording, and the lab's replay commands. `scripts/verify-golden` covers other processors.
 
 use crate::harness::{World, assert_same_result, in_repository};
-use slipframe_netcode::{LocalRace, Recording, Replay};
+use slipframe_rollback::{LocalMatch, Recording, Replay};
 use slipframe_rules::RaceFrameRules;
 use std::fs;
 
@@ -35,7 +35,7 @@ fn one_changed_input_fails_and_names_the_frame() {
     let original = Replay::<RaceFrameRules>::from_bytes(&bytes).unwrap();
     let record = |inputs: &[_]| {
         let mut race =
-            LocalRace::new(original.game().clone(), original.players().clone(), &Recording::Off);
+            LocalMatch::new(original.game().clone(), original.players().clone(), &Recording::Off);
         inputs.iter().for_each(|inputs| race.advance(*inputs));
         race.finish().replay.bytes().to_vec()
     };

@@ -2,7 +2,7 @@
 
 use crate::harness::{SERVER, World, assert_same_result, binary, isolated};
 use nix::sys::signal::Signal;
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 
 fn race(flags: &str) -> String {

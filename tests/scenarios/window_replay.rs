@@ -1,7 +1,7 @@
 //! Moving about in a replay shows the very states that the race went through.
 
 use crate::harness::{Window, isolated};
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 
 #[test]

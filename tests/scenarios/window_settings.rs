@@ -1,7 +1,7 @@
 //! Settings outlast the window, and a broken file outlasts the settings.
 
 use crate::harness::{SERVER, isolated};
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
-use slipframe_netcode::{Conditions, NetStats, Phase};
+use slipframe_rollback::{Conditions, NetStats, Phase};
 
 use super::card::{MARGIN, card};
 use super::map::Canvas;

@@ -6,9 +6,9 @@ use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::settings::WgpuSettings;
 use bevy::winit::WinitPlugin;
-use slipframe_netcode::PeerSettings;
 use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::racing::RaceFlags;
+use slipframe_rollback::PeerSettings;
 
 use super::room::room_in_memory;
 use crate::app;

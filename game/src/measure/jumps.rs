@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use glam::Vec2;
 use slipframe_netcode::PlayerCommand;
-use slipframe_netcode::{InputDelay, Peer, PeerSettings, Phase};
+use slipframe_rollback::{InputDelay, Peer, PeerSettings, Phase};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
 use super::percentile::percentile;

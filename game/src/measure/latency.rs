@@ -12,7 +12,7 @@ use bevy::render::{Extract, Render, RenderApp, RenderSystems};
 use bevy::window::PrimaryWindow;
 use bevy::winit::WinitSettings;
 use slipframe_netcode::PlayerCommand;
-use slipframe_netcode::{InputDelay, PeerSettings};
+use slipframe_rollback::{InputDelay, PeerSettings};
 use slipframe_rules::{Car, RaceFrameRules, RaceOptions, Track, Tuning};
 
 use super::room::room_in_memory;

@@ -1,7 +1,8 @@
 //! An online room with no server or network.
 
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{Meeting, Peer, PeerSettings, PlayerPlan, Venue};
+use slipframe_netcode::{PlayerPlan, Venue};
+use slipframe_rollback::{Meeting, Peer, PeerSettings};
 use slipframe_rules::RaceFrameRules;
 
 use crate::process::Process;

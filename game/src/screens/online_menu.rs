@@ -2,7 +2,7 @@
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
-use slipframe_netcode::{Meeting, RoomCode, ServerAddress};
+use slipframe_rollback::{Meeting, RoomCode, ServerAddress};
 
 use super::league::open_league;
 use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu};

@@ -7,7 +7,7 @@ use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_netcode::{Outcome, Replay};
+use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
 use super::pages::{drawing, paragraph, remark, show_dialog};

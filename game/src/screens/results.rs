@@ -1,8 +1,8 @@
 //! The results of a race, for players and spectators.
 
 use bevy::prelude::*;
-use slipframe_netcode::Outcome;
 use slipframe_netcode::racing::time_trial::is_time_trial;
+use slipframe_rollback::Outcome;
 use slipframe_rules::FRAMES_PER_SECOND;
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, inset, remark, show_dialog};

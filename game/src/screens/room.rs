@@ -5,7 +5,8 @@ use bevy::diagnostic::FrameCount;
 use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::PlayerError::{Friendly, Ranked};
-use slipframe_netcode::{ConnectError, LobbyView, Phase, PlayerError, PlayerView};
+use slipframe_netcode::{PlayerError, PlayerView};
+use slipframe_rollback::{ConnectError, LobbyView, Phase};
 use slipframe_rules::RaceFrameRules;
 
 use super::keeping::Keeper;

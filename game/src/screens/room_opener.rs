@@ -2,7 +2,8 @@
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use slipframe_netcode::{Meeting, PlayerPlan, Recording, RoomCode, ServerAddress, Venue};
+use slipframe_netcode::{PlayerPlan, Venue};
+use slipframe_rollback::{Meeting, Recording, RoomCode, ServerAddress};
 
 use super::race_picker::RaceChoice;
 use crate::navigation::{Navigator, Screen};

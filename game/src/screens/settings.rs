@@ -1,7 +1,7 @@
 //! The settings. Each change is saved as it is made.
 
 use bevy::prelude::*;
-use slipframe_netcode::InputDelay;
+use slipframe_rollback::InputDelay;
 
 use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
 use crate::navigation::{Navigator, Screen};

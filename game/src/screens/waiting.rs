@@ -2,7 +2,8 @@
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
-use slipframe_netcode::{Meeting, Phase, Venue};
+use slipframe_netcode::Venue;
+use slipframe_rollback::{Meeting, Phase};
 use slipframe_signaling::DEFAULT_PORT;
 
 use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};

@@ -1,7 +1,7 @@
 //! A spectator's screen.
 
 use bevy::prelude::*;
-use slipframe_netcode::{ConnectError, Phase};
+use slipframe_rollback::{ConnectError, Phase};
 
 use super::pages::{
     MENU_WIDTH, Recovery, drawing, paragraph, problem_page, show_menu, wrong_code_page,

@@ -11,7 +11,7 @@ use bevy_ggrs::ggrs::P2PSession;
 use bevy_ggrs::{
     GgrsPlugin, GgrsSchedule, LocalInputs, PlayerInputs, RollbackApp, RollbackFrameRate, Session,
 };
-use slipframe_netcode::{Driver, GgrsConfig};
+use slipframe_rollback::{Driver, GgrsConfig};
 use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceState};
 
 type Config = GgrsConfig<RaceFrameRules>;

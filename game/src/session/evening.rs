@@ -6,7 +6,8 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{GuestId, LobbyView, PlayerCommand, RaceResult};
+use slipframe_netcode::PlayerCommand;
+use slipframe_rollback::{GuestId, LobbyView, MatchResult};
 use slipframe_rules::{RaceFrameRules, Track};
 
 use super::setup::on_track;
@@ -92,7 +93,7 @@ impl Evening {
         }
     }
 
-    pub(super) fn count(&mut self, result: &RaceResult<RaceFrameRules>) {
+    pub(super) fn count(&mut self, result: &MatchResult<RaceFrameRules>) {
         let track = result.replay.game().track();
         if is_scored(result) {
             self.series.count(track, result.outcome.winner(), &result.state);
@@ -146,7 +147,7 @@ impl Evening {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::PeerSettings;
+    use slipframe_rollback::PeerSettings;
     use slipframe_rules::BotLevel;
 
     use super::*;
@@ -163,7 +164,7 @@ mod tests {
         host.wait_for_lobby()
     }
 
-    fn first_race() -> RaceResult<RaceFrameRules> {
+    fn first_race() -> MatchResult<RaceFrameRules> {
         bot_result(&rules_for("oval", 1, false), BotLevel::Hard)
     }
 

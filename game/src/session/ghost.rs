@@ -1,6 +1,6 @@
 //! The run that a time trial is driven against, and how the player compares with it.
 
-use slipframe_netcode::{Replay, SeekableReplay};
+use slipframe_rollback::{Replay, SeekableReplay};
 use slipframe_rules::{Car, RaceFrameRules, RaceState};
 
 use crate::medals::{AuthorLap, Medal};

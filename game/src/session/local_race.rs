@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use slipframe_netcode::league::TrialStream;
 use slipframe_netcode::racing::time_trial::empty_seat;
-use slipframe_netcode::{Game, LocalRace, Recording};
+use slipframe_rollback::{Game, LocalMatch, Recording};
 use slipframe_rules::{
     Bot, BotLevel, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState,
 };
@@ -56,7 +56,7 @@ pub(super) struct CurrentRace {
     pub is_ending: bool,
     mode: Mode,
     /// Taken when the race is over.
-    race: Option<LocalRace<RaceFrameRules>>,
+    race: Option<LocalMatch<RaceFrameRules>>,
     /// The moment to draw. The frame that it lies in has not been played yet.
     now: f64,
     /// Each seat's moves that no frame has read yet.
@@ -68,7 +68,7 @@ pub(super) struct CurrentRace {
 impl Drop for CurrentRace {
     fn drop(&mut self) {
         // Closes the replay of a race that is left half way.
-        self.race.take().map(LocalRace::finish);
+        self.race.take().map(LocalMatch::finish);
     }
 }
 
@@ -87,7 +87,7 @@ impl CurrentRace {
         let planned = rules.clone();
         Self {
             run: RunId::fresh(),
-            race: Some(LocalRace::new(rules.clone(), names, recording)),
+            race: Some(LocalMatch::new(rules.clone(), names, recording)),
             states: [rules.initial_state(); 2],
             trial: Trial::default(),
             lesson: (mode == Mode::Lesson).then(Lesson::default),
@@ -153,7 +153,7 @@ impl CurrentRace {
     /// Plays the frame that is under way, if the clock has passed its end.
     fn play_due_frame(
         &mut self,
-        race: &mut LocalRace<RaceFrameRules>,
+        race: &mut LocalMatch<RaceFrameRules>,
         ghost: Option<&Ghost>,
     ) -> bool {
         if f64::from(race.frame() + 1) >= self.now || race.is_over() {

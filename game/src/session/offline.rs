@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::league::protocol::Timed;
 use slipframe_netcode::league::{League, TrialStream};
-use slipframe_netcode::{Outcome, Recording};
+use slipframe_rollback::{Outcome, Recording};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_netcode::{LocalRace, Recording};
+use slipframe_rollback::{LocalMatch, Recording};
 use slipframe_rules::QuantizedInput;
 
 use super::offline::{Mode, Offline};
@@ -69,7 +69,7 @@ fn a_time_trial_is_told_by_its_inputs_and_not_by_a_name() {
     let idle = QuantizedInput::default();
     let is_trial = |name: &str, then| {
         let names = ["Ada", name].map(str::to_owned);
-        let mut race = LocalRace::new(rules_for("oval", 1, false), names, &Recording::Off);
+        let mut race = LocalMatch::new(rules_for("oval", 1, false), names, &Recording::Off);
         [idle.with_respawn(true), then].into_iter().for_each(|input| race.advance([idle, input]));
         is_time_trial(&race.finish().replay)
     };

@@ -9,9 +9,8 @@ use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
-use slipframe_netcode::{
-    Game, Meeting, Phase, Player, PlayerCommand, PlayerPlan, RoomCode, Venue, stop_overwriting,
-};
+use slipframe_netcode::{Player, PlayerCommand, PlayerPlan, Venue, stop_overwriting};
+use slipframe_rollback::{Game, Meeting, Phase, RoomCode};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_signaling::{DEFAULT_PORT, Server};
 
@@ -174,7 +173,7 @@ impl Online {
     }
 
     #[cfg(test)]
-    pub fn wait_for_lobby(&mut self) -> slipframe_netcode::LobbyView<RaceFrameRules> {
+    pub fn wait_for_lobby(&mut self) -> slipframe_rollback::LobbyView<RaceFrameRules> {
         loop {
             match self.thread.report().snapshot.player.lobby {
                 Some(lobby) => return lobby,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use slipframe_netcode::PlayerCommand;
-use slipframe_netcode::{Conditions, Peer, PeerSettings};
+use slipframe_rollback::{Conditions, Peer, PeerSettings};
 use slipframe_rules::{Bot, BotLevel, QuantizedInput};
 
 use super::Summary;

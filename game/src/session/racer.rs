@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
-use slipframe_netcode::{Phase, Player, PlayerCommand, PlayerView, RaceResult, RaceView};
+use slipframe_netcode::{Player, PlayerCommand, PlayerView};
+use slipframe_rollback::{MatchResult, MatchView, Phase};
 use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_signaling::Server;
 
@@ -45,7 +46,7 @@ pub struct RoomSnapshot {
 pub struct RaceSnapshot {
     /// How many races this room has had before this one, against any opponent.
     pub number: u32,
-    pub view: RaceView<RaceFrameRules>,
+    pub view: MatchView<RaceFrameRules>,
     pub names: [String; 2],
     clip: Clip,
     /// The moves that no frame has read yet.
@@ -182,7 +183,7 @@ impl Connection for Racer {
         }
     }
 
-    fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
+    fn take_result(&mut self) -> Option<MatchResult<RaceFrameRules>> {
         self.player.take_result()
     }
 
@@ -197,7 +198,7 @@ impl Connection for Racer {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::{InputDelay, Peer, PeerSettings};
+    use slipframe_rollback::{InputDelay, Peer, PeerSettings};
 
     use super::*;
     use crate::fixtures::rules_for;

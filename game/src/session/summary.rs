@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use slipframe_netcode::{Outcome, RaceResult, racing};
+use slipframe_netcode::racing;
+use slipframe_rollback::{MatchResult, Outcome};
 use slipframe_rules::RaceFrameRules;
 
 use crate::medals::{Medal, Medals};
@@ -15,7 +16,7 @@ use crate::words;
 const FINISH_LINGERS_S: f32 = 2.5;
 
 pub struct Summary {
-    pub result: RaceResult<RaceFrameRules>,
+    pub result: MatchResult<RaceFrameRules>,
     pub lap_times_ms: [Vec<u32>; 2],
     pub apart_frames: u32,
     pub good_news: Vec<String>,
@@ -28,7 +29,7 @@ pub struct Summary {
 }
 
 /// Whether it counts for the score, a series and a trophy.
-pub fn is_scored(result: &RaceResult<RaceFrameRules>) -> bool {
+pub fn is_scored(result: &MatchResult<RaceFrameRules>) -> bool {
     result.verified && result.outcome != Outcome::Abandoned
 }
 
@@ -49,7 +50,7 @@ pub fn award_medal(
 }
 
 impl Summary {
-    pub fn new(result: RaceResult<RaceFrameRules>) -> Self {
+    pub fn new(result: MatchResult<RaceFrameRules>) -> Self {
         let finish = matches!(result.outcome, Outcome::Finished { .. }).then(|| {
             let last = result.state.frame();
             Clip::new(

@@ -10,7 +10,7 @@ use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use slipframe_netcode::PlayerCommand;
-use slipframe_netcode::{PeerSettings, Replay};
+use slipframe_rollback::{PeerSettings, Replay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use super::offline::{Mode, Offline};

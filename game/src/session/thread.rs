@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use slipframe_netcode::RaceResult;
+use slipframe_rollback::MatchResult;
 use slipframe_rules::RaceFrameRules;
 
 use crate::process::Process;
@@ -25,7 +25,7 @@ pub trait Connection: Send + 'static {
     fn obey(&mut self, command: Self::Command);
     fn tick(&mut self, now: Instant);
     fn snapshot(&self) -> Self::Snapshot;
-    fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>>;
+    fn take_result(&mut self) -> Option<MatchResult<RaceFrameRules>>;
     fn leave(&mut self);
     fn is_closed(&self) -> bool;
 }
@@ -35,14 +35,14 @@ pub struct Report<S> {
     /// The time since the tick that the snapshot shows.
     pub age: Duration,
     /// Every race that ended between the last report's snapshot and this one.
-    pub results: Vec<RaceResult<RaceFrameRules>>,
+    pub results: Vec<MatchResult<RaceFrameRules>>,
 }
 
 /// One lock covers a snapshot and its results, so that neither is seen ahead of the other.
 struct Published<S> {
     snapshot: S,
     ticked_at: Instant,
-    results: Vec<RaceResult<RaceFrameRules>>,
+    results: Vec<MatchResult<RaceFrameRules>>,
     commands_obeyed: u64,
 }
 
@@ -164,9 +164,8 @@ impl<C: Connection> Worker<C> {
 
 #[cfg(test)]
 mod tests {
-    use slipframe_netcode::{
-        LocalRace, Peer, PeerSettings, Phase, PlayerCommand, Recording, Replay,
-    };
+    use slipframe_netcode::PlayerCommand;
+    use slipframe_rollback::{LocalMatch, Peer, PeerSettings, Phase, Recording, Replay};
     use slipframe_rules::QuantizedInput;
 
     use super::*;
@@ -177,7 +176,7 @@ mod tests {
     struct Fake {
         obeyed: Sender<u32>,
         races: usize,
-        result: Option<RaceResult<RaceFrameRules>>,
+        result: Option<MatchResult<RaceFrameRules>>,
     }
 
     impl Connection for Fake {
@@ -186,7 +185,7 @@ mod tests {
 
         fn obey(&mut self, frames: u32) {
             let mut race =
-                LocalRace::new(rules_for("oval", 1, false), Default::default(), &Recording::Off);
+                LocalMatch::new(rules_for("oval", 1, false), Default::default(), &Recording::Off);
             (1..frames).for_each(|_| race.advance(Default::default()));
             race.advance([QuantizedInput::RESIGN; 2]);
             (self.races, self.result) = (self.races + 1, Some(race.finish()));
@@ -199,7 +198,7 @@ mod tests {
             self.races
         }
 
-        fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
+        fn take_result(&mut self) -> Option<MatchResult<RaceFrameRules>> {
             self.result.take()
         }
 

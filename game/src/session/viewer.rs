@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_netcode::{Replay, SeekableReplay};
+use slipframe_rollback::{Replay, SeekableReplay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use crate::motion::{Clip, FRAME_S};

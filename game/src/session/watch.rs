@@ -4,9 +4,9 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::{
-    ConnectError, PathChoice, Phase, Playback, RaceResult, Recording, ServerAddress, Spectator,
-    stop_overwriting,
+use slipframe_netcode::stop_overwriting;
+use slipframe_rollback::{
+    ConnectError, MatchResult, PathChoice, Phase, Playback, Recording, ServerAddress, Spectator,
 };
 use slipframe_rules::RaceFrameRules;
 use slipframe_signaling::RoomCode;
@@ -58,7 +58,7 @@ impl Connection for Spectator<RaceFrameRules> {
         }
     }
 
-    fn take_result(&mut self) -> Option<RaceResult<RaceFrameRules>> {
+    fn take_result(&mut self) -> Option<MatchResult<RaceFrameRules>> {
         Spectator::take_result(self)
     }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use bevy::prelude::*;
-use slipframe_netcode::{RaceResult, Replay};
+use slipframe_rollback::{MatchResult, Replay};
 use slipframe_rules::{CarModel, RaceFrameRules, Track};
 
 use super::files::write_atomically;
@@ -165,7 +165,7 @@ impl RecordsUpdate<'_> {
     /// Makes the run the new ghost if it is the fastest, and returns whether it is.
     pub fn enter_time_trial(
         &mut self,
-        result: &RaceResult<RaceFrameRules>,
+        result: &MatchResult<RaceFrameRules>,
     ) -> anyhow::Result<bool> {
         let rules = result.replay.game();
         let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| rules.has_standard_tuning())
@@ -277,7 +277,7 @@ mod tests {
     fn a_lap_of_a_race_that_was_abandoned_later_is_a_record() {
         let folder = tempfile::tempdir().unwrap();
         let mut summary = race(BotLevel::Hard);
-        summary.result.outcome = slipframe_netcode::Outcome::Abandoned;
+        summary.result.outcome = slipframe_rollback::Outcome::Abandoned;
         let mut records = Records::new(&Folders::within(folder.path()));
         summary.enter_laps(&mut records, 0..1).unwrap();
         let best_ms = records.best_lap(summary.result.replay.game()).map(|it| it.ms);

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use bevy::prelude::*;
-use slipframe_netcode::InputDelay;
 use slipframe_netcode::league::PlayerKey;
+use slipframe_rollback::InputDelay;
 use slipframe_rules::{BotLevel, CarModel, RaceFrameRules, RaceOptions, Track, Tuning};
 use slipframe_tracks::design;
 use tempfile::TempDir;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-use slipframe_netcode::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
+use slipframe_rollback::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
 use slipframe_rules::{CarChoice, CarModel};
 
 use super::bindings::{Action, Bindings};

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use slipframe_netcode::PlayerToken;
+use slipframe_rollback::PlayerToken;
 
 use super::folders::Folders;
 

@@ -1,7 +1,7 @@
 //! `--inject-desync`: a fault on purpose, to see it caught.
 
 use serde::{Deserialize, Serialize};
-use slipframe_netcode::{Game, Outcome};
+use slipframe_rollback::{Game, Outcome};
 use slipframe_rules::{Car, QuantizedInput, RaceFrameRules, RaceState};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

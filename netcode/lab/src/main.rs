@@ -16,7 +16,7 @@ mod track_svg;
 
 use clap::Parser;
 use output::Report;
-use slipframe_netcode::Recording;
+use slipframe_rollback::Recording;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 use tracing_subscriber::EnvFilter;

@@ -5,8 +5,9 @@ use crate::output::Report;
 use crate::replays::{load, option_flags};
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
+use slipframe_netcode::RecordFlags;
 use slipframe_netcode::racing::{RaceFlags, track_file, track_label};
-use slipframe_netcode::{LocalRace, Outcome, RaceResult, RecordFlags, Recording, SyncTestError};
+use slipframe_rollback::{LocalMatch, MatchResult, Outcome, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_tracks::{InputScript, read_text, refuse_own_input};
 use std::path::PathBuf;
@@ -86,9 +87,9 @@ pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
         Some(frame) => {
             ensure!(frame <= frames, "--inject-desync {frame} is past the last frame, {frames}");
             let faulty = FaultyRules::new(rules.clone(), frame);
-            slipframe_netcode::synctest(&faulty, distance, frames, inputs)
+            slipframe_rollback::synctest(&faulty, distance, frames, inputs)
         }
-        None => slipframe_netcode::synctest(rules, distance, frames, inputs),
+        None => slipframe_rollback::synctest(rules, distance, frames, inputs),
     };
     match tested {
         Ok((_, state)) if state != result.state => {
@@ -108,7 +109,7 @@ pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
 }
 
 impl Source {
-    fn play(&self, recording: &Recording, max_frames: u32) -> Result<RaceResult<RaceFrameRules>> {
+    fn play(&self, recording: &Recording, max_frames: u32) -> Result<MatchResult<RaceFrameRules>> {
         let rules = match &self.like {
             Some(path) => load(path)?.game().clone(),
             None => self.race.rules()?,
@@ -141,7 +142,7 @@ impl Source {
         Ok(result)
     }
 
-    fn check(&self, result: &RaceResult<RaceFrameRules>, report: Report) -> Report {
+    fn check(&self, result: &MatchResult<RaceFrameRules>, report: Report) -> Report {
         match (self.expect_checksum, result.state.checksum()) {
             (Some(expected), found) if expected != found => {
                 report.failed(format!("the checksum is {found:016x}, and not {expected:016x}"))
@@ -162,9 +163,9 @@ fn play(
     recording: &Recording,
     max_frames: u32,
     mut inputs: impl FnMut(u32, &RaceState) -> [QuantizedInput; 2],
-) -> RaceResult<RaceFrameRules> {
+) -> MatchResult<RaceFrameRules> {
     let mut race =
-        LocalRace::new(rules.clone(), [1, 2].map(|number| format!("{name} {number}")), recording);
+        LocalMatch::new(rules.clone(), [1, 2].map(|number| format!("{name} {number}")), recording);
     while !race.is_over() && race.frame() < max_frames {
         race.advance(inputs(race.frame(), race.state()));
     }

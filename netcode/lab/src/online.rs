@@ -9,9 +9,11 @@ use anyhow::Result;
 use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
-    Meeting, PathChoice, PeerSettings, Phase, PlainDriver, Player, PlayerCommand, PlayerFlags,
-    PlayerPlan, PlayerToken, RecordFlags, Recording, RoomCode, ServerAddress, Venue,
-    stop_overwriting,
+    Player, PlayerCommand, PlayerFlags, PlayerPlan, RecordFlags, Venue, stop_overwriting,
+};
+use slipframe_rollback::{
+    Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken, Recording, RoomCode,
+    ServerAddress,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use slipframe_tracks::refuse_own_input;

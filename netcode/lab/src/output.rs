@@ -1,7 +1,8 @@
 //! What a command prints, and its exit code.
 
 use serde_json::{Value, json};
-use slipframe_netcode::{FRAMES_PER_SECOND, NetStats, Outcome, RaceResult, racing};
+use slipframe_netcode::racing;
+use slipframe_rollback::{FRAMES_PER_SECOND, MatchResult, NetStats, Outcome};
 use slipframe_rules::RaceFrameRules;
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,7 +29,7 @@ impl Report {
         Self::new(String::new(), json!({})).failed(error)
     }
 
-    pub fn of_race(result: &RaceResult<RaceFrameRules>) -> Self {
+    pub fn of_race(result: &MatchResult<RaceFrameRules>) -> Self {
         let json = racing::report(result);
         let players = result.replay.players();
         let verdict = match result.outcome {
@@ -81,7 +82,7 @@ impl Report {
     }
 
     /// As [`of_race`](Self::of_race), for a race that was meant to reach a result.
-    pub fn of_played_race(result: &RaceResult<RaceFrameRules>) -> Self {
+    pub fn of_played_race(result: &MatchResult<RaceFrameRules>) -> Self {
         match result.outcome {
             Outcome::Abandoned => Self::of_race(result).failed("the race was abandoned"),
             _ => Self::of_race(result),
@@ -89,7 +90,7 @@ impl Report {
     }
 
     /// For a race that went on after its spectator had left.
-    pub fn of_race_so_far(result: &RaceResult<RaceFrameRules>) -> Self {
+    pub fn of_race_so_far(result: &MatchResult<RaceFrameRules>) -> Self {
         let track = racing::track_label(result.replay.game().track());
         let mut text =
             format!("You stopped watching a race on {track} after {} frames.", result.frames);
@@ -167,8 +168,8 @@ fn describe_link(stats: &NetStats) -> String {
          {} stalled frames, {} desyncs, {} reconnects.",
         stats.rtt_ms,
         match stats.path {
-            slipframe_netcode::Path::Direct => "",
-            slipframe_netcode::Path::Server => " through the server",
+            slipframe_rollback::Path::Direct => "",
+            slipframe_rollback::Path::Server => " through the server",
             _ => " through a relay",
         },
         stats.input_delay,

@@ -2,7 +2,8 @@
 
 use crate::output::Report;
 use anyhow::Result;
-use slipframe_netcode::{ConnectError, Outcome, Phase, PlayerError, RaceResult, racing};
+use slipframe_netcode::{PlayerError, racing};
+use slipframe_rollback::{ConnectError, MatchResult, Outcome, Phase};
 use slipframe_rules::RaceFrameRules;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -13,7 +14,7 @@ const TICK: Duration = Duration::from_millis(2);
 pub struct RaceLoop {
     wanted: Option<u32>,
     pub races: u32,
-    last: Option<RaceResult<RaceFrameRules>>,
+    last: Option<MatchResult<RaceFrameRules>>,
     /// The last race went on without this spectator.
     was_left: bool,
     phase: Phase,
@@ -58,7 +59,7 @@ impl RaceLoop {
         self.has_had_enough() || self.interrupted.load(Ordering::Relaxed)
     }
 
-    pub fn add(&mut self, result: RaceResult<RaceFrameRules>) {
+    pub fn add(&mut self, result: MatchResult<RaceFrameRules>) {
         self.was_left = self.should_leave() && racing::stops_before_the_end(&result);
         self.races += 1;
         if !self.was_left {
@@ -68,7 +69,7 @@ impl RaceLoop {
     }
 
     pub fn report(&self, error: Option<PlayerError>) -> Report {
-        let is_failure = |result: &RaceResult<_>, error: &PlayerError| match error {
+        let is_failure = |result: &MatchResult<_>, error: &PlayerError| match error {
             PlayerError::Friendly(ConnectError::BadPeer { .. }) | PlayerError::Ranked(_) => true,
             // Once there is a result, the other side is free to go.
             PlayerError::Friendly(_) => result.outcome == Outcome::Abandoned,

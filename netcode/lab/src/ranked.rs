@@ -5,10 +5,11 @@ use crate::track::draft_of;
 use crate::usual_recording;
 use anyhow::{Context, Result};
 use serde_json::json;
+use slipframe_netcode::RecordFlags;
 use slipframe_netcode::league::protocol::Profile;
 use slipframe_netcode::league::{League, LeagueError, PlayerKey, TrialStream};
 use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat, track_file};
-use slipframe_netcode::{FRAMES_PER_SECOND, LocalRace, RecordFlags, ServerAddress};
+use slipframe_rollback::{FRAMES_PER_SECOND, LocalMatch, ServerAddress};
 use slipframe_rules::{RaceFrameRules, RaceOptions, Tuning};
 use slipframe_tracks::{design, refuse_own_input};
 use std::path::PathBuf;
@@ -111,7 +112,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
         Some(draft) => TrialStream::publishing(&league, &rules, draft),
         None => TrialStream::begin(&league, &rules),
     };
-    let mut race = LocalRace::new(rules, [profile.name, "Nobody".to_owned()], &recording);
+    let mut race = LocalMatch::new(rules, [profile.name, "Nobody".to_owned()], &recording);
     let started = Instant::now();
     tracing::info!("driving");
     while !race.is_over() && stream.outcome().is_none() {
@@ -122,7 +123,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
         stream.push(input, race.is_over());
     }
     // Once the league has refused it, the rest of the run is for the local replay alone.
-    let is_over = |race: &LocalRace<_>| race.is_over() || race.frame() > 600 * FRAMES_PER_SECOND;
+    let is_over = |race: &LocalMatch<_>| race.is_over() || race.frame() > 600 * FRAMES_PER_SECOND;
     while !is_over(&race) {
         race.advance([bot.drive(race.state()), empty_seat(race.state())]);
     }

@@ -5,13 +5,12 @@ use anyhow::{Context, Result};
 use indicatif::ProgressIterator;
 use serde_json::json;
 use slipframe_netcode::racing::track_label;
-use slipframe_netcode::{Game, Outcome, ReplayDifference};
-use slipframe_rollback::ReplayInfo;
+use slipframe_rollback::{Game, Outcome, ReplayDifference, ReplayInfo};
 use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
 use slipframe_tracks::InputScript;
 use std::path::{Path, PathBuf};
 
-type Replay = slipframe_netcode::Replay<RaceFrameRules>;
+type Replay = slipframe_rollback::Replay<RaceFrameRules>;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

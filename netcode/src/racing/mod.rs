@@ -2,8 +2,8 @@
 
 pub mod time_trial;
 
-use crate::{Outcome, RaceResult, Replay};
 use serde_json::{Value, json};
+use slipframe_rollback::{MatchResult, Outcome, Replay};
 use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
     Track, TrackError, Tuning,
@@ -140,20 +140,20 @@ pub fn track_label(track: &Track) -> String {
 }
 
 /// Whether the race had not ended where its recording stops, as when a spectator leaves.
-pub fn stops_before_the_end(result: &RaceResult<RaceFrameRules>) -> bool {
+pub fn stops_before_the_end(result: &MatchResult<RaceFrameRules>) -> bool {
     result.outcome == Outcome::Abandoned && !result.replay.is_complete()
 }
 
 /// As [`report`], for a race that went on after its spectator had left. It has no outcome.
-pub fn report_so_far(result: &RaceResult<RaceFrameRules>) -> Value {
+pub fn report_so_far(result: &MatchResult<RaceFrameRules>) -> Value {
     let mut report = report(result);
     report["outcome"] = Value::Null;
     report
 }
 
 /// A race's result as `--json` prints it.
-pub fn report(result: &RaceResult<RaceFrameRules>) -> Value {
-    let RaceResult { outcome, state, replay, .. } = result;
+pub fn report(result: &MatchResult<RaceFrameRules>) -> Value {
+    let MatchResult { outcome, state, replay, .. } = result;
     let track = replay.game().track();
     let text = |path: &Path| path.display().to_string();
     let mut report = result.stats.map_or_else(|| json!({}), |stats| json!(stats));

@@ -3,7 +3,7 @@
 
 use slipframe_rules::{PlayerStatus, QuantizedInput, RaceFrameRules, RaceState};
 
-use crate::Replay;
+use slipframe_rollback::Replay;
 
 fn holding_respawn() -> QuantizedInput {
     QuantizedInput::default().with_respawn(true)

@@ -1,7 +1,7 @@
 //! Two hard bots racing over a link in memory, on a clock that runs as fast as it can be turned.
 //! The link benchmark uses this file too.
 
-use slipframe_netcode::{InputDelay, Peer, PeerSettings, PlainDriver, RaceResult};
+use slipframe_rollback::{InputDelay, MatchResult, Peer, PeerSettings, PlainDriver};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Track, Tuning};
 use std::time::{Duration, Instant};
 
@@ -11,7 +11,7 @@ pub struct BotRace {
     pub peers: [Peer<RaceFrameRules>; 2],
     /// By seat, and then by frame.
     pub confirmed: [Vec<RaceState>; 2],
-    pub results: [Option<RaceResult<RaceFrameRules>>; 2],
+    pub results: [Option<MatchResult<RaceFrameRules>>; 2],
     now: Instant,
     settings: [PeerSettings; 2],
     drivers: [PlainDriver<RaceFrameRules>; 2],

@@ -3,7 +3,7 @@
 mod bot_race;
 
 use bot_race::BotRace;
-use slipframe_netcode::{Outcome, Phase, RaceResult, Replay};
+use slipframe_rollback::{MatchResult, Outcome, Phase, Replay};
 use slipframe_rules::{RaceFrameRules, RaceState};
 use std::time::Duration;
 
@@ -15,7 +15,7 @@ fn race(seed: u64) -> BotRace {
 }
 
 /// Plays each outage from the moment that `lead_up` stops at, and gives all the results.
-fn every_outage(seed: u64, lead_up: impl Fn(&mut BotRace)) -> Vec<RaceResult<RaceFrameRules>> {
+fn every_outage(seed: u64, lead_up: impl Fn(&mut BotRace)) -> Vec<MatchResult<RaceFrameRules>> {
     let outages = LENGTHS_MS.into_iter().flat_map(|ms| DIRECTIONS.map(|senders| (ms, senders)));
     let play = |(ms, senders)| {
         let mut race = race(seed);
@@ -35,7 +35,7 @@ fn every_outage(seed: u64, lead_up: impl Fn(&mut BotRace)) -> Vec<RaceResult<Rac
     outages.flat_map(play).collect()
 }
 
-fn assert_no_stall(results: &[RaceResult<RaceFrameRules>]) {
+fn assert_no_stall(results: &[MatchResult<RaceFrameRules>]) {
     assert!(results.iter().all(|result| result.stats.unwrap().stalled_frames == 0));
     assert!(results.iter().any(|result| result.replay.apart_frames() > 0));
 }

@@ -17,7 +17,7 @@ use badlink::{
     speed_percent, two_bots,
 };
 use serde_json::Value;
-use slipframe_netcode::MAX_INPUT_DELAY;
+use slipframe_rollback::MAX_INPUT_DELAY;
 use stacks::{INPUT_DELAY, plain_udp, slipframe, with_spectators};
 
 /// Round trip, jitter and loss, and the input delay that lockstep gets: the one-way time with its

@@ -3,7 +3,7 @@
 use crate::badlink::{Job, Run, SEEDS, for_each_seed, median, number};
 use crate::stacks::{INPUT_DELAY, plain_udp, slipframe};
 use crate::{TYPICAL_LINK, print_header, shown};
-use slipframe_netcode::PeerSettings;
+use slipframe_rollback::PeerSettings;
 
 const KINDS: [&str; 2] = ["blackout", "suspend"];
 const SECONDS: [u32; 3] = [3, 8, 20];

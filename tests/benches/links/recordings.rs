@@ -4,7 +4,7 @@
 use crate::badlink::{Job, Run, median, number, repository, speed_percent};
 use crate::stacks::{plain_udp, slipframe};
 use crate::{apart_percent, print_header, shown, stalled_percent};
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 use std::ops::Range;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! A real game window on a virtual display of its own, worked through xdotool.
 
 use super::{Finished, Program, World, binary};
-use slipframe_netcode::Replay;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use bevy::window::{FileDragAndDrop, WindowCloseRequested};
 use slipframe_netcode::league::{League, PlayerKey};
 use slipframe_netcode::racing::time_trial::empty_seat;
-use slipframe_netcode::{LocalRace, Recording, Replay};
+use slipframe_rollback::{LocalMatch, Recording, Replay};
 use slipframe_rules::{Bot, BotLevel, FRAMES_PER_SECOND, RaceFrameRules};
 use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;
@@ -174,7 +174,7 @@ impl Commander<'_, '_> {
 
 fn bots_lap(rules: RaceFrameRules) -> Replay<RaceFrameRules> {
     let mut bot = Bot::new(&rules, 0, BotLevel::Hard, 0);
-    let mut race = LocalRace::new(rules, ["Bot", "Nobody"].map(String::from), &Recording::Off);
+    let mut race = LocalMatch::new(rules, ["Bot", "Nobody"].map(String::from), &Recording::Off);
     while !race.is_over() && race.frame() < LONGEST_BOTS_LAP_S * FRAMES_PER_SECOND {
         race.advance([bot.drive(race.state()), empty_seat(race.state())]);
     }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use bevy::prelude::*;
-use slipframe_netcode::Replay;
 use slipframe_netcode::league::League;
+use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 
 use crate::background::Job;

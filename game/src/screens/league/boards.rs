@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
-use slipframe_netcode::Replay;
 use slipframe_netcode::league::protocol::{Board, Time};
 use slipframe_netcode::league::{LeagueError, fetch_board, fetch_replay};
+use slipframe_rollback::Replay;
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 

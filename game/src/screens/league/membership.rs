@@ -1,9 +1,9 @@
 //! Who the player is in the league at their server, as far as it has said.
 
 use bevy::prelude::*;
-use slipframe_netcode::ServerAddress;
 use slipframe_netcode::league::protocol::Profile;
 use slipframe_netcode::league::{League, LeagueError, PlayerKey};
+use slipframe_rollback::ServerAddress;
 
 use crate::background::Job;
 use crate::navigation::{OnClose, Screen, is_open, remove};

@@ -1,9 +1,10 @@
 //! Joining a league, and the ways into a ranked race.
 
 use bevy::prelude::*;
+use slipframe_netcode::Venue;
 use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::league::protocol::Profile;
-use slipframe_netcode::{RoomCode, Venue};
+use slipframe_rollback::RoomCode;
 
 use super::membership::Membership;
 use crate::navigation::Screen;
