@@ -6,11 +6,7 @@ use crate::harness::{Badlink, assert_race_finished, assert_same_result, isolated
 fn a_race_and_its_spectator_share_a_narrow_uplink() {
     isolated(|world| {
         let mut link = Badlink::new("--rtt 60 --uplink 64").race("--laps 1 --outage wait");
-        let watch = format!("{} >seen.json 2>seen.log", Badlink::lab("watch"));
-        // The queue sometimes overruns early in the race, for a cause not yet found. The spectator
-        // is then sent away, and may come back once.
-        link.before[1] =
-            format!("({watch} || true; if grep -q 'no room' seen.json; then {watch}; fi) &");
+        link.before[1] = format!("{} >seen.json 2>seen.log &", Badlink::lab("watch"));
         let reports = assert_race_finished(world, &link.run(world));
         let count = |key: &str| reports[0][key].as_f64().unwrap();
         assert!(count("datagrams_sent") < 0.85 * count("frames"), "{}", reports[0]);

@@ -141,9 +141,10 @@ impl Link {
         } else if !self.queue.is_late() {
             self.throttle.raise(echo.after, self.is_playing);
         }
-        if self.queue.has_queue() {
+        if self.queue.has_queue() || self.queue.has_drained {
             self.queued_at = Some(now);
-        } else if had_queue && !self.is_playing {
+        }
+        if had_queue && !self.queue.has_queue() && !self.is_playing {
             self.measure_afresh();
         }
     }
@@ -266,5 +267,33 @@ impl Link {
 
     pub fn set_conditions(&mut self, conditions: Conditions) {
         self.conditioner.set(conditions);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// An echo every 50 ms, with these round trips. Gives the time of the last.
+    fn hear(link: &mut Link, mut now: Instant, trips_ms: impl IntoIterator<Item = u64>) -> Instant {
+        for trip in trips_ms.into_iter().map(Duration::from_millis) {
+            now += Duration::from_millis(50);
+            link.measure(now, now - trip, Duration::ZERO);
+            link.echoed_at = now;
+        }
+        now
+    }
+
+    /// A WebRTC call fills the uplink for a second, and the match then fills it on the new path.
+    #[test]
+    fn a_queue_that_fills_just_after_a_call_is_not_taken_for_the_new_path() {
+        let start = Instant::now() + Duration::from_secs(1);
+        let mut link = Link::new(start, Conditions::default());
+        let now = hear(&mut link, start, [90].into_iter().chain([380; 18]).chain([40; 10]));
+        assert!(link.is_crowded(now));
+        link.is_playing = true;
+        link.change_path(now);
+        hear(&mut link, now, (0..16).map(|n| 60 + 16 * n));
+        assert!(link.send_rate() < 40.0);
     }
 }

@@ -39,6 +39,8 @@ pub(super) struct QueueWatch {
     recent: [Duration; 3],
     late: Option<Late>,
     path_changed_at: Option<Instant>,
+    /// The last echo ended a steady run of late ones. A longer path would have stayed.
+    pub has_drained: bool,
 }
 
 /// An unbroken run of late round trips.
@@ -49,6 +51,7 @@ struct Late {
     reported_at: Option<Instant>,
     /// Whether it has grown after a report, and not fallen since.
     has_grown: bool,
+    was_reported_level: bool,
 }
 
 /// What an echo showed.
@@ -63,8 +66,15 @@ pub(super) struct Echo {
 
 impl QueueWatch {
     pub fn new() -> Self {
-        let (recent, late, path_changed_at) = Default::default();
-        Self { usual: Duration::MAX, jitter: FIRST_JITTER, recent, late, path_changed_at }
+        let (recent, late, path_changed_at, has_drained) = Default::default();
+        Self {
+            usual: Duration::MAX,
+            jitter: FIRST_JITTER,
+            recent,
+            late,
+            path_changed_at,
+            has_drained,
+        }
     }
 
     /// For a moment, any likely round trip is taken for the usual one.
@@ -86,11 +96,14 @@ impl QueueWatch {
         }
         self.recent[0] = echo.round_trip;
         self.usual = self.usual.min(echo.mean);
+        self.has_drained = false;
         let is_changing_path = self.path_changed_at.is_some_and(|at| now - at < PATH_CHANGE_LASTS);
         if is_changing_path && echo.round_trip < LONGEST_TRUSTED && !self.has_queue() {
             self.usual = echo.mean;
         } else if echo.round_trip > self.usual + margin {
             return self.add_late(now, echo, margin, is_narrow);
+        } else {
+            self.has_drained = self.late.as_ref().is_some_and(|late| late.steady_for >= STEADY_FOR);
         }
         self.usual += (echo.mean - self.usual) / 64;
         self.late = None;
@@ -98,9 +111,15 @@ impl QueueWatch {
     }
 
     fn add_late(&mut self, now: Instant, echo: Echo, margin: Duration, is_narrow: bool) -> bool {
-        let (steady_for, reported_at, has_grown) = Default::default();
+        let (steady_for, reported_at, has_grown, was_reported_level) = Default::default();
         let level = (self.usual, now);
-        let late = self.late.get_or_insert(Late { steady_for, level, reported_at, has_grown });
+        let late = self.late.get_or_insert(Late {
+            steady_for,
+            level,
+            reported_at,
+            has_grown,
+            was_reported_level,
+        });
         // A longer path is one jump, or one for each direction. What creeps up has moved already.
         // On a narrow link, a jump is more likely a long packet.
         let has_jumped = echo.round_trip > self.recent[1] + margin * 2 && !is_narrow;
@@ -125,10 +144,15 @@ impl QueueWatch {
             None if has_risen || has_fallen => true,
             Some(_) if was_sent_before_report || has_fallen => false,
             Some(_) if has_risen => true,
+            _ if now - late.level.1 < LEVEL_FOR => return false,
+            // A cut to just what the uplink carries holds a queue level. A second one drains it.
+            Some(_) if is_very_late && !late.was_reported_level => {
+                late.was_reported_level = true;
+                (late.level, late.reported_at) = ((echo.round_trip, now), Some(now));
+                return true;
+            }
             _ => {
-                if now - late.level.1 >= LEVEL_FOR {
-                    (self.usual, self.late) = (echo.mean, None);
-                }
+                (self.usual, self.late) = (echo.mean, None);
                 return false;
             }
         };
@@ -184,6 +208,14 @@ mod tests {
         assert!(filling > 1 && watch.is_overrun());
         let (draining, watch) = reports((0..=40).map(|n| (20, 460 - 10 * n)));
         assert_eq!((draining, watch.is_late()), (1, false));
+    }
+
+    #[test]
+    fn a_queue_that_a_cut_only_holds_level_is_reported_again() {
+        let fills = (0..25).map(|n| (20, 60 + 20 * n));
+        let (before, _) = reports(fills.clone());
+        let (after, watch) = reports(fills.chain([(20, 540); 75]));
+        assert!(after > before && watch.has_queue() && !watch.is_overrun());
     }
 
     #[test]

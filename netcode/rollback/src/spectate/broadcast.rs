@@ -243,12 +243,8 @@ impl Watcher {
         }
     }
 
-    /// Before the first match there is nothing to acknowledge, and so no telling.
     fn may_be_queued(&self, now: Instant) -> bool {
-        match self.match_number {
-            Some(_) => self.awaited.is_some_and(|(_, sent_at)| now - sent_at > LATE_RECEIPT),
-            None => self.sent_at.is_some(),
-        }
+        self.awaited.is_some_and(|(_, sent_at)| now - sent_at > LATE_RECEIPT)
     }
 
     /// Gives `None` for anything but a receipt for bytes that exist.
@@ -284,5 +280,22 @@ impl Watcher {
         }
         (self.match_number, self.acknowledged, self.sent) = (Some(newest), 0, 0);
         Some(newest_bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::transport::MemoryTransport;
+
+    #[test]
+    fn one_who_has_been_sent_no_match_is_not_blamed_for_a_queue() {
+        let ([mut transport, _], now) = (MemoryTransport::pair(), Instant::now());
+        let mut broadcast = Broadcast::default();
+        broadcast.handle(now, Event::Connected { remote: Remote::Spectator(1), hosting: true });
+        for is_overrun in [false, true] {
+            broadcast.transmit(now, Load { is_overrun, ..Load::default() }, &mut transport);
+        }
+        assert_eq!(broadcast.spectators(), 1);
     }
 }

@@ -104,6 +104,10 @@ impl ConnectionSet {
         self.attempts.retain(|_, connection| connection.started_at.elapsed() < ATTEMPT_LIMIT);
     }
 
+    pub fn has_attempts(&self) -> bool {
+        !self.attempts.is_empty()
+    }
+
     pub fn is_idle(&self) -> bool {
         self.in_use.is_none() && self.attempts.is_empty()
     }

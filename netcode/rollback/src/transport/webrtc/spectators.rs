@@ -13,6 +13,8 @@ const MAX_SPECTATORS: usize = 8;
 const MIN_ASK_INTERVAL: Duration = Duration::from_secs(2);
 /// Between calls to any two spectators, so that their handshakes do not fill the uplink.
 const CALL_SPACING: Duration = Duration::from_millis(400);
+/// A call can fill a narrow uplink, so a spectator's waits for the guest's, for up to this long.
+const WAIT_FOR_GUEST: Duration = Duration::from_secs(8);
 /// Several times what a broadcast sends ahead of a spectator's receipts.
 const MAX_BACKLOG_BYTES: usize = 512 << 10;
 const TURNED_OFF: &str = "spectating is turned off in this room";
@@ -24,7 +26,7 @@ struct Seat {
     admission: u64,
     channel: Channel,
     asked_at: Option<Instant>,
-    wants_call: bool,
+    wants_call_since: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -72,12 +74,16 @@ impl Spectators {
                     let mut channel = Channel::new(remote, true);
                     channel.their_paths = Some(envelope.paths);
                     let admission = rand::random();
-                    Seat { id: sender, admission, channel, asked_at: None, wants_call: false }
+                    Seat { id: sender, admission, channel, asked_at: None, wants_call_since: None }
                 });
                 if seat.asked_at.is_none_or(|at| at.elapsed() >= MIN_ASK_INTERVAL) {
                     seat.asked_at = Some(Instant::now());
                     seat.admit(room);
-                    seat.wants_call = seat.channel.allows_direct(room);
+                    let since = seat.wants_call_since.or(seat.asked_at);
+                    // A call that had to wait may be only just under way.
+                    let is_calling = seat.channel.connections.attempted_within(MIN_ASK_INTERVAL);
+                    seat.wants_call_since =
+                        since.filter(|_| seat.channel.allows_direct(room) && !is_calling);
                 }
             }
             Signal::Call { attempt, step } => {
@@ -150,12 +156,13 @@ impl Spectators {
     }
 
     /// Makes the next call, and frees the seats of those to whom there is no path left.
-    pub fn upkeep(&mut self, room: &mut Room) {
-        self.call_next(room);
-        self.seats.retain(|&number, Seat { channel, wants_call, .. }| {
+    pub fn upkeep(&mut self, room: &mut Room, is_calling_guest: bool) {
+        self.call_next(room, is_calling_guest);
+        self.seats.retain(|&number, Seat { channel, wants_call_since, .. }| {
             channel.upkeep(room);
-            let has_gone =
-                !*wants_call && channel.connections.is_idle() && channel.relay_id(room).is_none();
+            let has_gone = wants_call_since.is_none()
+                && channel.connections.is_idle()
+                && channel.relay_id(room).is_none();
             if has_gone {
                 room.inbox.push(Event::SpectatorLeft(number));
             }
@@ -163,11 +170,13 @@ impl Spectators {
         });
     }
 
-    fn call_next(&mut self, room: &mut Room) {
+    fn call_next(&mut self, room: &mut Room, is_calling_guest: bool) {
+        let wait = if is_calling_guest { WAIT_FOR_GUEST } else { Duration::ZERO };
+        let is_due = |seat: &Seat| seat.wants_call_since.is_some_and(|at| at.elapsed() >= wait);
         if self.called_at.is_none_or(|at| at.elapsed() >= CALL_SPACING)
-            && let Some((&number, seat)) = self.seats.iter_mut().find(|(_, seat)| seat.wants_call)
+            && let Some((&number, seat)) = self.seats.iter_mut().find(|(_, seat)| is_due(seat))
         {
-            (seat.wants_call, self.called_at) = (false, Some(Instant::now()));
+            (seat.wants_call_since, self.called_at) = (None, Some(Instant::now()));
             room.connect(&mut seat.channel.connections, Remote::Spectator(number), seat.id, None);
         }
     }
