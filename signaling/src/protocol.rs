@@ -8,7 +8,7 @@
 use matchbox_protocol::PeerId;
 use serde::{Deserialize, Serialize};
 
-/// The key and value that must come with a [`JoinQuery`] or a [`QuickQuery`].
+/// The key and value that must come with a [`JoinQuery`].
 pub const VERSION_QUERY: (&str, &str) = ("protocol", "2");
 
 /// The query string of a room's URL.
@@ -124,11 +124,6 @@ impl<'a> Relayed<'a> {
     /// The longest payload.
     pub const MAX_PAYLOAD_BYTES: usize = 2048;
 
-    /// A packet for, or from, `peer`.
-    pub fn new(reliable: bool, peer: PeerId, payload: &'a [u8]) -> Self {
-        Self { reliable, peer, payload }
-    }
-
     /// One byte for `reliable`, 16 for `peer`, and the payload.
     pub fn encode(&self) -> Vec<u8> {
         [&[u8::from(self.reliable)][..], self.peer.0.as_bytes(), self.payload].concat()
@@ -138,8 +133,11 @@ impl<'a> Relayed<'a> {
     pub fn decode(bytes: &'a [u8]) -> Option<Self> {
         let (&kind, rest) = bytes.split_first()?;
         let (peer, payload) = rest.split_first_chunk()?;
-        (kind <= 1 && payload.len() <= Self::MAX_PAYLOAD_BYTES)
-            .then(|| Self::new(kind == 1, PeerId(uuid::Uuid::from_bytes(*peer)), payload))
+        (kind <= 1 && payload.len() <= Self::MAX_PAYLOAD_BYTES).then(|| Self {
+            reliable: kind == 1,
+            peer: PeerId(uuid::Uuid::from_bytes(*peer)),
+            payload,
+        })
     }
 }
 

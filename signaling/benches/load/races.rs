@@ -107,19 +107,20 @@ async fn drive(
     let mut delays = Vec::new();
     loop {
         tokio::select! {
-            biased;
-            () = &mut over => return delays,
-            Some(message) = socket.next() => {
-                if let Ok(Message::Binary(bytes)) = message {
-                    let stamp = Relayed::decode(&bytes).unwrap().payload.first_chunk().unwrap();
-                    delays.push(epoch.elapsed() - Duration::from_nanos(u64::from_le_bytes(*stamp)));
+                    biased;
+                    () = &mut over => return delays,
+                    Some(message) = socket.next() => {
+                        if let Ok(Message::Binary(bytes)) = message {
+                            let stamp = Relayed::decode(&bytes).unwrap().payload.first_chunk().unwrap();
+                            delays.push(epoch.elapsed() - Duration::from_nanos(u64::from_le_bytes(*stamp)));
+                        }
+                    }
+                    due = frames.tick() => if due < end.into() {
+                        let mut payload = [0; PAYLOAD_BYTES];
+                        payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
+                        let packet = Relayed { reliable: false, peer: opponent, payload: &payload };
+        socket.send(packet.encode().into()).await.unwrap();
+                    },
                 }
-            }
-            due = frames.tick() => if due < end.into() {
-                let mut payload = [0; PAYLOAD_BYTES];
-                payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
-                socket.send(Relayed::new(false, opponent, &payload).encode().into()).await.unwrap();
-            },
-        }
     }
 }

@@ -44,8 +44,9 @@ fn signal(data: Value) -> String {
 /// At both ends of the lengths allowed.
 fn packet() -> impl Strategy<Value = Vec<u8>> {
     let most = Relayed::MAX_PAYLOAD_BYTES;
-    (any::<bool>(), prop_oneof![0..4_usize, most - 2..most + 3])
-        .prop_map(|(reliable, length)| Relayed::new(reliable, RECEIVER, &vec![7; length]).encode())
+    (any::<bool>(), prop_oneof![0..4_usize, most - 2..most + 3]).prop_map(|(reliable, length)| {
+        Relayed { reliable, peer: RECEIVER, payload: &vec![7; length] }.encode()
+    })
 }
 
 /// With attributes of any type, each padded to four bytes.

@@ -94,7 +94,6 @@ fn check_version(query: &str) -> Result<(), Closing> {
 
 fn parse_seeker(version: &str, query: &str) -> Result<Seeker, Closing> {
     let QuickQuery { tag, avoid } = serde_urlencoded::from_str(query).map_err(bad_query)?;
-    check_version(query)?;
     let avoid = avoid.split(',').filter(|tag| !tag.is_empty());
     if avoid.clone().count() > MAX_AVOIDED {
         return Err(bad_query(format!("avoid at most {MAX_AVOIDED} tags")));

@@ -142,9 +142,7 @@ fn a_bad_url_is_refused_with_its_cause() {
 fn a_client_of_another_protocol_is_told_so_and_replaces_nobody() {
     let node = Node::start("");
     let (mut host, mut guest) = node.pair("a");
-    for target in
-        ["/a?role=play&ticket=host", "/a?role=watch&ticket=s&protocol=3", "/quick/1?tag=t"]
-    {
+    for target in ["/a?role=play&ticket=host", "/a?role=watch&ticket=s&protocol=3"] {
         node.dial(target).expect_close(close::BAD_REQUEST, "the query lacks protocol=2");
     }
     guest.reaches(&mut host);

@@ -116,7 +116,7 @@ fn explain_handshake(error: &Error) -> DialError {
         (Some(rustls::Error::InvalidCertificate(cause)), _) => {
             DialError::Certificate(cause.to_string())
         }
-        (_, Error::Http(response)) if matches!(response.status().as_u16(), 429 | 502..=504) => {
+        (_, Error::Http(response)) if matches!(response.status().as_u16(), 429 | 500..=599) => {
             DialError::Unavailable(response.status())
         }
         _ => DialError::NoWebSocket(plain_text(&error.to_string(), MAX_CAUSE_CHARS)),

@@ -38,7 +38,7 @@ pub fn room_target(room: &str, role: &str, ticket: &str) -> String {
 
 /// `query` has the tag, and any tags to avoid.
 pub fn quick_target(version: impl Display, query: &str) -> String {
-    format!("/quick/{version}?protocol=2&{query}")
+    format!("/quick/{version}?{query}")
 }
 
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
@@ -117,7 +117,7 @@ impl Client {
     }
 
     pub fn relay(&mut self, reliable: bool, receiver: PeerId, payload: &[u8]) {
-        self.send(Relayed::new(reliable, receiver, payload).encode());
+        self.send(Relayed { reliable, peer: receiver, payload }.encode());
     }
 
     /// Returns once the server has handled it.
@@ -183,7 +183,7 @@ impl Client {
 
     #[track_caller]
     pub fn expect_packet(&mut self, reliable: bool, sender: PeerId, payload: &[u8]) {
-        assert_eq!(self.read(), Relayed::new(reliable, sender, payload).encode().into());
+        assert_eq!(self.read(), Relayed { reliable, peer: sender, payload }.encode().into());
     }
 
     /// Relays a packet of each kind to `other`, who must hear those next.

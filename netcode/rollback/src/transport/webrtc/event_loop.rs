@@ -180,10 +180,10 @@ impl EventLoop<'_> {
 
     fn hear(&mut self, news: News) -> Result<(), Exit> {
         match news {
-            News::Queued { server_relays: false } if !self.room.player_paths().direct => {
+            News::Queued { has_no_relay: true } if !self.room.player_paths().direct => {
                 return Err(ConnectError::ServerDoesNotRelay.into());
             }
-            News::Queued { .. } | News::MatchedAtOnce => {
+            News::Queued { .. } => {
                 (*self.was_served, self.server_lost_at) = (true, None);
                 self.room.inbox.push(Event::Waiting);
             }
@@ -325,7 +325,8 @@ impl EventLoop<'_> {
 
     fn upkeep(&mut self) -> Result<(), Exit> {
         self.other_player.upkeep(&mut self.room);
-        self.spectators.upkeep(&mut self.room);
+        let is_calling_guest = self.other_player.channel.connections.has_attempts();
+        self.spectators.upkeep(&mut self.room, is_calling_guest);
         let urgent = self.other_player.doubts_the_server(&self.room);
         self.urgent.send_if_modified(|was| std::mem::replace(was, urgent) != urgent);
         let waited_in_room = self

@@ -84,7 +84,7 @@ impl Room {
     }
 
     pub fn relay(&self, receiver: PeerId, reliable: bool, payload: &[u8]) {
-        self.send(Message::binary(Relayed::new(reliable, receiver, payload).encode()));
+        self.send(Message::binary(Relayed { reliable, peer: receiver, payload }.encode()));
     }
 
     pub fn request(&self, request: Request) {

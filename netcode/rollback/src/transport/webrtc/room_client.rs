@@ -20,15 +20,12 @@ const URGENT_PING_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_UNANSWERED_PINGS: u32 = 3;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
-const OTHER_PROTOCOL: &str = "it speaks another protocol, or an older one";
 
 pub(super) enum News {
-    /// In the quick-match queue.
+    /// In the quick-match queue, with whether the server has said that it relays nothing.
     Queued {
-        server_relays: bool,
+        has_no_relay: bool,
     },
-    /// In place of [`News::Queued`], if somebody was waiting there.
-    MatchedAtOnce,
     /// This comes first in a room, and again after each [`News::Lost`].
     Welcome {
         id: PeerId,
@@ -118,19 +115,16 @@ impl RoomClient {
         version: &str,
         history: &mut QuickHistory,
     ) -> Result<Option<RoomCode>, ConnectError> {
-        let query = [("tag", &*history.tag), ("avoid", &history.avoid.join(",")), VERSION_QUERY];
+        let query = [("tag", &*history.tag), ("avoid", &history.avoid.join(","))];
         let mut socket = ServerSocket::open(&self.server, &["quick", version], &query).await?;
         let mut pings = Pings::new();
+        // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
+        socket.send(Message::Ping(Default::default())).await?;
         let first = timeout(STEP_LIMIT, socket.receive()).await;
         let mut received = first.map_err(|_| socket.silent())??;
-        let news = match received {
-            Some(Received::Notice(Notice::Services { relay })) => {
-                News::Queued { server_relays: relay }
-            }
-            Some(Received::Notice(Notice::Matched { .. })) => News::MatchedAtOnce,
-            _ => return Err(self.not_ours(OTHER_PROTOCOL)),
-        };
-        let _ = self.news.send(news).await;
+        let has_no_relay =
+            matches!(received, Some(Received::Notice(Notice::Services { relay: false })));
+        let _ = self.news.send(News::Queued { has_no_relay }).await;
         loop {
             if let Some(Received::Notice(Notice::Matched { room, partner: tag })) = received {
                 history.avoid.insert(0, tag);
@@ -182,7 +176,7 @@ impl RoomClient {
                 own_ip: socket.own_ip(),
             });
         }
-        Err(self.not_ours(OTHER_PROTOCOL))
+        Err(self.not_ours("it speaks another protocol, or an older one"))
     }
 
     fn not_ours(&self, cause: &str) -> ConnectError {
