@@ -3,6 +3,7 @@
 use crate::harness::{Program, World, assert_same_result, binary};
 use nix::sys::signal::Signal;
 use nix::sys::stat::Mode;
+use std::io::Write;
 
 #[test]
 fn an_export_races_the_same_after_windows_powershell_has_saved_it() {
@@ -44,6 +45,33 @@ fn an_interrupted_command_still_prints_its_json_object() {
         finished.assert_fails(130, "interrupted");
         assert_eq!(finished.json()["error"], "interrupted");
     }
+}
+
+#[test]
+fn a_command_under_nohup_outlasts_its_terminal() {
+    let world = World::new();
+    nix::unistd::mkfifo(&world.path("pipe"), Mode::S_IRWXU).unwrap();
+    let mut nohup = world.command("nohup", "");
+    nohup.arg(binary("slipframe-lab")).args(["run", "--inputs", "pipe", "--no-record", "--json"]);
+    let lab = Program::start(&mut nohup);
+    let mut writer = std::fs::File::create(world.path("pipe")).unwrap();
+    lab.signal(Signal::SIGHUP);
+    writer.write_all(b"frame,stop\n60000,1\n").unwrap();
+    drop(writer);
+    assert_eq!(lab.finish().success()["frames"], 60000);
+}
+
+#[test]
+fn a_name_with_bytes_that_are_not_text_is_remarked_on_when_it_is_raced() {
+    let world = World::new();
+    let track = b"name = 'Zo\xeb'\npoints = [[0, -60], [60, 0], [0, 60], [-60, 0]]";
+    std::fs::write(world.path("track.toml"), track).unwrap();
+    let run = world.lab("run --laps 1 --track track.toml --no-record");
+    assert!(
+        run.code == Some(0) && run.stderr.contains("bytes that are not text"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `bench`: what a frame and a rollback cost on this machine.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 use slipframe_netcode::racing::load_track;
@@ -10,13 +10,15 @@ use slipframe_rules::{
     RaceState, Scale, Tuning,
 };
 
-use crate::output::Report;
+use crate::output::{Report, progress_bar};
 
 const ROLLBACK_FRAMES: usize = 30;
 /// The race that is recorded, and then played over and over.
 const RECORDED_FRAMES: usize = 7200;
 /// The median round is reported, so that another program's burst of work does not count.
 const ROUNDS: usize = 5;
+/// Progress is shown between batches of this many jobs, while the clock is stopped.
+const BATCH: usize = 5000;
 
 #[derive(clap::Args)]
 pub struct BenchArgs {
@@ -41,19 +43,23 @@ pub fn run(args: &BenchArgs) -> anyhow::Result<Report> {
     let race = record(&rules);
     let frames = args.frames as usize;
 
-    let ns_per_frame = median_ns(frames, race.iter(), |(state, inputs)| {
+    let ns_per_frame = median_ns("Timing frames", frames, race.iter(), |(state, inputs)| {
         black_box(rules.advance_one_frame(black_box(state), *inputs));
     });
     let mut saves = [(rules.initial_state(), 0); ROLLBACK_FRAMES];
-    let ns_per_rollback =
-        median_ns(frames / ROLLBACK_FRAMES, race.chunks_exact(ROLLBACK_FRAMES), |steps| {
+    let ns_per_rollback = median_ns(
+        "Timing rollbacks",
+        frames / ROLLBACK_FRAMES,
+        race.chunks_exact(ROLLBACK_FRAMES),
+        |steps| {
             let mut state = black_box(steps[0].0);
             for (save, &(_, inputs)) in saves.iter_mut().zip(steps) {
                 state = rules.advance_one_frame(&state, inputs);
                 *save = (state, state.checksum());
             }
             black_box(&saves);
-        });
+        },
+    );
 
     let (name, state_bytes) = (rules.track().name(), size_of::<RaceState>());
     let percent = ns_per_rollback as f64 * f64::from(FRAMES_PER_SECOND) / 1e7;
@@ -93,16 +99,23 @@ fn record(rules: &RaceFrameRules) -> Vec<Step> {
 
 /// The time of one job, over about `count` of them.
 fn median_ns<T>(
+    doing: &'static str,
     count: usize,
     jobs: impl Iterator<Item = T> + Clone,
     mut work: impl FnMut(T),
 ) -> u64 {
     let per_round = count.div_ceil(ROUNDS).max(1);
     let mut jobs = jobs.cycle();
+    let progress = progress_bar(doing, (per_round * ROUNDS) as u64);
     let mut rounds = [(); ROUNDS].map(|()| {
-        let start = Instant::now();
-        jobs.by_ref().take(per_round).for_each(&mut work);
-        (start.elapsed().as_nanos() / per_round as u128) as u64
+        let mut spent = Duration::ZERO;
+        for done in (0..per_round).step_by(BATCH) {
+            let (batch, start) = (BATCH.min(per_round - done), Instant::now());
+            jobs.by_ref().take(batch).for_each(&mut work);
+            spent += start.elapsed();
+            progress.inc(batch as u64);
+        }
+        (spent.as_nanos() / per_round as u128) as u64
     });
     rounds.sort_unstable();
     rounds[ROUNDS / 2]

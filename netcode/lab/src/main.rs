@@ -4,6 +4,7 @@
 
 mod bench;
 mod fault;
+mod interrupt;
 mod offline;
 mod online;
 mod output;
@@ -14,7 +15,8 @@ mod replays;
 mod track;
 mod track_svg;
 
-use clap::Parser;
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
 use output::Report;
 use slipframe_rollback::Recording;
 use std::io::{IsTerminal, Write};
@@ -23,7 +25,7 @@ use tracing_subscriber::EnvFilter;
 
 /// Slipframe without a window: bots, SyncTest, replays and tracks.
 ///
-/// Exit codes: 0 success, 1 a failed check or race, 2 bad usage or input.
+/// Exit codes: 0 success, 1 a failed check or race, 2 bad usage or input, 130 interrupted.
 #[derive(Parser)]
 #[command(name = "slipframe-lab", version)]
 struct Cli {
@@ -56,6 +58,11 @@ enum Command {
     Track(TrackCommand),
     /// Time a frame and a rollback
     Bench(bench::BenchArgs),
+    /// Print a script that lets a shell complete these commands and their flags
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(clap::Subcommand)]
@@ -84,7 +91,14 @@ fn main() -> ExitCode {
     let logger = logger.log_internal_errors(false);
     logger.with_ansi(std::io::stderr().is_terminal()).with_target(false).init();
 
-    let report = match &cli.command {
+    let report =
+        run(&cli).unwrap_or_else(|error| Report::failure(format!("{error:#}")).for_bad_input());
+    interrupt::print_once(report, cli.json)
+}
+
+fn run(cli: &Cli) -> Result<Report> {
+    interrupt::catch(cli.json)?;
+    match &cli.command {
         Command::Peer(args) => online::peer(args),
         Command::Watch(args) => online::watch(args),
         Command::Trial(args) => ranked::trial(args),
@@ -96,10 +110,16 @@ fn main() -> ExitCode {
         Command::Track(TrackCommand::Convert(args)) => track::convert(args),
         Command::Track(TrackCommand::List) => Ok(track::list()),
         Command::Bench(args) => bench::run(args),
-    };
-    report
-        .unwrap_or_else(|error| Report::failure(format!("{error:#}")).for_bad_input())
-        .print(cli.json)
+        Command::Completions { shell } => completions(*shell),
+    }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Report> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "slipframe-lab", &mut script);
+    // clap_complete 4.6 spells our hyphen in two ways for bash, which then completes no subcommand.
+    let script = String::from_utf8(script)?.replace("slipframe__subcmd__lab", "slipframe__lab");
+    Ok(Report::new(script.clone(), serde_json::json!({ "script": script })))
 }
 
 /// Where a race is recorded when no flag says otherwise.

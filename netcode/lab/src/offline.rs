@@ -1,7 +1,7 @@
 //! `run` and `synctest`: races with no network.
 
 use crate::fault::FaultyRules;
-use crate::output::Report;
+use crate::output::{Report, progress_bar};
 use crate::replays::{load, option_flags};
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
@@ -82,7 +82,11 @@ pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
     };
     let (rules, frames, distance) = (result.replay.game(), result.frames, args.check_distance);
     ensure!(frames > 0, "there is not one frame to test");
-    let inputs = |frame, _: &_| result.replay.inputs()[frame as usize];
+    let progress = progress_bar("Rolling back", frames.into());
+    let inputs = |frame: u32, _: &_| {
+        progress.set_position(frame.into());
+        result.replay.inputs()[frame as usize]
+    };
     let tested = match args.inject_desync {
         Some(frame) => {
             ensure!(frame <= frames, "--inject-desync {frame} is past the last frame, {frames}");
@@ -127,10 +131,11 @@ impl Source {
         let mut result = play(&rules, "Player", recording, frames.min(max_frames), |frame, _| {
             script.inputs_at(frame)
         });
-        let was_cut_by_a_flag = max_frames < frames;
+        // Not by `--frames`, or by the six hours that a replay can hold.
+        let was_played_in_full = result.frames == frames;
         let is_unexpected = match self.expect_checksum {
             Some(expected) => expected != result.state.checksum(),
-            None => result.outcome == Outcome::Abandoned && !was_cut_by_a_flag,
+            None => result.outcome == Outcome::Abandoned && was_played_in_full,
         };
         if is_unexpected && self.like.is_none() {
             result.notes.push(format!(

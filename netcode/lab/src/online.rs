@@ -105,11 +105,11 @@ impl PeerArgs {
 }
 
 pub fn peer(args: &PeerArgs) -> Result<Report> {
-    let mut race_loop = RaceLoop::begin(Some(args.races))?;
     let mut plan = match args.plan()? {
         Ok(plan) => plan,
         Err(error) => return Ok(Report::failure(error)),
     };
+    let mut race_loop = RaceLoop::begin(Some(args.races));
     let own_seat = Arc::new(AtomicUsize::new(0));
     let (faulty_frames, faulty_seat) = (args.inject_desync.clone(), Arc::clone(&own_seat));
     let mut driver = PlainDriver::with_fault(move |rules, state: &mut RaceState| {
@@ -167,7 +167,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
 
 pub fn watch(args: &WatchArgs) -> Result<Report> {
     let recording = args.record.recording(usual_recording())?;
-    let mut race_loop = RaceLoop::begin(args.races)?;
+    let mut race_loop = RaceLoop::begin(args.races);
     let mut spectator =
         slipframe_netcode::league::watch(args.path, &args.server, args.room.clone(), recording);
     while race_loop.goes_on(spectator.phase()) {

@@ -1,5 +1,6 @@
 //! What a command prints, and its exit code.
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use slipframe_netcode::racing;
 use slipframe_rollback::{FRAMES_PER_SECOND, MatchResult, NetStats, Outcome};
@@ -155,6 +156,15 @@ impl Report {
             _ => ExitCode::from(self.exit_code),
         }
     }
+}
+
+/// Shows on standard error if that is a terminal, and clears itself when dropped.
+pub fn progress_bar(doing: &'static str, steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
+    ProgressBar::new(steps)
+        .with_style(style.expect("the template is valid"))
+        .with_message(doing)
+        .with_finish(ProgressFinish::AndClear)
 }
 
 /// If that cannot be written, the exit code is all that is left to tell.

@@ -1,12 +1,10 @@
 //! The loop of an online command: its pace, its races so far, and when to leave.
 
+use crate::interrupt;
 use crate::output::Report;
-use anyhow::Result;
 use slipframe_netcode::{PlayerError, racing};
 use slipframe_rollback::{ConnectError, MatchResult, Outcome, Phase};
 use slipframe_rules::RaceFrameRules;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 const TICK: Duration = Duration::from_millis(2);
@@ -18,22 +16,12 @@ pub struct RaceLoop {
     /// The last race went on without this spectator.
     was_left: bool,
     phase: Phase,
-    interrupted: Arc<AtomicBool>,
 }
 
 impl RaceLoop {
-    pub fn begin(wanted: Option<u32>) -> Result<Self> {
-        let interrupted = Arc::new(AtomicBool::new(false));
-        let flag = Arc::clone(&interrupted);
-        ctrlc::set_handler(move || flag.store(true, Ordering::Relaxed))?;
-        Ok(Self {
-            wanted,
-            races: 0,
-            last: None,
-            was_left: false,
-            phase: Phase::Connecting,
-            interrupted,
-        })
+    pub fn begin(wanted: Option<u32>) -> Self {
+        interrupt::defer();
+        Self { wanted, races: 0, last: None, was_left: false, phase: Phase::Connecting }
     }
 
     /// Waits for the next tick, unless it is over.
@@ -56,7 +44,7 @@ impl RaceLoop {
     }
 
     pub fn should_leave(&self) -> bool {
-        self.has_had_enough() || self.interrupted.load(Ordering::Relaxed)
+        self.has_had_enough() || interrupt::has_come()
     }
 
     pub fn add(&mut self, result: MatchResult<RaceFrameRules>) {

@@ -1,13 +1,13 @@
 //! `replay verify`, `info`, `export` and `diff`.
 
-use crate::output::Report;
-use anyhow::{Context, Result};
+use crate::output::{Report, progress_bar};
+use anyhow::{Context, Result, ensure};
 use indicatif::ProgressIterator;
 use serde_json::json;
 use slipframe_netcode::racing::track_label;
 use slipframe_rollback::{Game, Outcome, ReplayDifference, ReplayInfo};
 use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
-use slipframe_tracks::InputScript;
+use slipframe_tracks::{InputScript, refuse_own_input};
 use std::path::{Path, PathBuf};
 
 type Replay = slipframe_rollback::Replay<RaceFrameRules>;
@@ -22,7 +22,15 @@ pub enum Command {
     /// Show what any game's replay says of itself, without playing it
     Info { file: PathBuf },
     /// Print the inputs as CSV, for `run --inputs`
-    Export { file: PathBuf },
+    Export {
+        file: PathBuf,
+        /// Write them to this file instead
+        #[arg(long, value_name = "OUT.csv")]
+        output: Option<PathBuf>,
+        /// Let --output replace an existing file
+        #[arg(long, requires = "output")]
+        overwrite: bool,
+    },
     /// Show how two replays or desync reports differ: players, result, and the first frame and fields
     Diff { a: PathBuf, b: PathBuf },
 }
@@ -33,12 +41,12 @@ pub fn run(command: &Command) -> Result<Report> {
         Command::Verify { files } => Report::of_files(
             files
                 .iter()
-                .progress()
+                .progress_with(progress_bar("Verifying", files.len() as u64))
                 .map(|file| (file.display().to_string(), verify(file)))
                 .collect(),
         ),
         Command::Info { file } => info(file)?,
-        Command::Export { file } => export(&load(file)?),
+        Command::Export { file, output, overwrite } => export(file, output.as_deref(), *overwrite)?,
         Command::Diff { a, b } => diff(&load(a)?, &load(b)?),
     })
 }
@@ -112,7 +120,9 @@ pub fn option_flags(rules: &RaceFrameRules) -> String {
     )
 }
 
-fn export(replay: &Replay) -> Report {
+fn export(file: &Path, output: Option<&Path>, overwrite: bool) -> Result<Report> {
+    refuse_own_input(output, [Some(file)])?;
+    let replay = load(file)?;
     let stops_early = replay.stated_outcome().is_none_or(|outcome| outcome == Outcome::Abandoned);
     // Under rules 1 the mark was a spare bit, which would mean something in a new race.
     let meant = |input: slipframe_rules::QuantizedInput| {
@@ -121,7 +131,11 @@ fn export(replay: &Replay) -> Report {
     let inputs: Vec<_> = replay.inputs().iter().map(|pair| pair.map(meant)).collect();
     let csv = InputScript::to_csv(&inputs, stops_early);
     let json = json!({ "frames": replay.frames(), "csv": csv });
-    Report::new(csv, json)
+    let Some(path) = output else { return Ok(Report::new(csv, json)) };
+    let holds_data = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
+    ensure!(overwrite || !holds_data, "{} exists; --overwrite replaces it", path.display());
+    std::fs::write(path, csv).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(Report::new(format!("Wrote {} frames to {}", replay.frames(), path.display()), json))
 }
 
 fn diff(a: &Replay, b: &Replay) -> Report {

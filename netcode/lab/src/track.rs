@@ -70,7 +70,7 @@ pub fn check(CheckArgs { source, svg, overwrite }: &CheckArgs) -> anyhow::Result
 /// The points that the file gives, if they are of this very track, and otherwise a few that follow it.
 pub fn draft_of(track: &Track, file: &str) -> Draft {
     let text = read_text(Path::new(file), import::MAX_FILE_BYTES).unwrap_or_default().text;
-    let own = design::own_draft(track, &text);
+    let own = import::own_draft(track, &text);
     Draft { name: Some(track.name().to_owned()), ..own.unwrap_or_else(|| design::copy_of(track)) }
 }
 

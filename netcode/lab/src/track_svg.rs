@@ -94,7 +94,7 @@ fn covering(ring: &[Gate], patch: &Patch) -> String {
     let colour = match patch.kind {
         PatchKind::Dirt => "#9a6a3c",
         PatchKind::Ice => "#bfe6f7",
-        _ => "#35e0c8",
+        PatchKind::BoostPad => "#35e0c8",
     };
     band(&ring[patch.gates.start..=patch.gates.end], colour, |gate| patch.edges(gate))
 }

@@ -1,11 +1,24 @@
 //! A match with both players on this machine.
 
 use crate::game::{self, Game};
-use crate::replay::{FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, Recorder};
+use crate::replay::{FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, REPLAY_IS_FULL, Recorder};
 use crate::storage::{Recording, ReplayFile, unix_s_now};
 use std::sync::Arc;
 
 /// Advances a game with no network, and records it.
+///
+/// ```
+/// use slipframe_rollback::{Game, LocalMatch, MatchResult, Recording};
+///
+/// fn bots_play<G: Game>(game: G, bot: fn(usize, &G::State) -> G::Input) -> MatchResult<G> {
+///     let names = ["Red", "Blue"].map(String::from);
+///     let mut local = LocalMatch::new(game, names, &Recording::Folder("replays".into()));
+///     while !local.is_over() {
+///         local.advance([0, 1].map(|seat| bot(seat, local.state())));
+///     }
+///     local.finish()
+/// }
+/// ```
 pub struct LocalMatch<G: Game> {
     state: Arc<G::State>,
     unrecorded: Vec<[G::Input; 2]>,
@@ -63,10 +76,13 @@ impl<G: Game> LocalMatch<G> {
     /// Closes the replay. A match that was not over is abandoned.
     pub fn finish(mut self) -> MatchResult<G> {
         self.record();
+        let is_full =
+            self.is_over() && self.recorder.replay().game().outcome(&self.state).is_none();
         let recorded = self.recorder.finish(self.state);
         self.file.catch_up(recorded.replay.bytes());
         let mut result = recorded.into_result();
         self.file.saved.add_to(&mut result);
+        result.notes.extend(is_full.then(|| REPLAY_IS_FULL.to_owned()));
         result
     }
 

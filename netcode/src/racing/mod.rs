@@ -8,7 +8,7 @@ use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
     Track, TrackError, Tuning,
 };
-use slipframe_tracks::{ReadError, import, read_bytes};
+use slipframe_tracks::{ReadError, import, read_bytes, remark_on_name};
 use std::path::Path;
 
 /// Flags that choose a race.
@@ -85,7 +85,11 @@ pub enum SetupError {
 
 /// A built-in track by its name, or else a track file or a replay's track.
 pub fn load_track(name_or_path: &str, scale: Scale) -> Result<Track, SetupError> {
-    load_track_with_notes(name_or_path, scale).map(|(track, _)| track)
+    let (track, _) = load_track_with_notes(name_or_path, scale)?;
+    if let Some(remark) = remark_on_name(track.name()) {
+        tracing::warn!("{remark}");
+    }
+    Ok(track)
 }
 
 /// The file that [`load_track`] would read. A built-in track has none.

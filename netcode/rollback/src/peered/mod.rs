@@ -226,7 +226,10 @@ impl<G: Game> Session<G> {
         if self.closing.is_some() {
             return self.decide_match_if_due(now);
         }
-        self.deserted = self.is_deserted(now);
+        let is_deserted = self.is_deserted(now);
+        if !std::mem::replace(&mut self.deserted, is_deserted) && is_deserted {
+            tracing::info!("the server saw the other player leave");
+        }
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
             playing.timeline.stats.path = self.path;

@@ -18,6 +18,8 @@ pub(super) const HASH_DIFFERS: &str = "its contents do not match their hash";
 
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
 pub(crate) const MAX_FRAMES: u32 = 6 * 3600 * FRAMES_PER_SECOND;
+pub(crate) const REPLAY_IS_FULL: &str =
+    "Play stopped at the six hours or 32 MiB that a replay can hold.";
 /// Frames between checksums. Spectators get frames in these batches, so it adds to their delay.
 pub(crate) const FRAMES_PER_CHECK: u32 = 12;
 

@@ -21,7 +21,7 @@ pub use renaming::rename_player;
 pub use result::{MatchResult, NetStats};
 pub use seeking::SeekableReplay;
 
-pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES};
+pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, REPLAY_IS_FULL};
 pub(crate) use recorder::{DesyncReport, Recorded, Recorder};
 
 use crate::encoding::{MAX_NAME_CHARS, plain_text, unpack_inputs};
@@ -32,6 +32,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 /// A recorded match, with all that is needed to play it again.
+///
+/// ```
+/// use slipframe_rollback::{Game, Replay, ReplayError};
+///
+/// fn halfway_through<G: Game>(file: &std::path::Path) -> Result<G::State, ReplayError> {
+///     let replay = Replay::<G>::load(file)?;
+///     println!("{}", replay.verify()?.outcome);
+///     Ok(replay.seekable().state_at(replay.frames() / 2))
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Replay<G: Game> {
     game: G,

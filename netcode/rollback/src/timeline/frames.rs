@@ -97,10 +97,13 @@ impl<G: Game> Timeline<G> {
             true => MAX_APART_FRAMES,
             false => self.parameters.max_rollback.into(),
         };
-        let (frame, adopted_bytes) =
-            (self.prediction.frame, size_of::<G::State>().min(MAX_STORED_BYTES));
-        frame < self.inputs.remote_count() + window
-            && self.ledger.recorder.has_room_for(frame + SPARE_FRAMES, adopted_bytes)
+        self.prediction.frame < self.inputs.remote_count() + window && !self.is_replay_full()
+    }
+
+    /// Play stops while there is still room to end the match.
+    pub fn is_replay_full(&self) -> bool {
+        let adopted_bytes = size_of::<G::State>().min(MAX_STORED_BYTES);
+        !self.ledger.recorder.has_room_for(self.prediction.frame + SPARE_FRAMES, adopted_bytes)
     }
 
     /// Plays one frame, and gives the depth of its rollback.

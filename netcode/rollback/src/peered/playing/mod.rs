@@ -14,7 +14,7 @@ pub(super) use ending::{Fault, Parting};
 use crate::error::ConnectError;
 use crate::game::{FRAMES_PER_SECOND, Game, is_marked_apart};
 use crate::link::{Body, Link, Progress};
-use crate::replay::{DesyncReport, NetStats, Recorded};
+use crate::replay::{DesyncReport, NetStats, REPLAY_IS_FULL, Recorded};
 use crate::timeline::{
     ConfirmedFrame, Driver, LATE_FRAMES, MatchView, OUTAGE_SHOWN_AFTER, Parameters, Timeline,
 };
@@ -314,6 +314,8 @@ impl<G: Game> PeeredMatch<G> {
 
     /// Ends the match and its replay.
     pub fn finish(mut self, note: Option<String>, link: &Link, outputs: &mut Outputs<G>) {
+        let is_full = self.timeline.is_replay_full();
+        let note = note.map(|note| if is_full { REPLAY_IS_FULL.to_owned() } else { note });
         let (number, mut stats) = (self.number(), self.stats(link));
         // The prediction may have played on past what turned out to be the last frame.
         stats.seconds = (stats.seconds - self.timeline.unconfirmed_time().as_secs_f64()).max(0.0);
