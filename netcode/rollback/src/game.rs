@@ -16,6 +16,8 @@ const MAX_CAUSE_CHARS: usize = 200;
 ///
 /// The value is the *setup*: what stays fixed during a match, such as the map and the options. The
 /// host's goes to the guest and into replays, so deserialising it must refuse what is not valid.
+///
+/// The [crate's front page](crate#example) has a whole game.
 pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Tells this game's peers and replays from those of other games.
     const NAME: &'static str;

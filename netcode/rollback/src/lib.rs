@@ -2,20 +2,83 @@
 //!
 //! A [`Peer`] takes two players from a room code, or any [`transport`], to a [`MatchResult`].
 //! [`synctest`] proves a game fit for that, and a [`Replay`] plays a match again.
-//! The repository's `docs/your-own-game.md` is the guide.
+//! The repository's `docs/your-own-game.md` is the guide, and `docs/architecture.md` has the layers.
 //!
-//! Each layer uses only those below it:
+//! # Example
 //!
-//! | layer | job |
-//! | --- | --- |
-//! | `peer` | what a program holds and ticks; it joins the protocol to a transport and a disk |
-//! | `refereed` | a match whose inputs go through a referee, and that referee |
-//! | `peered`, `spectate` | greeting, lobby, matches and farewell; a replay streamed as it grows |
-//! | `timeline` | inputs, prediction by ggrs, checksums, pacing, repair and endings |
-//! | `link` | compact datagrams, at a rate that the path can bear |
-//! | `transport`, `storage` | the only sockets, and the only writing of files |
-//! | `replay` | confirmed inputs as bytes, and the referee that checks them |
-//! | `game` | the trait |
+//! A whole game, in which the first to pull 100 times wins. Two peers play it in one process, over
+//! a link that is slow and loses packets, and end in the same state.
+//!
+//! ```
+//! use serde::{Deserialize, Serialize};
+//! use slipframe_rollback::{Game, Outcome, Peer, PeerSettings, PlainDriver, synctest};
+//! use std::time::{Duration, Instant};
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Tug;
+//!
+//! const PULL: u8 = 1;
+//! const GAVE_UP: i32 = -1;
+//!
+//! impl Game for Tug {
+//!     const NAME: &'static str = "Tug";
+//!     const VERSION: u16 = 1;
+//!     const RESIGN: u8 = 2;
+//!
+//!     /// Each player's pulls.
+//!     type State = [i32; 2];
+//!     type Input = u8;
+//!
+//!     fn start(&self) -> [i32; 2] {
+//!         [0, 0]
+//!     }
+//!
+//!     fn advance(&self, pulls: &[i32; 2], inputs: [u8; 2]) -> [i32; 2] {
+//!         [0, 1].map(|seat| match inputs[seat] {
+//!             _ if self.outcome(pulls).is_some() => pulls[seat],
+//!             Self::RESIGN => GAVE_UP,
+//!             input => pulls[seat] + i32::from(input == PULL),
+//!         })
+//!     }
+//!
+//!     fn outcome(&self, pulls: &[i32; 2]) -> Option<Outcome> {
+//!         Some(match *pulls {
+//!             [GAVE_UP, GAVE_UP] => Outcome::Abandoned,
+//!             [GAVE_UP, _] => Outcome::Forfeit { winner: 1 },
+//!             [_, GAVE_UP] => Outcome::Forfeit { winner: 0 },
+//!             [100, 100] => Outcome::Finished { winner: None },
+//!             [100, _] => Outcome::Finished { winner: Some(0) },
+//!             [_, 100] => Outcome::Finished { winner: Some(1) },
+//!             _ => return None,
+//!         })
+//!     }
+//!
+//!     fn validate(&self, pulls: &[i32; 2]) -> Result<(), String> {
+//!         let is_possible = pulls.iter().all(|count| (GAVE_UP..=100).contains(count));
+//!         if is_possible { Ok(()) } else { Err("an impossible count".into()) }
+//!     }
+//! }
+//!
+//! synctest(&Tug, 7, 600, |frame, _| [PULL, u8::from(frame % 3 == 0)])?;
+//!
+//! let mut settings = PeerSettings::default();
+//! (settings.conditions.latency_ms, settings.conditions.loss_percent) = (100, 10.0);
+//! let mut peers = Peer::pair(Tug, [settings.clone(), settings]);
+//! let (mut drivers, mut now) = (<[PlainDriver<Tug>; 2]>::default(), Instant::now());
+//! // The guest lets go after 60 pulls, which the host cannot predict.
+//! let controls = |_: &Tug, seat: usize, pulls: &[i32; 2]| u8::from(seat == 0 || pulls[1] < 60);
+//! for _ in 0..5000 {
+//!     now += Duration::from_millis(2);
+//!     for (peer, driver) in peers.iter_mut().zip(&mut drivers) {
+//!         peer.set_ready(true);
+//!         peer.tick(now, driver, controls);
+//!     }
+//! }
+//! let [host, guest] = peers.map(|mut peer| peer.take_result().unwrap());
+//! assert_eq!(host.outcome, Outcome::Finished { winner: Some(0) });
+//! assert_eq!(host.state, guest.state);
+//! # Ok::<(), slipframe_rollback::SyncTestError>(())
+//! ```
 
 #![cfg_attr(target_os = "unknown", allow(dead_code, unused_imports, reason = "it has no sessions"))]
 

@@ -22,6 +22,27 @@ use std::time::{Duration, Instant};
 ///
 /// Nothing happens except in [`tick`](Self::tick), which takes the time as an argument and waits
 /// for neither the network nor the disk.
+///
+/// ```
+/// use slipframe_rollback::{Game, Peer, Phase, PlainDriver};
+/// use std::time::{Duration, Instant};
+///
+/// fn play_once<G: Game>(mut peer: Peer<G>, keys: impl Fn() -> G::Input, draw: impl Fn(&G::State)) {
+///     let mut driver = PlainDriver::default();
+///     while peer.phase() != Phase::Closed {
+///         peer.set_ready(true);
+///         peer.tick(Instant::now(), &mut driver, |_game, _seat, _state| keys());
+///         if let Some(view) = peer.current_match() {
+///             draw(&view.state);
+///         }
+///         if let Some(result) = peer.take_result() {
+///             println!("{}", result.outcome);
+///             peer.leave();
+///         }
+///         std::thread::sleep(Duration::from_millis(2));
+///     }
+/// }
+/// ```
 pub struct Peer<G: Game> {
     transport: LimitedTransport,
     writer: ReplayWriter,

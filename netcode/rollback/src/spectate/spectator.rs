@@ -28,6 +28,21 @@ const BYTES_A_SECOND: f64 = 8192.0;
 const BYTES_AT_ONCE: f64 = 2.0 * MAX_FILE_BYTES as f64;
 
 /// Watches a room's matches, through rematches, until the host leaves.
+///
+/// ```
+/// use slipframe_rollback::{Game, Phase, Spectator};
+/// use std::time::{Duration, Instant};
+///
+/// fn announce_results<G: Game>(mut spectator: Spectator<G>) {
+///     while spectator.phase() != Phase::Closed {
+///         spectator.tick(Instant::now());
+///         while let Some(result) = spectator.take_result() {
+///             println!("{:?}: {}", result.replay.players(), result.outcome);
+///         }
+///         std::thread::sleep(Duration::from_millis(2));
+///     }
+/// }
+/// ```
 pub struct Spectator<G: Game> {
     transport: LimitedTransport,
     writer: ReplayWriter,

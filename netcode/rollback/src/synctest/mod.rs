@@ -18,6 +18,15 @@ use crate::timeline::MAX_ROLLBACK;
 ///
 /// It then plays the same inputs on the setup as a guest would receive it, and checks in every
 /// state that [`Game::validate`] accepts it and that [`Game::RESIGN`] ends the match.
+///
+/// ```
+/// use slipframe_rollback::{Game, SyncTestError, synctest};
+///
+/// fn check_a_minute<G: Game>(game: &G, moves: &[G::Input]) -> Result<(), SyncTestError> {
+///     let input = |frame: u32, every: u32| moves[(frame / every) as usize % moves.len()];
+///     synctest(game, 7, 3600, |frame, _| [input(frame, 10), input(frame, 17)]).map(drop)
+/// }
+/// ```
 pub fn synctest<G: Game>(
     game: &G,
     check_distance: u8,
