@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
 
 use crate::math::{Fixed, Vec2};
-use crate::track::{SECTORS, Surface};
+use crate::track::{PatchKind, SECTORS, Surface, Track};
 
 /// Where a player stands in the race. Only a racing player's input moves a car.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -194,6 +194,19 @@ impl Car {
             1 => Surface::Kerb,
             _ => Surface::RunOff,
         }
+    }
+
+    /// What covers the road under its centre.
+    #[inline]
+    pub fn patch(&self, track: &Track) -> Option<PatchKind> {
+        let patch = track.patch_under(self.place.gate, self.position);
+        patch.filter(|_| self.surface() != Surface::RunOff)
+    }
+
+    /// For drawing it somewhere near where it is: `position`, or as close to that as it could slide
+    /// without crossing a barrier.
+    pub fn keep_inside(&self, track: &Track, position: Vec2) -> Vec2 {
+        track.slide(self.place.gate, self.heading, self.position, position)
     }
 
     /// 0 on the ground, more on a bridge.

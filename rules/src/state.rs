@@ -66,7 +66,7 @@ impl RaceState {
         match self.phase {
             0 => RacePhase::Waiting,
             1 => RacePhase::Countdown,
-            2 => RacePhase::Playing,
+            2 => RacePhase::Racing,
             3 => RacePhase::Finished,
             _ => RacePhase::Abandoned,
         }

@@ -64,7 +64,7 @@ fn race(rules: &RaceFrameRules, state: &RaceState, car: &Car) -> Result<(), Rule
     let status_fits = match (state.phase(), car.status()) {
         (RacePhase::Waiting, status) => status == PlayerStatus::Waiting,
         (RacePhase::Countdown, status) => status == PlayerStatus::Ready,
-        (RacePhase::Playing, status) => {
+        (RacePhase::Racing, status) => {
             matches!(status, PlayerStatus::Racing | PlayerStatus::Finished)
         }
         _ => car.status <= PlayerStatus::Disconnected as u8,

@@ -99,7 +99,7 @@ impl Map {
             let color = match patch.kind {
                 PatchKind::Dirt => rgb(0xb57a44),
                 PatchKind::Ice => BOOST,
-                _ => rgb(0x2f6fe8),
+                PatchKind::BoostPad => rgb(0x2f6fe8),
             };
             for index in patch.gates.clone() {
                 let [right, left] = patch.edges(&gates[index]).map(|edge| self.pixel(vector(edge)));

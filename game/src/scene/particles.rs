@@ -135,7 +135,7 @@ impl Particles {
     fn puff(&mut self, track: &Track, car: &Car, pose: &Pose, level: u8, ago_s: f32) {
         let dust =
             |color: Color| color.lighter(0.12).with_alpha((pose.velocity.length() / 40.0).min(0.6));
-        let color = match (car.surface(), track.patch_at_car(car)) {
+        let color = match (car.surface(), car.patch(track)) {
             _ if car.is_stunned() => Color::srgba(0.1, 0.1, 0.12, 0.8),
             (Surface::RunOff, _) => dust(Palette::of(track.setting()).run_off),
             (_, Some(PatchKind::Dirt)) => dust(DIRT),

@@ -65,7 +65,7 @@ pub(super) fn leave_skid_marks(
 
     for seat in stage.seats() {
         let (car, level) = (stage.car(seat), poses.levels[seat]);
-        let patch = stage.rules.track().patch_at_car(car);
+        let patch = car.patch(stage.rules.track());
         let color = match car.surface() {
             _ if poses.cars[seat].is_guess => None,
             Surface::RunOff => Some(RUT),

@@ -10,7 +10,7 @@ use bevy::window::FileDragAndDrop;
 use slipframe_netcode::racing::load_track_with_notes;
 use slipframe_rules::{Scale, Track};
 use slipframe_tracks::code::{self, Shared};
-use slipframe_tracks::design::{self, Draft};
+use slipframe_tracks::design::Draft;
 use slipframe_tracks::{import, read_text};
 
 use super::race_picker::RaceChoice;
@@ -64,7 +64,7 @@ impl Keeper<'_> {
     fn keep_file(&mut self, path: &Path, notices: &mut Notices) -> anyhow::Result<()> {
         let (track, notes) = load_track_with_notes(&path.to_string_lossy(), Scale::default())?;
         notes.iter().for_each(|note| notices.tell(note));
-        let draft = design::own_draft(&track, &read_text(path, import::MAX_FILE_BYTES)?.text);
+        let draft = import::own_draft(&track, &read_text(path, import::MAX_FILE_BYTES)?.text);
         self.requests.write(Keep { track, draft, is_chosen: true });
         Ok(())
     }

@@ -51,7 +51,7 @@ pub(super) fn voice_cars(
     speaker.synth().cars = [0, 1].map(|seat| {
         let (car, speed) = (stage.car(seat), poses.cars[seat].pose.velocity.length());
         let (squeal, roughness) = match car.surface() {
-            _ if stage.rules.track().patch_at_car(car) == Some(PatchKind::Dirt) => (0.0, 0.8),
+            _ if car.patch(stage.rules.track()) == Some(PatchKind::Dirt) => (0.0, 0.8),
             Surface::Asphalt => (tyre_slide(car), 0.0),
             Surface::Kerb => (tyre_slide(car), 0.5),
             Surface::RunOff => (0.0, 1.0),

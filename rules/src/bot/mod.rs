@@ -65,8 +65,7 @@ impl Bot {
         }
         let future = self.look_ahead(state);
         let (car, rival) = (future.car(self.seat), future.car(1 - self.seat));
-        let input = if future.phase() == RacePhase::Playing && car.status() == PlayerStatus::Racing
-        {
+        let input = if future.phase() == RacePhase::Racing && car.status() == PlayerStatus::Racing {
             self.driver.decide(&self.rules, car, rival, self.chosen_by(frame))
         } else {
             // Looking ahead may show a finish that has not happened yet.

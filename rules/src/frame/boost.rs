@@ -51,7 +51,7 @@ pub(super) fn charge_and_burn(car: &mut Car, input: QuantizedInput, tuning: &Tun
 /// Driving onto a pad counts as lighting a boost, so that a view can sound it once.
 pub(super) fn count_pad(car: &mut Car, before: Option<PatchKind>, track: &Track) {
     let pad = Some(PatchKind::BoostPad);
-    if before != pad && track.patch_at_car(car) == pad {
+    if before != pad && car.patch(track) == pad {
         car.events.boosts = car.events.boosts.wrapping_add(1);
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct Footing {
 
 impl Footing {
     pub fn under(car: &Car, track: &Track, vehicle: &Vehicle) -> Self {
-        Self::of(car.surface(), track.patch_at_car(car), vehicle)
+        Self::of(car.surface(), car.patch(track), vehicle)
     }
 
     pub fn of(surface: Surface, patch: Option<PatchKind>, vehicle: &Vehicle) -> Self {

@@ -29,7 +29,7 @@ use crate::track::Track;
 pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     state.frame += 1;
     apart::decide(rules, state, inputs);
-    if state.phase() == RacePhase::Playing {
+    if state.phase() == RacePhase::Racing {
         race(rules, state, inputs);
     } else {
         referee::count_down(state);
@@ -43,7 +43,7 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
     let together = !state.is_apart();
     boost::feel_slipstream(&mut state.cars, together, track, tuning);
 
-    let patches_before = state.cars.each_ref().map(|car| track.patch_at_car(car));
+    let patches_before = state.cars.each_ref().map(|car| car.patch(track));
     for ((car, input), vehicle) in state.cars.iter_mut().zip(inputs).zip(&**vehicles) {
         let input = controls(car, input, track);
         car.impact_quiet_frames = car.impact_quiet_frames.saturating_sub(1);

@@ -7,7 +7,7 @@ use crate::state::{RacePhase, RaceState};
 pub(super) fn count_down(state: &mut RaceState) {
     state.countdown_frames = state.countdown_frames.saturating_sub(1);
     let (phase, status) = match state.countdown_frames {
-        0 => (RacePhase::Playing, PlayerStatus::Racing),
+        0 => (RacePhase::Racing, PlayerStatus::Racing),
         _ => (RacePhase::Countdown, PlayerStatus::Ready),
     };
     state.phase = phase as u8;

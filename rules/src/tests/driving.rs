@@ -156,7 +156,7 @@ fn a_drawn_car_is_kept_inside_the_barriers() {
     let mut race = Race::started(straight(12), 1);
     let car = *race.place(0, 100, Fixed::ZERO, 0);
     let drawn = |x, y| {
-        race.rules.track.keep_inside(&car, car.position + Vec2::new(Fixed::int(x), Fixed::int(y)))
+        car.keep_inside(&race.rules.track, car.position + Vec2::new(Fixed::int(x), Fixed::int(y)))
             - car.position
     };
     assert_eq!(drawn(-20, 3), Vec2::new(Fixed::int(-20), Fixed::int(3)));

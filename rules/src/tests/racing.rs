@@ -47,7 +47,7 @@ fn nothing_moves_until_the_countdown_ends() {
     race.hold([THROTTLE; 2], 179);
     assert_eq!(stage(&race), (RacePhase::Countdown, PlayerStatus::Ready));
     race.step([THROTTLE; 2]);
-    assert_eq!(stage(&race), (RacePhase::Playing, PlayerStatus::Racing));
+    assert_eq!(stage(&race), (RacePhase::Racing, PlayerStatus::Racing));
     assert_eq!(race.car(0).position(), grid);
 }
 

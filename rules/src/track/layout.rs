@@ -18,7 +18,6 @@ const MIN_PASSAGE: Fixed = Fixed::int(3);
 
 /// What covers a part of the road.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum PatchKind {
     /// Less grip, and a little drag.
     Dirt,

@@ -38,7 +38,6 @@ pub use self::setting::Setting;
 pub use self::spline::curve_between;
 pub(crate) use self::stored::StoredTrack;
 pub use self::toml::read_draft;
-use crate::car::Car;
 use crate::frame::barrier;
 use crate::math::{Fixed, Vec2};
 
@@ -204,11 +203,9 @@ impl Track {
         &self.0.layout.obstacles
     }
 
-    /// What covers the road under a car's centre.
     #[inline]
-    pub fn patch_at_car(&self, car: &Car) -> Option<PatchKind> {
-        let offset = || self.gate(car.place.gate).offset(car.position);
-        self.0.layout.patch_at(car.gate(), offset).filter(|_| car.surface() != Surface::RunOff)
+    pub(crate) fn patch_under(&self, gate: u32, position: Vec2) -> Option<PatchKind> {
+        self.0.layout.patch_at(gate as usize, || self.gate(gate).offset(position))
     }
 
     pub(crate) fn patch_at(&self, gate: usize, offset: Fixed) -> Option<PatchKind> {
@@ -257,23 +254,22 @@ impl Track {
         [lane, -lane].map(|lane| self.parking_spot(gate, lane))
     }
 
-    /// For drawing `car` somewhere near where it is: `position`, or as close to it as the car
-    /// could slide without crossing a barrier.
-    pub fn keep_inside(&self, car: &Car, position: Vec2) -> Vec2 {
+    /// How far a car at `gate` gets on its way `from` one place `to` another, along the barriers.
+    pub(crate) fn slide(&self, mut gate: u32, heading: Vec2, from: Vec2, to: Vec2) -> Vec2 {
         const STEP: Fixed = Fixed::HALF;
         const MAX_STEPS: usize = 160;
-        if !position.is_within(Fixed::int(1000), car.position) {
-            return car.position;
+        if !to.is_within(Fixed::int(1000), from) {
+            return from;
         }
         // A view may still hold a car from the race before, on another track.
-        let (mut gate, mut reached) = (car.place.gate, car.position);
+        let mut reached = from;
         let centre = self.gates().get(gate as usize).map(Gate::centre);
         if !centre.is_some_and(|centre| centre.is_within(Fixed::int(100), reached)) {
-            return position;
+            return to;
         }
         for _ in 0..MAX_STEPS {
-            let wanted = reached + (position - reached).limit(STEP);
-            match barrier::fit(self, gate, wanted, car.heading, |_, _| {}) {
+            let wanted = reached + (to - reached).limit(STEP);
+            match barrier::fit(self, gate, wanted, heading, |_, _| {}) {
                 Some(spot) if spot.position != reached => {
                     (gate, reached) = (spot.gate, spot.position)
                 }

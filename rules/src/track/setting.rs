@@ -21,7 +21,6 @@ pub enum Setting {
 
 impl Setting {
     /// In the order of their stored numbers.
-    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::Country, Self::Harbour, Self::Desert, Self::Snow, Self::City];
 
     pub(super) fn named(name: &str) -> Option<Self> {

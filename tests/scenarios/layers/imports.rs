@@ -47,7 +47,9 @@ struct Source {
 
 impl Source {
     fn read_file(&mut self, path: &Path) {
-        let read = || Ok::<_, Box<dyn std::error::Error>>(syn::parse_file(&std::fs::read_to_string(path)?)?);
+        let read = || {
+            Ok::<_, Box<dyn std::error::Error>>(syn::parse_file(&std::fs::read_to_string(path)?)?)
+        };
         let syntax = read().unwrap_or_else(|error| panic!("{}: {error}", path.display()));
         let outer = std::mem::replace(&mut self.file, self.module.clone());
         self.files.insert(self.file.clone(), Vec::new());
@@ -172,7 +174,8 @@ fn is_for_tests(attributes: &[Attribute]) -> bool {
         let Meta::List(list) = condition else {
             return condition.path().is_ident("test") || condition.path().is_ident("fuzzing");
         };
-        let parts = || list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap();
+        let parts =
+            || list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated).unwrap();
         (list.path.is_ident("all") && parts().iter().any(needs_tests))
             || (list.path.is_ident("any") && parts().iter().all(needs_tests))
     }

@@ -1,47 +1,117 @@
-//! No file imports one that imports it back, however far round, and no top-level module does.
+//! Crates and their folders use only those below them, and nothing imports what imports it back.
+
+mod imports;
 
 use crate::harness::{World, in_repository};
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use imports::{Graph, Name};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
-/// A path from the crate's root, such as `["ui", "input"]`.
-type Name = Vec<String>;
-type Graph = BTreeMap<Name, BTreeSet<Name>>;
+/// Each order is from the top down, as `docs/architecture.md` gives it.
+const CRATES: &str =
+    "game, netcode/lab, league → netcode → tracks → rules → netcode/rollback → signaling";
+const FOLDERS: [(&str, &str); 2] = [
+    (
+        "netcode/rollback/src/lib.rs",
+        "refereed, peered, synctest → spectate → timeline → link → transport, storage → replay",
+    ),
+    ("game/src/lib.rs", "screens → hud → ui → sound → scene → stage → motion"),
+];
+
+#[test]
+fn the_docs_give_these_orders() {
+    let docs = std::fs::read_to_string(in_repository("docs/architecture.md")).unwrap();
+    for order in FOLDERS.map(|(_, order)| order).into_iter().chain([CRATES]) {
+        assert!(docs.contains(order), "{order}");
+    }
+}
+
+#[test]
+fn no_crate_depends_on_one_above_it() {
+    let shared = &manifest("")["workspace"]["dependencies"];
+    let uses = |folder: &String| {
+        let manifest = manifest(folder);
+        let names = manifest["dependencies"].as_table().unwrap().keys();
+        let paths = names.filter_map(|name| shared.get(name)?.get("path")?.as_str());
+        (vec![folder.clone()], paths.map(|path| vec![path.to_owned()]).collect())
+    };
+    let crates: Graph = crates().iter().map(uses).collect();
+    assert_eq!(crates.len(), CRATES.split(['→', ',']).count(), "a crate has no place in the order");
+    assert_eq!(uses_out_of_order(&crates, CRATES), [""; 0]);
+}
+
+#[test]
+fn no_folder_depends_on_one_above_it() {
+    for (root, order) in FOLDERS {
+        let modules = imports::of_modules(&imports::of_files(&in_repository(root)));
+        assert_eq!(uses_out_of_order(&modules, order), [""; 0], "in {root}");
+    }
+}
+
+#[test]
+fn the_librarys_protocol_never_uses_the_disk() {
+    let modules = imports::of_modules(&imports::of_files(&in_repository(FOLDERS[0].0)));
+    for protocol in ["peered", "timeline", "link", "replay"] {
+        let mut imports = modules[&vec![protocol.to_owned()]].iter().flatten();
+        assert!(imports.all(|import| import != "storage"), "{protocol} uses the disk");
+    }
+}
 
 #[test]
 fn the_game_has_no_import_circle() {
-    assert_eq!(import_circle(&in_repository("game/src")), None);
+    assert_eq!(import_circle(&in_repository("game/src/lib.rs")), None);
 }
 
-/// Within a layer, one type's methods may be spread over several files, so only layers are held to it.
+/// In the other crates, a folder's files may share its types, and all may use the root's constants.
 #[test]
-fn the_library_has_no_circle_between_its_layers() {
-    let [_, modules] = graphs(&in_repository("netcode/rollback/src"));
-    assert_eq!(circle_in(&modules), None);
-    let imports = |module: &str| modules[&vec![module.to_owned()]].iter().flatten();
-    for protocol in ["peered", "timeline", "link", "replay"] {
-        assert!(imports(protocol).all(|import| import != "storage"), "{protocol} uses the disk");
-    }
+fn no_crate_has_a_circle_between_its_top_level_modules() {
+    let circle = |root: PathBuf| {
+        let mut modules = imports::of_modules(&imports::of_files(&root));
+        modules.insert(Name::new(), BTreeSet::new());
+        Some(format!("{}: {}", root.display(), circle_in(&modules)?))
+    };
+    let roots = crates().into_iter().flat_map(|folder| {
+        ["lib.rs", "main.rs"].map(|root| in_repository(&format!("{folder}/src/{root}")))
+    });
+    assert_eq!(roots.filter(|root| root.exists()).filter_map(circle).collect::<Vec<_>>(), [""; 0]);
 }
 
-/// Names a circle in the crate whose `lib.rs` is in `folder`.
-fn import_circle(folder: &Path) -> Option<String> {
-    let mut graphs = ["files", "modules"].into_iter().zip(graphs(folder));
-    graphs.find_map(|(kind, graph)| Some(format!("{kind}: {}", circle_in(&graph)?)))
+fn manifest(folder: &str) -> toml::Table {
+    std::fs::read_to_string(in_repository(folder).join("Cargo.toml")).unwrap().parse().unwrap()
 }
 
-/// What each file imports, and each top-level module. Code for tests alone is exempt, and a name
-/// that `lib.rs` re-exports counts as an import of the file that it comes from.
-fn graphs(folder: &Path) -> [Graph; 2] {
-    let mut source = Source::default();
-    source.read_file(folder, Name::new());
-    let files = source.imports();
-    let mut modules = Graph::new();
-    for (file, imports) in &files {
-        let top = |name: &Name| name.iter().take(1).cloned().collect::<Name>();
-        modules.entry(top(file)).or_default().extend(imports.iter().map(top));
+/// The folders of the workspace's crates, other than its tests.
+fn crates() -> Vec<String> {
+    let members: Vec<String> = manifest("")["workspace"]["members"].clone().try_into().unwrap();
+    members.into_iter().filter(|folder| !folder.starts_with("tests")).collect()
+}
+
+/// A use counts even if it goes through something that has no place in the order.
+fn uses_out_of_order(graph: &Graph, order: &str) -> Vec<String> {
+    let levels = order.split('→').enumerate();
+    let places: Vec<(Name, usize)> = levels
+        .flat_map(|(level, names)| names.split(',').map(move |it| (vec![it.trim().into()], level)))
+        .collect();
+    let mut found = Vec::new();
+    for (user, level) in &places {
+        let (mut reached, mut next) = (BTreeSet::from([user]), vec![user]);
+        while let Some(name) = next.pop() {
+            for used in graph[name].iter().filter(|used| reached.insert(used)) {
+                match places.iter().find(|(name, _)| name == used) {
+                    Some((_, below)) if below > level => {}
+                    Some(_) => found.push(format!("{} uses {}", user[0], used[0])),
+                    None => next.push(used),
+                }
+            }
+        }
     }
-    [files, modules]
+    found
+}
+
+fn import_circle(root: &Path) -> Option<String> {
+    let files = imports::of_files(root);
+    let graphs = [("files", &files), ("modules", &imports::of_modules(&files))];
+    graphs.into_iter().find_map(|(kind, graph)| Some(format!("{kind}: {}", circle_in(graph)?)))
 }
 
 fn circle_in(graph: &Graph) -> Option<String> {
@@ -66,175 +136,14 @@ fn circle_from<'a>(
     onward.find_map(|next| circle_from(graph, &[way, &[next]].concat(), cleared))
 }
 
-#[derive(Default)]
-struct Source {
-    /// Each file, with every path in it as written and the module that it is written in.
-    files: BTreeMap<Name, Vec<(Name, Name)>>,
-    /// What each module's `use` lines bring in, by the name that it gets there.
-    used: BTreeMap<Name, Name>,
-}
-
-impl Source {
-    fn read_file(&mut self, folder: &Path, file: Name) {
-        let stem = folder.join(if file.is_empty() { "lib".into() } else { file.join("/") });
-        let text = std::fs::read_to_string(stem.with_extension("rs"))
-            .or_else(|_| std::fs::read_to_string(stem.join("mod.rs")))
-            .unwrap_or_else(|error| panic!("{}: {error}", stem.display()));
-        self.files.insert(file.clone(), Vec::new());
-        self.read_module(folder, &file, &file, &tokens(&text));
-    }
-
-    fn read_module(&mut self, folder: &Path, file: &Name, module: &Name, mut rest: &[&str]) {
-        let within = |name: &str| [module.clone(), vec![name.to_owned()]].concat();
-        while !rest.is_empty() {
-            let mut paths = Vec::new();
-            rest = match rest {
-                ["#", "[", "cfg", "(", "test", ..]
-                | ["#", "[", "cfg", "(", "any" | "all", "(", "test", ..] => after_item(rest),
-                ["pub", "(", ..] => after_group(&rest[1..]),
-                ["mod", name, ";", after @ ..] => {
-                    self.read_file(folder, within(name));
-                    after
-                }
-                ["mod", name, "{", ..] => {
-                    let after = after_group(&rest[2..]);
-                    self.read_module(
-                        folder,
-                        file,
-                        &within(name),
-                        &rest[3..rest.len() - after.len()],
-                    );
-                    after
-                }
-                ["use", tree @ ..] => {
-                    let after = read_paths(tree, Name::new(), &mut paths);
-                    self.used.extend(paths.iter().map(|(path, name)| (within(name), path.clone())));
-                    after
-                }
-                [_, "::", ..] => read_paths(rest, Name::new(), &mut paths),
-                _ => &rest[1..],
-            };
-            let written = paths.into_iter().map(|(path, _)| (module.clone(), path));
-            self.files.get_mut(file).unwrap().extend(written);
-        }
-    }
-
-    fn imports(&self) -> Graph {
-        let imports = |paths: &Vec<(Name, Name)>| {
-            let full = paths.iter().map(|(module, path)| self.resolve(module, path));
-            full.map(|name| self.file_of(&name)).collect()
-        };
-        self.files.iter().map(|(file, paths)| (file.clone(), imports(paths))).collect()
-    }
-
-    /// A path into another crate comes out as one within `module`, which makes no circle.
-    fn resolve(&self, module: &[String], path: &[String]) -> Name {
-        let Some((first, rest)) = path.split_first() else { return module.to_vec() };
-        let local = [module, &path[..1]].concat();
-        match (first.as_str(), self.used.get(&local)) {
-            ("crate", _) => self.resolve(&[], rest),
-            ("super", _) => self.resolve(&module[..module.len() - 1], rest),
-            ("self", _) => self.resolve(module, rest),
-            (_, Some(used)) if used[0] != *first && !self.files.contains_key(&local) => {
-                let target = self.resolve(module, used);
-                // Only the root is looked through. Elsewhere, a re-export is part of its file.
-                if module.is_empty() || self.files.contains_key(&target) {
-                    [&target, rest].concat()
-                } else {
-                    local
-                }
-            }
-            _ => [module, path].concat(),
-        }
-    }
-
-    fn file_of(&self, name: &[String]) -> Name {
-        let mut outwards = (0..=name.len()).rev().map(|length| name[..length].to_vec());
-        outwards.find(|module| self.files.contains_key(module)).unwrap()
-    }
-}
-
-/// Reads `a::b` or `a::{b, c as d}` into paths, each with the name that a `use` gives it.
-fn read_paths<'a, 'b>(
-    tokens: &'a [&'b str],
-    mut path: Name,
-    paths: &mut Vec<(Name, String)>,
-) -> &'a [&'b str] {
-    if tokens[0] == "{" {
-        let mut rest = &tokens[1..];
-        while rest[0] != "}" {
-            rest = read_paths(rest, path.clone(), paths);
-            rest = rest.strip_prefix(&[","]).unwrap_or(rest);
-        }
-        return &rest[1..];
-    }
-    if tokens[0] != "self" || path.is_empty() {
-        path.push(tokens[0].to_owned());
-    }
-    let (name, rest) = match &tokens[1..] {
-        ["::", rest @ ..] => return read_paths(rest, path, paths),
-        ["as", name, rest @ ..] => (name.to_string(), rest),
-        rest => (path.last().unwrap().clone(), rest),
-    };
-    paths.push((path, name));
-    rest
-}
-
-/// What follows the bracket that closes the first token.
-fn after_group<'a, 'b>(tokens: &'a [&'b str]) -> &'a [&'b str] {
-    let mut rest = &tokens[1..];
-    while !matches!(rest[0], ")" | "]" | "}") {
-        rest = if matches!(rest[0], "(" | "[" | "{") { after_group(rest) } else { &rest[1..] };
-    }
-    &rest[1..]
-}
-
-fn after_item<'a, 'b>(mut rest: &'a [&'b str]) -> &'a [&'b str] {
-    loop {
-        rest = match rest[0] {
-            "{" => return after_group(rest),
-            ";" | "}" => return rest,
-            "(" | "[" => after_group(rest),
-            _ => &rest[1..],
-        };
-    }
-}
-
-/// Words and punctuation, without comments, strings and characters.
-fn tokens(mut text: &str) -> Vec<&str> {
-    let mut tokens = Vec::new();
-    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    while let Some(first) = text.chars().next() {
-        let past = |from: usize, end: &str| {
-            text[from..].find(end).map_or(text.len(), |at| from + at + end.len())
-        };
-        let raw = text.strip_prefix('b').unwrap_or(text).strip_prefix('r');
-        let hashes = raw.and_then(|raw| Some(&raw[..raw.find(|letter| letter != '#')?]));
-        let (length, is_token) = match first {
-            '/' if text.starts_with("//") => (past(0, "\n"), false),
-            '/' if text.starts_with("/*") => (past(2, "*/"), false),
-            '\'' if text.starts_with("'\\") => (past(3, "'"), false),
-            '\'' if text.chars().nth(2) == Some('\'') => (past(1, "'"), false),
-            '"' => {
-                let mut end = 1;
-                while text.as_bytes()[end] != b'"' {
-                    end += if text.as_bytes()[end] == b'\\' { 2 } else { 1 };
-                }
-                (end + 1, false)
-            }
-            _ if raw.zip(hashes).is_some_and(|(raw, at)| raw[at.len()..].starts_with('"')) => {
-                (past(past(0, "\""), &format!("\"{}", hashes.unwrap())), false)
-            }
-            ':' if text.starts_with("::") => (2, true),
-            _ if is_word(first) => {
-                (text.find(|letter| !is_word(letter)).unwrap_or(text.len()), true)
-            }
-            _ => (first.len_utf8(), !first.is_whitespace()),
-        };
-        tokens.extend(is_token.then_some(&text[..length]));
-        text = &text[length..];
-    }
-    tokens
+#[test]
+fn a_use_of_a_higher_or_equal_layer_is_named() {
+    let name = |name: &str| vec![name.to_owned()];
+    let uses = [("a", "b"), ("b", "loose"), ("loose", "c"), ("c", "c")];
+    let graph: Graph = uses.map(|(user, used)| (name(user), [name(used)].into())).into();
+    assert_eq!(uses_out_of_order(&graph, "a → b → c"), [""; 0]);
+    assert_eq!(uses_out_of_order(&graph, "a, b → c"), ["a uses b"]);
+    assert_eq!(uses_out_of_order(&graph, "a → c → b"), ["b uses c"]);
 }
 
 #[test]
@@ -248,7 +157,7 @@ fn a_circle_is_named_however_it_is_written() {
         {
             std::fs::write(world.path(name), text).unwrap();
         }
-        import_circle(&world.path(""))
+        import_circle(&world.path("lib.rs"))
     };
     let (files, modules) = (Some("files: a → b → a"), Some("modules: a → b → a"));
     for (sources, expected) in [
@@ -258,7 +167,10 @@ fn a_circle_is_named_however_it_is_written() {
         (["use crate::Renamed;", "", "mod m { type T = super::super::a::A; }"], files),
         (["pub use inner::I;", "use super::A;", ""], Some("files: a → a::inner → a")),
         (["", "use crate::b;", "use crate::a;"], modules),
-        (["", "use crate::b;", "use crate::a; a::inner::f();"], Some("files: b → a::inner → b")),
+        (
+            ["", "use crate::b;", "use crate::a; type T = a::inner::T;"],
+            Some("files: b → a::inner → b"),
+        ),
         (["use crate::b;", "", "#[cfg(test)] mod tests { use crate::a; }"], None),
         (["use crate::b;", "", "// crate::a\nconst S: &str = \"\\\" crate::a\";"], None),
     ] {

@@ -4,12 +4,10 @@ mod curve;
 pub mod edits;
 mod fault;
 mod fit;
-mod own;
 mod toml;
 
 pub use curve::{Curve, Location};
 pub use fault::{Fault, check};
 pub use fit::{copy_of, sketched};
-pub use own::own_draft;
 pub use slipframe_rules::{Draft, Item, ItemKind, Knot};
 pub use toml::{read, to_toml, updated_toml};

@@ -13,8 +13,11 @@ mod gpx;
 mod joining;
 mod log;
 mod outlines;
+mod own_draft;
 mod svg;
 mod xml;
+
+pub use own_draft::own_draft;
 
 use slipframe_rules::{Scale, Track, TrackError};
 

@@ -39,7 +39,7 @@ pub(super) fn paint_patches(shapes: &mut Shapes, plan: &Plan, stretch: &Stretch)
                     shapes.line(from, pair[1][0].lerp(pair[1][1], across + 0.2), 0.14, WHITE);
                 }
             }
-            _ => {
+            PatchKind::BoostPad => {
                 shapes.ribbon(lane(0.0, 1.0), BOOST);
                 shapes.ribbon(lane(0.06, 0.94), rgb(0x123a78));
                 for pair in rungs.windows(2) {

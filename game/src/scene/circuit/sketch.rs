@@ -103,7 +103,7 @@ impl Sketch {
             let color = match patch.kind {
                 PatchKind::Dirt => DIRT,
                 PatchKind::Ice => ICE,
-                _ => BOOST,
+                PatchKind::BoostPad => BOOST,
             };
             shapes.ribbon(gates.map(|index| patch.edges(self.0.gate(index)).map(vector)), color);
         }

@@ -2,14 +2,14 @@
 
 use slipframe_rules::{Draft, Track};
 
-use super::{check, toml};
 use crate::code::{self, Shared};
+use crate::design::{self, check};
 
 /// The draft in a TOML file or a code, if it gives this very track.
 pub fn own_draft(track: &Track, text: &str) -> Option<Draft> {
     let draft = match code::read(text) {
         Ok(Shared::Draft(draft)) => draft,
-        _ => toml::read(text).ok()?,
+        _ => design::read(text).ok()?,
     };
     check(&draft).is_ok_and(|built| built.hash() == track.hash()).then_some(draft)
 }
