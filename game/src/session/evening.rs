@@ -5,7 +5,6 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
 use slipframe_rollback::{GuestId, LobbyView, MatchResult};
 use slipframe_rules::{RaceFrameRules, Track};
@@ -109,10 +108,7 @@ impl Evening {
         notices: &mut Notices,
     ) {
         match note {
-            Note::Series(series) if lobby.seat == 1 => {
-                debug!("series: {}, {:?}", series.plan.format.name(), series.wins());
-                self.series = series;
-            }
+            Note::Series(series) if lobby.seat == 1 => self.series = series,
             Note::StepTrack { forwards }
                 if lobby.seat == 0 && self.series.picker() == Some(1) && !is_racing =>
             {

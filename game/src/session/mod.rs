@@ -16,7 +16,7 @@ pub mod online;
 mod outage_tests;
 pub mod racer;
 pub mod setup;
-mod summary;
+pub mod summary;
 #[cfg(test)]
 mod tap_tests;
 pub mod thread;

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::league::protocol::Timed;
 use slipframe_netcode::league::{League, TrialStream};
-use slipframe_rollback::{Outcome, Recording};
+use slipframe_rollback::{Game, Outcome, Recording};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 
@@ -256,7 +256,7 @@ pub fn stage_offline(
     if !offline.paused
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)
     {
-        process.report(&summary.result);
+        process.report(&summary.result, false);
         offline.laps.take().into_iter().for_each(UnfinishedLaps::forget);
         if mode == Mode::TimeTrial {
             notices.or_report(summary.enter_time_trial(&mut records));

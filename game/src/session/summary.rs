@@ -82,23 +82,25 @@ impl Summary {
     /// Keeps the best lap that one of `seats` drove, if it is a record.
     pub fn enter_laps(&mut self, records: &mut Records, seats: Range<usize>) -> anyhow::Result<()> {
         let Some(best) = self.best_verified_lap(seats) else { return Ok(()) };
-        records.update(|update| {
-            self.enter_lap(update, best);
-            Ok(())
-        })
+        let news = records.update(|update| Ok(self.enter_lap(update, best)))?;
+        self.good_news.extend(news);
+        Ok(())
     }
 
     /// Keeps the best lap, the first lap and the whole run, each if it is a record.
     pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
         let Some(best) = self.best_verified_lap(0..1) else { return Ok(()) };
-        records.update(|update| {
-            self.enter_lap(update, best);
-            self.medal = award_medal(update, self.result.replay.game(), self.lap_times_ms[0][0]);
-            if update.enter_time_trial(&self.result)? {
-                self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
-            }
-            Ok(())
-        })
+        let (lap_news, medal, is_best_run) = records.update(|update| {
+            let lap_news = self.enter_lap(update, best);
+            let medal = award_medal(update, self.result.replay.game(), self.lap_times_ms[0][0]);
+            Ok((lap_news, medal, update.enter_time_trial(&self.result)))
+        })?;
+        self.good_news.extend(lap_news);
+        self.medal = medal;
+        if is_best_run? {
+            self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
+        }
+        Ok(())
     }
 
     /// With its seat.
@@ -107,10 +109,14 @@ impl Summary {
         seats.filter_map(best).min().filter(|_| self.result.verified)
     }
 
-    fn enter_lap(&mut self, update: &mut RecordsUpdate, (lap_ms, seat): (u32, usize)) {
-        if update.enter_lap(self.result.replay.game(), seat, lap_ms) {
-            self.good_news.push(format!("New lap record: {}", words::time(lap_ms)));
-        }
+    /// Gives the news, if it is a record.
+    fn enter_lap(
+        &self,
+        update: &mut RecordsUpdate,
+        (lap_ms, seat): (u32, usize),
+    ) -> Option<String> {
+        let is_record = update.enter_lap(self.result.replay.game(), seat, lap_ms);
+        is_record.then(|| format!("New lap record: {}", words::time(lap_ms)))
     }
 
     /// Whether the finish has had its moment.
@@ -130,5 +136,24 @@ impl Summary {
         if self.is_due() {
             stage.audience = Audience::Nobody;
         }
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use slipframe_rules::BotLevel;
+
+    use super::*;
+    use crate::fixtures::{bot_result, rules_for};
+    use crate::storage::Folders;
+
+    #[test]
+    fn a_record_that_cannot_be_saved_is_not_announced() {
+        // Not even root can make a file there.
+        let mut records = Records::new(&Folders::within("/proc/self".as_ref()));
+        let mut summary = Summary::new(bot_result(&rules_for("oval", 1, false), BotLevel::Hard));
+        assert!(summary.enter_laps(&mut records, 0..2).is_err());
+        assert!(summary.enter_time_trial(&mut records).is_err());
+        assert!(summary.good_news.is_empty() && summary.medal.is_none());
     }
 }

@@ -1,26 +1,39 @@
 //! Where the player's files are.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::league::PlayerKey;
+use slipframe_rollback::PlayerToken;
 
 #[derive(Resource, Clone)]
 pub struct Folders {
     pub config: PathBuf,
     pub data: PathBuf,
+    token: Arc<OnceLock<PlayerToken>>,
 }
 
 impl Folders {
     pub fn of_user() -> anyhow::Result<Self> {
         let folders = directories::ProjectDirs::from("", "", "slipframe")
             .context("there is no home folder to keep settings and replays in; set HOME")?;
-        Ok(Self { config: folders.config_dir().to_owned(), data: folders.data_dir().to_owned() })
+        Ok(Self::new(folders.config_dir(), folders.data_dir()))
     }
 
     pub fn within(folder: &Path) -> Self {
-        Self { config: folder.to_owned(), data: folder.to_owned() }
+        Self::new(folder, folder)
+    }
+
+    pub fn new(config: &Path, data: &Path) -> Self {
+        Self { config: config.to_owned(), data: data.to_owned(), token: Arc::default() }
+    }
+
+    /// By which a host knows this window again. It is held from the first online race until the
+    /// window closes, so that no other window takes it between two visits to a room.
+    pub fn token(&self) -> PlayerToken {
+        self.token.get_or_init(|| PlayerToken::kept_in(&self.data.join("tokens"))).clone()
     }
 
     pub fn key(&self) -> PathBuf {

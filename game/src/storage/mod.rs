@@ -13,7 +13,6 @@ mod records_file;
 #[cfg(test)]
 mod released_files;
 mod settings;
-mod token;
 mod toml_update;
 mod track_file;
 mod unsaved_track;

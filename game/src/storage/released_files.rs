@@ -35,7 +35,7 @@ fn copy_folder(from: &Path, to: &Path) {
 
 fn folders_of(release: &str) -> (TempDir, Folders) {
     let (home, stored) = (tempfile::tempdir().unwrap(), Path::new(RELEASED).join(release));
-    let folders = Folders { config: home.path().join("config"), data: home.path().join("data") };
+    let folders = Folders::new(&home.path().join("config"), &home.path().join("data"));
     copy_folder(&stored.join("config"), &folders.config);
     copy_folder(&stored.join("data"), &folders.data);
     (home, folders)

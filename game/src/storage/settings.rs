@@ -11,15 +11,13 @@ use slipframe_rules::{CarChoice, CarModel};
 use super::bindings::{Action, Bindings};
 use super::files::{parse_table, read_lossy_text, read_table};
 use super::folders::Folders;
-use super::{garage, token, toml_update, usable_lines};
+use super::{garage, toml_update, usable_lines};
 
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
 pub const MAX_DEAD_ZONE: u32 = 50;
-const USUAL_DEAD_ZONE: u32 = 12;
 const USUAL_SERVER: &str = "localhost";
 const USUAL_SECOND_NAME: &str = "Player 2";
-const USUAL_MUSIC: u32 = 60;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,35 +38,29 @@ pub struct Settings {
     pub server: String,
     #[serde(serialize_with = "write_delay", deserialize_with = "read_delay")]
     pub input_delay: InputDelay,
-    /// Drive on through an outage. Left out while true, for earlier releases to read.
-    #[serde(rename = "outage", skip_serializing_if = "Clone::clone")]
+    /// Drive on through an outage.
+    #[serde(rename = "outage")]
     #[serde(serialize_with = "write_outage", deserialize_with = "read_outage")]
     pub play_apart: bool,
     /// Quick match passes over anyone with a longer round trip.
     pub max_ping_ms: u32,
-    /// Race and watch through the server only. Left out while false, for the first release to read.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// Race and watch through the server only.
     pub hide_address: bool,
     /// Percent.
     pub volume: u32,
     pub fullscreen: bool,
-    // These too are left out until they are changed.
     /// Percent of `volume`.
-    #[serde(skip_serializing_if = "is_usual_music")]
     pub music: u32,
-    #[serde(deserialize_with = "read_camera", skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "read_camera")]
     pub camera: CameraMode,
-    #[serde(with = "garage", skip_serializing_if = "is_default")]
+    #[serde(with = "garage")]
     pub car: CarChoice,
     /// On the right of a split screen.
-    #[serde(skip_serializing_if = "is_usual_second_name")]
     pub second_name: String,
-    #[serde(with = "garage", skip_serializing_if = "is_usual_second_car")]
+    #[serde(with = "garage")]
     pub second_car: CarChoice,
     /// Percent of a stick's travel.
-    #[serde(skip_serializing_if = "is_usual_dead_zone")]
     pub dead_zone: u32,
-    #[serde(skip_serializing_if = "Clone::clone")]
     pub rumble: bool,
     #[serde(default = "Bindings::none")]
     pub left_keys: Bindings<KeyCode>,
@@ -91,12 +83,12 @@ impl Default for Settings {
             hide_address: false,
             volume: 70,
             fullscreen: false,
-            music: USUAL_MUSIC,
+            music: 60,
             camera: CameraMode::Fixed,
             car: CarChoice::default(),
             second_name: USUAL_SECOND_NAME.to_owned(),
             second_car: CarChoice::new(CarModel::Coupe, 1),
-            dead_zone: USUAL_DEAD_ZONE,
+            dead_zone: 12,
             rumble: true,
             // No Shift key: five taps on one open Windows' Sticky Keys.
             left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, KeyQ, KeyE, KeyR]),
@@ -195,7 +187,7 @@ impl Settings {
     pub fn for_peer(&self, folders: &Folders) -> PeerSettings {
         let mut peer = PeerSettings::default();
         peer.name = self.player_name();
-        peer.token = Some(token::of_this_window(folders));
+        peer.token = Some(folders.token());
         (peer.input_delay, peer.play_apart) = (self.input_delay, self.play_apart);
         (peer.path, peer.keep_room) = (self.path(), true);
         peer.recording = Recording::Folder(folders.replays());
@@ -223,26 +215,6 @@ impl From<FormatVersion> for u32 {
     fn from(_: FormatVersion) -> Self {
         1
     }
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-fn is_usual_music(percent: &u32) -> bool {
-    *percent == USUAL_MUSIC
-}
-
-fn is_usual_dead_zone(percent: &u32) -> bool {
-    *percent == USUAL_DEAD_ZONE
-}
-
-fn is_usual_second_name(name: &str) -> bool {
-    name == USUAL_SECOND_NAME
-}
-
-fn is_usual_second_car(car: &CarChoice) -> bool {
-    *car == Settings::default().second_car
 }
 
 fn read_camera<'de, D: Deserializer<'de>>(deserializer: D) -> Result<CameraMode, D::Error> {
@@ -405,7 +377,7 @@ mod tests {
         file.save_changes(&settings).unwrap();
         let saved = std::fs::read_to_string(&file.path).unwrap();
         for kept in [
-            "# mine\nVolume = 25 # quiet\n# hotel\n# wifi\ngamepad",
+            "# mine\nVolume = 25 # quiet\n# hotel\noutage = \"drive\" # wifi\ngamepad",
             "# left hand\n[Left_Keys]\nBoost = \"KeyW\" # near W",
         ] {
             assert!(saved.contains(kept), "{saved}");
@@ -414,29 +386,22 @@ mod tests {
     }
 
     #[test]
-    fn keys_that_the_first_release_lacks_are_written_only_once_changed() {
-        let typed = "Car = ' Truck  TEAL'\nsecond_car = 'formula'\nCamera = 'Turning'\nmusic = 5";
-        let (_folder, mut file, settings) = open(typed);
-        let cars = [CarChoice::new(CarModel::Truck, 6), CarChoice::new(CarModel::Formula, 0)];
-        assert_eq!(
-            ([settings.car, settings.second_car], settings.camera),
-            (cars, CameraMode::Turning)
-        );
-        file.save_changes(&Settings::default()).unwrap();
-        let saved = std::fs::read_to_string(&file.path).unwrap().to_lowercase();
-        assert!(
-            ["car", "camera", "music", "second"].iter().all(|key| !saved.contains(key)),
-            "{saved}"
-        );
+    fn the_comments_of_a_binding_outlast_it() {
+        let typed = "[left_keys]\n# far\nfire = 'F' # index finger\nboost = 'Q'\n";
+        let (_folder, mut file, mut settings) = open(typed);
+        settings.left_keys.release(KeyCode::KeyF, None);
+        file.save_changes(&settings).unwrap();
+        let saved = std::fs::read_to_string(&file.path).unwrap();
+        assert_eq!(saved, "[left_keys]\n# far\n# index finger\nboost = 'Q'\n");
     }
 
     #[test]
-    fn the_outage_key_is_written_only_for_waiting() {
-        assert!(open("").2.play_apart && !open("Outage = 'WAIT'").2.play_apart);
-        let (_folder, mut file, mut settings) = open("outage = 'wait'");
-        settings.play_apart = true;
-        file.save_changes(&settings).unwrap();
-        assert!(!std::fs::read_to_string(&file.path).unwrap().contains("outage"));
+    fn words_are_read_in_any_order_and_letter_case() {
+        let typed =
+            "Car = ' Truck  TEAL'\nsecond_car = 'formula'\nCamera = 'Turning'\nOutage = 'WAIT'";
+        let Settings { car, second_car, camera, play_apart, .. } = open(typed).2;
+        let cars = [CarChoice::new(CarModel::Truck, 6), CarChoice::new(CarModel::Formula, 0)];
+        assert_eq!(([car, second_car], camera, play_apart), (cars, CameraMode::Turning, false));
     }
 
     #[test]
