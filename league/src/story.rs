@@ -17,7 +17,7 @@ impl Story {
             let car = state.car(seat);
             times.extend(car.last_lap_ms().filter(|_| car.laps_done() as usize > times.len()));
         }
-        let is_open = state.phase() == RacePhase::Playing && state.winner().is_none();
+        let is_open = state.phase() == RacePhase::Racing && state.winner().is_none();
         if is_open && state.frame().is_multiple_of(FRAMES_PER_SECOND) {
             let gap_ms = state.gap_ms() as i32;
             self.leads_ms.push(if state.position(0) == 1 { gap_ms } else { -gap_ms });

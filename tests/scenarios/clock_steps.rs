@@ -1,6 +1,6 @@
 //! A time sync sets a player's clock in mid-race.
 
-use crate::harness::{Program, SERVER, assert_race_finished, binary, isolated};
+use crate::harness::{MID_RACE, Program, SERVER, assert_race_finished, binary, isolated};
 use slipframe_rollback::Replay;
 use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules};
 
@@ -24,7 +24,7 @@ fn a_clock_that_is_set_forward_takes_nobodys_hands_off() {
         let guest = Program::start(&mut guest);
         guest.wait_for_log("first frame");
         assert!(!guest.log().contains("LD_PRELOAD"), "{}", guest.log());
-        std::thread::sleep(std::time::Duration::from_secs(4));
+        world.wait_for_frame("host.slip", MID_RACE);
         set_clock("+10");
 
         assert_race_finished(world, &[host, guest].map(Program::finish));

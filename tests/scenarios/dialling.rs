@@ -1,6 +1,6 @@
 //! Rooms and leagues reach a server the same way, and say the same of what stands in its way.
 
-use crate::harness::{Program, World, isolated};
+use crate::harness::{Program, World, isolated, next_caller};
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
@@ -31,7 +31,7 @@ fn a_proxy_s_answer_is_quoted() {
             let (world, proxy) = (World::new(), TcpListener::bind("127.0.0.1:0").unwrap());
             let arguments = format!("{command} --server {}", proxy.local_addr().unwrap());
             let client = world.start("slipframe-lab", &arguments);
-            let (mut stream, _) = proxy.accept().unwrap();
+            let mut stream = next_caller(&proxy);
             BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
             write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 0\r\n\r\n").unwrap();
             let finished = client.finish();

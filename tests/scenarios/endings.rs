@@ -4,8 +4,6 @@ use crate::harness::{
     Badlink, FROM_DIRECT_RACE, assert_abandoned, assert_won_by_forfeit, isolated,
 };
 use nix::sys::signal::Signal;
-use std::thread::sleep;
-use std::time::Duration;
 
 #[test]
 fn pulling_the_cable_does_not_escape_the_loss() {
@@ -34,14 +32,13 @@ fn giving_up_on_a_killed_opponent_is_still_a_win() {
     isolated(|world| {
         let _server = world.server();
         for (room, survivor) in [("A", 0), ("B", 1)] {
-            let host = world.peer_in(room, "");
+            let host = world.peer_in(room, &format!("--record {room}.slip"));
             host.wait_for_log("waiting for a player");
             let peers = [host, world.peer_in(room, "")];
-            peers.iter().for_each(|peer| peer.wait_for_log("racing"));
-            sleep(Duration::from_secs(2));
+            world.wait_for_frame(&format!("{room}.slip"), 60);
             peers[1 - survivor].signal(Signal::SIGKILL);
             peers[survivor].wait_for_log("the link is silent");
-            sleep(Duration::from_secs(2));
+            peers[survivor].wait_for_log("the server saw the other player leave");
             peers[survivor].signal(Signal::SIGINT);
 
             assert_won_by_forfeit(world, &peers.map(|peer| peer.finish())[survivor], survivor);

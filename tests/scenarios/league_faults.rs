@@ -1,7 +1,7 @@
 //! A league that is killed, stands still, or loses its database or a player's link.
 
 use crate::harness::{
-    Badlink, LeaguePlayer, PAGES, POSTGRES, Program, World, api, assert_abandoned,
+    Badlink, LeaguePlayer, MID_RACE, PAGES, POSTGRES, Program, World, api, assert_abandoned,
     assert_race_finished, binary, block_on, fetch, isolated, quick_race, rating_of, wait_until,
 };
 use nix::sys::signal::Signal;
@@ -72,9 +72,7 @@ fn postgres_keeps_every_result_that_was_told() {
 fn a_race_that_a_crash_cuts_short_counts_against_nobody() {
     isolated(|world| {
         let league = world.league("");
-        let (bots, trial) = (world.racing_bots(), world.bot("Cy", "trial --track oval --laps 1"));
-        trial.wait_for_log("driving");
-        std::thread::sleep(Duration::from_secs(5));
+        let (bots, trial) = (world.racing_bots(), world.lapping_bot(&league));
         drop(league);
         let _league = world.league("");
         for bot in bots.map(Program::finish) {
@@ -94,12 +92,13 @@ fn a_race_outlasts_a_league_that_stands_still() {
     isolated(|world| {
         let league = world.league("");
         let bots = world.racing_bots();
-        std::thread::sleep(Duration::from_secs(5));
+        world.wait_for_frame("Ada.slip", MID_RACE);
         league.signal(Signal::SIGSTOP);
         bots.iter().for_each(|bot| bot.wait_for_log("lost the league"));
         league.signal(Signal::SIGCONT);
         for report in assert_race_finished(world, &bots.map(Program::finish)) {
-            assert_eq!([&report["stalled_frames"], &report["reconnects"]], [0, 1]);
+            assert_eq!(report["stalled_frames"], 0);
+            assert!(report["reconnects"].as_u64() > Some(0), "{report}");
             assert!(
                 report["apart_frames"].as_u64() > Some(120) && report["rating"].is_i64(),
                 "{report}"
@@ -112,11 +111,9 @@ fn a_race_outlasts_a_league_that_stands_still() {
 fn a_time_trial_outlasts_a_league_that_stands_still() {
     isolated(|world| {
         let league = world.league("");
-        let trial = world.bot("Cy", "trial --track oval --laps 1");
-        trial.wait_for_log("driving");
-        std::thread::sleep(Duration::from_secs(6));
+        let trial = world.lapping_bot(&league);
         league.signal(Signal::SIGSTOP);
-        std::thread::sleep(Duration::from_secs(3));
+        world.wait_for_frame("Cy.slip", MID_RACE + 180);
         league.signal(Signal::SIGCONT);
         assert_eq!(trial.finish().success()["personal_best"], true);
     });

@@ -19,21 +19,13 @@ fn files_of_league(world: &World) -> Vec<String> {
     names.map(|name| name.into_string().unwrap()).filter(|name| name.contains("league")).collect()
 }
 
-fn race_and_trial(world: &World) -> ([Program; 2], Program) {
-    let (bots, trial) = (world.racing_bots(), world.bot("Cy", "trial --track oval --laps 1"));
-    trial.wait_for_log("driving");
-    // Its login follows that line.
-    std::thread::sleep(std::time::Duration::from_secs(3));
-    (bots, trial)
-}
-
 #[test]
 fn races_and_laps_finish_before_it_stops() {
     isolated(|world| {
         let league = world.league("");
         let waiting = world.bot("Di", "peer --ranked --room ALONE");
         waiting.wait_for_log("waiting for a player");
-        let (bots, trial) = race_and_trial(world);
+        let (bots, trial) = (world.racing_bots(), world.lapping_bot(&league));
         league.signal(Signal::SIGTERM);
         waiting.finish().assert_fails(1, "it is restarting");
         for command in ["peer --ranked", "trial --track oval"] {
@@ -50,7 +42,7 @@ fn races_and_laps_finish_before_it_stops() {
 
 fn assert_cuts_short(world: &World, flags: &str, signals: &[Signal]) {
     let league = world.league(&format!("--ranked-laps 5 {flags}"));
-    let (bots, trial) = race_and_trial(world);
+    let (bots, trial) = (world.racing_bots(), world.lapping_bot(&league));
     signals.iter().for_each(|signal| league.signal(*signal));
     assert_eq!(league.finish().code, Some(0));
     for bot in bots.map(Program::finish) {
@@ -78,9 +70,7 @@ fn results_outlast_a_stop_while_the_database_is_down() {
         let postgres = world.postgres();
         let league = world.league(POSTGRES);
         let [ada, bob] = ["Ada", "Bob"].map(LeaguePlayer::called);
-        let trial = world.bot("Cy", "trial --track oval --laps 1");
-        trial.wait_for_log("driving");
-        std::thread::sleep(std::time::Duration::from_secs(3));
+        let trial = world.lapping_bot(&league);
         block_on(async {
             let (mut ada, mut bob) = tokio::try_join!(ada.sit("LATE"), bob.sit("LATE")).unwrap();
             postgres.stop();

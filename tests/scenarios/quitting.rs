@@ -1,20 +1,20 @@
 //! A player goes away.
 
-use crate::harness::{assert_same_result, assert_won_by_forfeit, isolated};
+use crate::harness::{MID_RACE, assert_same_result, assert_won_by_forfeit, isolated};
 use nix::sys::signal::Signal;
-use std::thread::sleep;
-use std::time::Duration;
 
 #[test]
 fn quitting_in_the_countdown_or_in_mid_race_is_a_forfeit() {
     isolated(|world| {
         let _server = world.server();
-        for (leaver, after_s, signal) in
-            [(0, 0, Signal::SIGTERM), (1, 1, Signal::SIGINT), (0, 5, Signal::SIGINT)]
+        for (leaver, frame, signal) in
+            [(0, 0, Signal::SIGTERM), (1, 60, Signal::SIGINT), (0, MID_RACE, Signal::SIGINT)]
         {
-            let peers = [world.host("--latency 40"), world.peer("--latency 40")];
+            let file = format!("{frame}.slip");
+            let host = world.host(&format!("--latency 40 --record {file}"));
+            let peers = [host, world.peer("--latency 40")];
             peers.iter().for_each(|peer| peer.wait_for_log("racing"));
-            sleep(Duration::from_secs(after_s));
+            world.wait_for_frame(&file, frame);
             peers[leaver].signal(signal);
 
             let reports = peers.map(|peer| peer.finish().success());
@@ -46,8 +46,7 @@ fn a_killed_peer_forfeits_and_its_replay_plays_to_the_kill() {
     isolated(|world| {
         let _server = world.server();
         let (host, guest) = (world.host(""), world.peer("--record killed.slip"));
-        guest.wait_for_log("racing");
-        sleep(Duration::from_secs(6));
+        world.wait_for_frame("killed.slip", MID_RACE);
         guest.signal(Signal::SIGKILL);
 
         let survivor = assert_won_by_forfeit(world, &host.finish(), 0);

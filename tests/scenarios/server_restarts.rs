@@ -1,6 +1,8 @@
 //! The server goes away, and perhaps comes back knowing nothing.
 
-use crate::harness::{Program, SERVER, assert_finished_on, isolated, wait_for_metric};
+use crate::harness::{
+    MID_RACE, Program, SERVER, assert_finished_on, isolated, next_caller, wait_for_metric,
+};
 
 #[test]
 fn those_who_wait_in_a_room_or_in_quick_match_go_on_waiting() {
@@ -13,8 +15,10 @@ fn those_who_wait_in_a_room_or_in_quick_match_go_on_waiting() {
         let (host, seeker) = (world.host(race), queue());
         wait_for_metric("quick_match_waiting", 1);
         drop(server);
-        // Long enough for a first try to be refused.
-        std::thread::sleep(std::time::Duration::from_secs(2));
+        // Their first tries must fail.
+        let port = std::net::TcpListener::bind("0.0.0.0:3536").unwrap();
+        (0..4).for_each(|_| drop(next_caller(&port)));
+        drop(port);
 
         let _server = world.server();
         wait_for_metric("rooms", 1);
@@ -29,10 +33,9 @@ fn those_who_wait_in_a_room_or_in_quick_match_go_on_waiting() {
 fn a_race_through_the_server_outlasts_its_restart() {
     isolated(|world| {
         let server = world.server();
-        let host = world.host(&format!("{} --path server", world.short_race()));
+        let host = world.host(&format!("{} --path server --record host.slip", world.short_race()));
         let peers = [host, world.peer("")];
-        peers.iter().for_each(|peer| peer.wait_for_log("racing"));
-        std::thread::sleep(std::time::Duration::from_secs(4));
+        world.wait_for_frame("host.slip", MID_RACE);
         drop(server);
         peers[0].wait_for_log("the link is silent");
 

@@ -1,7 +1,8 @@
 //! Watching a race.
 
 use crate::harness::{
-    Program, SERVER, World, assert_race_finished, assert_same_result, isolated, wait_until,
+    MID_RACE, Program, SERVER, World, assert_race_finished, assert_same_result, isolated,
+    wait_until,
 };
 use nix::sys::signal::Signal;
 
@@ -15,9 +16,9 @@ fn eight_may_watch_and_none_can_hurt_the_race() {
         let _server = world.server();
         let early = watch(world);
         early.wait_for_log("waiting for a player");
-        let peers = [world.host("--laps 2"), world.peer("")];
+        let peers = [world.host("--laps 2 --record host.slip"), world.peer("")];
         early.wait_for_log("racing");
-        std::thread::sleep(std::time::Duration::from_secs(4));
+        world.wait_for_frame("host.slip", MID_RACE);
 
         let mut late: Vec<_> = (0..7).map(|_| watch(world)).collect();
         late.iter().for_each(|spectator| spectator.wait_for_log("racing"));

@@ -101,10 +101,14 @@ fn a_stranger_who_takes_the_seat_in_mid_race_is_not_called() {
         // As after a restart, the server does not know whose seat it was.
         link.server += " --reservation-seconds 0";
         once_hosted(&mut link, &guest_until_racing("KILL"));
-        link.before[1] += " until [ -e gone ]; do sleep 0.1; done; sleep 2;";
+        link.before[1] += " until [ -e gone ]; do sleep 0.1; done; \
+            until (exec 3<>/dev/tcp/10.77.0.1/3536; printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' >&3; \
+            grep -qx 'slipframe_connections 1' <&3); do sleep 0.1; done;";
         let ([_, stranger], seen) = link.observe(world);
         assert_machines_stay_unknown(&seen);
-        assert!(stranger.stderr.contains("connecting to a player"), "{}", stranger.stderr);
+        // The server let them in, so it was the host who turned them away.
+        let left = r#"address=10.77.0.3 room="TEST" reason="goodbye""#;
+        assert!(seen["server"]["stderr"].as_str().unwrap().contains(left), "{}", seen["server"]);
         assert!(stranger.stderr.contains("room is full"), "{}", stranger.stderr);
     });
 }

@@ -57,7 +57,7 @@ fn at_twice_the_scale_a_race_pauses_when_it_is_left_or_minimised_and_fills_the_s
         // The mouse lands on what it points at, and Openbox's Alt+F4 is the close button.
         window.send("key Escape", "page: paused");
         window.send(
-            &format!("mousemove --window {id} 200 160 sleep 0.3 mousemove_relative 1 0"),
+            &format!("mousemove --window {id} 200 160 mousemove_relative 1 0"),
             "focus: \"Leave",
         );
         window.xdotool("key alt+F4");

@@ -1,6 +1,14 @@
 //! Driving keys keep their places on any keyboard. Their labels, and shortcuts, follow its layout.
 
-use crate::harness::{Window, isolated};
+use crate::harness::{Window, World, isolated};
+use slipframe_rollback::Replay;
+use slipframe_rules::{RaceFrameRules, RaceState};
+
+/// The place of the key that is saved for an action, as a US keyboard names it.
+fn saved_key(world: &World, side: &str, action: &str) -> toml::Value {
+    let settings = std::fs::read_to_string(world.kept_by("ada", "settings.toml")).unwrap();
+    settings.parse::<toml::Table>().unwrap()[side][action].clone()
+}
 
 /// On the page of controls, swaps Accelerate's key with that of `other`, and back. The notices
 /// name both.
@@ -32,6 +40,9 @@ fn labels_are_right_before_their_key_is_pressed_and_after_a_change_of_layout() {
         assert_labels(&window, ["a", "e"], "Steer right");
         window.go_to("Brake");
         assert_labels(&window, ["o", "p"], "Respawn");
+        window.send("key Return p", "settings saved");
+        let places = ["brake", "respawn"].map(|action| saved_key(world, "left_keys", action));
+        assert_eq!(places, ["KeyR", "KeyS"].map(toml::Value::from));
     });
 }
 
@@ -42,9 +53,12 @@ fn shortcuts_go_by_what_a_key_types() {
         let window = world.window("ada", "replay race.slip");
         window.take_keyboard("playing a replay");
         window.send("key space", "showing frame ");
-        let frame_after = |key: &str| -> i32 {
+        let replay = Replay::<RaceFrameRules>::load(&world.path("race.slip")).unwrap();
+        let frame_after = |key: &str| {
             window.send(&format!("key {key}"), "showing frame ");
-            window.latest("showing frame ").split(',').next().unwrap().parse().unwrap()
+            let shown = window.latest("showing frame ");
+            let is_shown = |state| shown.contains(&format!("{:016x}", RaceState::checksum(&state)));
+            replay.states().position(is_shown).expect("it shows a state of the race")
         };
         let start = frame_after("Right");
         for layout in ["fr", "us -variant dvorak"] {
@@ -61,5 +75,7 @@ fn labels_follow_the_second_of_two_layouts() {
         let window = world.title_screen_in_layout("ada", "us,fr");
         open_controls(&window);
         window.send("key Return Up", "Accelerate on the right keys was Up, and is now Z.");
+        window.close();
+        assert_eq!(saved_key(world, "right_keys", "accelerate"), "KeyW".into());
     });
 }

@@ -43,10 +43,10 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         window.send("key v", "playing a replay");
         window.send("key Escape", "1 times");
         window.go_to("1. Cy");
-        window.send("key Return", "racing the ghost \"Cy\"");
-        // Time for the countdown, after which a pause costs the run its place.
-        std::thread::sleep(std::time::Duration::from_secs(5));
-        window.send("key Escape", "The run still counts for your own records");
+        // After the countdown, a pause costs the run its place.
+        window.send("key Return keydown Up", "cue: Car(0, Impact)");
+        assert_eq!(window.latest("racing the ghost "), "\"Cy\"");
+        window.send("keyup Up key Escape", "The run still counts for your own records");
         assert!(window.latest("The league refused: ").contains("paused"));
         window.close();
         assert!(world.kept_by("ada", "player.key").exists());
@@ -60,26 +60,15 @@ fn a_player_who_missed_a_whole_race_sees_its_result() {
         let ada = LeaguePlayer::called("Ada");
         world.give("ada", "player.key", &ada.key.secret_text());
         let window = open_ranked(world);
+        window.wait_for_page("league", 1);
         window.go_to("Code");
         window.xdotool("key ctrl+a m e e t");
         world.miss_a_race(&ada, "MEET");
         window.send("key Return", "rating: ");
         assert_eq!(window.latest("rating: "), "1338? (-162)");
+        assert_eq!(rating_of("Ada"), Some([1338, 0, 1]));
         window.wait_for_page("results", 1);
         window.choose("Back to the league");
-    });
-}
-
-#[test]
-fn a_plain_server_is_explained() {
-    isolated(|world| {
-        let _server = world.server();
-        let window = open_ranked(world);
-        window.wait_for_page("problem", 1);
-        window.game.wait_for_log("is not a league");
-        window.send("key Escape", "page: online");
-        window.choose("Host a race");
-        window.game.wait_for_log("waiting in room");
     });
 }
 
@@ -96,8 +85,7 @@ fn a_corrupt_key_is_kept_and_replaced_by_a_pasted_or_a_new_one() {
         window.choose("Race online");
         window.go_to("Ranked");
         window.send("key Return", "not a player key");
-        window.send("key Down", "focus: ");
-        assert_eq!(window.latest("page: "), "broken key");
+        window.wait_for_page("broken key", 1);
         window.choose("Start with a new key");
         window.wait_for_page("join the league", 1);
         assert_eq!(kept("player.old-1.key"), "cut sh");

@@ -1,6 +1,7 @@
 //! From the title screen to a rematch, with real keys and clicks.
 
 use crate::harness::isolated;
+use slipframe_rollback::Outcome;
 
 #[test]
 fn two_players_host_join_race_and_race_again() {
@@ -60,25 +61,6 @@ fn two_players_host_join_race_and_race_again() {
 }
 
 #[test]
-fn a_failure_is_shown_and_can_be_tried_again() {
-    isolated(|world| {
-        let window = world.title_screen("ada");
-        window.choose("Race online");
-        window.go_to("Quick match");
-        window.xdotool("key Return");
-        window.wait_for_page("problem", 1);
-        assert!(window.game.log().contains("is unreachable"));
-
-        assert_eq!(window.latest("focus: "), "\"Host on this network\"");
-        let _server = world.server();
-        window.go_to("Try again");
-        window.send("key Return", "phase: Waiting");
-        window.send("key Escape", "page: online");
-        window.close();
-    });
-}
-
-#[test]
 fn a_hidden_host_stops_waiting_for_a_killed_guest_and_keeps_its_room() {
     isolated(|world| {
         let _server = world.server();
@@ -100,11 +82,17 @@ fn a_hidden_host_stops_waiting_for_a_killed_guest_and_keeps_its_room() {
         window.game.wait_for_log("the link is silent");
         window.send("key Escape", "focus: ");
         window.choose("Stop waiting");
-        assert!(window.latest("race over after ").ends_with("forfeit, won by seat 0"));
+        window.wait_for_page("results", 1);
+        let outcome = world.replays_in("ada", "replays")[0].verify().unwrap().outcome;
+        assert_eq!(outcome, Outcome::Forfeit { winner: 0 });
 
         window.choose("Wait for a rival");
-        let _guest = world.peer_in(&code, "--join");
+        let guest = world.peer_in(&code, "--join");
         window.wait_for_page("lobby", 2);
+        window.go_to("Ready");
+        window.send("key Return", "race 2 starts");
+        window.close();
+        assert_eq!(guest.finish().success()["path"], "server");
     });
 }
 
@@ -131,24 +119,13 @@ fn two_windows_race_through_the_server_in_quick_match() {
             window.game.wait_for_log("cue: Go");
             window.xdotool("keydown Up");
         }
-        assert!(both[0].latest("race over after ").contains("finished"));
-        assert_eq!(both[0].latest("race over after "), both[1].latest("race over after "));
+        both.iter().for_each(|window| window.wait_for_page("results", 1));
+        let [ada, bob] =
+            ["ada", "bob"].map(|player| world.replays_in(player, "replays")[0].verify().unwrap());
+        assert!(matches!(ada.outcome, Outcome::Finished { .. }) && ada.state == bob.state);
         for window in &both {
             assert_eq!(window.latest("path: "), "server");
             assert!(!window.game.log().contains("path: direct"));
         }
-    });
-}
-
-#[test]
-fn a_wrong_code_leads_back_to_the_code() {
-    isolated(|world| {
-        let _server = world.server();
-        let window = world.title_screen("ada");
-        window.choose("Race online");
-        window.choose("Join by code");
-        window.xdotool("type ABCDEF");
-        window.send("key Return", "focus: \"Change the code\"");
-        window.send("key Return", "focus: \"Room code\"");
     });
 }

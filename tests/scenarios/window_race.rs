@@ -1,6 +1,6 @@
 //! `slipframe race`, `demo` and `watch` in real windows.
 
-use crate::harness::{SERVER, World, assert_same_result, binary, isolated};
+use crate::harness::{SERVER, World, assert_same_result, binary, isolated, wait_until};
 use nix::sys::signal::Signal;
 use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
@@ -41,12 +41,10 @@ fn real_keys_drive_a_window_against_a_headless_peer() {
         window.take_keyboard("race 1 starts");
         // Held until the peer has it: a timed tap can fall between two frames of a slow window.
         window.xdotool("keydown Up keydown a");
-        let steered = (0..1200).any(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(50));
+        wait_until(|| {
             let replay = Replay::<RaceFrameRules>::load(&world.path("peer.slip"));
             replay.is_ok_and(|replay| replay.inputs().iter().any(|[_, input]| input.steer() < 0))
         });
-        assert!(steered, "the press of A never arrived");
         window.xdotool("keyup a");
         let (ours, theirs) = (window.finish().success(), peer.finish().success());
 
@@ -138,6 +136,9 @@ fn the_last_results_do_not_cover_a_quick_rematch() {
         window.wait_for_page("results", 1);
         let log = window.game.log();
         assert_eq!(log[..log.find("page: results").unwrap()].matches("race over after").count(), 2);
+        let [_, last] = &world.replays_in("ada", "replays")[..] else { panic!("it saw two races") };
+        let [host, _] = players.map(|player| player.finish().success());
+        assert_eq!(host["race_id"], last.match_id().to_string());
     });
 }
 

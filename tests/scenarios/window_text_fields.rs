@@ -61,9 +61,10 @@ fn a_paste_replaces_the_selection_with_what_fits() {
 fn a_modifier_that_is_released_in_another_window_does_not_stick() {
     isolated(|world| {
         let window = settings(world);
-        window.xdotool("keydown ctrl sleep 0.5");
+        // Keys are taken in order, so each move of the focus shows that all before it was seen.
+        window.send("keydown ctrl key Down", "focus: ");
         window.while_unfocused("keyup ctrl");
-        window.xdotool("sleep 0.5");
+        window.send("key Up", "focus: ");
         assert_stores(world, &window, "End s", "name = \"Players\"");
     });
 }

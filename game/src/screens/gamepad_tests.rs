@@ -3,7 +3,7 @@
 use GamepadButton::{DPadDown, DPadLeft, DPadRight, DPadUp, East, Select, South, Start};
 use bevy::prelude::*;
 
-use super::pad_game::Game;
+use super::windowless::Game;
 use crate::navigation::Screen;
 use crate::series::Cup;
 use crate::session::offline::{Mode, Offline};

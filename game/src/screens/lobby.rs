@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
-use slipframe_rollback::{LobbyView, Meeting, PeerSettings};
+use slipframe_rollback::{LobbyView, PeerSettings};
 use slipframe_rules::{CarChoice, RaceFrameRules};
 
 use super::keeping::Keeper;

@@ -7,15 +7,17 @@ pub mod editor;
 mod gamepad_tests;
 mod garage;
 mod keeping;
+#[cfg(test)]
+mod keyboard_tests;
 mod league;
 mod lesson;
 mod lobby;
 mod notices;
 mod offline;
 mod online_menu;
+#[cfg(all(test, target_os = "linux"))]
+mod online_tests;
 mod outage;
-#[cfg(test)]
-mod pad_game;
 #[cfg(test)]
 mod pad_race_tests;
 mod pages;
@@ -32,6 +34,8 @@ mod title;
 mod viewer;
 mod waiting;
 mod watch;
+#[cfg(test)]
+mod windowless;
 
 use bevy::prelude::*;
 

@@ -6,7 +6,7 @@ use bevy::input::gamepad::{
 };
 use bevy::prelude::*;
 
-use super::pad_game::Game;
+use super::windowless::Game;
 use crate::controls::Controls;
 use crate::fixtures::key_down;
 use crate::session::offline::{Mode, Offline};

@@ -67,6 +67,7 @@ pub async fn referee_run(
     let work = node.stopping.begin_work()?;
     let rules = tracks::rules(track, RaceOptions { laps, ..RaceOptions::default() }, [car; 2]);
     let mut trial = Trial::new(Instant::now(), rules, &player.name);
+    info!(name = player.name, track = track.name(), "time trial starts");
     loop {
         let inputs = timeout(TICK, visitor.next_inputs());
         let Ok(batch) = node.stopping.until_out_of_time(inputs).await? else {

@@ -1,8 +1,9 @@
 //! The real league program, its lab bots and its API.
 
 use super::program::PATIENCE;
-use super::{Finished, LeaguePlayer, Program, SERVER, World, block_on};
+use super::{Finished, LeaguePlayer, MID_RACE, Program, SERVER, World, block_on};
 use serde_json::Value;
+use std::net::{TcpListener, TcpStream};
 use std::time::{Duration, Instant};
 
 pub const PAGES: &str = "http://10.77.0.1:3536";
@@ -40,11 +41,20 @@ impl World {
         self.start("slipframe-lab", &format!("{command} {login}"))
     }
 
-    /// Ada and Bob, once their ranked race has started.
+    /// Ada and Bob, once their ranked race has started. They record it in `Ada.slip` and `Bob.slip`.
     pub fn racing_bots(&self) -> [Program; 2] {
-        let bots = ["Ada", "Bob"].map(|name| self.bot(name, "peer --ranked"));
+        let bots = ["Ada", "Bob"]
+            .map(|name| self.bot(name, &format!("peer --ranked --record {name}.slip")));
         bots.iter().for_each(|bot| bot.wait_for_log("racing"));
         bots
+    }
+
+    /// Cy, once the league is timing a lap and its countdown is over.
+    pub fn lapping_bot(&self, league: &Program) -> Program {
+        let trial = self.bot("Cy", "trial --track oval --laps 1 --record Cy.slip");
+        league.wait_for_log("time trial starts");
+        self.wait_for_frame("Cy.slip", MID_RACE);
+        trial
     }
 
     /// Downloads a race's replay, and gives what verifying it reports.
@@ -87,10 +97,21 @@ pub fn rating_of(name: &str) -> Option<[i64; 3]> {
 }
 
 #[track_caller]
+pub fn next_caller(listener: &TcpListener) -> TcpStream {
+    listener.set_nonblocking(true).unwrap();
+    let mut caller = None;
+    wait_until(|| {
+        caller = listener.accept().ok();
+        caller.is_some()
+    });
+    caller.unwrap().0
+}
+
+#[track_caller]
 pub fn wait_until(mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
         assert!(started.elapsed() < PATIENCE, "it never happened");
-        std::thread::sleep(Duration::from_millis(250));
+        std::thread::sleep(Duration::from_millis(50));
     }
 }

@@ -4,6 +4,8 @@ mod badlink;
 mod browser;
 mod deploy;
 mod failing_link;
+#[path = "../../tools/isolation.rs"]
+mod isolation;
 mod league;
 mod league_player;
 mod metrics;
@@ -16,13 +18,13 @@ mod window;
 pub use badlink::{Badlink, FROM_DIRECT_RACE};
 pub use browser::Browser;
 pub use failing_link::{LinkFault, link_that_fails_at};
-pub use league::{PAGES, api, fetch, rating_of, wait_until};
+pub use league::{PAGES, api, fetch, next_caller, rating_of, wait_until};
 pub use league_player::{LeaguePlayer, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;
 pub use postgres::POSTGRES;
 pub use program::{Finished, Program};
 pub use races::{
-    assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,
+    MID_RACE, assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,
 };
 pub use sound_card::SAMPLE_RATE;
 pub use window::Window;
@@ -33,27 +35,9 @@ use std::process::Command;
 /// The address of the server that [`World::server`] starts.
 pub const SERVER: &str = "ws://10.77.0.1:3536";
 
-/// Runs a test's body in a private network, by running the test again inside one.
-pub fn isolated<F: FnOnce(&World)>(body: F) {
-    const INSIDE: &str = "SLIPFRAME_TEST_IS_ISOLATED";
-    if std::env::var_os(INSIDE).is_some() {
-        return body(&World::new());
-    }
-    let closure = std::any::type_name::<F>();
-    let test = closure.trim_start_matches("scenarios::").trim_end_matches("::{{closure}}");
-    let output = Command::new(in_repository("tests/tools/isolated"))
-        .arg(std::env::current_exe().unwrap())
-        .args([test, "--exact", "--include-ignored", "--nocapture"])
-        .env(INSIDE, "1")
-        .output()
-        .unwrap();
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    println!("{}{stderr}", stdout.replace("test result:", "inside:"));
-    assert!(
-        output.status.success() && stdout.contains(" 1 passed"),
-        "{test} failed in its private network"
-    );
+/// Runs a test's body in a private network.
+pub fn isolated(body: impl FnOnce(&World)) {
+    isolation::run_isolated(body, |body| body(&World::new()));
 }
 
 pub fn in_repository(path: &str) -> PathBuf {

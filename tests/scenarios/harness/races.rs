@@ -1,9 +1,19 @@
 //! Tracks to race on, and what to assert of two players' reports.
 
-use super::{Finished, World, assert_same_result};
+use super::{Finished, World, assert_same_result, wait_until};
 use serde_json::Value;
+use slipframe_rollback::ReplayInfo;
+
+/// The countdown is over, and the cars are at speed.
+pub const MID_RACE: u32 = 300;
 
 impl World {
+    /// Waits until the replay that is being recorded in `file` has so many frames.
+    #[track_caller]
+    pub fn wait_for_frame(&self, file: &str, frames: u32) {
+        wait_until(|| ReplayInfo::load(&self.path(file)).is_ok_and(|info| info.frames >= frames));
+    }
+
     /// Writes a circle of 160 m, and gives the flags for one lap of it: ten seconds in all.
     pub fn short_race(&self) -> &'static str {
         self.ring_of(40)

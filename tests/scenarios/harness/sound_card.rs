@@ -22,15 +22,17 @@ impl World {
         std::fs::write(self.path(".asoundrc"), device).unwrap();
         let card = SoundCard(Arc::default());
         let recording = card.0.clone();
+        // With both ends it opens at once, and can be shrunk before anything is in it.
+        let mut pipe = std::fs::File::options().read(true).write(true).open(pipe).unwrap();
+        // The usual pipe would hold three quarters of a second.
+        nix::fcntl::fcntl(&pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(4096)).unwrap();
         std::thread::spawn(move || {
-            let mut pipe = std::fs::File::open(pipe).unwrap();
-            // The usual pipe would hold three quarters of a second.
-            nix::fcntl::fcntl(&pipe, nix::fcntl::FcntlArg::F_SETPIPE_SZ(4096)).unwrap();
-            let (mut block, mut due) = ([[0; 2]; BLOCK_SAMPLES], Instant::now());
+            let (mut block, mut next_at) = ([[0; 2]; BLOCK_SAMPLES], None);
             while pipe.read_exact(block.as_flattened_mut()).is_ok() {
+                let due = next_at.get_or_insert_with(Instant::now);
                 let samples = block.map(|bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0);
                 recording.lock().unwrap().extend(samples);
-                due += Duration::from_secs(BLOCK_SAMPLES as u64) / SAMPLE_RATE as u32;
+                *due += Duration::from_secs(BLOCK_SAMPLES as u64) / SAMPLE_RATE as u32;
                 std::thread::sleep(due.saturating_duration_since(Instant::now()));
             }
         });

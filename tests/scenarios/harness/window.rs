@@ -62,19 +62,6 @@ impl World {
         paths.iter().map(|path| Replay::load(path).unwrap()).collect()
     }
 
-    /// Ada hosts with no server, and Bob picks her game from the list, typing nothing.
-    pub fn lobby_on_this_network(&self) -> [Window; 2] {
-        self.give("ada", "settings.toml", "name = 'Ada'");
-        self.give("bob", "settings.toml", "name = 'Bob'");
-        let [host, guest] = ["ada", "bob"].map(|player| self.title_screen(player));
-        [&host, &guest].iter().for_each(|window| window.choose("Race online"));
-        host.choose("Host on this network");
-        guest.game.wait_for_log("nearby: \"Ada\"");
-        guest.choose("Join Ada");
-        [&host, &guest].iter().for_each(|window| window.wait_for_page("lobby", 1));
-        [host, guest]
-    }
-
     /// Writes a file for `player`, before their game starts.
     pub fn give(&self, player: &str, name: &str, text: &str) {
         let path = self.kept_by(player, name);
@@ -158,6 +145,8 @@ impl World {
         let mut command = self.command(binary("slipframe"), arguments);
         command
             .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
+        // Or each window would compile its shaders again, in a home of its own.
+        command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command.env(
             "RUST_LOG",
             "warn,slipframe=debug,slipframe_netcode=info,slipframe_signaling=warn",

@@ -85,6 +85,11 @@ impl Ui {
         *remembered = self.focus;
     }
 
+    #[cfg(test)]
+    pub fn focused_row(&self) -> &str {
+        self.announced.as_deref().unwrap_or_default()
+    }
+
     pub(super) fn page_name(&self) -> &'static str {
         self.page
     }

@@ -1,0 +1,222 @@
+//! The online screens, worked by the keyboard. They open WebRTC and mDNS, so each test is isolated.
+
+#[path = "../../../tests/tools/isolation.rs"]
+mod isolation;
+
+use bevy::prelude::KeyCode::{
+    ArrowLeft, ArrowRight, Enter, Escape, KeyA, KeyB, KeyC, KeyD, KeyE, KeyF,
+};
+use slipframe_rollback::Phase;
+use slipframe_rules::{CarChoice, CarModel};
+use slipframe_signaling::{DEFAULT_PORT, Server};
+
+use super::windowless::{Game, Home, wait_until};
+use crate::process::Process;
+use crate::session::online::Online;
+use crate::stage::Stage;
+
+const HOST: usize = 0;
+const GUEST: usize = 1;
+
+fn isolated(body: impl FnOnce()) {
+    isolation::run_isolated(body, |body| body());
+}
+
+/// The one that a game with no server in its settings looks for.
+fn server() -> Server {
+    Server::start(([127, 0, 0, 1], DEFAULT_PORT).into()).unwrap()
+}
+
+#[track_caller]
+fn wait_for_all_to_show(games: &mut [Game], words: &str) {
+    wait_until(games, |games| games.iter_mut().all(|game| game.shows(words)));
+}
+
+/// Waits until the lobby or the results offer this track to both.
+#[track_caller]
+fn wait_for_track(games: &mut [Game], track: &str) {
+    wait_until(games, |games| {
+        let lobby = |game: &Game| game.get::<Online>().snapshot.player.lobby.clone();
+        games.iter().all(|game| lobby(game).is_some_and(|it| it.game.track().name() == track))
+    });
+}
+
+/// Both press `button`, and the race begins.
+#[track_caller]
+fn start_race(games: &mut [Game], button: &str) {
+    games.iter_mut().for_each(|game| game.choose(button));
+    let is_racing = |game: &Game| game.get::<Online>().snapshot.player.phase == Phase::Playing;
+    wait_until(games, |games| games.iter().all(is_racing));
+}
+
+#[track_caller]
+fn give_up(games: &mut [Game], loser: usize) {
+    games[loser].keys(&[Escape]);
+    games[loser].choose("Give up");
+    wait_for_all_to_show(games, "Watch the replay");
+}
+
+fn open_online_menu(home: &Home) -> Game {
+    let mut game = home.open();
+    game.choose("Race online");
+    game
+}
+
+/// Ada hosts with no server, and Bob picks her game from the list, typing nothing.
+fn lobby_on_this_network() -> ([Home; 2], [Game; 2]) {
+    let homes = ["name = 'Ada'", "name = 'Bob'"].map(Home::with_settings);
+    let mut games = homes.each_ref().map(open_online_menu);
+    games[HOST].choose("Host on this network");
+    wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
+    games[GUEST].choose("Join Ada");
+    wait_for_all_to_show(&mut games, "not ready");
+    (homes, games)
+}
+
+#[test]
+fn a_game_is_found_on_the_network_raced_in_two_cars_and_its_loser_picks_the_next_track() {
+    isolated(|| {
+        let (homes, mut games) = lobby_on_this_network();
+        for (player, row, keys) in [
+            (HOST, "After a race", &[ArrowLeft][..]),
+            (HOST, "Car", &[ArrowRight]),
+            (GUEST, "Car", &[ArrowLeft]),
+            (GUEST, "Colour", &[ArrowLeft]),
+            (GUEST, "Say", &[ArrowRight, Enter]),
+        ] {
+            games[player].go_to(row);
+            games[player].keys(keys);
+        }
+        // It follows the choice of car on one channel, so that has arrived too.
+        wait_until(&mut games, |games| games[HOST].shows("Bob: Good race!"));
+        wait_for_all_to_show(&mut games, "Loser picks");
+        start_race(&mut games, "Ready");
+        give_up(&mut games, GUEST);
+        games[GUEST].go_to("Loser picks");
+        games[GUEST].keys(&[ArrowRight, ArrowRight]);
+        wait_for_track(&mut games, "Harbour");
+        start_race(&mut games, "Next race");
+        give_up(&mut games, HOST);
+
+        let cars = [CarChoice::new(CarModel::Formula, 0), CarChoice::new(CarModel::Truck, 7)];
+        for home in &homes {
+            let raced = home.replays_in("replays");
+            let facts: Vec<_> =
+                raced.iter().map(|it| (it.game().track().name(), it.game().cars())).collect();
+            assert_eq!(facts, [("Oval", cars), ("Harbour", cars)]);
+        }
+        let settings = homes[GUEST].text("settings.toml");
+        assert!(settings.contains("red truck") && !settings.contains("10.77"), "{settings}");
+    });
+}
+
+#[test]
+fn an_online_cup_goes_through_its_four_tracks_to_a_trophy() {
+    isolated(|| {
+        let (homes, mut games) = lobby_on_this_network();
+        games[HOST].go_to("Play for");
+        games[HOST].keys(&[ArrowLeft, ArrowLeft]);
+        wait_for_all_to_show(&mut games, "Coast Cup");
+        let tracks = ["Harbour", "Knot", "Depot", "Quarry"];
+        for (number, track) in (1..).zip(tracks) {
+            wait_for_track(&mut games, track);
+            start_race(&mut games, if number == 1 { "Ready" } else { "Next race" });
+            give_up(&mut games, if number == 1 { HOST } else { GUEST });
+            let won = homes
+                .each_ref()
+                .map(|home| home.table("progress.toml")["cups"]["coast"]["online"]["won"].clone());
+            assert_eq!(won, [(number == 4).into(), false.into()]);
+        }
+        wait_for_all_to_show(&mut games, "Ada takes the trophy");
+        assert_eq!(games[GUEST].focused_row(), "Play it again");
+        let raced = homes[GUEST].replays_in("replays");
+        assert!(raced.iter().map(|replay| replay.game().track().name()).eq(tracks));
+    });
+}
+
+#[test]
+fn a_cup_waits_for_its_guest_while_a_stranger_of_that_name_visits() {
+    isolated(|| {
+        let ([_ada, bob], games) = lobby_on_this_network();
+        let mut games = Vec::from(games);
+        games[HOST].go_to("Play for");
+        games[HOST].keys(&[ArrowLeft]);
+        wait_for_track(&mut games, "Comet");
+        start_race(&mut games, "Ready");
+        give_up(&mut games, HOST);
+        wait_for_track(&mut games, "Switchback");
+
+        let stranger = Home::with_settings("name = 'Bob'");
+        for (home, track, wins) in [(&stranger, "Comet", [0, 0]), (&bob, "Switchback", [0, 1])] {
+            games.remove(GUEST).get::<Process>().finish();
+            games.push(open_online_menu(home));
+            wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
+            games[GUEST].choose("Join Ada");
+            wait_until(&mut games, |games| games[GUEST].shows("Summit Cup"));
+            wait_for_track(&mut games, track);
+            assert_eq!(games[GUEST].get::<Online>().evening.series.wins(), wins);
+        }
+    });
+}
+
+#[test]
+fn a_rival_who_comes_ends_the_driving_that_passed_the_wait() {
+    isolated(|| {
+        let (_server, homes) = (server(), ["", ""].map(Home::with_settings));
+        let mut games = homes.each_ref().map(open_online_menu);
+        games[0].choose("Quick match");
+        wait_until(&mut games, |games| games[0].shows("Drive meanwhile"));
+        games[0].choose("Drive meanwhile");
+        wait_until(&mut games, |games| games[0].shows("Waiting for a rival"));
+        assert!(games[0].get::<Stage>().solo);
+
+        games[1].choose("Quick match");
+        wait_for_all_to_show(&mut games, "not ready");
+        start_race(&mut games, "Ready");
+        give_up(&mut games, 0);
+        wait_for_all_to_show(&mut games, "wins by forfeit");
+    });
+}
+
+#[test]
+fn a_failure_is_shown_and_can_be_tried_again() {
+    isolated(|| {
+        let home = Home::with_settings("");
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Quick match");
+        wait_for_all_to_show(games, "No server is set");
+        assert_eq!(games[0].focused_row(), "Host on this network");
+
+        let _server = server();
+        games[0].choose("Try again");
+        wait_for_all_to_show(games, "Looking for a rival");
+        games[0].keys(&[Escape]);
+        assert!(games[0].shows("Join by code"));
+    });
+}
+
+#[test]
+fn a_wrong_code_leads_back_to_the_code() {
+    isolated(|| {
+        let (_server, home) = (server(), Home::with_settings(""));
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Join by code");
+        games[0].keys(&[KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, Enter]);
+        wait_for_all_to_show(games, "No such room");
+        games[0].choose("Change the code");
+        assert_eq!(games[0].focused_row(), "Room code");
+    });
+}
+
+#[test]
+fn a_plain_server_is_explained_to_one_who_wants_a_league() {
+    isolated(|| {
+        let (_server, home) = (server(), Home::with_settings("server = '127.0.0.1'"));
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Ranked");
+        wait_for_all_to_show(games, "is not a league");
+        games[0].keys(&[Escape]);
+        games[0].choose("Host a race");
+        wait_for_all_to_show(games, "ROOM CODE");
+    });
+}
