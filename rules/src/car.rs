@@ -203,12 +203,6 @@ impl Car {
         patch.filter(|_| self.surface() != Surface::RunOff)
     }
 
-    /// For drawing it somewhere near where it is: `position`, or as close to that as it could slide
-    /// without crossing a barrier.
-    pub fn keep_inside(&self, track: &Track, position: Vec2) -> Vec2 {
-        track.slide(self.place.gate, self.heading, self.position, position)
-    }
-
     /// 0 on the ground, more on a bridge.
     pub fn level(&self) -> u8 {
         self.level

@@ -39,6 +39,7 @@ mod validate;
 
 pub use bot::{Bot, BotLevel};
 pub use car::{Car, Events, PlayerStatus, Shot};
+pub use frame::barrier::keep_inside;
 pub use frame::footing::grip_on_centre_line;
 pub use input::QuantizedInput;
 pub use math::{Fixed, Vec2};

@@ -2,20 +2,12 @@
 
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use serde::{Deserialize, Serialize};
 
 use crate::RULES_VERSION;
-use crate::bot::stand_in;
-use crate::car::Car;
-use crate::frame;
-use crate::input::QuantizedInput;
 use crate::model::{CarChoice, Vehicle};
-use crate::state::RaceState;
-use crate::stored::{self, StoredRules};
 use crate::track::Track;
 use crate::tuning::Tuning;
-use crate::validate;
 
 /// The most laps that a race can have.
 pub const MAX_LAPS: u8 = 99;
@@ -50,8 +42,7 @@ pub enum RulesError {
 }
 
 /// The rules of one race. Cloning is cheap, and deserialising validates everything.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(try_from = "StoredRules", into = "StoredRules")]
+#[derive(Clone, Debug)]
 pub struct RaceFrameRules {
     /// What a later version adds must do nothing in a race of an earlier one.
     pub(crate) version: u16,
@@ -123,65 +114,8 @@ impl RaceFrameRules {
         self.tuning == Tuning::standard() && self.vehicles.iter().all(is_standard)
     }
 
-    /// Identifies the tuning, among races of one [`version`](Self::version).
-    pub fn tuning_hash(&self) -> u64 {
-        stored::tuning_hash(self)
-    }
-
-    /// Frame 0: both cars at rest on the grid, side by side.
-    pub fn initial_state(&self) -> RaceState {
-        let mut slots = self.track.grid();
-        if self.options.swap_grid {
-            slots.reverse();
-        }
-        let cars = slots.map(|slot| {
-            let mut car = Car::zeroed();
-            frame::ground::park(&mut car, &self.track, -Track::GRID_GATES_BACK, slot);
-            car
-        });
-        RaceState {
-            rules_version: self.version.into(),
-            cars,
-            countdown_frames: self.tuning.countdown_frames,
-            time_limit_frames: self.tuning.time_limit_frames,
-            ..RaceState::zeroed()
-        }
-    }
-
-    /// The only way that a race changes. A race that is over comes back unchanged.
-    ///
-    /// The state must come from these rules, or have passed [`Self::validate_state`].
-    #[must_use]
-    pub fn advance_one_frame(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
-        let mut next = *state;
-        if !next.is_over() {
-            frame::advance(self, &mut next, inputs);
-        }
-        next
-    }
-
     /// Rules 1 had the mark's bit to spare, and their replays may have it set.
     pub(crate) fn has_apart_mark(&self) -> bool {
         self.version >= 2
-    }
-
-    /// A guess at the next frame, exact for the car in `seat` but with a stand-in driving the other.
-    #[cfg_attr(not(feature = "rollback"), allow(dead_code, reason = "only the netcode guesses"))]
-    pub(crate) fn advance_guessing(
-        &self,
-        state: &RaceState,
-        seat: usize,
-        input: QuantizedInput,
-    ) -> RaceState {
-        let mut inputs = [stand_in::follow_road(self, 1 - seat, state.car(1 - seat)); 2];
-        inputs[seat] = input.with_apart(true);
-        // The finish that started the time limit may be a guess too, so it never runs out.
-        let time_limit_frames = state.time_limit_frames.max(2);
-        self.advance_one_frame(&RaceState { time_limit_frames, ..*state }, inputs)
-    }
-
-    /// Checks a state from outside. Advancing from one that passes cannot panic or overflow.
-    pub fn validate_state(&self, state: &RaceState) -> Result<(), RulesError> {
-        validate::state(self, state)
     }
 }

@@ -6,7 +6,6 @@ use serde::Serialize;
 use crate::FRAMES_PER_SECOND;
 use crate::car::Car;
 use crate::math::Fixed;
-use crate::stored;
 
 /// The stage that a race has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,11 +49,6 @@ const _: () = assert!(cfg!(target_endian = "little"));
 impl RaceState {
     /// A race is abandoned after 100 hours, long before any counter could overflow.
     pub const MAX_FRAMES: u32 = 100 * 3600 * FRAMES_PER_SECOND;
-
-    /// The XXH3 hash of the state that its rules version stores, the same on every platform.
-    pub fn checksum(&self) -> u64 {
-        stored::state::with_bytes(self.rules_version, self, stored::state::checksum)
-    }
 
     /// How many frames have run, with the countdown.
     pub fn frame(&self) -> u32 {

@@ -16,7 +16,14 @@ fn require(holds: bool, what: &'static str) -> Result<(), RulesError> {
     if holds { Ok(()) } else { Err(RulesError::State(what)) }
 }
 
-pub(crate) fn state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), RulesError> {
+impl RaceFrameRules {
+    /// Checks a state from outside. Advancing from one that passes cannot panic or overflow.
+    pub fn validate_state(&self, state: &RaceState) -> Result<(), RulesError> {
+        check_state(self, state)
+    }
+}
+
+fn check_state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), RulesError> {
     require(state.rules_version == u32::from(rules.version), "rules version")?;
     require(state.phase <= RacePhase::Abandoned as u8, "phase")?;
     let last_frame = RaceState::MAX_FRAMES - u32::from(!state.is_over());

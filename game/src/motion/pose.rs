@@ -27,7 +27,7 @@ impl Pose {
 
     /// Moves the pose clear of the barriers around `car`. A blend or a coast knows nothing of them.
     pub fn confined(mut self, track: &Track, car: &Car) -> Self {
-        self.position = vector(car.keep_inside(track, fixed(self.position)));
+        self.position = vector(slipframe_rules::keep_inside(track, car, fixed(self.position)));
         self
     }
 }

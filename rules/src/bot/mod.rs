@@ -4,7 +4,7 @@ mod driver;
 mod level;
 mod line;
 mod passage;
-pub(crate) mod stand_in;
+mod stand_in;
 
 use std::collections::VecDeque;
 

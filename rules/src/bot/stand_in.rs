@@ -8,6 +8,7 @@ use crate::frame::footing::Footing;
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
 use crate::rules::RaceFrameRules;
+use crate::state::RaceState;
 use crate::track::{Gate, Surface};
 
 /// More than a car needs to stop in.
@@ -16,7 +17,24 @@ const BEND_GATES: usize = 6;
 const AIM_METRES: Fixed = Fixed::int(5);
 const AIM_SECONDS: Fixed = Fixed::lit("0.25");
 
-pub(crate) fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput {
+impl RaceFrameRules {
+    /// A guess at the next frame, exact for the car in `seat` but with a stand-in driving the other.
+    #[cfg_attr(not(feature = "rollback"), allow(dead_code, reason = "only the netcode guesses"))]
+    pub(crate) fn advance_guessing(
+        &self,
+        state: &RaceState,
+        seat: usize,
+        input: QuantizedInput,
+    ) -> RaceState {
+        let mut inputs = [follow_road(self, 1 - seat, state.car(1 - seat)); 2];
+        inputs[seat] = input.with_apart(true);
+        // The finish that started the time limit may be a guess too, so it never runs out.
+        let time_limit_frames = state.time_limit_frames.max(2);
+        self.advance_one_frame(&RaceState { time_limit_frames, ..*state }, inputs)
+    }
+}
+
+fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput {
     let gates = rules.track.gates();
     let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
     let reach = AIM_METRES + car.speed() * AIM_SECONDS;

@@ -6,7 +6,7 @@
 use super::impact;
 use crate::car::Car;
 use crate::math::{Fixed, Vec2};
-use crate::track::Track;
+use crate::track::{Gate, Track};
 use crate::tuning::Tuning;
 
 /// With its centre this far from both barriers, no part of a car can touch one.
@@ -87,4 +87,28 @@ pub(super) fn bounce(car: &mut Car, arm: Vec2, normal: Vec2, tuning: &Tuning) {
     let along = normal.left();
     car.velocity -= along * car.velocity.dot(along).limit(strength * tuning.barrier_friction);
     impact::strike(car, arm, normal, strength, tuning);
+}
+
+/// For drawing `car` somewhere near where it is: `position`, or as close to it as the car
+/// could slide without crossing a barrier.
+pub fn keep_inside(track: &Track, car: &Car, position: Vec2) -> Vec2 {
+    const STEP: Fixed = Fixed::HALF;
+    const MAX_STEPS: usize = 160;
+    if !position.is_within(Fixed::int(1000), car.position) {
+        return car.position;
+    }
+    // A view may still hold a car from the race before, on another track.
+    let (mut gate, mut reached) = (car.place.gate, car.position);
+    let centre = track.gates().get(gate as usize).map(Gate::centre);
+    if !centre.is_some_and(|centre| centre.is_within(Fixed::int(100), reached)) {
+        return position;
+    }
+    for _ in 0..MAX_STEPS {
+        let wanted = reached + (position - reached).limit(STEP);
+        match fit(track, gate, wanted, car.heading, |_, _| {}) {
+            Some(spot) if spot.position != reached => (gate, reached) = (spot.gate, spot.position),
+            _ => break,
+        }
+    }
+    reached
 }

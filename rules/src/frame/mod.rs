@@ -17,6 +17,8 @@ mod referee;
 mod respawn;
 mod weapon;
 
+use bytemuck::Zeroable;
+
 use self::footing::Footing;
 use crate::FRAMES_PER_SECOND;
 use crate::car::{Car, PlayerStatus};
@@ -26,7 +28,41 @@ use crate::rules::RaceFrameRules;
 use crate::state::{RacePhase, RaceState};
 use crate::track::Track;
 
-pub(crate) fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
+impl RaceFrameRules {
+    /// Frame 0: both cars at rest on the grid, side by side.
+    pub fn initial_state(&self) -> RaceState {
+        let mut slots = self.track.grid();
+        if self.options.swap_grid {
+            slots.reverse();
+        }
+        let cars = slots.map(|slot| {
+            let mut car = Car::zeroed();
+            ground::park(&mut car, &self.track, -Track::GRID_GATES_BACK, slot);
+            car
+        });
+        RaceState {
+            rules_version: self.version.into(),
+            cars,
+            countdown_frames: self.tuning.countdown_frames,
+            time_limit_frames: self.tuning.time_limit_frames,
+            ..RaceState::zeroed()
+        }
+    }
+
+    /// The only way that a race changes. A race that is over comes back unchanged.
+    ///
+    /// The state must come from these rules, or have passed [`Self::validate_state`].
+    #[must_use]
+    pub fn advance_one_frame(&self, state: &RaceState, inputs: [QuantizedInput; 2]) -> RaceState {
+        let mut next = *state;
+        if !next.is_over() {
+            advance(self, &mut next, inputs);
+        }
+        next
+    }
+}
+
+fn advance(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 2]) {
     state.frame += 1;
     apart::decide(rules, state, inputs);
     if state.phase() == RacePhase::Racing {

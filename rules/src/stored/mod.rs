@@ -6,7 +6,7 @@
 pub(crate) mod state;
 mod tuning;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::tuning::TuningV1;
 use crate::model::{CarChoice, CarModel, Chassis, Vehicle};
@@ -76,7 +76,21 @@ impl TryFrom<StoredRules> for RaceFrameRules {
     }
 }
 
-/// A hash of the tuning's values that the rules' version has.
-pub(crate) fn tuning_hash(rules: &RaceFrameRules) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(&TuningV1::of(&rules.tuning).bytes())
+impl Serialize for RaceFrameRules {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        StoredRules::from(self.clone()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for RaceFrameRules {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        StoredRules::deserialize(deserializer)?.try_into().map_err(serde::de::Error::custom)
+    }
+}
+
+impl RaceFrameRules {
+    /// Identifies the tuning, among races of one [`version`](Self::version).
+    pub fn tuning_hash(&self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(&TuningV1::of(&self.tuning).bytes())
+    }
 }

@@ -81,3 +81,10 @@ pub(crate) fn read(version: u32, mut bytes: &[u8], start: RaceState) -> Option<R
     });
     Some(state)
 }
+
+impl RaceState {
+    /// The XXH3 hash of the state that its rules version stores, the same on every platform.
+    pub fn checksum(&self) -> u64 {
+        with_bytes(self.rules_version, self, checksum)
+    }
+}

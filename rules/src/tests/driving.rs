@@ -156,8 +156,11 @@ fn a_drawn_car_is_kept_inside_the_barriers() {
     let mut race = Race::started(straight(12), 1);
     let car = *race.place(0, 100, Fixed::ZERO, 0);
     let drawn = |x, y| {
-        car.keep_inside(&race.rules.track, car.position + Vec2::new(Fixed::int(x), Fixed::int(y)))
-            - car.position
+        crate::keep_inside(
+            &race.rules.track,
+            &car,
+            car.position + Vec2::new(Fixed::int(x), Fixed::int(y)),
+        ) - car.position
     };
     assert_eq!(drawn(-20, 3), Vec2::new(Fixed::int(-20), Fixed::int(3)));
     assert_between(drawn(10, 30).y * 10, 109, 111);

@@ -38,7 +38,6 @@ pub use self::setting::Setting;
 pub use self::spline::curve_between;
 pub(crate) use self::stored::StoredTrack;
 pub use self::toml::read_draft;
-use crate::frame::barrier;
 use crate::math::{Fixed, Vec2};
 
 /// A lap has this many sectors of equal length, each ending in a checkpoint.
@@ -252,31 +251,6 @@ impl Track {
         let gate = self.wrap(-Self::GRID_GATES_BACK);
         let lane = (self.gate(gate).road_width() / 5).clamp(Fixed::lit("1.25"), Fixed::int(3));
         [lane, -lane].map(|lane| self.parking_spot(gate, lane))
-    }
-
-    /// How far a car at `gate` gets on its way `from` one place `to` another, along the barriers.
-    pub(crate) fn slide(&self, mut gate: u32, heading: Vec2, from: Vec2, to: Vec2) -> Vec2 {
-        const STEP: Fixed = Fixed::HALF;
-        const MAX_STEPS: usize = 160;
-        if !to.is_within(Fixed::int(1000), from) {
-            return from;
-        }
-        // A view may still hold a car from the race before, on another track.
-        let mut reached = from;
-        let centre = self.gates().get(gate as usize).map(Gate::centre);
-        if !centre.is_some_and(|centre| centre.is_within(Fixed::int(100), reached)) {
-            return to;
-        }
-        for _ in 0..MAX_STEPS {
-            let wanted = reached + (to - reached).limit(STEP);
-            match barrier::fit(self, gate, wanted, heading, |_, _| {}) {
-                Some(spot) if spot.position != reached => {
-                    (gate, reached) = (spot.gate, spot.position)
-                }
-                _ => break,
-            }
-        }
-        reached
     }
 
     #[inline]

@@ -10,12 +10,15 @@ use std::path::{Path, PathBuf};
 /// Each order is from the top down, as `docs/architecture.md` gives it.
 const CRATES: &str =
     "game, netcode/lab, league → netcode → tracks → rules → netcode/rollback → signaling";
-const FOLDERS: [(&str, &str); 2] = [
+const FOLDERS: [(&str, &str); 5] = [
     (
         "netcode/rollback/src/lib.rs",
         "refereed, peered, synctest → spectate → timeline → link → transport, storage → replay",
     ),
     ("game/src/lib.rs", "screens → hud → ui → sound → scene → stage → motion"),
+    ("rules/src/lib.rs", "bot, stored → frame → track"),
+    ("tracks/src/lib.rs", "import → design, table"),
+    ("league/src/main.rs", "errands, web → store"),
 ];
 
 #[test]
