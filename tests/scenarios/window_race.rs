@@ -123,26 +123,6 @@ fn bad_input_is_refused_before_a_window_opens() {
 }
 
 #[test]
-fn the_last_results_do_not_cover_a_quick_rematch() {
-    isolated(|world| {
-        let _server = world.server();
-        let ring = world.give_ring("ada").replace("--laps 1", "--laps 2");
-        let players = [world.host(&format!("{ring} --races 2")), world.peer("--races 2")];
-        let window = world.window("ada", &format!("watch --server {SERVER} --room TEST"));
-        window.game.wait_for_log("cue: Car(0, Lap)");
-        window.game.signal(Signal::SIGSTOP);
-        players[0].wait_for_log("match 2 starts");
-        window.game.signal(Signal::SIGCONT);
-        window.wait_for_page("results", 1);
-        let log = window.game.log();
-        assert_eq!(log[..log.find("page: results").unwrap()].matches("race over after").count(), 2);
-        let [_, last] = &world.replays_in("ada", "replays")[..] else { panic!("it saw two races") };
-        let [host, _] = players.map(|player| player.finish().success());
-        assert_eq!(host["race_id"], last.match_id().to_string());
-    });
-}
-
-#[test]
 fn trying_again_keeps_the_race_that_was_recorded_with_overwrite() {
     isolated(|world| {
         let _server = world.server();

@@ -3,9 +3,7 @@
 #[path = "../../../tests/tools/isolation.rs"]
 mod isolation;
 
-use bevy::prelude::KeyCode::{
-    ArrowLeft, ArrowRight, Enter, Escape, KeyA, KeyB, KeyC, KeyD, KeyE, KeyF,
-};
+use bevy::prelude::KeyCode::{ArrowLeft, ArrowRight, Enter, Escape};
 use slipframe_rollback::Phase;
 use slipframe_rules::{CarChoice, CarModel};
 use slipframe_signaling::{DEFAULT_PORT, Server};
@@ -179,6 +177,28 @@ fn a_rival_who_comes_ends_the_driving_that_passed_the_wait() {
 }
 
 #[test]
+fn the_last_results_do_not_cover_a_quick_rematch_for_a_spectator() {
+    isolated(|| {
+        let (_homes, mut players) = lobby_on_this_network();
+        let home = Home::with_settings("server = '127.0.0.1'");
+        let watcher = &mut [open_online_menu(&home)];
+        watcher[0].choose("Watch");
+        watcher[0].type_text(&players[HOST].get::<Online>().venue().code().unwrap().to_string());
+        watcher[0].keys(&[Enter]);
+        start_race(&mut players, "Ready");
+        wait_for_all_to_show(watcher, "LIVE");
+
+        // It draws nothing until the next race is under way.
+        give_up(&mut players, GUEST);
+        start_race(&mut players, "Rematch");
+        wait_until(&mut players, |players| players[HOST].get::<Stage>().confirmed.frame() > 180);
+        wait_for_all_to_show(watcher, "Ada won the last race.");
+        (0..120).for_each(|_| watcher[0].app.update());
+        assert!(watcher[0].shows("stop watching") && !watcher[0].shows("Watch the replay"));
+    });
+}
+
+#[test]
 fn a_failure_is_shown_and_can_be_tried_again() {
     isolated(|| {
         let home = Home::with_settings("");
@@ -201,7 +221,8 @@ fn a_wrong_code_leads_back_to_the_code() {
         let (_server, home) = (server(), Home::with_settings(""));
         let games = &mut [open_online_menu(&home)];
         games[0].choose("Join by code");
-        games[0].keys(&[KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, Enter]);
+        games[0].type_text("ABCDEF");
+        games[0].keys(&[Enter]);
         wait_for_all_to_show(games, "No such room");
         games[0].choose("Change the code");
         assert_eq!(games[0].focused_row(), "Room code");

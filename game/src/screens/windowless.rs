@@ -147,6 +147,13 @@ impl Game {
         }
     }
 
+    pub fn type_text(&mut self, text: &str) {
+        for letter in text.chars() {
+            self.app.world_mut().write_message(key_down(KeyCode::KeyA, &letter.to_string()));
+            self.set_key(KeyCode::KeyA, false);
+        }
+    }
+
     pub fn focused_row(&self) -> &str {
         self.get::<Ui>().focused_row()
     }
