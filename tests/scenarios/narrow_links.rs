@@ -15,3 +15,15 @@ fn a_race_and_its_spectator_share_a_narrow_uplink() {
         assert_same_result(&serde_json::from_str(&seen).expect(&log), &reports[0]);
     });
 }
+
+#[test]
+fn a_spectator_on_a_direct_path_shares_it_too() {
+    isolated(|world| {
+        let race = format!("{} --outage wait --path direct", world.short_race());
+        let mut link = Badlink::new("--rtt 60 --uplink 64").race(&race);
+        link.before[1] = format!("{} --path direct >seen.json &", Badlink::lab("watch"));
+        let reports = assert_race_finished(world, &link.run(world));
+        let seen = std::fs::read_to_string(world.path("seen.json")).unwrap();
+        assert_same_result(&serde_json::from_str(&seen).unwrap(), &reports[0]);
+    });
+}

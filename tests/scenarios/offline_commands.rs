@@ -42,7 +42,7 @@ fn an_interrupted_command_still_prints_its_json_object() {
         let _writer = std::fs::File::create(world.path("pipe")).unwrap();
         lab.signal(signal);
         let finished = lab.finish();
-        finished.assert_fails(130, "interrupted");
+        assert_eq!(finished.code, None, "it must die of the signal, or a shell's loop goes on");
         assert_eq!(finished.json()["error"], "interrupted");
     }
 }

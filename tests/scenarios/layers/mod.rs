@@ -46,14 +46,14 @@ fn no_crate_depends_on_one_above_it() {
 #[test]
 fn no_folder_depends_on_one_above_it() {
     for (root, order) in FOLDERS {
-        let modules = imports::of_modules(&imports::of_files(&in_repository(root)));
+        let modules = modules(&in_repository(root));
         assert_eq!(uses_out_of_order(&modules, order), [""; 0], "in {root}");
     }
 }
 
 #[test]
 fn the_librarys_protocol_never_uses_the_disk() {
-    let modules = imports::of_modules(&imports::of_files(&in_repository(FOLDERS[0].0)));
+    let modules = modules(&in_repository(FOLDERS[0].0));
     for protocol in ["peered", "timeline", "link", "replay"] {
         let mut imports = modules[&vec![protocol.to_owned()]].iter().flatten();
         assert!(imports.all(|import| import != "storage"), "{protocol} uses the disk");
@@ -65,18 +65,22 @@ fn the_game_has_no_import_circle() {
     assert_eq!(import_circle(&in_repository("game/src/lib.rs")), None);
 }
 
-/// In the other crates, a folder's files may share its types, and all may use the root's constants.
+/// In the other crates, a folder's files may share its types.
 #[test]
 fn no_crate_has_a_circle_between_its_top_level_modules() {
-    let circle = |root: PathBuf| {
-        let mut modules = imports::of_modules(&imports::of_files(&root));
-        modules.insert(Name::new(), BTreeSet::new());
-        Some(format!("{}: {}", root.display(), circle_in(&modules)?))
-    };
+    let circle =
+        |root: PathBuf| Some(format!("{}: {}", root.display(), circle_in(&modules(&root))?));
     let roots = crates().into_iter().flat_map(|folder| {
         ["lib.rs", "main.rs"].map(|root| in_repository(&format!("{folder}/src/{root}")))
     });
     assert_eq!(roots.filter(|root| root.exists()).filter_map(circle).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// The root names every module, and all may use its constants, so what it imports does not count.
+fn modules(root: &Path) -> Graph {
+    let mut modules = imports::of_modules(&imports::of_files(root));
+    modules.insert(Name::new(), BTreeSet::new());
+    modules
 }
 
 fn manifest(folder: &str) -> toml::Table {

@@ -141,7 +141,9 @@ impl Link {
         } else if !self.queue.is_late() {
             self.throttle.raise(echo.after, self.is_playing);
         }
-        if self.queue.has_queue() || self.queue.has_drained {
+        self.throttle.is_narrow &= !self.queue.has_outlasted_cuts;
+        // In a match, mobile links give such runs all the time.
+        if self.queue.has_queue() || (self.queue.has_drained && !self.is_playing) {
             self.queued_at = Some(now);
         }
         if had_queue && !self.queue.has_queue() && !self.is_playing {
@@ -295,5 +297,16 @@ mod tests {
         link.change_path(now);
         hear(&mut link, now, (0..16).map(|n| 60 + 16 * n));
         assert!(link.send_rate() < 40.0);
+    }
+
+    #[test]
+    fn a_path_that_grows_longer_little_by_little_soon_has_the_full_rate_again() {
+        let start = Instant::now() + Duration::from_secs(1);
+        let mut link = Link::new(start, Conditions::default());
+        link.is_playing = true;
+        let now = hear(&mut link, start, [60; 20].into_iter().chain((0..10).map(|n| 80 + 20 * n)));
+        assert!(link.send_rate() < 60.0);
+        hear(&mut link, now, [260; 100]);
+        assert_eq!(link.send_rate(), 60.0);
     }
 }

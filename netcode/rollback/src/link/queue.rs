@@ -41,6 +41,8 @@ pub(super) struct QueueWatch {
     path_changed_at: Option<Instant>,
     /// The last echo ended a steady run of late ones. A longer path would have stayed.
     pub has_drained: bool,
+    /// The last echo showed that a queue which two cuts did not move is a longer path.
+    pub has_outlasted_cuts: bool,
 }
 
 /// An unbroken run of late round trips.
@@ -66,7 +68,7 @@ pub(super) struct Echo {
 
 impl QueueWatch {
     pub fn new() -> Self {
-        let (recent, late, path_changed_at, has_drained) = Default::default();
+        let (recent, late, path_changed_at, has_drained, has_outlasted_cuts) = Default::default();
         Self {
             usual: Duration::MAX,
             jitter: FIRST_JITTER,
@@ -74,6 +76,7 @@ impl QueueWatch {
             late,
             path_changed_at,
             has_drained,
+            has_outlasted_cuts,
         }
     }
 
@@ -96,7 +99,7 @@ impl QueueWatch {
         }
         self.recent[0] = echo.round_trip;
         self.usual = self.usual.min(echo.mean);
-        self.has_drained = false;
+        (self.has_drained, self.has_outlasted_cuts) = (false, false);
         let is_changing_path = self.path_changed_at.is_some_and(|at| now - at < PATH_CHANGE_LASTS);
         if is_changing_path && echo.round_trip < LONGEST_TRUSTED && !self.has_queue() {
             self.usual = echo.mean;
@@ -152,6 +155,7 @@ impl QueueWatch {
                 return true;
             }
             _ => {
+                self.has_outlasted_cuts = late.was_reported_level;
                 (self.usual, self.late) = (echo.mean, None);
                 return false;
             }

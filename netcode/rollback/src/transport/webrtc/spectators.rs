@@ -13,7 +13,7 @@ const MAX_SPECTATORS: usize = 8;
 const MIN_ASK_INTERVAL: Duration = Duration::from_secs(2);
 /// Between calls to any two spectators, so that their handshakes do not fill the uplink.
 const CALL_SPACING: Duration = Duration::from_millis(400);
-/// A call can fill a narrow uplink, so a spectator's waits for the guest's, for up to this long.
+/// A call can fill a narrow uplink, so a spectator's first waits for the guest's, for up to this long.
 const WAIT_FOR_GUEST: Duration = Duration::from_secs(8);
 /// Several times what a broadcast sends ahead of a spectator's receipts.
 const MAX_BACKLOG_BYTES: usize = 512 << 10;
@@ -103,6 +103,7 @@ impl Spectators {
         if let Happening::Signal(step) = report.news {
             return room.signal(seat.id, None, Signal::Call { attempt: report.attempt, step });
         }
+        seat.wants_call_since.take_if(|_| matches!(report.news, Happening::Opened));
         let received = seat.channel.receive_report(room, report);
         self.dismiss_for(room, number, received);
     }
@@ -171,8 +172,10 @@ impl Spectators {
     }
 
     fn call_next(&mut self, room: &mut Room, is_calling_guest: bool) {
-        let wait = if is_calling_guest { WAIT_FOR_GUEST } else { Duration::ZERO };
-        let is_due = |seat: &Seat| seat.wants_call_since.is_some_and(|at| at.elapsed() >= wait);
+        let is_due = |seat: &Seat| {
+            let waits = is_calling_guest && seat.channel.connections.tries_since_it_worked() == 0;
+            seat.wants_call_since.is_some_and(|at| !waits || at.elapsed() >= WAIT_FOR_GUEST)
+        };
         if self.called_at.is_none_or(|at| at.elapsed() >= CALL_SPACING)
             && let Some((&number, seat)) = self.seats.iter_mut().find(|(_, seat)| is_due(seat))
         {
