@@ -40,7 +40,8 @@ fn labels_are_right_before_their_key_is_pressed_and_after_a_change_of_layout() {
         assert_labels(&window, ["a", "e"], "Steer right");
         window.go_to("Brake");
         assert_labels(&window, ["o", "p"], "Respawn");
-        window.send("key Return p", "settings saved");
+        window.send("key Return p", "Respawn on the left keys was P, and is now O.");
+        window.close();
         let places = ["brake", "respawn"].map(|action| saved_key(world, "left_keys", action));
         assert_eq!(places, ["KeyR", "KeyS"].map(toml::Value::from));
     });
