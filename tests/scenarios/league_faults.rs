@@ -97,8 +97,7 @@ fn a_race_outlasts_a_league_that_stands_still() {
         bots.iter().for_each(|bot| bot.wait_for_log("lost the league"));
         league.signal(Signal::SIGCONT);
         for report in assert_race_finished(world, &bots.map(Program::finish)) {
-            assert_eq!(report["stalled_frames"], 0);
-            assert!(report["reconnects"].as_u64() > Some(0), "{report}");
+            assert_eq!([&report["stalled_frames"], &report["reconnects"]], [0, 1]);
             assert!(
                 report["apart_frames"].as_u64() > Some(120) && report["rating"].is_i64(),
                 "{report}"
