@@ -115,7 +115,8 @@ pub enum FlagError {
     WouldOverwrite(PathBuf),
 }
 
-fn holds_data(path: &Path) -> bool {
+/// Whether writing there would lose something, and so needs `--overwrite`.
+pub fn holds_data(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
 

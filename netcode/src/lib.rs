@@ -15,6 +15,6 @@ mod player;
 
 #[cfg(feature = "online")]
 pub use {
-    flags::{FlagError, PlayerFlags, RecordFlags, stop_overwriting},
+    flags::{FlagError, PlayerFlags, RecordFlags, holds_data, stop_overwriting},
     player::{Player, PlayerCommand, PlayerError, PlayerPlan, PlayerView, Venue},
 };

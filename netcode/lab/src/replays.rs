@@ -4,6 +4,7 @@ use crate::output::{Report, progress_bar};
 use anyhow::{Context, Result, ensure};
 use indicatif::ProgressIterator;
 use serde_json::json;
+use slipframe_netcode::holds_data;
 use slipframe_netcode::racing::track_label;
 use slipframe_rollback::{Game, Outcome, ReplayDifference, ReplayInfo};
 use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
@@ -132,8 +133,7 @@ fn export(file: &Path, output: Option<&Path>, overwrite: bool) -> Result<Report>
     let csv = InputScript::to_csv(&inputs, stops_early);
     let json = json!({ "frames": replay.frames(), "csv": csv });
     let Some(path) = output else { return Ok(Report::new(csv, json)) };
-    let holds_data = path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0);
-    ensure!(overwrite || !holds_data, "{} exists; --overwrite replaces it", path.display());
+    ensure!(overwrite || !holds_data(path), "{} exists; --overwrite replaces it", path.display());
     std::fs::write(path, csv).with_context(|| format!("cannot write {}", path.display()))?;
     Ok(Report::new(format!("Wrote {} frames to {}", replay.frames(), path.display()), json))
 }
