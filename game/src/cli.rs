@@ -4,7 +4,6 @@ use std::io::{IsTerminal, Write};
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::Context;
 use bevy::app::TerminalCtrlCHandlerPlugin;
@@ -15,7 +14,7 @@ use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{PlayerFlags, RecordFlags};
 use slipframe_netcode::{PlayerPlan, Venue};
 use slipframe_rollback::{
-    Meeting, PathChoice, Phase, Recording, ReplayError, RoomCode, ServerAddress,
+    Invitation, Meeting, PathChoice, Phase, Recording, ReplayError, RoomCode, ServerAddress,
 };
 use slipframe_rules::CarChoice;
 use slipframe_signaling::Server;
@@ -96,8 +95,11 @@ struct Room {
     #[arg(long, value_name = "URL")]
     server: Option<ServerAddress>,
     /// The room's code
-    #[arg(long, value_name = "CODE")]
-    room: RoomCode,
+    #[arg(long, value_name = "CODE", required_unless_present = "invitation")]
+    room: Option<RoomCode>,
+    /// In place of those two: an invitation, or a message that has one in it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["server", "room"])]
+    invitation: Option<Invitation>,
 }
 
 #[derive(Args)]
@@ -132,8 +134,22 @@ fn window_size(text: &str) -> Result<UVec2, String> {
 }
 
 impl Room {
-    fn server(&self, settings: &Settings) -> anyhow::Result<ServerAddress> {
-        self.server.clone().map_or_else(|| settings.server_address(), Ok)
+    /// `path` is the flag's.
+    fn destination(
+        &self,
+        settings: &Settings,
+        path: Option<PathChoice>,
+    ) -> anyhow::Result<Invitation> {
+        if let Some(invitation) = &self.invitation {
+            anyhow::ensure!(
+                !(invitation.server.is_in_a_game() && settings.hide_address && path.is_none()),
+                "this invitation shows the host your address, and Hide my address is on: to follow it \
+                 all the same, add --path auto"
+            );
+            return Ok(invitation.clone());
+        }
+        let server = self.server.clone().map_or_else(|| settings.server_address(), Ok)?;
+        Ok(Invitation { server, room: self.room.clone().expect("clap asks for one or the other") })
     }
 }
 
@@ -141,13 +157,13 @@ impl RaceArgs {
     fn plan(
         &self,
         server: ServerAddress,
-        room: RoomCode,
+        meeting: Meeting,
         settings: &Settings,
         folders: &Folders,
     ) -> anyhow::Result<RoomPlan> {
         let model = self.race.car().unwrap_or(settings.car).model;
         let player = PlayerPlan {
-            venue: Venue::Friendly { server, meeting: Meeting::Room(room) },
+            venue: Venue::Friendly { server, meeting },
             rules: self.race.rules()?,
             car: CarChoice::new(model, settings.car.colour),
             settings: self.player.apply(settings.for_peer(folders))?,
@@ -164,7 +180,7 @@ impl RaceArgs {
 /// What the window opens on, checked before there is a window.
 enum Opening {
     Title,
-    Demo(RoomPlan),
+    Demo(RoomPlan, Server),
     Race(RoomPlan),
     Watch(WatchPlan),
     Replay(Box<Viewer>),
@@ -180,8 +196,11 @@ impl Cli {
             Some(Command::Watch { record, .. }) => (record, None),
             _ => return Ok(()),
         };
-        let (settings, key) = (folders.settings(), folders.key());
-        refuse_own_input(flags.record.as_deref(), [track, Some(&*settings), Some(&*key)])
+        let (settings, key, leagues) = (folders.settings(), folders.key(), folders.known_leagues());
+        refuse_own_input(
+            flags.record.as_deref(),
+            [track, Some(&*settings), Some(&*key), leagues.path()],
+        )
     }
 
     fn opening(&self, settings: &Settings, folders: &Folders) -> anyhow::Result<Opening> {
@@ -192,22 +211,30 @@ impl Cli {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
-                let mut plan = args.plan(address, RoomCode::random(), settings, folders)?;
-                (plan.hosted, plan.player.settings.keep_room) = (Some(Arc::new(server)), false);
-                Opening::Demo(plan)
+                let mut plan =
+                    args.plan(address, Meeting::Room(RoomCode::random()), settings, folders)?;
+                plan.player.settings.keep_room = false;
+                Opening::Demo(plan, server)
             }
-            Some(Command::Race { room, args, .. }) => Opening::Race(args.plan(
-                room.server(settings)?,
-                room.room.clone(),
-                settings,
-                folders,
-            )?),
-            Some(Command::Watch { room, record, path, .. }) => Opening::Watch(WatchPlan {
-                server: room.server(settings)?,
-                room: room.room.clone(),
-                recording: record.recording(Recording::Folder(folders.replays()))?,
-                path: path.unwrap_or(settings.path()),
-            }),
+            Some(Command::Race { room: flags, args, .. }) => {
+                let Invitation { server, room } = flags.destination(settings, args.player.path)?;
+                let meeting = if flags.invitation.is_some() {
+                    Meeting::Join(room)
+                } else {
+                    Meeting::Room(room)
+                };
+                Opening::Race(args.plan(server, meeting, settings, folders)?)
+            }
+            Some(Command::Watch { room, record, path, .. }) => {
+                let Invitation { server, room } = room.destination(settings, *path)?;
+                Opening::Watch(WatchPlan {
+                    server,
+                    room,
+                    recording: record.recording(Recording::Folder(folders.replays()))?,
+                    path: path.unwrap_or(settings.path()),
+                    known_leagues: folders.known_leagues(),
+                })
+            }
             Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
             Some(Command::Edit { file }) => {
                 Opening::Edit(Box::new(Wanted(file.as_deref().map(Document::open).transpose()?)))
@@ -328,12 +355,13 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     if cli.is_bot_window() {
         app.add_systems(Update, demo::announce_bot_window);
     }
-    let mut _bot_window = None;
+    // Kept until the players have said goodbye.
+    let mut _demo = None;
     match opening {
         Opening::Title => {}
-        Opening::Demo(plan) => {
+        Opening::Demo(plan, server) => {
             let mut online = Online::start(plan, &process);
-            _bot_window = cli.open_bot_window(&mut online)?;
+            _demo = Some((cli.open_bot_window(&mut online)?, server));
             start_on(&mut app, Screen::Room, online);
         }
         Opening::Race(plan) => start_on(&mut app, Screen::Room, Online::start(plan, &process)),

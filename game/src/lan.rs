@@ -1,13 +1,13 @@
 //! Finding games on the same network, by multicast DNS.
 
 use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use anyhow::Context;
 use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
+use slipframe_rollback::host::Host;
 use slipframe_rollback::{RoomCode, ServerAddress};
-use slipframe_signaling::Server;
 
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
@@ -18,17 +18,18 @@ const MAX_GAMES: usize = 8;
 
 /// Where the server that this window runs for its network can be reached.
 pub struct LanServer {
-    /// As another machine would reach it, or else the one address that only this machine can.
+    /// As another machine would reach it, the home network's first. Or else the one address that only
+    /// this machine can.
     pub addresses: Vec<IpAddr>,
     pub port: u16,
 }
 
 impl LanServer {
-    pub fn of(server: &Server) -> Option<Self> {
-        let all = server.local_addresses()?.iter().copied();
-        let outer: Vec<_> = all.filter(|ip| ip.is_ipv4() && !ip.is_loopback()).collect();
-        let addresses = if outer.is_empty() { vec![server.address().ip()] } else { outer };
-        Some(Self { addresses, port: server.address().port() })
+    pub fn of(host: &Host) -> Option<Self> {
+        let all = host.reach().filter(|_| !host.faces_the_internet())?.addresses;
+        let outer: Vec<_> = all.iter().map(SocketAddr::ip).filter(IpAddr::is_ipv4).collect();
+        let addresses = if outer.is_empty() { vec![Ipv4Addr::LOCALHOST.into()] } else { outer };
+        Some(Self { addresses, port: host.port() })
     }
 
     pub fn is_on_a_network(&self) -> bool {

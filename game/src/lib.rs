@@ -20,7 +20,6 @@ mod editor;
 #[cfg(test)]
 mod fixtures;
 mod hud;
-mod invitation;
 mod lan;
 #[doc(hidden)]
 pub mod measure;

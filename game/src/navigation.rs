@@ -15,6 +15,7 @@ pub enum Screen {
     OnlineMenu,
     CodeToJoin,
     CodeToWatch,
+    NetworkCheck,
     League,
     Account,
     BrokenKey,

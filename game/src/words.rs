@@ -74,6 +74,11 @@ pub fn path(path: Path) -> &'static str {
     }
 }
 
+/// With no code if that is an invitation's secret.
+pub fn room(code: Option<&slipframe_rollback::RoomCode>) -> String {
+    code.map_or("Private room".to_owned(), |code| format!("Room {code}"))
+}
+
 pub fn transfer(transfer: Transfer) -> String {
     let verb = if transfer.sending { "Sending" } else { "Receiving" };
     format!("{verb} the track: {}%", transfer.percent)

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use governor::{DefaultKeyedRateLimiter, Quota};
 use slipframe_rules::Track;
 use slipframe_signaling::Source;
+use slipframe_signaling::seal::ServerKey;
 use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use tracing::{info, warn};
@@ -52,6 +53,8 @@ pub struct Node {
     /// Published ones, by hash.
     pub built_tracks: Mutex<HashMap<u64, Track>>,
     seating: Mutex<Seating>,
+    /// `None` until the database has answered.
+    key: Mutex<Option<ServerKey>>,
     is_database_up: AtomicBool,
 }
 
@@ -87,20 +90,35 @@ impl Node {
             built_tracks: Mutex::default(),
             building: Semaphore::new(1),
             seating: Mutex::default(),
+            key: Mutex::default(),
             is_database_up: AtomicBool::new(false),
         }
     }
 
-    /// It does nothing once it has succeeded.
+    /// Once it has succeeded, it only reads the key again, which a restore may have replaced.
     pub async fn open_store(&self) -> Result<(), StoreError> {
         let database = &self.database;
         match self.store.open().await? {
-            Opened::Already => return Ok(()),
+            Opened::Already => {}
             Opened::New => warn!(%database, "made a new, empty league, as none was there"),
             Opened::Existing { players } => info!(%database, players, "opened the league"),
         }
+        let key = self.store.league_key().await?;
+        let id = key.fingerprint();
+        match self.lock_key().replace(key) {
+            Some(old) if old.fingerprint() == id => return Ok(()),
+            _ => info!(%id, "players know the league by this ID"),
+        }
         self.is_database_up.store(true, Ordering::Relaxed);
         Ok(())
+    }
+
+    pub fn key(&self) -> Option<ServerKey> {
+        self.lock_key().clone()
+    }
+
+    fn lock_key(&self) -> MutexGuard<'_, Option<ServerKey>> {
+        self.key.lock().expect("nothing panics under this lock")
     }
 
     /// As it was a few seconds ago at most.

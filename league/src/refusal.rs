@@ -1,6 +1,6 @@
 //! Why an errand ends without its answer.
 
-use slipframe_netcode::league::login::LoginError;
+use slipframe_netcode::league::login::BadSignature;
 use slipframe_netcode::league::protocol::{MAX_REQUEST_BYTES, MAX_TRIAL_LAPS};
 
 use crate::names::NameError;
@@ -14,7 +14,11 @@ pub enum Refusal {
     #[error("the connection ended")]
     Gone,
     #[error(transparent)]
-    Login(#[from] LoginError),
+    Login(#[from] BadSignature),
+    #[error("the login was made for another address than this league's")]
+    OtherAddress,
+    #[error("a message cannot be read")]
+    Unreadable,
     #[error("a message is too large: the limit is {MAX_REQUEST_BYTES} bytes")]
     MessageSize,
     #[error("too many messages: the limit is {0} a second")]

@@ -13,7 +13,7 @@ pub const MAX_RACE_LENGTH: Duration = Duration::from_secs(600);
 #[group(id = "league")]
 #[command(next_help_heading = "League", about = None, long_about = None)]
 pub struct Settings {
-    /// Every address that players give as their server. Logins made for another are refused [default: any]
+    /// Admit only players who give one of these addresses as their server [default: any]
     #[arg(long, env = "SLIPFRAME_PUBLIC_ADDRESS", value_name = "URL,…", value_delimiter = ',')]
     pub public_address: Vec<ServerAddress>,
 

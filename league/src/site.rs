@@ -32,11 +32,11 @@ impl Site for LeagueSite {
     }
 
     async fn attend(self: &Arc<Self>, socket: SiteSocket) {
-        let last_segment = socket.path.rsplit('/').next().unwrap_or_default();
-        let code = last_segment.trim_end_matches(SOCKET_SUFFIX).parse();
-        let greeted = Visitor::greet(socket, &self.node.settings.public_address).await;
-        let Some((mut visitor, errand)) = greeted else { return };
-        let refusal = errands::run(&self.node, &mut visitor, code, errand).await.err();
+        let (key, own_addresses) = (self.node.key(), &self.node.settings.public_address);
+        let greeted = Visitor::greet(socket, key, own_addresses).await;
+        let Some((mut visitor, login)) = greeted else { return };
+        let refusal =
+            errands::run(&self.node, &mut visitor, login.code.parse(), login.errand).await.err();
         visitor.leave(refusal.as_ref()).await;
     }
 

@@ -4,24 +4,25 @@ use std::collections::VecDeque;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{Sink, SinkExt, StreamExt};
 use governor::{DefaultDirectRateLimiter, Quota};
-use slipframe_netcode::league::login::{self, Challenge, Seal};
+use slipframe_netcode::league::login::{self, Login};
 use slipframe_netcode::league::protocol::{
-    Errand, MAX_REQUEST_BYTES, Notice, PING_INTERVAL, Request,
+    MAX_REQUEST_BYTES, NO_KEY_YET, Notice, PING_INTERVAL, Request,
 };
-use slipframe_rollback::ServerAddress;
 use slipframe_rollback::refereed::InputBatch;
+use slipframe_rollback::{ServerAddress, decode};
+use slipframe_signaling::seal::{SealedSocket, ServerKey, sealed_length};
 use slipframe_signaling::{SiteSocket, Source};
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior, interval_at, timeout};
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Bytes, Error, Message};
 
 use crate::refusal::Refusal;
 
-/// For an answer to the challenge or to a ping, and for a write.
+/// For the login, for an answer to a ping, and for a write.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// A player sends 31.
 const MESSAGES_A_SECOND: NonZeroU32 = NonZeroU32::new(120).unwrap();
@@ -33,14 +34,14 @@ const FIRST_ROUND_TRIPS: usize = 3;
 /// How long a client has to read its last message.
 const LINGER: Duration = Duration::from_secs(2);
 
-type Stream = WebSocketStream<TcpStream>;
+type BareStream = WebSocketStream<TcpStream>;
+type Stream = SealedSocket<BareStream>;
 
 pub struct Visitor {
     pub source: Source,
     /// In hexadecimal, if the visitor has proved one.
     pub key: Option<String>,
     stream: Stream,
-    seal: Seal,
     allowance: DefaultDirectRateLimiter,
     pings: Interval,
     unanswered: VecDeque<Instant>,
@@ -56,52 +57,89 @@ async fn read(stream: &mut Stream) -> Result<Bytes, Refusal> {
     }
 }
 
-async fn write(stream: &mut Stream, bytes: Vec<u8>) -> Result<(), Refusal> {
+async fn write(stream: &mut (impl Sink<Message> + Unpin), bytes: Vec<u8>) -> Result<(), Refusal> {
     let sent = timeout(PATIENCE, stream.send(Message::binary(bytes))).await;
     sent.ok().and_then(Result::ok).ok_or(Refusal::Gone)
 }
 
-async fn close(mut stream: Stream, refusal: Option<&Refusal>) {
+async fn close(mut stream: Stream, last_words: Option<Notice>) {
     let farewell = async {
-        if let Some(refusal) = refusal {
-            write(&mut stream, login::to_bytes(&Notice::Refused(refusal.to_string())))
-                .await
-                .ok()?;
+        if let Some(notice) = last_words {
+            write(&mut stream, login::to_bytes(&notice)).await.ok()?;
         }
-        stream.close(None).await.ok()?;
-        // Dropping a socket with unread bytes resets it, and the last message could be lost.
-        tokio::io::copy(stream.get_mut(), &mut tokio::io::sink()).await.ok()
+        close_bare(stream.into_inner(), None).await
     };
-    if !matches!(refusal, Some(Refusal::Gone)) {
-        let _ = timeout(LINGER, farewell).await;
+    let _ = timeout(LINGER, farewell).await;
+}
+
+async fn close_bare(mut stream: BareStream, frame: Option<CloseFrame>) -> Option<()> {
+    stream.close(frame).await.ok()?;
+    // Dropping a socket with unread bytes resets it, and the last message could be lost.
+    tokio::io::copy(stream.get_mut(), &mut tokio::io::sink()).await.ok().map(drop)
+}
+
+async fn refuse(stream: Stream, refusal: &Refusal) {
+    if !matches!(refusal, Refusal::Gone) {
+        close(stream, Some(Notice::Refused(refusal.to_string()))).await;
     }
+}
+
+/// `None` if there can be no handshake.
+async fn seal(socket: SiteSocket, key: Option<ServerKey>) -> Option<Stream> {
+    let SiteSocket { stream, read_ahead, hello, .. } = socket;
+    let _ = stream.set_nodelay(true);
+    let limits = WebSocketConfig::default()
+        .read_buffer_size(1024)
+        .write_buffer_size(0)
+        .max_frame_size(Some(sealed_length(MAX_REQUEST_BYTES)))
+        .max_message_size(Some(sealed_length(MAX_REQUEST_BYTES)));
+    let mut stream =
+        BareStream::from_partially_read(stream, read_ahead, Role::Server, Some(limits)).await;
+    let frame = match (hello, key) {
+        (Some(hello), Some(key)) => {
+            let (seal, answer) = key.answer(&hello, &login::greeting());
+            write(&mut stream, answer).await.ok()?;
+            return Some(SealedSocket::new(stream, seal));
+        }
+        (Some(_), None) => Some(CloseFrame { code: NO_KEY_YET.into(), reason: "".into() }),
+        // A client that cannot seal learns the versions, so that it can say that they differ.
+        (None, _) => write(&mut stream, login::greeting()).await.ok().map(|()| None)?,
+    };
+    let _ = timeout(LINGER, close_bare(stream, frame)).await;
+    None
+}
+
+/// With the public key, if the player has proved one.
+async fn read_login(
+    stream: &mut Stream,
+    own: &[ServerAddress],
+) -> Result<(Login, Option<[u8; 32]>), Refusal> {
+    let bytes = timeout(PATIENCE, read(stream)).await.map_err(|_| Refusal::Gone)??;
+    let login: Login = decode(&bytes).map_err(|_| Refusal::Unreadable)?;
+    if !own.is_empty() && own.iter().all(|own| own.to_string() != login.server) {
+        return Err(Refusal::OtherAddress);
+    }
+    let key = login.proven_key(stream.handshake_hash())?;
+    Ok((login, key))
 }
 
 impl Visitor {
     /// `None` if the visitor has been turned away, with the reason.
-    pub async fn greet(socket: SiteSocket, own: &[ServerAddress]) -> Option<(Self, Errand)> {
-        let SiteSocket { stream, read_ahead, source, refusal, .. } = socket;
-        let _ = stream.set_nodelay(true);
-        let limits = WebSocketConfig::default()
-            .read_buffer_size(1024)
-            .write_buffer_size(0)
-            .max_frame_size(Some(MAX_REQUEST_BYTES))
-            .max_message_size(Some(MAX_REQUEST_BYTES));
-        let mut stream =
-            Stream::from_partially_read(stream, read_ahead, Role::Server, Some(limits)).await;
-        if let Some(cause) = refusal {
-            write(&mut stream, login::greeting(Err(cause))).await.ok()?;
-            close(stream, None).await;
+    pub async fn greet(
+        mut socket: SiteSocket,
+        league_key: Option<ServerKey>,
+        own: &[ServerAddress],
+    ) -> Option<(Self, Login)> {
+        let (source, limit) = (socket.source, socket.refusal.take());
+        let mut stream = seal(socket, league_key).await?;
+        if let Some(limit) = limit {
+            close(stream, Some(Notice::NoRoom(limit))).await;
             return None;
         }
-        let (challenge, greeting) = Challenge::fresh();
-        write(&mut stream, greeting).await.ok()?;
-        let answer = timeout(PATIENCE, read(&mut stream)).await.ok()?;
-        let (seal, key, errand) = match answer.and_then(|answer| Ok(challenge.check(&answer, own)?))
-        {
+        let (login, key) = match read_login(&mut stream, own).await {
             Ok(login) => login,
             Err(refusal) => {
-                close(stream, Some(&refusal)).await;
+                refuse(stream, &refusal).await;
                 return None;
             }
         };
@@ -112,13 +150,12 @@ impl Visitor {
             source,
             key: key.map(hex::encode),
             stream,
-            seal,
             allowance: DefaultDirectRateLimiter::direct(quota),
             pings,
             unanswered: VecDeque::new(),
             round_trips: VecDeque::new(),
         };
-        Some((visitor, errand))
+        Some((visitor, login))
     }
 
     pub async fn send(&mut self, notice: &Notice) -> Result<(), Refusal> {
@@ -145,7 +182,7 @@ impl Visitor {
             }
         };
         self.allowance.check().map_err(|_| Refusal::MessageRate(MESSAGES_A_SECOND.get()))?;
-        let request = self.seal.open(&bytes)?;
+        let request = decode(&bytes).map_err(|_| Refusal::Unreadable)?;
         if let Some(sent_at) = self.unanswered.pop_front_if(|_| request == Request::Pong) {
             self.round_trips.push_front(sent_at.elapsed());
             self.round_trips.truncate(ROUND_TRIPS_KEPT);
@@ -199,7 +236,10 @@ impl Visitor {
     }
 
     pub async fn leave(self, refusal: Option<&Refusal>) {
-        close(self.stream, refusal).await;
+        match refusal {
+            Some(refusal) => refuse(self.stream, refusal).await,
+            None => close(self.stream, None).await,
+        }
     }
 }
 

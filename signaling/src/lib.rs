@@ -2,10 +2,11 @@
 //!
 //! The server has two-seat rooms on the matchbox protocol, a relay, spectators, quick match, STUN,
 //! and credentials for TURN. It knows nothing of racing. Without the default feature `server` the
-//! crate is only what a client needs: [`protocol`] and [`RoomCode`].
+//! crate is only what a client needs: [`protocol`], [`seal`] and [`RoomCode`].
 
 pub mod protocol;
 mod room_code;
+pub mod seal;
 #[cfg(feature = "server")]
 mod server;
 

@@ -4,6 +4,7 @@
 //! A client that connects to `/CODE` with no query gets matchbox's messages and nothing else. One
 //! that sends a [`JoinQuery`] and [`VERSION_QUERY`] gets [`Notice`]s instead, and may send
 //! [`Request`]s and [`Relayed`] packets beside matchbox's requests.
+//! Slipframe's own clients send all of that, the code and query too, under a [seal](crate::seal).
 
 use matchbox_protocol::PeerId;
 use serde::{Deserialize, Serialize};

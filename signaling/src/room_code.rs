@@ -8,6 +8,8 @@ use rand::Rng;
 /// Leaves out what looks alike in print: 0 and O; 1, I and L; 2 and Z; 5 and S; 8 and B; U and V.
 const ALPHABET: &[u8] = b"34679ACDEFGHJKMNPQRTWXY";
 const GENERATED_LENGTH: usize = 6;
+/// 90 bits.
+const SECRET_LENGTH: usize = 20;
 const MAX_LENGTH: usize = 64;
 
 /// The name of a room. Letter case, spaces and dashes make no difference to it.
@@ -41,9 +43,24 @@ pub enum RoomCodeError {
 impl RoomCode {
     /// Six characters that are hard to mistake for one another.
     pub fn random() -> Self {
+        Self::of_length(GENERATED_LENGTH)
+    }
+
+    /// One that is too long to guess, for an invitation.
+    pub fn secret() -> Self {
+        Self::of_length(SECRET_LENGTH)
+    }
+
+    /// Whether it is `secret`. The time that this takes does not tell how near a guess was.
+    #[cfg(feature = "server")]
+    pub(crate) fn is_in_constant_time(&self, secret: &Self) -> bool {
+        blake3::hash(self.0.as_bytes()) == blake3::hash(secret.0.as_bytes())
+    }
+
+    fn of_length(length: usize) -> Self {
         let mut rng = rand::rng();
         let pick = |_| char::from(ALPHABET[rng.random_range(..ALPHABET.len())]);
-        Self((0..GENERATED_LENGTH).map(pick).collect())
+        Self((0..length).map(pick).collect())
     }
 }
 

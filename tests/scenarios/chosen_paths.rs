@@ -1,6 +1,8 @@
 //! `--path` on a player, and `--no-relay` on the server.
 
-use crate::harness::{Badlink, Program, World, assert_finished_on, assert_same_result, isolated};
+use crate::harness::{
+    Badlink, Program, World, assert_finished_on, assert_same_result, isolated, was_told_of,
+};
 
 /// Runs a race with one hidden player, and a spectator on each machine that `spectators` names
 /// with its flags. Whoever shares the hidden player's machine must hide too.
@@ -20,9 +22,10 @@ fn assert_address_stays_hidden(world: &World, seat: usize, spectators: &[(usize,
         assert_same_result(&serde_json::from_str(&report).expect(&log), &reports[0]);
     }
     assert_eq!([&seen["sent"]["a"]["bytes"], &seen["sent"]["b"]["bytes"]], [0, 0]);
-    let told = seen["told"][["b", "a"][seat]].as_array().unwrap();
+    let log = seen[["b", "a"][seat]]["stderr"].as_str().unwrap().to_owned()
+        + &std::fs::read_to_string(world.path(&format!("{}.log", 1 - seat))).unwrap_or_default();
     for address in [["10.77.0.2", "192.168.1.2"], ["10.77.0.3", "192.168.2.2"]][seat] {
-        assert!(!told.contains(&address.into()), "the other machine was told {address}");
+        assert!(!was_told_of(&log, address), "the other machine was told {address}");
     }
 }
 

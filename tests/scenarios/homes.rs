@@ -1,15 +1,15 @@
 //! Players behind home routers, with our server and nothing beside it.
 
-use crate::harness::{Badlink, assert_finished_on, isolated};
+use crate::harness::{Badlink, assert_finished_on, isolated, was_told_of};
 
 #[test]
 fn our_server_alone_connects_two_homes_directly() {
     isolated(|world| {
         let (peers, seen) = Badlink::new("--nat --rtt 40").observe(world);
         assert_finished_on(&["direct"], world, &peers);
-        // The tests of hidden addresses rely on badlink seeing these.
+        // The tests of hidden addresses rely on seeing these.
         for (host, other) in [("a", "10.77.0.3"), ("b", "10.77.0.2")] {
-            assert!(seen["told"][host].as_array().unwrap().contains(&other.into()), "{seen}");
+            assert!(was_told_of(seen[host]["stderr"].as_str().unwrap(), other), "{seen}");
             assert!(seen["sent"][host]["bytes"].as_u64() > Some(0));
         }
     });

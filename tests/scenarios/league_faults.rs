@@ -171,11 +171,10 @@ fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
             let (seated, _other) = tokio::try_join!(ada.sit("AWAY"), bob.sit("AWAY")).unwrap();
             wait_until(|| api("live")["races"][0].is_object());
             let (other_node, errand) = (
-                "10.77.0.1:3537".parse().unwrap(),
+                LeaguePlayer::at("10.77.0.1:3537", ada.key.clone()).league,
                 Errand::Resume { race_id: seated.race_id, frames: 0 },
             );
-            let mut socket =
-                Socket::open(&other_node, None, Some(&ada.key), &errand).await.unwrap();
+            let mut socket = Socket::open(&other_node, None, &errand).await.unwrap();
             assert!(matches!(socket.answer().await, Err(LeagueError::Unreachable { .. })));
         });
     });

@@ -1,23 +1,24 @@
 //! Links that fail just as a ranked race starts.
 
 use crate::harness::{
-    LeaguePlayer, LinkFault, Program, World, assert_race_finished, block_on, isolated,
-    link_that_fails_at, rating_of,
+    Forwarder, LeaguePlayer, LinkFault, Program, World, assert_race_finished, block_on, isolated,
+    rating_of,
 };
 use slipframe_netcode::league::Socket;
 use slipframe_netcode::league::protocol::{Errand, Notice};
 use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
-/// The start is the first message to name the rival. Two laps are longer than the budget.
+/// Two laps are longer than the budget.
 fn assert_race_survives(world: &World, fault: LinkFault) {
     let _league = world.league("--ranked-laps 2");
-    let link = link_that_fails_at("TheRival", fault);
-    let flags = format!("peer --json --ranked --server {link} --key Ada.key --name Ada");
+    let link = Forwarder::start(Some(fault));
+    let flags = format!("peer --json --ranked --server {} --key Ada.key --name Ada", link.address);
     let bots = [world.start("slipframe-lab", &flags), world.bot("TheRival", "peer --ranked")];
     for report in assert_race_finished(world, &bots.map(Program::finish)) {
         assert!(report["rating"].is_i64(), "{report}");
     }
+    assert!(link.has_had_its_fault());
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn stop(league: Program) {
 
 fn files_of_league(world: &World) -> Vec<String> {
     let names = std::fs::read_dir(world.path("")).unwrap().map(|file| file.unwrap().file_name());
-    names.map(|name| name.into_string().unwrap()).filter(|name| name.contains("league")).collect()
+    let is_the_leagues = |name: &String| name.contains("league") && !name.ends_with(".key.leagues");
+    names.map(|name| name.into_string().unwrap()).filter(is_the_leagues).collect()
 }
 
 #[test]

@@ -1,10 +1,9 @@
 //! Publishing a track to a league, setting times on it, and removing it.
 
 use crate::harness::{
-    LeaguePlayer, PAGES, POSTGRES, Program, SERVER, World, api, block_on, fetch, isolated, refusal,
+    LeaguePlayer, PAGES, POSTGRES, Program, World, api, block_on, fetch, isolated, refusal,
 };
 use slipframe_netcode::league::protocol::{Errand, Request};
-use slipframe_netcode::league::{fetch_track, fetch_tracks};
 use slipframe_tracks::{code, design};
 
 fn ring(name: &str, radius: u32) -> String {
@@ -56,12 +55,13 @@ fn life_of_a_track(world: &World, database: &str) {
     assert_eq!(api(&format!("tracks/{hash}/times"))["times"].as_array().unwrap().len(), 3);
     world.verify_download(&bob.json()["race_id"]);
 
-    let (server, number) = (SERVER.parse().unwrap(), u64::from_str_radix(hash, 16).unwrap());
+    let (league, number) =
+        (crate::harness::LeaguePlayer::stranger().league, u64::from_str_radix(hash, 16).unwrap());
     let listed =
-        || fetch_tracks(&server, None).unwrap().tracks.into_iter().find(|it| it.hash == number);
+        || league.fetch_tracks(None).unwrap().tracks.into_iter().find(|it| it.hash == number);
     assert_eq!(listed().map(|it| [it.name, it.author]), Some(["<b>Ring", "Ada"].map(String::from)));
     assert_eq!(
-        fetch_track(&server, number).unwrap().0.author_time_ms(),
+        league.fetch_track(number).unwrap().0.author_time_ms(),
         first["lap_ms"].as_u64().map(|ms| ms as u32)
     );
     for page in [

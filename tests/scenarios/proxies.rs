@@ -8,7 +8,8 @@ fn a_server_address_may_have_a_path() {
         let _server = world.server();
         let race = world.short_race();
         let pairs = ["--room TEST", "--quick"].map(|meeting| {
-            let peer = format!("peer --json --server {SERVER}/games/slipframe {meeting} {race}");
+            let peer =
+                format!("peer --json --server {SERVER}/games/quick/slipframe {meeting} {race}");
             [(); 2].map(|()| world.start("slipframe-lab", &peer))
         });
         for (peers, path) in pairs.into_iter().zip(["direct", "server"]) {

@@ -38,14 +38,6 @@ fn server_of_another_kind() {
 }
 
 #[test]
-fn server_that_refuses_the_path_in_its_address() {
-    isolated(|world| {
-        let _server = world.server();
-        peer_at(world, "10.77.0.1/quick/a").assert_fails(1, "the path in this address");
-    });
-}
-
-#[test]
 fn room_full_and_no_such_room() {
     isolated(|world| {
         let _server = world.server();

@@ -81,6 +81,8 @@ fn the_league_of_fb3da44_opens_whole_and_moves_to_postgres() {
         for database in ["--database league.db", POSTGRES] {
             let _league = world.league(database);
             assert_league_is_whole(world);
+            // That release had no league key, so each copy has made its own.
+            std::fs::remove_file(world.path("blue-comet.key.leagues")).unwrap();
         }
     });
 }

@@ -2,7 +2,8 @@
 //! whoever must not learn it has a machine to themselves.
 
 use crate::harness::{
-    Badlink, Program, SERVER, assert_finished_on, assert_same_result, isolated, wait_for_metric,
+    Badlink, Program, SERVER, World, assert_finished_on, assert_same_result, isolated,
+    wait_for_metric, was_told_of,
 };
 use serde_json::Value;
 
@@ -13,12 +14,15 @@ fn once_hosted(link: &mut Badlink, then: &str) {
 }
 
 #[track_caller]
-fn assert_machines_stay_unknown(seen: &Value) {
+fn assert_machines_stay_unknown(world: &World, seen: &Value) {
     for (machine, others) in
         [("a", ["10.77.0.3", "192.168.2.2"]), ("b", ["10.77.0.2", "192.168.1.2"])]
     {
-        let told = seen["told"][machine].as_array().unwrap();
-        assert!(others.iter().all(|it| !told.contains(&(*it).into())), "{machine}: {told:?}");
+        let mut log = seen[machine]["stderr"].as_str().unwrap().to_owned();
+        if machine == "a" {
+            log += &std::fs::read_to_string(world.path("rival.log")).unwrap_or_default();
+        }
+        assert!(others.iter().all(|it| !was_told_of(&log, it)), "{machine}: {log}");
         assert_eq!(seen["sent"][machine]["bytes"], 0, "{machine} sent to the other");
     }
 }
@@ -29,7 +33,7 @@ fn quick_match_shows_neither_stranger_the_other() {
         let mut link = Badlink::new("--nat --server-rtt 20").race("").both(world.short_race());
         link.commands = link.commands.map(|peer| peer.replace("--room TEST", "--quick"));
         let (peers, seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert_finished_on(&["server"], world, &peers);
     });
 }
@@ -41,7 +45,7 @@ fn a_stranger_who_asks_for_a_direct_path_gets_none() {
         link.commands = link.commands.map(|peer| peer.replace("--room TEST", "--quick"));
         link.peers[1] = "--path direct".to_owned();
         let (peers, seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert!(peers.iter().all(|peer| peer.stderr.contains("connecting to a player")));
     });
 }
@@ -58,7 +62,7 @@ fn watched_race(race: &str, spectator: &str) -> Badlink {
 fn a_spectator_and_the_players_do_not_learn_each_other() {
     isolated(|world| {
         let ([host, spectator], seen) = watched_race(world.short_race(), "").observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert_same_result(&spectator.success(), &host.success());
         assert_eq!(host.success()["path"], "direct");
     });
@@ -69,7 +73,7 @@ fn a_spectator_who_asks_for_a_direct_path_is_told_why_there_is_none() {
     isolated(|world| {
         let link = watched_race(world.short_race(), "--path direct");
         let ([host, spectator], seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         spectator.assert_fails(1, "the host hides its address from spectators");
         host.success();
     });
@@ -80,7 +84,7 @@ fn a_host_who_shows_its_address_does_not_learn_a_spectators() {
     isolated(|world| {
         let link = watched_race(&format!("{} --path direct", world.short_race()), "");
         let ([host, spectator], seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert_same_result(&spectator.success(), &host.success());
     });
 }
@@ -105,7 +109,7 @@ fn a_stranger_who_takes_the_seat_in_mid_race_is_not_called() {
             until (exec 3<>/dev/tcp/10.77.0.1/3536; printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' >&3; \
             grep -qx 'slipframe_connections 1' <&3); do sleep 0.1; done;";
         let ([_, stranger], seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         // The server let them in, so it was the host who turned them away.
         let left = r#"address=10.77.0.3 room="TEST" reason="goodbye""#;
         assert!(seen["server"]["stderr"].as_str().unwrap().contains(left), "{}", seen["server"]);
@@ -124,7 +128,7 @@ fn a_spectator_who_takes_the_seat_that_the_rival_left_races_through_the_server()
             Badlink::lab("watch")
         );
         let (peers, seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert_finished_on(&["server"], world, &peers);
     });
 }
@@ -140,7 +144,7 @@ fn a_spectator_who_was_turned_away_and_takes_that_seat_races_through_the_server(
             Badlink::lab("watch")
         );
         let (peers, seen) = link.observe(world);
-        assert_machines_stay_unknown(&seen);
+        assert_machines_stay_unknown(world, &seen);
         assert_finished_on(&["server"], world, &peers);
     });
 }

@@ -22,3 +22,51 @@ fn a_pasted_invitation_joins_its_own_server_and_leaves_the_saved_one() {
         );
     });
 }
+
+#[test]
+fn one_window_invites_and_another_pastes_and_both_race_to_a_result() {
+    isolated(|world| {
+        world.give_ring("ada");
+        let (host, guest) = (world.title_screen("ada"), world.title_screen("bob"));
+        host.choose("Race online");
+        assert_eq!(host.latest("focus: "), "\"Invite a friend\"");
+        assert!(std::net::TcpStream::connect("10.77.0.1:3536").is_err());
+        host.send("key Return", "focus: \"Copy the invitation\"");
+        host.send("key Return", "is on the clipboard");
+        let invitation = host.run("xclip", "-selection clipboard -o");
+
+        let (start, end) = invitation.split_at(50);
+        let _owner = guest.copy(world, &format!("Ada: race me?\n{start}\n{end}."));
+        guest.choose("Race online");
+        guest.choose("Join by code");
+        guest.go_to("Paste");
+        guest.xdotool("key Return");
+        let both = [&host, &guest];
+        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
+        host.pick_one_lap_of_own_track();
+        host.choose("Ready");
+        guest.game.wait_for_log("lobby: \"Ring\", 1 lap");
+        guest.xdotool("key Return");
+        for window in both {
+            window.game.wait_for_log("race 1 starts on \"Ring\"");
+            window.xdotool("keydown Up");
+        }
+        both.iter().for_each(|window| window.wait_for_page("results", 1));
+        assert!(host.latest("race over after ").contains("finished"));
+        assert_eq!(host.latest("race over after "), guest.latest("race over after "));
+        let secret = invitation.parse::<slipframe_rollback::Invitation>().unwrap().room.to_string();
+        assert!(both.iter().all(|window| !window.game.log().contains(&secret)));
+    });
+}
+
+#[test]
+fn a_pasted_code_leaves_the_focus_on_join() {
+    isolated(|world| {
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.choose("Join by code");
+        let _owner = window.copy(world, "k7m-4qx");
+        window.go_to("Paste");
+        window.send("key Return", "focus: \"Join\"");
+    });
+}

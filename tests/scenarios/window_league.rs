@@ -110,3 +110,19 @@ fn a_corrupt_key_is_kept_and_replaced_by_a_pasted_or_a_new_one() {
         window.go_to("Delete Ada");
     });
 }
+
+#[test]
+fn a_changed_key_is_explained_before_it_can_be_accepted() {
+    isolated(|world| {
+        let _league = world.league("");
+        world.give("ada", "settings.toml", "server = '10.77.0.1'");
+        world.give("ada", "player.key.leagues", &format!("10.77.0.1 {}", "A".repeat(24)));
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.choose("Ranked");
+        window.wait_for_page("unexpected league", 1);
+        assert_eq!(window.latest("focus: "), "\"Back\"");
+        window.choose("Accept the new key");
+        window.wait_for_page("join the league", 1);
+    });
+}

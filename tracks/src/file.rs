@@ -26,6 +26,13 @@ pub fn write_new_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Like [`write_new_private`], but it replaces a file that is there. A link is followed.
+pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = std::fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    private_file_beside(&path, bytes)?.persist(path)?;
+    Ok(())
+}
+
 /// Like [`write_new_private`], but a file that is there is [`set_aside`], and this gives where. It
 /// moves only once the new one is on the disk, so a full disk changes nothing.
 pub fn replace_keeping_old(path: &Path, bytes: &[u8], label: &str) -> io::Result<Option<PathBuf>> {

@@ -15,6 +15,7 @@ mod text;
 
 pub use file::{
     refuse_own_input, replace_keeping_old, set_aside, write_atomically, write_new_private,
+    write_private,
 };
 pub use input_script::InputScript;
 pub use kurbo::{Point, Vec2};

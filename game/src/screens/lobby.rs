@@ -1,5 +1,6 @@
 //! Two players agree on a race.
 
+use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
 use slipframe_rollback::{LobbyView, PeerSettings};
@@ -9,7 +10,7 @@ use super::keeping::Keeper;
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, remark, show_dialog};
 use super::race_picker::RacePicker;
 use super::settings::{input_delay_choice, outage_choice};
-use super::{garage, series};
+use super::{garage, series, waiting};
 use crate::hud::{Pictures, connection_quality};
 use crate::notices::Notices;
 use crate::series::{Format, PHRASES};
@@ -26,7 +27,7 @@ pub(super) fn lobby_page(
     online: &mut Online,
     lobby: &LobbyView<RaceFrameRules>,
     picker: &mut RacePicker,
-    notices: &mut Notices,
+    (notices, clipboard): (&mut Notices, &mut Clipboard),
     (saved, keeper): (&mut Settings, &mut Keeper),
 ) -> bool {
     ui.page("lobby");
@@ -60,10 +61,13 @@ pub(super) fn lobby_page(
     // Last, so that its coming and going moves no row under the focus.
     if !is_host {
         keeper.button(ui, lobby.game.track(), None);
+    } else if online.plan.internet_host().is_some() {
+        // It has no code to read out to a spectator.
+        waiting::invitation_row(ui, online, clipboard, notices);
     }
 
     let title = match online.venue().code() {
-        Some(code) => format!("Room {code}"),
+        Some(_) => words::room(online.plan.code_to_show()),
         None => "Quick match".to_owned(),
     };
     let series = &online.evening.series;

@@ -1,17 +1,20 @@
 //! Every screen: a system that draws it in its state, and what it sets up and cleans up.
 
 mod bindings;
+mod code_entry;
 mod cups;
 pub mod editor;
 #[cfg(test)]
 mod gamepad_tests;
 mod garage;
+mod inviting;
 mod keeping;
 #[cfg(test)]
 mod keyboard_tests;
 mod league;
 mod lesson;
 mod lobby;
+mod network_check;
 mod notices;
 mod offline;
 mod online_menu;
@@ -58,6 +61,6 @@ pub fn plugin(app: &mut App) {
         settings::plugin,
         bindings::plugin,
     ))
-    .add_plugins((editor::plugin, keeping::plugin))
+    .add_plugins((editor::plugin, keeping::plugin, code_entry::plugin, network_check::plugin))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

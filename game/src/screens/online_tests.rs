@@ -12,6 +12,7 @@ use super::windowless::{Game, Home, wait_until};
 use crate::process::Process;
 use crate::session::online::Online;
 use crate::stage::Stage;
+use crate::storage::Settings;
 
 const HOST: usize = 0;
 const GUEST: usize = 1;
@@ -205,7 +206,7 @@ fn a_failure_is_shown_and_can_be_tried_again() {
         let games = &mut [open_online_menu(&home)];
         games[0].choose("Quick match");
         wait_for_all_to_show(games, "No server is set");
-        assert_eq!(games[0].focused_row(), "Host on this network");
+        assert_eq!(games[0].focused_row(), "Invite a friend");
 
         let _server = server();
         games[0].choose("Try again");
@@ -239,5 +240,70 @@ fn a_plain_server_is_explained_to_one_who_wants_a_league() {
         games[0].keys(&[Escape]);
         games[0].choose("Host a race");
         wait_for_all_to_show(games, "ROOM CODE");
+    });
+}
+
+#[test]
+fn a_server_that_is_named_localhost_counts_as_set() {
+    isolated(|| {
+        let homes = ["", "server = 'localhost'"].map(Home::with_settings);
+        let mut games = homes.each_ref().map(open_online_menu);
+        assert_eq!(games[0].get::<Settings>().server, "");
+        games[1].choose("Quick match");
+        wait_for_all_to_show(&mut games[1..], "is unreachable");
+        assert!(!games[1].shows("No server is set"));
+    });
+}
+
+#[test]
+fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
+    isolated(|| {
+        let home = Home::with_settings("");
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Invite a friend");
+        wait_for_all_to_show(games, "works only at home");
+        assert!(games[0].shows("It shows your address"));
+        games[0].go_to("Forwarded address");
+        games[0].type_text("203.0.113.7");
+        games[0].keys(&[Enter]);
+        wait_for_all_to_show(games, "if the port is forwarded as you say");
+        let reach = games[0].get::<Online>().plan.internet_host().unwrap().reach().unwrap();
+        assert_eq!(
+            reach.addresses,
+            ["203.0.113.7:3536", "10.77.0.1:3536"]
+                .map(|it| it.parse::<std::net::SocketAddr>().unwrap())
+        );
+    });
+}
+
+#[test]
+fn a_guest_who_hides_their_address_is_asked_before_an_invitation_shows_it() {
+    isolated(|| {
+        let homes = ["", "hide_address = true"].map(Home::with_settings);
+        let mut games = homes.each_ref().map(open_online_menu);
+        games[HOST].choose("Invite a friend");
+        wait_for_all_to_show(&mut games[..1], "Copy the invitation");
+        let invitation = games[HOST].get::<Online>().plan.invitation().unwrap();
+        games[GUEST].choose("Join by code");
+        games[GUEST].type_text(&invitation.to_string());
+        games[GUEST].keys(&[Enter]);
+        assert!(games[GUEST].shows("Show your address?"));
+        assert!(!games[GUEST].app.world().contains_resource::<Online>());
+        games[GUEST].choose("Show it");
+        wait_for_all_to_show(&mut games, "Private room");
+        assert!(!games.iter_mut().any(|game| game.shows(&invitation.room.to_string())));
+    });
+}
+
+#[test]
+fn the_network_is_checked_without_a_race() {
+    isolated(|| {
+        let _server = Server::start(([127, 0, 0, 1], 4000).into()).unwrap();
+        let home = Home::with_settings("server = '127.0.0.1:4000'");
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Check my network");
+        for words in ["works only at home", "A round trip to the server takes", "There is no NAT"] {
+            wait_for_all_to_show(games, words);
+        }
     });
 }

@@ -12,7 +12,7 @@ use slipframe_rules::RaceFrameRules;
 use super::keeping::Keeper;
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
-use super::{league, lobby, outage, results, series, waiting};
+use super::{inviting, league, lobby, outage, results, series, waiting};
 use crate::hud::{Overlay, Pictures};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
@@ -92,7 +92,7 @@ fn room_screen(
             &mut online,
             &lobby,
             &mut picker,
-            &mut notices,
+            (&mut notices, &mut clipboard),
             (&mut settings, &mut keeper),
         ),
         (Phase::Closed, _)
@@ -102,12 +102,13 @@ fn room_screen(
             wrong_code_page(&mut ui, &explain(error))
         }
         (Phase::Closed, _) if is_for_want_of_server => {
-            waiting::no_server_page(&mut ui, &mut online, &process, &mut notices)
+            waiting::no_server_page(&mut ui, &mut online, &process, &settings, &mut notices)
         }
         (Phase::Closed, _) => {
             let title = match error {
                 Some(Friendly(ConnectError::OpponentLeft)) => "The room has closed",
                 Some(Friendly(ConnectError::NoSuchRoom)) => "No such room",
+                Some(Friendly(ConnectError::HostUnreachable { .. })) => "No way to the host",
                 Some(Friendly(ConnectError::RoomFull)) => "The room is full",
                 Some(Friendly(ConnectError::VersionsDiffer { .. })) => "The versions differ",
                 Some(Ranked(_)) => "No ranked race",
@@ -119,7 +120,15 @@ fn room_screen(
             }
             matches!(recovery, Some(Recovery::Back))
         }
-        _ => waiting::page(&mut ui, &mut navigator, &online, &mut clipboard, &mut notices),
+        _ if online.plan.internet_host().is_some() => inviting::page(
+            &mut ui,
+            &mut navigator,
+            &mut online,
+            &mut settings,
+            &mut clipboard,
+            &mut notices,
+        ),
+        _ => waiting::page(&mut ui, &mut navigator, &mut online, &mut clipboard, &mut notices),
     };
     if leave {
         navigator.back();
@@ -129,7 +138,7 @@ fn room_screen(
 fn explain(error: Option<PlayerError>) -> String {
     match error {
         Some(Friendly(error @ ConnectError::ServerUnreachable { .. })) => {
-            format!("{error}\n\nOn one network you need no server: choose Host on this network.")
+            format!("{error}\n\nTo race a friend you need no server: choose Invite a friend.")
         }
         // The library's way out is a flag, which no menu has.
         Some(Friendly(ConnectError::ServerDoesNotRelay)) => "This server does not relay, so it cannot hide \
@@ -141,7 +150,7 @@ fn explain(error: Option<PlayerError>) -> String {
 
 fn log_phase(phase: Phase, online: &Online, error: Option<&PlayerError>) {
     let notes = online.summary.as_ref().map_or(&[][..], |summary| &summary.result.notes);
-    match (phase, online.venue().code(), error) {
+    match (phase, online.plan.code_to_show(), error) {
         // The result has said it.
         (Phase::Closed, _, Some(error)) if notes.contains(&error.to_string()) => {}
         (Phase::Waiting, Some(code), _) => info!("waiting in room {code}"),

@@ -3,6 +3,7 @@
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
 use slipframe_netcode::{PlayerPlan, Venue};
+use slipframe_rollback::host::Host;
 use slipframe_rollback::{Meeting, Recording, RoomCode, ServerAddress};
 
 use super::race_picker::RaceChoice;
@@ -11,6 +12,11 @@ use crate::process::Process;
 use crate::session::online::{Online, RoomPlan};
 use crate::session::watch::{Watch, WatchPlan};
 use crate::storage::{Folders, Settings};
+
+/// A forwarded address that cannot be read is left out. The page that has its field says why.
+pub(super) fn start_inviting(settings: &Settings) -> std::io::Result<Host> {
+    Host::for_the_internet(settings.forwarded().unwrap_or_default())
+}
 
 #[derive(SystemParam)]
 pub(super) struct RoomOpener<'w, 's> {
@@ -45,17 +51,19 @@ impl RoomOpener<'_, '_> {
         Ok(())
     }
 
-    pub fn host_here(&mut self) -> anyhow::Result<()> {
+    pub fn host_here(&mut self, started: std::io::Result<Host>) -> anyhow::Result<()> {
         let (server, meeting) =
             (Settings::default().server_address()?, Meeting::Room(RoomCode::random()));
-        let plan = self.plan(Venue::Friendly { server, meeting });
-        self.navigator.open_with(Screen::Room, Online::start(plan.hosted_here()?, &self.process));
+        let plan = self.plan(Venue::Friendly { server, meeting }).hosted_by(started)?;
+        self.navigator.open_with(Screen::Room, Online::start(plan, &self.process));
         Ok(())
     }
 
     pub fn watch(&mut self, server: ServerAddress, room: RoomCode) {
         let (recording, path) = (Recording::Folder(self.folders.replays()), self.settings.path());
-        let watch = Watch::start(WatchPlan { server, room, recording, path }, &self.process);
+        let known_leagues = self.folders.known_leagues();
+        let watch =
+            Watch::start(WatchPlan { server, room, recording, path, known_leagues }, &self.process);
         self.navigator.open_with(Screen::Watch, watch);
     }
 }

@@ -7,6 +7,7 @@ use slipframe_rollback::{Meeting, Phase};
 use slipframe_signaling::DEFAULT_PORT;
 
 use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};
+use super::room_opener::start_inviting;
 use crate::hud::{MARGIN, card};
 use crate::lan::LanServer;
 use crate::navigation::{Navigator, Screen};
@@ -15,9 +16,10 @@ use crate::process::Process;
 use crate::session::offline::{Mode, Offline};
 use crate::session::online::{Online, RoomPlan};
 use crate::session::setup;
+use crate::storage::Settings;
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, heading, panel, text};
-use crate::{invitation, words};
+use crate::words;
 
 /// What the other player could type as the server. There is at least one.
 fn addresses_to_give(plan: &RoomPlan) -> Vec<String> {
@@ -46,7 +48,23 @@ fn clock_plaque(online: &Online) -> Element {
     plaque("WAITING FOR", heading(waited(online), 44.0))
 }
 
-fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
+pub(super) fn invitation_row(
+    ui: &mut Ui,
+    online: &mut Online,
+    clipboard: &mut Clipboard,
+    notices: &mut Notices,
+) {
+    if ui.button("Copy the invitation")
+        && let Some(invitation) = online.plan.invitation()
+        && notices.or_report(clipboard.set_text(invitation.to_string())).is_some()
+    {
+        debug!("the invitation is on the clipboard");
+        notices.tell("The invitation is on the clipboard.");
+        online.copied_invitation = Some(invitation);
+    }
+}
+
+pub(super) fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
     let (plan, is_waiting) = (&online.plan.player, online.snapshot.player.phase == Phase::Waiting);
     if is_waiting && ui.button_with("Drive meanwhile", "until someone comes") {
         let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
@@ -61,19 +79,19 @@ fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
 pub(super) fn page(
     ui: &mut Ui,
     navigator: &mut Navigator,
-    online: &Online,
+    online: &mut Online,
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> bool {
-    let (plan, phase) = (&online.plan, online.snapshot.player.phase);
-    if phase == Phase::Lobby && online.venue().is_ranked() {
+    let (venue, phase) = (online.venue().clone(), online.snapshot.player.phase);
+    if phase == Phase::Lobby && venue.is_ranked() {
         // It offers no way out, as the race may have begun and leaving would lose it.
         let page = panel("A rival is found").child(paragraph("The race is about to start."));
         show_menu(ui, page.width(MENU_WIDTH));
         return false;
     }
     ui.page("waiting");
-    let page = match (phase, online.venue()) {
+    let page = match (phase, &venue) {
         (_, Venue::Ranked { code: Some(code), .. }) => panel("Waiting for a friend")
             .child(paragraph("They type this code under Ranked, and choose Race a friend."))
             .child(code_plaque(code.to_string())),
@@ -81,15 +99,11 @@ pub(super) fn page(
             .child(paragraph("The league looks near your rating first, and further as you wait."))
             .child(clock_plaque(online)),
         (Phase::Waiting, Venue::Friendly { meeting: Meeting::Room(code), .. }) => {
-            let (code, addresses) = (code.to_string(), addresses_to_give(plan));
-            for (what, words) in
-                [("invitation", invitation::write(&addresses[0], &code)), ("code", code.clone())]
+            invitation_row(ui, online, clipboard, notices);
+            let (plan, code) = (&online.plan, code.to_string());
+            if ui.button("Copy the code") && notices.or_report(clipboard.set_text(&code)).is_some()
             {
-                if ui.button(&format!("Copy the {what}"))
-                    && notices.or_report(clipboard.set_text(words)).is_some()
-                {
-                    notices.tell(&format!("The {what} is on the clipboard."));
-                }
+                notices.tell("The code is on the clipboard.");
             }
             let advice = match plan.lan_server() {
                 Some(server) if server.is_on_a_network() => {
@@ -97,14 +111,14 @@ pub(super) fn page(
                 }
                 Some(_) => {
                     "This computer has no private IPv4 address, so no other will find you. \
-                    Join a home network and host again, or use a server."
+                    Join a home network and host again, or choose Invite a friend."
                 }
                 None => "Send them the invitation, to paste under Race online, Join by code.",
             };
             panel("Waiting for a friend")
                 .child(paragraph(advice))
                 .child(code_plaque(code))
-                .child(plaque("SERVER", heading(addresses.join(" or "), 22.0)))
+                .child(plaque("SERVER", heading(addresses_to_give(plan).join(" or "), 22.0)))
         }
         (Phase::Waiting, _) => panel("Looking for a rival")
             .child(paragraph(
@@ -113,7 +127,8 @@ pub(super) fn page(
             .child(clock_plaque(online)),
         _ => panel("Connecting…").child(match online.snapshot.player.transfer {
             Some(transfer) => paragraph(words::transfer(transfer)),
-            None => remark(format!("Through {}", online.venue().server())),
+            None if venue.server().is_in_a_game() => remark("To the host's own computer"),
+            None => remark(format!("Through {}", venue.server())),
         }),
     };
     drive_meanwhile(ui, navigator, online);
@@ -134,11 +149,13 @@ pub(super) fn no_server_page(
     ui: &mut Ui,
     online: &mut Online,
     process: &Process,
+    settings: &Settings,
     notices: &mut Notices,
 ) -> bool {
     ui.page("problem");
-    if ui.button_with("Host on this network", "needs no server")
-        && let Some(plan) = notices.or_report(online.plan.clone().hosted_here())
+    if ui.button_with("Invite a friend", "needs no server")
+        && let Some(plan) =
+            notices.or_report(online.plan.clone().hosted_by(start_inviting(settings)))
     {
         *online = Online::start(plan, process);
     }
@@ -147,9 +164,8 @@ pub(super) fn no_server_page(
     }
     let leave = ui.back("Back");
     let advice = paragraph(
-        "On one network you need none: host here, and your friend will see your game in a list.\n\n\
-         Over the internet, paste a friend's invitation under Join by code, or type a server's \
-         address under Race online. One of you can run slipframe-signaling to be that server.",
+        "To race a friend you need none: invite them, or paste their invitation under Join by code.\n\n\
+         Room codes, quick match and ranked races need one. Type its address under Race online.",
     );
     let page = panel("No server is set").width(MENU_WIDTH + 60.0).child(advice).child(ui.rows());
     show_dialog(ui, page);

@@ -13,6 +13,7 @@ use crate::session::watch::Watch;
 use crate::stage::Stage;
 use crate::theme::{BAD, GLASS};
 use crate::ui::{Hotkey, MenuInput, Target, Ui, heading, key_hints, panel, row};
+use crate::words;
 
 /// A shorter wait for frames is covered by dead reckoning, and not worth a word.
 const STARVED_NOTICE_S: f32 = 0.7;
@@ -70,10 +71,9 @@ fn watch_screen(
             } else {
                 "The race will appear as soon as it starts."
             };
-            let page = panel(&format!("Room {}", watch.plan.room))
-                .width(MENU_WIDTH)
-                .child(paragraph(news))
-                .child(ui.rows());
+            let code = Some(&watch.plan.room).filter(|_| !watch.plan.server.is_in_a_game());
+            let page =
+                panel(&words::room(code)).width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
             show_menu(&mut ui, page);
             leave
         }

@@ -1,6 +1,7 @@
 //! Racing another player: the window's side of a room.
 
 use std::collections::VecDeque;
+use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -10,9 +11,9 @@ use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{Player, PlayerCommand, PlayerPlan, Venue, stop_overwriting};
-use slipframe_rollback::{Game, Meeting, Phase, RoomCode};
+use slipframe_rollback::host::Host;
+use slipframe_rollback::{Game, Invitation, Meeting, Phase, RoomCode};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
-use slipframe_signaling::{DEFAULT_PORT, Server};
 
 use super::evening::Evening;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
@@ -35,8 +36,8 @@ const MAX_WAITING_NOTES: usize = 64;
 #[derive(Clone)]
 pub struct RoomPlan {
     pub player: PlayerPlan,
-    /// The server that this window runs for its own network, if it does.
-    pub hosted: Option<Arc<Server>>,
+    /// The server that this window runs, if it does.
+    pub hosted: Option<Arc<Host>>,
     /// Skips the lobby, as the command line does.
     pub starts_ready: bool,
     /// Has a bot drive.
@@ -44,15 +45,36 @@ pub struct RoomPlan {
 }
 
 impl RoomPlan {
-    /// Moves the plan to a new room, on a server that this window runs for its own network.
-    pub fn hosted_here(mut self) -> anyhow::Result<Self> {
-        // The usual port lets a friend type the bare address. If it is taken, any will do.
-        let hosted = Server::start_on_local_networks(DEFAULT_PORT)
-            .or_else(|_| Server::start_on_local_networks(0))
-            .context("Could not start a server on this machine")?;
-        let server = hosted.address().to_string().parse().map_err(anyhow::Error::msg)?;
-        self.player.venue = Venue::Friendly { server, meeting: Meeting::Room(RoomCode::random()) };
-        Ok(Self { hosted: Some(Arc::new(hosted)), ..self })
+    /// Moves the plan to the room of a server that has just been started in this window.
+    pub fn hosted_by(mut self, started: io::Result<Host>) -> anyhow::Result<Self> {
+        let host = started.context("Could not start a server on this machine")?;
+        let (server, meeting) = (host.server().clone(), Meeting::Room(host.room().clone()));
+        self.player.venue = Venue::Friendly { server, meeting };
+        Ok(Self { hosted: Some(Arc::new(host)), ..self })
+    }
+
+    pub fn internet_host(&self) -> Option<&Host> {
+        self.hosted.as_deref().filter(|host| host.faces_the_internet())
+    }
+
+    /// The room's code, unless it may be an invitation's secret.
+    pub fn code_to_show(&self) -> Option<&RoomCode> {
+        let is_ours_to_tell = self.hosted.as_ref().is_some_and(|host| !host.faces_the_internet());
+        self.player
+            .venue
+            .code()
+            .filter(|_| is_ours_to_tell || !self.player.venue.server().is_in_a_game())
+    }
+
+    /// To a room that this player has opened.
+    pub fn invitation(&self) -> Option<Invitation> {
+        match (&self.hosted, &self.player.venue) {
+            (Some(host), _) => host.reach().map(|reach| reach.invitation),
+            (None, Venue::Friendly { server, meeting: Meeting::Room(room) }) => {
+                Some(Invitation { server: server.clone(), room: room.clone() })
+            }
+            _ => None,
+        }
     }
 
     pub fn lan_server(&self) -> Option<LanServer> {
@@ -75,6 +97,8 @@ pub struct Online {
     pub evening: Evening,
     /// When the room came to its present phase.
     pub since: Instant,
+    /// As the player last copied it.
+    pub copied_invitation: Option<Invitation>,
     advert: Option<Advert>,
     notes: SyncCell<Receiver<Note>>,
     thread: SessionThread<Racer>,
@@ -116,6 +140,7 @@ impl Online {
             in_menu: false,
             evening: Evening::default(),
             since: Instant::now(),
+            copied_invitation: None,
             advert: None,
             notes: SyncCell::new(notes),
             input: default(),

@@ -5,9 +5,9 @@ use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use slipframe_netcode::{Player, PlayerCommand, PlayerView};
+use slipframe_rollback::host::Host;
 use slipframe_rollback::{MatchResult, MatchView, Phase};
 use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
-use slipframe_signaling::Server;
 
 use super::driver::BevyDriver;
 use super::thread::Connection;
@@ -81,11 +81,11 @@ pub struct Racer {
     races_over: u32,
     notes: Option<SyncSender<Note>>,
     /// Kept alive until the goodbye has gone out.
-    _hosted: Option<Arc<Server>>,
+    _hosted: Option<Arc<Host>>,
 }
 
 impl Racer {
-    pub fn new(player: impl Into<Player>, hosted: Option<Arc<Server>>) -> Self {
+    pub fn new(player: impl Into<Player>, hosted: Option<Arc<Host>>) -> Self {
         Self {
             player: player.into(),
             moves: InputQueue::default(),

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use slipframe_netcode::league::KnownLeagues;
 use slipframe_netcode::stop_overwriting;
 use slipframe_rollback::{
     ConnectError, MatchResult, PathChoice, Phase, Playback, Recording, ServerAddress, Spectator,
@@ -29,6 +30,7 @@ pub struct WatchPlan {
     pub room: RoomCode,
     pub recording: Recording,
     pub path: PathChoice,
+    pub known_leagues: KnownLeagues,
 }
 
 #[derive(Clone)]
@@ -93,6 +95,7 @@ impl Watch {
             &plan.server,
             plan.room.clone(),
             plan.recording.clone(),
+            plan.known_leagues.clone(),
         );
         Self {
             plan,

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
 use bevy::prelude::*;
-use slipframe_netcode::league::PlayerKey;
+use slipframe_netcode::league::{KnownLeagues, PlayerKey};
 use slipframe_rollback::PlayerToken;
 
 #[derive(Resource, Clone)]
@@ -38,6 +38,10 @@ impl Folders {
 
     pub fn key(&self) -> PathBuf {
         self.config.join(PlayerKey::FILE_NAME)
+    }
+
+    pub fn known_leagues(&self) -> KnownLeagues {
+        KnownLeagues::beside(&self.key())
     }
 
     pub fn settings(&self) -> PathBuf {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use slipframe_rollback::host::ForwardedAddress;
 use slipframe_rollback::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
 use slipframe_rules::{CarChoice, CarModel};
 
@@ -16,7 +17,6 @@ use super::{garage, toml_update, usable_lines};
 pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
 pub const MAX_DEAD_ZONE: u32 = 50;
-const USUAL_SERVER: &str = "localhost";
 const USUAL_SECOND_NAME: &str = "Player 2";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -35,7 +35,10 @@ pub enum CameraMode {
 pub struct Settings {
     version: FormatVersion,
     pub name: String,
+    /// Empty for none.
     pub server: String,
+    /// The home's public address, if a port has been forwarded by hand.
+    pub forwarded_address: String,
     #[serde(serialize_with = "write_delay", deserialize_with = "read_delay")]
     pub input_delay: InputDelay,
     /// Drive on through an outage.
@@ -76,7 +79,8 @@ impl Default for Settings {
         Self {
             version: FormatVersion,
             name: "Player".to_owned(),
-            server: USUAL_SERVER.to_owned(),
+            server: String::new(),
+            forwarded_address: String::new(),
             input_delay: InputDelay::Auto,
             play_apart: true,
             max_ping_ms: 200,
@@ -172,12 +176,16 @@ impl Settings {
 
     /// Whether the player has named one. If not, this machine is tried.
     pub fn has_server(&self) -> bool {
-        !["", USUAL_SERVER].contains(&self.server.trim())
+        !self.server.trim().is_empty()
     }
 
     pub fn server_address(&self) -> anyhow::Result<ServerAddress> {
-        let server = if self.has_server() { &self.server } else { USUAL_SERVER };
+        let server = if self.has_server() { &self.server } else { "localhost" };
         server.parse().map_err(anyhow::Error::msg)
+    }
+
+    pub fn forwarded(&self) -> Result<Option<ForwardedAddress>, String> {
+        Some(self.forwarded_address.trim()).filter(|it| !it.is_empty()).map(str::parse).transpose()
     }
 
     pub fn path(&self) -> PathChoice {

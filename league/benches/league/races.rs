@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use futures_util::future::try_join_all;
 use slipframe_netcode::league::protocol::{Errand, Notice, Request};
-use slipframe_netcode::league::{PlayerKey, Socket};
+use slipframe_netcode::league::{KnownLeagues, PlayerKey, Socket};
 use slipframe_rollback::refereed::InputBatch;
 use slipframe_rollback::{Game, RoomCode, ServerAddress};
 use slipframe_rules::{Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, Track, Tuning};
@@ -91,21 +91,26 @@ async fn drive(mut socket: Socket, scripts: &[Script]) -> Result<(Vec<Duration>,
 
 pub async fn measure(league: &League) -> Result<()> {
     let server: ServerAddress = league.address.parse().map_err(anyhow::Error::msg)?;
-    let (scripts, mut keys) = ([Script::new(false)?, Script::new(true)?], Vec::new());
+    let (scripts, mut members) = ([Script::new(false)?, Script::new(true)?], Vec::new());
     for number in 0..2 * RACES {
-        let (key, errand) = (PlayerKey::random(), Errand::SignUp(format!("Racer {number}")));
-        Socket::open(&server, None, Some(&key), &errand).await?.answer().await?;
-        keys.push(key);
+        let known = KnownLeagues::never_remembered();
+        let member =
+            slipframe_netcode::league::League::new(server.clone(), PlayerKey::random(), known);
+        Socket::open(&member, None, &Errand::SignUp(format!("Racer {number}")))
+            .await?
+            .answer()
+            .await?;
+        members.push(member);
     }
-    let (server, scripts) = (std::sync::Arc::new(server), std::sync::Arc::new(scripts));
+    let scripts = std::sync::Arc::new(scripts);
     let began = Instant::now();
-    let players = (0..).zip(keys).map(|(number, key): (u32, _)| {
-        let (server, scripts) = (server.clone(), scripts.clone());
+    let players = (0..).zip(members).map(|(number, member): (u32, _)| {
+        let scripts = scripts.clone();
         tokio::spawn(async move {
             sleep(START_INTERVAL * (number / 2)).await;
             let code: RoomCode = format!("LOAD{}", number / 2).parse()?;
             let errand = Errand::Race { car: [0; 2], rival: None };
-            drive(Socket::open(&server, Some(&code), Some(&key), &errand).await?, &*scripts).await
+            drive(Socket::open(&member, Some(&code), &errand).await?, &*scripts).await
         })
     });
     let players: Vec<_> = players.collect();

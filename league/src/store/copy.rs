@@ -44,6 +44,7 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
         ("hash", Text), ("author_id", Integer), ("title", Text), ("code", Text),
         ("length_mm", Integer), ("map", Text), ("published_at", Integer), ("removed", Integer),
     ]),
+    ("league_key", &[("id", Integer), ("secret", Text)]),
 ];
 
 impl Store {
@@ -52,6 +53,10 @@ impl Store {
         let (mut from, mut to) = (self.readers.begin().await?, other.writers.begin().await?);
         if !self.is_sqlite {
             from.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ").await?;
+        }
+        // An empty league that has been started has a key of its own, which no player knows.
+        if query("SELECT id FROM league_key").fetch_optional(&mut *from).await?.is_some() {
+            to.execute("DELETE FROM league_key").await?;
         }
         let mut count = 0;
         for (table, columns) in TABLES {

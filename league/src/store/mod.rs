@@ -5,6 +5,7 @@ mod database;
 mod deletion;
 mod error;
 mod finished;
+mod key;
 mod live;
 mod paging;
 mod players;
@@ -13,6 +14,7 @@ mod races;
 mod results;
 mod times;
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -34,7 +36,10 @@ pub use results::{FinishedRace, RaceRecord, Struck};
 pub use times::{BoardEntry, Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
 
 /// A released migration never changes. A new schema is a new file.
-const MIGRATIONS: &[(&str, &str)] = &[("league", include_str!("../../migrations/0001_league.sql"))];
+const MIGRATIONS: &[(&str, &str)] = &[
+    ("league", include_str!("../../migrations/0001_league.sql")),
+    ("league key", include_str!("../../migrations/0002_league_key.sql")),
+];
 
 /// With the write-ahead log, readers wait for no writer. Each commit reaches the disk.
 const SQLITE_SETUP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL";
@@ -55,6 +60,7 @@ pub struct Store {
     readers: AnyPool,
     writers: AnyPool,
     is_sqlite: bool,
+    file: Option<PathBuf>,
     is_open: AtomicBool,
     /// When and why it last had no room for a write, or took none.
     unwritable: Mutex<Option<(Instant, &'static str)>>,
@@ -97,6 +103,7 @@ impl Store {
             readers: pool(READERS),
             writers: pool(if is_sqlite { 1 } else { POSTGRES_WRITERS }),
             is_sqlite,
+            file: database.file().cloned(),
             is_open: AtomicBool::new(false),
             unwritable: Mutex::default(),
         })
@@ -125,6 +132,7 @@ impl Store {
             return Ok(Opened::Already);
         }
         let was_a_league = self.is_a_league().await?;
+        self.file.iter().for_each(|file| key::hide_from_other_users(file));
         let migration = |(version, (name, sql)): (i64, &(&'static str, &'static str))| {
             Migration::new(
                 version,

@@ -1,9 +1,7 @@
 #![no_main]
-#![allow(dead_code, unused_imports, reason = "only the decoders of these modules are used")]
+#![allow(dead_code, unused_imports, reason = "only the decoders of this module are used")]
 
 // Included as source, since the game's crate would bring Bevy with it.
-#[path = "../../../game/src/invitation.rs"]
-mod invitation;
 #[path = "../../../game/src/series/mod.rs"]
 mod series;
 
@@ -12,5 +10,4 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(series::Note::from_bytes(&note.to_bytes()), Some(note));
     }
     let _ = slipframe_rules::CarChoice::from_bytes(bytes);
-    let _ = invitation::find(&String::from_utf8_lossy(bytes));
 });

@@ -49,6 +49,10 @@ pub fn defer() {
     IS_DEFERRED.store(true, Relaxed);
 }
 
+pub fn stop_deferring() {
+    IS_DEFERRED.store(false, Relaxed);
+}
+
 pub fn has_come() -> bool {
     HAS_COME.load(Relaxed)
 }

@@ -5,6 +5,8 @@
 mod bench;
 mod fault;
 mod interrupt;
+mod inviting;
+mod network;
 mod offline;
 mod online;
 mod output;
@@ -39,9 +41,11 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     /// Race online, as a bot
-    Peer(online::PeerArgs),
+    Peer(Box<online::PeerArgs>),
     /// Watch a room's races, and check them
     Watch(online::WatchArgs),
+    /// Find out whether a friend could join you here with no server, and what to do if not
+    Network(network::NetworkArgs),
     /// Set a time on a league's board, as a bot
     Trial(ranked::TrialArgs),
     /// Show, rename or delete a league's player, and show its public key
@@ -85,7 +89,8 @@ fn main() -> ExitCode {
         error.exit()
     });
     // The WebRTC stack logs routine events as errors, so only our own crates speak by default.
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "slipframe=info".into());
+    let filter = EnvFilter::try_from_default_env()
+        .unwrap_or_else(|_| "slipframe=info,slipframe_signaling=warn".into());
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     // It would report a log that cannot be written with `eprintln!`, which then panics.
     let logger = logger.log_internal_errors(false);
@@ -101,6 +106,7 @@ fn run(cli: &Cli) -> Result<Report> {
     match &cli.command {
         Command::Peer(args) => online::peer(args),
         Command::Watch(args) => online::watch(args),
+        Command::Network(args) => network::check(args),
         Command::Trial(args) => ranked::trial(args),
         Command::Account(args) => ranked::account(args),
         Command::Run(args) => offline::run(args),

@@ -1,33 +1,49 @@
 //! `peer` and `watch`: racing online, and watching it.
 
 use crate::fault::corrupt;
+use crate::inviting::Inviting;
 use crate::output::Report;
 use crate::race_loop::RaceLoop;
-use crate::ranked::KeyFlag;
+use crate::ranked::{KeyFlag, league_failure};
 use crate::usual_recording;
 use anyhow::Result;
-use slipframe_netcode::league::LeagueError;
+use slipframe_netcode::league::{KnownLeagues, LeagueError, PlayerKey};
 use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
     Player, PlayerCommand, PlayerFlags, PlayerPlan, RecordFlags, Venue, stop_overwriting,
 };
+use slipframe_rollback::host::ForwardedAddress;
 use slipframe_rollback::{
-    Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken, Recording, RoomCode,
-    ServerAddress,
+    Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken, Recording,
+    RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use slipframe_tracks::refuse_own_input;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
+const NEED_A_SERVER: [&str; 5] = ["room", "join", "quick", "max_rtt", "ranked"];
+
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("meeting").required(true).args(["server", "invite", "invitation"]))]
 pub struct PeerArgs {
+    /// Host with no server: ask the router for a port, and write an invitation to this file
+    #[arg(long, value_name = "FILE", conflicts_with_all = NEED_A_SERVER)]
+    invite: Option<PathBuf>,
+    /// With --invite: your public address, if you have forwarded port 3536 to this computer by hand
+    #[arg(long, value_name = "HOST[:PORT]", conflicts_with_all = ["server", "invitation"])]
+    forwarded: Option<ForwardedAddress>,
+    /// Join by an invitation, or by a message that has one in it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = NEED_A_SERVER)]
+    invitation: Option<Invitation>,
     /// The signaling server: host, host:port, or a ws:// or wss:// URL
     #[arg(long, value_name = "URL")]
-    server: ServerAddress,
+    server: Option<ServerAddress>,
     /// The room's code. The first to arrive is the host
-    #[arg(long, value_name = "CODE", required_unless_present_any = ["quick", "ranked"])]
+    #[arg(long, value_name = "CODE")]
+    #[arg(required_unless_present_any = ["quick", "ranked", "invite", "invitation"])]
     room: Option<RoomCode>,
     /// Fail if nobody is in the room, instead of opening it
     #[arg(long, requires = "room")]
@@ -61,11 +77,14 @@ pub struct PeerArgs {
 #[derive(clap::Args)]
 pub struct WatchArgs {
     /// The signaling server: host, host:port, or a ws:// or wss:// URL
-    #[arg(long, value_name = "URL")]
-    server: ServerAddress,
+    #[arg(long, value_name = "URL", required_unless_present = "invitation")]
+    server: Option<ServerAddress>,
     /// The room's code
-    #[arg(long, value_name = "CODE")]
-    room: RoomCode,
+    #[arg(long, value_name = "CODE", required_unless_present = "invitation")]
+    room: Option<RoomCode>,
+    /// In place of those two: an invitation, or a message that has one in it
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["server", "room"])]
+    invitation: Option<Invitation>,
     /// Stop after this many races, and not when the host leaves
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     races: Option<u32>,
@@ -79,35 +98,54 @@ pub struct WatchArgs {
 
 impl PeerArgs {
     /// The outer error is bad input, and the inner one is the league's.
-    fn plan(&self) -> Result<Result<PlayerPlan, LeagueError>> {
-        refuse_own_input(self.player.record.record.as_deref(), [track_file(&self.race.track)])?;
+    fn plan(&self) -> Result<Result<(PlayerPlan, Option<Inviting>), LeagueError>> {
+        let (record, track) = (self.player.record.record.as_deref(), track_file(&self.race.track));
+        refuse_own_input(record, [track])?;
         let mut settings = PeerSettings::default();
         (settings.name, settings.recording) = ("Bot".to_owned(), usual_recording());
         let (rules, mut settings) = (self.race.rules()?, self.player.apply(settings)?);
-        let venue = if self.ranked {
-            let name = self.player.name.as_deref();
-            let signed_up = self.key.sign_up(&self.server, name, &self.player.record)?;
-            signed_up.map(|(league, _)| Venue::Ranked { league, code: self.room.clone() })
-        } else {
+        if !self.ranked {
             // Apart from the game's, so that a bot never holds the token that a window comes back for.
             let tokens = Recording::default_folder().map(|it| it.with_file_name("bot-tokens"));
             settings.token = tokens.map(|folder| PlayerToken::kept_in(&folder));
-            let meeting = match self.room.clone() {
-                Some(room) if self.join => Meeting::Join(room),
-                Some(room) => Meeting::Room(room),
-                None => Meeting::Quick { max_rtt_ms: self.max_rtt },
-            };
-            Ok(Venue::Friendly { server: self.server.clone(), meeting })
+        }
+        let begin = |file: &PathBuf| Inviting::begin(file, self.forwarded.clone());
+        let inviting = self.invite.as_ref().map(begin).transpose()?;
+        refuse_own_input(record, [self.invite.as_deref()])?;
+        let venue = match (&inviting, self.invitation.clone(), &self.server) {
+            (Some(inviting), ..) => Ok(inviting.venue()),
+            (_, Some(Invitation { server, room }), _) => {
+                Ok(Venue::Friendly { server, meeting: Meeting::Join(room) })
+            }
+            (.., server) => {
+                self.venue_at(server.as_ref().expect("clap asks for one of the three"))?
+            }
         };
         let car = self.race.car().unwrap_or_default();
-        Ok(venue.map(|venue| PlayerPlan { venue, rules, car, settings }))
+        Ok(venue.map(|venue| (PlayerPlan { venue, rules, car, settings }, inviting)))
+    }
+
+    fn venue_at(&self, server: &ServerAddress) -> Result<Result<Venue, LeagueError>> {
+        if self.ranked {
+            let signed_up =
+                self.key.sign_up(server, self.player.name.as_deref(), &self.player.record)?;
+            return Ok(
+                signed_up.map(|(league, _)| Venue::Ranked { league, code: self.room.clone() })
+            );
+        }
+        let meeting = match self.room.clone() {
+            Some(room) if self.join => Meeting::Join(room),
+            Some(room) => Meeting::Room(room),
+            None => Meeting::Quick { max_rtt_ms: self.max_rtt },
+        };
+        Ok(Ok(Venue::Friendly { server: server.clone(), meeting }))
     }
 }
 
 pub fn peer(args: &PeerArgs) -> Result<Report> {
-    let mut plan = match args.plan()? {
-        Ok(plan) => plan,
-        Err(error) => return Ok(Report::failure(error)),
+    let (mut plan, mut inviting) = match args.plan()? {
+        Ok(planned) => planned,
+        Err(error) => return Ok(league_failure(error)),
     };
     let mut race_loop = RaceLoop::begin(Some(args.races));
     let own_seat = Arc::new(AtomicUsize::new(0));
@@ -144,6 +182,7 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             player = Player::connect(&plan);
         }
         view = player.view();
+        inviting.iter_mut().for_each(Inviting::keep_up);
         if let Some(lobby) = &view.lobby {
             (most_spectators, score) = (lobby.spectators.max(most_spectators), lobby.score);
         }
@@ -155,7 +194,10 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
     }
     let report = race_loop.report(view.error);
     if !args.ranked {
-        return Ok(report.with("spectators", most_spectators).with("score", score));
+        let report = report.with("spectators", most_spectators).with("score", score);
+        // The player says goodbye through the server, and so goes first.
+        drop(player);
+        return Ok(inviting.iter().fold(report, |report, inviting| inviting.add_to(report)));
     }
     let report = report.with("seat", view.seat).with("watch_code", view.watch_code);
     let Some(rated) = view.rating else { return Ok(report) };
@@ -168,8 +210,13 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
 pub fn watch(args: &WatchArgs) -> Result<Report> {
     let recording = args.record.recording(usual_recording())?;
     let mut race_loop = RaceLoop::begin(args.races);
+    let given = args.server.clone().zip(args.room.clone());
+    let invited = args.invitation.clone().map(|it| (it.server, it.room));
+    let (server, room) = invited.or(given).expect("clap asks for one or the other");
+    let known = PlayerKey::lab_path()
+        .map_or(KnownLeagues::never_remembered(), |key| KnownLeagues::beside(&key));
     let mut spectator =
-        slipframe_netcode::league::watch(args.path, &args.server, args.room.clone(), recording);
+        slipframe_netcode::league::watch(args.path, &server, room, recording, known);
     while race_loop.goes_on(spectator.phase()) {
         if race_loop.should_leave() {
             spectator.leave();

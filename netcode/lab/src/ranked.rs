@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use slipframe_netcode::RecordFlags;
 use slipframe_netcode::league::protocol::Profile;
-use slipframe_netcode::league::{League, LeagueError, PlayerKey, TrialStream};
+use slipframe_netcode::league::{KnownLeagues, League, LeagueError, PlayerKey, TrialStream};
 use slipframe_netcode::racing::{RaceFlags, time_trial::empty_seat, track_file};
-use slipframe_rollback::{FRAMES_PER_SECOND, LocalMatch, ServerAddress};
+use slipframe_rollback::{FRAMES_PER_SECOND, Fingerprint, LocalMatch, ServerAddress};
 use slipframe_rules::{RaceFrameRules, RaceOptions, Tuning};
 use slipframe_tracks::{design, refuse_own_input};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
@@ -20,6 +20,9 @@ pub struct KeyFlag {
     /// The player's key, which is made if the file is missing [default: lab.key in the settings folder]
     #[arg(long, value_name = "FILE")]
     key: Option<PathBuf>,
+    /// Trust the league with this ID at this address, though its key has changed or you know it at another
+    #[arg(long, value_name = "ID")]
+    accept_league: Option<Fingerprint>,
 }
 
 #[derive(clap::Args)]
@@ -65,6 +68,14 @@ impl KeyFlag {
         path.context("there is no home folder for a key: pass --key FILE")
     }
 
+    fn open(&self, server: &ServerAddress, record: Option<&Path>) -> Result<(PlayerKey, League)> {
+        let path = self.path()?;
+        let (key, known) = (PlayerKey::open(&path)?, KnownLeagues::beside(&path));
+        refuse_own_input(record, [Some(&*path), known.path()])?;
+        let league = League::new(server.clone(), key.clone(), known);
+        Ok((key, self.accept_league.into_iter().fold(league, League::accepting)))
+    }
+
     /// The outer error is bad input, and the inner one is the league's.
     pub fn sign_up(
         &self,
@@ -72,11 +83,8 @@ impl KeyFlag {
         name: Option<&str>,
         record: &RecordFlags,
     ) -> Result<Result<(League, Profile), LeagueError>> {
-        let path = self.path()?;
-        let key = PlayerKey::open(&path)?;
-        refuse_own_input(record.record.as_deref(), [Some(&*path)])?;
+        let (key, league) = self.open(server, record.record.as_deref())?;
         let [a, b, c, ..] = key.public();
-        let league = League::new(server.clone(), key);
         let profile = league.sign_up(name.unwrap_or(&format!("Bot {a:02x}{b:02x}{c:02x}")));
         if let (Ok(profile), Some(name)) = (&profile, name)
             && profile.name != name.trim()
@@ -84,6 +92,16 @@ impl KeyFlag {
             tracing::warn!("this key is {:?}; `account --name` renames it", profile.name);
         }
         Ok(profile.map(|profile| (league, profile)))
+    }
+}
+
+pub fn league_failure(error: LeagueError) -> Report {
+    match &error {
+        LeagueError::Unexpected(league) => {
+            Report::failure(format!("{error} To accept it, add --accept-league {}", league.id))
+                .with("league_id", league.id.to_string())
+        }
+        _ => Report::failure(error),
     }
 }
 
@@ -99,7 +117,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
     let (league, profile) =
         match args.login.key.sign_up(&args.login.server, args.name.as_deref(), &args.record)? {
             Ok(signed_up) => signed_up,
-            Err(error) => return Ok(Report::failure(error)),
+            Err(error) => return Ok(league_failure(error)),
         };
     let rules = rules.clone().with_cars([rules.cars()[0]; 2]);
     let options = rules.options();
@@ -152,8 +170,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
 }
 
 pub fn account(args: &AccountArgs) -> Result<Report> {
-    let key = PlayerKey::open(&args.login.key.path()?)?;
-    let (public_key, league) = (key.public_text(), League::new(args.login.server.clone(), key));
+    let (key, league) = args.login.key.open(&args.login.server, None)?;
     let report = league.profile().and_then(|known| match (known, &args.name, &args.delete) {
         (known, _, Some(name)) => delete(&league, known, name),
         (Some(_), Some(name), _) => league.rename(name).map(describe),
@@ -161,7 +178,10 @@ pub fn account(args: &AccountArgs) -> Result<Report> {
         (Some(profile), ..) => Ok(describe(profile)),
         (None, ..) => Ok(no_player("This key is not a player of the league.".to_owned())),
     });
-    let report = report.unwrap_or_else(Report::failure);
+    let (mut report, public_key) = (report.unwrap_or_else(league_failure), key.public_text());
+    if let Some(id) = league.id() {
+        report = report.followed_by(&format!("League ID: {id}")).with("league_id", id.to_string());
+    }
     Ok(report.followed_by(&format!("Public key: {public_key}")).with("public_key", public_key))
 }
 

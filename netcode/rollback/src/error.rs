@@ -23,6 +23,12 @@ pub enum ConnectError {
         "The certificate of {server} was refused: {cause}. Check the host name and this machine's clock; for a private authority, set SSL_CERT_FILE."
     )]
     Certificate { server: String, cause: String },
+    #[error(
+        "{server} does not encrypt its connections, so it is not used. It may be a server of an older release, which its operator must upgrade."
+    )]
+    ServerDoesNotEncrypt { server: String },
+    #[error("The host cannot be reached: {cause}.")]
+    HostUnreachable { cause: String },
     #[error("The server closed the connection: {reason}. Try again in a moment.")]
     ServerClosed { reason: String },
     #[error("The room is full: it already has two players. Use another code, or watch.")]

@@ -135,6 +135,18 @@ pub fn signal(bytes: &[u8]) {
     ice::config(&server, &serde_json::from_slice(bytes).unwrap_or_default());
 }
 
+/// Whatever is found in a text reads back the same.
+pub fn invitation(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    // A fuzzer would never find the check, and so never what is behind it.
+    let checked = crate::transport::invitation::text_of(&bytes[..bytes.len().min(500)]);
+    for found in
+        [&*text, &checked].into_iter().filter_map(|it| it.parse::<crate::Invitation>().ok())
+    {
+        assert!(!found.server.is_in_a_game() || found.to_string().parse() == Ok(found));
+    }
+}
+
 /// Both players' batches at a referee, and a referee's frames and verdict at a player.
 pub fn refereed(bytes: &[u8]) {
     use crate::refereed::{Referee, RefereedPlayer};

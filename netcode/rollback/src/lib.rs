@@ -156,8 +156,13 @@ mod meeting;
 pub use {
     meeting::{Meeting, spectator_transport},
     slipframe_signaling::RoomCode,
+    slipframe_signaling::seal::Fingerprint,
+    transport::invitation::{Invitation, InvitationError},
     transport::server_address::ServerAddress,
 };
+
+#[cfg(feature = "host")]
+pub mod host;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

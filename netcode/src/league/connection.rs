@@ -1,10 +1,10 @@
 //! An errand on a thread of its own, so that a game's tick never waits for the network.
 
 use super::error::LeagueError;
-use super::key::PlayerKey;
 use super::protocol::{Errand, Notice, Request};
+use super::requests::League;
 use super::socket::Socket;
-use slipframe_rollback::{RoomCode, ServerAddress};
+use slipframe_rollback::RoomCode;
 use tokio::sync::mpsc::{self, Receiver, Sender, UnboundedReceiver, UnboundedSender};
 
 /// Past this many, the socket is not read until the program has caught up.
@@ -19,18 +19,13 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub fn open(
-        server: &ServerAddress,
-        code: Option<&RoomCode>,
-        key: Option<&PlayerKey>,
-        errand: Errand,
-    ) -> Self {
-        let (server, code, key) = (server.clone(), code.cloned(), key.cloned());
+    pub fn open(league: &League, code: Option<&RoomCode>, errand: Errand) -> Self {
+        let (league, code) = (league.clone(), code.cloned());
         let (requests, requests_in) = mpsc::unbounded_channel();
         let (heard, notices) = mpsc::channel(MAX_UNREAD);
         std::thread::spawn(move || {
             let work = async {
-                let socket = Socket::open(&server, code.as_ref(), key.as_ref(), &errand).await?;
+                let socket = Socket::open(&league, code.as_ref(), &errand).await?;
                 carry(socket, requests_in, &heard).await
             };
             let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
@@ -41,7 +36,7 @@ impl Connection {
                     ended
                 }
                 Err(error) => Err(LeagueError::Unreachable {
-                    server: server.to_string(),
+                    server: league.server().to_string(),
                     cause: error.to_string(),
                 }),
             };

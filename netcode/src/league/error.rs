@@ -13,6 +13,10 @@ pub enum LeagueError {
     Unreachable { server: String, cause: String },
     #[error("The versions differ: this game has {ours}, and the league has {theirs}.")]
     VersionsDiffer { ours: String, theirs: String },
+    #[error("{0}")]
+    Unexpected(super::UnexpectedLeague),
+    #[error("The league's key cannot be checked: {0}.")]
+    KnownLeagues(String),
     #[error("The league refused: {0}.")]
     Refused(String),
     #[error("The league has not stored it yet: {0}.")]

@@ -1,11 +1,12 @@
 //! A player's side of a Slipframe league.
 //!
-//! Every errand is one WebSocket: `login` proves the [`PlayerKey`], `socket` carries the
-//! [`protocol`], and `connection` keeps that on a thread.
+//! Every errand is one sealed WebSocket: [`KnownLeagues`] judges the league's key, `login` proves the
+//! [`PlayerKey`], `socket` carries the [`protocol`], and `connection` keeps that on a thread.
 
 mod connection;
 mod error;
 mod key;
+mod known_leagues;
 pub mod login;
 pub mod protocol;
 mod requests;
@@ -16,7 +17,8 @@ mod watching;
 pub(crate) use connection::Connection;
 pub use error::LeagueError;
 pub use key::{KeyError, PlayerKey};
-pub use requests::{League, fetch_board, fetch_replay, fetch_track, fetch_tracks};
+pub use known_leagues::{KnownLeagues, UnexpectedLeague};
+pub use requests::League;
 pub use socket::Socket;
 pub use trial_stream::TrialStream;
 pub use watching::watch;

@@ -1,4 +1,5 @@
-//! What a player and a league say to each other, as postcard in binary WebSocket messages.
+//! What a player and a league say to each other, as postcard in the binary messages of a sealed
+//! WebSocket.
 
 use serde::{Deserialize, Serialize};
 use slipframe_rollback::RoomCode;
@@ -10,10 +11,14 @@ pub use slipframe_rollback::refereed::BUDGET;
 /// Must change with anything here or in [`login`](super::login).
 pub const PROTOCOL_VERSION: u16 = 2;
 
-/// Follows a code in a WebSocket's path. No room code has a dot, so a plain server refuses it.
+/// Ends a WebSocket's path. No room code has a dot, so a plain server refuses it.
 pub const SOCKET_SUFFIX: &str = ".league";
 /// The code for an errand that needs none. nginx then sends all who queue to one node.
 pub const NO_CODE: &str = "QUEUE";
+
+/// The close code of a league that has not yet been able to read its key from its database. It is
+/// WebSocket's "try again later".
+pub const NO_KEY_YET: u16 = 1013;
 
 /// The longest message from a player.
 pub const MAX_REQUEST_BYTES: usize = 2048;
@@ -61,7 +66,7 @@ pub enum Errand {
     Replay { race_id: String },
     /// Wait for a rival, and get a code to meet at.
     Queue,
-    /// Race whoever else comes with the path's code, or only the matched rival, who must come soon.
+    /// Race whoever else comes with the login's code, or only the matched rival, who must come soon.
     /// A player whose [`Notice::Start`] was lost gets it again.
     Race { car: [u8; 2], rival: Option<RivalTag> },
     /// Go on with a race, of which so many frames have arrived.
@@ -97,6 +102,8 @@ pub enum Notice {
     Ping { rtt_ms: u32 },
     /// Why the errand ends.
     Refused(String),
+    /// The limit on connections that this one is past. Another try may succeed.
+    NoRoom(String),
     /// `None` if the key is not a player here.
     Profile(Option<Profile>),
     /// Answers [`Errand::Board`].
@@ -124,7 +131,7 @@ pub enum Notice {
     Timed(Timed),
     /// The time trial has been checked, and this is why it is not yet stored.
     NotYetStored(String),
-    /// Another node has the race to watch. The path's code chooses the node, so try another.
+    /// Another node has the race to watch. The login's code chooses the node, so try another.
     Elsewhere,
     /// For a spectator.
     Feed(Vec<u8>),

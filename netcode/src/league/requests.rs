@@ -3,23 +3,38 @@
 use super::connection::Connection;
 use super::error::LeagueError;
 use super::key::PlayerKey;
+use super::known_leagues::KnownLeagues;
 use super::protocol::{Board, Errand, Notice, Profile, TrackList};
-use slipframe_rollback::{Replay, RoomCode, ServerAddress};
+use slipframe_rollback::{Fingerprint, Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;
+use std::sync::{Arc, OnceLock};
 
 /// A league, and who we are to it.
 #[derive(Clone)]
 pub struct League {
     server: ServerAddress,
-    key: PlayerKey,
+    key: Option<PlayerKey>,
+    known: KnownLeagues,
+    accepted: Option<Fingerprint>,
+    id: Arc<OnceLock<Fingerprint>>,
 }
 
 impl League {
     /// Nothing is sent yet.
-    pub fn new(server: ServerAddress, key: PlayerKey) -> Self {
-        Self { server, key }
+    pub fn new(server: ServerAddress, key: PlayerKey, known: KnownLeagues) -> Self {
+        Self { key: Some(key), ..Self::without_player(server, known) }
+    }
+
+    /// For what anybody may ask: boards, tracks, replays and watching.
+    pub fn without_player(server: ServerAddress, known: KnownLeagues) -> Self {
+        Self { server, key: None, known, accepted: None, id: Arc::default() }
+    }
+
+    /// From now on the league at this address is the one with this ID, and no other.
+    pub fn accepting(self, id: Fingerprint) -> Self {
+        Self { accepted: Some(id), id: Arc::default(), ..self }
     }
 
     /// Where it is.
@@ -27,8 +42,31 @@ impl League {
         &self.server
     }
 
+    /// What tells it from every other league, at whatever address, once it has answered.
+    pub fn id(&self) -> Option<Fingerprint> {
+        self.id.get().copied()
+    }
+
+    pub(super) fn key(&self) -> Option<&PlayerKey> {
+        self.key.as_ref()
+    }
+
+    pub(super) fn check_id(&self, id: Fingerprint) -> Result<(), LeagueError> {
+        match self.key {
+            Some(_) => self.known.check_for_player(&self.server, id, self.accepted)?,
+            None => self.known.check_for_reader(&self.server, id)?,
+        }
+        self.id.get_or_init(|| id);
+        Ok(())
+    }
+
     pub(crate) fn connect(&self, code: Option<&RoomCode>, errand: Errand) -> Connection {
-        Connection::open(&self.server, code, Some(&self.key), errand)
+        Connection::open(self, code, errand)
+    }
+
+    /// The league need not know who reads what.
+    fn look_up(&self, errand: Errand) -> Result<Notice, LeagueError> {
+        Self { key: None, ..self.clone() }.connect(None, errand).answer()
     }
 
     fn ask(&self, errand: Errand) -> Result<Option<Profile>, LeagueError> {
@@ -57,62 +95,52 @@ impl League {
     pub fn delete(&self) -> Result<(), LeagueError> {
         self.ask(Errand::Delete).map(drop)
     }
+
+    /// A page of `track`'s times, from a [`Board::next`] on.
+    pub fn fetch_board(&self, track: &Track, after: Option<String>) -> Result<Board, LeagueError> {
+        let errand = Errand::Board { track: track.hash(), after };
+        match self.look_up(errand)? {
+            Notice::Board(board) => Ok(board),
+            _ => Err(LeagueError::out_of_turn()),
+        }
+    }
+
+    /// A page of the published tracks, from a [`TrackList::next`] on.
+    pub fn fetch_tracks(&self, after: Option<String>) -> Result<TrackList, LeagueError> {
+        match self.look_up(Errand::Tracks { after })? {
+            Notice::Tracks(list) => Ok(list),
+            _ => Err(LeagueError::out_of_turn()),
+        }
+    }
+
+    /// A published track, once it has been seen to have that hash.
+    pub fn fetch_track(&self, hash: u64) -> Result<(Track, Draft), LeagueError> {
+        let Notice::Track(code) = self.look_up(Errand::Track(hash))? else {
+            return Err(LeagueError::out_of_turn());
+        };
+        let bad_track = |cause: String| LeagueError::Nonsense(format!("a bad track ({cause})"));
+        let draft =
+            code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.to_string()))?;
+        match slipframe_tracks::design::check(&draft).map_err(|fault| bad_track(fault.cause))? {
+            track if track.hash() == hash => Ok((track, draft)),
+            _ => Err(bad_track("not the one that was asked for".to_owned())),
+        }
+    }
+
+    /// A race's replay, once its inputs have been seen to give its result.
+    pub fn fetch_replay(&self, race_id: &str) -> Result<Replay<RaceFrameRules>, LeagueError> {
+        let errand = Errand::Replay { race_id: race_id.to_owned() };
+        let Notice::Replay(bytes) = self.look_up(errand)? else {
+            return Err(LeagueError::out_of_turn());
+        };
+        let verified = Replay::from_bytes(&bytes).and_then(|replay| replay.verify());
+        let verified =
+            verified.map_err(|error| LeagueError::Nonsense(format!("a bad replay ({error})")))?;
+        Ok(verified.replay)
+    }
 }
 
 /// Still far too long for a name, which the league will say.
 fn within_a_request(name: &str) -> String {
     name.chars().take(200).collect()
-}
-
-/// A page of `track`'s times, from a [`Board::next`] on.
-pub fn fetch_board(
-    server: &ServerAddress,
-    track: &Track,
-    after: Option<String>,
-) -> Result<Board, LeagueError> {
-    let errand = Errand::Board { track: track.hash(), after };
-    match Connection::open(server, None, None, errand).answer()? {
-        Notice::Board(board) => Ok(board),
-        _ => Err(LeagueError::out_of_turn()),
-    }
-}
-
-/// A page of the published tracks, from a [`TrackList::next`] on.
-pub fn fetch_tracks(
-    server: &ServerAddress,
-    after: Option<String>,
-) -> Result<TrackList, LeagueError> {
-    match Connection::open(server, None, None, Errand::Tracks { after }).answer()? {
-        Notice::Tracks(list) => Ok(list),
-        _ => Err(LeagueError::out_of_turn()),
-    }
-}
-
-/// A published track, once it has been seen to have that hash.
-pub fn fetch_track(server: &ServerAddress, hash: u64) -> Result<(Track, Draft), LeagueError> {
-    let Notice::Track(code) = Connection::open(server, None, None, Errand::Track(hash)).answer()?
-    else {
-        return Err(LeagueError::out_of_turn());
-    };
-    let bad_track = |cause: String| LeagueError::Nonsense(format!("a bad track ({cause})"));
-    let draft = code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.to_string()))?;
-    match slipframe_tracks::design::check(&draft).map_err(|fault| bad_track(fault.cause))? {
-        track if track.hash() == hash => Ok((track, draft)),
-        _ => Err(bad_track("not the one that was asked for".to_owned())),
-    }
-}
-
-/// A race's replay, once its inputs have been seen to give its result.
-pub fn fetch_replay(
-    server: &ServerAddress,
-    race_id: &str,
-) -> Result<Replay<RaceFrameRules>, LeagueError> {
-    let errand = Errand::Replay { race_id: race_id.to_owned() };
-    let Notice::Replay(bytes) = Connection::open(server, None, None, errand).answer()? else {
-        return Err(LeagueError::out_of_turn());
-    };
-    let verified = Replay::from_bytes(&bytes).and_then(|replay| replay.verify());
-    let verified =
-        verified.map_err(|error| LeagueError::Nonsense(format!("a bad replay ({error})")))?;
-    Ok(verified.replay)
 }

@@ -1,17 +1,18 @@
 //! One WebSocket to a league, from its login on.
 
 use super::error::LeagueError;
-use super::key::PlayerKey;
-use super::login::{self, Seal, plain};
-use super::protocol::{Errand, NO_CODE, Notice, Request, SOCKET_SUFFIX};
+use super::login::{Login, check_greeting, to_bytes};
+use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, Request, SOCKET_SUFFIX};
+use super::requests::League;
 use futures_util::{SinkExt, StreamExt};
-use slipframe_rollback::transport::dialler::{WebSocket, dial};
-use slipframe_rollback::{RoomCode, ServerAddress, decode};
+use slipframe_rollback::transport::dialler::{DialError, Purpose, WebSocket, dial};
+use slipframe_rollback::{RoomCode, decode};
+use slipframe_signaling::protocol::close::BAD_REQUEST;
 use std::time::Duration;
 use tokio::time::{Instant, timeout, timeout_at};
 use tokio_tungstenite::tungstenite::Message;
 
-/// For the challenge, and for a write.
+/// For a write.
 const STEP_LIMIT: Duration = Duration::from_secs(5);
 /// A league may wait this long for its database before it answers.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15);
@@ -23,45 +24,48 @@ const MAX_NOTICE_BYTES: usize = 1 << 20;
 /// An errand in progress.
 pub struct Socket {
     stream: WebSocket,
-    seal: Seal,
     server: String,
     heard_at: Instant,
     is_racing: bool,
 }
 
 impl Socket {
-    /// Connects, logs in if there is a key, and states the errand.
+    /// Connects, checks the league's key, logs in if there is a player, and states the errand.
     pub async fn open(
-        server: &ServerAddress,
+        league: &League,
         code: Option<&RoomCode>,
-        key: Option<&PlayerKey>,
         errand: &Errand,
     ) -> Result<Self, LeagueError> {
-        let code = code.map_or(NO_CODE.to_owned(), RoomCode::to_string);
-        let dialled = dial(server, &[&(code + SOCKET_SUFFIX)], &[], MAX_NOTICE_BYTES).await;
-        let server = server.to_string();
-        let mut stream = dialled.map_err(|error| unreachable(&server, error))?;
-        let greeting = match timeout(STEP_LIMIT, stream.next()).await {
-            Ok(Some(Ok(Message::Binary(greeting)))) => greeting,
-            Ok(Some(Ok(_))) => return Err(LeagueError::NotALeague { server }),
-            Ok(Some(Err(error))) => return Err(unreachable(&server, error)),
-            Ok(None) | Err(_) => return Err(unreachable(&server, "no answer")),
-        };
-        let (seal, answer) = login::answer(&server, &greeting, key, errand)?;
-        let is_racing = matches!(errand, Errand::Resume { .. });
-        let mut socket = Self { stream, seal, server, heard_at: Instant::now(), is_racing };
-        socket.send_bytes(answer).await?;
+        let (code, server) =
+            (code.map_or(NO_CODE.to_owned(), RoomCode::to_string), league.server().to_string());
+        let purpose =
+            Purpose { suffix: SOCKET_SUFFIX, place: &code, max_message_bytes: MAX_NOTICE_BYTES };
+        let dialled = dial(league.server(), purpose).await.map_err(|error| match error {
+            DialError::NotSealed(Some(BAD_REQUEST)) => {
+                LeagueError::NotALeague { server: server.clone() }
+            }
+            DialError::NotSealed(Some(NO_KEY_YET)) => unreachable(
+                &server,
+                "its database is down, so there is no ranked play for now, though friends can race",
+            ),
+            error => unreachable(&server, error),
+        })?;
+        check_greeting(&dialled.greeting)?;
+        league.check_id(dialled.fingerprint)?;
+        let (stream, is_racing) = (dialled.socket, matches!(errand, Errand::Resume { .. }));
+        let login = Login::new(
+            (server.clone(), code, errand.clone()),
+            league.key(),
+            stream.handshake_hash(),
+        );
+        let mut socket = Self { stream, server, heard_at: Instant::now(), is_racing };
+        socket.send(&login).await?;
         Ok(socket)
     }
 
-    /// Seals and sends a [`Request`].
+    /// Sends a [`Request`].
     pub async fn send(&mut self, request: &impl serde::Serialize) -> Result<(), LeagueError> {
-        let sealed = self.seal.close(request);
-        self.send_bytes(sealed).await
-    }
-
-    async fn send_bytes(&mut self, bytes: Vec<u8>) -> Result<(), LeagueError> {
-        let sent = timeout(STEP_LIMIT, self.stream.send(Message::binary(bytes))).await;
+        let sent = timeout(STEP_LIMIT, self.stream.send(Message::binary(to_bytes(request)))).await;
         sent.map_err(|_| unreachable(&self.server, "it takes nothing"))?
             .map_err(|error| unreachable(&self.server, error))
     }
@@ -89,6 +93,7 @@ impl Socket {
         words_of(&mut notice).into_iter().for_each(|words| *words = plain(words));
         match notice {
             Notice::Refused(cause) => Err(LeagueError::Refused(cause)),
+            Notice::NoRoom(cause) => Err(unreachable(&self.server, cause)),
             notice => Ok(notice),
         }
     }
@@ -120,6 +125,11 @@ fn words_of(notice: &mut Notice) -> Vec<&mut String> {
         _ => &mut [],
     };
     times.iter_mut().flat_map(|time| [&mut time.name, &mut time.car, &mut time.race_id]).collect()
+}
+
+/// A league's words, made safe for a terminal.
+fn plain(text: &str) -> String {
+    text.chars().filter(|letter| !letter.is_control()).take(300).collect()
 }
 
 fn unreachable(server: &str, cause: impl ToString) -> LeagueError {

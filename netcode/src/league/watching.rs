@@ -2,7 +2,9 @@
 
 use super::connection::Connection;
 use super::error::LeagueError;
+use super::known_leagues::KnownLeagues;
 use super::protocol::{Errand, Notice, is_watch_code};
+use super::requests::League;
 use slipframe_rollback::transport::{Command, Event, Remote, Transport};
 use slipframe_rollback::{
     ConnectError, PathChoice, Recording, RoomCode, ServerAddress, Spectator, spectator_transport,
@@ -24,12 +26,16 @@ pub fn watch(
     server: &ServerAddress,
     code: RoomCode,
     recording: Recording,
+    known: KnownLeagues,
 ) -> Spectator<RaceFrameRules> {
+    if server.is_in_a_game() {
+        return Spectator::over(spectator_transport(path, server, code), recording);
+    }
     let room = (!is_watch_code(&code))
         .then(|| Box::new(spectator_transport(path, server, code.clone())) as Box<dyn Transport>);
-    let (server, events) = (server.clone(), VecDeque::new());
+    let (league, events) = (League::without_player(server.clone(), known), VecDeque::new());
     let mut transport = RoomOrReferee {
-        server,
+        league,
         code,
         room,
         referee: None,
@@ -46,7 +52,7 @@ pub fn watch(
 
 /// Whichever shows a race first is kept.
 struct RoomOrReferee {
-    server: ServerAddress,
+    league: League,
     code: RoomCode,
     room: Option<Box<dyn Transport>>,
     referee: Option<Connection>,
@@ -59,7 +65,7 @@ struct RoomOrReferee {
 impl RoomOrReferee {
     fn ask_referee(&mut self, route: &RoomCode) {
         let errand = Errand::Watch(self.code.to_string());
-        self.referee = Some(Connection::open(&self.server, Some(route), None, errand));
+        self.referee = Some(self.league.connect(Some(route), errand));
         self.tries += 1;
     }
 

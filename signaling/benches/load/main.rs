@@ -26,6 +26,7 @@ const ROUNDS: usize = 5;
 const ROOMS: usize = 100_000;
 const RACES: u32 = 300;
 const MAX_KIB_A_CONNECTION: f64 = 32.0;
+const MAX_KIB_A_WAITING_PLAYER: f64 = 16.0;
 /// A leak of six bytes a room would exceed this.
 const MAX_GROWTH_KIB: f64 = 512.0;
 /// All the load comes from one address.
@@ -39,6 +40,9 @@ struct Arguments {
     /// Measure only the relay, with this many races
     #[arg(long, value_parser = value_parser!(u32).range(1..=2000))]
     races: Option<u32>,
+    /// Measure only the memory of players who wait
+    #[arg(long, conflicts_with = "races")]
+    waiting: bool,
     /// How long the relayed races last
     #[arg(long, default_value_t = 20, value_parser = value_parser!(u32).range(1..=120))]
     seconds: u32,
@@ -53,10 +57,8 @@ fn main() -> ExitCode {
     if !arguments.bench {
         return ExitCode::SUCCESS;
     }
-    let stock = &arguments.stock;
-    if arguments.races.is_none()
-        && let Err(error) = Command::new(stock).arg("--help").output()
-    {
+    let (stock, measures_all) = (&arguments.stock, arguments.races.is_none() && !arguments.waiting);
+    if measures_all && let Err(error) = Command::new(stock).arg("--help").output() {
         eprintln!("cannot run {}: {error}", stock.display());
         eprintln!("Run `cargo install matchbox_server --version 0.15.0`, or give --stock PATH.");
         return ExitCode::from(2);
@@ -67,10 +69,16 @@ fn main() -> ExitCode {
         return ExitCode::from(2);
     }
 
-    let races = arguments.races.unwrap_or(RACES);
-    let is_quick = races::delay_is_small(races, arguments.seconds, FLAGS);
-    let mut targets = vec![("relayed packets under 5 ms at the 99th percentile", is_quick)];
+    let mut targets = Vec::new();
+    if !arguments.waiting {
+        let races = arguments.races.unwrap_or(RACES);
+        let is_quick = races::delay_is_small(races, arguments.seconds, FLAGS);
+        targets.push(("relayed packets under 5 ms at the 99th percentile", is_quick));
+    }
     if arguments.races.is_none() {
+        targets.push(("under 16 KiB a waiting player", waiting_players_are_small()));
+    }
+    if measures_all {
         targets.extend([
             ("at most 32 KiB a connection", connections_are_small(stock)),
             ("no more CPU a pairing than stock", pairing_is_cheap(stock)),
@@ -92,6 +100,15 @@ fn start_stock(program: &Path) -> Node {
     let process = Process::spawn(command.arg(address.to_string()).env("RUST_LOG", "off"));
     wait_for("matchbox_server", || TcpStream::connect(address).ok());
     Node { process, address }
+}
+
+/// Sealed, as the game's are. The comparisons with stock use its plain route.
+fn waiting_players_are_small() -> bool {
+    let node = Node::start(FLAGS);
+    let enter = |room| node.enter(&format!("room{room}"), "play", "ticket");
+    let waiting = cost_of_waiting(&node.process, CONNECTIONS, enter);
+    println!("slipframe, {CONNECTIONS} sealed players waiting alone: {waiting}");
+    waiting.kib < MAX_KIB_A_WAITING_PLAYER
 }
 
 fn connections_are_small(stock: &Path) -> bool {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use futures_util::{SinkExt, StreamExt};
 use matchbox_protocol::PeerId;
 use slipframe_signaling::protocol::{Notice, Relayed};
+use slipframe_signaling::seal::{Handshake, ROOM_SUFFIX, SealedSocket};
 use tokio::net::TcpStream;
 use tokio::time::{MissedTickBehavior, interval_at, sleep_until};
 use tokio_tungstenite::tungstenite::Message;
@@ -22,7 +23,7 @@ const MIN_DELIVERED: f64 = 0.99;
 /// For every player to be ready, and for the last packets to arrive.
 const MARGIN: Duration = Duration::from_millis(500);
 
-type Socket = WebSocketStream<TcpStream>;
+type Socket = SealedSocket<WebSocketStream<TcpStream>>;
 
 /// Returns whether the target was met. A delay runs from one player's write to the other's read, so
 /// it includes loopback and this process's own lateness, and the server adds less than that.
@@ -66,9 +67,13 @@ async fn seat_players(node: &Node, races: u32) -> Vec<(Socket, PeerId)> {
 async fn enter(node: &Node, room: u32, ticket: &str) -> (Socket, PeerId) {
     let stream = TcpStream::connect(node.address).await.unwrap();
     stream.set_nodelay(true).unwrap();
-    let url = format!("ws://localhost{}", room_target(&room.to_string(), "play", ticket));
+    let (handshake, hello) = Handshake::begin();
+    let url = format!("ws://localhost/00{ROOM_SUFFIX}?{hello}");
     let config = WebSocketConfig::default().read_buffer_size(2048);
     let (mut socket, _) = client_async_with_config(url, stream, Some(config)).await.unwrap();
+    let answer = handshake.finish(&socket.next().await.unwrap().unwrap().into_data()).unwrap();
+    let mut socket = SealedSocket::new(socket, answer.seal);
+    socket.send(room_target(&room.to_string(), "play", ticket).into()).await.unwrap();
     loop {
         let text = socket.next().await.unwrap().unwrap().to_string();
         if let Notice::Welcome { id, .. } = serde_json::from_str(&text).expect(&text) {
@@ -107,20 +112,20 @@ async fn drive(
     let mut delays = Vec::new();
     loop {
         tokio::select! {
-                    biased;
-                    () = &mut over => return delays,
-                    Some(message) = socket.next() => {
-                        if let Ok(Message::Binary(bytes)) = message {
-                            let stamp = Relayed::decode(&bytes).unwrap().payload.first_chunk().unwrap();
-                            delays.push(epoch.elapsed() - Duration::from_nanos(u64::from_le_bytes(*stamp)));
-                        }
-                    }
-                    due = frames.tick() => if due < end.into() {
-                        let mut payload = [0; PAYLOAD_BYTES];
-                        payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
-                        let packet = Relayed { reliable: false, peer: opponent, payload: &payload };
-        socket.send(packet.encode().into()).await.unwrap();
-                    },
+            biased;
+            () = &mut over => return delays,
+            Some(message) = socket.next() => {
+                if let Ok(Message::Binary(bytes)) = message {
+                    let stamp = Relayed::decode(&bytes).unwrap().payload.first_chunk().unwrap();
+                    delays.push(epoch.elapsed() - Duration::from_nanos(u64::from_le_bytes(*stamp)));
                 }
+            }
+            due = frames.tick() => if due < end.into() {
+                let mut payload = [0; PAYLOAD_BYTES];
+                payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
+                let packet = Relayed { reliable: false, peer: opponent, payload: &payload };
+                socket.send(packet.encode().into()).await.unwrap();
+            },
+        }
     }
 }

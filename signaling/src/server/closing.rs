@@ -23,6 +23,8 @@ pub enum Closing {
     RoomFull,
     #[error("there is no such room: check the code, or ask the host to open it")]
     NoSuchRoom,
+    #[error("this server is only for those who have its invitation")]
+    NotInvited,
     #[error("the room has no place for another spectator: the limit is {0}")]
     GalleryFull(u8),
     #[error("a newer connection came with the same ticket")]
@@ -72,7 +74,7 @@ impl Closing {
             Self::Matched => CloseCode::Normal,
             Self::Stopping => CloseCode::Away,
             Self::RoomFull => close::ROOM_FULL.into(),
-            Self::NoSuchRoom => close::NO_SUCH_ROOM.into(),
+            Self::NoSuchRoom | Self::NotInvited => close::NO_SUCH_ROOM.into(),
             Self::GalleryFull(_) => close::GALLERY_FULL.into(),
             Self::Replaced => close::REPLACED.into(),
             Self::BadRequest(_) => close::BAD_REQUEST.into(),
@@ -101,6 +103,7 @@ impl Closing {
             Self::Stopping => "stopping",
             Self::RoomFull => "room_full",
             Self::NoSuchRoom => "no_such_room",
+            Self::NotInvited => "not_invited",
             Self::GalleryFull(_) => "gallery_full",
             Self::Replaced => "replaced",
             Self::BadRequest(_) => "bad_request",

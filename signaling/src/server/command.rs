@@ -16,6 +16,7 @@ use super::listener::Listener;
 use super::settings::{Limits, Settings};
 use super::site::{NoSite, Site};
 use crate::DEFAULT_PORT;
+use crate::seal::ServerKey;
 
 const STOP_GRACE: Duration = Duration::from_secs(2);
 
@@ -103,7 +104,7 @@ impl ServerFlags {
             stop_signal().await;
             site.finish(stop_signal()).await;
         };
-        listener.serve(self.settings, site.clone(), stop, STOP_GRACE).await;
+        listener.serve(self.settings, ServerKey::random(), site.clone(), stop, STOP_GRACE).await;
         info!("stopped");
         Ok(())
     }

@@ -11,12 +11,14 @@ use tokio_util::sync::CancellationToken;
 use super::listener::Listener;
 use super::settings::Settings;
 use super::site::NoSite;
+use crate::RoomCode;
+use crate::seal::{Fingerprint, ServerKey};
 
 /// Short, because whoever drops the server waits for it.
 const STOP_GRACE: Duration = Duration::from_millis(200);
 
-/// A server with the default settings, on a thread of its own. Dropping it tells its clients
-/// that it is stopping, and frees the port.
+/// A server on a thread of its own, with a new key. Dropping it tells its clients that it is
+/// stopping, and frees the port.
 ///
 /// ```
 /// let server = slipframe_signaling::Server::start(([127, 0, 0, 1], 0).into())?;
@@ -26,34 +28,39 @@ const STOP_GRACE: Duration = Duration::from_millis(200);
 #[derive(Debug)]
 pub struct Server {
     address: SocketAddr,
-    local_addresses: Option<Vec<IpAddr>>,
+    bound_ips: Vec<IpAddr>,
+    fingerprint: Fingerprint,
     stop: CancellationToken,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Server {
-    /// Listens on TCP and UDP at `listen`. Port 0 picks a free port. Both `0.0.0.0` and `[::]`
-    /// mean every address of this host, IPv4 and IPv6, public ones included.
+    /// Listens on TCP and UDP at `listen`, with the default settings. Port 0 picks a free port. Both
+    /// `0.0.0.0` and `[::]` mean every address of this host, IPv4 and IPv6, public ones included.
     pub fn start(listen: SocketAddr) -> io::Result<Self> {
         let every_address = (Ipv6Addr::UNSPECIFIED, listen.port()).into();
         let bind = if listen.ip().is_unspecified() { every_address } else { listen };
-        Ok(Self::serve(listen, || Listener::bind(bind))?.0)
+        Self::serve(listen.ip(), Settings::default(), || Listener::bind(bind))
     }
 
     /// Serves only this computer and its private networks: it listens on the loopback, private and
     /// link-local addresses that the computer has now, and answers only clients at such addresses.
     pub fn start_on_local_networks(port: u16) -> io::Result<Self> {
-        let (mut server, ips) =
-            Self::serve((Ipv4Addr::LOCALHOST, port).into(), || Listener::bind_local(port))?;
-        server.local_addresses = Some(ips);
-        Ok(server)
+        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::default(), || Listener::bind_local(port))
     }
 
-    /// Also gives the addresses that were bound.
+    /// Listens on every address, for sealed connections to `room` alone, whose code should be a
+    /// [secret](RoomCode::secret). It has no pages, and answers STUN only for those in the room.
+    pub fn start_for_invited(port: u16, room: RoomCode) -> io::Result<Self> {
+        let bind = || Listener::bind((Ipv6Addr::UNSPECIFIED, port).into());
+        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::for_invited(room), bind)
+    }
+
     fn serve(
-        mut address: SocketAddr,
+        ip: IpAddr,
+        settings: Settings,
         bind: impl FnOnce() -> io::Result<Listener>,
-    ) -> io::Result<(Self, Vec<IpAddr>)> {
+    ) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let bound = {
             let _context = runtime.enter();
@@ -67,25 +74,30 @@ impl Server {
                 return Err(error);
             }
         };
-        address.set_port(listener.address().port());
-        let ips = listener.ips().collect();
-        let stop = CancellationToken::new();
-        let stopped = stop.clone().cancelled_owned();
-        let serve = listener.serve(Settings::default(), Arc::new(NoSite), stopped, STOP_GRACE);
+        let (address, bound_ips) =
+            ((ip, listener.address().port()).into(), listener.ips().collect());
+        let (key, stop) = (ServerKey::random(), CancellationToken::new());
+        let (fingerprint, stopped) = (key.fingerprint(), stop.clone().cancelled_owned());
+        let serve = listener.serve(settings, key, Arc::new(NoSite), stopped, STOP_GRACE);
         let thread = thread::Builder::new()
             .name("signaling".into())
             .spawn(move || runtime.block_on(serve))?;
-        Ok((Self { address, local_addresses: None, stop, thread: Some(thread) }, ips))
+        Ok(Self { address, bound_ips, fingerprint, stop, thread: Some(thread) })
     }
 
-    /// The address that was asked for, with the port that was bound.
+    /// The address that was asked for, or else this computer's loopback, with the port that was bound.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// Where it listens, if it was [started on the local networks](Self::start_on_local_networks).
-    pub fn local_addresses(&self) -> Option<&[IpAddr]> {
-        self.local_addresses.as_deref()
+    /// The addresses that it has bound, of which `[::]` stands for all.
+    pub fn bound_ips(&self) -> &[IpAddr] {
+        &self.bound_ips
+    }
+
+    /// Of its key, for an invitation to name.
+    pub fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
     }
 }
 

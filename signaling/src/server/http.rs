@@ -9,7 +9,7 @@ use hyper::body::Incoming;
 use hyper::header::{CONNECTION, CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
-use hyper::{Method, Request, Response, StatusCode};
+use hyper::{Method, Request, Response, StatusCode, Uri};
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
@@ -20,9 +20,11 @@ use super::closing::Closing;
 use super::route::Route;
 use super::site::{Site, SiteSocket};
 use super::{Node, metrics};
+use crate::seal::{Hello, ROOM_SUFFIX};
 
 const MAX_HEAD_BYTES: usize = 16 * 1024;
-const MAX_REQUEST_TIME: Duration = Duration::from_secs(10);
+/// For the HTTP request, and again for the sealed one.
+pub const MAX_REQUEST_TIME: Duration = Duration::from_secs(10);
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 pub struct Upgrade {
@@ -30,9 +32,15 @@ pub struct Upgrade {
     /// What the client sent behind its request.
     pub read_ahead: Vec<u8>,
     pub address: IpAddr,
+    pub entrance: Entrance,
+}
+
+pub enum Entrance {
     /// A bad URL is upgraded too: WebSocket clients show a close frame's reason, but not an HTTP
     /// error's body.
-    pub route: Result<Route, Closing>,
+    Plain(Result<Route, Closing>),
+    /// The route will come under the seal.
+    Sealed(Hello),
 }
 
 pub enum Opened {
@@ -46,11 +54,13 @@ pub async fn answer<S: Site>(
     stream: TcpStream,
     peer: IpAddr,
 ) -> Option<Opened> {
-    let upgrade = OnceLock::new();
+    let (upgrade, is_in_a_home) = (OnceLock::new(), node.settings.only_room.is_some());
     let service = service_fn(|request: Request<Incoming>| {
         let address = client_address(peer, request.headers(), &node.settings.trusted_proxy);
         // Upgrades come first, so that `health` and `metrics` are room codes like any other.
-        let switching_protocols = create_response_with_body(&request, || String::new().into()).ok();
+        let switching_protocols = create_response_with_body(&request, || String::new().into())
+            .ok()
+            .filter(|_| !is_in_a_home || hello_to_rooms(request.uri()).is_some());
         if switching_protocols.is_some() {
             upgrade.get_or_init(|| (address, request.uri().clone()));
         }
@@ -71,11 +81,21 @@ pub async fn answer<S: Site>(
     let (stream, read_ahead) = (parts.io.into_inner(), parts.read_buf.to_vec());
     let (address, uri) = upgrade.into_inner()?;
     Some(if site.owns_socket(uri.path()) {
-        let (path, source) = (uri.path().to_owned(), address.into());
-        Opened::Site(SiteSocket { stream, read_ahead, path, source, refusal: None })
+        let (hello, source) = (hello_in(&uri), address.into());
+        Opened::Site(SiteSocket { stream, read_ahead, hello, source, refusal: None })
     } else {
-        Opened::Room(Upgrade { stream, read_ahead, address, route: Route::parse(&uri) })
+        let plain = || Entrance::Plain(Route::parse(&uri));
+        let entrance = hello_to_rooms(&uri).map_or_else(plain, Entrance::Sealed);
+        Opened::Room(Upgrade { stream, read_ahead, address, entrance })
     })
+}
+
+fn hello_in(uri: &Uri) -> Option<Hello> {
+    Hello::in_query(uri.query()?)
+}
+
+fn hello_to_rooms(uri: &Uri) -> Option<Hello> {
+    hello_in(uri).filter(|_| uri.path().ends_with(ROOM_SUFFIX))
 }
 
 async fn page<S: Site>(
@@ -86,6 +106,9 @@ async fn page<S: Site>(
 ) -> Response<S::Body> {
     let is_read = matches!(*request.method(), Method::GET | Method::HEAD);
     let mut response = match request.uri().path() {
+        _ if node.settings.only_room.is_some() => {
+            text(StatusCode::NOT_FOUND, PLAIN_TEXT, String::new())
+        }
         "/health" if is_read => {
             let (status, words) = site.trouble().unwrap_or((StatusCode::OK, "ok".to_owned()));
             text(status, PLAIN_TEXT, words + "\n")

@@ -70,10 +70,17 @@ impl Hub {
         self.lock().census.remove(source);
     }
 
+    pub fn has_client_at(&self, source: Source) -> bool {
+        self.lock().census.count(source) > 0
+    }
+
+    pub fn count_join(&self, source: Source) -> Result<(), Closing> {
+        let limit = self.limits.max_joins_per_minute.get();
+        self.joins.check_key(&source).map_err(|_| Closing::JoinRate(limit))
+    }
+
     fn let_in(&self, source: Source) -> Result<MutexGuard<'_, State>, Closing> {
-        if self.joins.check_key(&source).is_err() {
-            return Err(Closing::JoinRate(self.limits.max_joins_per_minute.get()));
-        }
+        self.count_join(source)?;
         Some(self.lock()).filter(|state| !state.stopping).ok_or(Closing::Stopping)
     }
 

@@ -3,12 +3,14 @@
 use std::net::SocketAddr;
 
 use matchbox_protocol::{JsonPeerEvent, PeerId};
+use tungstenite::protocol::frame::coding::{Data, OpCode};
 
 use super::closing::Closing;
 use super::request::{Decoded, decode, decode_packet};
 use super::route::Route;
 use crate::RoomCode;
 use crate::protocol::{Notice, Relayed};
+use crate::seal::{Fingerprint, Handshake, Hello, ServerKey};
 
 /// A message is refused, or reaches its receiver small, readable and under its true sender.
 pub fn request(bytes: &[u8]) {
@@ -69,6 +71,22 @@ pub fn route(bytes: &[u8]) {
         && let Err(refusal) = Route::parse(&uri)
     {
         fits_a_close_frame(&refusal);
+    }
+}
+
+/// No bytes pass for a handshake's answer or a sealed message, and whatever a client seals is opened
+/// or refused.
+pub fn seal(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let _ = (Hello::in_query(&text), text.parse::<Fingerprint>());
+    assert!(Handshake::begin().0.finish(bytes).is_none());
+    let (handshake, hello) = Handshake::begin();
+    let (mut server, answer) = ServerKey::random().answer(&hello, &[]);
+    let mut client = handshake.finish(&answer).expect("it is the answer").seal;
+    assert!(client.opener.open(bytes.to_vec().into()).is_err());
+    if let Some((&opcode, payload)) = bytes.split_first() {
+        let sealed = client.sealer.seal_payload(OpCode::Data(Data::Reserved(opcode)), payload);
+        let _ = server.opener.open(sealed.into());
     }
 }
 

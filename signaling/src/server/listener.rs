@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
@@ -12,20 +12,19 @@ use tokio::time::{interval, sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tracing::warn;
 
-use super::address::{Census, Source, is_trusted};
 use super::http::Opened;
 use super::hub::Hub;
 use super::local_networks::{is_local, own_local_addresses};
 use super::metrics::Metrics;
 use super::settings::Settings;
 use super::site::{Site, SiteSocket};
+use super::socket_permit::SocketPermits;
 use super::{Node, http, session, stun};
+use crate::seal::ServerKey;
 
 const BACKLOG: i32 = 4096;
 /// Left alone, Linux buffers megabytes for a client that does not read.
 const SEND_BUFFER_BYTES: usize = 32 * 1024;
-/// Sockets that an address may hold beyond its connections: those opening, closing or refused.
-const SPARE_SOCKETS_PER_ADDRESS: usize = 64;
 const FREE_PORT_TRIES: u32 = 16;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
@@ -98,6 +97,7 @@ impl Listener {
     pub async fn serve(
         self,
         settings: Settings,
+        key: ServerKey,
         site: Arc<impl Site>,
         stop: impl Future,
         grace: Duration,
@@ -108,12 +108,17 @@ impl Listener {
             hub: Hub::new(settings.limits),
             metrics: Metrics::default(),
             settings,
+            key,
         });
         let tasks = TaskTracker::new();
         let bindings = || self.bindings.iter();
+        let answers_stun = |ip: IpAddr| match node.settings.only_room {
+            Some(_) => node.hub.has_client_at(ip.into()),
+            None => (self.serves)(ip),
+        };
         tokio::select! {
             _ = join_all(bindings().map(|at| accept(&at.tcp, self.serves, &node, &site, &tasks))) => {}
-            _ = join_all(bindings().map(|at| stun::serve(&at.udp, self.serves, &node.metrics))) => {}
+            _ = join_all(bindings().map(|at| stun::serve(&at.udp, answers_stun, &node.metrics))) => {}
             () = sweep(&node.hub) => {}
             _ = stop => {}
         }
@@ -157,7 +162,7 @@ async fn accept(
     site: &Arc<impl Site>,
     tasks: &TaskTracker,
 ) {
-    let sockets = Arc::new(Mutex::new(Census::default()));
+    let sockets = SocketPermits::default();
     loop {
         let (stream, peer) = match listener.accept().await {
             Ok((_, peer)) if !serves(peer.ip()) => continue,
@@ -170,7 +175,7 @@ async fn accept(
                 continue;
             }
         };
-        let Some(permit) = SocketPermit::take(&sockets, peer, &node.settings) else {
+        let Some(permit) = sockets.take(peer, node) else {
             node.metrics.sockets_dropped.inc();
             continue;
         };
@@ -202,37 +207,6 @@ async fn sweep(hub: &Hub) {
         period.tick().await;
         hub.forget_quiet_addresses();
     }
-}
-
-/// The hub counts only clients that it has admitted. This keeps one address from using up the
-/// file descriptors with sockets that never get that far.
-struct SocketPermit {
-    sockets: Arc<Mutex<Census>>,
-    source: Source,
-}
-
-impl SocketPermit {
-    fn take(sockets: &Arc<Mutex<Census>>, peer: IpAddr, settings: &Settings) -> Option<Self> {
-        let source = peer.into();
-        let most = settings.limits.max_connections_per_address + SPARE_SOCKETS_PER_ADDRESS;
-        let mut census = lock(sockets);
-        if census.count(source) >= most && !is_trusted(peer, &settings.trusted_proxy) {
-            return None;
-        }
-        census.add(source);
-        let sockets = sockets.clone();
-        Some(Self { sockets, source })
-    }
-}
-
-impl Drop for SocketPermit {
-    fn drop(&mut self) {
-        lock(&self.sockets).remove(self.source);
-    }
-}
-
-fn lock(sockets: &Mutex<Census>) -> MutexGuard<'_, Census> {
-    sockets.lock().expect("nothing panics under this lock")
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! The server. A connection goes through these files in this order:
 //!
 //! `listener` accepts it, `http` reads its request, `route` works out where it wants to go, `hub`
-//! admits it to a `room` or to `quick_match`, and `session` carries its messages until there is a
-//! `closing`. What others send it waits in its `outbox` for its `writer`.
+//! admits it to a `room` or to `quick_match`, and `session` carries the messages from its `reader`
+//! until there is a `closing`. What others send it waits in its `outbox` for its `writer`.
 
 mod address;
 mod closing;
@@ -22,6 +22,7 @@ mod outbox_tests;
 #[cfg(test)]
 mod properties;
 mod quick_match;
+mod reader;
 mod relay_rate;
 mod request;
 mod room;
@@ -29,6 +30,7 @@ mod route;
 mod session;
 mod settings;
 mod site;
+mod socket_permit;
 mod stun;
 mod writer;
 
@@ -40,6 +42,8 @@ pub use site::{Site, SiteSocket};
 /// What every connection's task shares.
 struct Node {
     settings: settings::Settings,
+    /// New at each start, so that the server stores nothing.
+    key: crate::seal::ServerKey,
     /// The STUN port that clients are told of.
     stun_port: Option<u16>,
     hub: hub::Hub,

@@ -84,6 +84,11 @@ proptest! {
     })]
 
     #[test]
+    fn only_what_was_sealed_is_opened(opcode in 0..18_u8, payload in vec(any::<u8>(), 0..140)) {
+        invariants::seal(&[&[opcode][..], &payload].concat());
+    }
+
+    #[test]
     fn a_signal_arrives_as_it_was_sent(data in json()) {
         let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX);
         let Ok(Decoded::Signal { receiver: RECEIVER, text }) = decoded else {

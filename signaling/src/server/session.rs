@@ -5,24 +5,20 @@ use std::num::NonZeroU32;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use futures_util::StreamExt;
 use governor::{DefaultDirectRateLimiter, Quota};
 use matchbox_protocol::PeerId;
-use tokio::io::{self, Join, Sink};
-use tokio::net::tcp::ReadHalf;
+use tokio::io;
 use tokio::time::{sleep, timeout};
-use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::error::ProtocolError;
-use tokio_tungstenite::tungstenite::protocol::{self, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::tungstenite::Message;
 use tracing::info;
 use uuid::Uuid;
 
 use super::Node;
 use super::address::Source;
 use super::closing::Closing;
-use super::http::Upgrade;
+use super::http::{Entrance, MAX_REQUEST_TIME, Upgrade};
 use super::outbox::{Item, Outbox, outbox};
+use super::reader::Reader;
 use super::relay_rate::RelayRate;
 use super::request::{self, Decoded};
 use super::room::{Client, Delivery};
@@ -30,9 +26,6 @@ use super::route::Route;
 use super::writer::Writer;
 use crate::protocol::{Notice, Request, Role};
 
-/// tungstenite's default of 128 KiB would be nearly all of a connection's memory. The buffer
-/// grows for a longer message.
-const READ_BUFFER_BYTES: usize = 2048;
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// How long a client has to read its close frame.
 const LINGER: Duration = Duration::from_secs(5);
@@ -40,9 +33,6 @@ const LINGER: Duration = Duration::from_secs(5);
 const OPPONENT_CHECK: Duration = Duration::from_millis(500);
 /// How often to look whether a client has caught up with its reading.
 const CATCH_UP_CHECK: Duration = Duration::from_millis(50);
-
-/// What tungstenite writes by itself is thrown away: see [`Writer`].
-type Reader<'a> = WebSocketStream<Join<ReadHalf<'a>, Sink>>;
 
 struct Session<'a> {
     node: &'a Node,
@@ -54,27 +44,31 @@ struct Session<'a> {
 }
 
 pub async fn run(node: &Node, upgrade: Upgrade) {
-    let Upgrade { mut stream, read_ahead, address, route } = upgrade;
-    let max_bytes = node.settings.limits.max_message_bytes;
-    let config = WebSocketConfig::default()
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .write_buffer_size(0)
-        .max_frame_size(Some(max_bytes))
-        .max_message_size(Some(max_bytes));
+    let Upgrade { mut stream, read_ahead, address, entrance } = upgrade;
     let (incoming, outgoing) = stream.split();
-    let incoming = io::join(incoming, io::sink());
-    let mut reader =
-        Reader::from_partially_read(incoming, read_ahead, protocol::Role::Server, Some(config))
-            .await;
-    let mut writer = Writer::new(outgoing);
+    let (mut writer, mut opener) = (Writer::new(outgoing), None);
+    if let Entrance::Sealed(hello) = &entrance {
+        let (seal, answer) = node.key.answer(hello, &[]);
+        writer.begin_sealing(&answer, seal.sealer);
+        opener = Some(seal.opener);
+    }
+    let max_bytes = node.settings.limits.max_message_bytes;
+    let mut reader = Reader::new(incoming, read_ahead, opener, max_bytes).await;
+    let route = match entrance {
+        Entrance::Plain(route) => route,
+        Entrance::Sealed(_) => read_sealed_route(node, &mut reader, &mut writer).await,
+    };
 
     let id = PeerId(Uuid::new_v4());
     let (room, (cause, outbox)) = match route {
         Ok(route) => {
             let ending = attend(node, id, &route, address.into(), &mut reader, &mut writer).await;
             match route {
-                Route::Room(code, _) => (Some(code.to_string()), ending),
-                Route::Quick(_) => (None, ending),
+                // In a home, the code is the invitation's secret.
+                Route::Room(code, _) if node.settings.only_room.is_none() => {
+                    (Some(code.to_string()), ending)
+                }
+                _ => (None, ending),
             }
         }
         Err(cause) => (None, (cause, None)),
@@ -85,6 +79,30 @@ pub async fn run(node: &Node, upgrade: Upgrade) {
     info!(%id, %address, room, reason, detail, "closed");
     // Whether or not the client hears it, the connection is over.
     let _ = timeout(LINGER, close(cause, outbox, &mut reader, &mut writer)).await;
+}
+
+/// A sealed connection's first message is what a plain one's URL would have been.
+async fn read_sealed_route(
+    node: &Node,
+    reader: &mut Reader<'_>,
+    writer: &mut Writer<'_>,
+) -> Result<Route, Closing> {
+    let exchange = async {
+        writer.flush().await.map_err(|_| Closing::Lost)?;
+        reader.next().await
+    };
+    let patience = MAX_REQUEST_TIME.min(node.settings.limits.idle());
+    let first = timeout(patience, exchange).await.map_err(|_| Closing::Lost)??;
+    let uri = first.to_text().ok().and_then(|text| text.parse().ok());
+    let uri =
+        uri.ok_or_else(|| Closing::bad_request("the first message must be a path and query"))?;
+    match (Route::parse(&uri), &node.settings.only_room) {
+        (route, None) => route,
+        (Ok(Route::Room(code, query)), Some(only)) if code.is_in_constant_time(only) => {
+            Ok(Route::Room(code, query))
+        }
+        _ => Err(Closing::NotInvited),
+    }
 }
 
 /// Returns why the connection ends, and the messages that it has still to send.
@@ -139,8 +157,7 @@ async fn close(
     }
     writer.close(frame).await?;
     // Dropping a socket with unread bytes resets it, and the reason could be lost.
-    io::copy(reader.get_mut(), &mut io::sink()).await?;
-    Ok(())
+    reader.drain().await
 }
 
 impl Session<'_> {
@@ -172,12 +189,12 @@ impl Session<'_> {
             let now = Instant::now();
             *self.silent_since() = now;
             let handled = match received {
-                Some(Ok(Message::Binary(bytes))) if self.route.role().is_some() => {
+                Ok(Message::Binary(bytes)) if self.route.role().is_some() => {
                     let pause = relay_rate.charge(bytes.len(), now);
                     self.receive_packet(&bytes, now, pause).await
                 }
                 _ if allowance.check().is_err() => Err(Closing::MessageRate(rate.get())),
-                received => self.receive(received),
+                received => received.and_then(|message| self.receive(message)),
             };
             if let Err(cause) = handled {
                 return cause;
@@ -185,21 +202,15 @@ impl Session<'_> {
         }
     }
 
-    fn receive(&self, received: Option<Result<Message, Error>>) -> Result<(), Closing> {
-        let max_bytes = self.node.settings.limits.max_message_bytes;
-        match received.ok_or(Closing::Lost)? {
-            Ok(Message::Text(text)) => self.receive_text(&text),
-            Ok(Message::Ping(payload)) => {
+    fn receive(&self, message: Message) -> Result<(), Closing> {
+        match message {
+            Message::Text(text) => self.receive_text(&text),
+            Message::Ping(payload) => {
                 self.outbox.push(Item::Pong(payload.to_vec()), None);
                 Ok(())
             }
-            Ok(Message::Pong(_) | Message::Frame(_)) => Ok(()),
-            Ok(Message::Binary(_)) => Err(Closing::bad_request("messages must be JSON text")),
-            Ok(Message::Close(frame)) => Err(Closing::Goodbye(frame)),
-            Err(Error::Capacity(_)) => Err(Closing::MessageSize(max_bytes)),
-            Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => Err(Closing::Lost),
-            Err(error @ (Error::Protocol(_) | Error::Utf8(_))) => Err(Closing::bad_request(error)),
-            Err(_) => Err(Closing::Lost),
+            Message::Binary(_) => Err(Closing::bad_request("messages must be JSON text")),
+            _ => Ok(()),
         }
     }
 

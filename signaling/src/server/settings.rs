@@ -9,6 +9,7 @@ use clap::builder::BoolishValueParser;
 use ipnet::IpNet;
 
 use super::ice::TurnSettings;
+use crate::RoomCode;
 
 #[derive(Args, Clone, Default)]
 pub struct Settings {
@@ -27,6 +28,25 @@ pub struct Settings {
 
     #[command(flatten)]
     pub limits: Limits,
+
+    /// Makes it a server in a player's home, for those alone who know this room's code.
+    #[arg(skip)]
+    pub only_room: Option<RoomCode>,
+}
+
+impl Settings {
+    /// The limits fit two players and their spectators, who may all share a router.
+    pub fn for_invited(room: RoomCode) -> Self {
+        let limits = Limits {
+            max_connections: 12,
+            max_connections_per_address: 12,
+            max_joins_per_minute: const { NonZeroU32::new(240).unwrap() },
+            max_rooms: 1,
+            idle_seconds: const { NonZeroU32::new(30).unwrap() },
+            ..Limits::default()
+        };
+        Self { limits, only_room: Some(room), ..Self::default() }
+    }
 }
 
 #[derive(Args, Clone, Copy)]

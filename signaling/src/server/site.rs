@@ -8,6 +8,7 @@ use hyper::{Request, Response, StatusCode};
 use tokio::net::TcpStream;
 
 use super::address::Source;
+use crate::seal::Hello;
 
 /// Pages and WebSockets of a program's own. Slipframe's league is one.
 pub trait Site: Send + Sync + 'static {
@@ -47,8 +48,8 @@ pub struct SiteSocket {
     pub stream: TcpStream,
     /// What the client sent behind its request.
     pub read_ahead: Vec<u8>,
-    /// As the request had it.
-    pub path: String,
+    /// For the site to answer with a key of its own. A client that cannot seal has none.
+    pub hello: Option<Hello>,
     /// Who it counts against.
     pub source: Source,
     /// The limit that it is past. The site should say so, and close it.

@@ -13,7 +13,7 @@ use super::metrics::Metrics;
 /// The most that the RFC lets a client send when it does not know the path's MTU.
 const MAX_REQUEST_BYTES: usize = 1280;
 
-pub async fn serve(socket: &UdpSocket, serves: fn(IpAddr) -> bool, metrics: &Metrics) {
+pub async fn serve(socket: &UdpSocket, serves: impl Fn(IpAddr) -> bool, metrics: &Metrics) {
     let mut datagram = [0; MAX_REQUEST_BYTES];
     loop {
         // An error here concerns one datagram: Windows reports an earlier answer's bounce.

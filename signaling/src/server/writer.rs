@@ -14,6 +14,7 @@ use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpC
 use tokio_tungstenite::tungstenite::protocol::frame::{Frame, FrameHeader};
 
 use super::outbox::{Item, Outbox};
+use crate::seal::Sealer;
 
 /// What the kernel may hold unsent. Past it packets wait in the outbox, where newer ones replace
 /// them.
@@ -26,6 +27,7 @@ pub struct Writer<'a> {
     /// Kept here so that a cancelled write leaves no frame cut short.
     unwritten: Vec<u8>,
     bytes_in_record: usize,
+    sealer: Option<Sealer>,
 }
 
 impl<'a> Writer<'a> {
@@ -34,7 +36,23 @@ impl<'a> Writer<'a> {
         let _ = stream.as_ref().set_nodelay(true);
         #[cfg(any(target_os = "linux", target_os = "android"))]
         let _ = socket2::SockRef::from(stream.as_ref()).set_tcp_notsent_lowat(UNSENT_BYTES as u32);
-        Self { stream, unwritten: Vec::new(), bytes_in_record: 0 }
+        Self { stream, unwritten: Vec::new(), bytes_in_record: 0, sealer: None }
+    }
+
+    /// Queues the handshake's answer, and seals all that follows it.
+    pub fn begin_sealing(&mut self, answer: &[u8], sealer: Sealer) {
+        self.push(OpCode::Data(Data::Binary), answer);
+        self.sealer = Some(sealer);
+    }
+
+    fn push(&mut self, opcode: OpCode, payload: &[u8]) {
+        let sealed = self.sealer.as_mut().map(|sealer| sealer.seal_payload(opcode, payload));
+        let (opcode, payload) =
+            sealed.as_deref().map_or((opcode, payload), |it| (OpCode::Data(Data::Binary), it));
+        FrameHeader { opcode, ..FrameHeader::default() }
+            .format(payload.len() as u64, &mut self.unwritten)
+            .expect("a Vec takes any bytes");
+        self.unwritten.extend_from_slice(payload);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -49,10 +67,7 @@ impl<'a> Writer<'a> {
                 Item::Packet(_) => OpCode::Data(Data::Binary),
                 Item::Pong(_) => OpCode::Control(Control::Pong),
             };
-            FrameHeader { opcode, ..FrameHeader::default() }
-                .format(item.bytes().len() as u64, &mut self.unwritten)
-                .expect("a Vec takes any bytes");
-            self.unwritten.extend_from_slice(item.bytes());
+            self.push(opcode, item.bytes());
         })
     }
 
@@ -69,7 +84,11 @@ impl<'a> Writer<'a> {
     }
 
     pub async fn close(&mut self, frame: Option<CloseFrame>) -> io::Result<()> {
-        Frame::close(frame).format(&mut self.unwritten).expect("a Vec takes any bytes");
+        self.push(OpCode::Control(Control::Close), Frame::close(frame).payload());
+        if self.sealer.take().is_some() {
+            // For the WebSocket around the seal.
+            self.push(OpCode::Control(Control::Close), &[]);
+        }
         self.flush().await?;
         self.stream.shutdown().await
     }

@@ -57,7 +57,7 @@ fn a_server_for_local_networks_is_not_at_a_public_address_and_answers_none() {
         let (port, request) = (server.address().port(), crate::stun::message([0, 1], 7, &[]));
         for pair in addresses.chunks(2) {
             let [public, private] = [0, 1].map(|at| pair[at].parse::<IpAddr>().unwrap());
-            let listed = |ip| server.local_addresses().unwrap().contains(ip);
+            let listed = |ip| server.bound_ips().contains(ip);
             assert_eq!([&public, &private].map(listed), [false, true]);
             let refusal = TcpStream::connect((public, port)).unwrap_err();
             assert_eq!(refusal.kind(), ErrorKind::ConnectionRefused);

@@ -51,7 +51,8 @@ fn message_size_is_still_explained_to_a_client_that_sends_megabytes() {
 #[test]
 fn message_size_counts_all_fragments() {
     let node = Node::start("--max-message-bytes 1000");
-    let mut client = node.enter("a", "play", "t");
+    // Plain, since a seal would make a whole message of each fragment.
+    let mut client = node.dial(&crate::support::room_target("a", "play", "t")).welcomed();
     for kind in [Data::Text, Data::Continue] {
         let fragment = Frame::message(vec![b' '; 600], OpCode::Data(kind), false);
         client.send(Message::Frame(fragment));

@@ -6,10 +6,18 @@ use serde_json::Value;
 /// For badlink's flags: faults are timed from when the guest is racing on the direct path.
 pub const FROM_DIRECT_RACE: &str = "--from racing --from path:.direct";
 
+/// With each address that a bot is told of. Signals are sealed, so badlink cannot see those.
+const LOG: &str = "slipframe=info,slipframe_rollback::transport::webrtc::event_loop=debug";
+
+/// Whether a signal has given this address to the bot that wrote `log`.
+pub fn was_told_of(log: &str, address: &str) -> bool {
+    log.lines().any(|line| line.contains("told of the address") && line.contains(address))
+}
+
 pub struct Badlink {
     /// badlink's own flags.
     pub faults: String,
-    /// A shell command for the server's host.
+    /// A shell command for the server's host, or nothing.
     pub server: String,
     /// What a and b run: a bot in the room, unless it is replaced.
     pub commands: [String; 2],
@@ -25,6 +33,19 @@ impl Badlink {
         let peers = ["--laps 1".to_owned(), String::new()];
         let commands = ["peer"; 2].map(Self::lab);
         Self { faults: faults.to_owned(), server, commands, peers, before: Default::default() }
+    }
+
+    /// With no server: the bot in a home of the first kind invites the one in a home of the second.
+    /// `name` is for the invitation's file, and for the capture `NAME.pcap`.
+    pub fn between_homes(world: &World, [host, guest]: [&str; 2], name: &str) -> Self {
+        let lab = binary("slipframe-lab");
+        let forwarded = if host == "forwarded" { "--forwarded 11.0.0.2" } else { "" };
+        let commands = [
+            format!("'{}' peer --json --invite {name} {forwarded}", lab.display()),
+            format!("'{}' peer --json --invitation \"$(cat {name})\"", lab.display()),
+        ];
+        let link = Self::new(&format!("--homes {host} {guest} --rtt 20 --capture {name}.pcap"));
+        Self { server: String::new(), commands, ..link.race(world.short_race()) }
     }
 
     /// Replaces the host's flags, which choose the race.
@@ -53,16 +74,19 @@ impl Badlink {
     /// As [`run`](Self::run), with badlink's own report.
     pub fn observe(&self, world: &World) -> ([Finished; 2], Value) {
         // The server's host may have more than our server to start.
+        let at = if self.faults.contains("--homes") { "11.0.0.1" } else { "10.77.0.1" };
+        let wait = format!("until (: </dev/tcp/{at}/3536) 2>/dev/null; do sleep 0.1; done;");
+        let (server, wait) =
+            if self.server.is_empty() { (":", "") } else { (&*self.server, &*wait) };
         let [a, b] = [0, 1].map(|seat| {
             format!(
-                "set -e; until (: </dev/tcp/10.77.0.1/3536) 2>/dev/null; do sleep 0.1; done; \
-                 trap wait EXIT; {} {} {}",
+                "set -e; {wait} trap wait EXIT; {} {} {}",
                 self.before[seat], self.commands[seat], self.peers[seat]
             )
         });
         let mut command = world.command(in_repository("tests/tools/badlink"), &self.faults);
         command.args(["--limit", "220", "--b-after", "waiting for a player"]);
-        command.args(["--server", &self.server, "--a", &a, "--b", &b]);
+        command.args(["--server", server, "--a", &a, "--b", &b]).env("RUST_LOG", LOG);
         let report = Program::start(&mut command).finish().success();
         let text = |host: &str, key: &str| report[host][key].as_str().unwrap_or("").to_owned();
         for host in ["server", "a", "b"] {

@@ -2,7 +2,7 @@
 
 use super::SERVER;
 use slipframe_netcode::league::protocol::{Errand, Notice, Request};
-use slipframe_netcode::league::{League, LeagueError, PlayerKey, Socket};
+use slipframe_netcode::league::{KnownLeagues, League, LeagueError, PlayerKey, Socket};
 use slipframe_rollback::refereed::{InputBatch, RefereedPlayer, Start};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use std::time::{Duration, Instant};
@@ -35,8 +35,12 @@ pub struct Seated {
 
 impl LeaguePlayer {
     pub fn stranger() -> Self {
-        let key = PlayerKey::random();
-        Self { league: League::new(SERVER.parse().unwrap(), key.clone()), key }
+        Self::at(SERVER, PlayerKey::random())
+    }
+
+    pub fn at(server: &str, key: PlayerKey) -> Self {
+        let known = KnownLeagues::never_remembered();
+        Self { league: League::new(server.parse().unwrap(), key.clone(), known), key }
     }
 
     #[track_caller]
@@ -47,8 +51,7 @@ impl LeaguePlayer {
     }
 
     pub async fn open(&self, code: &str, errand: Errand) -> Result<Socket, LeagueError> {
-        Socket::open(self.league.server(), Some(&code.parse().unwrap()), Some(&self.key), &errand)
-            .await
+        Socket::open(&self.league, Some(&code.parse().unwrap()), &errand).await
     }
 
     /// Waits at `code` until a race starts.

@@ -2,8 +2,9 @@
 
 mod badlink;
 mod browser;
+mod capture;
 mod deploy;
-mod failing_link;
+mod forwarder;
 #[path = "../../tools/isolation.rs"]
 mod isolation;
 mod league;
@@ -15,9 +16,10 @@ mod races;
 mod sound_card;
 mod window;
 
-pub use badlink::{Badlink, FROM_DIRECT_RACE};
+pub use badlink::{Badlink, FROM_DIRECT_RACE, was_told_of};
 pub use browser::Browser;
-pub use failing_link::{LinkFault, link_that_fails_at};
+pub use capture::Capture;
+pub use forwarder::{Forwarder, LinkFault};
 pub use league::{PAGES, api, fetch, next_caller, rating_of, wait_until};
 pub use league_player::{LeaguePlayer, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;

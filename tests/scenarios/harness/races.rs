@@ -26,7 +26,9 @@ impl World {
             let width = 7.0 + 0.1 * f64::from(index % 2);
             format!("{:.3},{:.3},{width:.1},{width:.1}\n", 25.0 * angle.cos(), 25.0 * angle.sin())
         };
-        std::fs::write(self.path("ring.csv"), (0..points).map(point).collect::<String>()).unwrap();
+        // Other races may be reading it.
+        let text: String = (0..points).map(point).collect();
+        slipframe_tracks::write_atomically(&self.path("ring.csv"), text.as_bytes()).unwrap();
         "--laps 1 --track ring.csv"
     }
 }

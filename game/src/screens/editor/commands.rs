@@ -93,7 +93,8 @@ impl Commander<'_, '_> {
                 self.editor.track()?;
                 let key = PlayerKey::open(&self.folders.key())
                     .context("Replace your key first, under Race online and Ranked")?;
-                let league = League::new(self.settings.server_address()?, key);
+                let league =
+                    League::new(self.settings.server_address()?, key, self.folders.known_leagues());
                 self.notices.tell(&format!("Asking the league at {}…", league.server()));
                 self.desk.asking_league = Some(Job::wait_for(move || {
                     let advice = "Join the league first, under Race online and Ranked.";

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
+use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::league::protocol::{Board, Time};
-use slipframe_netcode::league::{LeagueError, fetch_board, fetch_replay};
 use slipframe_rollback::Replay;
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
@@ -75,10 +75,10 @@ impl Boards {
 
     fn page(&mut self, membership: &Membership) -> Option<Result<Board, LeagueError>> {
         if self.board.is_none() && self.turned_at.elapsed() > SETTLING {
-            let (server, track) = (membership.league.server().clone(), self.track.clone());
+            let (league, track) = (membership.league.clone(), self.track.clone());
             let after = self.after.clone();
             self.board = Some(Job::wait_for(move || {
-                fetch_board(&server, &track, after).inspect(|board| {
+                league.fetch_board(&track, after).inspect(|board| {
                     debug!("board of {:?}: {} times", track.name(), board.times.len())
                 })
             }));
@@ -179,8 +179,8 @@ fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
         } else {
             continue;
         };
-        let server = membership.league.server().clone();
-        boards.ghost = Some(Job::wait_for(move || Ok((fetch_replay(&server, &race_id)?, purpose))));
+        let league = membership.league.clone();
+        boards.ghost = Some(Job::wait_for(move || Ok((league.fetch_replay(&race_id)?, purpose))));
     }
     let label = if board.next.is_some() { "Slower times" } else { "Back to the fastest" };
     if (board.next.is_some() || boards.after.is_some()) && ui.button(label) {

@@ -28,7 +28,9 @@ pub fn open_league(
 ) -> anyhow::Result<()> {
     let server = settings.server_address()?;
     match PlayerKey::open(&folders.key()) {
-        Ok(key) => navigator.open_with(Screen::League, Membership::new(server, key, settings)),
+        Ok(key) => {
+            navigator.open_with(Screen::League, Membership::new(server, key, settings, folders))
+        }
         Err(error) => {
             warn!("{error}");
             navigator.open_with(Screen::BrokenKey, KeyProblem(error.to_string()));

@@ -32,5 +32,5 @@ pub fn install(
     if let Some(kept) = notices.or_report(key.install(&folders.key()))? {
         notices.tell(&format!("The key that was here is now {}", kept.display()));
     }
-    Some(Membership::new(server, key, settings))
+    Some(Membership::new(server, key, settings, folders))
 }

@@ -3,13 +3,13 @@
 use bevy::prelude::*;
 use slipframe_netcode::league::protocol::Profile;
 use slipframe_netcode::league::{League, LeagueError, PlayerKey};
-use slipframe_rollback::ServerAddress;
+use slipframe_rollback::{Fingerprint, ServerAddress};
 
 use crate::background::Job;
 use crate::navigation::{OnClose, Screen, is_open, remove};
 use crate::notices::Notices;
 use crate::step::Step;
-use crate::storage::Settings;
+use crate::storage::{Folders, Settings};
 
 type Answer = Result<Option<Profile>, LeagueError>;
 
@@ -33,9 +33,14 @@ pub struct Membership {
 }
 
 impl Membership {
-    pub fn new(server: ServerAddress, key: PlayerKey, settings: &Settings) -> Self {
+    pub fn new(
+        server: ServerAddress,
+        key: PlayerKey,
+        settings: &Settings,
+        folders: &Folders,
+    ) -> Self {
         Self {
-            league: League::new(server, key.clone()),
+            league: League::new(server, key.clone(), folders.known_leagues()),
             key,
             known: None,
             name: settings.player_name(),
@@ -55,6 +60,11 @@ impl Membership {
     pub fn look(&mut self) {
         let league = self.league.clone();
         (self.asking, self.is_change) = (Some(Job::wait_for(move || league.profile())), false);
+    }
+
+    pub fn accept(&mut self, id: Fingerprint) {
+        (self.league, self.known) = (self.league.clone().accepting(id), None);
+        self.look();
     }
 
     pub fn change(&mut self, ask: impl FnOnce(&League, &str) -> Answer + Send + 'static) {

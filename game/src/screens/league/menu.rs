@@ -11,7 +11,7 @@ use crate::navigation::Screen;
 use crate::notices::Notices;
 use crate::screens::garage;
 use crate::screens::pages::{
-    MENU_WIDTH, Recovery, drawing, inset, paragraph, problem_page, remark, show_menu,
+    MENU_WIDTH, Recovery, drawing, inset, paragraph, problem_page, remark, show_dialog, show_menu,
 };
 use crate::screens::room_opener::RoomOpener;
 use crate::storage::MAX_NAME_CHARACTERS;
@@ -41,6 +41,22 @@ fn league_screen(
         None => {
             ui.page("asking the league");
             panel("Ranked").child(remark(format!("Asking {}…", membership.league.server())))
+        }
+        Some(Err(LeagueError::Unexpected(league))) => {
+            ui.page("unexpected league");
+            if ui.back("Back") {
+                opener.navigator.back();
+            }
+            let (title, label) = match league.expected {
+                Some(_) => ("The league's key has changed", "Accept the new key"),
+                None => ("A league that you know", "Use this address for it too"),
+            };
+            if ui.button(label) {
+                membership.accept(league.id);
+            }
+            let page = panel(title).width(MENU_WIDTH + 100.0).child(paragraph(league.to_string()));
+            let page = page.child(ui.rows());
+            return show_dialog(&mut ui, page);
         }
         Some(Err(error)) => {
             let (title, advice) = match error {
@@ -107,7 +123,8 @@ fn league_screen(
     if ui.back("Back") {
         opener.navigator.back();
     }
-    let page = page.width(MENU_WIDTH).child(ui.rows());
+    let id = membership.league.id().map(|id| remark(format!("League ID: {id}")));
+    let page = page.width(MENU_WIDTH).child(ui.rows()).children(id);
     show_menu(&mut ui, page);
 }
 

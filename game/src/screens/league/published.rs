@@ -1,8 +1,8 @@
 //! The tracks that players have published to the league.
 
 use bevy::prelude::*;
+use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::league::protocol::{Published, TrackList};
-use slipframe_netcode::league::{LeagueError, fetch_track, fetch_tracks};
 
 use super::boards::Boards;
 use super::membership::Membership;
@@ -35,11 +35,10 @@ fn published_screen(
     mut notices: ResMut<Notices>,
     membership: Res<Membership>,
 ) {
-    let server = || membership.league.server().clone();
     let Listing { after, page, chosen } = &mut *listing;
     let asking = page.get_or_insert_with(|| {
-        let (server, after) = (server(), after.clone());
-        Job::wait_for(move || fetch_tracks(&server, after))
+        let (league, after) = (membership.league.clone(), after.clone());
+        Job::wait_for(move || league.fetch_tracks(after))
     });
     let answer = asking.ready().cloned();
     ui.page(if answer.is_some() { "published tracks" } else { "asking the league" });
@@ -54,9 +53,9 @@ fn published_screen(
                     words::length(length_mm)
                 );
                 if ui.button_with(&words::shortened(&name, 22), &facts) {
-                    let server = server();
+                    let league = membership.league.clone();
                     let fetch =
-                        move || fetch_track(&server, hash).map(|it| Boards::of(it.0, Some(it.1)));
+                        move || league.fetch_track(hash).map(|it| Boards::of(it.0, Some(it.1)));
                     *chosen = Some(Job::wait_for(fetch));
                 }
             }

@@ -161,6 +161,11 @@ impl Ui {
         }
     }
 
+    /// Moves the focus to the row that is added next.
+    pub fn focus_next_row(&mut self) {
+        self.focus = self.widgets;
+    }
+
     pub fn is_last_row_in_focus(&self) -> bool {
         self.paged && self.focus + 1 == self.widgets
     }

@@ -7,10 +7,14 @@
 #[doc(hidden)]
 pub mod dialler;
 mod inbox;
+#[cfg(feature = "webrtc")]
+pub(crate) mod invitation;
 mod limits;
 mod memory;
 #[cfg(feature = "webrtc")]
-mod network;
+pub(crate) mod network;
+#[cfg(feature = "webrtc")]
+pub(crate) mod port_requests;
 #[cfg(feature = "webrtc")]
 pub(crate) mod server_address;
 mod udp;

@@ -1,14 +1,33 @@
-//! A signaling server's address, as a player types it.
+//! A signaling server's address, as a player types it or an invitation gives it.
 
+use super::port_requests::PortRequests;
 use slipframe_signaling::DEFAULT_PORT;
+use slipframe_signaling::seal::Fingerprint;
+use std::net::SocketAddr;
 use std::{fmt, str::FromStr};
-use url::{Host, Url};
+use url::Url;
 
-/// A signaling server: `host`, `host:port`, or a `ws://` or `wss://` URL.
+/// A signaling server: `host`, `host:port`, or a `ws://` or `wss://` URL. An
+/// [`Invitation`](crate::Invitation) can also give the server inside a player's game.
 ///
 /// A bare host means port 3536. A URL with no port means 80 or 443, as usual.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ServerAddress(Url);
+pub struct ServerAddress(pub(crate) Place);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Url(Url),
+    Game(GameServer),
+}
+
+/// It is known by its key, at whichever of its addresses answers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct GameServer {
+    pub fingerprint: Fingerprint,
+    pub addresses: Vec<SocketAddr>,
+    /// Only in the game that runs it.
+    pub port_requests: Option<PortRequests>,
+}
 
 impl FromStr for ServerAddress {
     type Err = String;
@@ -33,7 +52,7 @@ impl FromStr for ServerAddress {
             })
         };
         match url.map_err(|error| bad(&error))? {
-            url if matches!(url.scheme(), "ws" | "wss") => Ok(Self(url)),
+            url if matches!(url.scheme(), "ws" | "wss") => Ok(Self(Place::Url(url))),
             url => Err(bad(&format!("it begins with {}://", url.scheme()))),
         }
     }
@@ -41,44 +60,38 @@ impl FromStr for ServerAddress {
 
 impl fmt::Display for ServerAddress {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.0.as_str().trim_end_matches('/'))
+        match &self.0 {
+            Place::Url(url) => out.write_str(url.as_str().trim_end_matches('/')),
+            Place::Game(game) => write!(out, "the game {}", game.fingerprint),
+        }
     }
 }
 
 impl ServerAddress {
-    pub(super) fn url(&self, path: &[&str], query: &[(&str, &str)]) -> Url {
-        let mut url = self.0.clone();
-        url.path_segments_mut().expect("a WebSocket URL has a path").pop_if_empty().extend(path);
-        url.set_query(None);
-        if !query.is_empty() {
-            url.query_pairs_mut().extend_pairs(query);
-        }
-        url
+    /// Whether it runs inside a player's game. That player then sees the address of all who connect,
+    /// and the room's code may be a secret.
+    pub fn is_in_a_game(&self) -> bool {
+        matches!(self.0, Place::Game(_))
     }
 
-    pub(super) fn has_path(&self) -> bool {
-        self.0.path() != "/"
-    }
-
-    pub(super) fn host(&self) -> Host<&str> {
-        self.0.host().expect("a WebSocket URL has a host")
-    }
-
-    pub(super) fn is_loopback(&self) -> bool {
-        match self.host() {
-            Host::Domain(name) => name == "localhost",
-            Host::Ipv4(ip) => ip.is_loopback(),
-            Host::Ipv6(ip) => ip.is_loopback(),
+    pub(crate) fn url(&self) -> Option<&Url> {
+        match &self.0 {
+            Place::Url(url) => Some(url),
+            Place::Game(_) => None,
         }
     }
 
-    pub(super) fn host_and_port(&self) -> String {
-        format!(
-            "{}:{}",
-            self.host(),
-            self.0.port_or_known_default().expect("a WebSocket URL has a port")
-        )
+    pub(super) fn port_requests(&self) -> Option<PortRequests> {
+        match &self.0 {
+            Place::Url(_) => None,
+            Place::Game(game) => game.port_requests.clone(),
+        }
     }
+}
+
+pub(crate) fn host_and_port(url: &Url) -> String {
+    let host = url.host().expect("a WebSocket URL has a host");
+    format!("{host}:{}", url.port_or_known_default().expect("a WebSocket URL has a port"))
 }
 
 #[cfg(test)]
@@ -87,16 +100,16 @@ mod tests {
 
     #[test]
     fn every_usual_spelling_is_accepted() {
-        for (typed, room_url) in [
-            ("example.org", "ws://example.org:3536/ROOM?a=b"),
-            (" Example.org:80 ", "ws://example.org/ROOM?a=b"),
-            ("10.0.0.1:4000", "ws://10.0.0.1:4000/ROOM?a=b"),
-            ("::1", "ws://[::1]:3536/ROOM?a=b"),
-            ("WS://example.org:9/", "ws://example.org:9/ROOM?a=b"),
-            ("wss://example.org/play", "wss://example.org/play/ROOM?a=b"),
+        for (typed, url) in [
+            ("example.org", "ws://example.org:3536"),
+            (" Example.org:80 ", "ws://example.org"),
+            ("10.0.0.1:4000", "ws://10.0.0.1:4000"),
+            ("::1", "ws://[::1]:3536"),
+            ("WS://example.org:9/", "ws://example.org:9"),
+            ("wss://example.org/play", "wss://example.org/play"),
         ] {
             let address: ServerAddress = typed.parse().unwrap();
-            assert_eq!(address.url(&["ROOM"], &[("a", "b")]).as_str(), room_url);
+            assert_eq!(address.to_string(), url);
             assert_eq!(address.to_string().parse(), Ok(address));
         }
     }

@@ -5,6 +5,7 @@ use std::net::{SocketAddr, TcpStream};
 use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
 use serde_json::{Value, json};
 use slipframe_signaling::protocol::{IceServers, Member, Notice, Relayed, Request};
+use slipframe_signaling::seal::{Handshake, ROOM_SUFFIX, Seal, node_hint};
 use tokio_tungstenite::tungstenite::client::client_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{ClientRequestBuilder, Message, WebSocket};
@@ -32,6 +33,13 @@ impl Write for Uninterrupted {
     }
 }
 
+pub fn connect(server: SocketAddr) -> TcpStream {
+    let stream = TcpStream::connect(server).unwrap();
+    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_nodelay(true).unwrap();
+    stream
+}
+
 pub fn room_target(room: &str, role: &str, ticket: &str) -> String {
     format!("/{room}?role={role}&ticket={ticket}&protocol=2")
 }
@@ -44,6 +52,7 @@ pub fn quick_target(version: impl Display, query: &str) -> String {
 /// A blocking WebSocket client. Dropping it breaks the connection with no close frame.
 pub struct Client {
     socket: WebSocket<Uninterrupted>,
+    seal: Option<Seal>,
     /// These three are filled in from the first messages in a room.
     pub id: PeerId,
     pub members: Vec<Member>,
@@ -52,10 +61,17 @@ pub struct Client {
 
 impl Client {
     pub fn dial(server: SocketAddr, target: &str, forwarded_for: Option<&str>) -> Self {
-        let stream = TcpStream::connect(server).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
-        stream.set_nodelay(true).unwrap();
-        Self::over(stream, target, forwarded_for)
+        Self::over(connect(server), target, forwarded_for)
+    }
+
+    /// As Slipframe's own clients do.
+    pub fn sealed(stream: impl Stream + 'static, target: &str) -> Self {
+        let ((handshake, hello), place) = (Handshake::begin(), target.split('?').next().unwrap());
+        let url = format!("/{}{ROOM_SUFFIX}?{hello}", node_hint(place.trim_start_matches('/')));
+        let mut client = Self::over(stream, &url, None);
+        client.seal = Some(handshake.finish(&client.read().into_data()).unwrap().seal);
+        client.send(target);
+        client
     }
 
     pub fn over(stream: impl Stream + 'static, target: &str, forwarded_for: Option<&str>) -> Self {
@@ -69,6 +85,7 @@ impl Client {
         let (socket, _) = client_with_config(request, stream, Some(config)).unwrap();
         Self {
             socket,
+            seal: None,
             id: PeerId(uuid::Uuid::nil()),
             members: Vec::new(),
             ice: IceServers::default(),
@@ -104,7 +121,11 @@ impl Client {
     }
 
     pub fn send(&mut self, message: impl Into<Message>) {
-        self.socket.send(message.into()).unwrap();
+        let message = match &mut self.seal {
+            Some(seal) => seal.sealer.seal(message.into()),
+            None => message.into(),
+        };
+        self.socket.send(message).unwrap();
     }
 
     pub fn send_bytes(&mut self, bytes: &[u8]) {
@@ -143,13 +164,17 @@ impl Client {
 
     /// Waits for the server to end the connection, which it does once it has freed the place.
     pub fn say_goodbye(mut self) {
-        self.socket.close(None).unwrap();
+        self.send(Message::Close(None));
         while self.socket.read().is_ok() {}
     }
 
     #[track_caller]
     pub fn read(&mut self) -> Message {
-        self.socket.read().unwrap()
+        let received = self.socket.read().unwrap();
+        match &mut self.seal {
+            Some(seal) => seal.opener.open(received).unwrap(),
+            None => received,
+        }
     }
 
     #[track_caller]

@@ -10,7 +10,7 @@ use std::io;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-pub use client::{Client, quick_target, room_target};
+pub use client::{Client, connect, quick_target, room_target};
 pub use cluster::Cluster;
 pub use network::in_private_network;
 pub use process::{Node, Process, deploy_file, server_command};

@@ -95,9 +95,9 @@ impl Node {
         Client::dial(self.address, target, None)
     }
 
-    /// Dials with a role and a ticket, and reads nothing.
+    /// Dials under a seal, with a role and a ticket, and reads nothing.
     pub fn knock(&self, room: &str, role: &str, ticket: &str) -> Client {
-        self.dial(&room_target(room, role, ticket))
+        Client::sealed(super::connect(self.address), &room_target(room, role, ticket))
     }
 
     #[track_caller]

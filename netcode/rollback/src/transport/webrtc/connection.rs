@@ -3,9 +3,10 @@
 //! matchbox can neither drop one peer nor restart ICE, and a fault in any handshake ends its whole
 //! socket. With a socket each, a connection can be replaced, or a spectator dropped, by itself.
 
-use super::candidates::CandidateFilter;
+use super::candidates::{CandidateFilter, HostCandidate};
 use super::containment::contain;
 use super::signal::Step;
+use crate::transport::port_requests::PortRequests;
 use crate::transport::{MAX_DATAGRAM_BYTES, MAX_DATAGRAMS_A_SECOND, MAX_MESSAGE_BYTES, Remote};
 use futures_util::StreamExt;
 use matchbox_socket::async_trait::async_trait;
@@ -17,7 +18,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::mpsc;
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
 /// Messages are cut into chunks of this size, each behind a byte that says whether more follow.
@@ -66,7 +67,8 @@ pub(super) struct Plan {
     /// Whether this end makes the offer.
     pub calling: bool,
     pub ice: RtcIceServerConfig,
-    pub own_ip: Option<IpAddr>,
+    pub own_ip: IpAddr,
+    pub port_requests: Option<PortRequests>,
     pub reports: mpsc::Sender<Report>,
 }
 
@@ -85,6 +87,8 @@ impl Connection {
                 signals: signals_in,
                 reporter: reporter.clone(),
                 candidates: CandidateFilter::new(plan.own_ip),
+                port_requests: plan.port_requests,
+                open_ports: JoinSet::new(),
             };
             let (socket, message_loop) = WebRtcSocket::builder("")
                 .ice_server(plan.ice)
@@ -243,17 +247,38 @@ struct LocalSignaller {
     signals: mpsc::UnboundedReceiver<PeerEvent>,
     reporter: Reporter,
     candidates: CandidateFilter,
+    port_requests: Option<PortRequests>,
+    /// Each keeps a port of the router open, until this is dropped.
+    open_ports: JoinSet<()>,
+}
+
+impl LocalSignaller {
+    fn offer_outside_address(&mut self, candidate: &str) {
+        let (Some(requests), Some(inside)) = (&self.port_requests, HostCandidate::read(candidate))
+        else {
+            return;
+        };
+        let (mut answers, reporter) = (requests.open(inside.address), self.reporter.clone());
+        self.open_ports.spawn(async move {
+            while let Some(outside) = answers.recv().await {
+                reporter.report(Happening::Signal(Step::Candidate(inside.seen_at(outside)))).await;
+            }
+        });
+    }
 }
 
 #[async_trait]
 impl Signaller for LocalSignaller {
     async fn send(&mut self, request: PeerRequest) -> Result<(), SignalingError> {
-        if let PeerRequest::Signal { data, .. } = request
-            && let Some(step) = Step::from_matchbox(data)
-            && !matches!(&step, Step::Candidate(candidate) if !self.candidates.allows(candidate))
-        {
-            self.reporter.report(Happening::Signal(step)).await;
+        let PeerRequest::Signal { data, .. } = request else { return Ok(()) };
+        let Some(step) = Step::from_matchbox(data) else { return Ok(()) };
+        if let Step::Candidate(candidate) = &step {
+            self.offer_outside_address(candidate);
+            if !self.candidates.allows(candidate) {
+                return Ok(());
+            }
         }
+        self.reporter.report(Happening::Signal(step)).await;
         Ok(())
     }
 

@@ -7,7 +7,7 @@ use super::other_player::{OtherPlayer, Role};
 use super::room::{Membership, Room};
 use super::room_client::{News, QuickHistory, RoomClient};
 use super::server_socket::Received;
-use super::signal::{Envelope, Signal};
+use super::signal::{Envelope, Signal, Step};
 use super::spectators::Spectators;
 use super::{Destination, ice};
 use crate::error::ConnectError;
@@ -78,6 +78,7 @@ pub(super) async fn run(
                 inbox: inbox.clone(),
                 outbox,
                 reports,
+                port_requests: server.port_requests(),
                 last_attempt: 0,
             },
             other_player: OtherPlayer::new(if matches!(destination, Destination::Watch(_)) {
@@ -282,7 +283,14 @@ impl EventLoop<'_> {
             Notice::Signal { sender, data } => {
                 let seated =
                     members.iter().find(|member| member.id == sender).map(|member| member.seated);
-                match (seated, serde_json::from_value::<Envelope>(data)) {
+                let envelope = serde_json::from_value::<Envelope>(data);
+                if let Ok(Envelope {
+                    signal: Signal::Call { step: Step::Candidate(it), .. }, ..
+                }) = &envelope
+                {
+                    tracing::debug!("told of the address {it:?}");
+                }
+                match (seated, envelope) {
                     (Some(true), Ok(envelope)) => {
                         self.other_player.receive(room, sender, envelope).map_err(Exit::Refused)?
                     }

@@ -1,10 +1,10 @@
 //! The STUN and TURN servers to use. They come from our signaling server alone: matchbox's default
-//! would call a third remote's.
+//! would call a third party's.
 
 use crate::transport::server_address::ServerAddress;
 use matchbox_socket::RtcIceServerConfig;
 use slipframe_signaling::protocol::IceServers;
-use url::Host;
+use url::{Host, Url};
 
 const MAX_URLS: usize = 8;
 
@@ -13,7 +13,8 @@ pub(crate) fn config(server: &ServerAddress, offered: &IceServers) -> RtcIceServ
     let has_login = [&offered.username, &offered.credential]
         .iter()
         .all(|text| text.as_ref().is_some_and(|text| !text.is_empty()));
-    let own_stun = offered.stun_port.map(|port| format!("stun:{}:{port}", server.host()));
+    let own_stun = (server.url().and_then(Url::host).zip(offered.stun_port))
+        .map(|(host, port)| format!("stun:{host}:{port}"));
     let urls = own_stun.iter().chain(&offered.urls).filter_map(|url| {
         let (scheme, host_and_port) = parse(url)?;
         (scheme == "stun" || has_login).then(|| format!("{scheme}:{host_and_port}"))

@@ -17,7 +17,7 @@ pub(crate) mod message_stream;
 mod other_player;
 mod room;
 mod room_client;
-mod server_socket;
+pub(crate) mod server_socket;
 pub(crate) mod signal;
 mod spectators;
 
@@ -88,6 +88,6 @@ impl Drop for WebRtcTransport {
     }
 }
 
-fn random_token() -> String {
+pub(crate) fn random_token() -> String {
     format!("{:032x}", rand::random::<u128>())
 }

@@ -6,6 +6,7 @@ use super::connection_set::ConnectionSet;
 use super::signal::{Envelope, Paths, Secret, Signal};
 use crate::path::PathChoice;
 use crate::transport::network::has_network;
+use crate::transport::port_requests::PortRequests;
 use crate::transport::{Event, Inbox, Remote, ServerNews};
 use matchbox_socket::{PeerId, RtcIceServerConfig};
 use serde_json::json;
@@ -23,7 +24,7 @@ pub(super) struct Membership {
     pub since: Instant,
     pub server_relays: bool,
     /// The address from which this machine reaches the server.
-    pub own_ip: Option<IpAddr>,
+    pub own_ip: IpAddr,
 }
 
 pub(super) struct Room {
@@ -34,6 +35,7 @@ pub(super) struct Room {
     pub inbox: Inbox,
     pub outbox: mpsc::UnboundedSender<Message>,
     pub reports: mpsc::Sender<Report>,
+    pub port_requests: Option<PortRequests>,
     pub last_attempt: u32,
 }
 
@@ -127,7 +129,8 @@ impl Room {
         let (attempt, calling) = (answering.unwrap_or(self.last_attempt), answering.is_none());
         let (ice, own_ip, reports) =
             (membership.ice.clone(), membership.own_ip, self.reports.clone());
-        let plan = Plan { remote, attempt, peer_id, calling, ice, own_ip, reports };
+        let port_requests = self.port_requests.clone();
+        let plan = Plan { remote, attempt, peer_id, calling, ice, own_ip, port_requests, reports };
         connections.add(attempt, Connection::start(plan));
     }
 }

@@ -32,7 +32,7 @@ pub(super) enum News {
         members: Vec<Member>,
         ice: IceServers,
         server_relays: bool,
-        own_ip: Option<IpAddr>,
+        own_ip: IpAddr,
     },
     Received(Received),
     Lost(ConnectError),
@@ -116,7 +116,8 @@ impl RoomClient {
         history: &mut QuickHistory,
     ) -> Result<Option<RoomCode>, ConnectError> {
         let query = [("tag", &*history.tag), ("avoid", &history.avoid.join(","))];
-        let mut socket = ServerSocket::open(&self.server, &["quick", version], &query).await?;
+        let mut socket =
+            ServerSocket::open(&self.server, &format!("quick/{version}"), &query).await?;
         let mut pings = Pings::new();
         // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
         socket.send(Message::Ping(Default::default())).await?;
@@ -147,7 +148,7 @@ impl RoomClient {
         ticket: &str,
     ) -> Result<(), ConnectError> {
         let query = [("role", *role), ("ticket", ticket), VERSION_QUERY];
-        let mut socket = ServerSocket::open(&self.server, &[&room.to_string()], &query).await?;
+        let mut socket = ServerSocket::open(&self.server, &room.to_string(), &query).await?;
         // What was waiting to be sent speaks for an id that no longer exists.
         while self.outbox.try_recv().is_ok() {}
         let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
@@ -173,7 +174,7 @@ impl RoomClient {
                 members,
                 ice,
                 server_relays: relay,
-                own_ip: socket.own_ip(),
+                own_ip: socket.own_ip,
             });
         }
         Err(self.not_ours("it speaks another protocol, or an older one"))
@@ -225,6 +226,8 @@ impl RoomClient {
 mod tests {
     use super::*;
     use futures_util::{SinkExt, StreamExt};
+    use slipframe_signaling::seal::{Hello, SealedSocket, ServerKey};
+    use tokio_tungstenite::tungstenite::handshake::server::Request;
 
     #[test]
     fn a_stream_of_notices_does_not_stop_the_pings() {
@@ -238,7 +241,18 @@ mod tests {
             let (room, history) = (Destination::Play(RoomCode::random()), &mut QuickHistory::new());
             let chatter = async {
                 let tcp = listener.accept().await.unwrap().0;
-                let mut socket = tokio_tungstenite::accept_async(tcp).await.unwrap();
+                let mut hello = None;
+                #[allow(clippy::result_large_err, reason = "tungstenite chooses the type")]
+                let read_hello = |request: &Request, response| {
+                    hello = Hello::in_query(request.uri().query().unwrap());
+                    Ok(response)
+                };
+                let mut socket =
+                    tokio_tungstenite::accept_hdr_async(tcp, read_hello).await.unwrap();
+                let (seal, answer) = ServerKey::random().answer(&hello.unwrap(), &[]);
+                socket.send(answer.into()).await.unwrap();
+                let mut socket = SealedSocket::new(socket, seal);
+                assert!(socket.next().await.unwrap().unwrap().is_text());
                 let id = serde_json::from_value(format!("{:032x}", 1).into()).unwrap();
                 let welcome = Notice::Welcome { id, members: vec![], ice: IceServers::default() };
                 let signals =

@@ -2,23 +2,24 @@
 
 use crate::encoding::plain_text;
 use crate::error::ConnectError;
-use crate::transport::dialler::{WebSocket, dial};
+use crate::transport::dialler::{Dialled, Purpose, WebSocket, dial};
 use crate::transport::server_address::ServerAddress;
 use futures_util::{SinkExt, StreamExt};
 use matchbox_socket::PeerId;
-use slipframe_signaling::protocol::{Notice, Relayed, close};
-use std::net::IpAddr;
+use slipframe_signaling::protocol::{IceServers, Notice, Relayed, close};
+use slipframe_signaling::seal::ROOM_SUFFIX;
+use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 /// For the server's first notices, and for a write.
-pub(super) const STEP_LIMIT: Duration = Duration::from_secs(4);
+pub(crate) const STEP_LIMIT: Duration = Duration::from_secs(4);
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 const MAX_REASON_CHARS: usize = 200;
 
-pub(super) enum Received {
+pub(crate) enum Received {
     Notice(Notice),
     Relayed {
         sender: PeerId,
@@ -29,34 +30,51 @@ pub(super) enum Received {
     Receipt(u32),
 }
 
-pub(super) struct ServerSocket {
+pub(crate) struct ServerSocket {
     server: ServerAddress,
     stream: WebSocket,
+    /// The address from which this machine reaches the server.
+    pub own_ip: IpAddr,
+    pub server_address: SocketAddr,
 }
 
 impl ServerSocket {
+    /// `place` is a room's code, or `quick/VERSION`.
     pub async fn open(
         server: &ServerAddress,
-        path: &[&str],
+        place: &str,
         query: &[(&str, &str)],
     ) -> Result<Self, ConnectError> {
-        let dialled = dial(server, path, query, MAX_NOTICE_BYTES).await;
-        let stream = dialled.map_err(|error| error.into_connect_error(server))?;
-        Ok(Self { server: server.clone(), stream })
+        let purpose = Purpose { suffix: ROOM_SUFFIX, place, max_message_bytes: MAX_NOTICE_BYTES };
+        let Dialled { socket: stream, own_address, their_address: server_address, .. } =
+            dial(server, purpose).await.map_err(|error| error.into_connect_error(server))?;
+        let mut socket =
+            Self { server: server.clone(), stream, own_ip: own_address.ip(), server_address };
+        let query =
+            url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
+        socket.send(Message::text(format!("/{place}?{query}"))).await?;
+        Ok(socket)
     }
 
-    /// The address from which this machine reaches the server.
-    pub fn own_ip(&self) -> Option<IpAddr> {
-        self.stream.get_ref().get_ref().local_addr().ok().map(|address| address.ip())
+    fn read_notice(&self, text: &str) -> Option<Notice> {
+        let mut notice = serde_json::from_str(text).ok()?;
+        if let Notice::Welcome { ice, .. } | Notice::Ice(ice) = &mut notice
+            && self.server.is_in_a_game()
+        {
+            // A game's server does not know which port its router shows, and has no call to name
+            // any other server.
+            let stun = format!("stun:{}", self.server_address);
+            let urls = Vec::from_iter((!self.server_address.ip().is_loopback()).then_some(stun));
+            *ice = IceServers { urls, ..IceServers::default() };
+        }
+        Some(notice)
     }
 
     /// Gives `None` for a mere sign of life.
     pub async fn receive(&mut self) -> Result<Option<Received>, ConnectError> {
         match self.stream.next().await {
             // One that cannot be read may be from a newer server.
-            Some(Ok(Message::Text(text))) => {
-                Ok(serde_json::from_str(&text).ok().map(Received::Notice))
-            }
+            Some(Ok(Message::Text(text))) => Ok(self.read_notice(&text).map(Received::Notice)),
             Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(|packet| {
                 let Relayed { peer: sender, reliable, payload } = packet;
                 Received::Relayed { sender, reliable, payload: payload.to_vec() }
@@ -64,7 +82,7 @@ impl ServerSocket {
             Some(Ok(Message::Pong(bytes))) => {
                 Ok(bytes[..].try_into().ok().map(u32::from_le_bytes).map(Received::Receipt))
             }
-            Some(Ok(Message::Close(Some(frame)))) => Err(explain_close(&self.server, &frame)),
+            Some(Ok(Message::Close(Some(frame)))) => Err(explain_close(&frame)),
             Some(Ok(_)) => Ok(None),
             Some(Err(error)) => Err(self.lost(&error)),
             None => Err(self.lost(&Error::ConnectionClosed)),
@@ -79,26 +97,31 @@ impl ServerSocket {
     }
 
     pub fn silent(&self) -> ConnectError {
-        ConnectError::ServerSilent { server: self.server.to_string() }
+        self.unless_in_a_game(ConnectError::ServerSilent { server: self.server.to_string() })
     }
 
     fn lost(&self, error: &Error) -> ConnectError {
-        ConnectError::ServerUnreachable {
+        let cause = format!("the connection broke ({error})");
+        self.unless_in_a_game(ConnectError::ServerUnreachable {
             server: self.server.to_string(),
-            cause: format!("the connection broke ({error})"),
+            cause,
+        })
+    }
+
+    /// Advice about a server's address is no use to somebody who has an invitation.
+    fn unless_in_a_game(&self, error: ConnectError) -> ConnectError {
+        if self.server.is_in_a_game() {
+            return ConnectError::HostUnreachable { cause: "their game stopped answering".into() };
         }
+        error
     }
 }
 
-fn explain_close(server: &ServerAddress, frame: &CloseFrame) -> ConnectError {
+fn explain_close(frame: &CloseFrame) -> ConnectError {
     match u16::from(frame.code) {
         close::ROOM_FULL => ConnectError::RoomFull,
         close::NO_SUCH_ROOM => ConnectError::NoSuchRoom,
         close::GALLERY_FULL => ConnectError::GalleryFull,
-        close::BAD_REQUEST if server.has_path() => ConnectError::NotOurServer {
-            server: server.to_string(),
-            cause: "it does not accept the path in this address".to_owned(),
-        },
         _ => ConnectError::ServerClosed { reason: plain_text(&frame.reason, MAX_REASON_CHARS) },
     }
 }

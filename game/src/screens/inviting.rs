@@ -1,0 +1,77 @@
+//! Hosting for a friend in another home: the invitation, and who can use it.
+
+use bevy::clipboard::Clipboard;
+use slipframe_rollback::host::{Host, Reach};
+
+use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_menu};
+use super::waiting::{drive_meanwhile, invitation_row};
+use crate::navigation::Navigator;
+use crate::notices::Notices;
+use crate::session::online::Online;
+use crate::storage::{MAX_SERVER_CHARACTERS, Settings};
+use crate::theme::{ACCENT, BAD, GOOD};
+use crate::ui::{Element, Ui, panel};
+
+pub(super) const PAGE_WIDTH: f32 = MENU_WIDTH + 140.0;
+
+/// Returns whether the player has pressed Enter in it.
+pub(super) fn forwarded_row(ui: &mut Ui, settings: &mut Settings) -> bool {
+    let entered =
+        ui.field("Forwarded address", &mut settings.forwarded_address, MAX_SERVER_CHARACTERS);
+    ui.add(match settings.forwarded() {
+        Ok(_) => {
+            remark("Only for a port that you forward by hand: your public address, then Enter.")
+        }
+        Err(fault) => remark(fault).color(BAD),
+    });
+    entered
+}
+
+pub(super) fn reach_plate(reach: &Reach) -> Element {
+    let mut advice = reach.advice().into_iter();
+    let color = if reach.can_host() == Some(true) { GOOD } else { ACCENT };
+    inset()
+        .children(advice.next().map(|verdict| paragraph(verdict).color(color)))
+        .children(advice.map(remark))
+}
+
+/// Returns whether the player leaves.
+pub(super) fn page(
+    ui: &mut Ui,
+    navigator: &mut Navigator,
+    online: &mut Online,
+    settings: &mut Settings,
+    clipboard: &mut Clipboard,
+    notices: &mut Notices,
+) -> bool {
+    let mut page = panel("Invite a friend").width(PAGE_WIDTH);
+    if let Some(reach) = online.plan.internet_host().and_then(Host::reach) {
+        ui.page("invitation");
+        invitation_row(ui, online, clipboard, notices);
+        drive_meanwhile(ui, navigator, online);
+        if (reach.obstacle.is_some() || !settings.forwarded_address.is_empty())
+            && forwarded_row(ui, settings)
+            && let (Some(host), Ok(address)) = (online.plan.internet_host(), settings.forwarded())
+        {
+            host.set_forwarded(address);
+        }
+        let news = match &online.copied_invitation {
+            Some(copied) if *copied != reach.invitation => {
+                paragraph("The invitation has changed since you copied it. Send it again.")
+                    .color(ACCENT)
+            }
+            _ => paragraph(
+                "Send the invitation to your friend, to paste under Race online, Join by code. It shows \
+                 your address, and anybody who has it can join or watch.",
+            ),
+        };
+        page = page.child(news).child(reach_plate(&reach));
+    } else {
+        ui.page("asking the router");
+        page = page.child(paragraph("Asking your router to let a friend in…"));
+    }
+    let leave = ui.back("Cancel");
+    let page = page.child(ui.rows());
+    show_menu(ui, page);
+    leave
+}

@@ -1,0 +1,5 @@
+-- The secret by which players know this league, in hexadecimal. Its one row has the id 1.
+CREATE TABLE league_key (
+    id BIGINT PRIMARY KEY,
+    secret TEXT NOT NULL
+);

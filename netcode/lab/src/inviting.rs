@@ -1,0 +1,80 @@
+//! `peer --invite`: hosting with no server, and keeping the invitation in a file.
+
+use crate::network::{start_host, with_reach};
+use crate::output::Report;
+use anyhow::{Context, Result, ensure};
+use slipframe_netcode::{Venue, holds_data};
+use slipframe_rollback::host::{ForwardedAddress, Host, Reach};
+use slipframe_rollback::{Invitation, Meeting};
+use slipframe_tracks::{read_text, write_private};
+use std::path::{Path, PathBuf};
+
+const MAX_INVITATION_BYTES: usize = 4096;
+
+pub struct Inviting {
+    host: Host,
+    file: PathBuf,
+    written: Reach,
+}
+
+impl Inviting {
+    /// Returns once the invitation is in `file`.
+    pub fn begin(file: &Path, forwarded: Option<ForwardedAddress>) -> Result<Self> {
+        ensure!(
+            !holds_data(file) || holds_only_an_invitation(file),
+            "{} already exists, and is not an invitation: name another file",
+            file.display()
+        );
+        let host = start_host(forwarded)?;
+        let inviting = Self { written: host.wait_for_reach(), host, file: file.to_owned() };
+        inviting.write()?;
+        Ok(inviting)
+    }
+
+    pub fn venue(&self) -> Venue {
+        let (server, room) = (self.host.server().clone(), self.host.room().clone());
+        Venue::Friendly { server, meeting: Meeting::Room(room) }
+    }
+
+    /// Writes the file again if the network has changed.
+    pub fn keep_up(&mut self) {
+        if let Some(reach) = self.host.reach().filter(|reach| *reach != self.written) {
+            self.written = reach;
+            tracing::warn!("the network has changed, and the invitation may have too");
+            if let Err(error) = self.write() {
+                tracing::warn!("{error:#}");
+            }
+        }
+    }
+
+    fn write(&self) -> Result<()> {
+        let (file, line) = (&self.file, format!("{}\n", self.written.invitation));
+        // A pipe or a terminal cannot be replaced.
+        let is_stream = file.metadata().is_ok_and(|found| !found.is_file());
+        if is_stream { std::fs::write(file, line) } else { write_private(file, line.as_bytes()) }
+            .with_context(|| format!("cannot write {}", file.display()))?;
+        let advice = self.written.advice().join(" ");
+        match self.written.can_host() {
+            Some(true) => tracing::info!("{advice}"),
+            _ => tracing::warn!("{advice}"),
+        }
+        tracing::info!(
+            "the invitation is in {}. It shows your address, and lets anybody in",
+            file.display()
+        );
+        Ok(())
+    }
+
+    pub fn add_to(&self, report: Report) -> Report {
+        with_reach(report, &self.written)
+    }
+}
+
+/// As an earlier run left it.
+fn holds_only_an_invitation(file: &Path) -> bool {
+    read_text(file, MAX_INVITATION_BYTES).is_ok_and(|read| {
+        let text = read.text.trim();
+        text.parse::<Invitation>()
+            .is_ok_and(|it| it.server.is_in_a_game() && it.to_string() == text)
+    })
+}

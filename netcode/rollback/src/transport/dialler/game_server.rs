@@ -1,0 +1,86 @@
+//! Reaches the server inside a friend's game, by all of its addresses at once.
+
+use super::{DialError, Dialled, Purpose, STEP_LIMIT, shake_hands, tcp};
+use crate::transport::network::{has_network, is_public};
+use crate::transport::server_address::GameServer;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use tokio::time::timeout;
+
+/// What one address came to. The later ones say more.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Miss {
+    NoRoute,
+    Silence,
+    Refusal,
+    AnotherGame,
+}
+
+/// The first to prove the key wins. The first to answer might not be the host: the same private
+/// address is some other machine in every home.
+pub(super) async fn dial(game: &GameServer, purpose: Purpose<'_>) -> Result<Dialled, DialError> {
+    let try_address = async |&address| (address, reach(game, address, purpose).await);
+    let mut tries: FuturesUnordered<_> = game.addresses.iter().map(try_address).collect();
+    let mut misses = Vec::new();
+    while let Some((address, reached)) = tries.next().await {
+        match reached {
+            Ok(dialled) => return Ok(dialled),
+            Err(miss) => misses.push((address, miss)),
+        }
+    }
+    if misses.iter().all(|(_, miss)| *miss == Miss::NoRoute) && !has_network() {
+        return Err(DialError::NoNetwork);
+    }
+    Err(DialError::NoHost(explain(&misses)))
+}
+
+async fn reach(
+    game: &GameServer,
+    address: SocketAddr,
+    purpose: Purpose<'_>,
+) -> Result<Dialled, Miss> {
+    // Under heavy loss, one handshake can run out of time.
+    for _ in 0..2 {
+        let connected = timeout(STEP_LIMIT, tcp::connect(&[address])).await;
+        let tcp = connected.map_err(|_| Miss::Silence)?.map_err(|error| match error.kind() {
+            ErrorKind::ConnectionRefused => Miss::Refusal,
+            ErrorKind::HostUnreachable | ErrorKind::TimedOut => Miss::Silence,
+            _ => Miss::NoRoute,
+        })?;
+        // A zone names one of the host's interfaces, and so has no place here.
+        let url = format!("ws://{}", SocketAddr::new(address.ip(), address.port()));
+        match shake_hands(tcp, url.parse().expect("an address makes a URL"), purpose).await {
+            Ok(dialled) if dialled.fingerprint == game.fingerprint => return Ok(dialled),
+            Ok(_) => return Err(Miss::AnotherGame),
+            Err(DialError::Silent) => {}
+            Err(_) => return Err(Miss::Refusal),
+        }
+    }
+    Err(Miss::Silence)
+}
+
+fn explain(misses: &[(SocketAddr, Miss)]) -> &'static str {
+    let public = || misses.iter().filter(|(address, _)| is_public(address.ip()));
+    match public().map(|(_, miss)| *miss).max() {
+        None => {
+            "the invitation works only on the host's own network or VPN, and only while that room is \
+            open. If you are somewhere else, invite them instead"
+        }
+        Some(Miss::NoRoute) if public().all(|(address, _)| address.is_ipv6()) => {
+            "from outside their home the invitation works only over IPv6, which your network lacks. \
+            Invite them instead"
+        }
+        Some(Miss::NoRoute) => "this network has no way to the internet",
+        Some(Miss::Silence) => {
+            "their router or firewall lets nothing in, or they have closed the room. Ask them to \
+            check their network, or invite them instead"
+        }
+        Some(Miss::Refusal) => {
+            "they have closed the room, or their router does not pass the port on. Ask for a new \
+            invitation, or invite them instead"
+        }
+        Some(Miss::AnotherGame) => "the invitation is out of date. Ask for a new one",
+    }
+}
