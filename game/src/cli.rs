@@ -97,7 +97,8 @@ struct Room {
     /// The room's code
     #[arg(long, value_name = "CODE", required_unless_present = "invitation")]
     room: Option<RoomCode>,
-    /// In place of those two: an invitation, or a message that has one in it
+    /// In place of those two: an invitation, or a message that has one in it. A host who has no
+    /// server sees your address
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["server", "room"])]
     invitation: Option<Invitation>,
 }
@@ -142,9 +143,10 @@ impl Room {
     ) -> anyhow::Result<Invitation> {
         if let Some(invitation) = &self.invitation {
             anyhow::ensure!(
-                !(invitation.server.is_in_a_game() && settings.hide_address && path.is_none()),
-                "this invitation shows the host your address, and Hide my address is on: to follow it \
-                 all the same, add --path auto"
+                !invitation.server.is_in_a_game()
+                    || path.unwrap_or(settings.path()) != PathChoice::Server,
+                "this invitation shows the host your address, which Hide my address or --path server \
+                 would hide: to follow it all the same, give --path auto"
             );
             return Ok(invitation.clone());
         }

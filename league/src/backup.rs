@@ -18,7 +18,7 @@ pub async fn back_up(
     ensure!(!file.exists(), "{} already exists: name a new file", file.display());
     let cannot_write = || format!("cannot write {}", file.display());
     let beside = std::path::absolute(file)?.with_file_name("");
-    let scratch = tempfile::tempdir_in(beside).with_context(cannot_write)?;
+    let scratch = private_folder_in(&beside).with_context(cannot_write)?;
     let unfinished = scratch.path().join("backup");
     let backup = Store::connect(&Database::File(unfinished.clone()))?;
     backup.open().await.with_context(cannot_write)?;
@@ -42,7 +42,7 @@ pub async fn restore(
 ) -> anyhow::Result<String> {
     let cannot_read = || format!("cannot read {} as a backup", file.display());
     // Migrations may change it, so they get a copy.
-    let scratch = tempfile::tempdir()?;
+    let scratch = private_folder_in(&std::env::temp_dir())?;
     let copy = scratch.path().join("backup");
     copy_with_log(file, &copy).with_context(cannot_read)?;
     let waiting_in =
@@ -66,6 +66,15 @@ pub async fn restore(
     );
     let rows = backup.copy_to(league).await?;
     Ok(format!("Restored {rows} rows to {database}. {added} of its results were waiting."))
+}
+
+/// For a copy of the database, which has the league's key in it.
+fn private_folder_in(parent: &Path) -> io::Result<tempfile::TempDir> {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.tempdir_in(parent)
 }
 
 /// Gives how many were of this league.

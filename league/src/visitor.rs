@@ -1,6 +1,7 @@
 //! One WebSocket from a player: its login, its limits and its round trip.
 
 use std::collections::VecDeque;
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,7 @@ const MESSAGES_A_SECOND: NonZeroU32 = NonZeroU32::new(120).unwrap();
 const MESSAGES_AT_ONCE: NonZeroU32 = NonZeroU32::new(1500).unwrap();
 /// The round trip is the shortest of so many, which leaves out TCP's repeats.
 const ROUND_TRIPS_KEPT: usize = 5;
+const MAX_ADDRESS_BYTES: usize = 1000;
 const FIRST_ROUND_TRIPS: usize = 3;
 /// How long a client has to read its last message.
 const LINGER: Duration = Duration::from_secs(2);
@@ -41,6 +43,10 @@ pub struct Visitor {
     pub source: Source,
     /// In hexadecimal, if the visitor has proved one.
     pub key: Option<String>,
+    /// The league's address, as the visitor gave it.
+    pub dialled: String,
+    /// That address is the league's own, or they have accepted that it leads here.
+    pub knows_this_league: bool,
     stream: Stream,
     allowance: DefaultDirectRateLimiter,
     pings: Interval,
@@ -116,11 +122,25 @@ async fn read_login(
 ) -> Result<(Login, Option<[u8; 32]>), Refusal> {
     let bytes = timeout(PATIENCE, read(stream)).await.map_err(|_| Refusal::Gone)??;
     let login: Login = decode(&bytes).map_err(|_| Refusal::Unreadable)?;
+    // It may be stored, and shown again.
+    if login.server.len() > MAX_ADDRESS_BYTES || login.server.contains(char::is_control) {
+        return Err(Refusal::BadRequest(format!(
+            "the league's address is not text of at most {MAX_ADDRESS_BYTES} bytes"
+        )));
+    }
     if !own.is_empty() && own.iter().all(|own| own.to_string() != login.server) {
         return Err(Refusal::OtherAddress);
     }
     let key = login.proven_key(stream.handshake_hash())?;
     Ok((login, key))
+}
+
+/// Whether `dialled` is that very socket. A host name could be anybody's, whatever it points at.
+fn names(dialled: &str, socket: SocketAddr) -> bool {
+    let (ip, port) = (socket.ip().to_canonical(), socket.port());
+    let by_name = ip.is_loopback().then(|| format!("localhost:{port}"));
+    (by_name.into_iter().chain([SocketAddr::new(ip, port).to_string()]))
+        .any(|own| own.parse::<ServerAddress>().is_ok_and(|own| own.to_string() == dialled))
 }
 
 impl Visitor {
@@ -131,6 +151,7 @@ impl Visitor {
         own: &[ServerAddress],
     ) -> Option<(Self, Login)> {
         let (source, limit) = (socket.source, socket.refusal.take());
+        let reached = socket.stream.local_addr().ok()?;
         let mut stream = seal(socket, league_key).await?;
         if let Some(limit) = limit {
             close(stream, Some(Notice::NoRoom(limit))).await;
@@ -149,6 +170,10 @@ impl Visitor {
         let visitor = Self {
             source,
             key: key.map(hex::encode),
+            dialled: login.server.clone(),
+            knows_this_league: login.is_accepted
+                || !own.is_empty()
+                || names(&login.server, reached),
             stream,
             allowance: DefaultDirectRateLimiter::direct(quota),
             pings,

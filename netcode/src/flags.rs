@@ -21,7 +21,8 @@ pub struct PlayerFlags {
     #[arg(long, value_name = "drive|wait", ignore_case = true, hide_possible_values = true)]
     outage: Option<Outage>,
     /// Who may learn your address. `auto`: only a rival who joins by the room's code. `direct`:
-    /// strangers and spectators too, and it includes TURN. `server`: nobody [default: auto]
+    /// strangers and spectators too, and it includes TURN. `server`: only the server, which by an
+    /// invitation is the host's game [default: auto]
     #[arg(long, value_name = "auto|direct|server")]
     pub path: Option<PathChoice>,
     /// As host, let nobody watch

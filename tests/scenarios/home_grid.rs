@@ -17,6 +17,7 @@ enum Outcome {
 
 const SILENT: &str = "router does not answer";
 const BEHIND_ANOTHER: &str = "behind a second router or a carrier's NAT";
+const CARRIER: &str = "your provider shares one address";
 const AT_HOME_ONLY: &str = "works only on the host's own network";
 const NO_IPV6: &str = "works only over IPv6, which your network lacks";
 const BLOCKED: &str = "router or firewall lets nothing in";
@@ -43,6 +44,10 @@ fn check(world: &World, homes: [&str; 2], expected: Outcome) {
     for secret in ["Wilhelmina", &code, "play&ticket=", "join&ticket=", "\"candidate"] {
         assert!(!capture.shows(secret), "{secret} was sent in the clear");
     }
+    assert!(
+        seen["open_ports"].as_object().unwrap().values().all(|ports| ports[0].is_null()),
+        "{seen}"
+    );
     let path = match expected {
         Unreachable(host_is_told, guest_is_told) => {
             assert!(host.stderr.contains(host_is_told), "{}", host.stderr);
@@ -57,10 +62,6 @@ fn check(world: &World, homes: [&str; 2], expected: Outcome) {
     let [report, _] = assert_finished_on(&[path], world, &[host, guest]);
     assert_eq!(report["way"], homes[0]);
     assert!(capture.shows(".sealed?hello="), "the capture is of no use");
-    assert!(
-        seen["open_ports"].as_object().unwrap().values().all(|ports| ports[0].is_null()),
-        "{seen}"
-    );
 }
 
 macro_rules! cases {
@@ -95,8 +96,8 @@ cases! {
     refusing_to_two_routers:      "refusing",      "two-routers"   => Unreachable("router refuses", BLOCKED);
     two_routers_to_symmetric:     "two-routers",   "symmetric"     => Unreachable(BEHIND_ANOTHER, AT_HOME_ONLY);
     two_routers_to_two_routers:   "two-routers",   "two-routers"   => Unreachable(BEHIND_ANOTHER, AT_HOME_ONLY);
-    carrier_to_symmetric:         "carrier",       "symmetric"     => Unreachable("carrier's NAT", AT_HOME_ONLY);
-    carrier_to_two_routers:       "carrier",       "two-routers"   => Unreachable("carrier's NAT", AT_HOME_ONLY);
+    carrier_to_symmetric:         "carrier",       "symmetric"     => Unreachable(CARRIER, AT_HOME_ONLY);
+    carrier_to_two_routers:       "carrier",       "two-routers"   => Unreachable(CARRIER, AT_HOME_ONLY);
     symmetric_to_symmetric:       "symmetric",     "symmetric"     => Unreachable(SILENT, AT_HOME_ONLY);
     symmetric_to_two_routers:     "symmetric",     "two-routers"   => Unreachable(SILENT, AT_HOME_ONLY);
 }
@@ -110,7 +111,7 @@ fn expected(host: &str, guest: &str) -> Outcome {
         ("ipv6" | "ipv6-firewall", _) => Unreachable(MAY_BE_BLOCKED, NO_IPV6),
         ("refusing", _) => Unreachable("router refuses", BLOCKED),
         ("two-routers", _) => Unreachable(BEHIND_ANOTHER, AT_HOME_ONLY),
-        ("carrier", _) => Unreachable("carrier's NAT", AT_HOME_ONLY),
+        ("carrier", _) => Unreachable(CARRIER, AT_HOME_ONLY),
         _ => Unreachable(SILENT, AT_HOME_ONLY),
     }
 }

@@ -26,6 +26,21 @@ fn an_address_that_only_forwards_cannot_pass_as_another_league() {
 }
 
 #[test]
+fn nor_can_it_on_a_computer_that_has_never_met_the_league() {
+    isolated(|world| {
+        let (_league, other) = (world.league(""), Forwarder::start(None).address);
+        let id = account(world, SERVER, "--name Ada").success()["league_id"].clone();
+        std::fs::remove_file(world.path("ada.key.leagues")).unwrap();
+        for flags in ["--name Eve", "--delete Ada"] {
+            account(world, &other, flags).assert_fails(1, &format!("you joined it at {SERVER}"));
+        }
+        assert!(rating_of("Ada").is_some());
+        let accept = format!("--name Eve --accept-league {}", id.as_str().unwrap());
+        assert_eq!(account(world, &other, &accept).success()["name"], "Eve");
+    });
+}
+
+#[test]
 fn a_changed_key_is_explained_and_nothing_is_sent_until_it_is_accepted() {
     isolated(|world| {
         let first = world.league("");

@@ -52,6 +52,39 @@ fn pcp_ports_outlast_the_routers_restart_and_our_crash_and_go_at_exit() {
 }
 
 #[test]
+fn a_router_that_speaks_all_three_is_asked_for_each_port_once() {
+    isolated(|world| assert_ports_come_back_and_go(world, "all-three"));
+}
+
+#[test]
+fn a_vpn_that_takes_all_traffic_puts_the_open_port_in_doubt() {
+    isolated(|world| {
+        let script = r#"
+            ip link add name wg0 up type bridge; ip addr add 10.8.0.2/24 dev wg0
+            ip link add name end up master wg0 type veth peer name far; ip link set far up
+            ip route replace default via 192.168.1.1 metric 100; ip route replace default via 10.8.0.1
+            "$LAB" network --json"#;
+        let report = at_home(world, "upnp", script).0.json();
+        assert_eq!((&report["can_host"], &report["way"]), (&Value::Null, &"upnp".into()));
+        assert!(report["advice"].as_str().unwrap().contains("VPN may take"), "{report}");
+    });
+}
+
+#[test]
+fn a_renewal_that_is_refused_does_not_move_the_port() {
+    isolated(|world| {
+        // The router goes on answering, and refuses port 3536 alone.
+        let script = r#"
+            invite first >/dev/null; cp first before
+            settings=$(dirname "$(command -v on-router)")
+            sed -i '1i deny 3536 0.0.0.0/0 0-65535' "$settings/miniupnpd.conf"; restart-router
+            until grep -q rejected "$settings/log"; do sleep 0.2; done
+            sleep 1; cmp first before; kill -TERM $!; wait $! || true"#;
+        at_home(world, "upnp", script);
+    });
+}
+
+#[test]
 fn ports_are_renewed_past_their_lease_and_expire_after_a_crash() {
     isolated(|world| {
         // The lease of the one that lives was the first to begin.
@@ -97,6 +130,9 @@ fn the_network_command_reports_each_way_and_leaves_nothing_open() {
             ("public", "", true.into(), "public", "firewall"),
             ("closed", "", false.into(), "local", "forward TCP and UDP port 3536 to 192.168.1.2"),
             ("closed", "--forwarded 11.0.0.2", true.into(), "forwarded", "as you say"),
+            ("refusing", "--forwarded 11.0.0.2", true.into(), "forwarded", "as you say"),
+            ("refusing", "--forwarded 11.0.0.9", false.into(), "local", "is not this home's"),
+            ("carrier", "--forwarded 11.0.0.9", false.into(), "local", "shares one address"),
             ("refusing", "", false.into(), "local", "this invitation then works"),
             ("ipv6", "", Value::Null, "ipv6", "needs IPv6"),
         ] {

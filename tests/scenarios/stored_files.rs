@@ -1,7 +1,7 @@
 //! What each release stored still opens whole. The game's own tests read its settings and records.
 
 use crate::harness::{
-    PAGES, POSTGRES, SERVER, World, api, fetch, in_repository, isolated, rating_of,
+    Forwarder, PAGES, POSTGRES, SERVER, World, api, fetch, in_repository, isolated, rating_of,
 };
 use serde_json::Value;
 
@@ -81,6 +81,13 @@ fn the_league_of_fb3da44_opens_whole_and_moves_to_postgres() {
         for database in ["--database league.db", POSTGRES] {
             let _league = world.league(database);
             assert_league_is_whole(world);
+            // Nobody knows where its players joined, so only the league's own address can be trusted.
+            let rename = |server: &str| {
+                world.lab(&format!("account --server {server} --key blue-comet.key --name Comet"))
+            };
+            assert_eq!(rename(SERVER).success()["name"], "Comet");
+            std::fs::remove_file(world.path("blue-comet.key.leagues")).unwrap();
+            rename(&Forwarder::start(None).address).assert_fails(1, "may only forward");
             // That release had no league key, so each copy has made its own.
             std::fs::remove_file(world.path("blue-comet.key.leagues")).unwrap();
         }

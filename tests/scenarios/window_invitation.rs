@@ -60,13 +60,38 @@ fn one_window_invites_and_another_pastes_and_both_race_to_a_result() {
 }
 
 #[test]
-fn a_pasted_code_leaves_the_focus_on_join() {
+fn a_pasted_code_or_server_waits_with_the_focus_on_join() {
     isolated(|world| {
         let window = world.title_screen("ada");
         window.choose("Race online");
         window.choose("Join by code");
-        let _owner = window.copy(world, "k7m-4qx");
-        window.go_to("Paste");
-        window.send("key Return", "focus: \"Join\"");
+        for text in ["k7m-4qx", "example.test/page#intro"] {
+            let _owner = window.copy(world, text);
+            window.go_to("Paste");
+            window.send("key Return", "focus: \"Join\"");
+        }
+        window.go_to("Back");
+        assert_eq!(window.latest("page: "), "code", "it dialled what was only pasted");
+    });
+}
+
+#[test]
+fn the_command_does_not_show_an_address_that_was_to_be_hidden() {
+    isolated(|world| {
+        let host = world.start("slipframe-lab", "peer --invite invitation");
+        host.wait_for_log("waiting for a player");
+        let invitation = std::fs::read_to_string(world.path("invitation")).unwrap();
+        world.give("ada", "settings.toml", "hide_address = true");
+        for (player, flags) in
+            [("ada", "race"), ("ada", "watch --path server"), ("bob", "race --path server")]
+        {
+            let window = world
+                .window(player, &format!("{flags} --exit-after-race --invitation {invitation}"));
+            window.finish().assert_fails(2, "shows the host your address");
+        }
+        world
+            .window("ada", &format!("race --path auto --invitation {invitation}"))
+            .game
+            .wait_for_log("race 1 starts");
     });
 }

@@ -24,6 +24,7 @@ fn assert_stores(world: &World, window: &Window, keys: &str, line: &str) {
 #[test]
 fn keys_and_the_mouse_move_the_cursor_and_select() {
     isolated(|world| {
+        world.give("ada", "settings.toml", "server = 'example'");
         let window = settings(world);
         window.use_layout("de");
         for (keys, name) in [
@@ -38,7 +39,7 @@ fn keys_and_the_mouse_move_the_cursor_and_select() {
             assert_stores(world, &window, keys, &format!("name = \"{name}\""));
         }
         window.click([232, 197], "focus: \"Server\"");
-        assert_stores(world, &window, "y", "server = \"yWlocalhost\"");
+        assert_stores(world, &window, "y", "server = \"yWexample\"");
     });
 }
 
@@ -50,6 +51,9 @@ fn a_paste_replaces_the_selection_with_what_fits() {
         assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
         let _owner = window.copy(world, " \n");
         assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
+
+        let _owner = window.copy(world, "Ada\r\nKing");
+        assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"Ada King\"");
 
         window.go_to("Server");
         let _owner = window.copy(world, " race.example.org\n");

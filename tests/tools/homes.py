@@ -10,6 +10,7 @@ import contextlib
 import os
 import re
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,6 +35,7 @@ KINDS = {
     "upnp": Kind(speaks="upnp"),
     "nat-pmp": Kind(speaks="nat-pmp"),
     "pcp": Kind(speaks="pcp"),
+    "all-three": Kind(speaks="all"),
     "public": Kind(),
     "forwarded": Kind(forwarded=True),
     "ipv6": Kind(ipv6=True, ipv6_is_open=True),
@@ -41,7 +43,7 @@ KINDS = {
     "closed": Kind(),
     "refusing": Kind(speaks="upnp", refuses=True),
     "two-routers": Kind(speaks="upnp", behind="192.168.0"),
-    "carrier": Kind(speaks="nat-pmp", behind="100.64.0", symmetric=True),
+    "carrier": Kind(speaks="pcp", behind="100.64.0", symmetric=True),
     "symmetric": Kind(symmetric=True),
 }
 
@@ -102,7 +104,9 @@ class Home:
             run(f"ip -n {name} addr add {self.ipv6}/64 dev eth0 nodad")
             run(f"ip -n {name} -6 route add default via {prefix}:1")
         self.add_command("on-router", f'exec ip netns exec {self.router} "$@"')
-        if kind.speaks:
+        if kind.behind and kind.speaks == "pcp":
+            self.start_stand_in(f"{kind.behind}.2")
+        elif kind.speaks:
             self.start_miniupnpd(kind, wan)
 
     def set_up_router(self, nft_rules: str) -> None:
@@ -125,7 +129,7 @@ class Home:
         settings = [
             f"ext_ifname={wan}",
             "listening_ip=lan",
-            f"enable_upnp={'yes' if kind.speaks == 'upnp' else 'no'}",
+            f"enable_upnp={'yes' if kind.speaks in ('upnp', 'all') else 'no'}",
             f"enable_natpmp={'no' if kind.speaks == 'upnp' else 'yes'}",
             "ipv6_disable=yes",
             "upnp_table_name=filter",
@@ -155,6 +159,15 @@ class Home:
         run(f"{self.folder}/restart-router")
         self.stack.callback(run, f"{self.folder}/stop-router")
 
+    def start_stand_in(self, outside: str) -> None:
+        program = [sys.executable, str(Path(__file__).with_name("pcp_stand_in.py"))]
+        process = subprocess.Popen(
+            [self.folder / "on-router", *program, outside, self.folder], stdout=subprocess.PIPE
+        )
+        self.stack.enter_context(process)
+        self.stack.callback(process.kill)
+        assert process.stdout and process.stdout.readline(), "the stand-in did not start"
+
     def add_command(self, name: str, script: str) -> None:
         (self.folder / name).write_text(f"#!/bin/bash -e\n{script}\n")
         (self.folder / name).chmod(0o755)
@@ -164,4 +177,5 @@ class Home:
 
     def open_ports(self) -> list[int]:
         chain = run(f"ip netns exec {self.router} nft list chain inet filter prerouting_miniupnpd")
-        return [int(port) for port in re.findall(r"dport (\d+)", chain)]
+        stand_ins = [file.stem for file in self.folder.glob("*.open")]
+        return [int(port) for port in re.findall(r"dport (\d+)", chain) + stand_ins]

@@ -75,7 +75,8 @@ fn code_screen(
     }
     if std::mem::take(&mut entry.was_pasted) {
         ui.focus_next_row();
-        entered |= invitation.is_some();
+        // Any link with a # in it reads as a server and a code, so the player looks at those first.
+        entered |= invitation.is_some_and(|it| it.server.is_in_a_game());
     }
     if (ui.button(if is_watching { "Watch" } else { "Join" }) || entered)
         && let Some(to) = notices.or_report(destination(&entry.text, &opener.settings))

@@ -49,7 +49,10 @@ pub(super) fn page(
         ui.page("invitation");
         invitation_row(ui, online, clipboard, notices);
         drive_meanwhile(ui, navigator, online);
-        if (reach.obstacle.is_some() || !settings.forwarded_address.is_empty())
+        // It stays once it has come, or the focus would fall on Cancel.
+        online.offers_forwarding |=
+            reach.obstacle.is_some() || !settings.forwarded_address.is_empty();
+        if online.offers_forwarding
             && forwarded_row(ui, settings)
             && let (Some(host), Ok(address)) = (online.plan.internet_host(), settings.forwarded())
         {

@@ -1,22 +1,20 @@
 //! What this network allows, found out without a race.
 
-use std::sync::{Arc, OnceLock};
-
 use bevy::prelude::*;
 use slipframe_rollback::host::{Host, Reach, ServerCheck, check_server};
 
 use super::inviting::{PAGE_WIDTH, forwarded_row, reach_plate};
 use super::pages::{drawing, inset, paragraph, remark, show_menu};
+use super::room_opener::start_inviting;
 use crate::background::Job;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
-use crate::process::Process;
 use crate::storage::Settings;
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 
 pub fn plugin(app: &mut App) {
-    let start = |mut commands: Commands, settings: Res<Settings>, process: Res<Process>| {
-        commands.insert_resource(Check::start(&settings, &process));
+    let start = |mut commands: Commands, settings: Res<Settings>| {
+        commands.insert_resource(Check::start(&settings))
     };
     app.add_systems(OnOpen(Screen::NetworkCheck), start)
         .add_systems(Update, drawing(Screen::NetworkCheck, check_screen))
@@ -24,26 +22,26 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource)]
-struct Check {
-    reach: Arc<OnceLock<std::io::Result<Reach>>>,
-    /// If one is set.
-    server: Option<Job<anyhow::Result<ServerCheck>>>,
+enum Check {
+    Asking(Host),
+    /// With the way to the server, if one is set.
+    Answered(Reach, Option<Job<anyhow::Result<ServerCheck>>>),
+    Failed(std::io::Error),
 }
 
 impl Check {
-    fn start(settings: &Settings, process: &Process) -> Self {
-        let reach = Arc::new(OnceLock::new());
-        let (found, forwarded) = (Arc::clone(&reach), settings.forwarded().unwrap_or_default());
-        // The process waits for this thread, so that closing the window leaves no port open.
-        process.spawn(move || {
-            found.get_or_init(|| {
-                Host::for_the_internet(forwarded).map(|host| host.wait_for_reach())
-            });
-        });
-        let server = settings.has_server().then(|| settings.server_address());
-        Self {
-            reach,
-            server: server.map(|server| Job::wait_for(move || Ok(check_server(&server?)?))),
+    fn start(settings: &Settings) -> Self {
+        start_inviting(settings).map_or_else(Self::Failed, Self::Asking)
+    }
+
+    fn follow(&mut self, settings: &Settings) {
+        let Self::Asking(host) = self else { return };
+        let Some(reach) = host.reach() else { return };
+        // The host goes first, or a server at `localhost` would be this one.
+        *self = Self::Answered(reach, None);
+        if let (Self::Answered(_, job), true) = (self, settings.has_server()) {
+            let server = settings.server_address();
+            *job = Some(Job::wait_for(move || Ok(check_server(&server?)?)));
         }
     }
 }
@@ -53,25 +51,28 @@ fn check_screen(
     mut navigator: Navigator,
     mut check: ResMut<Check>,
     mut settings: ResMut<Settings>,
-    process: Res<Process>,
 ) {
     ui.page("network check");
-    let home = match check.reach.get() {
-        None => inset().child(paragraph("Asking your router…")),
-        Some(Ok(reach)) => reach_plate(reach),
-        Some(Err(error)) => {
-            inset().child(paragraph(format!("No server can start here: {error}")).color(BAD))
-        }
+    check.follow(&settings);
+    let (home, server) = match &mut *check {
+        Check::Asking(_) => (inset().child(paragraph("Asking your router…")), None),
+        Check::Answered(reach, server) => (reach_plate(reach), server.as_mut()),
+        Check::Failed(error) => (
+            inset().child(paragraph(format!("No server can start here: {error}")).color(BAD)),
+            None,
+        ),
     };
-    let server = check.server.as_mut().map(|job| match job.ready() {
+    let server = server.map(|job| match job.ready() {
         None => inset().child(remark("Measuring the way to your server…")),
         Some(Ok(measured)) => inset().children(measured.advice().into_iter().map(remark)),
         Some(Err(error)) => inset().child(remark(format!("{error:#}")).color(BAD)),
     });
     let again = ui.button("Check again");
-    // Two checks at once would take each other's port.
-    if (forwarded_row(&mut ui, &mut settings) || again) && check.reach.get().is_some() {
-        *check = Check::start(&settings, &process);
+    if forwarded_row(&mut ui, &mut settings) || again {
+        match &*check {
+            Check::Asking(host) => host.set_forwarded(settings.forwarded().unwrap_or_default()),
+            _ => *check = Check::start(&settings),
+        }
     }
     if ui.back("Back") {
         navigator.back();

@@ -68,7 +68,7 @@ fn online_screen(
     let advice = remark(if opener.settings.hide_address {
         "Only the server sees your address, which can add lag. Invite a friend cannot hide it."
     } else {
-        "A rival who joins by your code can see your address. Quick match and spectators cannot."
+        "An invitation shows your address, and so does a race by code. Quick match does not."
     });
     let page = panel("Race online").width(MENU_WIDTH).gap(10.0).child(ui.rows()).child(advice);
     let list = nearby_games(&mut ui, &mut nearby, &mut opener);

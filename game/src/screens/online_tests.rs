@@ -3,7 +3,7 @@
 #[path = "../../../tests/tools/isolation.rs"]
 mod isolation;
 
-use bevy::prelude::KeyCode::{ArrowLeft, ArrowRight, Enter, Escape};
+use bevy::prelude::KeyCode::{self, ArrowLeft, ArrowRight, Enter, Escape};
 use slipframe_rollback::Phase;
 use slipframe_rules::{CarChoice, CarModel};
 use slipframe_signaling::{DEFAULT_PORT, Server};
@@ -250,7 +250,7 @@ fn a_server_that_is_named_localhost_counts_as_set() {
         let mut games = homes.each_ref().map(open_online_menu);
         assert_eq!(games[0].get::<Settings>().server, "");
         games[1].choose("Quick match");
-        wait_for_all_to_show(&mut games[1..], "is unreachable");
+        wait_for_all_to_show(&mut games[1..], "No server runs on this computer");
         assert!(!games[1].shows("No server is set"));
     });
 }
@@ -305,5 +305,23 @@ fn the_network_is_checked_without_a_race() {
         for words in ["works only at home", "A round trip to the server takes", "There is no NAT"] {
             wait_for_all_to_show(games, words);
         }
+    });
+}
+
+#[test]
+fn clearing_a_forwarded_address_that_is_not_needed_keeps_the_room() {
+    isolated(|| {
+        let mut public = std::process::Command::new("ip");
+        assert!(
+            public.args("addr add 203.0.113.7/32 dev lo".split(' ')).status().unwrap().success()
+        );
+        let home = Home::with_settings("forwarded_address = '1'");
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Invite a friend");
+        wait_for_all_to_show(games, "has a public address");
+        games[0].go_to("Forwarded address");
+        games[0].keys(&[KeyCode::End, KeyCode::Backspace, Enter]);
+        assert_eq!(games[0].get::<Settings>().forwarded_address, "");
+        assert!(games[0].shows("Copy the invitation"));
     });
 }

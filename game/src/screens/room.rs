@@ -70,10 +70,9 @@ fn room_screen(
 
     let is_for_want_of_server =
         matches!(error, Some(Friendly(ConnectError::ServerUnreachable { .. })))
-            && !settings.has_server()
-            && settings
+            && Settings::default()
                 .server_address()
-                .is_ok_and(|server| server.to_string() == online.venue().server().to_string());
+                .is_ok_and(|local| local == *online.venue().server());
     let leave = match (phase, lobby) {
         (Phase::Playing, _) => race_page(&mut ui, &mut navigator, &mut online, &mut overlay),
         _ if online.summary.is_some() && online.venue().is_ranked() => {
@@ -108,7 +107,9 @@ fn room_screen(
             let title = match error {
                 Some(Friendly(ConnectError::OpponentLeft)) => "The room has closed",
                 Some(Friendly(ConnectError::NoSuchRoom)) => "No such room",
-                Some(Friendly(ConnectError::HostUnreachable { .. })) => "No way to the host",
+                Some(Friendly(ConnectError::HostUnreachable { .. } | ConnectError::HostSilent)) => {
+                    "No way to the host"
+                }
                 Some(Friendly(ConnectError::RoomFull)) => "The room is full",
                 Some(Friendly(ConnectError::VersionsDiffer { .. })) => "The versions differ",
                 Some(Ranked(_)) => "No ranked race",

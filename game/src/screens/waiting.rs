@@ -59,7 +59,12 @@ pub(super) fn invitation_row(
         && notices.or_report(clipboard.set_text(invitation.to_string())).is_some()
     {
         debug!("the invitation is on the clipboard");
-        notices.tell("The invitation is on the clipboard.");
+        let reach = online.plan.hosted.as_ref().and_then(|host| host.reach());
+        let limit =
+            reach.filter(|reach| reach.can_host() != Some(true)).map(|reach| reach.verdict());
+        notices.tell(
+            format!("The invitation is on the clipboard. {}", limit.unwrap_or_default()).trim(),
+        );
         online.copied_invitation = Some(invitation);
     }
 }
@@ -167,7 +172,9 @@ pub(super) fn no_server_page(
         "To race a friend you need none: invite them, or paste their invitation under Join by code.\n\n\
          Room codes, quick match and ranked races need one. Type its address under Race online.",
     );
-    let page = panel("No server is set").width(MENU_WIDTH + 60.0).child(advice).child(ui.rows());
+    let title =
+        if settings.has_server() { "No server runs on this computer" } else { "No server is set" };
+    let page = panel(title).width(MENU_WIDTH + 60.0).child(advice).child(ui.rows());
     show_dialog(ui, page);
     leave
 }

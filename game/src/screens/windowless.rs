@@ -130,7 +130,11 @@ impl Game {
         let event = match format!("{key:?}").strip_prefix("Key") {
             Some(letter) => key_down(key, &letter.to_lowercase()),
             None => KeyboardInput {
-                logical_key: Key::Unidentified(NativeKey::Unidentified),
+                logical_key: match key {
+                    KeyCode::End => Key::End,
+                    KeyCode::Backspace => Key::Backspace,
+                    _ => Key::Unidentified(NativeKey::Unidentified),
+                },
                 text: None,
                 ..key_down(key, "")
             },

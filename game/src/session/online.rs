@@ -99,6 +99,8 @@ pub struct Online {
     pub since: Instant,
     /// As the player last copied it.
     pub copied_invitation: Option<Invitation>,
+    /// The invitation's page has a field for a forwarded address.
+    pub offers_forwarding: bool,
     advert: Option<Advert>,
     notes: SyncCell<Receiver<Note>>,
     thread: SessionThread<Racer>,
@@ -141,6 +143,7 @@ impl Online {
             evening: Evening::default(),
             since: Instant::now(),
             copied_invitation: None,
+            offers_forwarding: false,
             advert: None,
             notes: SyncCell::new(notes),
             input: default(),

@@ -70,7 +70,8 @@ fn paste(clipboard: &mut Clipboard, field: &Field, editor: &EditableText) -> Opt
     let text = clipboard.fetch_text().poll_result()?.ok()?;
     let replaced = editor.editor.selected_text().map_or(0, |selected| selected.chars().count());
     let room = (field.limit + replaced).saturating_sub(field.text.chars().count());
-    let fitting = text.trim().chars().filter(|letter| !letter.is_control()).take(room);
+    let text = text.trim().lines().collect::<Vec<_>>().join(" ");
+    let fitting = text.chars().filter(|letter| !letter.is_control()).take(room);
     let fitting: String = fitting.collect();
     // Inserting nothing would delete the selection.
     (!fitting.is_empty()).then(|| TextEdit::Insert(fitting.into()))

@@ -58,7 +58,7 @@ async fn claim(
 pub async fn sign_up(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notice, Refusal> {
     if find(node, visitor).await?.map(unless_banned).transpose()?.is_none() {
         let name = claim(node, visitor, typed, None).await?;
-        if !node.store.sign_up(key(visitor)?, &name).await? {
+        if !node.store.sign_up(key(visitor)?, &name, &visitor.dialled).await? {
             return Err(Refusal::NameTaken);
         }
         info!(name = name.text, "signed up");
@@ -66,8 +66,23 @@ pub async fn sign_up(node: &Node, visitor: &Visitor, typed: &str) -> Result<Noti
     look(node, visitor).await
 }
 
+/// A "league" that only forwards to this one must not have a player change their account here, in the
+/// belief that it is another. Gives what to tell one who may be misled so.
+async fn doubt_address(
+    node: &Node,
+    visitor: &Visitor,
+    player: &Player,
+) -> Result<Option<Notice>, Refusal> {
+    let joined_at = node.store.joined_at(player.id).await?;
+    let is_sure = visitor.knows_this_league || joined_at.as_ref() == Some(&visitor.dialled);
+    Ok((!is_sure).then_some(Notice::JoinedAt(joined_at)))
+}
+
 pub async fn rename(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notice, Refusal> {
     let player = player(node, visitor).await?;
+    if let Some(doubt) = doubt_address(node, visitor, &player).await? {
+        return Ok(doubt);
+    }
     let name = claim(node, visitor, typed, Some(player.id)).await?;
     if !node.store.rename(player.id, &name).await? {
         return Err(Refusal::NameTaken);
@@ -78,6 +93,9 @@ pub async fn rename(node: &Node, visitor: &Visitor, typed: &str) -> Result<Notic
 
 pub async fn delete(node: &Node, visitor: &Visitor) -> Result<Notice, Refusal> {
     let player = find(node, visitor).await?.ok_or(Refusal::Unknown)?;
+    if let Some(doubt) = doubt_address(node, visitor, &player).await? {
+        return Ok(doubt);
+    }
     node.store.delete_player(player.id, key(visitor)?).await?;
     Ok(Notice::Profile(None))
 }

@@ -21,6 +21,7 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
         ("id", Integer), ("status", Text), ("public_key", Text), ("name", Text),
         ("folded_name", Text), ("name_shape", Text), ("rating", Real), ("deviation", Real),
         ("volatility", Real), ("rated_at", Integer), ("wins", Integer), ("losses", Integer),
+        ("joined_at", Text),
     ]),
     ("races", &[
         ("id", Text), ("track", Text), ("rules", Integer), ("laps", Integer), ("outcome", Text),

@@ -55,7 +55,7 @@ async fn leave_some_replays(
 async fn forget(transaction: &mut AnyConnection, id: i64, key: Option<String>) -> sqlx::Result<()> {
     let update = query(
         "UPDATE players SET status = 'deleted', public_key = $1, name = NULL, folded_name = NULL, \
-         name_shape = NULL WHERE id = $2",
+         name_shape = NULL, joined_at = NULL WHERE id = $2",
     );
     update.bind(key).bind(id).execute(&mut *transaction).await?;
     for statement in [

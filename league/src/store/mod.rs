@@ -38,7 +38,7 @@ pub use times::{BoardEntry, Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
 /// A released migration never changes. A new schema is a new file.
 const MIGRATIONS: &[(&str, &str)] = &[
     ("league", include_str!("../../migrations/0001_league.sql")),
-    ("league key", include_str!("../../migrations/0002_league_key.sql")),
+    ("identity", include_str!("../../migrations/0002_identity.sql")),
 ];
 
 /// With the write-ahead log, readers wait for no writer. Each commit reaches the disk.

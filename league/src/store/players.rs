@@ -135,12 +135,17 @@ impl Store {
         }))
     }
 
+    pub async fn joined_at(&self, id: i64) -> Result<Option<String>, StoreError> {
+        let address = sqlx::query_scalar("SELECT joined_at FROM players WHERE id = $1").bind(id);
+        self.in_time(address.fetch_one(&self.readers)).await
+    }
+
     /// Gives false if the name or the key has just been taken.
-    pub async fn sign_up(&self, key: &str, name: &Name) -> Result<bool, StoreError> {
+    pub async fn sign_up(&self, key: &str, name: &Name, address: &str) -> Result<bool, StoreError> {
         let insert = query(
             "INSERT INTO players (id, status, public_key, name, folded_name, name_shape, rating, \
-             deviation, volatility, rated_at, wins, losses) \
-             VALUES ($1, 'active', $2, $3, $4, $5, $6, $7, $8, $9, 0, 0)",
+             deviation, volatility, rated_at, wins, losses, joined_at) \
+             VALUES ($1, 'active', $2, $3, $4, $5, $6, $7, $8, $9, 0, 0, $10)",
         );
         let insert = (insert.bind(rand::random_range(1..i64::MAX)).bind(key))
             .bind(&name.text)
@@ -149,7 +154,8 @@ impl Store {
             .bind(NEWCOMER.rating)
             .bind(NEWCOMER.deviation)
             .bind(NEWCOMER.volatility)
-            .bind(now());
+            .bind(now())
+            .bind(address);
         unless_taken(self.write(insert).await)
     }
 

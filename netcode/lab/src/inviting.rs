@@ -7,6 +7,8 @@ use slipframe_netcode::{Venue, holds_data};
 use slipframe_rollback::host::{ForwardedAddress, Host, Reach};
 use slipframe_rollback::{Invitation, Meeting};
 use slipframe_tracks::{read_text, write_private};
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 const MAX_INVITATION_BYTES: usize = 4096;
@@ -14,6 +16,8 @@ const MAX_INVITATION_BYTES: usize = 4096;
 pub struct Inviting {
     host: Host,
     file: PathBuf,
+    /// If the file is a pipe or a terminal, which cannot be replaced.
+    stream: Option<File>,
     written: Reach,
 }
 
@@ -25,8 +29,13 @@ impl Inviting {
             "{} already exists, and is not an invitation: name another file",
             file.display()
         );
+        // Opening a pipe waits for its reader, and can still be interrupted here.
+        let is_stream = file.metadata().is_ok_and(|found| !found.is_file());
+        let stream = is_stream.then(|| File::options().write(true).open(file)).transpose();
+        let stream = stream.with_context(|| format!("cannot write {}", file.display()))?;
         let host = start_host(forwarded)?;
-        let inviting = Self { written: host.wait_for_reach(), host, file: file.to_owned() };
+        let mut inviting =
+            Self { written: host.wait_for_reach(), host, file: file.to_owned(), stream };
         inviting.write()?;
         Ok(inviting)
     }
@@ -47,12 +56,15 @@ impl Inviting {
         }
     }
 
-    fn write(&self) -> Result<()> {
+    fn write(&mut self) -> Result<()> {
         let (file, line) = (&self.file, format!("{}\n", self.written.invitation));
-        // A pipe or a terminal cannot be replaced.
-        let is_stream = file.metadata().is_ok_and(|found| !found.is_file());
-        if is_stream { std::fs::write(file, line) } else { write_private(file, line.as_bytes()) }
-            .with_context(|| format!("cannot write {}", file.display()))?;
+        let written = match self.stream.take() {
+            // Closed at once, so that its reader can go on.
+            Some(mut stream) => stream.write_all(line.as_bytes()),
+            None if file.metadata().is_ok_and(|found| !found.is_file()) => return Ok(()),
+            None => write_private(file, line.as_bytes()),
+        };
+        written.with_context(|| format!("cannot write {}", file.display()))?;
         let advice = self.written.advice().join(" ");
         match self.written.can_host() {
             Some(true) => tracing::info!("{advice}"),

@@ -82,7 +82,8 @@ pub struct WatchArgs {
     /// The room's code
     #[arg(long, value_name = "CODE", required_unless_present = "invitation")]
     room: Option<RoomCode>,
-    /// In place of those two: an invitation, or a message that has one in it
+    /// In place of those two: an invitation, or a message that has one in it. A host who has no
+    /// server sees your address
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, conflicts_with_all = ["server", "room"])]
     invitation: Option<Invitation>,
     /// Stop after this many races, and not when the host leaves

@@ -29,6 +29,8 @@ pub enum ConnectError {
     ServerDoesNotEncrypt { server: String },
     #[error("The host cannot be reached: {cause}.")]
     HostUnreachable { cause: String },
+    #[error("The host's game stopped answering. Ask whether their room is still open.")]
+    HostSilent,
     #[error("The server closed the connection: {reason}. Try again in a moment.")]
     ServerClosed { reason: String },
     #[error("The room is full: it already has two players. Use another code, or watch.")]

@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 const HEADING: &str =
     "# Slipframe's known leagues: on each line an address, and the ID of its league.\n";
+/// Beside spaces, as a spreadsheet might save the file.
+const SEPARATORS: &str = ",;=\"";
 /// About ten thousand leagues.
 const MAX_FILE_BYTES: usize = 1 << 20;
 
@@ -19,45 +21,61 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 pub struct KnownLeagues(Option<PathBuf>);
 
-/// A league that the player must accept before anything is sent to it.
+/// A league that the player must accept before they go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnexpectedLeague {
     /// The address that was dialled.
     pub server: String,
     /// Of the league that answered.
     pub id: Fingerprint,
-    /// Of the one that was there before, if any.
-    pub expected: Option<Fingerprint>,
-    /// Another address at which the one that answered is known.
-    pub known_at: Option<String>,
+    /// What is odd about it.
+    pub doubt: Doubt,
+}
+
+/// Why a league is not taken on trust.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// The league at that address was this other one.
+    Replaces(Fingerprint),
+    /// The player knows it at this other address.
+    KnownAt(String),
+    /// It has the player from another address, if it knows which, and so will not rename or delete them.
+    JoinedAt(Option<String>),
 }
 
 impl fmt::Display for UnexpectedLeague {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { server, id, expected, known_at } = self;
-        if let Some(expected) = expected {
-            write!(
+        let Self { server, id, doubt } = self;
+        match doubt {
+            Doubt::Replaces(old) => write!(
                 out,
-                "The league at {server} has another key: its ID was {expected}, and is now {id}. \
-                Either its operator has started it afresh, or somebody is posing as it. Ask the \
-                operator for its ID before you accept it."
-            )?;
-        }
-        if let Some(known_at) = known_at {
-            let gap = if expected.is_some() { " " } else { "" };
-            write!(
+                "The league at {server} has another key: its ID was {old}, and is now {id}. Either its \
+                operator has started it afresh, or somebody is posing as it. Ask the operator for its \
+                ID before you accept it."
+            ),
+            Doubt::KnownAt(other) => write!(
                 out,
-                "{gap}{server} is not a new league: it leads to the one that you know at {known_at} \
-                (ID {id}). Whatever you do here, such as a race or a change of name, happens there."
-            )?;
+                "{server} is not a new league: it leads to the one that you know at {other} (ID {id}). \
+                Whatever you do here, such as a race or a change of name, happens there."
+            ),
+            Doubt::JoinedAt(Some(other)) => write!(
+                out,
+                "Nothing was changed. {server} leads to the league with ID {id}, and you joined it at \
+                {other}. What you do here happens there."
+            ),
+            Doubt::JoinedAt(None) => write!(
+                out,
+                "Nothing was changed. {server} leads to the league with ID {id}, which you have joined \
+                before. If that was at another address, this one may only forward to it, and what you \
+                do here happens there."
+            ),
         }
-        Ok(())
     }
 }
 
 struct Line {
     text: String,
-    entry: Option<(ServerAddress, Fingerprint)>,
+    entry: Option<(String, Fingerprint)>,
 }
 
 impl KnownLeagues {
@@ -84,12 +102,15 @@ impl KnownLeagues {
         accepted: Option<Fingerprint>,
     ) -> Result<(), LeagueError> {
         let lines = self.read()?;
-        let known = compare(&lines, server, id);
-        let expected = accepted.or(known.expected);
-        if expected.map_or(known.known_at.is_some(), |expected| expected != id) {
-            return Err(LeagueError::Unexpected(UnexpectedLeague { expected, ..known }));
-        }
-        if known.expected != Some(id) {
+        let remembered = id_at(&lines, server);
+        let doubt = match accepted.or(remembered) {
+            Some(expected) => (expected != id).then_some(Doubt::Replaces(expected)),
+            None => {
+                entries(&lines).find(|entry| entry.1 == id).map(|it| Doubt::KnownAt(it.0.clone()))
+            }
+        };
+        refuse_if_any(doubt, server, id)?;
+        if remembered != Some(id) {
             self.remember(lines, server, id);
         }
         Ok(())
@@ -100,12 +121,10 @@ impl KnownLeagues {
         &self,
         server: &ServerAddress,
         id: Fingerprint,
+        accepted: Option<Fingerprint>,
     ) -> Result<(), LeagueError> {
-        let known = compare(&self.read()?, server, id);
-        match known.expected {
-            Some(expected) if expected != id => Err(LeagueError::Unexpected(known)),
-            _ => Ok(()),
-        }
+        let expected = accepted.or(id_at(&self.read()?, server));
+        refuse_if_any(expected.filter(|it| *it != id).map(Doubt::Replaces), server, id)
     }
 
     fn read(&self) -> Result<Vec<Line>, LeagueError> {
@@ -124,7 +143,7 @@ impl KnownLeagues {
 
     /// A key in a folder that cannot be written must still work, as it does with SSH.
     fn remember(&self, lines: Vec<Line>, server: &ServerAddress, id: Fingerprint) {
-        let Some(path) = &self.0 else { return };
+        let (Some(path), server) = (&self.0, &spelling(server)) else { return };
         let others =
             lines.iter().filter(|line| line.entry.as_ref().is_none_or(|(at, _)| at != server));
         let text: String = others.map(|line| format!("{}\n", line.text)).collect();
@@ -134,25 +153,39 @@ impl KnownLeagues {
     }
 }
 
-fn compare(lines: &[Line], server: &ServerAddress, id: Fingerprint) -> UnexpectedLeague {
-    let entries = || lines.iter().filter_map(|line| line.entry.as_ref());
-    UnexpectedLeague {
-        server: server.to_string(),
-        id,
-        expected: entries().rfind(|(at, _)| at == server).map(|(_, id)| *id),
-        known_at: entries()
-            .find(|entry| entry.0 != *server && entry.1 == id)
-            .map(|it| it.0.to_string()),
-    }
+/// The one way in which an address is written and compared.
+fn spelling(server: &ServerAddress) -> String {
+    let escape =
+        |text: String, mark: char| text.replace(mark, &format!("%{:02X}", u32::from(mark)));
+    SEPARATORS.chars().fold(server.to_string(), escape)
+}
+
+fn entries(lines: &[Line]) -> impl DoubleEndedIterator<Item = &(String, Fingerprint)> {
+    lines.iter().filter_map(|line| line.entry.as_ref())
+}
+
+fn id_at(lines: &[Line], server: &ServerAddress) -> Option<Fingerprint> {
+    let server = spelling(server);
+    entries(lines).rfind(|(at, _)| *at == server).map(|(_, id)| *id)
+}
+
+pub(super) fn refuse_if_any(
+    doubt: Option<Doubt>,
+    server: &ServerAddress,
+    id: Fingerprint,
+) -> Result<(), LeagueError> {
+    let unexpected = |doubt| UnexpectedLeague { server: server.to_string(), id, doubt };
+    doubt.map_or(Ok(()), |doubt| Err(LeagueError::Unexpected(unexpected(doubt))))
 }
 
 /// Or gives the number of a line that cannot be read.
 fn read_lines(text: &str) -> Result<Vec<Line>, usize> {
-    let is_separator = |letter: char| letter.is_whitespace() || ",;=\"".contains(letter);
+    let is_separator = |letter: char| letter.is_whitespace() || SEPARATORS.contains(letter);
     let read = |(number, line): (usize, &str)| {
         let words = line.trim_matches(is_separator);
-        let entry = (words.split_once(is_separator).filter(|_| !words.starts_with('#')))
-            .and_then(|(server, id)| server.parse().ok().zip(id.parse().ok()));
+        let entry = (words.split_once(is_separator).filter(|_| !words.starts_with('#'))).and_then(
+            |(server, id)| server.parse().ok().as_ref().map(spelling).zip(id.parse().ok()),
+        );
         // Whatever looks like an entry is one, or a slip would quietly forget a league.
         let is_title = number == 1 && !words.contains(':');
         if entry.is_none() && !(words.is_empty() || words.starts_with('#') || is_title) {
@@ -181,10 +214,9 @@ mod tests {
         letter.repeat(24).parse().unwrap()
     }
 
-    /// What was expected, and where else it is known.
-    fn doubt(checked: Result<(), LeagueError>) -> (Option<Fingerprint>, Option<String>) {
+    fn doubt(checked: Result<(), LeagueError>) -> Doubt {
         let Err(LeagueError::Unexpected(league)) = checked else { panic!("{checked:?}") };
-        (league.expected, league.known_at)
+        league.doubt
     }
 
     #[test]
@@ -194,19 +226,31 @@ mod tests {
         let [club, other] = ["club", "other"].map(|name| name.parse::<ServerAddress>().unwrap());
         let check = |server, letter, accepted| known.check_for_player(server, id(letter), accepted);
         assert_eq!([check(&club, "A", None), check(&club, "A", None)], [Ok(()), Ok(())]);
-        assert_eq!(doubt(check(&club, "B", None)), (Some(id("A")), None));
-        assert_eq!(doubt(known.check_for_reader(&club, id("B"))), (Some(id("A")), None));
-        assert_eq!(doubt(check(&other, "A", None)), (None, Some("ws://club:3536".into())));
-        assert_eq!(known.check_for_reader(&other, id("A")), Ok(()));
+        assert_eq!(doubt(check(&club, "B", None)), Doubt::Replaces(id("A")));
+        assert_eq!(doubt(known.check_for_reader(&club, id("B"), None)), Doubt::Replaces(id("A")));
+        assert_eq!(doubt(check(&other, "A", None)), Doubt::KnownAt("ws://club:3536".into()));
+        assert_eq!(known.check_for_reader(&other, id("A"), None), Ok(()));
 
         // Accepting one ID lets no other in, and changes nothing.
-        assert_eq!(doubt(check(&club, "B", Some(id("C")))).0, Some(id("C")));
+        assert_eq!(doubt(check(&club, "B", Some(id("C")))), Doubt::Replaces(id("C")));
         assert_eq!(check(&club, "A", None), Ok(()));
         for (server, letter) in [(&other, "A"), (&club, "B")] {
             assert_eq!(check(server, letter, Some(id(letter))), Ok(()));
             assert_eq!(check(server, letter, None), Ok(()));
         }
-        assert_eq!(doubt(check(&club, "A", None)).0, Some(id("B")));
+        assert_eq!(doubt(check(&club, "A", None)), Doubt::Replaces(id("B")));
+    }
+
+    #[test]
+    fn an_address_of_any_spelling_is_remembered() {
+        for address in ["wss://club/play/", "wss://club/a,b;", "ws://club/?x=1", "[::1]:9"] {
+            let folder = tempfile::tempdir().unwrap();
+            let known = KnownLeagues::beside(&folder.path().join("player.key"));
+            let check =
+                |letter| known.check_for_player(&address.parse().unwrap(), id(letter), None);
+            assert_eq!([check("A"), check("A")], [Ok(()), Ok(())], "{address}");
+            assert_eq!(doubt(check("B")), Doubt::Replaces(id("A")));
+        }
     }
 
     #[test]
@@ -217,7 +261,7 @@ mod tests {
         let letters = "aaaa ".repeat(6);
         std::fs::write(path, format!("\u{feff}My leagues\r\n\r\n# a note\r\n CLUB;\t{letters}"))
             .unwrap();
-        assert_eq!(doubt(known.check_for_player(&club, id("B"), None)).0, Some(id("A")));
+        assert_eq!(doubt(known.check_for_player(&club, id("B"), None)), Doubt::Replaces(id("A")));
 
         let broken = "ws://club:3536 AAAA-AAAA\n";
         std::fs::write(path, broken).unwrap();

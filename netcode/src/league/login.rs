@@ -4,8 +4,8 @@
 //! connection. So a login is worthless to anybody who records it, and to a league that passes it on.
 
 use super::error::LeagueError;
-use super::key::PlayerKey;
 use super::protocol::{Errand, PROTOCOL_VERSION};
+use super::requests::League;
 use ring::signature;
 use serde::{Deserialize, Serialize};
 use slipframe_rollback::{decode, encode};
@@ -43,6 +43,8 @@ pub fn check_greeting(greeting: &[u8]) -> Result<(), LeagueError> {
 pub struct Login {
     /// The address that they dialled.
     pub server: String,
+    /// They have been shown which league that address leads to, and have accepted it.
+    pub is_accepted: bool,
     /// The code that chose the node.
     pub code: String,
     /// What they have come for.
@@ -58,13 +60,16 @@ pub struct BadSignature;
 
 impl Login {
     /// With no key, the player stays unknown.
-    pub fn new(
-        (server, code, errand): (String, String, Errand),
-        key: Option<&PlayerKey>,
-        handshake_hash: &[u8; 32],
-    ) -> Self {
-        let proof = key.map(|key| (key.public(), key.sign(&[CONTEXT, handshake_hash].concat())));
-        Self { server, code, errand, proof }
+    pub fn new(league: &League, code: String, errand: Errand, handshake_hash: &[u8; 32]) -> Self {
+        let proof =
+            league.key().map(|key| (key.public(), key.sign(&[CONTEXT, handshake_hash].concat())));
+        Self {
+            server: league.server().to_string(),
+            is_accepted: league.is_accepted(),
+            code,
+            errand,
+            proof,
+        }
     }
 
     /// The public key, if the player has proved one.
@@ -79,11 +84,14 @@ impl Login {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::league::{KnownLeagues, PlayerKey};
 
     #[test]
     fn a_login_is_good_for_its_own_connection_alone() {
         let key = PlayerKey::random();
-        let login = Login::new(("here".into(), "X".into(), Errand::Delete), Some(&key), &[1; 32]);
+        let league =
+            League::new("here".parse().unwrap(), key.clone(), KnownLeagues::never_remembered());
+        let login = Login::new(&league, "X".into(), Errand::Delete, &[1; 32]);
         assert_eq!(login.proven_key(&[1; 32]), Ok(Some(key.public())));
         assert_eq!(login.proven_key(&[2; 32]), Err(BadSignature));
     }

@@ -17,7 +17,7 @@ mod watching;
 pub(crate) use connection::Connection;
 pub use error::LeagueError;
 pub use key::{KeyError, PlayerKey};
-pub use known_leagues::{KnownLeagues, UnexpectedLeague};
+pub use known_leagues::{Doubt, KnownLeagues, UnexpectedLeague};
 pub use requests::League;
 pub use socket::Socket;
 pub use trial_stream::TrialStream;

@@ -106,6 +106,9 @@ pub enum Notice {
     NoRoom(String),
     /// `None` if the key is not a player here.
     Profile(Option<Profile>),
+    /// A rename or a deletion came by another address than the player joined at, which is this if the
+    /// league knows. Nothing was done.
+    JoinedAt(Option<String>),
     /// Answers [`Errand::Board`].
     Board(Board),
     /// A replay file.

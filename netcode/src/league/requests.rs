@@ -3,7 +3,7 @@
 use super::connection::Connection;
 use super::error::LeagueError;
 use super::key::PlayerKey;
-use super::known_leagues::KnownLeagues;
+use super::known_leagues::{Doubt, KnownLeagues, UnexpectedLeague, refuse_if_any};
 use super::protocol::{Board, Errand, Notice, Profile, TrackList};
 use slipframe_rollback::{Fingerprint, Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
@@ -51,10 +51,16 @@ impl League {
         self.key.as_ref()
     }
 
+    pub(super) fn is_accepted(&self) -> bool {
+        self.accepted.is_some()
+    }
+
     pub(super) fn check_id(&self, id: Fingerprint) -> Result<(), LeagueError> {
+        // This holds even if the file cannot be written.
+        refuse_if_any(self.id().filter(|it| *it != id).map(Doubt::Replaces), &self.server, id)?;
         match self.key {
             Some(_) => self.known.check_for_player(&self.server, id, self.accepted)?,
-            None => self.known.check_for_reader(&self.server, id)?,
+            None => self.known.check_for_reader(&self.server, id, self.accepted)?,
         }
         self.id.get_or_init(|| id);
         Ok(())
@@ -72,6 +78,14 @@ impl League {
     fn ask(&self, errand: Errand) -> Result<Option<Profile>, LeagueError> {
         match self.connect(None, errand).answer()? {
             Notice::Profile(profile) => Ok(profile),
+            Notice::JoinedAt(address) => {
+                let (id, doubt) = (self.id().expect("it has answered"), Doubt::JoinedAt(address));
+                Err(LeagueError::Unexpected(UnexpectedLeague {
+                    server: self.server.to_string(),
+                    id,
+                    doubt,
+                }))
+            }
             _ => Err(LeagueError::out_of_turn()),
         }
     }
@@ -143,4 +157,19 @@ impl League {
 /// Still far too long for a name, which the league will say.
 fn within_a_request(name: &str) -> String {
     name.chars().take(200).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_league_that_cannot_be_remembered_still_may_not_change_its_key_unasked() {
+        let [first, second] = ["A", "B"].map(|letter| letter.repeat(24).parse().unwrap());
+        let known = KnownLeagues::never_remembered();
+        let league = League::new("club".parse().unwrap(), PlayerKey::random(), known);
+        assert_eq!(league.check_id(first), Ok(()));
+        assert!(matches!(league.check_id(second), Err(LeagueError::Unexpected(_))));
+        assert_eq!(league.accepting(second).check_id(second), Ok(()));
+    }
 }

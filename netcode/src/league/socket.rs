@@ -53,11 +53,7 @@ impl Socket {
         check_greeting(&dialled.greeting)?;
         league.check_id(dialled.fingerprint)?;
         let (stream, is_racing) = (dialled.socket, matches!(errand, Errand::Resume { .. }));
-        let login = Login::new(
-            (server.clone(), code, errand.clone()),
-            league.key(),
-            stream.handshake_hash(),
-        );
+        let login = Login::new(league, code, errand.clone(), stream.handshake_hash());
         let mut socket = Self { stream, server, heard_at: Instant::now(), is_racing };
         socket.send(&login).await?;
         Ok(socket)
@@ -114,6 +110,7 @@ fn words_of(notice: &mut Notice) -> Vec<&mut String> {
     let times = match notice {
         Notice::Refused(words)
         | Notice::NotYetStored(words)
+        | Notice::JoinedAt(Some(words))
         | Notice::Start { watch_code: words, .. }
         | Notice::Result { rating: Err(words), .. } => return vec![words],
         Notice::Profile(Some(profile)) => return vec![&mut profile.name],

@@ -181,13 +181,23 @@ async fn accept(
         };
         let (node, site) = (node.clone(), site.clone());
         tasks.spawn(async move {
-            // Boxed, so that a long session does not keep the HTTP parser's memory.
-            match Box::pin(http::answer(&node, &site, stream, peer)).await {
-                Some(Opened::Room(upgrade)) => session::run(&node, upgrade).await,
-                Some(Opened::Site(socket)) => Box::pin(attend_site(&node.hub, &site, socket)).await,
-                None => {}
+            let serve = async {
+                // Boxed, so that a long session does not keep the HTTP parser's memory.
+                match Box::pin(http::answer(&node, &site, stream, peer)).await {
+                    Some(Opened::Room(upgrade)) => session::run(&node, upgrade).await,
+                    Some(Opened::Site(socket)) => {
+                        Box::pin(attend_site(&node.hub, &site, socket)).await
+                    }
+                    None => {}
+                }
+            };
+            // A home's server has one thread, so a stranger that has been chosen to go is not admitted
+            // in the meantime.
+            tokio::select! {
+                biased;
+                () = permit.withdrawn() => {}
+                () = serve => {}
             }
-            drop(permit);
         });
     }
 }

@@ -40,6 +40,7 @@ impl Settings {
         let limits = Limits {
             max_connections: 12,
             max_connections_per_address: 12,
+            // A connection counts once as a socket, and again as it enters.
             max_joins_per_minute: const { NonZeroU32::new(240).unwrap() },
             max_rooms: 1,
             idle_seconds: const { NonZeroU32::new(30).unwrap() },

@@ -91,17 +91,18 @@ fn stun_is_answered_for_guests_alone() {
 }
 
 #[test]
-fn strangers_get_few_sockets_and_lock_out_neither_the_host_nor_a_guest() {
+fn strangers_get_few_sockets_and_lock_nobody_out() {
     Home::with(|home| {
         let is_answered =
             |ip| !answer_to(home.connect_from(ip), "GET / HTTP/1.0\r\n\r\n").is_empty();
         let hold = |last_byte| [(); 20].map(|()| home.connect_from([11, 0, 0, last_byte].into()));
-        let _guest = home.enter_from(GUEST, "1");
-        let _one = hold(10);
+        let mut host = home.enter_from(HOST, "1");
+        let [oldest, _others @ ..] = hold(10);
         assert_eq!([[11, 0, 0, 10].into(), STRANGER].map(is_answered), [false, true]);
         let _crowd = [11, 12, 13, 14].map(hold);
-        assert!(!is_answered(STRANGER));
-        let _back = [home.enter_from(GUEST, "1"), home.enter_from(HOST, "2")];
+        let guest = home.enter_from(GUEST, "2");
+        host.expect_joined(&guest, true);
+        assert_eq!(answer_to(oldest, "GET / HTTP/1.0\r\n\r\n"), "");
     });
 }
 

@@ -83,7 +83,11 @@ fn refresh(mut membership: ResMut<Membership>) {
 fn hear_answer(mut membership: ResMut<Membership>, mut notices: ResMut<Notices>) {
     match Job::take_done(&mut membership.asking) {
         None => {}
-        Some(Err(error)) if membership.is_change => notices.warn(&error.to_string()),
+        Some(Err(error))
+            if membership.is_change && !matches!(error, LeagueError::Unexpected(_)) =>
+        {
+            notices.warn(&error.to_string())
+        }
         Some(answer) => {
             match &answer {
                 Ok(Some(profile)) => debug!("league: {:?}, rated {}", profile.name, profile.rating),

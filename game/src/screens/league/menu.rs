@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::Venue;
-use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::league::protocol::Profile;
+use slipframe_netcode::league::{Doubt, LeagueError};
 use slipframe_rollback::RoomCode;
 
 use super::membership::Membership;
@@ -47,9 +47,11 @@ fn league_screen(
             if ui.back("Back") {
                 opener.navigator.back();
             }
-            let (title, label) = match league.expected {
-                Some(_) => ("The league's key has changed", "Accept the new key"),
-                None => ("A league that you know", "Use this address for it too"),
+            let (title, label) = match league.doubt {
+                Doubt::Replaces(_) => ("The league's key has changed", "Accept the new key"),
+                Doubt::KnownAt(_) | Doubt::JoinedAt(_) => {
+                    ("Is this the league you mean?", "Yes, accept this address")
+                }
             };
             if ui.button(label) {
                 membership.accept(league.id);

@@ -43,6 +43,8 @@ pub(super) struct Interfaces {
     /// In the order of their scopes.
     pub addresses: Vec<OwnAddress>,
     pub router: Option<RouterLink>,
+    /// Answers to a friend may then leave by the VPN, from an address that the friend does not expect.
+    pub vpn_takes_all_traffic: bool,
 }
 
 impl Interfaces {
@@ -54,9 +56,12 @@ impl Interfaces {
     fn of(mut all: Vec<Interface>) -> Self {
         all.retain(Interface::is_up);
         all.sort_by_key(|interface| !interface.default);
-        let mut addresses: Vec<_> = all.iter().flat_map(addresses_of).collect();
+        let way_out = all.iter().find(|interface| interface.default);
+        let mut addresses: Vec<_> =
+            all.iter().flat_map(|it| addresses_of(it, way_out.is_some())).collect();
         addresses.sort_by_key(|address| address.scope);
-        Self { addresses, router: all.iter().filter(|it| !is_vpn(it)).find_map(router_of) }
+        let router = all.iter().filter(|it| !is_vpn(it)).find_map(router_of);
+        Self { addresses, router, vpn_takes_all_traffic: way_out.is_some_and(is_vpn) }
     }
 
     pub fn has(&self, scope: Scope) -> bool {
@@ -75,15 +80,18 @@ fn is_vpn(interface: &Interface) -> bool {
     is_named_so || (interface.is_tun() && !interface.default)
 }
 
-fn addresses_of(interface: &Interface) -> Vec<OwnAddress> {
+fn addresses_of(interface: &Interface, has_default_route: bool) -> Vec<OwnAddress> {
+    let leads_out = interface.default || interface.gateway.is_some();
     let scope = |ip: IpAddr| match ip {
         // Some VPNs borrow public addresses.
         _ if is_vpn(interface) => Scope::Vpn,
+        // So do some containers' bridges.
+        IpAddr::V4(_) if is_public(ip) && has_default_route && !leads_out => Scope::OtherLocal,
         IpAddr::V4(_) if is_public(ip) => Scope::Public,
         IpAddr::V6(_) if is_public(ip) => Scope::Ipv6,
         IpAddr::V4(ip) if is_a_carriers(ip) && interface.default => Scope::Carrier,
         IpAddr::V4(ip) if is_a_carriers(ip) => Scope::Vpn,
-        _ if interface.default || interface.gateway.is_some() => Scope::Home,
+        _ if leads_out => Scope::Home,
         _ => Scope::OtherLocal,
     };
     let flags = |at: usize| interface.ipv6_addr_flags.get(at).copied().unwrap_or_default();
@@ -152,6 +160,19 @@ mod tests {
         ];
         assert_eq!(listed(&found), expected.map(|(ip, scope)| (ip.to_owned(), scope)));
         assert_eq!(found.router.unwrap().gateway, Ipv4Addr::new(192, 168, 1, 1));
+    }
+
+    #[test]
+    fn a_bridge_that_borrows_a_public_address_is_no_way_in() {
+        let home = Interface {
+            default: true,
+            ..interface("eth0", &["192.168.1.2/24"], Some("192.168.1.1"))
+        };
+        let found = Interfaces::of(vec![interface("docker0", &["172.32.0.1/16"], None), home]);
+        assert_eq!(
+            found.addresses.iter().map(|own| own.scope).collect::<Vec<_>>(),
+            [Scope::Home, Scope::OtherLocal]
+        );
     }
 
     #[test]

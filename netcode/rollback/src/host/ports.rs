@@ -87,7 +87,9 @@ impl PortKeeper {
                 findings.router = Some(renewed.map(|port| (port.router.way(), port.outside)));
                 wanted = open.as_ref().map_or(wanted, |port| port.outside.port());
             }
-            let next_renewal = Instant::now() + RENEWAL;
+            let may_be_slow = patience == FIRST_SEARCH
+                && matches!(findings.router, Some(Err(denial)) if denial.obstacle == Obstacle::RouterSilent);
+            let next_renewal = Instant::now() + if may_be_slow { Duration::ZERO } else { RENEWAL };
             loop {
                 let forwarded = changes.borrow_and_update().clone();
                 findings.forwarded = match forwarded {
@@ -126,7 +128,7 @@ impl PortKeeper {
         wanted: u16,
         patience: Duration,
     ) -> Result<&'a ServerPort, Denial> {
-        open.take_if(|port| port.router.link != link);
+        open.take_if(|port| port.router.link != link || port.renewed_at.elapsed() > LEASE);
         let mut known = open.as_ref().map(|port| port.router.clone());
         let (mut search, mut denial) =
             (Router::search(link, patience), Denial::from(Obstacle::RouterSilent));
@@ -139,18 +141,17 @@ impl PortKeeper {
                     None => break,
                 },
             };
-            match self.open_server_port(router, wanted).await {
+            match self.open_server_port(router, wanted, open.is_none()).await {
                 Ok(port) => return Ok(open.insert(port)),
                 Err(new) => {
                     denial = std::cmp::max_by_key(denial, new, |it| (it.obstacle, it.public_ip))
                 }
             }
         }
-        // One request that goes unanswered does not close a port.
-        let may_be_open = |port: &ServerPort| {
-            denial.obstacle == Obstacle::RouterSilent && port.renewed_at.elapsed() < LEASE
-        };
-        open.take_if(|port| !may_be_open(port));
+        // A renewal that fails closes no port, and another port would spoil the invitation that was sent.
+        open.take_if(|_| {
+            !matches!(denial.obstacle, Obstacle::RouterSilent | Obstacle::RouterRefuses)
+        });
         open.as_ref().ok_or(denial)
     }
 
@@ -158,11 +159,12 @@ impl PortKeeper {
         &self,
         router: Rc<Router>,
         wanted: u16,
+        may_move: bool,
     ) -> Result<ServerPort, Denial> {
         let mut opened = router.open(Protocol::Tcp, self.port, wanted).await;
         for _ in 0..OTHER_PORTS {
             // Routers do not agree on how to say that a port is taken.
-            if opened.is_err_and(|denial| denial.obstacle == Obstacle::RouterRefuses) {
+            if may_move && opened.is_err_and(|denial| denial.obstacle == Obstacle::RouterRefuses) {
                 opened =
                     router.open(Protocol::Tcp, self.port, rand::random_range(20_000..60_000)).await;
             }

@@ -91,6 +91,14 @@ impl ForwardedAddress {
     }
 }
 
+/// Why the address that the player gave is left out of the invitation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum ForwardingFault {
+    NotFound,
+    NotThisHome,
+    PortTaken,
+}
+
 #[derive(Clone)]
 pub(super) struct Findings {
     pub interfaces: Interfaces,
@@ -106,9 +114,28 @@ impl Findings {
         Self { interfaces, port, router: None, forwarded: None }
     }
 
-    /// A port that is forwarded by hand leads to the usual one, and so to whoever has taken that.
     fn usable_forwarded(&self) -> Option<SocketAddr> {
-        self.forwarded.flatten().filter(|_| self.port == DEFAULT_PORT)
+        self.forwarded.flatten().filter(|_| self.forwarding_fault().is_none())
+    }
+
+    fn forwarding_fault(&self) -> Option<ForwardingFault> {
+        let Some(address) = self.forwarded? else { return Some(ForwardingFault::NotFound) };
+        let is_anothers = self.routers_address().is_some_and(|own| address.ip() != *own.ip())
+            || self.obstacle() == Some(Obstacle::Carrier);
+        if address.is_ipv4() && is_anothers {
+            return Some(ForwardingFault::NotThisHome);
+        }
+        // It leads to the usual port, and so to whoever has taken that.
+        (self.port != DEFAULT_PORT).then_some(ForwardingFault::PortTaken)
+    }
+
+    fn obstacle(&self) -> Option<Obstacle> {
+        match self.router {
+            _ if self.interfaces.has(Scope::Public) => None,
+            Some(asked) => asked.err().map(|denial| denial.obstacle),
+            None if self.interfaces.has(Scope::Carrier) => Some(Obstacle::Carrier),
+            None => Some(Obstacle::NoRouter),
+        }
     }
 
     /// The home's address, with the port that is open or might have been forwarded by hand.
@@ -153,24 +180,19 @@ impl Findings {
             _ if has(Scope::Vpn) => Way::Vpn,
             _ => Way::Local,
         };
-        let obstacle = match self.router {
-            _ if way == Way::Public => None,
-            Some(asked) => asked.err().map(|denial| denial.obstacle),
-            None if has(Scope::Carrier) => Some(Obstacle::Carrier),
-            None => Some(Obstacle::NoRouter),
-        };
         let addresses = self.addresses();
         let game = GameServer { fingerprint, addresses: addresses.clone(), port_requests: None };
         Reach {
             invitation: Invitation { server: ServerAddress(Place::Game(game)), room: room.clone() },
             addresses,
             way,
-            obstacle,
+            obstacle: self.obstacle(),
             port: self.port,
             own_ip: self.interfaces.router.map(|link| link.own_ip),
             has_vpn: has(Scope::Vpn),
             knows_public_ip: self.routers_address().is_some(),
-            forwarded_is_found: self.forwarded.map(|found| found.is_some()),
+            vpn_takes_all_traffic: self.interfaces.vpn_takes_all_traffic,
+            forwarding_fault: self.forwarding_fault(),
         }
     }
 }
@@ -191,14 +213,17 @@ pub struct Reach {
     own_ip: Option<Ipv4Addr>,
     has_vpn: bool,
     knows_public_ip: bool,
-    forwarded_is_found: Option<bool>,
+    vpn_takes_all_traffic: bool,
+    forwarding_fault: Option<ForwardingFault>,
 }
 
 impl Reach {
     /// Whether a friend anywhere can come. `None` if only trying will tell, as with IPv6.
     pub fn can_host(&self) -> Option<bool> {
         match self.way {
-            Way::Upnp | Way::NatPmp | Way::Pcp | Way::Public | Way::Forwarded => Some(true),
+            Way::Upnp | Way::NatPmp | Way::Pcp | Way::Public | Way::Forwarded => {
+                (!self.vpn_takes_all_traffic).then_some(true)
+            }
             Way::Ipv6 => None,
             Way::Vpn | Way::Local => Some(false),
         }
@@ -208,7 +233,7 @@ impl Reach {
     /// what to do.
     pub fn advice(&self) -> Vec<String> {
         let mut advice = vec![self.verdict().to_owned()];
-        if self.can_host() != Some(true) {
+        if matches!(self.way, Way::Ipv6 | Way::Vpn | Way::Local) {
             advice.extend(self.obstacle.map(|obstacle| cause(obstacle).to_owned()));
             advice.push(self.cures());
         }
@@ -216,8 +241,13 @@ impl Reach {
         advice
     }
 
-    fn verdict(&self) -> &'static str {
+    /// The first of the [`advice`](Self::advice).
+    pub fn verdict(&self) -> &'static str {
         match (self.way, self.has_vpn) {
+            (way, _) if self.can_host().is_none() && way != Way::Ipv6 => {
+                "Your invitation may work only at home: a port is open, but your VPN may take the \
+                answers to your friend. Turn it off, or let your friend invite you instead."
+            }
             (Way::Upnp | Way::NatPmp | Way::Pcp, _) => {
                 "Your router has opened a port, so a friend can join from anywhere."
             }
@@ -225,29 +255,32 @@ impl Reach {
                 "This computer has a public address, so a friend can join from anywhere."
             }
             (Way::Forwarded, _) => {
-                "A friend can join from anywhere, if the port is forwarded as you say."
+                "A friend can join from anywhere, if the port is forwarded as you say and your address has not changed."
             }
             (Way::Ipv6, false) => {
-                "The invitation may work only at home. A friend elsewhere needs IPv6, and most \
+                "Your invitation may work only at home. A friend elsewhere needs IPv6, and most \
                 routers block that."
             }
             (Way::Ipv6, true) => {
-                "The invitation may work only at home and on your VPN. A friend elsewhere needs \
+                "Your invitation may work only at home and on your VPN. A friend elsewhere needs \
                 IPv6, and most routers block that."
             }
-            (Way::Vpn, _) => "The invitation works only at home and on your VPN.",
-            (Way::Local, _) => "The invitation works only at home, on your own network.",
+            (Way::Vpn, _) => "Your invitation works only at home and on your VPN.",
+            (Way::Local, _) => "Your invitation works only at home, on your own network.",
         }
     }
 
     fn cures(&self) -> String {
         let to = self.own_ip.map_or("this computer".to_owned(), |ip| ip.to_string());
         let forward = format!("forward TCP and UDP port {DEFAULT_PORT} to {to}");
-        let by_hand = match (self.obstacle, self.forwarded_is_found) {
-            (Some(Obstacle::Carrier | Obstacle::NoRouter), None) => String::new(),
-            (_, Some(false)) => {
+        let by_hand = match (self.obstacle, self.forwarding_fault) {
+            (_, Some(ForwardingFault::NotFound)) => {
                 " Your forwarded address leads to no public address: check it.".into()
             }
+            (_, Some(ForwardingFault::NotThisHome)) => {
+                " Your forwarded address is not this home's, so it is left out.".into()
+            }
+            (Some(Obstacle::Carrier | Obstacle::NoRouter), None) => String::new(),
             _ if self.port != DEFAULT_PORT => {
                 format!(
                     " To use a port that you forward by hand, close the program that has port {DEFAULT_PORT}."

@@ -12,7 +12,7 @@ use igd_next::aio::tokio::{Tokio, search_gateway};
 use igd_next::{
     AddPortError, GetExternalIpError, PortMappingProtocol, RequestError, SearchOptions,
 };
-use std::net::{IpAddr, Ipv4Addr, SocketAddrV4};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4};
 use std::num::NonZeroU16;
 use std::time::Duration;
 use tokio::time::timeout;
@@ -29,6 +29,7 @@ const TRIES: Option<TimeoutConfig> = Some(TimeoutConfig {
 const UPNP_REQUEST_LIMIT: Duration = Duration::from_secs(2);
 /// What the router's own list of ports shows.
 const DESCRIPTION: &str = "Slipframe";
+const SSDP_PORT: u16 = 1900;
 const DISCARD_PORT: NonZeroU16 = NonZeroU16::new(9).unwrap();
 
 #[derive(Clone, Copy)]
@@ -81,9 +82,10 @@ impl Router {
         link: RouterLink,
         patience: Duration,
     ) -> FuturesUnordered<LocalBoxFuture<'static, Option<Self>>> {
-        let upnp = async move {
+        let upnp = async move |to: Option<SocketAddr>| {
             let mut options = SearchOptions::default();
             (options.bind_addr, options.timeout) = ((link.own_ip, 0).into(), Some(patience));
+            options.broadcast_address = to.unwrap_or(options.broadcast_address);
             let gateway = search_gateway(options).await.ok()?;
             // Any device may answer, but a friend's packets come through the gateway.
             (gateway.addr.ip() == link.gateway)
@@ -104,7 +106,11 @@ impl Router {
                 _ => Some(router),
             }
         };
-        [upnp.boxed_local(), nat_pmp.boxed_local(), pcp.boxed_local()].into_iter().collect()
+        // A search ends at the first device to answer, which may be a repeater. So the gateway is also
+        // asked by itself, which the newer ones answer, and with no delay.
+        let [anybody, gateway] = [None, Some((link.gateway, SSDP_PORT).into())]
+            .map(|to| async move { upnp(to).await }.boxed_local());
+        [anybody, gateway, nat_pmp.boxed_local(), pcp.boxed_local()].into_iter().collect()
     }
 
     pub fn way(&self) -> Way {

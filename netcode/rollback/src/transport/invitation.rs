@@ -123,7 +123,10 @@ impl FromStr for Invitation {
         if text.len() > MAX_TEXT_BYTES {
             return Err(InvitationError::TooLong);
         }
-        let found = [find_game(text), find_server_and_code(text)].into_iter().flatten();
+        // Otherwise "Round#2" would be taken in place of an invitation that is damaged.
+        let is_to_a_game = text.to_ascii_lowercase().contains(PREFIX);
+        let other = if is_to_a_game { None } else { find_server_and_code(text) };
+        let found = [find_game(text), other].into_iter().flatten();
         found.min_by_key(Result::is_err).unwrap_or(Err(InvitationError::Missing))
     }
 }
@@ -188,6 +191,8 @@ mod tests {
             let other = if &text[at..=at] == "a" { "b" } else { "a" };
             assert!([&text[..at], other, &text[at + 1..]].concat().parse::<Invitation>().is_err());
         }
+        let with_a_number = format!("Round#2 {}", &text[..60]);
+        assert_eq!(with_a_number.parse::<Invitation>(), Err(InvitationError::CutShort));
         let nowhere = to_a_game(&[], "SECRET").to_string();
         assert_eq!(nowhere.parse::<Invitation>(), Err(InvitationError::Damaged));
     }

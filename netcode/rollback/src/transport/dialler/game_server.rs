@@ -7,7 +7,10 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
-use tokio::time::timeout;
+use std::time::Duration;
+use tokio::time::{sleep, timeout};
+
+const REDIAL: Duration = Duration::from_millis(500);
 
 /// What one address came to. The later ones say more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,13 +24,26 @@ enum Miss {
 /// The first to prove the key wins. The first to answer might not be the host: the same private
 /// address is some other machine in every home.
 pub(super) async fn dial(game: &GameServer, purpose: Purpose<'_>) -> Result<Dialled, DialError> {
-    let try_address = async |&address| (address, reach(game, address, purpose).await);
-    let mut tries: FuturesUnordered<_> = game.addresses.iter().map(try_address).collect();
+    let try_address = async |address, is_first: bool| {
+        if !is_first {
+            sleep(REDIAL).await;
+        }
+        (address, is_first, reach(game, address, purpose).await)
+    };
+    let mut tries: FuturesUnordered<_> =
+        game.addresses.iter().map(|at| try_address(*at, true)).collect();
     let mut misses = Vec::new();
-    while let Some((address, reached)) = tries.next().await {
-        match reached {
+    while misses.len() < game.addresses.len()
+        && let Some((address, is_first, reached)) = tries.next().await
+    {
+        let miss = match reached {
             Ok(dialled) => return Ok(dialled),
-            Err(miss) => misses.push((address, miss)),
+            Err(miss) => miss,
+        };
+        misses.extend(is_first.then_some((address, miss)));
+        // A silent address takes seconds to give up, and an outage may end meanwhile.
+        if matches!(miss, Miss::Refusal | Miss::NoRoute) {
+            tries.push(try_address(address, false));
         }
     }
     if misses.iter().all(|(_, miss)| *miss == Miss::NoRoute) && !has_network() {

@@ -238,7 +238,7 @@ impl EventLoop<'_> {
 
     /// The client keeps trying to get back. This gives the error if that is no use.
     fn lose_server(&mut self, error: ConnectError) -> Result<(), ConnectError> {
-        use ConnectError::{GalleryFull, NoSuchRoom, RoomFull, ServerSilent};
+        use ConnectError::{GalleryFull, HostSilent, NoSuchRoom, RoomFull, ServerSilent};
         let is_first_failure = self.server_lost_at.is_none();
         let lost_for = self.server_lost_at.get_or_insert_with(Instant::now).elapsed();
         let tries_again = match error {
@@ -247,7 +247,7 @@ impl EventLoop<'_> {
             RoomFull | NoSuchRoom | GalleryFull => false,
             _ if *self.was_served => lost_for < SERVER_WAIT,
             // Under heavy loss, TCP can take that long over one handshake.
-            ServerSilent { .. } => is_first_failure,
+            ServerSilent { .. } | HostSilent => is_first_failure,
             _ => false,
         };
         if !tries_again {

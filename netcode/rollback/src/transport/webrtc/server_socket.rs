@@ -111,7 +111,7 @@ impl ServerSocket {
     /// Advice about a server's address is no use to somebody who has an invitation.
     fn unless_in_a_game(&self, error: ConnectError) -> ConnectError {
         if self.server.is_in_a_game() {
-            return ConnectError::HostUnreachable { cause: "their game stopped answering".into() };
+            return ConnectError::HostSilent;
         }
         error
     }
