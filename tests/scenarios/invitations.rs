@@ -68,6 +68,22 @@ fn an_invitation_in_a_wrapped_chat_message_is_followed_on_the_local_network() {
 }
 
 #[test]
+fn a_friend_on_the_hosts_vpn_comes_by_it() {
+    isolated(|world| {
+        let mut link = Badlink::between_homes(world, ["closed", "closed"], "invitation");
+        // A cable between the two computers stands in for the tunnel.
+        let end = |last| format!("ip addr add 100.100.0.{last}/24 dev wg0; ip link set wg0 up;");
+        link.before[0] = format!(
+            "ip link add name wg0 type veth peer name wg0 netns $(ip netns identify | sed s/a$/b/); {}",
+            end(1)
+        );
+        link.before[1] = end(2);
+        let [host, _] = assert_finished_on(&["direct"], world, &link.run(world));
+        assert_eq!((&host["way"], &host["can_host"]), (&"vpn".into(), &false.into()));
+    });
+}
+
+#[test]
 fn an_old_or_damaged_invitation_says_so_and_reaches_nobody() {
     isolated(|world| {
         let address = "addr add 11.0.0.9/32 dev lo";

@@ -41,6 +41,23 @@ fn nor_can_it_on_a_computer_that_has_never_met_the_league() {
 }
 
 #[test]
+fn nor_can_one_that_used_to_be_a_league_of_its_own() {
+    isolated(|world| {
+        let (_league, other) = (world.league(""), Forwarder::start(None).address);
+        let id = account(world, SERVER, "--name Ada").success()["league_id"].clone();
+        let (file, old) = (world.path("ada.key.leagues"), format!("{other} {}\n", "A".repeat(24)));
+        std::fs::write(&file, std::fs::read_to_string(&file).unwrap() + &old).unwrap();
+        account(world, &other, "").assert_fails(1, &format!("the one that you know at {SERVER}"));
+
+        // Accepting a new key says nothing of where the address leads.
+        std::fs::write(&file, old).unwrap();
+        let accept = format!("--delete Ada --accept-league {}", id.as_str().unwrap());
+        account(world, &other, &accept).assert_fails(1, &format!("you joined it at {SERVER}"));
+        assert!(rating_of("Ada").is_some());
+    });
+}
+
+#[test]
 fn a_changed_key_is_explained_and_nothing_is_sent_until_it_is_accepted() {
     isolated(|world| {
         let first = world.league("");

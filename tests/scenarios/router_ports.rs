@@ -57,30 +57,35 @@ fn a_router_that_speaks_all_three_is_asked_for_each_port_once() {
 }
 
 #[test]
-fn a_vpn_that_takes_all_traffic_puts_the_open_port_in_doubt() {
+fn a_vpn_puts_the_open_port_in_doubt_only_if_it_takes_all_traffic() {
     isolated(|world| {
-        let script = r#"
-            ip link add name wg0 up type bridge; ip addr add 10.8.0.2/24 dev wg0
-            ip link add name end up master wg0 type veth peer name far; ip link set far up
-            ip route replace default via 192.168.1.1 metric 100; ip route replace default via 10.8.0.1
-            "$LAB" network --json"#;
-        let report = at_home(world, "upnp", script).0.json();
+        // Its name does not say what it is.
+        let vpn = |name: &str, routes: &str| {
+            let script = format!(
+                r#"ip tuntap add {name} mode tun; ip link set {name} up; ip addr add 10.8.0.2/24 dev {name}
+                for route in {routes}; do ip route add $route dev {name}; done; "$LAB" network --json"#
+            );
+            at_home(world, "upnp", &script).0.json()
+        };
+        let report = vpn("nordlynx", "0.0.0.0/1 128.0.0.0/1");
         assert_eq!((&report["can_host"], &report["way"]), (&Value::Null, &"upnp".into()));
         assert!(report["advice"].as_str().unwrap().contains("VPN may take"), "{report}");
+        assert_eq!(vpn("tun0", "10.0.0.0/8")["can_host"], true);
     });
 }
 
 #[test]
-fn a_renewal_that_is_refused_does_not_move_the_port() {
+fn a_renewal_that_is_refused_is_told_of_and_does_not_move_the_port() {
     isolated(|world| {
         // The router goes on answering, and refuses port 3536 alone.
         let script = r#"
-            invite first >/dev/null; cp first before
+            invite first >/dev/null 2>log; cp first before
             settings=$(dirname "$(command -v on-router)")
             sed -i '1i deny 3536 0.0.0.0/0 0-65535' "$settings/miniupnpd.conf"; restart-router
-            until grep -q rejected "$settings/log"; do sleep 0.2; done
-            sleep 1; cmp first before; kill -TERM $!; wait $! || true"#;
-        at_home(world, "upnp", script);
+            until grep -q 'network has changed' log; do sleep 0.2; done
+            kill -TERM $!; wait $! || true; cmp first before; cat log"#;
+        let log = at_home(world, "upnp", script).0.stdout;
+        assert!(log.contains("has not renewed its port"), "{log}");
     });
 }
 
@@ -133,6 +138,7 @@ fn the_network_command_reports_each_way_and_leaves_nothing_open() {
             ("refusing", "--forwarded 11.0.0.2", true.into(), "forwarded", "as you say"),
             ("refusing", "--forwarded 11.0.0.9", false.into(), "local", "is not this home's"),
             ("carrier", "--forwarded 11.0.0.9", false.into(), "local", "shares one address"),
+            ("carrier", "--forwarded 2001:db8::7", Value::Null, "ipv6", "shares one address"),
             ("refusing", "", false.into(), "local", "this invitation then works"),
             ("ipv6", "", Value::Null, "ipv6", "needs IPv6"),
         ] {

@@ -85,9 +85,16 @@ fn the_league_of_fb3da44_opens_whole_and_moves_to_postgres() {
             let rename = |server: &str| {
                 world.lab(&format!("account --server {server} --key blue-comet.key --name Comet"))
             };
-            assert_eq!(rename(SERVER).success()["name"], "Comet");
             std::fs::remove_file(world.path("blue-comet.key.leagues")).unwrap();
-            rename(&Forwarder::start(None).address).assert_fails(1, "may only forward");
+            if database == POSTGRES {
+                return assert_eq!(rename(SERVER).success()["name"], "Comet");
+            }
+            let other = Forwarder::start(None).address;
+            let refused = rename(&other);
+            refused.assert_fails(1, "may only forward");
+            let id = refused.json()["league_id"].clone();
+            rename(&format!("{other} --accept-league {}", id.as_str().unwrap())).success();
+            rename(&other).success();
             // That release had no league key, so each copy has made its own.
             std::fs::remove_file(world.path("blue-comet.key.leagues")).unwrap();
         }

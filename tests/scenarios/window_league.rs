@@ -126,3 +126,27 @@ fn a_changed_key_is_explained_before_it_can_be_accepted() {
         window.wait_for_page("join the league", 1);
     });
 }
+
+#[test]
+fn a_rename_by_another_address_is_asked_about() {
+    isolated(|world| {
+        let (_league, other) = (world.league(""), crate::harness::Forwarder::start(None).address);
+        world.give("ada", "settings.toml", &format!("server = '{other}'"));
+        world.give("ada", "player.key", &LeaguePlayer::called("Ada").key.secret_text());
+        let window = world.title_screen("ada");
+        window.choose("Race online");
+        window.choose("Ranked");
+        for (visit, answer) in [(1, "page: unexpected league"), (2, "league: \"AdaX\"")] {
+            window.game.wait_for_log_count("league: \"Ada\"", visit);
+            window.choose("Account");
+            window.xdotool("key End X");
+            window.send("key Return", answer);
+            if visit == 1 {
+                window.wait_for_page("unexpected league", 1);
+                assert!(crate::harness::rating_of("Ada").is_some());
+                window.go_to("Yes, accept");
+                window.send("key Return", "page: league");
+            }
+        }
+    });
+}

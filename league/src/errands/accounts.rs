@@ -75,6 +75,10 @@ async fn doubt_address(
 ) -> Result<Option<Notice>, Refusal> {
     let joined_at = node.store.joined_at(player.id).await?;
     let is_sure = visitor.knows_this_league || joined_at.as_ref() == Some(&visitor.dialled);
+    // So that a player whose address was never stored is asked only once.
+    if is_sure && joined_at.is_none() {
+        node.store.set_joined_at(player.id, &visitor.dialled).await?;
+    }
     Ok((!is_sure).then_some(Notice::JoinedAt(joined_at)))
 }
 

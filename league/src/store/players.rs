@@ -140,6 +140,12 @@ impl Store {
         self.in_time(address.fetch_one(&self.readers)).await
     }
 
+    pub async fn set_joined_at(&self, id: i64, address: &str) -> Result<(), StoreError> {
+        let update =
+            query("UPDATE players SET joined_at = $1 WHERE id = $2 AND status <> 'deleted'");
+        self.write(update.bind(address).bind(id)).await
+    }
+
     /// Gives false if the name or the key has just been taken.
     pub async fn sign_up(&self, key: &str, name: &Name, address: &str) -> Result<bool, StoreError> {
         let insert = query(

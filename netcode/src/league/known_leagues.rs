@@ -103,10 +103,14 @@ impl KnownLeagues {
     ) -> Result<(), LeagueError> {
         let lines = self.read()?;
         let remembered = id_at(&lines, server);
-        let doubt = match accepted.or(remembered) {
-            Some(expected) => (expected != id).then_some(Doubt::Replaces(expected)),
+        let replaces = |old| (old != id).then_some(Doubt::Replaces(old));
+        let elsewhere = entries(&lines).find(|entry| entry.1 == id);
+        let doubt = match accepted {
+            Some(accepted) => replaces(accepted),
+            None if remembered == Some(id) => None,
+            // That says more than a changed key does, and its operator could not explain it away.
             None => {
-                entries(&lines).find(|entry| entry.1 == id).map(|it| Doubt::KnownAt(it.0.clone()))
+                elsewhere.map(|it| Doubt::KnownAt(it.0.clone())).or(remembered.and_then(replaces))
             }
         };
         refuse_if_any(doubt, server, id)?;
@@ -114,6 +118,14 @@ impl KnownLeagues {
             self.remember(lines, server, id);
         }
         Ok(())
+    }
+
+    pub(super) fn has_another_at(
+        &self,
+        server: &ServerAddress,
+        id: Fingerprint,
+    ) -> Result<bool, LeagueError> {
+        Ok(id_at(&self.read()?, server).is_some_and(|remembered| remembered != id))
     }
 
     /// For somebody who only reads, and so can come to no harm at a second address.
@@ -238,7 +250,8 @@ mod tests {
             assert_eq!(check(server, letter, Some(id(letter))), Ok(()));
             assert_eq!(check(server, letter, None), Ok(()));
         }
-        assert_eq!(doubt(check(&club, "A", None)), Doubt::Replaces(id("B")));
+        assert_eq!(doubt(check(&club, "C", None)), Doubt::Replaces(id("B")));
+        assert_eq!(doubt(check(&club, "A", None)), Doubt::KnownAt("ws://other:3536".into()));
     }
 
     #[test]

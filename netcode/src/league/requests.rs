@@ -18,7 +18,13 @@ pub struct League {
     key: Option<PlayerKey>,
     known: KnownLeagues,
     accepted: Option<Fingerprint>,
-    id: Arc<OnceLock<Fingerprint>>,
+    first_meeting: Arc<OnceLock<FirstMeeting>>,
+}
+
+struct FirstMeeting {
+    id: Fingerprint,
+    /// Its key took the place of another league's at this address.
+    was_a_change: bool,
 }
 
 impl League {
@@ -29,12 +35,12 @@ impl League {
 
     /// For what anybody may ask: boards, tracks, replays and watching.
     pub fn without_player(server: ServerAddress, known: KnownLeagues) -> Self {
-        Self { server, key: None, known, accepted: None, id: Arc::default() }
+        Self { server, key: None, known, accepted: None, first_meeting: Arc::default() }
     }
 
     /// From now on the league at this address is the one with this ID, and no other.
     pub fn accepting(self, id: Fingerprint) -> Self {
-        Self { accepted: Some(id), id: Arc::default(), ..self }
+        Self { accepted: Some(id), first_meeting: Arc::default(), ..self }
     }
 
     /// Where it is.
@@ -44,25 +50,27 @@ impl League {
 
     /// What tells it from every other league, at whatever address, once it has answered.
     pub fn id(&self) -> Option<Fingerprint> {
-        self.id.get().copied()
+        self.first_meeting.get().map(|meeting| meeting.id)
     }
 
     pub(super) fn key(&self) -> Option<&PlayerKey> {
         self.key.as_ref()
     }
 
+    /// A player who has accepted only a changed key has not been told where the address leads.
     pub(super) fn is_accepted(&self) -> bool {
-        self.accepted.is_some()
+        self.accepted.is_some() && self.first_meeting.get().is_some_and(|it| !it.was_a_change)
     }
 
     pub(super) fn check_id(&self, id: Fingerprint) -> Result<(), LeagueError> {
         // This holds even if the file cannot be written.
         refuse_if_any(self.id().filter(|it| *it != id).map(Doubt::Replaces), &self.server, id)?;
+        let was_a_change = self.known.has_another_at(&self.server, id)?;
         match self.key {
             Some(_) => self.known.check_for_player(&self.server, id, self.accepted)?,
             None => self.known.check_for_reader(&self.server, id, self.accepted)?,
         }
-        self.id.get_or_init(|| id);
+        self.first_meeting.get_or_init(|| FirstMeeting { id, was_a_change });
         Ok(())
     }
 

@@ -55,6 +55,9 @@ fn league_screen(
             };
             if ui.button(label) {
                 membership.accept(league.id);
+                if let Doubt::JoinedAt(_) = league.doubt {
+                    notices.tell("Now make the change again, under Account.");
+                }
             }
             let page = panel(title).width(MENU_WIDTH + 100.0).child(paragraph(league.to_string()));
             let page = page.child(ui.rows());

@@ -2,7 +2,7 @@
 
 use crate::transport::network::{is_a_carriers, is_public};
 use netdev::Interface;
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 
 /// In the names of interfaces that look like Ethernet, and are a VPN's.
 const VPN_NAMES: [&str; 8] =
@@ -50,17 +50,27 @@ pub(super) struct Interfaces {
 impl Interfaces {
     /// It asks only the operating system.
     pub fn survey() -> Self {
-        Self::of(netdev::get_interfaces())
+        let (mut all, way_out) = (netdev::get_interfaces(), address_towards_the_internet());
+        // netdev's own choice is the way to 10.254.254.254, which an office's VPN may have.
+        for interface in &mut all {
+            interface.default = interface.ipv4.iter().any(|own| Some(own.addr().into()) == way_out);
+        }
+        Self::of(all)
     }
 
     fn of(mut all: Vec<Interface>) -> Self {
         all.retain(Interface::is_up);
         all.sort_by_key(|interface| !interface.default);
+        let router =
+            all.iter().filter(|it| !is_named_as_a_vpn(it) && !it.is_tun()).find_map(router_of);
+        // A modem's link is point-to-point too, but then it is the only way to the internet.
+        let is_vpn = |it: &Interface| {
+            is_named_as_a_vpn(it) || (it.is_tun() && (!it.default || router.is_some()))
+        };
         let way_out = all.iter().find(|interface| interface.default);
         let mut addresses: Vec<_> =
-            all.iter().flat_map(|it| addresses_of(it, way_out.is_some())).collect();
+            all.iter().flat_map(|it| addresses_of(it, is_vpn(it), way_out.is_some())).collect();
         addresses.sort_by_key(|address| address.scope);
-        let router = all.iter().filter(|it| !is_vpn(it)).find_map(router_of);
         Self { addresses, router, vpn_takes_all_traffic: way_out.is_some_and(is_vpn) }
     }
 
@@ -69,22 +79,27 @@ impl Interfaces {
     }
 }
 
-fn is_vpn(interface: &Interface) -> bool {
-    let names =
-        [Some(&interface.name), interface.friendly_name.as_ref(), interface.description.as_ref()];
-    let is_named_so = names.into_iter().flatten().map(|name| name.to_lowercase()).any(|name| {
-        VPN_NAMES.iter().any(|word| name.contains(word))
-            || VPN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-    });
-    // A modem's link is point-to-point too, but then it is the way to the internet.
-    is_named_so || (interface.is_tun() && !interface.default)
+/// Connecting a UDP socket sends nothing, and the address is one for documentation.
+fn address_towards_the_internet() -> Option<IpAddr> {
+    let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
+    socket.connect((Ipv4Addr::new(198, 51, 100, 1), 9)).ok()?;
+    Some(socket.local_addr().ok()?.ip())
 }
 
-fn addresses_of(interface: &Interface, has_default_route: bool) -> Vec<OwnAddress> {
+fn is_named_as_a_vpn(interface: &Interface) -> bool {
+    let names =
+        [Some(&interface.name), interface.friendly_name.as_ref(), interface.description.as_ref()];
+    names.into_iter().flatten().map(|name| name.to_lowercase()).any(|name| {
+        VPN_NAMES.iter().any(|word| name.contains(word))
+            || VPN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    })
+}
+
+fn addresses_of(interface: &Interface, is_vpn: bool, has_default_route: bool) -> Vec<OwnAddress> {
     let leads_out = interface.default || interface.gateway.is_some();
     let scope = |ip: IpAddr| match ip {
         // Some VPNs borrow public addresses.
-        _ if is_vpn(interface) => Scope::Vpn,
+        _ if is_vpn => Scope::Vpn,
         // So do some containers' bridges.
         IpAddr::V4(_) if is_public(ip) && has_default_route && !leads_out => Scope::OtherLocal,
         IpAddr::V4(_) if is_public(ip) => Scope::Public,

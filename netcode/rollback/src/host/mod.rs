@@ -14,17 +14,20 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod findings;
 mod interfaces;
 mod ports;
 mod reach;
 mod router;
 mod server_check;
 
-pub use reach::{ForwardedAddress, Obstacle, Reach, Way};
+pub use findings::ForwardedAddress;
+pub use reach::{Obstacle, Reach, Way};
 pub use server_check::{Nat, ServerCheck, check_server};
 
 use crate::transport::port_requests::PortRequests;
 use crate::transport::server_address::{GameServer, Place, ServerAddress};
+use findings::Findings;
 use interfaces::Interfaces;
 use ports::PortKeeper;
 use slipframe_signaling::{DEFAULT_PORT, RoomCode, Server};
@@ -37,7 +40,7 @@ use tokio::sync::{mpsc, watch};
 const MAX_WAITING_REQUESTS: usize = 256;
 
 /// A server with one room, inside this program. Dropping it closes its ports, at the router too, which
-/// takes under 2 s even if the router has gone.
+/// takes 5 s at most, even if the router has gone.
 pub struct Host {
     server: Server,
     own_address: ServerAddress,
@@ -78,7 +81,7 @@ impl Host {
             (server.fingerprint(), server.address().port(), room.clone());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = thread::Builder::new().name("router".to_owned()).spawn(move || {
-            let publish = |findings: reach::Findings| {
+            let publish = |findings: Findings| {
                 reports.send_replace(Some(findings.into_reach(fingerprint, &code)));
             };
             runtime.block_on(PortKeeper::new(port, forwarded_in).run(requests_in, publish));
@@ -100,7 +103,7 @@ impl Host {
         let (server, room) = (on_a_free_port(Server::start_on_local_networks)?, RoomCode::random());
         let mut interfaces = Interfaces::survey();
         interfaces.addresses.retain(|own| server.bound_ips().contains(&own.ip));
-        let findings = reach::Findings::without_router(interfaces, server.address().port());
+        let findings = Findings::without_router(interfaces, server.address().port());
         let reach = watch::channel(Some(findings.into_reach(server.fingerprint(), &room))).1;
         let own_address = own_address(&server, None);
         Ok(Self { server, own_address, room, reach, keeper: None })

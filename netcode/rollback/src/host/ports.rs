@@ -1,7 +1,8 @@
 //! Keeps the router's ports open for as long as they are needed: the server's, and WebRTC's.
 
+use super::findings::{Findings, ForwardedAddress};
 use super::interfaces::{Interfaces, RouterLink, Scope};
-use super::reach::{Findings, ForwardedAddress, Obstacle};
+use super::reach::Obstacle;
 use super::router::{Denial, LEASE, Protocol, Router};
 use crate::transport::port_requests::PortRequest;
 use futures_util::StreamExt;
@@ -20,7 +21,8 @@ const RENEWAL: Duration = Duration::from_secs(15);
 const FIRST_SEARCH: Duration = Duration::from_secs(2);
 /// UPnP lets a router take 3 s to answer, though few do.
 const LATER_SEARCH: Duration = Duration::from_secs(4);
-const CLOSING_LIMIT: Duration = Duration::from_millis(1500);
+/// A busy router can take a second over each port.
+const CLOSING_LIMIT: Duration = Duration::from_secs(5);
 /// Tried if the usual port is taken.
 const OTHER_PORTS: usize = 3;
 
@@ -40,6 +42,11 @@ struct WayOut {
     public_ip: Ipv4Addr,
     /// If it opens ports.
     router: Option<Rc<Router>>,
+}
+
+/// A router that was too slow to answer may have done as it was asked.
+fn may_be_open(denial: Denial) -> bool {
+    denial.obstacle == Obstacle::RouterSilent
 }
 
 pub(super) struct PortKeeper {
@@ -83,7 +90,9 @@ impl PortKeeper {
             let link =
                 findings.interfaces.router.filter(|_| !findings.interfaces.has(Scope::Public));
             if let Some(link) = link {
+                let asked_at = Instant::now();
                 let renewed = self.renew(&mut open, link, wanted, patience).await;
+                findings.is_overdue = renewed.is_ok_and(|port| port.renewed_at < asked_at);
                 findings.router = Some(renewed.map(|port| (port.router.way(), port.outside)));
                 wanted = open.as_ref().map_or(wanted, |port| port.outside.port());
             }
@@ -175,7 +184,8 @@ impl PortKeeper {
         if let Some(elsewhere) = udp.ok().filter(|udp| *udp != outside) {
             router.close(Protocol::Udp, self.port, elsewhere.port()).await;
         }
-        Ok(ServerPort { router, outside, has_udp: udp == Ok(outside), renewed_at: Instant::now() })
+        let has_udp = udp.map_or_else(may_be_open, |udp| udp == outside);
+        Ok(ServerPort { router, outside, has_udp, renewed_at: Instant::now() })
     }
 
     async fn serve(&self, mut requests: mpsc::Receiver<PortRequest>) {
@@ -197,10 +207,12 @@ impl PortKeeper {
             let way_out = self.way_out.borrow().clone().filter(|it| it.own_ip == *inside.ip());
             if let Some(WayOut { public_ip, router, .. }) = way_out {
                 let wanted = open.as_ref().map_or(port.get(), |(_, outside)| *outside);
-                if let Some(router) = router
-                    && let Ok(outside) = router.open(Protocol::Udp, port, wanted).await
-                {
-                    open = Some((router, outside.port()));
+                if let Some(router) = router {
+                    match router.open(Protocol::Udp, port, wanted).await {
+                        Ok(outside) => open = Some((router, outside.port())),
+                        Err(denial) if may_be_open(denial) => open = Some((router, wanted)),
+                        Err(_) => {}
+                    }
                 }
                 // With no port opened, most routers keep its number, and our own packets open it.
                 let outside = open.as_ref().map_or(port.get(), |(_, outside)| *outside);

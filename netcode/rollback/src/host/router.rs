@@ -26,7 +26,7 @@ const TRIES: Option<TimeoutConfig> = Some(TimeoutConfig {
     max_retries: 2,
     max_retry_timeout: None,
 });
-const UPNP_REQUEST_LIMIT: Duration = Duration::from_secs(2);
+const UPNP_REQUEST_LIMIT: Duration = Duration::from_secs(4);
 /// What the router's own list of ports shows.
 const DESCRIPTION: &str = "Slipframe";
 const SSDP_PORT: u16 = 1900;
