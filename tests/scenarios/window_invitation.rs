@@ -1,6 +1,6 @@
 //! A friend comes by an invitation.
 
-use crate::harness::{SERVER, isolated};
+use crate::harness::{SERVER, Window, isolated};
 
 #[test]
 fn a_pasted_invitation_joins_its_own_server_and_leaves_the_saved_one() {
@@ -42,18 +42,7 @@ fn one_window_invites_and_another_pastes_and_both_race_to_a_result() {
         guest.go_to("Paste");
         guest.xdotool("key Return");
         let both = [&host, &guest];
-        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
-        host.pick_one_lap_of_own_track();
-        host.choose("Ready");
-        guest.game.wait_for_log("lobby: \"Ring\", 1 lap");
-        guest.xdotool("key Return");
-        for window in both {
-            window.game.wait_for_log("race 1 starts on \"Ring\"");
-            window.xdotool("keydown Up");
-        }
-        both.iter().for_each(|window| window.wait_for_page("results", 1));
-        assert!(host.latest("race over after ").contains("finished"));
-        assert_eq!(host.latest("race over after "), guest.latest("race over after "));
+        Window::race_one_lap_of_the_ring(both);
         let secret = invitation.parse::<slipframe_rollback::Invitation>().unwrap().room.to_string();
         assert!(both.iter().all(|window| !window.game.log().contains(&secret)));
     });

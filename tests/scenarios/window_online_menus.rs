@@ -1,6 +1,6 @@
 //! From the title screen to a rematch, with real keys and clicks.
 
-use crate::harness::isolated;
+use crate::harness::{Window, isolated};
 use slipframe_rollback::Outcome;
 
 #[test]
@@ -22,19 +22,7 @@ fn two_players_host_join_race_and_race_again() {
         guest.xdotool("key Return");
 
         let both = [&host, &guest];
-        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
-        host.pick_one_lap_of_own_track();
-        host.choose("Ready");
-        // A change of race would take back the guest's word, so it waits to see the last one.
-        guest.game.wait_for_log("lobby: \"Ring\", 1 lap");
-        guest.xdotool("key Return");
-        for window in both {
-            window.game.wait_for_log("race 1 starts on \"Ring\"");
-            window.xdotool("keydown Up");
-        }
-        both.iter().for_each(|window| window.wait_for_page("results", 1));
-        assert!(host.latest("race over after ").contains("finished"));
-        assert_eq!(host.latest("race over after "), guest.latest("race over after "));
+        Window::race_one_lap_of_the_ring(both);
 
         // The throttle is still held, and must not have moved the focus off Rematch.
         both.iter().for_each(|window| window.xdotool("keyup Up key Return"));

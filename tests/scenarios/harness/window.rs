@@ -293,6 +293,24 @@ impl Window {
         self.xdotool("key Left Left");
     }
 
+    /// From their first lobby to the same result. The host has the ring, and both end with Up held.
+    #[track_caller]
+    pub fn race_one_lap_of_the_ring(both @ [host, guest]: [&Self; 2]) {
+        both.iter().for_each(|window| window.wait_for_page("lobby", 1));
+        host.pick_one_lap_of_own_track();
+        host.choose("Ready");
+        // A change of race would take back the guest's word, so it waits to see the last one.
+        guest.game.wait_for_log("lobby: \"Ring\", 1 lap");
+        guest.xdotool("key Return");
+        for window in both {
+            window.game.wait_for_log("race 1 starts on \"Ring\"");
+            window.xdotool("keydown Up");
+        }
+        both.iter().for_each(|window| window.wait_for_page("results", 1));
+        assert!(host.latest("race over after ").contains("finished"));
+        assert_eq!(host.latest("race over after "), guest.latest("race over after "));
+    }
+
     #[track_caller]
     pub fn finish(self) -> Finished {
         self.game.finish()
