@@ -9,9 +9,9 @@ use bevy::prelude::*;
 use bevy::render::RenderApp;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
 use bevy::window::{PrimaryWindow, WindowMode};
+use slipframe_netcode::racing::AuthorLap;
 
 use crate::controls::Layout;
-use crate::medals::AuthorLap;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};

@@ -1,36 +1,7 @@
 //! Medals for the first lap of a time trial, set by the best lap of the track's author.
 
-use std::sync::OnceLock;
-
-use slipframe_rollback::Replay;
-use slipframe_rules::{RaceFrameRules, Track};
-
-macro_rules! author_laps {
-    ($($name:literal),*) => {
-        &[$(
-            ($name, include_bytes!(concat!("../../assets/authors/", $name, ".slip"))),
-            (
-                concat!($name, "-reversed"),
-                include_bytes!(concat!("../../assets/authors/", $name, "-reversed.slip")),
-            ),
-        )*]
-    };
-}
-
-const FILES: &[(&str, &[u8])] = author_laps![
-    "oval",
-    "meadow",
-    "harbour",
-    "knot",
-    "switchback",
-    "comet",
-    "orchard",
-    "runway",
-    "quarry",
-    "depot",
-    "glacier",
-    "trefoil"
-];
+use slipframe_netcode::racing::AuthorLap;
+use slipframe_rules::Track;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Medal {
@@ -49,34 +20,6 @@ impl Medal {
     }
 }
 
-/// Of a built-in track.
-pub struct AuthorLap {
-    pub replay: Replay<RaceFrameRules>,
-    pub medals: Medals,
-}
-
-impl AuthorLap {
-    pub fn of(track: &Track) -> Option<&'static Self> {
-        static LAPS: [OnceLock<AuthorLap>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-        let is_it =
-            |name: &str| Track::built_in(name).is_some_and(|known| known.hash() == track.hash());
-        let index = FILES.iter().position(|(name, _)| is_it(name))?;
-        Some(LAPS[index].get_or_init(|| {
-            let replay =
-                Replay::<RaceFrameRules>::from_bytes(FILES[index].1).expect("a test reads it");
-            let time_ms = replay.states().find_map(|state| state.car(0).finish_ms());
-            Self { medals: Medals { author_ms: time_ms.expect("a test finishes it") }, replay }
-        }))
-    }
-
-    /// Builds every track and reads its lap, so that no frame has to.
-    pub fn read_all() {
-        for track in Track::built_in_names().filter_map(Track::built_in) {
-            Self::of(&track);
-        }
-    }
-}
-
 /// What each medal takes on one track.
 #[derive(Clone, Copy)]
 pub struct Medals {
@@ -86,8 +29,8 @@ pub struct Medals {
 impl Medals {
     /// `None` if its author has set no time.
     pub fn of(track: &Track) -> Option<Self> {
-        let stated = || track.author_time_ms().map(|author_ms| Self { author_ms });
-        AuthorLap::of(track).map(|lap| lap.medals).or_else(stated)
+        let author_ms = AuthorLap::of(track).map(|lap| lap.lap_ms).or(track.author_time_ms())?;
+        Some(Self { author_ms })
     }
 
     /// The time to equal or beat. All but the author's are whole tenths of a second.
@@ -124,21 +67,21 @@ mod tests {
     fn every_author_lap_verifies_and_clearly_beats_the_hard_bot_in_any_car() {
         for name in Track::built_in_names() {
             let track = Track::built_in(name).unwrap();
-            let lap = AuthorLap::of(&track).unwrap();
+            let (lap, medals) = (AuthorLap::of(&track).unwrap(), Medals::of(&track).unwrap());
             let (result, rules) = (lap.replay.verify().unwrap(), lap.replay.game());
             assert!(result.verified && rules.has_standard_tuning() && is_time_trial(&lap.replay));
             assert_eq!((rules.track().hash(), rules.options().laps), (track.hash(), 1), "{name}");
-            assert_eq!(result.state.car(0).finish_ms(), Some(lap.medals.time_ms(Medal::Author)));
+            assert_eq!(result.state.car(0).finish_ms(), Some(medals.time_ms(Medal::Author)));
             for model in CarModel::ALL {
                 let bot_ms = bot_lap_ms(name, *model, BotLevel::Hard);
                 assert!(
-                    lap.medals.author_ms * 100 <= bot_ms * 97,
+                    medals.author_ms * 100 <= bot_ms * 97,
                     "{name}: the {model} takes {bot_ms}"
                 );
             }
             let medium_ms = bot_lap_ms(name, CarModel::Coupe, BotLevel::Medium);
             assert!(
-                matches!(lap.medals.medal_for(medium_ms), Some(Medal::Bronze | Medal::Silver)),
+                matches!(medals.medal_for(medium_ms), Some(Medal::Bronze | Medal::Silver)),
                 "{name}"
             );
         }

@@ -6,3 +6,42 @@ CREATE TABLE league_key (
 
 -- The league's address as a player gave it when they signed up, if that is known.
 ALTER TABLE players ADD COLUMN joined_at TEXT;
+
+-- The first player that this one's key was, so that leaving and joining again resets no limit.
+ALTER TABLE players ADD COLUMN holder_id BIGINT NOT NULL DEFAULT 0;
+UPDATE players SET holder_id = id;
+CREATE INDEX players_by_holder ON players (holder_id);
+-- Of a deleted player: a hash of their key, for as long as a limit needs it, and when they left.
+ALTER TABLE players ADD COLUMN former_key TEXT;
+ALTER TABLE players ADD COLUMN left_at BIGINT;
+CREATE INDEX former_keys ON players (former_key) WHERE former_key IS NOT NULL;
+
+-- What the standings are sorted by. It falls while a player is away, and holds for so many days of that.
+ALTER TABLE players ADD COLUMN standing DOUBLE PRECISION NOT NULL DEFAULT -10000;
+ALTER TABLE players ADD COLUMN idle_days BIGINT NOT NULL DEFAULT -1;
+DROP INDEX standings;
+CREATE INDEX standings ON players (status, standing, id);
+
+-- Why the winner got nothing: 'over_budget', 'banned' or 'newcomers_forfeit'.
+ALTER TABLE races ADD COLUMN unrated TEXT;
+
+-- A sample of the short stretches of steering in each stored lap, as hashes.
+CREATE TABLE stretches (
+    fingerprint TEXT NOT NULL REFERENCES fingerprints (fingerprint) ON DELETE CASCADE,
+    hash BIGINT NOT NULL,
+    PRIMARY KEY (fingerprint, hash)
+);
+CREATE INDEX stretches_by_hash ON stretches (hash);
+
+-- The node to which a proxy last sent somebody who waits in the queue or at a code, by its hash.
+CREATE TABLE arrivals (
+    place TEXT PRIMARY KEY,
+    node BIGINT NOT NULL,
+    arrived_at BIGINT NOT NULL
+);
+
+-- Rows whose new values SQL cannot work out. The league empties these as it opens the database.
+CREATE TABLE names_to_upgrade (player_id BIGINT PRIMARY KEY);
+INSERT INTO names_to_upgrade SELECT id FROM players WHERE name IS NOT NULL;
+CREATE TABLE ghosts_to_upgrade (race_id TEXT PRIMARY KEY);
+INSERT INTO ghosts_to_upgrade SELECT race_id FROM times;

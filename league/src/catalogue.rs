@@ -6,7 +6,7 @@ use slipframe_tracks::design::{self, Curve, Draft};
 
 use crate::node::Node;
 use crate::refusal::Refusal;
-use crate::store::{Held, StoreError};
+use crate::store::{Held, Player, StoreError};
 use crate::tracks::{self, Card};
 
 /// With these a track builds in a few tens of milliseconds.
@@ -25,20 +25,27 @@ pub async fn card(node: &Node, key: &str) -> Result<Option<Card>, StoreError> {
     }
 }
 
-/// `None` if nobody has published it.
-pub async fn code(node: &Node, hash: u64) -> Result<Option<String>, Refusal> {
+/// `None` if nobody has published it, or if `asker` has withdrawn it and so may publish it again.
+pub async fn code(
+    node: &Node,
+    asker: Option<&Player>,
+    hash: u64,
+) -> Result<Option<String>, Refusal> {
     match node.store.track_code(hash).await? {
         Held::Code(code) => Ok(Some(code)),
         Held::Removed => Err(Refusal::RemovedTrack),
-        Held::Never => Ok(None),
+        Held::Withdrawn { author } if Some(author) != asker.map(|it| it.id) => {
+            Err(Refusal::WithdrawnTrack)
+        }
+        Held::Withdrawn { .. } | Held::Never => Ok(None),
     }
 }
 
-pub async fn track(node: &Node, player: i64, hash: u64) -> Result<Option<Track>, Refusal> {
+pub async fn track(node: &Node, player: &Player, hash: u64) -> Result<Option<Track>, Refusal> {
     if let Some(built_in) = tracks::with_hash(hash) {
         return Ok(Some(built_in.clone()));
     }
-    let Some(code) = code(node, hash).await? else { return Ok(None) };
+    let Some(code) = code(node, Some(player), hash).await? else { return Ok(None) };
     let kept = || node.built_tracks.lock().expect("nothing panics under this lock");
     if let Some(track) = kept().get(&hash) {
         return Ok(Some(track.clone()));
@@ -52,9 +59,11 @@ pub async fn track(node: &Node, player: i64, hash: u64) -> Result<Option<Track>,
 }
 
 /// One at a time and on a thread of its own, so that no race waits for it.
-pub async fn build(node: &Node, player: i64, code: String) -> Result<(Track, Draft), Refusal> {
-    let _place =
-        node.builds.add(player, BUILDS_A_PLAYER).ok_or(Refusal::Builds(BUILDS_A_PLAYER))?;
+pub async fn build(node: &Node, player: &Player, code: String) -> Result<(Track, Draft), Refusal> {
+    let _place = node
+        .builds
+        .add(player.holder_id, BUILDS_A_PLAYER)
+        .ok_or(Refusal::Builds(BUILDS_A_PLAYER))?;
     let _turn = node.building.acquire().await;
     let built = tokio::task::spawn_blocking(move || {
         let draft = code::read_draft(&code, MAX_FILE_BYTES).map_err(|error| error.to_string())?;

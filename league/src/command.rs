@@ -87,6 +87,7 @@ async fn serve(node: &Arc<Node>, server: ServerFlags) -> anyhow::Result<()> {
     node.unstored.check_writable()?;
     tokio::spawn(saving::store_leftovers(node.clone(), node.unstored.read_all()?));
     tokio::spawn(node.clone().keep_up());
+    tokio::spawn(node.clone().keep_tidy());
     tokio::spawn(node.clone().keep_matching());
     server.serve(Arc::new(LeagueSite::new(node.clone()))).await?;
     ensure!(

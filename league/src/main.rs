@@ -18,11 +18,14 @@ mod refusal;
 mod saving;
 mod seating;
 mod settings;
+#[cfg(test)]
+mod simulation;
 mod site;
 mod stopping;
 mod storage_limit;
 mod store;
 mod story;
+mod stretches;
 mod tally;
 mod tracks;
 mod trial;

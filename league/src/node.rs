@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use governor::{DefaultKeyedRateLimiter, Quota};
+use slipframe_rollback::refereed::{Foul, Ruling};
 use slipframe_rules::Track;
 use slipframe_signaling::Source;
 use slipframe_signaling::seal::ServerKey;
@@ -26,6 +27,8 @@ use crate::tracks;
 use crate::unstored::UnstoredResults;
 
 const MATCHING_PERIOD: Duration = Duration::from_millis(500);
+/// For what changes by the day.
+const TIDYING_PERIOD: Duration = Duration::from_secs(60);
 /// Free disk that is kept for each running race, and for a few more. The longest replay fits.
 const BYTES_A_RESULT: u64 = 256 << 10;
 const SPARE_RESULTS: u64 = 4;
@@ -43,11 +46,11 @@ pub struct Node {
     pub settings: Settings,
     pub sign_ups: DefaultKeyedRateLimiter<Source>,
     pub requests: DefaultKeyedRateLimiter<Source>,
-    /// By player: races that they are in, or wait for.
+    /// By [holder](crate::store::Player::holder_id): races that they are in, or wait for.
     pub seats: Tally<i64>,
     /// By race.
     pub spectators: Tally<String>,
-    /// By player.
+    /// By holder.
     pub builds: Tally<i64>,
     pub building: Semaphore,
     /// Published ones, by hash.
@@ -162,6 +165,23 @@ impl Node {
         }
     }
 
+    /// The operator's commands reach a node only through the database.
+    async fn end_races_of_the_banned(&self) -> Result<(), StoreError> {
+        for (race_id, seat) in self.store.banned_seats(self.id).await? {
+            let race = self.seating().by_id.get(&race_id).cloned();
+            race.iter().for_each(|race| race.stop(Ruling::Against(seat, Foul::Banned)));
+        }
+        Ok(())
+    }
+
+    pub async fn keep_tidy(self: Arc<Self>) {
+        loop {
+            sleep(TIDYING_PERIOD).await;
+            // `keep_up` reports a database that fails.
+            let _ = self.store.tidy().await;
+        }
+    }
+
     pub async fn keep_up(self: Arc<Self>) {
         loop {
             sleep(LIVE_RENEWAL).await;
@@ -172,7 +192,8 @@ impl Node {
             self.storage.forget_quiet_addresses(Instant::now());
             let renewed = async {
                 self.open_store().await?;
-                self.store.renew_live(self.id, |id| self.seating().is_running(id)).await
+                self.store.renew_live(self.id, |id| self.seating().is_running(id)).await?;
+                self.end_races_of_the_banned().await
             };
             let renewed = renewed.await.inspect_err(|error| warn!(%error, "the database fails"));
             self.is_database_up.store(renewed.is_ok(), Ordering::Relaxed);

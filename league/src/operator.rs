@@ -15,9 +15,9 @@ pub enum Order {
     Backup { file: PathBuf },
     /// Fill an empty database from a backup, or from the file of a league that is not running
     Restore { file: PathBuf },
-    /// Keep a player out, and off the standings and boards
+    /// Keep a player out and off the standings and boards, end their race, and strike their wins
     Ban { name: String },
-    /// Let a banned player back in
+    /// Let a banned player back in. Their wins stay struck
     Unban { name: String },
     /// Give a name, with its rating and times, to a new key. The old key stops working
     SetKey {
@@ -56,8 +56,12 @@ impl Order {
             Self::Restore { file } => {
                 backup::restore(store, database, &file, unstored_folder).await
             }
-            Self::Ban { name } => set_status(store, &name, Status::Banned).await,
-            Self::Unban { name } => set_status(store, &name, Status::Active).await,
+            Self::Ban { name } => {
+                let (player, done) = set_status(store, &name, Status::Banned).await?;
+                let struck = store.strike_gains_of(player).await?;
+                Ok(format!("{done} Races struck, whose losers have their points back: {struck}."))
+            }
+            Self::Unban { name } => Ok(set_status(store, &name, Status::Active).await?.1),
             Self::SetKey { name, public_key } => set_key(store, &name, &public_key).await,
             Self::RemoveTrack { hash } => {
                 let unknown = || format!("no published track has the hash {hash:?}");
@@ -90,17 +94,21 @@ async fn open_existing(store: &Store, database: &Database) -> anyhow::Result<()>
 }
 
 async fn player_called(store: &Store, name: &str) -> anyhow::Result<Player> {
-    let wanted = Name::parse(name)?;
+    let wanted = Name::of(name);
+    if let Some(player) = store.player_named(&wanted.text).await? {
+        return Ok(player);
+    }
     let mut players = store.players_called(&wanted).await?.into_iter();
     // One that merely looks like it is somebody else.
     let player = players.find(|it| caseless::default_caseless_match_str(&it.name, &wanted.text));
     player.with_context(|| format!("no player is called {name:?}"))
 }
 
-async fn set_status(store: &Store, name: &str, status: Status) -> anyhow::Result<String> {
+/// Gives the player's id, and what to say.
+async fn set_status(store: &Store, name: &str, status: Status) -> anyhow::Result<(i64, String)> {
     let player = player_called(store, name).await?;
     store.set_status(player.id, status).await?;
-    Ok(format!("{} is now {}.", player.name, status.word()))
+    Ok((player.id, format!("{} is now {}.", player.name, status.word())))
 }
 
 async fn set_key(store: &Store, name: &str, typed: &str) -> anyhow::Result<String> {

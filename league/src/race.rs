@@ -3,10 +3,11 @@
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
+use rand::Rng;
 use rand::seq::IndexedRandom;
-use slipframe_netcode::league::protocol::{Notice, RatingChange, RivalTag};
+use slipframe_netcode::league::protocol::{Notice, Rating, RatingChange, RivalTag};
 use slipframe_rollback::RoomCode;
-use slipframe_rollback::refereed::{InputBatch, Referee, Ruling, Verdict};
+use slipframe_rollback::refereed::{Referee, Ruling};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
 use slipframe_signaling::Source;
 use tokio::sync::{Notify, watch};
@@ -16,12 +17,12 @@ use tracing::info;
 use crate::matchmaking::rival_tag;
 use crate::settings::{MAX_RACE_LENGTH, Settings};
 use crate::stopping::Stopping;
-use crate::store::{LiveRace, RaceRecord, Store};
+use crate::store::{FinishedRace, LiveRace, RaceRecord, Store};
 use crate::story::Story;
 use crate::tracks;
 
-/// Time for the start to reach both players, before the race's own countdown.
-const NOTICE: Duration = Duration::from_millis(1500);
+/// Time for the start to reach both players, and for them to see their rival, before the countdown.
+const NOTICE: Duration = Duration::from_millis(3500);
 const CLOCK_PERIOD: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
@@ -29,6 +30,7 @@ pub struct Driver {
     pub id: i64,
     pub key: String,
     pub name: String,
+    pub rating: Rating,
     pub car: CarChoice,
     pub source: Source,
 }
@@ -39,16 +41,21 @@ pub struct Race {
     code: RoomCode,
     watch_code: RoomCode,
     progress: Mutex<Progress>,
-    /// Wakes the players' connections.
-    changed: watch::Sender<()>,
+    /// By seat. Wakes that player's connections.
+    changed: [watch::Sender<()>; 2],
     ended: Notify,
 }
+
+/// Tells one player's connections apart.
+pub type ConnectionId = u64;
 
 struct Progress {
     referee: Referee<RaceFrameRules>,
     story: Story,
     /// By seat: nothing shows yet that the start reached the player, and they have no result either.
     may_lack_start: [bool; 2],
+    /// By seat: the connection that last brought a datagram. A player may have an old one and a new.
+    speaking: [Option<ConnectionId>; 2],
     /// Set once the result is stored, or cannot be.
     ratings: Option<Result<[RatingChange; 2], &'static str>>,
 }
@@ -62,20 +69,22 @@ impl Progress {
 
 impl Race {
     pub fn new(
+        now: Instant,
+        random: &mut impl Rng,
         settings: &Settings,
         drivers: [Driver; 2],
         [code, watch_code]: [RoomCode; 2],
     ) -> Self {
         let pool =
             if settings.ranked_tracks.is_empty() { &*tracks::ALL } else { &settings.ranked_tracks };
-        let track = pool.choose(&mut rand::rng()).expect("there are tracks");
+        let track = pool.choose(random).expect("there are tracks");
         let options =
-            RaceOptions { laps: settings.ranked_laps, weapons: false, swap_grid: rand::random() };
+            RaceOptions { laps: settings.ranked_laps, weapons: false, swap_grid: random.random() };
         let rules = tracks::rules(track, options, drivers.each_ref().map(|driver| driver.car));
         let names = drivers.each_ref().map(|driver| driver.name.clone());
-        let start = (Instant::now() + NOTICE, jiff::Timestamp::now().as_second());
+        let start = (now + NOTICE, jiff::Timestamp::now().as_second());
         let referee =
-            Referee::new(rules, names, start, MAX_RACE_LENGTH).expect("a replay holds it");
+            Referee::new(now, rules, names, start, MAX_RACE_LENGTH).expect("a replay holds it");
         Self {
             id: referee.replay().match_id().to_string(),
             drivers,
@@ -85,9 +94,10 @@ impl Race {
                 referee,
                 story: Story::default(),
                 may_lack_start: [true; 2],
+                speaking: [None; 2],
                 ratings: None,
             }),
-            changed: watch::Sender::new(()),
+            changed: Default::default(),
             ended: Notify::new(),
         }
     }
@@ -105,13 +115,12 @@ impl Race {
         self.progress.lock().expect("nothing panics under this lock")
     }
 
-    pub fn start(&self, seat: usize) -> Notice {
-        let start = self.lock().referee.start(Instant::now(), seat);
-        Notice::Start { start, watch_code: self.watch_code.to_string() }
-    }
-
-    pub fn clock(&self) -> Notice {
-        Notice::Clock(self.lock().referee.clock_ms(Instant::now()))
+    pub fn start(&self, now: Instant, seat: usize) -> Notice {
+        Notice::Start {
+            start: self.lock().referee.start(now, seat),
+            watch_code: self.watch_code.to_string(),
+            ratings: self.drivers.each_ref().map(|driver| driver.rating),
+        }
     }
 
     pub fn seat_of(&self, key: &str) -> Option<usize> {
@@ -122,39 +131,38 @@ impl Race {
         self.lock().may_lack_start[seat]
     }
 
-    pub fn changes(&self) -> watch::Receiver<()> {
-        self.changed.subscribe()
+    pub fn changes(&self, seat: usize) -> watch::Receiver<()> {
+        self.changed[seat].subscribe()
     }
 
-    pub fn hear(&self, seat: usize) {
-        self.lock().referee.hear(Instant::now(), seat);
-    }
-
-    pub fn receive(&self, seat: usize, batch: &InputBatch) {
-        let Progress { referee, story, may_lack_start, .. } = &mut *self.lock();
-        may_lack_start[seat] = false;
-        let mut has_advanced = false;
-        referee.receive(Instant::now(), seat, batch, |state| {
-            story.watch(state);
-            has_advanced = true;
-        });
+    pub fn receive(&self, now: Instant, seat: usize, from: ConnectionId, datagram: &[u8]) {
+        let Progress { referee, story, may_lack_start, speaking, .. } = &mut *self.lock();
+        (may_lack_start[seat], speaking[seat]) = (false, Some(from));
+        referee.receive(now, seat, datagram, |state| story.watch(state));
         if referee.verdict().is_some() {
             self.ended.notify_one();
-        } else if has_advanced {
-            self.changed.send_replace(());
+        } else if referee.is_due(now, 1 - seat) {
+            self.changed[1 - seat].send_replace(());
         }
     }
 
-    /// What a player who has been sent `sent` frames should hear next. The result comes last.
-    pub fn news(&self, seat: usize, sent: &mut u32) -> Option<Notice> {
-        let mut progress = Some(self.lock()).filter(|progress| !progress.is_being_stored())?;
-        if let Some(frames) = progress.referee.frames_for(seat, *sent) {
-            *sent = frames.inputs.end();
-            return Some(Notice::Frames(frames));
-        }
+    /// The datagrams to send now, by this connection.
+    pub fn transmit(&self, now: Instant, seat: usize, by: ConnectionId) -> Vec<Vec<u8>> {
+        let Progress { referee, speaking, .. } = &mut *self.lock();
+        if speaking[seat] == Some(by) { referee.transmit(now, seat) } else { Vec::new() }
+    }
+
+    /// What the player hears last, once the result is stored or cannot be.
+    pub fn result(&self, seat: usize) -> Option<Notice> {
+        let mut progress = self.lock();
         let rating = progress.ratings?.map(|both| both[seat]).map_err(str::to_owned);
         progress.may_lack_start[seat] = false;
-        Some(Notice::Result { verdict: progress.referee.verdict()?, rating })
+        Some(Notice::Result { ending: progress.referee.ending(seat)?, rating })
+    }
+
+    pub fn stop(&self, ruling: Ruling) {
+        self.lock().referee.stop(ruling);
+        self.ended.notify_one();
     }
 
     /// A spectator's next message, if there is more of the replay, and whether the race is over.
@@ -164,28 +172,44 @@ impl Race {
         (more, progress.ratings.is_some())
     }
 
-    /// Keeps the referee's clock going until there is a verdict.
-    async fn keep_time(&self, stopping: &Stopping) -> Verdict {
+    /// Lets time pass. Once there is a verdict, gives what to store.
+    pub fn tick(&self, now: Instant, kept_replays: u32) -> Option<FinishedRace> {
+        let Progress { referee, story, .. } = &mut *self.lock();
+        referee.tick(now);
+        let verdict = referee.verdict()?;
+        info!(race = self.id, outcome = %verdict.outcome, "race ends");
+        Some(FinishedRace {
+            record: RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling),
+            players: self.players(),
+            over_budget: verdict.over_budget,
+            kept_replays,
+        })
+    }
+
+    async fn keep_time(&self, stopping: &Stopping, kept_replays: u32) -> FinishedRace {
         loop {
             let pause = timeout(CLOCK_PERIOD, self.ended.notified());
-            let must_stop = stopping.until_out_of_time(pause).await.is_err();
-            let referee = &mut self.lock().referee;
-            referee.tick(Instant::now());
-            if must_stop {
-                referee.stop(Ruling::Stopped);
+            if stopping.until_out_of_time(pause).await.is_err() {
+                self.stop(Ruling::Stopped);
             }
-            if let Some(verdict) = referee.verdict() {
-                return verdict;
+            if let Some(finished) = self.tick(Instant::now(), kept_replays) {
+                return finished;
             }
         }
     }
 
-    pub fn players(&self) -> [i64; 2] {
+    fn players(&self) -> [i64; 2] {
         self.drivers.each_ref().map(|driver| driver.id)
     }
 
     /// Lists the race while it runs.
-    pub async fn run(&self, store: &Store, node: i64, stopping: &Stopping) -> RaceRecord {
+    pub async fn run(
+        &self,
+        store: &Store,
+        node: i64,
+        stopping: &Stopping,
+        kept_replays: u32,
+    ) -> FinishedRace {
         let track = tracks::key(self.lock().referee.replay().game().track());
         let (race_id, watch_code) = (self.id.clone(), self.watch_code.to_string());
         info!(
@@ -197,14 +221,11 @@ impl Race {
         );
         // A race that cannot be listed is raced all the same.
         let live = LiveRace { race_id, watch_code, track, players: self.players() };
-        let (_, verdict) = tokio::join!(store.list_live(node, &live), self.keep_time(stopping));
-        info!(race = self.id, outcome = %verdict.outcome, "race ends");
-        let Progress { referee, story, .. } = &*self.lock();
-        RaceRecord::new(referee.replay(), verdict.checksum, story, verdict.ruling)
+        tokio::join!(store.list_live(node, &live), self.keep_time(stopping, kept_replays)).1
     }
 
     pub fn announce(&self, ratings: Result<[RatingChange; 2], &'static str>) {
         self.lock().ratings = Some(ratings);
-        self.changed.send_replace(());
+        self.changed.iter().for_each(|changed| changed.send_replace(()));
     }
 }

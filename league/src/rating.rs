@@ -13,9 +13,22 @@ const MIN_DEVIATION: f64 = 45.0;
 const DAYS_A_PERIOD: f64 = 5.0;
 /// Glicko-2's own unit, in points.
 const SCALE: f64 = 173.7178;
+/// Far more than two ratings differ by. It keeps the three parts of the standings apart.
+const PART_OF_STANDINGS: f64 = 10_000.0;
 
-pub fn after_idle(rating: Rating, days: f64) -> Rating {
-    let growth = rating.volatility * SCALE * (days.max(0.0) / DAYS_A_PERIOD).sqrt();
+/// What the standings are sorted by. Settled ratings come first, then provisional ones, then those
+/// who have not raced. Each counts as the least that it is likely to be.
+pub fn standing(rating: Rating, has_raced: bool) -> f64 {
+    let cautious = rating.rating - 2.0 * rating.deviation;
+    match (has_raced, rating.deviation > PROVISIONAL_ABOVE) {
+        (false, _) => -PART_OF_STANDINGS,
+        (true, true) => cautious,
+        (true, false) => cautious + PART_OF_STANDINGS,
+    }
+}
+
+pub fn after_idle(rating: Rating, days: u32) -> Rating {
+    let growth = rating.volatility * SCALE * (f64::from(days) / DAYS_A_PERIOD).sqrt();
     Rating { deviation: rating.deviation.hypot(growth).min(NEWCOMER.deviation), ..rating }
 }
 
@@ -61,7 +74,20 @@ mod tests {
             (0..races).fold([NEWCOMER; 2], |pair, race| after_race(pair, Some(race % 2), 0))[0]
         };
         assert!(is_provisional(after(5)) && !is_provisional(after(30)));
-        assert!(!is_provisional(after_idle(after(30), 30.0)));
-        assert!(is_provisional(after_idle(after(30), 730.0)));
+        assert!(!is_provisional(after_idle(after(30), 30)));
+        assert!(is_provisional(after_idle(after(30), 730)));
+    }
+
+    #[test]
+    fn two_friends_who_race_five_times_an_evening_each_week_settle_within_a_season() {
+        let mut pair = [NEWCOMER; 2];
+        let settled_after = (1..52).find(|_| {
+            pair = pair.map(|rating| after_idle(rating, 7));
+            for (repeats, winner) in (0..).zip([0, 1, 0, 0, 1]) {
+                pair = after_race(pair, Some(winner), repeats);
+            }
+            pair.iter().all(|it| !shown(it.rating, it.deviation).is_provisional)
+        });
+        assert!(settled_after.is_some_and(|weeks| weeks <= 10), "{settled_after:?}");
     }
 }

@@ -29,6 +29,8 @@ pub enum Refusal {
     Database(#[from] StoreError),
     #[error("it is restarting: try again in a few minutes")]
     Restarting,
+    #[error("its proxy now sends those who wait here to another node")]
+    Rerouted,
     #[error("your address has stored all that it may for now: the limit is {0} kB a day")]
     Storage(u32),
     #[error("this key has not signed up")]
@@ -57,6 +59,11 @@ pub enum Refusal {
     Spectators(u32),
     #[error("you have had {0} ranked races in 24 hours, which is the limit")]
     DailyRaces(u32),
+    #[error(
+        "you have won {0} races today that could not be rated, as your link was late for too long. \
+        The queue opens to you again at midnight UTC, and you can still race a friend by code"
+    )]
+    UnratedWins(u32),
     #[error("your round trip to it is {0} ms, and ranked races need {1} ms or less")]
     TooFar(u128, u128),
     #[error("it was restarted and has lost the race, which counts against nobody")]
@@ -69,6 +76,10 @@ pub enum Refusal {
     UnknownTrack,
     #[error("its operator has removed this track")]
     RemovedTrack,
+    #[error("its author has withdrawn this track")]
+    WithdrawnTrack,
+    #[error("you have published no such track")]
+    NotTheAuthor,
     #[error("that track cannot be published: {0}")]
     BadTrack(String),
     #[error("it is building {0} tracks for you already, which is the limit")]
@@ -83,6 +94,8 @@ pub enum Refusal {
     Trial(#[from] TrialFault),
     #[error("that lap is the same, frame for frame, as one that it has stored")]
     Duplicate,
+    #[error("that lap is steered, for a long stretch, just as {0}")]
+    Copied(&'static str),
     #[error("it has no replay of that race")]
     NoReplay,
 }

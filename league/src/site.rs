@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::Router;
 use axum::body::Body;
 use axum::http::{Request, Response, StatusCode};
-use slipframe_netcode::league::protocol::SOCKET_SUFFIX;
+use slipframe_netcode::league::protocol::{BEGINNING_SUFFIX, SOCKET_SUFFIX};
 use slipframe_signaling::{Site, SiteSocket, Source};
 
 use crate::node::Node;
@@ -28,16 +28,19 @@ impl Site for LeagueSite {
     type Body = Body;
 
     fn owns_socket(&self, path: &str) -> bool {
-        path.ends_with(SOCKET_SUFFIX)
+        path.ends_with(SOCKET_SUFFIX) || path.ends_with(BEGINNING_SUFFIX)
+    }
+
+    fn leaves_to_another_node(&self, path: &str) -> bool {
+        path.ends_with(BEGINNING_SUFFIX) && self.node.stopping.check().is_err()
     }
 
     async fn attend(self: &Arc<Self>, socket: SiteSocket) {
         let (key, own_addresses) = (self.node.key(), &self.node.settings.public_address);
         let greeted = Visitor::greet(socket, key, own_addresses).await;
         let Some((mut visitor, login)) = greeted else { return };
-        let refusal =
-            errands::run(&self.node, &mut visitor, login.code.parse(), login.errand).await.err();
-        visitor.leave(refusal.as_ref()).await;
+        let answer = errands::run(&self.node, &mut visitor, login.code.parse(), login.errand).await;
+        visitor.leave(answer).await;
     }
 
     async fn page(

@@ -5,12 +5,25 @@ use std::sync::LazyLock;
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions, Track, Tuning};
 
 use crate::drawings::Map;
+use crate::names::{self, Name};
 
 pub static ALL: LazyLock<Vec<Track>> =
     LazyLock::new(|| Track::built_in_names().filter_map(Track::built_in).collect());
 
 pub fn with_hash(hash: u64) -> Option<&'static Track> {
     ALL.iter().find(|track| track.hash() == hash)
+}
+
+/// Why a player's track cannot be published under its title, if so.
+pub fn check_title(title: &str) -> Result<(), String> {
+    names::check_that_it_shows(title).map_err(|error| error.to_string())?;
+    let title = Name::of(title);
+    match ALL.iter().find(|built_in| Name::of(built_in.name()).reads_as(&title)) {
+        Some(built_in) => {
+            Err(format!("{} is a built-in track, so name it otherwise", built_in.name()))
+        }
+        None => Ok(()),
+    }
 }
 
 /// What a page shows of a track.

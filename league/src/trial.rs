@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use slipframe_netcode::racing::time_trial::empty_seat;
-use slipframe_rollback::refereed::InputBatch;
 use slipframe_rollback::{LocalMatch, MatchResult, Recording};
 use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, QuantizedInput, RaceFrameRules};
 
 use crate::settings::MAX_RACE_LENGTH;
 use crate::story::Story;
+use crate::stretches;
 
 /// How far a stream may be from the clock, either way. Slow motion can gain no more in a whole run.
 const TOLERANCE: Duration = Duration::from_secs(1);
@@ -36,8 +36,8 @@ pub enum TrialFault {
     TooLong,
     #[error("the run was given up before its finish")]
     GivenUp,
-    #[error("the run's inputs were out of order")]
-    OutOfOrder,
+    #[error("the run's inputs were changed after they were sent, or cannot be read")]
+    BadInputs,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,6 +45,9 @@ pub struct Lap {
     pub ms: u32,
     /// Of the track and where the car went: not of its colour, or of inputs that did nothing.
     pub fingerprint: String,
+    /// See [`stretches`].
+    #[serde(default)]
+    pub stretches: Vec<i64>,
 }
 
 pub struct Run {
@@ -139,12 +142,11 @@ impl Trial {
         if now > self.deadline().max(self.excused_until) { Err(self.lateness()) } else { Ok(()) }
     }
 
-    /// Gives true once the run has finished.
-    pub fn receive(&mut self, now: Instant, batch: &InputBatch) -> Result<bool, TrialFault> {
+    /// Takes the next inputs, and gives true once the run has finished.
+    pub fn receive(&mut self, now: Instant, inputs: &[QuantizedInput]) -> Result<bool, TrialFault> {
         self.tick(now)?;
-        self.heard_at = now;
-        let inputs = batch.unpack::<QuantizedInput>().filter(|_| batch.first == self.race.frame());
-        for input in inputs.ok_or(TrialFault::OutOfOrder)? {
+        for input in inputs {
+            self.heard_at = now;
             if self.race.frame() >= self.countdown_frames {
                 let running_for = now - *self.started_at.get_or_insert(now);
                 if running_for < TOLERANCE {
@@ -179,13 +181,17 @@ impl Trial {
         self.story.watch(self.race.state());
         if let Some(&ms) = self.story.lap_times_ms[0].get(self.laps.len()) {
             let hash = std::mem::replace(&mut self.lap_hash, self.blank_hash.clone()).finalize();
-            self.laps.push(Lap { ms, fingerprint: hex::encode(&hash.as_bytes()[..16]) });
+            let fingerprint = hex::encode(&hash.as_bytes()[..16]);
+            self.laps.push(Lap { ms, fingerprint, stretches: Vec::new() });
         }
     }
 
     pub fn finish(self) -> Run {
         let story = Story { leads_ms: Vec::new(), ..self.story };
-        Run { result: self.race.finish(), story, laps: self.laps }
+        let (result, mut laps) = (self.race.finish(), self.laps);
+        let samples = stretches::of_laps(&result.replay, &story.lap_times_ms[0]);
+        laps.iter_mut().zip(samples).for_each(|(lap, sample)| lap.stretches = sample);
+        Run { result, story, laps }
     }
 }
 
@@ -229,7 +235,7 @@ mod tests {
         let mut ticks = (0..).map(|tick| awake((TICK * tick).as_secs_f64())).peekable();
         loop {
             let frame = trial.race.frame();
-            let batch = InputBatch::new(frame, &[edit(frame, bot.drive(trial.race.state()))]);
+            let batch = [edit(frame, bot.drive(trial.race.state()))];
             let now = awake(sent_after(f64::from(frame) / 60.0));
             while let Some(tick) = ticks.next_if(|tick| *tick < now) {
                 trial.tick(tick)?;

@@ -1,4 +1,4 @@
-//! One WebSocket from a player: its login, its limits and its round trip.
+//! One connection from a player: its login, its limits and its round trip.
 
 use std::collections::VecDeque;
 use std::net::SocketAddr;
@@ -11,10 +11,9 @@ use slipframe_netcode::league::login::{self, Login};
 use slipframe_netcode::league::protocol::{
     MAX_REQUEST_BYTES, NO_KEY_YET, Notice, PING_INTERVAL, Request,
 };
-use slipframe_rollback::refereed::InputBatch;
 use slipframe_rollback::{ServerAddress, decode};
 use slipframe_signaling::seal::{SealedSocket, ServerKey, sealed_length};
-use slipframe_signaling::{SiteSocket, Source};
+use slipframe_signaling::{ClientUdp, SiteSocket, Source};
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior, interval_at, timeout};
 use tokio_tungstenite::WebSocketStream;
@@ -25,7 +24,7 @@ use crate::refusal::Refusal;
 
 /// For the login, for an answer to a ping, and for a write.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A player sends 31.
+/// By each way. A player sends 20 to 60.
 const MESSAGES_A_SECOND: NonZeroU32 = NonZeroU32::new(120).unwrap();
 /// What TCP hands over after the longest outage.
 const MESSAGES_AT_ONCE: NonZeroU32 = NonZeroU32::new(1500).unwrap();
@@ -34,7 +33,7 @@ const ROUND_TRIPS_KEPT: usize = 5;
 const MAX_ADDRESS_BYTES: usize = 1000;
 const FIRST_ROUND_TRIPS: usize = 3;
 /// How long a client has to read its last message.
-const LINGER: Duration = Duration::from_secs(2);
+const LINGER: Duration = Duration::from_secs(5);
 
 type BareStream = WebSocketStream<TcpStream>;
 type Stream = SealedSocket<BareStream>;
@@ -47,9 +46,15 @@ pub struct Visitor {
     pub dialled: String,
     /// That address is the league's own, or they have accepted that it leads here.
     pub knows_this_league: bool,
+    /// A proxy chose this node, and may choose another the next time.
+    pub is_proxied: bool,
     stream: Stream,
+    udp: ClientUdp,
     allowance: DefaultDirectRateLimiter,
+    udp_allowance: DefaultDirectRateLimiter,
     pings: Interval,
+    /// Once datagrams have come: pings since the last. Until then, each ping must be answered.
+    pings_since_datagram: Option<u32>,
     unanswered: VecDeque<Instant>,
     round_trips: VecDeque<Duration>,
 }
@@ -68,14 +73,10 @@ async fn write(stream: &mut (impl Sink<Message> + Unpin), bytes: Vec<u8>) -> Res
     sent.ok().and_then(Result::ok).ok_or(Refusal::Gone)
 }
 
-async fn close(mut stream: Stream, last_words: Option<Notice>) {
-    let farewell = async {
-        if let Some(notice) = last_words {
-            write(&mut stream, login::to_bytes(&notice)).await.ok()?;
-        }
-        close_bare(stream.into_inner(), None).await
-    };
-    let _ = timeout(LINGER, farewell).await;
+async fn close(mut stream: Stream, last_words: &Notice) {
+    if write(&mut stream, login::to_bytes(last_words)).await.is_ok() {
+        let _ = timeout(LINGER, close_bare(stream.into_inner(), None)).await;
+    }
 }
 
 async fn close_bare(mut stream: BareStream, frame: Option<CloseFrame>) -> Option<()> {
@@ -84,14 +85,14 @@ async fn close_bare(mut stream: BareStream, frame: Option<CloseFrame>) -> Option
     tokio::io::copy(stream.get_mut(), &mut tokio::io::sink()).await.ok().map(drop)
 }
 
-async fn refuse(stream: Stream, refusal: &Refusal) {
-    if !matches!(refusal, Refusal::Gone) {
-        close(stream, Some(Notice::Refused(refusal.to_string()))).await;
-    }
+/// `None` if there is nobody left to tell.
+fn notice_of(refusal: &Refusal) -> Option<Notice> {
+    (!matches!(refusal, Refusal::Gone)).then(|| Notice::Refused(refusal.to_string()))
 }
 
 /// `None` if there can be no handshake.
-async fn seal(socket: SiteSocket, key: Option<ServerKey>) -> Option<Stream> {
+async fn seal(socket: SiteSocket, key: Option<ServerKey>) -> Option<(Stream, ClientUdp)> {
+    let answered = key.and_then(|key| socket.answer(&key, &login::greeting()));
     let SiteSocket { stream, read_ahead, hello, .. } = socket;
     let _ = stream.set_nodelay(true);
     let limits = WebSocketConfig::default()
@@ -101,11 +102,10 @@ async fn seal(socket: SiteSocket, key: Option<ServerKey>) -> Option<Stream> {
         .max_message_size(Some(sealed_length(MAX_REQUEST_BYTES)));
     let mut stream =
         BareStream::from_partially_read(stream, read_ahead, Role::Server, Some(limits)).await;
-    let frame = match (hello, key) {
-        (Some(hello), Some(key)) => {
-            let (seal, answer) = key.answer(&hello, &login::greeting());
+    let frame = match (hello, answered) {
+        (Some(_), Some((seal, answer, udp))) => {
             write(&mut stream, answer).await.ok()?;
-            return Some(SealedSocket::new(stream, seal));
+            return Some((SealedSocket::new(stream, seal), udp));
         }
         (Some(_), None) => Some(CloseFrame { code: NO_KEY_YET.into(), reason: "".into() }),
         // A client that cannot seal learns the versions, so that it can say that they differ.
@@ -150,17 +150,17 @@ impl Visitor {
         league_key: Option<ServerKey>,
         own: &[ServerAddress],
     ) -> Option<(Self, Login)> {
-        let (source, limit) = (socket.source, socket.refusal.take());
+        let (source, is_proxied, limit) = (socket.source, socket.is_proxied, socket.refusal.take());
         let reached = socket.stream.local_addr().ok()?;
-        let mut stream = seal(socket, league_key).await?;
+        let (mut stream, udp) = seal(socket, league_key).await?;
         if let Some(limit) = limit {
-            close(stream, Some(Notice::NoRoom(limit))).await;
+            close(stream, &Notice::NoRoom(limit)).await;
             return None;
         }
         let (login, key) = match read_login(&mut stream, own).await {
             Ok(login) => login,
             Err(refusal) => {
-                refuse(stream, &refusal).await;
+                close(stream, &notice_of(&refusal)?).await;
                 return None;
             }
         };
@@ -174,9 +174,13 @@ impl Visitor {
             knows_this_league: login.is_accepted
                 || !own.is_empty()
                 || names(&login.server, reached),
+            is_proxied,
             stream,
+            udp,
             allowance: DefaultDirectRateLimiter::direct(quota),
+            udp_allowance: DefaultDirectRateLimiter::direct(quota),
             pings,
+            pings_since_datagram: None,
             unanswered: VecDeque::new(),
             round_trips: VecDeque::new(),
         };
@@ -187,10 +191,25 @@ impl Visitor {
         write(&mut self.stream, login::to_bytes(notice)).await
     }
 
+    /// It never waits.
+    pub fn send_datagram(&mut self, now: Instant, datagram: Vec<u8>) {
+        let bytes = login::to_bytes(&Notice::Datagram(datagram));
+        if !self.udp.send(now, &bytes) {
+            self.stream.send_or_drop(bytes);
+        }
+    }
+
     async fn ping(&mut self) -> Result<(), Refusal> {
         // Counted and not timed, so that a league that stood still drops nobody.
-        if self.unanswered.len() as u32 * PING_INTERVAL > PATIENCE {
+        let silent_pings = self.pings_since_datagram.unwrap_or(self.unanswered.len() as u32);
+        if silent_pings * PING_INTERVAL > PATIENCE {
             return Err(Refusal::Gone);
+        }
+        if let Some(pings) = &mut self.pings_since_datagram {
+            // It only keeps a proxy from closing the WebSocket, which must not hold up the race.
+            *pings += 1;
+            self.stream.send_or_drop(login::to_bytes(&Notice::Ping { rtt_ms: 0 }));
+            return Ok(());
         }
         self.unanswered.push_back(Instant::now());
         let rtt_ms = self.round_trip().as_millis() as u32;
@@ -203,11 +222,19 @@ impl Visitor {
             tokio::select! {
                 biased;
                 _ = self.pings.tick() => self.ping().await?,
-                bytes = read(&mut self.stream) => break bytes?,
+                bytes = read(&mut self.stream) => {
+                    let too_many = |_| Refusal::MessageRate(MESSAGES_A_SECOND.get());
+                    break self.allowance.check().map_err(too_many).and(bytes)?;
+                }
+                bytes = self.udp.receive() => if self.udp_allowance.check().is_ok() {
+                    break bytes.into();
+                },
             }
         };
-        self.allowance.check().map_err(|_| Refusal::MessageRate(MESSAGES_A_SECOND.get()))?;
         let request = decode(&bytes).map_err(|_| Refusal::Unreadable)?;
+        if self.pings_since_datagram.is_some() || matches!(request, Request::Datagram(_)) {
+            self.pings_since_datagram = Some(0);
+        }
         if let Some(sent_at) = self.unanswered.pop_front_if(|_| request == Request::Pong) {
             self.round_trips.push_front(sent_at.elapsed());
             self.round_trips.truncate(ROUND_TRIPS_KEPT);
@@ -216,31 +243,38 @@ impl Visitor {
     }
 
     /// It can be cancelled.
-    pub async fn next_inputs(&mut self) -> Result<InputBatch, Refusal> {
+    pub async fn next_datagram(&mut self) -> Result<Vec<u8>, Refusal> {
         loop {
-            if let Request::Inputs(batch) = self.next_request().await? {
-                return Ok(batch);
+            if let Request::Datagram(datagram) = self.next_request().await? {
+                return Ok(datagram);
             }
         }
     }
 
     /// Keeps the connection alive until `event`.
     pub async fn wait_for<T>(&mut self, event: impl Future<Output = T>) -> Result<T, Refusal> {
-        tokio::select! {
-            biased;
-            happened = event => Ok(happened),
-            inputs = self.next_inputs() => Err(inputs.map_or_else(|refusal| refusal, |_| too_soon())),
+        let mut event = std::pin::pin!(event);
+        loop {
+            tokio::select! {
+                biased;
+                happened = &mut event => return Ok(happened),
+                request = self.next_request() => drop(request?),
+            }
         }
     }
 
-    /// Takes a few samples, and tells the player.
-    pub async fn measure_round_trip(&mut self) -> Result<Duration, Refusal> {
+    /// Takes a few samples, and tells the player. If all are over `limit`, which they can be by loss
+    /// alone, it takes as many again.
+    pub async fn measure_round_trip(&mut self, limit: Duration) -> Result<Duration, Refusal> {
         self.ping().await?;
-        while self.round_trips.len() < FIRST_ROUND_TRIPS {
+        for samples in 1..=2 * FIRST_ROUND_TRIPS {
             if self.next_request().await? != Request::Pong {
                 return Err(too_soon());
             }
             self.ping().await?;
+            if samples >= FIRST_ROUND_TRIPS && self.round_trip() <= limit {
+                break;
+            }
         }
         Ok(self.round_trip())
     }
@@ -260,10 +294,25 @@ impl Visitor {
         self.round_trips.iter().min().copied().unwrap_or_default()
     }
 
-    pub async fn leave(self, refusal: Option<&Refusal>) {
-        match refusal {
-            Some(refusal) => refuse(self.stream, refusal).await,
-            None => close(self.stream, None).await,
+    /// In a race the last words go by UDP too, in answer to each datagram, as TCP may be slow or dead.
+    pub async fn leave(mut self, answer: Result<Notice, Refusal>) {
+        let Some(last_words) = answer.map_or_else(|refusal| notice_of(&refusal), Some) else {
+            return;
+        };
+        let repeat = async {
+            if self.pings_since_datagram.is_some() {
+                let bytes = login::to_bytes(&last_words);
+                loop {
+                    let _ = self.udp.send(Instant::now(), &bytes);
+                    self.udp.receive().await;
+                }
+            }
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            () = close(self.stream, &last_words) => {}
+            () = repeat => {}
         }
     }
 }

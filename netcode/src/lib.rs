@@ -16,5 +16,5 @@ mod player;
 #[cfg(feature = "online")]
 pub use {
     flags::{FlagError, PlayerFlags, RecordFlags, holds_data, stop_overwriting},
-    player::{Player, PlayerCommand, PlayerError, PlayerPlan, PlayerView, Venue},
+    player::{Dial, Player, PlayerCommand, PlayerError, PlayerPlan, PlayerView, RankedView, Venue},
 };

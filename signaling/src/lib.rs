@@ -4,12 +4,15 @@
 //! and credentials for TURN. It knows nothing of racing. Without the default feature `server` the
 //! crate is only what a client needs: [`protocol`], [`seal`] and [`RoomCode`].
 
+mod path_health;
 pub mod protocol;
 mod room_code;
 pub mod seal;
 #[cfg(feature = "server")]
 mod server;
 
+#[doc(hidden)]
+pub use path_health::PathHealth;
 pub use room_code::{RoomCode, RoomCodeError};
 #[cfg(feature = "server")]
 pub use server::Server;
@@ -17,7 +20,7 @@ pub use server::Server;
 pub use server::invariants;
 #[cfg(feature = "server")]
 #[doc(hidden)]
-pub use server::{ServerFlags, Site, SiteSocket, Source, run_command};
+pub use server::{ClientUdp, ServerFlags, Site, SiteSocket, Source, run_command};
 
-/// The port for both rooms (TCP) and STUN (UDP), unless another is given.
+/// The port for both rooms (TCP) and their datagrams and STUN (UDP), unless another is given.
 pub const DEFAULT_PORT: u16 = 3536;

@@ -20,6 +20,7 @@ fn main() -> ExitCode {
         let file = format!("'{}'", folder.path().join(kind).display());
         let forwarded = if kind == "forwarded" { "--forwarded 11.0.0.2" } else { "" };
         let job = || Job {
+            server: ":".to_owned(),
             faults: format!(
                 "--homes {kind} symmetric --rtt 100 --b-after waiting.for.a.player --limit 10 \
                  --from in.the.lobby|racing --stop 0"

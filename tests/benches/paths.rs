@@ -51,10 +51,9 @@ fn main() {
 
 fn join(seed: u32) -> Job {
     let link = "--rtt 100 --loss 20 --server-rtt 100 --server-loss 20";
-    Job {
-        faults: format!("{HOST_FIRST} {link} --from first.frame --stop 0 --limit 35 --seed {seed}"),
-        peers: two_bots("--laps 1"),
-    }
+    let faults =
+        format!("{HOST_FIRST} {link} --from first.frame --stop 0 --limit 35 --seed {seed}");
+    Job::new(faults, two_bots("--laps 1"))
 }
 
 fn ended_on_server(run: &Run) -> bool {

@@ -62,7 +62,7 @@ fn the_operator_gives_a_name_a_new_key() {
         let _league = world.league("");
         let ([ada, bob], new) =
             (["Ada", "Bob"].map(LeaguePlayer::called), LeaguePlayer::stranger());
-        block_on(quick_race(&ada, &bob, "X")).unwrap();
+        block_on(quick_race(&bob, &ada, "X")).unwrap();
         let digits = |player: &LeaguePlayer| player.key.public_text().to_uppercase();
         let set_key = |name: &str, key: &str| world.operate(&format!("set-key {name} {key}"));
 
@@ -75,7 +75,7 @@ fn the_operator_gives_a_name_a_new_key() {
         assert_eq!(set_key("ada", &digits(&new)).code, Some(0));
         let profile = new.league.profile().unwrap().unwrap();
         assert_eq!(
-            (profile.name.as_str(), profile.wins, ada.league.profile()),
+            (profile.name.as_str(), profile.losses, ada.league.profile()),
             ("Ada", 1, Ok(None))
         );
     });

@@ -1,18 +1,17 @@
 //! Changed programs against a real league. Each races an honest bot, or the clock.
 
 use crate::harness::{
-    LeaguePlayer, World, api, assert_same_result, block_on, isolated, rating_of, refusal,
+    LeaguePlayer, SERVER, Sender, World, api, assert_same_result, block_on, isolated, rating_of,
+    refusal,
 };
-use slipframe_netcode::league::protocol::{Errand, Notice, RatingChange, Request};
-use slipframe_netcode::racing::time_trial::empty_seat;
-use slipframe_rollback::Outcome;
-use slipframe_rollback::refereed::{InputBatch, Verdict};
+use slipframe_netcode::league::protocol::{Errand, Notice};
+use slipframe_netcode::racing::{AuthorLap, time_trial::empty_seat};
+use slipframe_rollback::Replay;
 use slipframe_rules::{Bot, BotLevel, QuantizedInput, RaceFrameRules, RaceOptions, Track, Tuning};
 use std::time::{Duration, Instant};
 
-const OVER_BUDGET: &str = "late, away or apart for more than 20 s";
+const SILENT: &str = "was not heard from for 30 s";
 const REWROTE: &str = "changed an input";
-const WHOLE_RACE: u32 = 60 * 120;
 
 /// Checks that the cheat lost for that reason, and that the honest player saw the league's race.
 fn assert_loses(world: &World, name: &str, ruling: &str, cheat: impl AsyncFnOnce(LeaguePlayer)) {
@@ -23,7 +22,7 @@ fn assert_loses(world: &World, name: &str, ruling: &str, cheat: impl AsyncFnOnce
     let stored = api(&format!("races/{}", report["race_id"]));
     assert!(stored["ruling"].as_str().is_some_and(|it| it.contains(ruling)), "{name}: {stored}");
     assert_eq!((&report["winner"], &report["desyncs"]), (&0.into(), &0.into()), "{name}");
-    assert_eq!((rating_of(name), &report["rating"]), (Some([1338, 0, 1]), &1662.into()), "{name}");
+    assert_eq!(rating_of(name), Some([1338, 0, 1]), "{name}");
     assert_eq!(stored["checksum"], report["checksum"]);
     assert_same_result(
         &report,
@@ -39,61 +38,92 @@ fn no_cheat_in_a_race_gains_anything() {
         let throttle = idle.with_throttle(true);
         std::thread::scope(|scope| {
             scope.spawn(|| {
-                assert_loses(world, "Claimer", OVER_BUDGET, async |cheat| {
-                    let mut seated = cheat.sit("Claimer").await.unwrap();
-                    let outcome = Outcome::Finished { winner: Some(seated.start.seat.into()) };
-                    let verdict =
-                        Verdict { frames: 900, resigned: None, outcome, checksum: 1, ruling: None };
-                    let rating = Err::<RatingChange, _>(String::new());
-                    seated.socket.send(&Notice::Result { verdict, rating }).await.unwrap();
-                    assert!(refusal(seated.result().await).contains("cannot be read"));
+                assert_loses(world, "Claimer", SILENT, async |cheat| {
+                    let mut socket = cheat.sit("Claimer").await.unwrap().sender.socket;
+                    socket.send(&Notice::NotYetStored("a win".to_owned())).await.unwrap();
+                    assert!(refusal(socket.answer().await).contains("cannot be read"));
                 })
             });
             scope.spawn(|| {
                 // The referee is the only way to the opponent, so two stories need two connections.
                 assert_loses(world, "TwoFaced", REWROTE, async |cheat| {
                     let mut seated = cheat.sit("TwoFaced").await.unwrap();
-                    seated.drive(240, on_time, throttle).await;
-                    let errand = Errand::Resume { race_id: seated.race_id.clone(), frames: 0 };
-                    let mut second = cheat.open("TwoFaced", errand).await.unwrap();
-                    second.send(&Request::Inputs(InputBatch::new(0, &[idle; 240]))).await.unwrap();
-                    seated.result().await.unwrap();
+                    seated.play(&[throttle; 100], on_time).await;
+                    let errand = Errand::Resume { race_id: seated.race_id.clone() };
+                    let second = cheat.open("TwoFaced", errand).await.unwrap();
+                    Sender::new(second, vec![idle; 100]).answer().await.unwrap();
                 })
             });
             scope.spawn(|| {
                 assert_loses(world, "Rewriter", REWROTE, async |cheat| {
                     let mut seated = cheat.sit("Rewriter").await.unwrap();
-                    seated.drive(240, on_time, throttle).await;
-                    seated.send(238, &[throttle, idle, idle]).await.unwrap();
-                    seated.result().await.unwrap();
+                    seated.play(&[throttle; 100], on_time).await;
+                    let mut inputs = seated.sender.inputs;
+                    inputs[90] = idle;
+                    Sender::new(seated.sender.socket, inputs).answer().await.unwrap();
                 })
             });
             scope.spawn(|| {
-                assert_loses(world, "Holder", OVER_BUDGET, async |cheat| {
-                    let held = Duration::from_millis(600);
-                    cheat.sit("Holder").await.unwrap().drive(WHOLE_RACE, held, idle).await;
-                })
-            });
-            scope.spawn(|| {
-                assert_loses(world, "Silent", OVER_BUDGET, async |cheat| {
-                    cheat.sit("Silent").await.unwrap().drive(360, on_time, idle).await;
-                })
-            });
-            scope.spawn(|| {
-                assert_loses(world, "Apart", OVER_BUDGET, async |cheat| {
-                    let marked = idle.with_apart(true);
-                    cheat.sit("Apart").await.unwrap().drive(WHOLE_RACE, on_time, marked).await;
+                assert_loses(world, "Silent", SILENT, async |cheat| {
+                    cheat.sit("Silent").await.unwrap().play(&[idle; 360], on_time).await;
                 })
             });
             // Each has finished a lap in a race of its own, which is not the referee's.
             for (name, rules) in ["Small", "Tuned"].into_iter().zip(altered_rules()) {
                 scope.spawn(move || {
-                    assert_loses(world, name, OVER_BUDGET, async |cheat| {
+                    assert_loses(world, name, SILENT, async |cheat| {
                         cheat.sit(name).await.unwrap().play(&bots_lap(&rules), on_time).await;
                     })
                 });
             }
         });
+    });
+}
+
+/// Races an easy bot, apart all the way and with its inputs `held`. Gives the bot's report.
+fn race_apart(
+    world: &World,
+    cheat: &LeaguePlayer,
+    rival: &str,
+    held: Duration,
+) -> serde_json::Value {
+    let honest = world.bot(rival, &format!("peer --ranked --room {rival} --bot-level easy"));
+    honest.wait_for_log("waiting for a player");
+    block_on(async {
+        let mut seated = cheat.sit(rival).await.unwrap();
+        seated.play(&seated.race_apart(), held).await.unwrap();
+    });
+    honest.finish().success()
+}
+
+#[test]
+fn a_win_past_the_budget_is_not_rated_and_a_third_closes_the_queue() {
+    isolated(|world| {
+        let _league = world.league("");
+        let cheat = LeaguePlayer::called("Eve");
+        let queue = |player: &LeaguePlayer| {
+            block_on(async { player.open("QUEUE", Errand::Queue).await?.answer().await })
+        };
+        let assert_unrated = |rival, held_ms| {
+            let report = race_apart(world, &cheat, rival, Duration::from_millis(held_ms));
+            assert_eq!((&report["outcome"], &report["winner"]), (&"finished".into(), &1.into()));
+            assert!(
+                report["unrated"].as_str().is_some_and(|it| it.contains("more than 20 s")),
+                "{report}"
+            );
+            assert_eq!(api(&format!("races/{}", report["race_id"]))["unrated"], report["unrated"]);
+            assert_eq!(["Eve", rival].map(rating_of), [Some([1500, 0, 0]); 2]);
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| assert_unrated("Ada", 0));
+            scope.spawn(|| assert_unrated("Bob", 600));
+        });
+        assert_eq!(queue(&cheat), Ok(Notice::Waiting));
+        assert_unrated("Cy", 0);
+        assert!(refusal(queue(&cheat)).contains("3 races today that could not be rated"));
+        cheat.league.delete().unwrap();
+        cheat.league.sign_up("Eva").unwrap();
+        assert!(refusal(queue(&cheat)).contains("3 races today"));
     });
 }
 
@@ -115,7 +145,7 @@ fn nobody_can_be_another_player_or_their_own_rival() {
                 assert!(refusal(second).contains("cannot race itself"));
             }
             let (seated, _other) = tokio::try_join!(ada.sit("PAIR"), bob.sit("PAIR")).unwrap();
-            let errand = Errand::Resume { race_id: seated.race_id, frames: 0 };
+            let errand = Errand::Resume { race_id: seated.race_id };
             assert!(
                 refusal(eve.open("PAIR", errand).await.unwrap().answer().await)
                     .contains("already racing")
@@ -184,24 +214,70 @@ fn bots_lap(rules: &RaceFrameRules) -> Vec<QuantizedInput> {
     inputs
 }
 
-/// Streams a bot's lap under `rules` as if it were the oval, with `pace` seconds to each of its own.
+/// Streams `inputs` as a lap of the oval, with `pace` seconds to each of its own.
 async fn stream(
     player: LeaguePlayer,
-    rules: RaceFrameRules,
+    (car, inputs): ([u8; 2], Vec<QuantizedInput>),
     pace: impl Fn(f64) -> f64,
 ) -> Result<Notice, String> {
-    let errand =
-        Errand::Trial { track: Track::built_in("oval").unwrap().hash(), car: [0; 2], laps: 1 };
-    let mut socket = player.open("QUEUE", errand).await.unwrap();
-    let (inputs, started) = (bots_lap(&rules), Instant::now());
-    for (frame, input) in (0..).zip(inputs) {
-        let due = started + Duration::from_secs_f64(pace(f64::from(frame) / 60.0));
-        if let Ok(answer) = tokio::time::timeout_at(due.into(), socket.answer()).await {
-            return answer.map_err(|error| error.to_string());
+    let errand = Errand::Trial { track: Track::built_in("oval").unwrap().hash(), car, laps: 1 };
+    let mut sender = Sender::new(player.open("QUEUE", errand).await.unwrap(), Vec::new());
+    let answer = match sender.play(&inputs, Instant::now(), pace).await {
+        Some(answer) => answer,
+        None => sender.answer().await,
+    };
+    answer.map_err(|error| error.to_string())
+}
+
+/// A stored lap with the wheel one step off on one frame, where that changes the car's way but still
+/// brings it to the flag.
+fn altered(ghost: &Replay<RaceFrameRules>) -> ([u8; 2], Vec<QuantizedInput>) {
+    let (rules, original) = (ghost.game(), ghost.states().last().unwrap());
+    let copy = |at: usize| {
+        let mut inputs: Vec<_> = ghost.inputs().iter().map(|both| both[0]).collect();
+        inputs[at] = inputs[at].with_steer(inputs[at].steer() - inputs[at].steer().signum());
+        inputs.extend([inputs[inputs.len() - 3]; 30]);
+        let drive =
+            |state, input: &_| rules.advance_one_frame(&state, [*input, empty_seat(&state)]);
+        let end = inputs.iter().fold(rules.initial_state(), drive);
+        (end.is_over() && end.car(0).position() != original.car(0).position()).then_some(inputs)
+    };
+    (rules.cars()[0].to_bytes(), (600..).find_map(copy).unwrap())
+}
+
+#[test]
+fn a_ghost_is_refused_with_an_input_changed_or_after_its_owner_has_left() {
+    isolated(|world| {
+        // One that an earlier release stored, which has no sample of its steering.
+        let released = crate::harness::in_repository("tests/stored/fb3da44/league/league.db");
+        std::fs::copy(released, world.path("slipframe-league.db")).unwrap();
+        let _league = world.league("");
+        let (oval, stranger) = (Track::built_in("oval").unwrap(), LeaguePlayer::stranger().league);
+        let old = stranger.fetch_board(&oval, None).unwrap().times.remove(0).race_id;
+        let new = world.bot("Owner", "trial --track oval --laps 1 --seed 77").finish().success();
+        let [old, new] =
+            [&*old, new["race_id"].as_str().unwrap()].map(|id| stranger.fetch_replay(id).unwrap());
+        world.lab(&format!("account --server {SERVER} --key Owner.key --delete Owner")).success();
+
+        let exact = ([0; 2], new.inputs().iter().map(|both| both[0]).collect());
+        let [a, b, c, d] = ["Old", "New", "Exact", "Author"].map(LeaguePlayer::called);
+        let answers = block_on(async {
+            tokio::join!(
+                stream(a, altered(&old), |s| s),
+                stream(b, altered(&new), |s| s),
+                stream(c, exact, |s| s),
+                stream(d, altered(&AuthorLap::of(&oval).unwrap().replay), |s| s),
+            )
+        });
+        let causes =
+            ["another player's", "another player's", "frame for frame", "the track's author"];
+        for (answer, cause) in <[_; 4]>::from(answers).into_iter().zip(causes) {
+            assert!(
+                answer.as_ref().is_err_and(|error| error.contains(cause)),
+                "{cause}: {answer:?}"
+            );
         }
-        let _ = socket.send(&Request::Inputs(InputBatch::new(frame, &[input]))).await;
-    }
-    socket.answer().await.map_err(|error| error.to_string())
+    });
 }
 
 #[test]
@@ -212,6 +288,7 @@ fn no_cheat_in_a_time_trial_sets_a_time() {
         let (honest, [resized, tuned]) =
             (one_lap(oval.clone(), Tuning::standard()), altered_rules());
         let [a, b, c, d, e] = ["Slow", "Pause", "Rush", "Small", "Tuned"].map(LeaguePlayer::called);
+        let [honest, resized, tuned] = [honest, resized, tuned].map(|it| ([0; 2], bots_lap(&it)));
         let answers = block_on(async {
             tokio::join!(
                 stream(a, honest.clone(), |s| s * 1.5),

@@ -63,7 +63,7 @@ fn one_locked_row_holds_up_nobody_else_and_what_is_refused_is_not_done() {
         // Its input ends, and so does the transaction.
         psql.wait().unwrap();
         league.wait_for_log_count("race stored", 2);
-        assert_eq!((rating_of("Eve"), rating_of("Ada").map(|it| it[1])), (None, Some(1)));
+        assert_eq!((rating_of("Eve"), rating_of("Bob").map(|it| it[2])), (None, Some(1)));
     });
 }
 
@@ -106,7 +106,7 @@ fn a_server_that_has_refused_a_result_for_room_is_given_no_more() {
 
         run("DROP TRIGGER no_room ON replays");
         league.wait_for_log("race stored");
-        assert_eq!(rating_of("Ada"), Some([1662, 1, 0]));
+        assert_eq!(rating_of("Bob"), Some([1338, 0, 1]));
         wait_until(|| health().1 == "ok\n");
     });
 }

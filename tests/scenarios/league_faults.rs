@@ -2,7 +2,7 @@
 
 use crate::harness::{
     Badlink, LeaguePlayer, MID_RACE, PAGES, POSTGRES, Program, World, api, assert_abandoned,
-    assert_race_finished, binary, block_on, fetch, isolated, quick_race, rating_of, wait_until,
+    assert_race_finished, block_on, fetch, isolated, quick_race, rating_of, wait_until,
 };
 use nix::sys::signal::Signal;
 use slipframe_netcode::league::protocol::{Errand, Notice};
@@ -48,7 +48,8 @@ fn kill_again_and_again(world: &World, database: &str) {
         for (race, seat) in stored.iter().flat_map(|race| [(race, 0), (race, 1)]) {
             if race["players"][seat] == name {
                 expected[0] += race["rating_changes"][seat].as_i64().unwrap();
-                expected[if race["winner"] == seat { 1 } else { 2 }] += 1;
+                // None of them has finished a race, so only the losses count.
+                expected[2] += i64::from(race["winner"] != seat);
             }
         }
         assert_eq!(rating_of(name), Some(expected), "{name}");
@@ -97,7 +98,8 @@ fn a_race_outlasts_a_league_that_stands_still() {
         bots.iter().for_each(|bot| bot.wait_for_log("lost the league"));
         league.signal(Signal::SIGCONT);
         for report in assert_race_finished(world, &bots.map(Program::finish)) {
-            assert_eq!([&report["stalled_frames"], &report["reconnects"]], [0, 1]);
+            assert_eq!(report["stalled_frames"], 0);
+            assert!(report["budget_spent_ms"].as_u64() < Some(1000), "{report}");
             assert!(
                 report["apart_frames"].as_u64() > Some(120) && report["rating"].is_i64(),
                 "{report}"
@@ -152,13 +154,13 @@ fn a_result_waits_for_a_database_that_is_down_at_the_finish() {
         block_on(async {
             let (mut ada, mut bob) = tokio::try_join!(ada.sit("LATE"), bob.sit("LATE")).unwrap();
             postgres.stop();
-            ada.send(0, &[QuantizedInput::default()]).await.unwrap();
-            bob.send(0, &[QuantizedInput::RESIGN]).await.unwrap();
-            assert!(matches!(ada.result().await, Ok(Notice::Result { rating: Err(_), .. })));
+            let told =
+                tokio::join!(ada.end_with(<_>::default()), bob.end_with(QuantizedInput::RESIGN));
+            assert!(matches!(told.0, Ok(Notice::Result { rating: Err(_), .. })));
         });
         let _postgres = world.postgres();
         league.wait_for_log("race stored");
-        assert_eq!(rating_of("Ada"), Some([1662, 1, 0]));
+        assert_eq!(rating_of("Bob"), Some([1338, 0, 1]));
     });
 }
 
@@ -172,7 +174,7 @@ fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
             wait_until(|| api("live")["races"][0].is_object());
             let (other_node, errand) = (
                 LeaguePlayer::at("10.77.0.1:3537", ada.key.clone()).league,
-                Errand::Resume { race_id: seated.race_id, frames: 0 },
+                Errand::Resume { race_id: seated.race_id },
             );
             let mut socket = Socket::open(&other_node, None, &errand).await.unwrap();
             assert!(matches!(socket.answer().await, Err(LeagueError::Unreachable { .. })));
@@ -183,14 +185,8 @@ fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
 #[test]
 fn a_ranked_race_is_driven_through_loss_and_a_blackout() {
     isolated(|world| {
-        let mut badlink =
-            Badlink::new("--server-rtt 100 --server-loss 2 --from racing --blackout 8:5");
-        let league = binary("slipframe-league");
-        badlink.server = format!(
-            "'{}' --listen 0.0.0.0:3536 --ranked-tracks oval --ranked-laps 1",
-            league.display()
-        );
-        badlink.peers = ["a", "b"].map(|name| format!("--ranked --key {name}.key"));
+        let badlink =
+            Badlink::ranked("--server-rtt 100 --server-loss 2 --from racing --blackout 8:5", 1);
         for report in assert_race_finished(world, &badlink.run(world)) {
             assert_eq!(report["stalled_frames"], 0);
             assert!(

@@ -46,7 +46,7 @@ fn the_pages_read_well_and_names_stay_text() {
         ];
         let [marked, wide, zoe] = [MARKUP, WIDEST, "Zoë"].map(LeaguePlayer::called);
         for (winner, loser) in
-            [(&marked, &wide), (&zoe, &marked), (&marked, &zoe), (&marked, &wide)]
+            [(&wide, &marked), (&zoe, &marked), (&marked, &zoe), (&wide, &marked), (&wide, &marked)]
         {
             block_on(quick_race(winner, loser, "QUICK")).unwrap();
         }
@@ -80,13 +80,18 @@ fn the_pages_read_well_and_names_stay_text() {
             browser.open(PAGES);
             check(&browser, "standings", width, &[MARKUP, WIDEST, "1500?"]);
             browser.follow("alert(1)");
-            check(&browser, "player", width, &[MARKUP, "Zoë", "+162"]);
+            check(&browser, "player", width, &[MARKUP, "Zoë", "−162", "not rated"]);
             assert_eq!(
                 (points_in(".chart polyline"), browser.value_of("document.title.length > 32")),
                 (5, true.into())
             );
             browser.follow("Won");
-            check(&browser, "forfeit", width, &[&format!("{MARKUP} won by forfeit"), WIDEST]);
+            check(
+                &browser,
+                "forfeit",
+                width,
+                &[&format!("{MARKUP} won by forfeit"), "its winner nothing"],
+            );
             browser.open(&format!("{PAGES}/races/{}", race["race_id"].as_str().unwrap()));
             check(&browser, "race", width, &[&lap(&race), "formula", "Download the replay"]);
             assert!(points_in(".chart polyline") > 20);
@@ -103,8 +108,8 @@ fn the_pages_read_well_and_names_stay_text() {
             browser.follow("by Di");
             check(&browser, "published-board", width, &[MARKUP, "Download the track"]);
         }
-        browser.open(&format!("{PAGES}/?limit=5"));
+        browser.open(&format!("{PAGES}/?limit=3"));
         browser.follow("Next page");
-        assert_eq!(browser.value_of("document.querySelector('tbody td').innerText"), "6");
+        assert_eq!(browser.value_of("document.querySelector('tbody td').innerText"), "4");
     });
 }

@@ -126,10 +126,12 @@ fn lap_records(world: &World, trials: [Program; 2]) -> String {
 fn accounts_and_repeats(world: &World) {
     let [gil, hal] = ["Gil", "Hal"].map(LeaguePlayer::called);
     let races = [(); 4].map(|()| block_on(quick_race(&gil, &hal, "FRIENDS")).unwrap());
-    let gain =
-        |race: &String| api(&format!("races/{race}"))["rating_changes"][0].as_i64().unwrap().abs();
-    // With no discount, the second would be worth 58.
-    assert_eq!((gain(&races[0]), gain(&races[1])), (162, 29));
+    let loss = |race: &String| {
+        let changes = api(&format!("races/{race}"))["rating_changes"].clone();
+        -(changes[0].as_i64().unwrap() + changes[1].as_i64().unwrap())
+    };
+    // With no discount, the second would cost 88.
+    assert_eq!((loss(&races[0]), loss(&races[1])), (162, 44));
     let replay_status = |race: &String| fetch(&format!("{PAGES}/api/v1/races/{race}/replay")).0;
     assert_eq!(races.each_ref().map(replay_status), [404, 200, 200, 200]);
 

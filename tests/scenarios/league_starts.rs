@@ -9,7 +9,6 @@ use slipframe_netcode::league::protocol::{Errand, Notice};
 use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
-/// Two laps are longer than the budget.
 fn assert_race_survives(world: &World, fault: LinkFault) {
     let _league = world.league("--ranked-laps 2");
     let link = Forwarder::start(Some(fault));

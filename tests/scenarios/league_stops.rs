@@ -75,9 +75,9 @@ fn results_outlast_a_stop_while_the_database_is_down() {
         block_on(async {
             let (mut ada, mut bob) = tokio::try_join!(ada.sit("LATE"), bob.sit("LATE")).unwrap();
             postgres.stop();
-            ada.send(0, &[QuantizedInput::default()]).await.unwrap();
-            bob.send(0, &[QuantizedInput::RESIGN]).await.unwrap();
-            assert!(matches!(ada.result().await, Ok(Notice::Result { rating: Err(_), .. })));
+            let told =
+                tokio::join!(ada.end_with(<_>::default()), bob.end_with(QuantizedInput::RESIGN));
+            assert!(matches!(told.0, Ok(Notice::Result { rating: Err(_), .. })));
         });
         let trial = trial.finish();
         stop(league);
@@ -100,7 +100,7 @@ fn results_outlast_a_stop_while_the_database_is_down() {
                 league.wait_for_log("race stored");
                 league.wait_for_log("lap stored");
             }
-            assert_eq!(rating_of("Ada"), Some([1662, 1, 0]), "{database}");
+            assert_eq!(rating_of("Bob"), Some([1338, 0, 1]), "{database}");
             let board = api(&format!("tracks/{}/times", trial.json()["track_hash"]));
             assert_eq!(board["times"][0]["race_id"], trial.json()["race_id"]);
             stop(league);
@@ -121,12 +121,12 @@ fn a_stopped_league_is_one_file() {
     isolated(|world| {
         stop(league_with_a_race(world));
         assert_eq!(files_of_league(world), ["slipframe-league.db"]);
-        for order in ["ban Bob", "ban Nobody", "backup copy.db"] {
+        for order in ["ban Ada", "ban Nobody", "backup copy.db"] {
             world.operate(order);
             assert_eq!(files_of_league(world), ["slipframe-league.db"], "{order}");
         }
         let _league = world.league("");
-        assert_eq!(["Ada", "Bob"].map(rating_of), [Some([1662, 1, 0]), None]);
+        assert_eq!(["Ada", "Bob"].map(rating_of), [None, Some([1500, 0, 0])]);
     });
 }
 
@@ -137,6 +137,6 @@ fn a_killed_league_is_restored_whole() {
         let restored = world.operate("restore slipframe-league.db --database new.db");
         assert_eq!(restored.code, Some(0), "{}", restored.stderr);
         let _league = world.league("--database new.db");
-        assert_eq!(rating_of("Ada"), Some([1662, 1, 0]));
+        assert_eq!(rating_of("Bob"), Some([1338, 0, 1]));
     });
 }

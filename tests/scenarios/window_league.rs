@@ -23,6 +23,7 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         window.wait_for_page("league", 1);
         window.go_to("Find a race");
         window.send("key Return keydown Up", "race 1 starts");
+        window.wait_for_page("the rival", 1);
         // The bot's time trial began first, so by its end the race is well under way.
         trial.finish().success();
         window.send("keyup Up key Escape", "page: race menu");
@@ -31,7 +32,7 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         assert_eq!(window.latest("rating: "), "1338? (-162)");
         assert_eq!(
             (&rival.finish().success()["rating"], rating_of("Ada")),
-            (&1662.into(), Some([1338, 0, 1]))
+            (&1500.into(), Some([1338, 0, 1]))
         );
 
         window.wait_for_page("results", 1);

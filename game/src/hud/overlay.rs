@@ -142,7 +142,7 @@ impl Overlay {
             .child(fact("Path", crate::words::path(stats.path).to_owned()))
             .child(fact(
                 "Sending",
-                format!("{:.0} a second, {:.0}% lost", stats.send_rate_hz, stats.loss_percent),
+                format!("up to {:.0}/s, {:.0}% lost", stats.send_rate_hz, stats.loss_percent),
             ))
             .child(fact(
                 "Stalled frames",

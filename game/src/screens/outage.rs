@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use slipframe_netcode::league::protocol::BUDGET;
+use slipframe_netcode::league::protocol::SILENCE_LIMIT;
 
 use crate::hud::{MARGIN, card};
 use crate::session::online::Online;
@@ -18,8 +18,8 @@ fn side_note(news: String) -> Element {
 pub(super) fn show(ui: &mut Ui, online: &Online, left: Duration) {
     if online.venue().is_ranked() {
         let news = format!(
-            "You or your rival has lost touch with the league. Drive on: whoever is out for {} s in all loses.",
-            BUDGET.as_secs()
+            "You or your rival has lost touch with the league. Drive on: only {} s of silence lose the race.",
+            SILENCE_LIMIT.as_secs()
         );
         return ui.show(side_note(news));
     }

@@ -1,11 +1,12 @@
 //! The player's medals and best times on every track.
 
 use bevy::prelude::*;
+use slipframe_netcode::racing::AuthorLap;
 use slipframe_rules::{CarChoice, Track};
 
 use super::pages::{WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use crate::hud::{Pictures, metal};
-use crate::medals::{AuthorLap, Medal, Medals};
+use crate::medals::{Medal, Medals};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};

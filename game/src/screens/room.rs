@@ -190,8 +190,8 @@ fn race_page(
         if ui.button("Settings") {
             navigator.open(Screen::Settings);
         }
-        match &online.snapshot.player.watch_code {
-            Some(code) => ui.fact("Code to watch", code),
+        match &online.snapshot.player.ranked {
+            Some(ranked) => ui.fact("Code to watch", &ranked.watch_code),
             None => leave = ui.button("Leave the room"),
         }
         let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());
@@ -201,6 +201,7 @@ fn race_page(
         if let Some(left) = online.outage() {
             outage::show(ui, online, left);
         }
+        league::in_race::show(ui, online);
     }
     leave
 }

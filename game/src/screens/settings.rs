@@ -13,7 +13,7 @@ use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 use crate::words;
 
-const PING_LIMITS_MS: [u32; 7] = [50, 100, 150, 200, 300, 400, 600];
+const PING_LIMITS_MS: [u32; 8] = [50, 100, 150, 200, 300, 400, 600, 700];
 const LONGEST_OFFERED_DELAY: u8 = 8;
 
 pub fn plugin(app: &mut App) {

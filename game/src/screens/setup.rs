@@ -1,13 +1,14 @@
 //! Setting up a race, a series or a time trial on this machine.
 
 use bevy::prelude::*;
+use slipframe_netcode::racing::AuthorLap;
 use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules};
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
 use super::race_picker::RacePicker;
 use super::records::medal_times;
 use super::{garage, series};
-use crate::medals::{AuthorLap, Medal};
+use crate::medals::Medal;
 use crate::navigation::{Navigator, OnClose, Screen, remove};
 use crate::notices::Notices;
 use crate::series::{Plan, Series};

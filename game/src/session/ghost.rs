@@ -1,9 +1,10 @@
 //! The run that a time trial is driven against, and how the player compares with it.
 
+use slipframe_netcode::racing::AuthorLap;
 use slipframe_rollback::{Replay, SeekableReplay};
 use slipframe_rules::{Car, RaceFrameRules, RaceState};
 
-use crate::medals::{AuthorLap, Medal};
+use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::GhostCar;
 use crate::storage::{MAX_NAME_CHARACTERS, Records};
@@ -51,11 +52,12 @@ impl GhostChoice {
             Self::OwnBest => {
                 records.ghost(rules)?.map(|best| Ghost::new("Your best", &best, 0, 1.0))
             }
-            Self::Medal(medal) => AuthorLap::of(rules.track()).map(|lap| {
-                let [own_ms, author_ms] =
-                    [*medal, Medal::Author].map(|it| f64::from(lap.medals.time_ms(it)));
-                Ghost::new(&format!("{medal:?}"), &lap.replay, 0, own_ms / author_ms)
-            }),
+            Self::Medal(medal) => {
+                AuthorLap::of(rules.track()).zip(Medals::of(rules.track())).map(|(lap, medals)| {
+                    let [own_ms, author_ms] = [medals.time_ms(*medal), lap.lap_ms].map(f64::from);
+                    Ghost::new(&format!("{medal:?}"), &lap.replay, 0, own_ms / author_ms)
+                })
+            }
             Self::Replay(replay, seat) => {
                 Some(Ghost::new(&replay.players()[*seat], replay, *seat, 1.0))
             }
@@ -102,7 +104,7 @@ mod tests {
         let records = Records::new(&Folders::within(folder.path()));
         for medal in Medal::ALL {
             let ghost = GhostChoice::Medal(medal).load(&rules, &records).unwrap().unwrap();
-            let time_ms = AuthorLap::of(rules.track()).unwrap().medals.time_ms(medal);
+            let time_ms = Medals::of(rules.track()).unwrap().time_ms(medal);
             let laps = |ms: u32| ghost.car(f64::from(ms) * 0.06).clip.state().car(0).laps_done();
             assert_eq!(ghost.checkpoint_ms(3), Some(time_ms));
             assert_eq!([laps(time_ms - 60), laps(time_ms + 60)], [0, 1]);

@@ -163,7 +163,7 @@ impl CurrentRace {
         let inputs = self.inputs(&mut queues);
         race.advance(inputs);
         if let Some(stream) = &mut self.stream {
-            stream.push(inputs[0], race.is_over());
+            stream.push(inputs[0]);
         }
         let state = *race.state();
         (self.queues, self.states) = (queues, [self.states[1], state]);

@@ -83,7 +83,7 @@ impl Default for Settings {
             forwarded_address: String::new(),
             input_delay: InputDelay::Auto,
             play_apart: true,
-            max_ping_ms: 200,
+            max_ping_ms: 700,
             hide_address: false,
             volume: 70,
             fullscreen: false,

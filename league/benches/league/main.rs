@@ -1,8 +1,11 @@
 //! The real program on one core, with this load on another: `scripts/bench league [POSTGRES_URL]`.
+//! With `memory`, it has every core, and a light load for an hour.
 //!
 //! It listens on loopback only. A PostgreSQL database must be empty, and is left full.
 
 mod boards;
+mod driver;
+mod memory;
 mod races;
 
 use std::io::{BufRead, BufReader};
@@ -11,8 +14,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-const UNLIMITED: [&str; 4] =
-    ["connections-per-address", "joins-per-minute", "sign-ups-per-day", "requests-per-minute"];
+const UNLIMITED: [&str; 6] = [
+    "connections-per-address",
+    "joins-per-minute",
+    "sign-ups-per-day",
+    "requests-per-minute",
+    "races-per-day",
+    "stored-kb-per-day",
+];
 
 struct League {
     process: Child,
@@ -21,8 +30,8 @@ struct League {
 
 impl League {
     fn start(database: &str) -> Result<Self> {
-        let mut process = Command::new("taskset")
-            .args(["-c", "0", env!("CARGO_BIN_EXE_slipframe-league"), "--database", database])
+        let mut process = Command::new(env!("CARGO_BIN_EXE_slipframe-league"))
+            .args(["--database", database])
             .args(["--listen", "127.0.0.1:0", "--ranked-tracks", "oval"])
             .args(UNLIMITED.map(|limit| format!("--max-{limit}=1000000")))
             .stderr(Stdio::piped())
@@ -44,10 +53,12 @@ impl League {
         Ok(Duration::from_millis(ticks * 10))
     }
 
-    fn peak_memory(&self) -> Result<String> {
+    fn megabytes(&self, kind: &str) -> Result<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
-        Ok(peak.context("no peak")?.trim().to_owned())
+        let line = status.lines().find(|line| line.starts_with(kind));
+        let kibibytes =
+            line.and_then(|line| line.split_whitespace().nth(1)).context("no memory")?;
+        Ok(kibibytes.parse::<f64>()? * 1024.0 / 1e6)
     }
 }
 
@@ -64,14 +75,25 @@ fn spread(mut samples: Vec<Duration>) -> String {
     format!("median {:.1} ms, 99th percentile {:.1} ms, worst {:.1} ms", at(50), at(99), at(100))
 }
 
+/// A program that is started afterwards keeps to it too.
+fn keep_to_core(core: &str) -> Result<()> {
+    let own = std::process::id().to_string();
+    Command::new("taskset").args(["-pc", core, &own]).stdout(Stdio::null()).status()?;
+    Ok(())
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let own = std::process::id().to_string();
-    Command::new("taskset").args(["-pc", "1", &own]).stdout(Stdio::null()).status()?;
     let folder = tempfile::tempdir()?;
     let file = folder.path().join("league.db").display().to_string();
     let postgres = std::env::args().find(|argument| argument.starts_with("postgres"));
-    let league = League::start(postgres.as_deref().unwrap_or(&file))?;
+    let database = postgres.as_deref().unwrap_or(&file);
+    if std::env::args().any(|argument| argument == "memory") {
+        return memory::measure(&League::start(database)?).await;
+    }
+    keep_to_core("0")?;
+    let league = League::start(database)?;
+    keep_to_core("1")?;
     boards::fill(&postgres.unwrap_or(format!("sqlite://{file}"))).await?;
     boards::measure(&league).await?;
     races::measure(&league).await

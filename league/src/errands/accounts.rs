@@ -68,7 +68,7 @@ pub async fn sign_up(node: &Node, visitor: &Visitor, typed: &str) -> Result<Noti
 
 /// A "league" that only forwards to this one must not have a player change their account here, in the
 /// belief that it is another. Gives what to tell one who may be misled so.
-async fn doubt_address(
+pub async fn doubt_address(
     node: &Node,
     visitor: &Visitor,
     player: &Player,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use slipframe_netcode::league::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
-use slipframe_rules::{CarChoice, RaceOptions, Track};
+use slipframe_rollback::refereed::InputLink;
+use slipframe_rules::{CarChoice, QuantizedInput, RaceOptions, Track};
 use tokio::time::timeout;
 use tracing::info;
 
@@ -17,9 +18,9 @@ use crate::stopping::Work;
 use crate::store::{
     BoardEntry, Entered, Finished, FinishedTrial, Player, Publication, Stored, Window,
 };
-use crate::trial::{Run, TICK, Trial};
+use crate::trial::{Run, TICK, Trial, TrialFault};
 use crate::visitor::Visitor;
-use crate::{catalogue, tracks};
+use crate::{catalogue, stretches, tracks};
 
 pub const ROWS_A_PAGE: u32 = 10;
 
@@ -51,7 +52,7 @@ pub async fn time_trial(
     }
     node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
-    let track = catalogue::track(node, player.id, track).await?.ok_or(Refusal::UnknownTrack)?;
+    let track = catalogue::track(node, &player, track).await?.ok_or(Refusal::UnknownTrack)?;
     let run = referee_run(node, visitor, &player, &track, car, laps).await?;
     enter(node, visitor, &player, run, None).await
 }
@@ -68,15 +69,22 @@ pub async fn referee_run(
     let rules = tracks::rules(track, RaceOptions { laps, ..RaceOptions::default() }, [car; 2]);
     let mut trial = Trial::new(Instant::now(), rules, &player.name);
     info!(name = player.name, track = track.name(), "time trial starts");
+    let (mut link, mut held) = (InputLink::new(Instant::now()), Vec::<QuantizedInput>::new());
     loop {
-        let inputs = timeout(TICK, visitor.next_inputs());
-        let Ok(batch) = node.stopping.until_out_of_time(inputs).await? else {
-            trial.tick(Instant::now())?;
+        let datagram =
+            node.stopping.until_out_of_time(timeout(TICK, visitor.next_datagram())).await?;
+        let now = Instant::now();
+        let Ok(datagram) = datagram else {
+            trial.tick(now)?;
             continue;
         };
-        if trial.receive(Instant::now(), &batch?)? {
+        let arrived =
+            link.receive(now, &datagram?, &[], &held).map_err(|_| TrialFault::BadInputs)?;
+        if trial.receive(now, &arrived.inputs)? {
             return Ok((trial.finish(), work));
         }
+        held.extend(arrived.inputs);
+        link.transmit(now, &[], &held).into_iter().for_each(|it| visitor.send_datagram(now, it));
     }
 }
 
@@ -87,6 +95,10 @@ pub async fn enter(
     (run, work): (Run, Work),
     publication: Option<Publication>,
 ) -> Result<Notice, Refusal> {
+    let track = run.result.replay.game().track();
+    if stretches::is_the_authors(track, &run.best_lap().stretches) {
+        return Err(Refusal::Copied("the lap of the track's author is"));
+    }
     let finished = Finished::Trial(FinishedTrial::new(player.id, &run, publication));
     let (bytes, mut saving) = (finished.bytes(), Saving::begin(node, finished, work.clone()));
     let mut stored = pin!(saving.wait(SAVE_LIMIT));
@@ -108,12 +120,14 @@ pub async fn enter(
         Entered::Best => (true, false),
         Entered::Slower => (false, false),
         Entered::Duplicate => return Err(Refusal::Duplicate),
+        Entered::Copied => return Err(Refusal::Copied("another player's is")),
         Entered::PlayerGone => return Err(Refusal::Unknown),
         Entered::TrackGone => return Err(Refusal::RemovedTrack),
+        Entered::TrackWithdrawn => return Err(Refusal::WithdrawnTrack),
         Entered::TooManyTimes => return Err(Refusal::Times),
         Entered::TooManyTracks => return Err(Refusal::Tracks(node.settings.max_tracks_per_player)),
     };
-    let (lap_ms, track) = (run.best_lap().ms, run.result.replay.game().track());
+    let lap_ms = run.best_lap().ms;
     info!(name = player.name, track = track.name(), lap_ms, is_best, has_published, "timed");
     let entry = node.store.own_time(player.id, &tracks::key(track)).await?;
     let entry = shown(entry.ok_or(Refusal::Unknown)?);

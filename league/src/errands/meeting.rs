@@ -10,7 +10,7 @@ use slipframe_rules::CarChoice;
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
-use super::{accounts, racing, starting};
+use super::{accounts, racing, routing, starting};
 use crate::matchmaking::{Seeker, rival_tag};
 use crate::node::Node;
 use crate::race::{Driver, Race};
@@ -23,16 +23,18 @@ use crate::visitor::Visitor;
 const MAX_ROUND_TRIP: Duration = Duration::from_millis(600);
 /// Two, as a race that a player has left may take a while to end.
 const MAX_RACES_AT_ONCE: u32 = 2;
+/// So that a link, real or acted, cannot spoil one stranger's race after another.
+const MAX_UNRATED_WINS_A_DAY: u32 = 3;
 
 /// A player who may race now, and their round trip.
 async fn admit(node: &Node, visitor: &mut Visitor) -> Result<(Player, Duration), Refusal> {
     node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
     let limit = node.settings.max_races_per_day;
-    if node.store.races_today(player.id).await? >= limit {
+    if node.store.races_today(&player).await? >= limit {
         return Err(Refusal::DailyRaces(limit));
     }
-    match visitor.measure_round_trip().await? {
+    match visitor.measure_round_trip(MAX_ROUND_TRIP).await? {
         far if far > MAX_ROUND_TRIP => {
             Err(Refusal::TooFar(far.as_millis(), MAX_ROUND_TRIP.as_millis()))
         }
@@ -40,8 +42,15 @@ async fn admit(node: &Node, visitor: &mut Visitor) -> Result<(Player, Duration),
     }
 }
 
-pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal> {
+pub async fn queue(
+    node: &Node,
+    visitor: &mut Visitor,
+    place: &RoomCode,
+) -> Result<Notice, Refusal> {
     let (player, round_trip) = admit(node, visitor).await?;
+    if node.store.wins_over_budget_today(&player).await? >= MAX_UNRATED_WINS_A_DAY {
+        return Err(Refusal::UnratedWins(MAX_UNRATED_WINS_A_DAY));
+    }
     let (matched, mut code) = oneshot::channel();
     let seeker =
         Seeker { rating: player.rating, round_trip, since: Instant::now(), last_match: None };
@@ -52,10 +61,7 @@ pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal
     };
     let found = async {
         visitor.send(&Notice::Waiting).await?;
-        visitor
-            .wait_for(node.stopping.until_it_begins(&mut code))
-            .await??
-            .map_err(|_| Refusal::Gone)
+        routing::wait_at(node, visitor, place, &mut code).await?.map_err(|_| Refusal::Gone)
     };
     let found = found.await;
     // The place is still ours only if no code has been sent.
@@ -117,8 +123,8 @@ pub async fn meet(
         None => find_race(node, visitor, &code, car, rival).await?,
     };
     let Some((race, seat)) = seated else { return Ok(Notice::NoShow) };
-    visitor.send(&race.start(seat)).await?;
-    racing::drive(visitor, &race, seat, 0).await
+    visitor.send(&race.start(Instant::now(), seat)).await?;
+    racing::drive(visitor, &race, seat).await
 }
 
 /// The race and the player's seat in it, or `None` if the matched rival did not come.
@@ -129,10 +135,11 @@ async fn find_race(
     car: CarChoice,
     rival: Option<RivalTag>,
 ) -> Result<Option<(Arc<Race>, usize)>, Refusal> {
-    let (Player { id, name, .. }, _) = admit(node, visitor).await?;
+    let (player, _) = admit(node, visitor).await?;
     let (key, source) = (accounts::key(visitor)?.to_owned(), visitor.source);
-    let driver = Driver { id, name, car, key, source };
-    let seat = node.seats.add(id, MAX_RACES_AT_ONCE);
+    let seat = node.seats.add(player.holder_id, MAX_RACES_AT_ONCE);
+    let (id, rating) = (player.id, player.shown_rating());
+    let driver = Driver { id, name: player.name, rating, car, key, source };
     let seat = Arc::new(seat.ok_or(Refusal::RacesAtOnce(MAX_RACES_AT_ONCE))?);
     let patience = if rival.is_some() { NO_SHOW_LIMIT } else { Duration::MAX };
     loop {
@@ -172,7 +179,7 @@ async fn await_rival(
 ) -> Result<Option<Challenger>, Refusal> {
     let waited = async {
         visitor.send(&Notice::Waiting).await?;
-        visitor.wait_for(node.stopping.until_it_begins(timeout(patience, &mut arrival))).await?
+        routing::wait_at(node, visitor, code, timeout(patience, &mut arrival)).await
     };
     let waited = waited.await;
     drop(arrival);

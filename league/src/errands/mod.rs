@@ -5,12 +5,13 @@ mod boards;
 mod meeting;
 mod publishing;
 mod racing;
+mod routing;
 mod starting;
 mod watching;
 
 use std::sync::Arc;
 
-use slipframe_netcode::league::protocol::Errand;
+use slipframe_netcode::league::protocol::{Errand, Notice};
 use slipframe_rollback::RoomCode;
 use slipframe_rules::CarChoice;
 use slipframe_signaling::RoomCodeError;
@@ -25,10 +26,15 @@ pub async fn run(
     visitor: &mut Visitor,
     code: Result<RoomCode, RoomCodeError>,
     errand: Errand,
-) -> Result<(), Refusal> {
-    let done = dispatch(node, visitor, code, errand).await;
+) -> Result<Notice, Refusal> {
+    let waits = matches!(errand, Errand::Queue | Errand::Race { .. } | Errand::AcceptedRace { .. });
+    let done = match dispatch(node, visitor, code, errand).await {
+        Err(Refusal::Restarting) if waits && visitor.is_proxied => Ok(Notice::Elsewhere),
+        Err(Refusal::Rerouted) => Ok(Notice::Elsewhere),
+        done => done,
+    };
     match &done {
-        Ok(()) | Err(Refusal::Gone) => {}
+        Ok(_) | Err(Refusal::Gone) => {}
         Err(Refusal::Database(error)) => warn!(%error, "the database fails"),
         Err(refusal) => info!(reason = refusal.to_string(), "refused"),
     }
@@ -40,13 +46,13 @@ async fn dispatch(
     visitor: &mut Visitor,
     code: Result<RoomCode, RoomCodeError>,
     errand: Errand,
-) -> Result<(), Refusal> {
+) -> Result<Notice, Refusal> {
     let read_code = |code: Result<RoomCode, RoomCodeError>| {
         code.map_err(|error| Refusal::BadRequest(error.to_string()))
     };
     let code = read_code(code)?;
     let read_car = |car: [u8; 2]| CarChoice::from_bytes(&car).map_err(Refusal::BadRequest);
-    let answer = match errand {
+    Ok(match errand {
         Errand::Look => accounts::look(node, visitor).await?,
         Errand::SignUp(name) => accounts::sign_up(node, visitor, &name).await?,
         Errand::Rename(name) => accounts::rename(node, visitor, &name).await?,
@@ -61,14 +67,12 @@ async fn dispatch(
         }
         Errand::Tracks { after } => publishing::list(node, after).await?,
         Errand::Track(hash) => publishing::fetch(node, hash).await?,
-        Errand::Queue => meeting::queue(node, visitor).await?,
-        Errand::Race { car, rival } => {
+        Errand::Queue => meeting::queue(node, visitor, &code).await?,
+        Errand::Race { car, rival } | Errand::AcceptedRace { car, rival } => {
             meeting::meet(node, visitor, code, read_car(car)?, rival).await?
         }
-        Errand::Resume { race_id, frames } => {
-            racing::resume(node, visitor, &race_id, frames).await?
-        }
+        Errand::Resume { race_id } => racing::resume(node, visitor, &race_id).await?,
+        Errand::Withdraw(hash) => publishing::withdraw(node, visitor, hash).await?,
         Errand::Watch(code) => watching::watch(node, visitor, &read_code(code.parse())?).await?,
-    };
-    visitor.send(&answer).await
+    })
 }

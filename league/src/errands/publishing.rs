@@ -8,6 +8,7 @@ use slipframe_rules::CarChoice;
 use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;
 use tokio::time::timeout;
+use tracing::info;
 
 use super::{accounts, boards};
 use crate::node::Node;
@@ -29,7 +30,17 @@ pub async fn list(node: &Node, after: Option<String>) -> Result<Notice, Refusal>
 }
 
 pub async fn fetch(node: &Node, hash: u64) -> Result<Notice, Refusal> {
-    catalogue::code(node, hash).await?.map(Notice::Track).ok_or(Refusal::UnknownTrack)
+    catalogue::code(node, None, hash).await?.map(Notice::Track).ok_or(Refusal::UnknownTrack)
+}
+
+pub async fn withdraw(node: &Node, visitor: &Visitor, hash: u64) -> Result<Notice, Refusal> {
+    let player = accounts::player(node, visitor).await?;
+    if let Some(doubt) = accounts::doubt_address(node, visitor, &player).await? {
+        return Ok(doubt);
+    }
+    let title = node.store.withdraw_track(hash, player.id).await?.ok_or(Refusal::NotTheAuthor)?;
+    info!(name = player.name, track = title, "withdrew a track");
+    Ok(Notice::Withdrawn)
 }
 
 async fn receive_code(visitor: &mut Visitor, length: usize) -> Result<String, Refusal> {
@@ -37,8 +48,8 @@ async fn receive_code(visitor: &mut Visitor, length: usize) -> Result<String, Re
     while bytes.len() < length {
         match visitor.next_request().await? {
             Request::Piece(piece) => bytes.extend(piece),
-            Request::Pong => {}
-            Request::Inputs(_) => break,
+            // The lap's datagrams may overtake the code, and what they hold will come again.
+            Request::Pong | Request::Datagram(_) => {}
         }
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
@@ -59,18 +70,19 @@ pub async fn publish(
     let player = accounts::player(node, visitor).await?;
     let code = timeout(UPLOAD_LIMIT, receive_code(visitor, code_bytes)).await;
     let code = code.map_err(|_| Refusal::BadTrack("its code did not arrive".to_owned()))??;
-    if let Some(known) = catalogue::track(node, player.id, hash).await? {
+    if let Some(known) = catalogue::track(node, &player, hash).await? {
         let run = boards::referee_run(node, visitor, &player, &known, car, 1).await?;
         return boards::enter(node, visitor, &player, run, None).await;
     }
     let limit = node.settings.max_tracks_per_player;
-    if node.store.published_by(player.id).await? >= limit {
+    if node.store.published_by(&player).await? >= limit {
         return Err(Refusal::Tracks(limit));
     }
-    let (track, draft) = catalogue::build(node, player.id, code).await?;
+    let (track, draft) = catalogue::build(node, &player, code).await?;
     if track.hash() != hash {
         return Err(Refusal::BadTrack("its code is of another track".to_owned()));
     }
+    tracks::check_title(track.name()).map_err(Refusal::BadTrack)?;
     let (run, work) = boards::referee_run(node, visitor, &player, &track, car, 1).await?;
     // The medals are set by the lap that the referee has seen, whatever the file claims.
     let (name, author_ms) = (Some(track.name().to_owned()), Some(run.best_lap().ms));

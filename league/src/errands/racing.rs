@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use slipframe_netcode::league::protocol::{Notice, RatingChange, Request};
+use slipframe_netcode::league::protocol::{Notice, RatingChange};
 use tokio::time::sleep_until;
 
 use super::accounts;
@@ -12,7 +12,7 @@ use crate::race::Race;
 use crate::refusal::Refusal;
 use crate::saving::{SAVE_LIMIT, Saving};
 use crate::stopping::Work;
-use crate::store::{Finished, FinishedRace, Stored};
+use crate::store::{Finished, Stored};
 use crate::tally::Counted;
 use crate::visitor::Visitor;
 
@@ -25,9 +25,9 @@ fn ratings(stored: Stored) -> [RatingChange; 2] {
 }
 
 pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>; 2], work: Work) {
-    let record = race.run(&node.store, node.id, &node.stopping).await;
-    let (players, kept_replays) = (race.players(), node.settings.kept_replays.get());
-    let finished = Finished::Race(FinishedRace { record, players, kept_replays });
+    let kept_replays = node.settings.kept_replays.get();
+    let finished =
+        Finished::Race(race.run(&node.store, node.id, &node.stopping, kept_replays).await);
     for driver in &race.drivers {
         node.storage.charge(Instant::now(), driver.source, finished.bytes() / 2);
     }
@@ -47,12 +47,7 @@ pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>
 }
 
 /// It needs no database, so a race goes on while that is down.
-pub async fn resume(
-    node: &Node,
-    visitor: &mut Visitor,
-    race_id: &str,
-    frames: u32,
-) -> Result<Notice, Refusal> {
+pub async fn resume(node: &Node, visitor: &mut Visitor, race_id: &str) -> Result<Notice, Refusal> {
     let race = node.seating().by_id.get(race_id).cloned();
     let Some(race) = race else {
         // Another node may have it, and then the player's next try may get there.
@@ -63,35 +58,27 @@ pub async fn resume(
         return Err(if is_stored { Refusal::RaceOver } else { Refusal::RaceLost });
     };
     let seat = race.seat_of(accounts::key(visitor)?).ok_or(Refusal::CodeInUse)?;
-    visitor.send(&race.clock()).await?;
-    drive(visitor, &race, seat, frames).await
+    drive(visitor, &race, seat).await
 }
 
 /// Gives the result. A connection that ends sooner decides nothing: the referee's clock does.
-pub async fn drive(
-    visitor: &mut Visitor,
-    race: &Race,
-    seat: usize,
-    mut sent: u32,
-) -> Result<Notice, Refusal> {
-    let mut changes = race.changes();
+pub async fn drive(visitor: &mut Visitor, race: &Race, seat: usize) -> Result<Notice, Refusal> {
+    let (mut changes, connection) = (race.changes(seat), rand::random());
     loop {
-        changes.mark_unchanged();
-        while let Some(notice) = race.news(seat, &mut sent) {
-            match notice {
-                Notice::Result { .. } => return Ok(notice),
-                frames => visitor.send(&frames).await?,
-            }
+        if let Some(result) = race.result(seat) {
+            return Ok(result);
         }
-        tokio::select! {
-            request = visitor.next_request() => match request? {
-                Request::Inputs(batch) => race.receive(seat, &batch),
-                Request::Pong | Request::Piece(_) => {
-                    race.hear(seat);
-                    visitor.send(&race.clock()).await?;
-                }
-            },
-            _ = changes.changed() => {}
+        let datagram = tokio::select! {
+            biased;
+            _ = changes.changed() => None,
+            datagram = visitor.next_datagram() => Some(datagram?),
+        };
+        let now = Instant::now();
+        if let Some(datagram) = datagram {
+            race.receive(now, seat, connection, &datagram);
+        }
+        for datagram in race.transmit(now, seat, connection) {
+            visitor.send_datagram(now, datagram);
         }
     }
 }

@@ -58,7 +58,9 @@ pub async fn lead(
     node.check_can_referee()?;
     let (work, drivers) = (node.stopping.begin_work()?, [driver, second.driver]);
     let watch_code = node.seating().free_watch_code();
-    let race = Arc::new(Race::new(&node.settings, drivers, [code.clone(), watch_code]));
+    let codes = [code.clone(), watch_code];
+    let race =
+        Arc::new(Race::new(Instant::now(), &mut rand::rng(), &node.settings, drivers, codes));
 
     let mut seating = node.seating();
     seating.check_room(code, node.settings.max_ranked_races)?;

@@ -21,12 +21,13 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
         ("id", Integer), ("status", Text), ("public_key", Text), ("name", Text),
         ("folded_name", Text), ("name_shape", Text), ("rating", Real), ("deviation", Real),
         ("volatility", Real), ("rated_at", Integer), ("wins", Integer), ("losses", Integer),
-        ("joined_at", Text),
+        ("joined_at", Text), ("holder_id", Integer), ("former_key", Text), ("left_at", Integer),
+        ("standing", Real), ("idle_days", Integer),
     ]),
     ("races", &[
         ("id", Text), ("track", Text), ("rules", Integer), ("laps", Integer), ("outcome", Text),
         ("winner", Integer), ("ruling", Text), ("checksum", Text), ("frames", Integer),
-        ("story", Text), ("ended_at", Integer), ("struck", Integer),
+        ("story", Text), ("ended_at", Integer), ("struck", Integer), ("unrated", Text),
     ]),
     ("replays", &[("race_id", Text), ("bytes", Bytes)]),
     ("entries", &[
@@ -46,6 +47,7 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
         ("length_mm", Integer), ("map", Text), ("published_at", Integer), ("removed", Integer),
     ]),
     ("league_key", &[("id", Integer), ("secret", Text)]),
+    ("stretches", &[("fingerprint", Text), ("hash", Integer)]),
 ];
 
 impl Store {
@@ -95,14 +97,15 @@ mod tests {
     use crate::store::Database;
 
     #[tokio::test]
-    async fn a_backup_has_every_column_but_those_of_running_races() {
+    async fn a_backup_has_every_column_but_those_of_what_is_under_way() {
         let folder = tempfile::tempdir().unwrap();
         let store = Store::connect(&Database::File(folder.path().join("a?b #%41.db"))).unwrap();
         store.open().await.unwrap();
         assert!(folder.path().join("a?b #%41.db").exists());
         let columns = query_scalar::<_, String>(
             "SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c \
-             WHERE t.type = 'table' AND t.name NOT IN ('live_races', '_sqlx_migrations') \
+             WHERE t.type = 'table' AND t.name NOT IN ('live_races', 'arrivals', '_sqlx_migrations') \
+             AND t.name NOT LIKE '%to_upgrade' \
              ORDER BY t.rowid, c.cid",
         );
         let copied = TABLES.iter().flat_map(|(table, columns)| {

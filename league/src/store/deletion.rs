@@ -3,9 +3,9 @@
 use slipframe_rollback::refereed::rename_player;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
-use super::players::{Status, banned_key, lock};
+use super::players::{Status, banned_key, former_key, lock};
 use super::results::drop_replay_unless_kept;
-use super::{Store, StoreError};
+use super::{DAY, Store, StoreError, now};
 use crate::names;
 
 /// So that a long history fits the time that a transaction has.
@@ -52,22 +52,35 @@ async fn leave_some_replays(
     Ok(races.get(REPLAYS_A_TRANSACTION as usize - 1).map(|(.., ended_at)| *ended_at))
 }
 
-async fn forget(transaction: &mut AnyConnection, id: i64, key: Option<String>) -> sqlx::Result<()> {
+/// The hashes of their laps stay, or their ghosts could be entered by whoever had fetched them.
+async fn forget(
+    transaction: &mut AnyConnection,
+    id: i64,
+    key: &str,
+    is_banned: bool,
+) -> sqlx::Result<()> {
     let update = query(
         "UPDATE players SET status = 'deleted', public_key = $1, name = NULL, folded_name = NULL, \
-         name_shape = NULL, joined_at = NULL WHERE id = $2",
+         name_shape = NULL, joined_at = NULL, former_key = $2, left_at = $3 WHERE id = $4",
     );
-    update.bind(key).bind(id).execute(&mut *transaction).await?;
-    for statement in [
-        "DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE player_id = $1)",
-        "DELETE FROM fingerprints WHERE player_id = $1",
-    ] {
-        query(statement).bind(id).execute(&mut *transaction).await?;
-    }
-    Ok(())
+    let update = update.bind(is_banned.then(|| banned_key(key))).bind(former_key(key));
+    update.bind(now()).bind(id).execute(&mut *transaction).await?;
+    let times =
+        query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE player_id = $1)");
+    times.bind(id).execute(transaction).await.map(drop)
 }
 
 impl Store {
+    /// After two days, only the limit on published tracks has anything to count.
+    pub(super) async fn forget_former_keys(&self) -> Result<(), StoreError> {
+        let update = query(
+            "UPDATE players SET former_key = NULL WHERE former_key IS NOT NULL AND left_at < $1 \
+             AND NOT EXISTS (SELECT 1 FROM players same JOIN tracks ON author_id = same.id \
+             WHERE same.holder_id = players.holder_id AND removed <> 2)",
+        );
+        self.write(update.bind(now() - 2 * DAY)).await
+    }
+
     /// The player goes in the last transaction, so one who is cut off can ask again.
     pub async fn delete_player(&self, id: i64, key: &str) -> Result<(), StoreError> {
         let mut rest = Some(0);
@@ -77,7 +90,7 @@ impl Store {
                 let is_banned = lock(&mut transaction, id).await?.status == Status::Banned;
                 let rest = leave_some_replays(&mut transaction, id, ended_after).await?;
                 if rest.is_none() {
-                    forget(&mut transaction, id, is_banned.then(|| banned_key(key))).await?;
+                    forget(&mut transaction, id, key, is_banned).await?;
                 }
                 Ok(rest)
             };

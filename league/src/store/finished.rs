@@ -44,11 +44,10 @@ impl Finished {
 
     /// About how much it adds to the database.
     pub fn bytes(&self) -> usize {
-        let publication = match self {
-            Self::Race(_) => None,
-            Self::Trial(trial) => trial.publication.as_ref(),
-        };
-        self.record().bytes() + publication.map_or(0, |it| it.bytes())
+        match self {
+            Self::Race(race) => race.record.bytes(),
+            Self::Trial(trial) => trial.record.bytes() + trial.bytes(),
+        }
     }
 }
 

@@ -66,6 +66,16 @@ impl Store {
         self.commit(transaction).await
     }
 
+    /// The races on this node in which a banned player is driving, each with that player's seat.
+    pub async fn banned_seats(&self, node: i64) -> Result<Vec<(String, u8)>, StoreError> {
+        let found = query_as::<_, (String, i64, i64)>(
+            "SELECT race_id, id, first_id FROM live_races CROSS JOIN players \
+             WHERE node = $1 AND id IN (first_id, second_id) AND status = 'banned'",
+        );
+        let found = self.in_time(found.bind(node).fetch_all(&self.readers)).await?;
+        Ok(found.into_iter().map(|(race, id, first)| (race, u8::from(id != first))).collect())
+    }
+
     pub async fn is_live(&self, race_id: &str) -> Result<bool, StoreError> {
         let found = query("SELECT 1 FROM live_races WHERE race_id = $1 AND seen_at > $2");
         let found = found.bind(race_id).bind(now() - EXPIRY).fetch_optional(&self.readers);

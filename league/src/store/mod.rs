@@ -1,5 +1,6 @@
 //! The database: SQLite or PostgreSQL, through SQL that both read alike.
 
+mod arrivals;
 mod copy;
 mod database;
 mod deletion;
@@ -11,8 +12,11 @@ mod paging;
 mod players;
 mod published;
 mod races;
+mod rating;
 mod results;
+mod standings;
 mod times;
+mod upgrade;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -32,7 +36,8 @@ pub use paging::{Page, Window};
 pub use players::{Player, Status};
 pub use published::{Held, Publication};
 pub use races::{Meeting, StoredRace};
-pub use results::{FinishedRace, RaceRecord, Struck};
+pub use rating::Struck;
+pub use results::{FinishedRace, RaceRecord};
 pub use times::{BoardEntry, Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
 
 /// A released migration never changes. A new schema is a new file.
@@ -150,8 +155,17 @@ impl Store {
         })?;
         // On another connection than the migration's, which shows up a pooler that mixes them.
         let players = self.count_players().await?;
+        self.upgrade_rows().await?;
+        self.refresh_standings().await?;
         self.is_open.store(true, Ordering::Release);
         Ok(if was_a_league { Opened::Existing { players } } else { Opened::New })
+    }
+
+    /// Does what only the passing of time makes due.
+    pub async fn tidy(&self) -> Result<(), StoreError> {
+        self.forget_old_arrivals().await?;
+        self.forget_former_keys().await?;
+        self.refresh_standings().await
     }
 
     /// Leaves an SQLite file whole by itself, with nothing in its write-ahead log.
@@ -198,8 +212,13 @@ impl Store {
 
     /// Every write is in a transaction, so one that is given up cannot take effect later.
     async fn begin(&self) -> Result<Transaction<'static, Any>, StoreError> {
+        self.in_time(self.begin_unlimited()).await
+    }
+
+    /// For work that no player waits for, which may come before the store is open.
+    async fn begin_unlimited(&self) -> sqlx::Result<Transaction<'static, Any>> {
         let statement = if self.is_sqlite { "BEGIN IMMEDIATE" } else { POSTGRES_BEGIN };
-        self.in_time(self.writers.begin_with(statement)).await
+        self.writers.begin_with(statement).await
     }
 
     async fn commit(&self, transaction: Transaction<'static, Any>) -> Result<(), StoreError> {

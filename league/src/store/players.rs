@@ -1,10 +1,9 @@
-//! Players, and the standings.
+//! Players.
 
 use slipframe_netcode::league::protocol;
-use sqlx::{AnyConnection, query, query_as};
+use sqlx::{AnyConnection, query};
 
-use super::paging::{Page, Window};
-use super::{Store, StoreError, now};
+use super::{DAY, Store, StoreError, now};
 use crate::names::{self, Name};
 use crate::rating::{self, NEWCOMER, Rating};
 
@@ -27,41 +26,64 @@ impl Status {
 
 pub struct Player {
     pub id: i64,
+    /// The first player that this key was, if it has left and joined again. Limits go by this.
+    pub holder_id: i64,
     pub status: Status,
     pub name: String,
+    /// As it is today: its deviation has grown with each of the idle days.
     pub rating: Rating,
-    pub rated_at: i64,
+    pub(super) idle_days: u32,
+    pub(super) standing: f64,
     pub wins: u32,
     pub losses: u32,
 }
 
-type Row = (i64, String, Option<String>, f64, f64, f64, i64, i64, i64);
+pub(super) type Row = (i64, i64, String, Option<String>, f64, f64, f64, i64, f64, i64, i64);
+
+macro_rules! player_columns {
+    () => {
+        "id, holder_id, status, name, rating, deviation, volatility, rated_at, standing, wins, losses"
+    };
+}
 
 macro_rules! players_where {
     ($rest:literal) => {
-        query_as::<_, Row>(concat!(
-            "SELECT id, status, name, rating, deviation, volatility, rated_at, wins, losses ",
-            "FROM players WHERE ",
+        sqlx::query_as::<_, super::players::Row>(concat!(
+            "SELECT ",
+            super::players::player_columns!(),
+            " FROM players WHERE ",
             $rest
         ))
     };
 }
+
+/// The ids of every player that the holder `$1` has been.
+macro_rules! holders_players {
+    () => {
+        "(SELECT id FROM players WHERE holder_id = $1)"
+    };
+}
+
+pub(super) use {holders_players, player_columns, players_where};
 
 pub(super) fn name_or_deleted(name: Option<String>) -> String {
     name.unwrap_or_else(|| names::DELETED.to_owned())
 }
 
 impl From<Row> for Player {
-    fn from(
-        (id, status, name, rating, deviation, volatility, rated_at, wins, losses): Row,
-    ) -> Self {
+    fn from(row: Row) -> Self {
+        let (id, holder_id, status, name, rating, deviation, volatility, rated_at, ..) = row;
+        let (.., standing, wins, losses) = row;
         let known = [Status::Active, Status::Deleted].into_iter().find(|it| it.word() == status);
+        let idle_days = ((now() - rated_at) / DAY).try_into().unwrap_or(0);
         Self {
             id,
+            holder_id,
             status: known.unwrap_or(Status::Banned),
             name: name_or_deleted(name),
-            rating: Rating { rating, deviation, volatility },
-            rated_at,
+            rating: rating::after_idle(Rating { rating, deviation, volatility }, idle_days),
+            idle_days,
+            standing,
             wins: wins as u32,
             losses: losses as u32,
         }
@@ -69,6 +91,10 @@ impl From<Row> for Player {
 }
 
 impl Player {
+    pub fn has_raced(&self) -> bool {
+        self.wins + self.losses > 0
+    }
+
     pub fn shown_rating(&self) -> protocol::Rating {
         rating::shown(self.rating.rating, self.rating.deviation)
     }
@@ -77,14 +103,19 @@ impl Player {
 /// Reads a player, and keeps other transactions from changing them. A write that changes nothing
 /// does that in both databases.
 pub(super) async fn lock(transaction: &mut AnyConnection, id: i64) -> sqlx::Result<Player> {
-    let locking = "UPDATE players SET wins = wins WHERE id = $1 \
-        RETURNING id, status, name, rating, deviation, volatility, rated_at, wins, losses";
-    query_as::<_, Row>(locking).bind(id).fetch_one(transaction).await.map(Player::from)
+    let locking =
+        concat!("UPDATE players SET wins = wins WHERE id = $1 RETURNING ", player_columns!());
+    sqlx::query_as::<_, Row>(locking).bind(id).fetch_one(transaction).await.map(Player::from)
 }
 
 /// What stays of the key of a player who was banned and has left, so that the ban holds.
 pub(super) fn banned_key(key: &str) -> String {
     format!("banned {}", blake3::hash(key.as_bytes()))
+}
+
+/// What stays, for a while, of the key of any player who has left.
+pub(super) fn former_key(key: &str) -> String {
+    blake3::hash(key.as_bytes()).to_string()
 }
 
 /// Gives false if a unique column is taken.
@@ -121,18 +152,10 @@ impl Store {
             .collect())
     }
 
-    /// Best first, each with their rank.
-    pub async fn standings(&self, window: Window) -> Result<Page<(u32, Player)>, StoreError> {
-        let (rating, id) = window.after.map_or((f64::MAX, 0), |after| (after.key, after.tie));
-        let found = players_where!(
-            "status = 'active' AND (rating, id) < ($1, $2) ORDER BY rating DESC, id DESC LIMIT $3"
-        );
-        let found = found.bind(rating).bind(id).bind(window.limit()).fetch_all(&self.readers);
-        Ok(window.page(self.in_time(found).await?, |row, rank| {
-            let player = Player::from(row);
-            let (rating, id) = (player.rating.rating, player.id);
-            ((rank, player), rating, id)
-        }))
+    /// For the operator. It reads every row, and so finds a name whose spellings are an earlier release's.
+    pub async fn player_named(&self, name: &str) -> Result<Option<Player>, StoreError> {
+        let found = players_where!("name = $1").bind(name).fetch_optional(&self.readers);
+        Ok(self.in_time(found).await?.map(Player::from))
     }
 
     pub async fn joined_at(&self, id: i64) -> Result<Option<String>, StoreError> {
@@ -150,8 +173,9 @@ impl Store {
     pub async fn sign_up(&self, key: &str, name: &Name, address: &str) -> Result<bool, StoreError> {
         let insert = query(
             "INSERT INTO players (id, status, public_key, name, folded_name, name_shape, rating, \
-             deviation, volatility, rated_at, wins, losses, joined_at) \
-             VALUES ($1, 'active', $2, $3, $4, $5, $6, $7, $8, $9, 0, 0, $10)",
+             deviation, volatility, rated_at, wins, losses, joined_at, holder_id) \
+             VALUES ($1, 'active', $2, $3, $4, $5, $6, $7, $8, $9, 0, 0, $10, \
+             COALESCE((SELECT MIN(holder_id) FROM players WHERE former_key = $11), $1))",
         );
         let insert = (insert.bind(rand::random_range(1..i64::MAX)).bind(key))
             .bind(&name.text)
@@ -161,7 +185,8 @@ impl Store {
             .bind(NEWCOMER.deviation)
             .bind(NEWCOMER.volatility)
             .bind(now())
-            .bind(address);
+            .bind(address)
+            .bind(former_key(key));
         unless_taken(self.write(insert).await)
     }
 

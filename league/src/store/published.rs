@@ -1,13 +1,14 @@
-//! The tracks that players have published.
+//! The tracks that players have published. In `removed`, 1 is the operator's doing and 2 the author's.
 
 use serde::{Deserialize, Serialize};
 use slipframe_rules::Track;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::paging::{Page, Window};
-use super::players::name_or_deleted;
+use super::players::{Player, holders_players, name_or_deleted};
 use super::{Store, StoreError, now};
 use crate::drawings::Map;
+use crate::names::without_direction_overrides;
 use crate::tracks::{self, Card};
 
 /// A track that its author has just lapped.
@@ -36,7 +37,11 @@ impl Publication {
 
 pub enum Held {
     Code(String),
+    /// By the operator.
     Removed,
+    Withdrawn {
+        author: i64,
+    },
     Never,
 }
 
@@ -54,18 +59,32 @@ macro_rules! tracks_where {
 
 fn card((key, name, length_mm, map, author_id, author, _): Row) -> Card {
     let (map, author) = (serde_json::from_str(&map).unwrap_or_default(), name_or_deleted(author));
+    let name = without_direction_overrides(name);
     Card { key, name, length_mm: length_mm as u32, map, author: Some((author_id, author)) }
 }
 
-/// Those that have been removed count too.
-pub(super) async fn count_by(connection: &mut AnyConnection, author: i64) -> sqlx::Result<u32> {
-    let count = query_scalar::<_, i64>("SELECT COUNT(*) FROM tracks WHERE author_id = $1");
-    Ok(count.bind(author).fetch_one(connection).await? as u32)
+/// Those that the operator has removed count too.
+pub(super) async fn count_by(connection: &mut AnyConnection, author: &Player) -> sqlx::Result<u32> {
+    let count = query_scalar::<_, i64>(concat!(
+        "SELECT COUNT(*) FROM tracks WHERE removed <> 2 AND author_id IN ",
+        holders_players!()
+    ));
+    Ok(count.bind(author.holder_id).fetch_one(connection).await? as u32)
 }
 
-pub(super) async fn is_removed(connection: &mut AnyConnection, key: &str) -> sqlx::Result<bool> {
-    let found = query("SELECT 1 FROM tracks WHERE hash = $1 AND removed = 1").bind(key);
-    Ok(found.fetch_optional(connection).await?.is_some())
+pub(super) async fn held(connection: &mut AnyConnection, key: &str) -> sqlx::Result<Held> {
+    let found = query_as("SELECT code, removed, author_id FROM tracks WHERE hash = $1");
+    Ok(match found.bind(key).fetch_optional(connection).await? {
+        Some((code, 0_i64, _)) => Held::Code(code),
+        Some((_, 2, author)) => Held::Withdrawn { author },
+        Some(_) => Held::Removed,
+        None => Held::Never,
+    })
+}
+
+async fn delete_times(transaction: &mut AnyConnection, key: &str) -> sqlx::Result<()> {
+    let times = query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE track = $1)");
+    times.bind(key).execute(transaction).await.map(drop)
 }
 
 /// Gives false if somebody has published it meanwhile.
@@ -74,6 +93,8 @@ pub(super) async fn insert(
     author: i64,
     Publication { hash, title, code, length_mm, map, .. }: &Publication,
 ) -> sqlx::Result<bool> {
+    let withdrawn = query("DELETE FROM tracks WHERE hash = $1 AND removed = 2 AND author_id = $2");
+    withdrawn.bind(hash).bind(author).execute(&mut *transaction).await?;
     let insert = query(
         "INSERT INTO tracks (hash, author_id, title, code, length_mm, map, published_at, removed) \
          VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
@@ -84,19 +105,13 @@ pub(super) async fn insert(
 }
 
 impl Store {
-    pub async fn published_by(&self, author: i64) -> Result<u32, StoreError> {
+    pub async fn published_by(&self, author: &Player) -> Result<u32, StoreError> {
         self.in_time(async { count_by(&mut *self.readers.acquire().await?, author).await }).await
     }
 
     pub async fn track_code(&self, hash: u64) -> Result<Held, StoreError> {
-        let found =
-            query_as::<_, (String, i64)>("SELECT code, removed FROM tracks WHERE hash = $1");
-        let found = found.bind(tracks::key_of(hash)).fetch_optional(&self.readers);
-        Ok(match self.in_time(found).await? {
-            Some((code, 0)) => Held::Code(code),
-            Some(_) => Held::Removed,
-            None => Held::Never,
-        })
+        let key = tracks::key_of(hash);
+        self.in_time(async { held(&mut *self.readers.acquire().await?, &key).await }).await
     }
 
     pub async fn track_card(&self, hash: u64) -> Result<Option<Card>, StoreError> {
@@ -122,10 +137,30 @@ impl Store {
         let Some(name) = mark.bind(&key).fetch_optional(&mut *transaction).await? else {
             return Ok(None);
         };
-        let times =
-            query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE track = $1)");
-        times.bind(&key).execute(&mut *transaction).await?;
+        delete_times(&mut transaction, &key).await?;
         transaction.commit().await?;
         Ok(Some(name))
+    }
+
+    /// Only its hash and name stay, so that nobody else can publish it. Gives its name, if it is this author's.
+    pub async fn withdraw_track(
+        &self,
+        hash: u64,
+        author: i64,
+    ) -> Result<Option<String>, StoreError> {
+        let (key, mut transaction) = (tracks::key_of(hash), self.begin().await?);
+        let withdrawing = async {
+            let mark = query_scalar(
+                "UPDATE tracks SET removed = 2, code = '', map = '' \
+                 WHERE hash = $1 AND author_id = $2 AND removed = 0 RETURNING title",
+            );
+            let title = mark.bind(&key).bind(author).fetch_optional(&mut *transaction).await?;
+            if title.is_some() {
+                delete_times(&mut transaction, &key).await?;
+            }
+            Ok(title)
+        };
+        let title = self.in_time(withdrawing).await?;
+        self.commit(transaction).await.map(|()| title)
     }
 }

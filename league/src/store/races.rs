@@ -1,9 +1,11 @@
 //! Reading races back.
 
+use slipframe_netcode::league::protocol::Unrated;
 use sqlx::{query_as, query_scalar};
 
 use super::paging::{Page, Window};
-use super::players::name_or_deleted;
+use super::players::{Player, holders_players, name_or_deleted};
+use super::rating::{counts, unrated_from_word};
 use super::{DAY, Store, StoreError, now};
 use crate::story::Story;
 
@@ -19,6 +21,7 @@ pub struct StoredRace {
     pub story: Story,
     pub ended_at: i64,
     pub is_struck: bool,
+    pub unrated: Option<Unrated>,
     pub has_replay: bool,
     /// One for a time trial.
     pub seats: Vec<Seat>,
@@ -42,6 +45,7 @@ pub struct Meeting {
     pub outcome: String,
     pub has_won: Option<bool>,
     pub is_struck: bool,
+    pub is_rated: bool,
     pub rating: f64,
     pub change: f64,
     pub ended_at: i64,
@@ -54,8 +58,9 @@ pub(super) fn is_race_id(text: &str) -> bool {
 
 impl Store {
     pub async fn race(&self, id: &str) -> Result<Option<StoredRace>, StoreError> {
+        type Text = Option<String>;
         type Row =
-            (String, i64, String, Option<i64>, Option<String>, String, i64, String, i64, i64, i64);
+            (String, i64, String, Option<i64>, Text, String, i64, String, i64, i64, Text, i64);
         type SeatRow = (i64, Option<String>, String, f64, f64, f64);
         if !is_race_id(id) {
             return Ok(None);
@@ -63,7 +68,7 @@ impl Store {
         let id = id.to_ascii_lowercase();
         let race = query_as::<_, Row>(
             "SELECT track, laps, outcome, winner, ruling, checksum, frames, story, ended_at, struck, \
-             (SELECT COUNT(*) FROM replays WHERE race_id = id) FROM races WHERE id = $1",
+             unrated, (SELECT COUNT(*) FROM replays WHERE race_id = id) FROM races WHERE id = $1",
         );
         let Some(race) = self.in_time(race.bind(&id).fetch_optional(&self.readers)).await? else {
             return Ok(None);
@@ -92,6 +97,7 @@ impl Store {
             story,
             ended_at,
             struck,
+            unrated,
             replays,
         ) = race;
         // A time may have been beaten between the two queries.
@@ -107,6 +113,7 @@ impl Store {
             story: serde_json::from_str(&story).unwrap_or_default(),
             ended_at,
             is_struck: struck != 0,
+            unrated: unrated_from_word(unrated),
             has_replay: replays != 0,
             seats: seats.into_iter().map(seat).collect(),
         }))
@@ -120,20 +127,33 @@ impl Store {
         self.in_time(found.bind(race_id.to_ascii_lowercase()).fetch_optional(&self.readers)).await
     }
 
-    pub async fn races_today(&self, player: i64) -> Result<u32, StoreError> {
-        let count = query_scalar::<_, i64>(
-            "SELECT COUNT(*) FROM entries WHERE player_id = $1 AND ended_at > $2 AND rival_id IS NOT NULL",
-        );
-        Ok(self.in_time(count.bind(player).bind(now() - DAY).fetch_one(&self.readers)).await?
-            as u32)
+    /// In the last 24 hours.
+    pub async fn races_today(&self, player: &Player) -> Result<u32, StoreError> {
+        let count = query_scalar::<_, i64>(concat!(
+            "SELECT COUNT(*) FROM entries WHERE ended_at > $2 AND rival_id IS NOT NULL AND player_id IN ",
+            holders_players!()
+        ));
+        let count = count.bind(player.holder_id).bind(now() - DAY).fetch_one(&self.readers);
+        Ok(self.in_time(count).await? as u32)
+    }
+
+    /// Since midnight UTC.
+    pub async fn wins_over_budget_today(&self, player: &Player) -> Result<u32, StoreError> {
+        let count = query_scalar::<_, i64>(concat!(
+            "SELECT COUNT(*) FROM entries e JOIN races r ON r.id = race_id WHERE e.ended_at >= $2 \
+             AND unrated = 'over_budget' AND winner = seat AND player_id IN ",
+            holders_players!()
+        ));
+        let count = count.bind(player.holder_id).bind(now() / DAY * DAY).fetch_one(&self.readers);
+        Ok(self.in_time(count).await? as u32)
     }
 
     /// Newest first.
     pub async fn meetings(&self, player: i64, window: Window) -> Result<Page<Meeting>, StoreError> {
-        type Row =
-            (String, String, i64, Option<String>, String, Option<i64>, i64, i64, f64, f64, i64);
+        type Text = Option<String>;
+        type Row = (String, String, i64, Text, String, Option<i64>, i64, i64, Text, f64, f64, i64);
         let found = query_as::<_, Row>(
-            "SELECT race_id, track, rival_id, name, outcome, winner, seat, struck, e.rating, \
+            "SELECT race_id, track, rival_id, name, outcome, winner, seat, struck, unrated, e.rating, \
              rating_change, e.ended_at FROM entries e JOIN races r ON r.id = race_id \
              JOIN players p ON p.id = rival_id WHERE player_id = $1 AND e.ended_at < $2 \
              ORDER BY e.ended_at DESC LIMIT $3",
@@ -150,6 +170,7 @@ impl Store {
                 winner,
                 seat,
                 struck,
+                unrated,
                 rating,
                 change,
                 ended_at,
@@ -162,6 +183,7 @@ impl Store {
                 outcome,
                 has_won: winner.map(|winner| winner == seat),
                 is_struck: struck != 0,
+                is_rated: counts(unrated_from_word(unrated), winner == Some(seat)),
                 rating,
                 change,
                 ended_at,

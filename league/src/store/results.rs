@@ -1,16 +1,16 @@
-//! Storing a race and rating it, in one transaction, and undoing that.
+//! Storing a race and rating it, in one transaction.
 
 use serde::{Deserialize, Serialize};
-use slipframe_netcode::league::protocol::RatingChange;
+use slipframe_netcode::league::protocol::{RatingChange, Unrated};
 use slipframe_rollback::refereed::Ruling;
 use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::deletion::leave_replay;
-use super::players::{Player, Status, lock};
-use super::races::StoredRace;
-use super::{DAY, Store, StoreError, now};
+use super::players::Status;
+use super::rating::{lock_both, rate, unrated_from_word, why_unrated, word_for};
+use super::{Store, StoreError, now};
 use crate::rating::{self, Rating};
 use crate::story::Story;
 use crate::tracks;
@@ -37,15 +37,11 @@ pub struct FinishedRace {
     pub record: RaceRecord,
     /// By seat.
     pub players: [i64; 2],
+    /// By seat.
+    #[serde(default)]
+    pub over_budget: [bool; 2],
     /// Of each player's newest races.
     pub kept_replays: u32,
-}
-
-pub enum Struck {
-    Time,
-    Race,
-    Already,
-    NotFound,
 }
 
 /// One seat of a race, with the rating that it left.
@@ -92,11 +88,13 @@ impl RaceRecord {
         &self,
         transaction: &mut AnyConnection,
         entries: &[Entry],
+        unrated: Option<Unrated>,
     ) -> sqlx::Result<()> {
         let ended_at = now();
         let insert = query(
             "INSERT INTO races (id, track, rules, laps, outcome, winner, ruling, checksum, frames, \
-             story, ended_at, struck) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0)",
+             story, ended_at, struck, unrated) \
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0, $12)",
         );
         (insert.bind(&self.id).bind(&self.track).bind(self.rules).bind(self.laps))
             .bind(self.outcome.name())
@@ -106,6 +104,7 @@ impl RaceRecord {
             .bind(self.frames)
             .bind(&self.story)
             .bind(ended_at)
+            .bind(unrated.map(word_for))
             .execute(&mut *transaction)
             .await?;
         let insert = query("INSERT INTO replays (race_id, bytes) VALUES ($1, $2)");
@@ -126,44 +125,6 @@ impl RaceRecord {
         }
         Ok(())
     }
-}
-
-/// In the order of their ids, so that two transactions never wait for each other.
-async fn lock_both(transaction: &mut AnyConnection, ids: [i64; 2]) -> sqlx::Result<[Player; 2]> {
-    let first = lock(transaction, ids[0].min(ids[1])).await?;
-    let second = lock(transaction, ids[0].max(ids[1])).await?;
-    Ok(if first.id == ids[0] { [first, second] } else { [second, first] })
-}
-
-/// Updates both players, and gives their new ratings.
-async fn rate(
-    transaction: &mut AnyConnection,
-    players: &[Player; 2],
-    winner: Option<usize>,
-) -> sqlx::Result<[Rating; 2]> {
-    let repeats = query_scalar::<_, i64>(
-        "SELECT COUNT(*) FROM entries \
-         WHERE player_id = $1 AND ended_at > $2 AND rival_id = $3 AND rating_change <> 0",
-    );
-    let repeats = repeats.bind(players[0].id).bind(now() - DAY).bind(players[1].id);
-    let repeats = repeats.fetch_one(&mut *transaction).await?;
-    let idle_days = |player: &Player| (now() - player.rated_at) as f64 / DAY as f64;
-    let before =
-        players.each_ref().map(|player| rating::after_idle(player.rating, idle_days(player)));
-    let after = rating::after_race(before, winner, repeats as u32);
-    for (seat, rating) in after.iter().enumerate() {
-        let update = query(
-            "UPDATE players SET rating = $1, deviation = $2, volatility = $3, rated_at = $4, \
-             wins = wins + $5, losses = losses + $6 WHERE id = $7",
-        );
-        (update.bind(rating.rating).bind(rating.deviation).bind(rating.volatility).bind(now()))
-            .bind(i64::from(winner == Some(seat)))
-            .bind(i64::from(winner == Some(1 - seat)))
-            .bind(players[seat].id)
-            .execute(&mut *transaction)
-            .await?;
-    }
-    Ok(after)
 }
 
 /// A replay goes once it is among the newest of neither player.
@@ -199,29 +160,29 @@ async fn stored_changes(
     transaction: &mut AnyConnection,
     race_id: &str,
 ) -> sqlx::Result<Option<[RatingChange; 2]>> {
-    let entries = query_as::<_, (f64, f64, f64)>(
-        "SELECT rating, deviation, rating_change FROM entries WHERE race_id = $1 ORDER BY seat",
+    let entries = query_as::<_, (f64, f64, f64, Option<String>)>(
+        "SELECT rating, deviation, rating_change, unrated FROM entries JOIN races ON id = race_id \
+         WHERE race_id = $1 ORDER BY seat",
     );
     let entries = entries.bind(race_id).fetch_all(transaction).await?;
-    let shown = |(points, deviation, change)| RatingChange {
+    let shown = |(points, deviation, change, unrated)| RatingChange {
         rating: rating::shown(points, deviation),
         change: rating::shown_change(points, change),
+        unrated: unrated_from_word(unrated),
     };
     Ok(<[_; 2]>::try_from(entries).ok().map(|entries| entries.map(shown)))
 }
 
 async fn settle(
     transaction: &mut AnyConnection,
-    FinishedRace { record, players: ids, kept_replays }: &FinishedRace,
+    FinishedRace { record, players: ids, over_budget, kept_replays }: &FinishedRace,
 ) -> sqlx::Result<[RatingChange; 2]> {
     let players = lock_both(transaction, *ids).await?;
     if let Some(changes) = stored_changes(transaction, &record.id).await? {
         return Ok(changes);
     }
-    let after = match record.outcome {
-        Outcome::Abandoned => players.each_ref().map(|player| player.rating),
-        outcome => rate(transaction, &players, outcome.winner()).await?,
-    };
+    let unrated = why_unrated(transaction, &players, record.outcome, *over_budget).await?;
+    let after = rate(transaction, &players, record.outcome, unrated).await?;
     let entries = [0, 1].map(|seat| Entry {
         seat,
         player: ids[seat],
@@ -229,7 +190,7 @@ async fn settle(
         rating: after[seat],
         change: after[seat].rating - players[seat].rating.rating,
     });
-    record.insert(transaction, &entries).await?;
+    record.insert(transaction, &entries, unrated).await?;
     for (seat, player) in players.iter().enumerate() {
         match player.status {
             Status::Deleted => leave_replay(transaction, &record.id, seat).await?,
@@ -241,31 +202,6 @@ async fn settle(
     Ok(stored_changes(transaction, &record.id).await?.expect("both entries were just made"))
 }
 
-/// Gives false if it had been struck already.
-async fn take_points_back(
-    transaction: &mut AnyConnection,
-    race: &StoredRace,
-) -> sqlx::Result<bool> {
-    lock_both(transaction, [0, 1].map(|seat| race.seats[seat].player_id)).await?;
-    let mark = query("UPDATE races SET struck = 1 WHERE id = $1 AND struck = 0").bind(&race.id);
-    if mark.execute(&mut *transaction).await?.rows_affected() == 0 {
-        return Ok(false);
-    }
-    for (seat, entry) in race.seats.iter().enumerate() {
-        let update = query(
-            "UPDATE players SET rating = rating - $1, wins = wins - $2, losses = losses - $3 \
-             WHERE id = $4",
-        );
-        (update.bind(entry.change))
-            .bind(i64::from(race.winner == Some(seat)))
-            .bind(i64::from(race.winner == Some(1 - seat)))
-            .bind(entry.player_id)
-            .execute(&mut *transaction)
-            .await?;
-    }
-    Ok(true)
-}
-
 impl Store {
     pub(super) async fn settle(
         &self,
@@ -274,18 +210,5 @@ impl Store {
         let mut transaction = self.begin().await?;
         let changes = self.in_time(settle(&mut transaction, race)).await?;
         self.commit(transaction).await.map(|()| changes)
-    }
-
-    /// Takes a race's points back. Later races stay as they were rated.
-    pub async fn strike(&self, race_id: &str) -> Result<Struck, StoreError> {
-        let Some(race) = self.race(race_id).await? else { return Ok(Struck::NotFound) };
-        if race.seats.len() == 1 {
-            let delete = query("DELETE FROM races WHERE id = $1").bind(race_id);
-            return self.write(delete).await.map(|()| Struck::Time);
-        }
-        let mut transaction = self.begin().await?;
-        let is_new = self.in_time(take_points_back(&mut transaction, &race)).await?;
-        self.commit(transaction).await?;
-        Ok(if is_new { Struck::Race } else { Struck::Already })
     }
 }

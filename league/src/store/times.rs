@@ -2,15 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use slipframe_rules::RULES_VERSION;
-use sqlx::{AnyConnection, query, query_as, query_scalar};
+use sqlx::{AnyConnection, AssertSqlSafe, query, query_as, query_scalar};
 
 use super::paging::{Page, Window};
-use super::players::{Status, lock};
-use super::published::{self, Publication};
+use super::players::{Status, holders_players, lock};
+use super::published::{self, Held, Publication};
 use super::results::{Entry, RaceRecord};
 use super::{Store, StoreError};
-use crate::tracks;
+use crate::names::without_direction_overrides;
 use crate::trial::{Lap, Run};
+use crate::{stretches, tracks};
 
 const RULES: i64 = RULES_VERSION as i64;
 pub const MAX_TIMES_A_PLAYER: i64 = 500;
@@ -35,10 +36,17 @@ pub struct FinishedTrial {
     player: i64,
     best_lap: Lap,
     laps: Vec<Lap>,
-    pub(super) publication: Option<Publication>,
+    publication: Option<Publication>,
 }
 
 impl FinishedTrial {
+    /// What it adds to the database beside its record.
+    pub(super) fn bytes(&self) -> usize {
+        const BYTES_A_STRETCH: usize = 50;
+        let stretches: usize = self.laps.iter().map(|lap| lap.stretches.len()).sum();
+        stretches * BYTES_A_STRETCH + self.publication.as_ref().map_or(0, Publication::bytes)
+    }
+
     pub fn new(player: i64, run: &Run, publication: Option<Publication>) -> Self {
         let record =
             RaceRecord::new(&run.result.replay, run.result.state.checksum(), &run.story, None);
@@ -60,7 +68,10 @@ pub enum Entered {
     TooManyTimes,
     TooManyTracks,
     TrackGone,
+    TrackWithdrawn,
     Duplicate,
+    /// From another player's lap.
+    Copied,
     /// Banned or deleted during the run.
     PlayerGone,
 }
@@ -83,8 +94,9 @@ fn entry(
     (player_id, name, track, car, lap_ms, set_at, race_id, title): Row,
     rank: u32,
 ) -> BoardEntry {
+    let built_in = || tracks::name_of(&track).to_owned();
     let (track_name, lap_ms) =
-        (title.unwrap_or_else(|| tracks::name_of(&track).to_owned()), lap_ms as u32);
+        (title.map_or_else(built_in, without_direction_overrides), lap_ms as u32);
     BoardEntry { rank, player_id, name, track, track_name, car, lap_ms, set_at, race_id }
 }
 
@@ -105,7 +117,48 @@ async fn keep_fingerprint(
     );
     let insert =
         insert.bind(&lap.fingerprint).bind(player).bind(&record.id).bind(record.finished_at);
-    Ok(insert.execute(transaction).await?.rows_affected() == 1)
+    let is_new = insert.execute(&mut *transaction).await?.rows_affected() == 1;
+    if is_new {
+        keep_stretches(transaction, &lap.fingerprint, &lap.stretches).await?;
+    }
+    Ok(is_new)
+}
+
+pub(super) async fn keep_stretches(
+    transaction: &mut AnyConnection,
+    fingerprint: &str,
+    sample: &[i64],
+) -> sqlx::Result<()> {
+    for hash in sample {
+        let insert = query(
+            "INSERT INTO stretches (fingerprint, hash) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        );
+        insert.bind(fingerprint).bind(hash).execute(&mut *transaction).await?;
+    }
+    Ok(())
+}
+
+async fn is_copied(
+    transaction: &mut AnyConnection,
+    sample: &[i64],
+    holder: i64,
+) -> sqlx::Result<bool> {
+    if sample.is_empty() {
+        return Ok(false);
+    }
+    // Always as many, so that the database prepares one statement.
+    let marks: Vec<_> = (0..stretches::SAMPLE).map(|at| format!("${}", at + 2)).collect();
+    let most_shared = query_scalar::<_, i64>(AssertSqlSafe(format!(
+        "SELECT COUNT(*) FROM stretches s CROSS JOIN fingerprints f WHERE hash IN ({}) \
+         AND f.fingerprint = s.fingerprint AND player_id NOT IN {} \
+         GROUP BY s.fingerprint ORDER BY 1 DESC LIMIT 1",
+        marks.join(", "),
+        holders_players!()
+    )));
+    let hashes = sample.iter().cycle().take(stretches::SAMPLE);
+    let most_shared = hashes.fold(most_shared.bind(holder), |query, hash| query.bind(hash));
+    let most_shared = most_shared.fetch_optional(transaction).await?.unwrap_or(0);
+    Ok(stretches::is_copy(sample, most_shared as usize))
 }
 
 /// The date tells this run from a copy of it.
@@ -129,18 +182,26 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
     let player = lock(transaction, id).await?;
     if player.status != Status::Active {
         return Ok(Entered::PlayerGone);
-    } else if published::is_removed(transaction, &record.track).await? {
-        return Ok(Entered::TrackGone);
-    } else if !keep_fingerprint(transaction, lap, trial).await? {
+    }
+    match published::held(transaction, &record.track).await? {
+        Held::Removed => return Ok(Entered::TrackGone),
+        Held::Withdrawn { author } if author != id || trial.publication.is_none() => {
+            return Ok(Entered::TrackWithdrawn);
+        }
+        _ => {}
+    }
+    if !keep_fingerprint(transaction, lap, trial).await? {
         return Ok(match is_stored(transaction, trial).await? {
             true if trial.publication.is_some() => Entered::Published,
             true => Entered::Best,
             false => Entered::Duplicate,
         });
+    } else if is_copied(transaction, &lap.stretches, player.holder_id).await? {
+        return Ok(Entered::Copied);
     }
     let mut entered = Entered::Best;
     if let Some(publication) = &trial.publication {
-        if published::count_by(transaction, id).await? >= publication.limit {
+        if published::count_by(transaction, &player).await? >= publication.limit {
             return Ok(Entered::TooManyTracks);
         } else if published::insert(transaction, id, publication).await? {
             entered = Entered::Published;
@@ -159,7 +220,7 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
         return Ok(Entered::TooManyTimes);
     }
     let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
-    record.insert(transaction, &[entry]).await?;
+    record.insert(transaction, &[entry], None).await?;
     let insert = query(
         "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
          VALUES ($1, $2, $3, $4, $5, $6, $7)",

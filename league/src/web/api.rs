@@ -60,19 +60,21 @@ struct Players {
 
 #[derive(Serialize, ToSchema)]
 struct Player {
-    rank: u32,
+    /// Null for one who has no rated race. They come last.
+    rank: Option<u32>,
     /// Their page is /players/{id}.
     id: String,
     name: String,
     /// Glicko-2.
     rating: f64,
+    /// It grows while they are away.
     deviation: f64,
     provisional: bool,
     wins: u32,
     losses: u32,
 }
 
-/// The standings, best first.
+/// The standings: settled ratings and then provisional ones, each by the rating less twice its deviation.
 #[utoipa::path(get, path = "/api/v1/players", params(Paging), responses(
     (status = 200, body = Players),
     (status = "default", body = Problem),
@@ -207,6 +209,8 @@ struct Race {
     rating_changes: Vec<i32>,
     /// Why the referee stopped it, if it did.
     ruling: Option<String>,
+    /// Why its winner got no points, if so.
+    unrated: Option<String>,
     /// The operator has taken it off the ratings.
     struck: bool,
     /// RFC 3339.
@@ -235,6 +239,7 @@ async fn race(node: State<Arc<Node>>, Subject(id): Subject) -> Answer<Race> {
         frames: race.frames,
         track_hash: race.track,
         ruling: race.ruling,
+        unrated: race.unrated.map(|cause| cause.to_string()),
         struck: race.is_struck,
         ended_at: words::moment(race.ended_at).to_string(),
     }))

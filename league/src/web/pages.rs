@@ -35,7 +35,7 @@ pub fn routes() -> Router<Arc<Node>> {
 #[derive(Template)]
 #[template(path = "standings.html")]
 struct Standings {
-    page: Page<(u32, Player)>,
+    page: Page<(Option<u32>, Player)>,
 }
 
 async fn standings(node: State<Arc<Node>>, window: Window) -> Answer {
@@ -94,7 +94,7 @@ async fn player(node: State<Arc<Node>>, Subject(id): Subject, window: Window) ->
     let player = node.store.player(id.parse().map_err(|_| unknown())?).await?;
     let player = player.filter(|player| player.status != Status::Deleted).ok_or_else(unknown)?;
     let mut graphed = node.store.meetings(player.id, Window::first(GRAPHED_RACES)).await?.rows;
-    graphed.retain(|race| !race.is_struck);
+    graphed.retain(|race| !race.is_struck && race.is_rated);
     let before = graphed.last().map(|oldest| oldest.rating - oldest.change);
     let ratings: Vec<_> =
         before.into_iter().chain(graphed.iter().rev().map(|race| race.rating)).collect();

@@ -52,7 +52,7 @@ pub struct PeerArgs {
     #[arg(long, conflicts_with = "room")]
     quick: bool,
     /// In quick match, decline a partner whose round trip is longer
-    #[arg(long, value_name = "MS", default_value_t = 300, conflicts_with = "room")]
+    #[arg(long, value_name = "MS", default_value_t = 700, conflicts_with = "room")]
     max_rtt: u32,
     /// Race for a rating, on a track of the league's choosing: with --room, against a friend
     #[arg(long, conflicts_with_all = ["quick", "join", "keep_room", "latency", "jitter", "loss"])]
@@ -182,7 +182,17 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             stop_overwriting(&mut plan.settings.recording);
             player = Player::connect(&plan);
         }
+        let was_racing = view.phase == Phase::Playing;
         view = player.view();
+        if let (false, Some(ranked), Some(race)) = (was_racing, &view.ranked, player.current_race())
+        {
+            let (rival, track) = (1 - view.seat, race.game.track().name());
+            tracing::info!(
+                "against {:?}, rated {}, on {track:?}",
+                view.names[rival],
+                ranked.ratings[rival]
+            );
+        }
         inviting.iter_mut().for_each(Inviting::keep_up);
         if let Some(lobby) = &view.lobby {
             (most_spectators, score) = (lobby.spectators.max(most_spectators), lobby.score);
@@ -200,11 +210,14 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         drop(player);
         return Ok(inviting.iter().fold(report, |report, inviting| inviting.add_to(report)));
     }
-    let report = report.with("seat", view.seat).with("watch_code", view.watch_code);
+    let (watch_code, spent) = view.ranked.map(|it| (it.watch_code, it.budget_spent)).unzip();
+    let report = (report.with("seat", view.seat).with("watch_code", watch_code))
+        .with("budget_spent_ms", spent.map(|spent| spent.as_millis() as u64));
     let Some(rated) = view.rating else { return Ok(report) };
     Ok((report.headed(&format!("Rating {} ({:+})", rated.rating, rated.change)))
         .with("rating", rated.rating.points)
         .with("rating_change", rated.change)
+        .with("unrated", rated.unrated.map(|cause| cause.to_string()))
         .with("provisional", rated.rating.is_provisional))
 }
 

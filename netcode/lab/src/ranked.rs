@@ -60,6 +60,14 @@ pub struct AccountArgs {
     /// Remove this player from the league, for good. It must be the key's own name
     #[arg(long, value_name = "NAME", conflicts_with = "name")]
     delete: Option<String>,
+    /// Take back a track that this player has published, with everybody's times on it. HASH is as
+    /// in the address of its page
+    #[arg(long, value_name = "HASH", conflicts_with_all = ["name", "delete"], value_parser = track_hash)]
+    withdraw: Option<u64>,
+}
+
+fn track_hash(text: &str) -> Result<u64, &'static str> {
+    u64::from_str_radix(text.trim(), 16).map_err(|_| "expected 16 hexadecimal digits")
 }
 
 impl KeyFlag {
@@ -138,7 +146,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
         let input = bot.drive(race.state());
         race.advance([input, empty_seat(race.state())]);
-        stream.push(input, race.is_over());
+        stream.push(input);
     }
     // Once the league has refused it, the rest of the run is for the local replay alone.
     let is_over = |race: &LocalMatch<_>| race.is_over() || race.frame() > 600 * FRAMES_PER_SECOND;
@@ -175,6 +183,10 @@ pub fn account(args: &AccountArgs) -> Result<Report> {
         (known, _, Some(name)) => delete(&league, known, name),
         (Some(_), Some(name), _) => league.rename(name).map(describe),
         (None, Some(name), _) => league.sign_up(name).map(describe),
+        (known, ..) if let Some(hash) = args.withdraw => league.withdraw(hash).map(|()| {
+            let report = known.map_or_else(|| no_player(String::new()), describe);
+            report.headed("The track is withdrawn.").with("withdrawn", format!("{hash:016x}"))
+        }),
         (Some(profile), ..) => Ok(describe(profile)),
         (None, ..) => Ok(no_player("This key is not a player of the league.".to_owned())),
     });

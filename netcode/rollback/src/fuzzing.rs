@@ -147,33 +147,29 @@ pub fn invitation(bytes: &[u8]) {
     }
 }
 
-/// Both players' batches at a referee, and a referee's frames and verdict at a player.
+/// Both players' datagrams at a referee, and a referee's datagrams and ending at a player.
 pub fn refereed(bytes: &[u8]) {
     use crate::refereed::{Referee, RefereedPlayer};
     let (game, mut now) = (Mixer { can_play_apart: true, ..Mixer::lasting(300) }, Instant::now());
-    let mut referee = Referee::new(game, Default::default(), (now, 0), Duration::from_secs(30))
-        .expect("a replay holds it");
+    let mut referee =
+        Referee::new(now, game, Default::default(), (now, 0), Duration::from_secs(30))
+            .expect("a replay holds it");
     let start = referee.start(now, 0);
     let mut player = RefereedPlayer::<Mixer>::new(now, start, Duration::ZERO, &Default::default())
         .expect("the referee's own setup");
-    let (mut driver, mut verdict) = (PlainDriver::default(), None);
+    let (mut driver, mut ending) = (PlainDriver::default(), None);
     for (flag, packet) in packets(bytes) {
         now += Duration::from_millis(200);
-        if let Ok(batch) = crate::decode(&packet) {
-            referee.receive(now, flag.into(), &batch, |_| ());
-            referee.frames_for(flag.into(), batch.first);
-        }
-        if let Ok(frames) = crate::decode(&packet) {
-            let _ = player.receive(now, &frames);
-        }
-        if let Ok(clock_ms) = crate::decode(&packet) {
-            player.hear_clock(now, clock_ms);
-        }
-        verdict = crate::decode(&packet).ok().or(verdict);
+        referee.receive(now, flag.into(), &packet, |_| ());
+        referee.transmit(now, flag.into());
+        let _ = player.receive(now, &packet);
+        ending = crate::decode(&packet).ok().or(ending);
         player.tick(now, &mut driver, |_, seat, mix| Mixer::input(seat, mix.frame), drop);
+        player.transmit(now);
+        player.budget_spent();
     }
     referee.tick(now + Duration::from_secs(60));
     let result = referee.replay().verify().expect("its own replay");
-    assert_eq!(Some(result.outcome), referee.verdict().map(|verdict| verdict.outcome));
-    assert!(player.finish(verdict).outcome.winner() < Some(2));
+    assert_eq!(Some(result.outcome), referee.ending(1).map(|ending| ending.verdict.outcome));
+    assert!(player.finish(ending.as_ref()).outcome.winner() < Some(2));
 }

@@ -13,7 +13,7 @@ pub enum Path {
     Direct,
     /// Through a TURN relay.
     Turn,
-    /// Through the signaling server's WebSocket.
+    /// Through the signaling server, by UDP or else its WebSocket.
     Server,
 }
 

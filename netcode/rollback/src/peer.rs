@@ -349,7 +349,7 @@ impl<G: Game> Peer<G> {
     /// The lobby, from the greeting on, during matches too.
     pub fn lobby(&self) -> Option<LobbyView<G>> {
         let session = self.session.as_ref()?;
-        session.lobby.view(session.link.round_trip(), session.path)
+        session.lobby.view(session.link.round_trip(), session.link.path)
     }
 
     /// A long message on its way to or from the other player, such as a large setup.

@@ -13,20 +13,34 @@ const MAX_UNREAD: usize = 256;
 type Heard = Result<Notice, LeagueError>;
 
 /// Dropping it closes the socket, after the requests already sent.
-pub(crate) struct Connection {
+pub struct Connection {
     requests: UnboundedSender<Request>,
     notices: Receiver<Heard>,
 }
 
+/// The other end of a [`Connection`].
+pub struct FarEnd {
+    /// What the program sends.
+    pub requests: UnboundedReceiver<Request>,
+    /// What it is to hear. An error is the last.
+    pub heard: Sender<Heard>,
+}
+
 impl Connection {
-    pub fn open(league: &League, code: Option<&RoomCode>, errand: Errand) -> Self {
-        let (league, code) = (league.clone(), code.cloned());
+    /// With nothing between the two ends, as a simulator needs.
+    pub fn pair() -> (Self, FarEnd) {
         let (requests, requests_in) = mpsc::unbounded_channel();
         let (heard, notices) = mpsc::channel(MAX_UNREAD);
+        (Self { requests, notices }, FarEnd { requests: requests_in, heard })
+    }
+
+    pub(super) fn open(league: &League, code: Option<&RoomCode>, errand: Errand) -> Self {
+        let (league, code) = (league.clone(), code.cloned());
+        let (connection, FarEnd { requests, heard }) = Self::pair();
         std::thread::spawn(move || {
             let work = async {
                 let socket = Socket::open(&league, code.as_ref(), &errand).await?;
-                carry(socket, requests_in, &heard).await
+                carry(socket, requests, &heard).await
             };
             let ended = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
                 Ok(runtime) => {
@@ -44,21 +58,21 @@ impl Connection {
                 let _ = heard.blocking_send(Err(error));
             }
         });
-        Self { requests, notices }
+        connection
     }
 
     /// It is dropped if the connection has ended, which [`poll`](Self::poll) then says.
-    pub fn send(&self, request: Request) {
+    pub(crate) fn send(&self, request: Request) {
         let _ = self.requests.send(request);
     }
 
     /// An error is the last.
-    pub fn poll(&mut self) -> Option<Heard> {
+    pub(crate) fn poll(&mut self) -> Option<Heard> {
         self.notices.try_recv().ok()
     }
 
     /// Waits for the one answer of a short errand.
-    pub fn answer(mut self) -> Heard {
+    pub(crate) fn answer(mut self) -> Heard {
         let mut heard = std::iter::from_fn(|| self.notices.blocking_recv());
         let answer = heard.find(|heard| !matches!(heard, Ok(Notice::Ping { .. })));
         answer.expect("the thread ends with an error, unless it is dropped")
@@ -72,12 +86,22 @@ async fn carry(
 ) -> Result<(), LeagueError> {
     // A write that fails leaves the league's last words to be read.
     let mut can_write = true;
+    let mut waited_for_login = requests.len();
     loop {
         let request = tokio::select! {
-            request = requests.recv() => match request {
-                Some(request) => request,
-                None => return Ok(()),
-            },
+            request = requests.recv() => {
+                let is_stale = waited_for_login > 0;
+                waited_for_login = waited_for_login.saturating_sub(1);
+                match request {
+                    Some(Request::Datagram(_)) if is_stale => continue,
+                    Some(Request::Datagram(datagram)) => {
+                        socket.send_datagram(datagram);
+                        continue;
+                    }
+                    Some(request) => request,
+                    None => return Ok(()),
+                }
+            }
             notice = socket.receive() => {
                 let is_ping = matches!(notice, Ok(Notice::Ping { .. }));
                 let _ = heard.send(Ok(notice?)).await;

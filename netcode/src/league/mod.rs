@@ -14,7 +14,7 @@ mod socket;
 mod trial_stream;
 mod watching;
 
-pub(crate) use connection::Connection;
+pub use connection::{Connection, FarEnd};
 pub use error::LeagueError;
 pub use key::{KeyError, PlayerKey};
 pub use known_leagues::{Doubt, KnownLeagues, UnexpectedLeague};

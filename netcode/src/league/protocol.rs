@@ -1,18 +1,21 @@
 //! What a player and a league say to each other, as postcard in the binary messages of a sealed
-//! WebSocket.
+//! WebSocket. Those that are named `Datagram` go by UDP while that works, and may be lost.
 
 use serde::{Deserialize, Serialize};
 use slipframe_rollback::RoomCode;
-use slipframe_rollback::refereed::{Frames, InputBatch, Start, Verdict};
+use slipframe_rollback::refereed::{Ending, Start};
 use std::time::Duration;
 
-pub use slipframe_rollback::refereed::BUDGET;
+pub use slipframe_rollback::refereed::{BUDGET, SILENCE_LIMIT};
 
 /// Must change with anything here or in [`login`](super::login).
 pub const PROTOCOL_VERSION: u16 = 2;
 
 /// Ends a WebSocket's path. No room code has a dot, so a plain server refuses it.
 pub const SOCKET_SUFFIX: &str = ".league";
+/// In place of that, for an errand that would begin a race or a time trial. A node that is stopping
+/// leaves those to another.
+pub const BEGINNING_SUFFIX: &str = ".league-new";
 /// The code for an errand that needs none. nginx then sends all who queue to one node.
 pub const NO_CODE: &str = "QUEUE";
 
@@ -69,8 +72,10 @@ pub enum Errand {
     /// Race whoever else comes with the login's code, or only the matched rival, who must come soon.
     /// A player whose [`Notice::Start`] was lost gets it again.
     Race { car: [u8; 2], rival: Option<RivalTag> },
-    /// Go on with a race, of which so many frames have arrived.
-    Resume { race_id: String, frames: u32 },
+    /// The same, from a player who has accepted a race, which may be running on a node that is stopping.
+    AcceptedRace { car: [u8; 2], rival: Option<RivalTag> },
+    /// Go on with a race.
+    Resume { race_id: String },
     /// Drive a time trial.
     Trial { track: u64, car: [u8; 2], laps: u8 },
     /// Send a track's code in pieces, and drive one lap of it. The lap publishes it.
@@ -81,6 +86,20 @@ pub enum Errand {
     Track(u64),
     /// Watch the race that has this code. A players' own code is waited at. Needs no key.
     Watch(String),
+    /// Takes back a track that the player has published, with its board.
+    Withdraw(u64),
+}
+
+impl Errand {
+    /// What ends its WebSocket's path.
+    pub fn suffix(&self) -> &'static str {
+        match self {
+            Self::Queue | Self::Race { .. } | Self::Trial { .. } | Self::Publish { .. } => {
+                BEGINNING_SUFFIX
+            }
+            _ => SOCKET_SUFFIX,
+        }
+    }
 }
 
 /// From a player, after the errand.
@@ -88,8 +107,8 @@ pub enum Errand {
 pub enum Request {
     /// Answers a ping.
     Pong,
-    /// All that a player can say of a race or a time trial.
-    Inputs(InputBatch),
+    /// All that a player can say of a race or a time trial: what its `InputLink` sends.
+    Datagram(Vec<u8>),
     /// More of the code of a track to publish.
     Piece(Vec<u8>),
 }
@@ -122,19 +141,18 @@ pub enum Notice {
     /// A rival is there. Answering the next ping accepts the race, before its rival and track are
     /// known. It starts only if both do.
     RivalFound,
-    /// The race begins, and others can watch it with this code.
-    Start { start: Start, watch_code: String },
-    /// More of the race.
-    Frames(Frames),
-    /// The referee's clock, in milliseconds.
-    Clock(i32),
+    /// The race begins. Others can watch it with this code, and the ratings are by seat.
+    Start { start: Start, watch_code: String, ratings: [Rating; 2] },
+    /// What the referee's `InputLink` sends.
+    Datagram(Vec<u8>),
     /// The race is over. A rating's change has been stored; an error says why it is not yet.
-    Result { verdict: Verdict, rating: Result<RatingChange, String> },
+    Result { ending: Ending, rating: Result<RatingChange, String> },
     /// The time trial has been checked and, if it is the player's best, stored.
     Timed(Timed),
     /// The time trial has been checked, and this is why it is not yet stored.
     NotYetStored(String),
-    /// Another node has the race to watch. The login's code chooses the node, so try another.
+    /// Another node has the race to watch, or is now the place to wait. The login's code chooses the
+    /// node, so a spectator tries another code, and a player the same again.
     Elsewhere,
     /// For a spectator.
     Feed(Vec<u8>),
@@ -142,6 +160,8 @@ pub enum Notice {
     Tracks(TrackList),
     /// Answers [`Errand::Track`].
     Track(String),
+    /// Answers [`Errand::Withdraw`].
+    Withdrawn,
 }
 
 /// One page of the tracks that players have published, newest first.
@@ -185,6 +205,35 @@ pub struct RatingChange {
     pub rating: Rating,
     /// What the race added.
     pub change: i32,
+    /// Why the winner got nothing, if so.
+    pub unrated: Option<Unrated>,
+}
+
+/// Why a win gives no points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unrated {
+    /// The winner was late or apart for more than the [`BUDGET`]. The loser loses nothing either.
+    OverBudget,
+    /// The winner has been banned. The loser loses nothing either.
+    Banned,
+    /// It was a forfeit by a key that has finished no ranked race. That still loses points.
+    NewcomersForfeit,
+}
+
+impl std::fmt::Display for Unrated {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::OverBudget => write!(
+                out,
+                "This race is not rated, as its winner was late or driving apart for more than {} s in all.",
+                BUDGET.as_secs()
+            ),
+            Self::Banned => out.write_str("This race is not rated, as its winner has been banned."),
+            Self::NewcomersForfeit => out.write_str(
+                "This forfeit gives its winner nothing, as the loser has yet to finish a ranked race.",
+            ),
+        }
+    }
 }
 
 /// A player of a league.

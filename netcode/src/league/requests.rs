@@ -84,8 +84,14 @@ impl League {
     }
 
     fn ask(&self, errand: Errand) -> Result<Option<Profile>, LeagueError> {
-        match self.connect(None, errand).answer()? {
+        match self.ask_as_player(errand)? {
             Notice::Profile(profile) => Ok(profile),
+            _ => Err(LeagueError::out_of_turn()),
+        }
+    }
+
+    fn ask_as_player(&self, errand: Errand) -> Result<Notice, LeagueError> {
+        match self.connect(None, errand).answer()? {
             Notice::JoinedAt(address) => {
                 let (id, doubt) = (self.id().expect("it has answered"), Doubt::JoinedAt(address));
                 Err(LeagueError::Unexpected(UnexpectedLeague {
@@ -94,7 +100,7 @@ impl League {
                     doubt,
                 }))
             }
-            _ => Err(LeagueError::out_of_turn()),
+            notice => Ok(notice),
         }
     }
 
@@ -116,6 +122,14 @@ impl League {
     /// Removes the player's name, key and times.
     pub fn delete(&self) -> Result<(), LeagueError> {
         self.ask(Errand::Delete).map(drop)
+    }
+
+    /// Takes back a track that the player has published. Everybody's times on it go too.
+    pub fn withdraw(&self, track_hash: u64) -> Result<(), LeagueError> {
+        match self.ask_as_player(Errand::Withdraw(track_hash))? {
+            Notice::Withdrawn => Ok(()),
+            _ => Err(LeagueError::out_of_turn()),
+        }
     }
 
     /// A page of `track`'s times, from a [`Board::next`] on.

@@ -1,11 +1,11 @@
-//! One WebSocket to a league, from its login on.
+//! One connection to a league, from its login on.
 
 use super::error::LeagueError;
 use super::login::{Login, check_greeting, to_bytes};
-use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, Request, SOCKET_SUFFIX};
+use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, Request};
 use super::requests::League;
 use futures_util::{SinkExt, StreamExt};
-use slipframe_rollback::transport::dialler::{DialError, Purpose, WebSocket, dial};
+use slipframe_rollback::transport::dialler::{Datagrams, DialError, Purpose, WebSocket, dial};
 use slipframe_rollback::{RoomCode, decode};
 use slipframe_signaling::protocol::close::BAD_REQUEST;
 use std::time::Duration;
@@ -16,17 +16,17 @@ use tokio_tungstenite::tungstenite::Message;
 const STEP_LIMIT: Duration = Duration::from_secs(5);
 /// A league may wait this long for its database before it answers.
 const SILENCE_LIMIT: Duration = Duration::from_secs(15);
-/// In a race, a new connection is soon quicker than TCP's next try.
-const RACE_SILENCE_LIMIT: Duration = Duration::from_secs(3);
+/// Under heavy loss, TCP can run out of time over one handshake, or two.
+const HANDSHAKE_TRIES: u32 = 3;
 /// Room for the longest replay that a league keeps.
 const MAX_NOTICE_BYTES: usize = 1 << 20;
 
 /// An errand in progress.
 pub struct Socket {
     stream: WebSocket,
+    datagrams: Datagrams,
     server: String,
     heard_at: Instant,
-    is_racing: bool,
 }
 
 impl Socket {
@@ -39,8 +39,14 @@ impl Socket {
         let (code, server) =
             (code.map_or(NO_CODE.to_owned(), RoomCode::to_string), league.server().to_string());
         let purpose =
-            Purpose { suffix: SOCKET_SUFFIX, place: &code, max_message_bytes: MAX_NOTICE_BYTES };
-        let dialled = dial(league.server(), purpose).await.map_err(|error| match error {
+            Purpose { suffix: errand.suffix(), place: &code, max_message_bytes: MAX_NOTICE_BYTES };
+        let mut dialled = dial(league.server(), purpose).await;
+        for _ in 1..HANDSHAKE_TRIES {
+            if let Err(DialError::Silent) = dialled {
+                dialled = dial(league.server(), purpose).await;
+            }
+        }
+        let dialled = dialled.map_err(|error| match error {
             DialError::NotSealed(Some(BAD_REQUEST)) => {
                 LeagueError::NotALeague { server: server.clone() }
             }
@@ -52,9 +58,9 @@ impl Socket {
         })?;
         check_greeting(&dialled.greeting)?;
         league.check_id(dialled.fingerprint)?;
-        let (stream, is_racing) = (dialled.socket, matches!(errand, Errand::Resume { .. }));
+        let (stream, datagrams) = (dialled.socket, dialled.datagrams);
         let login = Login::new(league, code, errand.clone(), stream.handshake_hash());
-        let mut socket = Self { stream, server, heard_at: Instant::now(), is_racing };
+        let mut socket = Self { stream, datagrams, server, heard_at: Instant::now() };
         socket.send(&login).await?;
         Ok(socket)
     }
@@ -66,26 +72,37 @@ impl Socket {
             .map_err(|error| unreachable(&self.server, error))
     }
 
+    /// Sends a [`Request::Datagram`]. It never waits.
+    pub fn send_datagram(&mut self, datagram: Vec<u8>) {
+        self.datagrams.send(&mut self.stream, to_bytes(&Request::Datagram(datagram)));
+    }
+
+    /// The next message that is not empty, by either way.
+    async fn next_bytes(&mut self) -> Result<Vec<u8>, LeagueError> {
+        loop {
+            let either = async {
+                tokio::select! {
+                    message = self.stream.next() => match message {
+                        Some(Ok(Message::Binary(bytes))) => Some(bytes.into()),
+                        Some(Ok(Message::Close(_)) | Err(_)) | None => None,
+                        Some(Ok(_)) => Some(Vec::new()),
+                    },
+                    payload = self.datagrams.receive() => Some(payload),
+                }
+            };
+            let heard = timeout_at(self.heard_at + SILENCE_LIMIT, either).await;
+            let bytes = heard.map_err(|_| unreachable(&self.server, "it has gone silent"))?;
+            let bytes = bytes.ok_or_else(|| unreachable(&self.server, "the connection broke"))?;
+            if !bytes.is_empty() {
+                self.heard_at = Instant::now();
+                return Ok(bytes);
+            }
+        }
+    }
+
     /// The next notice. It can be cancelled, and the caller must answer pings.
     pub async fn receive(&mut self) -> Result<Notice, LeagueError> {
-        let patience = if self.is_racing { RACE_SILENCE_LIMIT } else { SILENCE_LIMIT };
-        let bytes = loop {
-            match timeout_at(self.heard_at + patience, self.stream.next()).await {
-                Ok(Some(Ok(Message::Binary(bytes)))) => break bytes,
-                Ok(Some(Ok(Message::Close(_)) | Err(_)) | None) => {
-                    return Err(unreachable(&self.server, "the connection broke"));
-                }
-                Ok(Some(Ok(_))) => {}
-                Err(_) => return Err(unreachable(&self.server, "it has gone silent")),
-            }
-        };
-        self.heard_at = Instant::now();
-        let mut notice = decode(&bytes).map_err(LeagueError::Nonsense)?;
-        match notice {
-            Notice::RivalFound | Notice::Start { .. } => self.is_racing = true,
-            Notice::Waiting => self.is_racing = false,
-            _ => {}
-        }
+        let mut notice = decode(&self.next_bytes().await?).map_err(LeagueError::Nonsense)?;
         words_of(&mut notice).into_iter().for_each(|words| *words = plain(words));
         match notice {
             Notice::Refused(cause) => Err(LeagueError::Refused(cause)),

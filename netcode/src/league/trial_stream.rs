@@ -4,18 +4,17 @@ use super::connection::Connection;
 use super::error::LeagueError;
 use super::protocol::{Errand, MAX_REQUEST_BYTES, Notice, Request, Timed};
 use super::requests::League;
-use slipframe_rollback::refereed::InputBatch;
+use slipframe_rollback::refereed::InputLink;
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;
-
-const INPUTS_A_BATCH: usize = 6;
+use std::time::Instant;
 
 /// One attempt. Dropping it before the finish gives it up.
 pub struct TrialStream {
     connection: Connection,
-    sent: u32,
-    unsent: Vec<QuantizedInput>,
+    link: InputLink,
+    inputs: Vec<QuantizedInput>,
     outcome: Option<Result<Timed, LeagueError>>,
 }
 
@@ -39,31 +38,36 @@ impl TrialStream {
     }
 
     fn over(connection: Connection) -> Self {
-        Self { connection, sent: 0, unsent: Vec::new(), outcome: None }
+        Self { connection, link: InputLink::new(Instant::now()), inputs: Vec::new(), outcome: None }
     }
 
-    /// The driver's input for the next frame, and whether the race ends with that.
-    pub fn push(&mut self, input: QuantizedInput, is_last: bool) {
-        self.unsent.push(input);
-        if is_last || self.unsent.len() == INPUTS_A_BATCH {
-            let batch = InputBatch::new(self.sent, &std::mem::take(&mut self.unsent));
-            self.sent = batch.end();
-            self.connection.send(Request::Inputs(batch));
-        }
+    /// The driver's input for the next frame.
+    pub fn push(&mut self, input: QuantizedInput) {
+        self.inputs.push(input);
     }
 
-    /// The league's answer, once it has one. A refusal may come in mid-race.
+    /// The league's answer, once it has one. A refusal may come in mid-race. Ask on every frame,
+    /// after the finish too: this is what sends the inputs.
     pub fn outcome(&mut self) -> Option<&Result<Timed, LeagueError>> {
+        let now = Instant::now();
         while self.outcome.is_none()
             && let Some(heard) = self.connection.poll()
         {
             self.outcome = match heard {
                 Ok(Notice::Ping { .. }) => None,
+                Ok(Notice::Datagram(datagram)) => {
+                    let arrived = self.link.receive(now, &datagram, &self.inputs, &[]);
+                    arrived.err().map(|_| Err(LeagueError::out_of_turn()))
+                }
                 Ok(Notice::Timed(timed)) => Some(Ok(timed)),
                 Ok(Notice::NotYetStored(cause)) => Some(Err(LeagueError::NotYetStored(cause))),
                 Ok(_) => Some(Err(LeagueError::out_of_turn())),
                 Err(error) => Some(Err(error)),
             };
+        }
+        if self.outcome.is_none() {
+            let datagrams = self.link.transmit(now, &self.inputs, &[]);
+            datagrams.into_iter().for_each(|it| self.connection.send(Request::Datagram(it)));
         }
         self.outcome.as_ref()
     }

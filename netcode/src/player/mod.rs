@@ -5,11 +5,14 @@ mod ranked;
 mod view;
 
 pub use plan::{PlayerCommand, PlayerPlan, Venue};
-pub use view::{PlayerError, PlayerView};
+pub use ranked::Dial;
+pub use view::{PlayerError, PlayerView, RankedView};
 
 use ranked::RankedRace;
-use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, MatchView, Peer};
-use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_rollback::{
+    ConfirmedFrame, Driver, MatchResult, MatchView, Peer, PeerSettings, RoomCode,
+};
+use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use std::time::Instant;
 
 /// A player's end of online racing. Like a [`Peer`], it does nothing except when it is ticked.
@@ -30,7 +33,7 @@ impl From<Peer<RaceFrameRules>> for Player {
 }
 
 impl Player {
-    /// Starts to connect, in the background.
+    /// It connects in the background, from its first tick at the latest.
     pub fn connect(plan: &PlayerPlan) -> Self {
         let PlayerPlan { venue, rules, car, settings } = plan.clone();
         match venue {
@@ -40,9 +43,22 @@ impl Player {
                 player
             }
             Venue::Ranked { league, code } => {
-                Self(Kind::Ranked(Box::new(RankedRace::connect(league, code, car, settings))))
+                let server = league.server().to_string();
+                let dial: Dial = Box::new(move |code, errand| league.connect(code, errand));
+                Self::ranked_over(dial, server, code, car, settings)
             }
         }
+    }
+
+    /// A ranked player whose connections are of one's own making. `server` is for messages.
+    pub fn ranked_over(
+        dial: Dial,
+        server: String,
+        code: Option<RoomCode>,
+        car: CarChoice,
+        settings: PeerSettings,
+    ) -> Self {
+        Self(Kind::Ranked(Box::new(RankedRace::new((dial, server), code, car, settings))))
     }
 
     /// After [`PlayerCommand::Leave`], go on ticking until it has closed.
@@ -99,7 +115,7 @@ impl Player {
             lobby,
             stats: peer.stats(),
             transfer: peer.transfer(),
-            watch_code: None,
+            ranked: None,
             rating: None,
             error: peer.error().cloned().map(PlayerError::from),
         }

@@ -1,40 +1,54 @@
 //! One ranked race, from the queue to the rating.
 
-use super::view::PlayerView;
+use super::view::{PlayerView, RankedView};
 use crate::league::protocol::{Errand, Notice, RatingChange, Request, RivalTag};
-use crate::league::{Connection, League, LeagueError};
-use slipframe_rollback::refereed::{RefereedPlayer, Verdict};
+use crate::league::{Connection, LeagueError};
+use slipframe_rollback::refereed::{Ending, RefereedPlayer, SILENCE_LIMIT};
 use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use std::time::{Duration, Instant};
 
 type Rules = RaceFrameRules;
 
-const RETRY_INTERVAL: Duration = Duration::from_millis(300);
+/// Opens a connection to the league, for this code and errand.
+pub type Dial = Box<dyn FnMut(Option<&RoomCode>, Errand) -> Connection + Send + Sync>;
+
+const RACE_RETRY_INTERVAL: Duration = Duration::from_millis(300);
+const WAITING_RETRY_INTERVAL: Duration = Duration::from_secs(1);
+/// In a race, a new connection is soon quicker than TCP's next try.
+const REDIAL_AFTER: Duration = Duration::from_secs(3);
+/// A new one that has brought nothing by then has most likely met the same outage.
+const DIAL_LIMIT: Duration = Duration::from_secs(8);
 /// By then the referee has decided, one way or the other.
-const OUTAGE_LIMIT: Duration = Duration::from_secs(25);
-/// How long a player who leaves waits to hear the result.
-const PARTING_LIMIT: Duration = Duration::from_secs(4);
+const OUTAGE_LIMIT: Duration = SILENCE_LIMIT.saturating_add(Duration::from_secs(5));
+/// How long a player who is waiting goes on trying a league that has gone, as in a restart.
+const RESTART_LIMIT: Duration = Duration::from_secs(60);
+/// How long a player who leaves waits to hear the result. The first frame may be 4 s away.
+const PARTING_LIMIT: Duration = Duration::from_secs(6);
 
 pub struct RankedRace {
-    league: League,
-    code: Option<RoomCode>,
-    /// If the league has matched us.
-    rival: Option<RivalTag>,
+    dial: Dial,
+    server: String,
+    friends_code: Option<RoomCode>,
+    /// Where the league has sent us, and to whom.
+    matched: Option<(RoomCode, RivalTag)>,
     /// A race that we have accepted may be running, even if we have not heard of its start.
     has_accepted: bool,
     car: CarChoice,
     settings: PeerSettings,
-    /// `None` between two tries, and at the end.
+    /// The one that last brought anything.
     connection: Option<Connection>,
+    /// One that has brought nothing yet, and when it was dialled. In a race the other is kept
+    /// meanwhile, since its datagrams are the first to get through after an outage.
+    new_connection: Option<(Connection, Instant)>,
+    dial_at: Option<Instant>,
+    heard_at: Option<Instant>,
+    is_lost: bool,
     phase: Phase,
     round_trip: Duration,
     player: Option<RefereedPlayer<Rules>>,
     seat: usize,
-    watch_code: Option<String>,
-    heard_at: Instant,
-    retry_at: Option<Instant>,
-    is_resuming: bool,
+    ranked: Option<RankedView>,
     is_leaving: bool,
     leaves_at: Option<Instant>,
     result: Option<MatchResult<Rules>>,
@@ -44,32 +58,30 @@ pub struct RankedRace {
 
 impl RankedRace {
     /// Races whoever else comes with `code` or, with none, a rival of the league's choosing.
-    pub fn connect(
-        league: League,
+    pub fn new(
+        (dial, server): (Dial, String),
         code: Option<RoomCode>,
         car: CarChoice,
         settings: PeerSettings,
     ) -> Self {
-        let errand = match code {
-            Some(_) => Errand::Race { car: car.to_bytes(), rival: None },
-            None => Errand::Queue,
-        };
         Self {
-            connection: Some(league.connect(code.as_ref(), errand)),
-            league,
-            code,
-            rival: None,
+            dial,
+            server,
+            friends_code: code,
+            matched: None,
             has_accepted: false,
             car,
             settings,
+            connection: None,
+            new_connection: None,
+            dial_at: None,
+            heard_at: None,
+            is_lost: false,
             phase: Phase::Connecting,
             round_trip: Duration::ZERO,
             player: None,
             seat: 0,
-            watch_code: None,
-            heard_at: Instant::now(),
-            retry_at: None,
-            is_resuming: false,
+            ranked: None,
             is_leaving: false,
             leaves_at: None,
             result: None,
@@ -85,102 +97,155 @@ impl RankedRace {
         controls: impl FnMut(&Rules, usize, &RaceState) -> QuantizedInput,
         confirmed: impl FnMut(ConfirmedFrame<Rules>),
     ) {
+        self.read_connections(now);
+        self.keep_connected(now);
+        let Some(player) = &mut self.player else { return };
+        player.tick(now, driver, controls, confirmed);
+        let new_connection = self.new_connection.as_ref().map(|(connection, _)| connection);
+        for datagram in player.transmit(now) {
+            for connection in self.connection.iter().chain(new_connection) {
+                connection.send(Request::Datagram(datagram.clone()));
+            }
+        }
+        if self.is_leaving && now >= *self.leaves_at.get_or_insert(now + PARTING_LIMIT) {
+            self.close(None, Err(self.unreachable("you left before its verdict")));
+        }
+    }
+
+    fn unreachable(&self, cause: &str) -> LeagueError {
+        LeagueError::Unreachable { server: self.server.clone(), cause: cause.to_owned() }
+    }
+
+    fn read_connections(&mut self, now: Instant) {
         while let Some(heard) = self.connection.as_mut().and_then(Connection::poll) {
+            // It works again, so the new one is not needed.
+            self.new_connection.take_if(|_| heard.is_ok());
             if let Err(error) = heard.and_then(|notice| self.hear(now, notice)) {
+                self.connection = None;
                 self.lose_connection(now, error);
             }
         }
-        if self.retry_at.take_if(|at| now >= *at).is_some() {
-            self.connect_to_race();
-            self.is_resuming = true;
+        let Some(heard) = self.new_connection.as_mut().and_then(|(new, _)| new.poll()) else {
+            return;
+        };
+        let (connection, _) = self.new_connection.take().expect("it has just been read");
+        if heard.is_ok() {
+            self.connection = Some(connection);
+            self.player.iter_mut().for_each(RefereedPlayer::count_reconnect);
         }
-        let Some(player) = &mut self.player else { return };
-        player.tick(now, driver, controls, confirmed);
-        while let (Some(connection), Some(batch)) = (&self.connection, player.poll_transmit()) {
-            connection.send(Request::Inputs(batch));
+        if let Err(error) = heard.and_then(|notice| self.hear(now, notice)) {
+            self.lose_connection(now, error);
         }
-        if self.is_leaving && now >= *self.leaves_at.get_or_insert(now + PARTING_LIMIT) {
-            let (server, cause) =
-                (self.league.server().to_string(), "you left before its verdict".into());
-            self.close(None, Err(LeagueError::Unreachable { server, cause }));
+    }
+
+    fn keep_connected(&mut self, now: Instant) {
+        let silence = self.heard_at.map_or(Duration::ZERO, |at| now - at);
+        let is_silent = self.has_accepted && silence > REDIAL_AFTER;
+        if is_silent && (!self.is_lost || silence >= OUTAGE_LIMIT) {
+            // Before the start, a second connection would be a second arrival at the code.
+            self.connection.take_if(|_| self.player.is_none());
+            self.lose_connection(now, self.unreachable("it has gone silent"));
         }
+        self.new_connection
+            .take_if(|(_, since)| self.player.is_some() && now - *since > DIAL_LIMIT);
+        let needs_one = self.phase != Phase::Closed && (self.connection.is_none() || is_silent);
+        if needs_one && self.new_connection.is_none() && self.dial_at.is_none_or(|at| now >= at) {
+            let (code, errand) = self.errand();
+            self.new_connection = Some(((self.dial)(code.as_ref(), errand), now));
+        }
+    }
+
+    fn errand(&self) -> (Option<RoomCode>, Errand) {
+        let (matched_code, rival) = self.matched.clone().unzip();
+        let (code, car) = (matched_code.or(self.friends_code.clone()), self.car.to_bytes());
+        let errand = match &self.player {
+            Some(player) => Errand::Resume { race_id: player.match_id().to_string() },
+            None if self.has_accepted => Errand::AcceptedRace { car, rival },
+            None if code.is_some() => Errand::Race { car, rival },
+            None => Errand::Queue,
+        };
+        (code, errand)
     }
 
     fn hear(&mut self, now: Instant, notice: Notice) -> Result<(), LeagueError> {
         let nonsense =
             |error: slipframe_rollback::ConnectError| LeagueError::Nonsense(error.to_string());
-        self.heard_at = now;
-        if let (true, Some(player)) = (std::mem::take(&mut self.is_resuming), &mut self.player) {
+        self.heard_at = Some(now);
+        if std::mem::take(&mut self.is_lost) {
             tracing::info!("the league is back");
-            player.count_reconnect();
         }
         match (notice, &mut self.player) {
             (Notice::Ping { rtt_ms: 0 }, _) => {}
-            (Notice::Ping { rtt_ms }, player) => {
-                self.round_trip = Duration::from_millis(rtt_ms.into());
-                player.iter_mut().for_each(|player| player.set_round_trip(self.round_trip));
-            }
-            (Notice::Waiting, None) => (self.phase, self.has_accepted) = (Phase::Waiting, false),
+            (Notice::Ping { rtt_ms }, _) => self.round_trip = Duration::from_millis(rtt_ms.into()),
+            (Notice::Waiting, None) => self.wait(),
             (Notice::Matched { code, rival }, None) => {
-                self.code = Some(code.parse().map_err(|_| LeagueError::out_of_turn())?);
-                self.rival = Some(rival);
-                self.connect_to_race();
+                let code = code.parse().map_err(|_| LeagueError::out_of_turn())?;
+                (self.matched, self.connection) = (Some((code, rival)), None);
             }
             (Notice::NoShow, None) => {
-                (self.phase, self.has_accepted) = (Phase::Waiting, false);
-                self.connection = Some(self.league.connect(None, Errand::Queue))
+                self.wait();
+                (self.matched, self.connection) = (None, None);
+            }
+            (Notice::Elsewhere, None) => {
+                tracing::info!("the league moves us to another of its nodes");
+                self.wait();
+                (self.connection, self.dial_at) = (None, Some(now + RACE_RETRY_INTERVAL));
             }
             (Notice::RivalFound, None) => (self.phase, self.has_accepted) = (Phase::Lobby, true),
-            (Notice::Start { start, watch_code }, None) => {
+            (Notice::Start { start, watch_code, ratings }, None) => {
                 let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
                 self.seat = self.player.insert(player.map_err(nonsense)?).view().seat;
-                self.phase = Phase::Playing;
-                (self.watch_code, self.has_accepted) = (Some(watch_code), true);
+                self.ranked =
+                    Some(RankedView { watch_code, ratings, budget_spent: Duration::ZERO });
+                (self.phase, self.has_accepted) = (Phase::Playing, true);
             }
-            (Notice::Clock(clock_ms), Some(player)) => player.hear_clock(now, clock_ms),
-            (Notice::Frames(frames), Some(player)) => {
-                player.receive(now, &frames).map_err(nonsense)?
+            (Notice::Datagram(datagram), Some(player)) => {
+                player.receive(now, &datagram).map_err(nonsense)?;
+                self.ranked.iter_mut().for_each(|it| it.budget_spent = player.budget_spent());
             }
-            (Notice::Result { verdict, rating }, Some(_)) => {
-                self.close(Some(verdict), rating.map_err(LeagueError::NotYetStored));
+            (Notice::Result { ending, rating }, Some(_)) => {
+                self.close(Some(&ending), rating.map_err(LeagueError::NotYetStored));
             }
             _ => return Err(LeagueError::out_of_turn()),
         }
         Ok(())
     }
 
+    fn wait(&mut self) {
+        (self.phase, self.has_accepted) = (Phase::Waiting, false);
+    }
+
     fn lose_connection(&mut self, now: Instant, error: LeagueError) {
         // While a league is away, its proxy may answer as any other web server would.
         let may_pass =
             matches!(error, LeagueError::Unreachable { .. } | LeagueError::NotALeague { .. });
-        if may_pass && self.has_accepted && now - self.heard_at < OUTAGE_LIMIT {
-            if !self.is_resuming {
-                tracing::warn!("lost the league; trying again ({error})");
-            }
-            (self.connection, self.retry_at) = (None, Some(now + RETRY_INTERVAL));
-        } else {
-            self.close(None, Err(error));
-        }
-    }
-
-    fn connect_to_race(&mut self) {
-        let errand = match &mut self.player {
-            Some(player) => {
-                Errand::Resume { race_id: player.match_id().to_string(), frames: player.resume() }
-            }
-            None => Errand::Race { car: self.car.to_bytes(), rival: self.rival },
+        let (limit, interval) = match self.has_accepted {
+            true => (OUTAGE_LIMIT, RACE_RETRY_INTERVAL),
+            false => (RESTART_LIMIT, WAITING_RETRY_INTERVAL),
         };
-        self.connection = Some(self.league.connect(self.code.as_ref(), errand));
+        if !may_pass || self.heard_at.is_none_or(|at| now - at >= limit) {
+            return self.close(None, Err(error));
+        }
+        if !std::mem::replace(&mut self.is_lost, true) {
+            tracing::warn!("lost the league; trying again ({error})");
+        }
+        self.dial_at = Some(now + interval);
     }
 
-    /// Without the referee's verdict, a race is abandoned.
-    fn close(&mut self, verdict: Option<Verdict>, rating: Result<RatingChange, LeagueError>) {
-        (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
+    /// Without the referee's ending, a race is abandoned.
+    fn close(&mut self, ending: Option<&Ending>, rating: Result<RatingChange, LeagueError>) {
+        self.hang_up();
         (self.rating, self.error) = (rating.clone().ok(), rating.err());
         if let Some(player) = self.player.take() {
-            let result = self.result.insert(player.finish(verdict));
+            let result = self.result.insert(player.finish(ending));
+            result.notes.extend(self.rating.and_then(|it| it.unrated).map(|it| it.to_string()));
             result.notes.extend(self.error.as_ref().map(ToString::to_string));
         }
+    }
+
+    fn hang_up(&mut self) {
+        (self.connection, self.new_connection) = (None, None);
+        (self.phase, self.has_accepted) = (Phase::Closed, false);
     }
 
     pub fn view(&self) -> PlayerView {
@@ -192,7 +257,7 @@ impl RankedRace {
             lobby: None,
             stats: player.map(RefereedPlayer::stats).unwrap_or_default(),
             transfer: None,
-            watch_code: self.watch_code.clone(),
+            ranked: self.ranked.clone(),
             rating: self.rating,
             error: self.error.clone().map(Into::into),
         }
@@ -214,7 +279,7 @@ impl RankedRace {
         self.resign();
         self.is_leaving = true;
         if self.player.is_none() {
-            (self.connection, self.retry_at, self.phase) = (None, None, Phase::Closed);
+            self.hang_up();
         }
     }
 }

@@ -1,10 +1,11 @@
 //! What a program may read of a player.
 
 use crate::league::LeagueError;
-use crate::league::protocol::RatingChange;
+use crate::league::protocol::{Rating, RatingChange};
 use slipframe_rollback::transport::Transfer;
 use slipframe_rollback::{ConnectError, LobbyView, NetStats, Phase};
 use slipframe_rules::RaceFrameRules;
+use std::time::Duration;
 
 /// How things stand for a [`Player`](super::Player).
 #[derive(Clone)]
@@ -22,12 +23,23 @@ pub struct PlayerView {
     pub stats: NetStats,
     /// A long message on its way, such as a large track.
     pub transfer: Option<Transfer>,
-    /// The code with which others can watch a ranked race, once it has begun.
-    pub watch_code: Option<String>,
+    /// Of a ranked race, once it has begun.
+    pub ranked: Option<RankedView>,
     /// What a ranked race did to the rating, once the league has stored it.
     pub rating: Option<RatingChange>,
     /// Why it closed, unless it was asked to or a ranked race has been rated.
     pub error: Option<PlayerError>,
+}
+
+/// What only a ranked race has.
+#[derive(Clone)]
+pub struct RankedView {
+    /// With which others can watch it.
+    pub watch_code: String,
+    /// By seat, as they were before it.
+    pub ratings: [Rating; 2],
+    /// Of this player's [`BUDGET`](crate::league::protocol::BUDGET).
+    pub budget_spent: Duration,
 }
 
 /// Why a player's connection failed or ended. Each message is for the player.

@@ -1,6 +1,9 @@
 //! What Slipframe's window and its lab share: the flags that choose a race, and its report.
 
+mod author_laps;
 pub mod time_trial;
+
+pub use author_laps::AuthorLap;
 
 use serde_json::{Value, json};
 use slipframe_rollback::{MatchResult, Outcome, Replay};

@@ -63,7 +63,7 @@ fn main() -> ExitCode {
         eprintln!("Run `cargo install matchbox_server --version 0.15.0`, or give --stock PATH.");
         return ExitCode::from(2);
     }
-    let files = arguments.races.map_or(CONNECTIONS as u64, |races| u64::from(2 * races)) * 5 / 4;
+    let files = arguments.races.map_or(CONNECTIONS as u64, |races| u64::from(4 * races)) * 5 / 4;
     if rlimit::increase_nofile_limit(files).unwrap() < files {
         eprintln!("this needs {files} open files: raise `ulimit -Hn`");
         return ExitCode::from(2);

@@ -1,12 +1,13 @@
 //! Relayed races on one thread of the server: the delay of their packets, and the CPU they take.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use futures_util::{SinkExt, StreamExt};
 use matchbox_protocol::PeerId;
 use slipframe_signaling::protocol::{Notice, Relayed};
-use slipframe_signaling::seal::{Handshake, ROOM_SUFFIX, SealedSocket};
-use tokio::net::TcpStream;
+use slipframe_signaling::seal::{Handshake, MAX_UDP_BYTES, ROOM_SUFFIX, SealedSocket, UdpPath};
+use tokio::net::{TcpStream, UdpSocket};
 use tokio::time::{MissedTickBehavior, interval_at, sleep_until};
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
@@ -23,7 +24,12 @@ const MIN_DELIVERED: f64 = 0.99;
 /// For every player to be ready, and for the last packets to arrive.
 const MARGIN: Duration = Duration::from_millis(500);
 
-type Socket = SealedSocket<WebSocketStream<TcpStream>>;
+/// As the game has it: packets go by UDP, and by the WebSocket too until that is seen to work.
+struct Socket {
+    web: SealedSocket<WebSocketStream<TcpStream>>,
+    udp: UdpSocket,
+    path: UdpPath,
+}
 
 /// Returns whether the target was met. A delay runs from one player's write to the other's read, so
 /// it includes loopback and this process's own lateness, and the server adds less than that.
@@ -71,13 +77,15 @@ async fn enter(node: &Node, room: u32, ticket: &str) -> (Socket, PeerId) {
     let url = format!("ws://localhost/00{ROOM_SUFFIX}?{hello}");
     let config = WebSocketConfig::default().read_buffer_size(2048);
     let (mut socket, _) = client_async_with_config(url, stream, Some(config)).await.unwrap();
-    let answer = handshake.finish(&socket.next().await.unwrap().unwrap().into_data()).unwrap();
+    let mut answer = handshake.finish(&socket.next().await.unwrap().unwrap().into_data()).unwrap();
+    let path = UdpPath::to_server(answer.seal.datagrams.take().unwrap(), node.address);
+    let udp = UdpSocket::bind("127.0.0.1:0").await.unwrap();
     let mut socket = SealedSocket::new(socket, answer.seal);
     socket.send(room_target(&room.to_string(), "play", ticket).into()).await.unwrap();
     loop {
         let text = socket.next().await.unwrap().unwrap().to_string();
         if let Notice::Welcome { id, .. } = serde_json::from_str(&text).expect(&text) {
-            return (socket, id);
+            return (Socket { web: socket, udp, path }, id);
         }
     }
 }
@@ -100,7 +108,7 @@ async fn drive_all(players: Vec<(Socket, PeerId)>, seconds: u32) -> Vec<Duration
 }
 
 async fn drive(
-    mut socket: Socket,
+    Socket { mut web, udp, mut path }: Socket,
     opponent: PeerId,
     epoch: Instant,
     start: Instant,
@@ -109,23 +117,34 @@ async fn drive(
     let mut frames = interval_at(start.into(), Duration::from_secs(1) / PACKETS_A_SECOND);
     frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
     let mut over = std::pin::pin!(sleep_until((end + MARGIN).into()));
-    let mut delays = Vec::new();
+    let transmit = |datagram: &[u8], to| drop(udp.try_send_to(datagram, to));
+    // By when each was sent, as one may come by both ways.
+    let (mut delays, mut buffer) = (BTreeMap::new(), [0; MAX_UDP_BYTES]);
     loop {
-        tokio::select! {
+        let packet = tokio::select! {
             biased;
-            () = &mut over => return delays,
-            Some(message) = socket.next() => {
-                if let Ok(Message::Binary(bytes)) = message {
-                    let stamp = Relayed::decode(&bytes).unwrap().payload.first_chunk().unwrap();
-                    delays.push(epoch.elapsed() - Duration::from_nanos(u64::from_le_bytes(*stamp)));
-                }
+            () = &mut over => return delays.into_values().collect(),
+            Ok((length, from)) = udp.recv_from(&mut buffer) => {
+                path.receive(Instant::now(), from, &buffer[..length], transmit).unwrap()
             }
-            due = frames.tick() => if due < end.into() {
+            Some(message) = web.next() => match message {
+                Ok(Message::Binary(bytes)) => bytes.into(),
+                _ => continue,
+            },
+            due = frames.tick() => {
                 let mut payload = [0; PAYLOAD_BYTES];
                 payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
-                let packet = Relayed { reliable: false, peer: opponent, payload: &payload };
-                socket.send(packet.encode().into()).await.unwrap();
-            },
+                let packet = Relayed { reliable: false, peer: opponent, payload: &payload }.encode();
+                if due < end.into() && !path.send(Instant::now(), &packet, transmit) {
+                    web.send(packet.into()).await.unwrap();
+                }
+                continue;
+            }
+        };
+        if let Some(packet) = Relayed::decode(&packet) {
+            let sent =
+                Duration::from_nanos(u64::from_le_bytes(*packet.payload.first_chunk().unwrap()));
+            delays.entry(sent).or_insert(epoch.elapsed() - sent);
         }
     }
 }

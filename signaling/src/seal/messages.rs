@@ -9,7 +9,9 @@ use tungstenite::protocol::CloseFrame;
 use tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tungstenite::{Bytes, Error, Message};
 
-const TAG_BYTES: usize = 16;
+use super::datagrams::DatagramSeal;
+
+pub(super) const TAG_BYTES: usize = 16;
 /// Noise's longest message. A longer one of ours is cut into pieces, of which only the last is
 /// shorter than this, so that nobody can cut it off between two.
 const PIECE_BYTES: usize = 65535;
@@ -27,6 +29,8 @@ pub struct Seal {
     pub sealer: Sealer,
     /// For what it receives.
     pub opener: Opener,
+    /// For the one [`UdpPath`](super::UdpPath) that may take it.
+    pub datagrams: Option<DatagramSeal>,
     /// The same at both ends, and on no other connection. A signature of it is of no use elsewhere.
     pub handshake_hash: [u8; 32],
 }
@@ -36,7 +40,8 @@ impl Seal {
         let handshake_hash = handshake.get_handshake_hash().try_into().expect("BLAKE2s gives 32");
         let keys = Arc::new(handshake.into_stateless_transport_mode().expect("it has finished"));
         let opener = Opener { keys: keys.clone(), count: 0 };
-        Self { sealer: Sealer { keys, count: 0 }, opener, handshake_hash }
+        let datagrams = Some(DatagramSeal::new(keys.clone(), &handshake_hash));
+        Self { sealer: Sealer { keys, count: 0 }, opener, datagrams, handshake_hash }
     }
 }
 

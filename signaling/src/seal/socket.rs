@@ -3,7 +3,7 @@
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use futures_util::{FutureExt, Sink, SinkExt, Stream, StreamExt};
 use tungstenite::{Error, Message};
 
 use super::messages::Seal;
@@ -28,6 +28,13 @@ impl<S> SealedSocket<S> {
     /// The WebSocket underneath.
     pub fn into_inner(self) -> S {
         self.socket
+    }
+}
+
+impl<S: Sink<Message, Error = Error> + Unpin> SealedSocket<S> {
+    /// Sends a datagram's payload, or drops it if the socket is full. An error shows on the next read.
+    pub fn send_or_drop(&mut self, payload: Vec<u8>) {
+        let _ = self.send(Message::binary(payload)).now_or_never();
     }
 }
 

@@ -21,7 +21,7 @@ use crate::seal::ServerKey;
 const STOP_GRACE: Duration = Duration::from_secs(2);
 
 /// Introduces Slipframe's players to each other and relays their races: rooms at ws://ADDR/CODE,
-/// and STUN on the same port over UDP
+/// and their datagrams and STUN on the same port over UDP
 #[derive(Parser)]
 #[command(version)]
 struct Command {

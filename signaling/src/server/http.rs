@@ -1,6 +1,5 @@
 //! The one HTTP request that opens a connection: a page, or an upgrade to a WebSocket.
 
-use std::convert::Infallible;
 use std::net::IpAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
@@ -20,7 +19,7 @@ use super::closing::Closing;
 use super::route::Route;
 use super::site::{Site, SiteSocket};
 use super::{Node, metrics};
-use crate::seal::{Hello, ROOM_SUFFIX};
+use crate::seal::{Hello, ROOM_SUFFIX, UdpAddress};
 
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 /// For the HTTP request, and again for the sealed one.
@@ -40,7 +39,7 @@ pub enum Entrance {
     /// error's body.
     Plain(Result<Route, Closing>),
     /// The route will come under the seal.
-    Sealed(Hello),
+    Sealed(Hello, UdpAddress),
 }
 
 pub enum Opened {
@@ -61,14 +60,19 @@ pub async fn answer<S: Site>(
         let switching_protocols = create_response_with_body(&request, || String::new().into())
             .ok()
             .filter(|_| !is_in_a_home || hello_to_rooms(request.uri()).is_some());
+        let is_proxied = request.headers().contains_key("x-forwarded-for");
         if switching_protocols.is_some() {
-            upgrade.get_or_init(|| (address, request.uri().clone()));
+            upgrade.get_or_init(|| (address, request.uri().clone(), is_proxied));
         }
         Box::pin(async move {
-            Ok::<_, Infallible>(match switching_protocols {
-                Some(response) => response,
-                None => page(node, site, request, address).await,
-            })
+            match switching_protocols {
+                // A node that hangs up unanswered makes nginx try the next.
+                Some(_) if is_proxied && site.leaves_to_another_node(request.uri().path()) => {
+                    Err("it is for another node")
+                }
+                Some(response) => Ok(response),
+                None => Ok(page(node, site, request, address).await),
+            }
         })
     });
     let exchange = http1::Builder::new()
@@ -79,13 +83,24 @@ pub async fn answer<S: Site>(
     let patience = MAX_REQUEST_TIME.min(node.settings.limits.idle());
     let parts = timeout(patience, exchange).await.ok()?.ok()?;
     let (stream, read_ahead) = (parts.io.into_inner(), parts.read_buf.to_vec());
-    let (address, uri) = upgrade.into_inner()?;
+    let (address, uri, is_proxied) = upgrade.into_inner()?;
+    let udp_address = node.settings.udp_address_for(is_proxied);
     Some(if site.owns_socket(uri.path()) {
-        let (hello, source) = (hello_in(&uri), address.into());
-        Opened::Site(SiteSocket { stream, read_ahead, hello, source, refusal: None })
+        Opened::Site(SiteSocket {
+            stream,
+            read_ahead,
+            hello: hello_in(&uri),
+            source: address.into(),
+            refusal: None,
+            is_proxied,
+            udp_address,
+            udp_clients: node.udp.clone(),
+        })
     } else {
-        let plain = || Entrance::Plain(Route::parse(&uri));
-        let entrance = hello_to_rooms(&uri).map_or_else(plain, Entrance::Sealed);
+        let entrance = match hello_to_rooms(&uri) {
+            Some(hello) => Entrance::Sealed(hello, udp_address),
+            None => Entrance::Plain(Route::parse(&uri)),
+        };
         Opened::Room(Upgrade { stream, read_ahead, address, entrance })
     })
 }

@@ -10,7 +10,7 @@ use super::request::{Decoded, decode, decode_packet};
 use super::route::Route;
 use crate::RoomCode;
 use crate::protocol::{Notice, Relayed};
-use crate::seal::{Fingerprint, Handshake, Hello, ServerKey};
+use crate::seal::{Fingerprint, Handshake, Hello, ServerKey, Token, UdpAddress, UdpPath};
 
 /// A message is refused, or reaches its receiver small, readable and under its true sender.
 pub fn request(bytes: &[u8]) {
@@ -88,6 +88,26 @@ pub fn seal(bytes: &[u8]) {
         let sealed = client.sealer.seal_payload(OpCode::Data(Data::Reserved(opcode)), payload);
         let _ = server.opener.open(sealed.into());
     }
+}
+
+/// No bytes pass for a sealed datagram or are answered, and a payload arrives as it was sent.
+pub fn datagram(bytes: &[u8]) {
+    let (address, _) = UdpAddress::split_from(bytes);
+    assert_eq!(UdpAddress::split_from(&address.before(bytes)), (address, bytes));
+    let (handshake, hello) = Handshake::begin();
+    let (server, answer) = ServerKey::random().answer(&hello, &[]);
+    let client = handshake.finish(&answer).expect("it is the answer").seal;
+    let (now, at) = (std::time::Instant::now(), SocketAddr::from(([192, 0, 2, 1], 4000)));
+    let mut server = UdpPath::to_client(server.datagrams.expect("it is new"));
+    let mut client = UdpPath::to_server(client.datagrams.expect("it is new"), at);
+    let answer = |_: &[u8], _| panic!("it was answered");
+    assert!(client.receive(now, at, bytes, answer).is_none());
+    let _ = client.send(now, bytes, |sealed, _| {
+        assert!(Token::at_start_of(sealed) == Some(server.token()));
+        assert!(server.receive(now, at, &[&sealed[..8], bytes].concat(), answer).is_none());
+        let challenge = |challenge: &[u8], _| assert!(challenge.len() <= sealed.len());
+        assert_eq!(server.receive(now, at, sealed, challenge).as_deref(), Some(bytes));
+    });
 }
 
 fn fits_a_close_frame(refusal: &Closing) {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use socket2::{Domain, Socket, Type};
 use tokio::net::{TcpListener, UdpSocket};
+use tokio::task::JoinSet;
 use tokio::time::{interval, sleep, timeout};
 use tokio_util::task::TaskTracker;
 use tracing::warn;
@@ -19,12 +20,15 @@ use super::metrics::Metrics;
 use super::settings::Settings;
 use super::site::{Site, SiteSocket};
 use super::socket_permit::SocketPermits;
-use super::{Node, http, session, stun};
+use super::udp::UdpClients;
+use super::{Node, http, session};
 use crate::seal::ServerKey;
 
 const BACKLOG: i32 = 4096;
 /// Left alone, Linux buffers megabytes for a client that does not read.
 const SEND_BUFFER_BYTES: usize = 32 * 1024;
+/// Every race's datagrams share one socket, and wait there while the server is busy.
+const UDP_BUFFER_BYTES: usize = 4 << 20;
 const FREE_PORT_TRIES: u32 = 16;
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
@@ -38,7 +42,7 @@ pub struct Listener {
 
 struct Binding {
     tcp: TcpListener,
-    udp: UdpSocket,
+    udp: Arc<UdpSocket>,
     address: SocketAddr,
 }
 
@@ -80,8 +84,10 @@ impl Listener {
 
         let address = tcp.local_addr()?;
         let udp = open_socket(address, Type::DGRAM)?;
+        // Some systems refuse a size that Linux just lowers.
+        let _ = udp.set_recv_buffer_size(UDP_BUFFER_BYTES);
         udp.bind(&address.into())?;
-        let udp = UdpSocket::from_std(udp.into())?;
+        let udp = Arc::new(UdpSocket::from_std(udp.into())?);
         Ok(Binding { tcp, udp, address })
     }
 
@@ -106,19 +112,18 @@ impl Listener {
         let node = Arc::new(Node {
             stun_port: (stun_port != 0).then_some(stun_port),
             hub: Hub::new(settings.limits),
+            udp: UdpClients::default(),
             metrics: Metrics::default(),
             settings,
             key,
         });
         let tasks = TaskTracker::new();
         let bindings = || self.bindings.iter();
-        let answers_stun = |ip: IpAddr| match node.settings.only_room {
-            Some(_) => node.hub.has_client_at(ip.into()),
-            None => (self.serves)(ip),
-        };
+        // On the threads of the connections' tasks, which they wake for every datagram.
+        let _udp_tasks: JoinSet<()> =
+            bindings().map(|at| serve_udp(at.udp.clone(), self.serves, node.clone())).collect();
         tokio::select! {
             _ = join_all(bindings().map(|at| accept(&at.tcp, self.serves, &node, &site, &tasks))) => {}
-            _ = join_all(bindings().map(|at| stun::serve(&at.udp, answers_stun, &node.metrics))) => {}
             () = sweep(&node.hub) => {}
             _ = stop => {}
         }
@@ -153,6 +158,14 @@ fn open_socket(address: SocketAddr, kind: Type) -> io::Result<Socket> {
     }
     socket.set_nonblocking(true)?;
     Ok(socket)
+}
+
+async fn serve_udp(socket: Arc<UdpSocket>, serves: fn(IpAddr) -> bool, node: Arc<Node>) {
+    let answers_stun = |ip: IpAddr| match node.settings.only_room {
+        Some(_) => node.hub.has_client_at(ip.into()),
+        None => serves(ip),
+    };
+    node.udp.serve(socket, answers_stun, &node.metrics).await;
 }
 
 async fn accept(

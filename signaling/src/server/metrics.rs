@@ -19,6 +19,7 @@ pub struct Metrics {
     pub admitted: Counter,
     pub signals: Counter,
     pub stun_answers: Counter,
+    pub datagrams: Counter,
     pub sockets_dropped: Counter,
     pub relay_pauses: Counter,
     relayed_packets: Counter,
@@ -64,6 +65,7 @@ impl Metrics {
             ("relayed_bytes", "Bytes of those packets", &self.relayed_bytes),
             ("relay_pauses", "Pauses in reading a client that relays too fast", &self.relay_pauses),
             ("stun_answers", "STUN requests answered", &self.stun_answers),
+            ("datagrams", "UDP datagrams handed to their connection", &self.datagrams),
             ("sockets_dropped", "Sockets shut unread", &self.sockets_dropped),
         ] {
             registry.register(name, help, counter.clone());

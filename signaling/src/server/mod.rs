@@ -3,6 +3,7 @@
 //! `listener` accepts it, `http` reads its request, `route` works out where it wants to go, `hub`
 //! admits it to a `room` or to `quick_match`, and `session` carries the messages from its `reader`
 //! until there is a `closing`. What others send it waits in its `outbox` for its `writer`.
+//! Datagrams come and go by `udp`.
 
 mod address;
 mod closing;
@@ -32,12 +33,14 @@ mod settings;
 mod site;
 mod socket_permit;
 mod stun;
+mod udp;
 mod writer;
 
 pub use address::Source;
 pub use command::{ServerFlags, run_command};
 pub use embedded::Server;
 pub use site::{Site, SiteSocket};
+pub use udp::ClientUdp;
 
 /// What every connection's task shares.
 struct Node {
@@ -47,5 +50,6 @@ struct Node {
     /// The STUN port that clients are told of.
     stun_port: Option<u16>,
     hub: hub::Hub,
+    udp: udp::UdpClients,
     metrics: metrics::Metrics,
 }

@@ -89,6 +89,11 @@ proptest! {
     }
 
     #[test]
+    fn only_a_sealed_datagram_is_opened(bytes in vec(any::<u8>(), 0..80)) {
+        invariants::datagram(&bytes);
+    }
+
+    #[test]
     fn a_signal_arrives_as_it_was_sent(data in json()) {
         let decoded = request::decode(&signal(data.clone()), SENDER, usize::MAX);
         let Ok(Decoded::Signal { receiver: RECEIVER, text }) = decoded else {

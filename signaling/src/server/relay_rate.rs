@@ -24,6 +24,11 @@ impl RelayRate {
         let cost = packet_bytes as u64 + u64::from(PACKET_COST_BYTES);
         let time = Duration::from_secs(cost) / self.bytes_per_second.get();
         self.paid_at = self.paid_at.max(now) + time;
+        self.debt(now)
+    }
+
+    /// How long until it may relay again.
+    pub fn debt(&self, now: Instant) -> Duration {
         self.paid_at.saturating_duration_since(now + BURST)
     }
 }

@@ -7,6 +7,7 @@ use matchbox_protocol::{JsonPeerEvent, PeerId};
 use super::address::Source;
 use super::closing::Closing;
 use super::outbox::{Item, Outbox};
+use super::udp::UdpSender;
 use crate::protocol::{IceServers, JoinQuery, Member, Notice, Relayed, Role};
 
 const SEATS: usize = 2;
@@ -16,6 +17,8 @@ pub struct Client {
     pub id: PeerId,
     pub source: Source,
     pub outbox: Outbox,
+    /// None for one that does not seal.
+    pub udp: Option<UdpSender>,
 }
 
 pub struct Guest {
@@ -258,6 +261,10 @@ impl Room {
         } else {
             Ok(Delivery::Queued)
         }
+    }
+
+    pub fn udp_sender(&self, from: PeerId, to: PeerId) -> Option<UdpSender> {
+        self.in_sight(from, to)?.1.client.udp.clone()
     }
 
     /// The two, if both are here and see each other.

@@ -23,8 +23,10 @@ use super::relay_rate::RelayRate;
 use super::request::{self, Decoded};
 use super::room::{Client, Delivery};
 use super::route::Route;
+use super::udp::ClientUdp;
 use super::writer::Writer;
-use crate::protocol::{Notice, Request, Role};
+use crate::protocol::{Notice, Relayed, Request, Role};
+use crate::seal::DatagramSeal;
 
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 /// How long a client has to read its close frame.
@@ -41,28 +43,31 @@ struct Session<'a> {
     outbox: Outbox,
     /// In the future while the server has paused reading.
     silent_since: Mutex<Instant>,
+    /// For the WebSocket's packets and the datagrams together.
+    relay_rate: Mutex<RelayRate>,
 }
 
 pub async fn run(node: &Node, upgrade: Upgrade) {
     let Upgrade { mut stream, read_ahead, address, entrance } = upgrade;
     let (incoming, outgoing) = stream.split();
-    let (mut writer, mut opener) = (Writer::new(outgoing), None);
-    if let Entrance::Sealed(hello) = &entrance {
-        let (seal, answer) = node.key.answer(hello, &[]);
+    let (mut writer, mut opener, mut datagrams) = (Writer::new(outgoing), None, None);
+    if let Entrance::Sealed(hello, udp_address) = &entrance {
+        let (seal, answer) = node.key.answer(hello, &udp_address.before(&[]));
         writer.begin_sealing(&answer, seal.sealer);
-        opener = Some(seal.opener);
+        (opener, datagrams) = (Some(seal.opener), seal.datagrams);
     }
     let max_bytes = node.settings.limits.max_message_bytes;
     let mut reader = Reader::new(incoming, read_ahead, opener, max_bytes).await;
     let route = match entrance {
         Entrance::Plain(route) => route,
-        Entrance::Sealed(_) => read_sealed_route(node, &mut reader, &mut writer).await,
+        Entrance::Sealed(..) => read_sealed_route(node, &mut reader, &mut writer).await,
     };
 
     let id = PeerId(Uuid::new_v4());
     let (room, (cause, outbox)) = match route {
         Ok(route) => {
-            let ending = attend(node, id, &route, address.into(), &mut reader, &mut writer).await;
+            let ways = (&mut reader, &mut writer, datagrams);
+            let ending = attend(node, id, &route, address.into(), ways).await;
             match route {
                 // In a home, the code is the invitation's secret.
                 Route::Room(code, _) if node.settings.only_room.is_none() => {
@@ -111,23 +116,27 @@ async fn attend(
     id: PeerId,
     route: &Route,
     source: Source,
-    reader: &mut Reader<'_>,
-    writer: &mut Writer<'_>,
+    (reader, writer, datagrams): (&mut Reader<'_>, &mut Writer<'_>, Option<DatagramSeal>),
 ) -> (Closing, Option<Outbox>) {
-    let (outbox, closed) = outbox(node.settings.limits.max_queued_bytes);
+    let (limits, now) = (&node.settings.limits, Instant::now());
+    let (outbox, closed) = outbox(limits.max_queued_bytes);
     let ice = node.settings.turn.ice_servers(node.stun_port, id);
-    if let Err(refusal) = node.hub.admit(Client { id, source, outbox: outbox.clone() }, route, ice)
-    {
+    let udp = datagrams.filter(|_| route.role().is_some()).map(|seal| node.udp.add(seal));
+    let sender = udp.as_ref().map(|udp| udp.sender.clone());
+    let client = Client { id, source, outbox: outbox.clone(), udp: sender };
+    if let Err(refusal) = node.hub.admit(client, route, ice) {
         return (refusal, None);
     }
     node.metrics.admitted.inc();
-    let session = Session { node, id, route, outbox, silent_since: Mutex::new(Instant::now()) };
+    let relay_rate = Mutex::new(RelayRate::new(limits.max_relay_bytes_per_second, now));
+    let session = Session { node, id, route, outbox, silent_since: Mutex::new(now), relay_rate };
     // Reading comes before the silence, in case it was the server that stalled.
     let cause = tokio::select! {
         biased;
         Ok(cause) = closed => cause,
         cause = session.write(writer) => cause,
         cause = session.read(reader) => cause,
+        cause = session.read_datagrams(udp) => cause,
         cause = session.await_silence() => cause,
         cause = session.renew_credentials() => cause,
     };
@@ -183,14 +192,13 @@ impl Session<'_> {
         let rate = limits.max_messages_per_second;
         let quota = Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS));
         let allowance = DefaultDirectRateLimiter::direct(quota);
-        let mut relay_rate = RelayRate::new(limits.max_relay_bytes_per_second, Instant::now());
         loop {
             let received = reader.next().await;
             let now = Instant::now();
             *self.silent_since() = now;
             let handled = match received {
                 Ok(Message::Binary(bytes)) if self.route.role().is_some() => {
-                    let pause = relay_rate.charge(bytes.len(), now);
+                    let pause = self.relay_rate().charge(bytes.len(), now);
                     self.receive_packet(&bytes, now, pause).await
                 }
                 _ if allowance.check().is_err() => Err(Closing::MessageRate(rate.get())),
@@ -200,6 +208,51 @@ impl Session<'_> {
                 return cause;
             }
         }
+    }
+
+    async fn read_datagrams(&self, udp: Option<ClientUdp>) -> Closing {
+        let Some(mut udp) = udp else { return pending().await };
+        loop {
+            let (payload, now) = (udp.receive().await, Instant::now());
+            // Not if the client hears nothing: that is an outage, which its opponent must be told of.
+            if udp.is_in_use(now) {
+                let mut silent_since = self.silent_since();
+                *silent_since = now.max(*silent_since);
+            }
+            if let Err(cause) = self.receive_datagram(&payload, now) {
+                return cause;
+            }
+        }
+    }
+
+    fn receive_datagram(&self, bytes: &[u8], now: Instant) -> Result<(), Closing> {
+        let packet = request::decode_packet(bytes)?;
+        if packet.reliable {
+            return Err(Closing::bad_request("a reliable packet needs the WebSocket"));
+        } else if !self.relay_rate().debt(now).is_zero() {
+            self.node.metrics.count_dropped("too_fast", 1);
+            return Ok(());
+        }
+        self.relay_rate().charge(bytes.len(), now);
+        self.relay(packet, bytes.len(), now)
+    }
+
+    fn relay(&self, packet: Relayed, length: usize, now: Instant) -> Result<(), Closing> {
+        let Self { node, id, route, .. } = *self;
+        if node.settings.limits.no_relay {
+            node.metrics.count_dropped("relay_off", 1);
+            return Ok(());
+        }
+        let find_udp = || node.hub.in_room(route, |room| room.udp_sender(id, packet.peer))?;
+        let is_sent = !packet.reliable
+            && find_udp()
+                .is_some_and(|udp| udp.send(now, &Relayed { peer: id, ..packet }.encode()));
+        let delivery = match is_sent {
+            true => Some(Ok(Delivery::Queued)),
+            false => node.hub.in_room(route, |room| room.relay(id, packet, now)),
+        };
+        node.metrics.count_relayed(delivery.unwrap_or(Ok(Delivery::NoReceiver))?, length);
+        Ok(())
     }
 
     fn receive(&self, message: Message) -> Result<(), Closing> {
@@ -244,16 +297,10 @@ impl Session<'_> {
         now: Instant,
         pause: Duration,
     ) -> Result<(), Closing> {
-        let Self { node, id, route, .. } = *self;
         let packet = request::decode_packet(bytes)?;
-        if node.settings.limits.no_relay {
-            node.metrics.count_dropped("relay_off", 1);
-        } else {
-            let delivery = node.hub.in_room(route, |room| room.relay(id, packet, now));
-            node.metrics.count_relayed(delivery.unwrap_or(Ok(Delivery::NoReceiver))?, bytes.len());
-        }
+        self.relay(packet, bytes.len(), now)?;
         if !pause.is_zero() {
-            node.metrics.relay_pauses.inc();
+            self.node.metrics.relay_pauses.inc();
             *self.silent_since() = now + pause;
             sleep(pause).await;
         }
@@ -309,6 +356,10 @@ impl Session<'_> {
 
     fn silence(&self) -> Duration {
         Instant::now().saturating_duration_since(*self.silent_since())
+    }
+
+    fn relay_rate(&self) -> MutexGuard<'_, RelayRate> {
+        self.relay_rate.lock().expect("nothing panics under this lock")
     }
 
     fn silent_since(&self) -> MutexGuard<'_, Instant> {

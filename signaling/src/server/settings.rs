@@ -10,6 +10,7 @@ use ipnet::IpNet;
 
 use super::ice::TurnSettings;
 use crate::RoomCode;
+use crate::seal::UdpAddress;
 
 #[derive(Args, Clone, Default)]
 pub struct Settings {
@@ -23,6 +24,11 @@ pub struct Settings {
     #[arg(long, env = "SLIPFRAME_STUN_PORT", value_name = "PORT")]
     pub stun_port: Option<u16>,
 
+    /// Where players reach this node's UDP port, for their races; `none` leaves those to the
+    /// WebSocket [default: the address and port they dial, or none behind a proxy]
+    #[arg(long, env = "SLIPFRAME_UDP_ADDRESS", value_name = "HOST:PORT")]
+    pub udp_address: Option<UdpAddress>,
+
     #[command(flatten)]
     pub turn: TurnSettings,
 
@@ -35,6 +41,11 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn udp_address_for(&self, is_proxied: bool) -> UdpAddress {
+        let usual = if is_proxied { UdpAddress::None } else { UdpAddress::Same };
+        self.udp_address.clone().unwrap_or(usual)
+    }
+
     /// The limits fit two players and their spectators, who may all share a router.
     pub fn for_invited(room: RoomCode) -> Self {
         let limits = Limits {

@@ -8,7 +8,8 @@ use hyper::{Request, Response, StatusCode};
 use tokio::net::TcpStream;
 
 use super::address::Source;
-use crate::seal::Hello;
+use super::udp::{ClientUdp, UdpClients};
+use crate::seal::{Hello, Seal, ServerKey, UdpAddress};
 
 /// Pages and WebSockets of a program's own. Slipframe's league is one.
 pub trait Site: Send + Sync + 'static {
@@ -20,6 +21,11 @@ pub trait Site: Send + Sync + 'static {
 
     /// Whether a WebSocket at this path is the site's, and not a room.
     fn owns_socket(&self, path: &str) -> bool;
+
+    /// Whether a proxy should take a WebSocket at this path to another node.
+    fn leaves_to_another_node(&self, _path: &str) -> bool {
+        false
+    }
 
     /// Serves one of those until it ends.
     fn attend(self: &Arc<Self>, socket: SiteSocket) -> impl Future<Output = ()> + Send;
@@ -54,6 +60,19 @@ pub struct SiteSocket {
     pub source: Source,
     /// The limit that it is past. The site should say so, and close it.
     pub refusal: Option<String>,
+    /// A proxy chose this node, and may choose another the next time.
+    pub is_proxied: bool,
+    pub(super) udp_address: UdpAddress,
+    pub(super) udp_clients: UdpClients,
+}
+
+impl SiteSocket {
+    /// As [`ServerKey::answer`], with the way for this client's datagrams. `None` if it has no hello.
+    pub fn answer(&self, key: &ServerKey, greeting: &[u8]) -> Option<(Seal, Vec<u8>, ClientUdp)> {
+        let (mut seal, answer) = key.answer(&self.hello?, &self.udp_address.before(greeting));
+        let udp = self.udp_clients.add(seal.datagrams.take()?);
+        Some((seal, answer, udp))
+    }
 }
 
 /// The plain signaling server has only rooms.

@@ -1,31 +1,11 @@
 //! Tells a client the address that its UDP packets come from (RFC 8489, Binding only).
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use bytecodec::{DecodeExt, EncodeExt};
 use stun_codec::rfc5389::attributes::XorMappedAddress;
 use stun_codec::rfc5389::methods::BINDING;
 use stun_codec::{Message, MessageClass, MessageDecoder, MessageEncoder, RawAttribute};
-use tokio::net::UdpSocket;
-
-use super::metrics::Metrics;
-
-/// The most that the RFC lets a client send when it does not know the path's MTU.
-const MAX_REQUEST_BYTES: usize = 1280;
-
-pub async fn serve(socket: &UdpSocket, serves: impl Fn(IpAddr) -> bool, metrics: &Metrics) {
-    let mut datagram = [0; MAX_REQUEST_BYTES];
-    loop {
-        // An error here concerns one datagram: Windows reports an earlier answer's bounce.
-        if let Ok((length, sender)) = socket.recv_from(&mut datagram).await
-            && serves(sender.ip())
-            && let Some(answer) = answer(&datagram[..length], sender)
-            && socket.send_to(&answer, sender).await.is_ok()
-        {
-            metrics.stun_answers.inc();
-        }
-    }
-}
 
 /// The sender's address may be forged, so the answer is as small as it can be, and anything but a
 /// Binding request gets none.

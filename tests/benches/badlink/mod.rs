@@ -13,8 +13,16 @@ pub const SERVER: &str = "ws://10.77.0.1:3536";
 pub struct Job {
     /// badlink's flags.
     pub faults: String,
-    /// The shell commands for its hosts a and b.
+    /// The shell commands for its hosts.
+    pub server: String,
     pub peers: [String; 2],
+}
+
+impl Job {
+    /// With the signaling server.
+    pub fn new(faults: String, peers: [String; 2]) -> Self {
+        Self { faults, server: format!("exec {}", program("slipframe-signaling")), peers }
+    }
 }
 
 /// badlink's report.
@@ -43,10 +51,7 @@ pub fn two_bots(flags: &str) -> [String; 2] {
 }
 
 pub fn for_each_seed(faults: &str, peers: [String; 2]) -> [Job; 3] {
-    SEEDS.map(|seed| Job {
-        faults: format!("{faults} --limit 120 --seed {seed}"),
-        peers: peers.clone(),
-    })
+    SEEDS.map(|seed| Job::new(format!("{faults} --limit 120 --seed {seed}"), peers.clone()))
 }
 
 /// Gives the runs in the order of their jobs.
@@ -77,11 +82,10 @@ pub fn run_all(jobs: &[Job]) -> Vec<Run> {
 
 fn run(job: &Job) -> Run {
     let tools = repository().join("tests/tools");
-    let server = format!("exec {}", program("slipframe-signaling"));
     let output = Command::new(tools.join("isolated"))
         .arg(tools.join("badlink"))
         .args(job.faults.split(' '))
-        .args(["--server", &server, "--a", &job.peers[0], "--b", &job.peers[1]])
+        .args(["--server", &job.server, "--a", &job.peers[0], "--b", &job.peers[1]])
         .output()
         .unwrap();
     Run(serde_json::from_slice(&output.stdout)

@@ -11,6 +11,7 @@ mod outages;
 mod queues;
 mod recordings;
 mod stacks;
+mod through_server;
 
 use badlink::{
     Job, Run, SEEDS, SERVER, for_each_seed, median, number, program, repository, run_all,
@@ -32,9 +33,10 @@ const RACES: usize = 21;
 type Part = (&'static str, Vec<Job>, fn(&[Run]));
 
 fn main() {
-    let parts: [Part; 8] = [
+    let parts: [Part; 9] = [
         ("rematches", rematch_jobs(), print_rematches),
         ("table", table_jobs(), print_table),
+        ("server", through_server::jobs(), through_server::print),
         ("recordings", recordings::jobs(), recordings::print),
         ("outages", outages::jobs(), outages::print),
         ("queues", queues::jobs(), queues::print),
@@ -89,8 +91,13 @@ fn table_jobs() -> Vec<Job> {
 
 impl Run {
     fn kilobytes_a_second(&self) -> f64 {
-        number(&self.0["sent"]["a"], "bytes_per_s").max(number(&self.0["sent"]["b"], "bytes_per_s"))
-            / 1000.0
+        self.kilobytes_a_second_of("sent")
+    }
+
+    /// The higher of the two peers' rates, in badlink's `sent` or `sent_to_server`.
+    fn kilobytes_a_second_of(&self, traffic: &str) -> f64 {
+        let [a, b] = ["a", "b"].map(|host| number(&self.0[traffic][host], "bytes_per_s"));
+        a.max(b) / 1000.0
     }
 
     /// A host's `resident_kb` or `allocated_kb`, second by second.
@@ -226,10 +233,8 @@ fn print_spectators(runs: &[Run]) {
 }
 
 fn rematch_jobs() -> Vec<Job> {
-    vec![Job {
-        faults: format!("{TYPICAL_LINK} --limit 900"),
-        peers: two_bots(&format!("--laps 1 --races {RACES}")),
-    }]
+    let peers = two_bots(&format!("--laps 1 --races {RACES}"));
+    vec![Job::new(format!("{TYPICAL_LINK} --limit 900"), peers)]
 }
 
 fn print_rematches(runs: &[Run]) {

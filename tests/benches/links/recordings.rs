@@ -49,7 +49,7 @@ pub fn jobs() -> Vec<Job> {
                     peers[1].replace("--no-record", &format!("--record '{replay}' --overwrite"));
                 let faults =
                     format!("--rtt 60 {link} --skip {skip} --from first.frame --limit 400");
-                jobs.push(Job { faults, peers });
+                jobs.push(Job::new(faults, peers));
             }
         }
     }

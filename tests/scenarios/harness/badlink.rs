@@ -48,6 +48,14 @@ impl Badlink {
         Self { server: String::new(), commands, ..link.race(world.short_race()) }
     }
 
+    /// Two bots in a ranked race of so many laps of the oval.
+    pub fn ranked(faults: &str, laps: u8) -> Self {
+        let league = binary("slipframe-league");
+        let flags = format!("--listen 0.0.0.0:3536 --ranked-tracks oval --ranked-laps {laps}");
+        let peers = ["a", "b"].map(|name| format!("--ranked --key {name}.key"));
+        Self { server: format!("'{}' {flags}", league.display()), peers, ..Self::new(faults) }
+    }
+
     /// Replaces the host's flags, which choose the race.
     pub fn race(mut self, flags: &str) -> Self {
         self.peers[0] = flags.to_owned();

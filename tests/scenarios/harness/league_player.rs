@@ -1,10 +1,11 @@
 //! A league's player whose every message a test writes, as a changed program would.
 
 use super::SERVER;
-use slipframe_netcode::league::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::protocol::{Errand, Notice};
 use slipframe_netcode::league::{KnownLeagues, League, LeagueError, PlayerKey, Socket};
-use slipframe_rollback::refereed::{InputBatch, RefereedPlayer, Start};
-use slipframe_rules::{QuantizedInput, RaceFrameRules};
+use slipframe_rollback::Game;
+use slipframe_rollback::refereed::{InputLink, RefereedPlayer, Start};
+use slipframe_rules::{Bot, BotLevel, QuantizedInput, RaceFrameRules};
 use std::time::{Duration, Instant};
 
 pub fn block_on<T>(work: impl Future<Output = T>) -> T {
@@ -26,8 +27,57 @@ pub struct LeaguePlayer {
     pub league: League,
 }
 
-pub struct Seated {
+/// A connection that sends whatever inputs it is given.
+pub struct Sender {
     pub socket: Socket,
+    link: InputLink,
+    pub inputs: Vec<QuantizedInput>,
+    theirs: Vec<QuantizedInput>,
+}
+
+impl Sender {
+    pub fn new(socket: Socket, inputs: Vec<QuantizedInput>) -> Self {
+        Self { socket, link: InputLink::new(Instant::now()), inputs, theirs: Vec::new() }
+    }
+
+    /// Sends until the league's last word. It can be cancelled.
+    pub async fn answer(&mut self) -> Result<Notice, LeagueError> {
+        loop {
+            for datagram in self.link.transmit(Instant::now(), &self.inputs, &self.theirs) {
+                self.socket.send_datagram(datagram);
+            }
+            match tokio::time::timeout(Duration::from_millis(10), self.socket.answer()).await {
+                Ok(Ok(Notice::Datagram(datagram))) => {
+                    let arrived =
+                        self.link.receive(Instant::now(), &datagram, &self.inputs, &self.theirs);
+                    self.theirs.extend(arrived.into_iter().flat_map(|it| it.inputs));
+                }
+                Ok(answer) => return answer,
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Adds each input when `due` says, counting from `start` in seconds. Gives any answer meanwhile.
+    pub async fn play(
+        &mut self,
+        inputs: &[QuantizedInput],
+        start: Instant,
+        due: impl Fn(f64) -> f64,
+    ) -> Option<Result<Notice, LeagueError>> {
+        for input in inputs {
+            let due = start + Duration::from_secs_f64(due(self.inputs.len() as f64 / 60.0));
+            if let Ok(answer) = tokio::time::timeout_at(due.into(), self.answer()).await {
+                return Some(answer);
+            }
+            self.inputs.push(*input);
+        }
+        None
+    }
+}
+
+pub struct Seated {
+    pub sender: Sender,
     pub start: Start,
     pub race_id: String,
     pub starts_at: Instant,
@@ -69,7 +119,7 @@ impl LeaguePlayer {
                 let starts_at =
                     now + Duration::from_millis((-start.clock_ms).try_into().unwrap_or(0));
                 return Ok(Seated {
-                    socket,
+                    sender: Sender::new(socket, Vec::new()),
                     start,
                     race_id: player.unwrap().match_id().to_string(),
                     starts_at,
@@ -80,32 +130,31 @@ impl LeaguePlayer {
 }
 
 impl Seated {
-    pub async fn send(&mut self, first: u32, inputs: &[QuantizedInput]) -> Result<(), LeagueError> {
-        self.socket.send(&Request::Inputs(InputBatch::new(first, inputs))).await
+    /// Adds one input, and sends until the result.
+    pub async fn end_with(&mut self, input: QuantizedInput) -> Result<Notice, LeagueError> {
+        self.sender.inputs.push(input);
+        self.sender.answer().await
     }
 
-    pub async fn result(&mut self) -> Result<Notice, LeagueError> {
-        loop {
-            if let result @ Notice::Result { .. } = self.socket.answer().await? {
-                return Ok(result);
-            }
+    /// Sends each frame's input `held` after it is due. Gives the result, if that comes meanwhile.
+    pub async fn play(&mut self, inputs: &[QuantizedInput], held: Duration) -> Option<Notice> {
+        self.sender.play(inputs, self.starts_at + held, |s| s).await.map(Result::unwrap)
+    }
+
+    /// A hard bot's whole race, with every input marked, so that the other car makes no difference.
+    pub fn race_apart(&self) -> Vec<QuantizedInput> {
+        let rules = RaceFrameRules::read_setup(self.start.rules, &self.start.setup).unwrap();
+        let seat = usize::from(self.start.seat);
+        let (mut bot, mut state) =
+            (Bot::new(&rules, seat, BotLevel::Hard, 0), rules.initial_state());
+        let mut inputs = Vec::new();
+        while !state.is_over() {
+            let mut both = [QuantizedInput::default(); 2];
+            both[seat] = bot.drive(&state).with_apart(true);
+            inputs.push(both[seat]);
+            state = rules.advance_one_frame(&state, both);
         }
-    }
-
-    /// Sends each frame's input `held` after it is due, until the result or the last of `frames`.
-    pub async fn drive(&mut self, frames: u32, held: Duration, input: QuantizedInput) {
-        self.play(&vec![input; frames as usize], held).await;
-    }
-
-    pub async fn play(&mut self, inputs: &[QuantizedInput], held: Duration) {
-        for (first, pair) in (0u32..).step_by(2).zip(inputs.chunks(2)) {
-            let due = self.starts_at + Duration::from_secs(first.into()) / 60 + held;
-            if tokio::time::timeout_at(due.into(), self.result()).await.is_ok()
-                || self.send(first, pair).await.is_err()
-            {
-                return;
-            }
-        }
+        inputs
     }
 }
 
@@ -116,9 +165,7 @@ pub async fn quick_race(
     code: &str,
 ) -> Result<String, LeagueError> {
     let (mut winning, mut losing) = tokio::try_join!(winner.sit(code), loser.sit(code))?;
-    winning.send(0, &[QuantizedInput::default()]).await?;
-    losing.send(0, &[QuantizedInput::RESIGN]).await?;
-    match tokio::join!(winning.result(), losing.result()) {
+    match tokio::join!(winning.end_with(<_>::default()), losing.end_with(QuantizedInput::RESIGN)) {
         (Ok(Notice::Result { rating, .. }), _) | (_, Ok(Notice::Result { rating, .. })) => {
             rating.map(|_| winning.race_id).map_err(LeagueError::Refused)
         }

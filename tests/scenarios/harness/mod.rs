@@ -21,7 +21,7 @@ pub use browser::Browser;
 pub use capture::Capture;
 pub use forwarder::{Forwarder, LinkFault};
 pub use league::{PAGES, api, fetch, next_caller, rating_of, wait_until};
-pub use league_player::{LeaguePlayer, block_on, quick_race, refusal};
+pub use league_player::{LeaguePlayer, Sender, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;
 pub use postgres::POSTGRES;
 pub use program::{Finished, Program};

@@ -3,6 +3,7 @@
 mod account;
 mod boards;
 mod broken_key;
+pub mod in_race;
 mod key_change;
 mod membership;
 mod menu;

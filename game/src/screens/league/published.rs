@@ -9,7 +9,7 @@ use super::membership::Membership;
 use crate::background::Job;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
-use crate::screens::pages::{MENU_WIDTH, drawing, remark, show_menu};
+use crate::screens::pages::{MENU_WIDTH, drawing, paragraph, remark, show_dialog, show_menu};
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
@@ -26,6 +26,40 @@ struct Listing {
     after: Option<String>,
     page: Option<Job<Result<TrackList, LeagueError>>>,
     chosen: Option<Job<Result<Boards, LeagueError>>>,
+    /// A track of the player's own, which they may open or withdraw.
+    own: Option<Published>,
+    withdrawing: Option<Job<Result<(), LeagueError>>>,
+}
+
+fn fetch(membership: &Membership, hash: u64) -> Job<Result<Boards, LeagueError>> {
+    let league = membership.league.clone();
+    Job::wait_for(move || league.fetch_track(hash).map(|it| Boards::of(it.0, Some(it.1))))
+}
+
+/// Gives whether the page stays open.
+fn own_track_page(
+    ui: &mut Ui,
+    listing: &mut Listing,
+    track: &Published,
+    membership: &Membership,
+) -> bool {
+    ui.page("own track");
+    let (opens, withdraws) = (ui.button("Open its board"), ui.button("Withdraw it"));
+    if opens {
+        listing.chosen = Some(fetch(membership, track.hash));
+    } else if withdraws {
+        let (league, hash) = (membership.league.clone(), track.hash);
+        listing.withdrawing = Some(Job::wait_for(move || league.withdraw(hash)));
+    }
+    let leaves = ui.back("Back");
+    let warning = paragraph(
+        "You published this track. Withdrawing it takes it off the league, and everybody's times on it \
+         go for good. Only you can publish it again.",
+    );
+    let page =
+        panel(&words::shortened(&track.name, 22)).width(MENU_WIDTH).child(warning).child(ui.rows());
+    show_dialog(ui, page);
+    !(opens || withdraws || leaves)
 }
 
 fn published_screen(
@@ -35,7 +69,15 @@ fn published_screen(
     mut notices: ResMut<Notices>,
     membership: Res<Membership>,
 ) {
-    let Listing { after, page, chosen } = &mut *listing;
+    if let Some(track) = listing.own.take() {
+        listing.own = own_track_page(&mut ui, &mut listing, &track, &membership).then_some(track);
+        return;
+    }
+    let Listing { after, page, chosen, own, withdrawing } = &mut *listing;
+    if Job::take_done(withdrawing).and_then(|done| notices.or_report(done)).is_some() {
+        notices.tell("The track is withdrawn.");
+        (*after, *page) = (None, None);
+    }
     let asking = page.get_or_insert_with(|| {
         let (league, after) = (membership.league.clone(), after.clone());
         Job::wait_for(move || league.fetch_tracks(after))
@@ -46,17 +88,18 @@ fn published_screen(
         None => remark("Asking the league…"),
         Some(Err(error)) => remark(error.to_string()).color(BAD),
         Some(Ok(TrackList { tracks, next })) => {
-            for Published { hash, name, author, length_mm } in tracks {
+            for track in tracks {
                 let facts = format!(
                     "{} · {}",
-                    words::shortened(&author, MAX_NAME_CHARACTERS),
-                    words::length(length_mm)
+                    words::shortened(&track.author, MAX_NAME_CHARACTERS),
+                    words::length(track.length_mm)
                 );
-                if ui.button_with(&words::shortened(&name, 22), &facts) {
-                    let league = membership.league.clone();
-                    let fetch =
-                        move || league.fetch_track(hash).map(|it| Boards::of(it.0, Some(it.1)));
-                    *chosen = Some(Job::wait_for(fetch));
+                if !ui.button_with(&words::shortened(&track.name, 22), &facts) {
+                    continue;
+                } else if membership.profile().is_some_and(|profile| profile.name == track.author) {
+                    *own = Some(track);
+                } else {
+                    *chosen = Some(fetch(&membership, track.hash));
                 }
             }
             let label = if next.is_some() { "Older tracks" } else { "Back to the newest" };

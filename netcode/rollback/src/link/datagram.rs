@@ -41,6 +41,19 @@ pub(crate) enum Body {
         more_inputs: u16,
         progress: Option<Progress>,
     },
+    /// From a referee.
+    Refereeing(Progress, Timekeeping),
+}
+
+/// Where a player stands by a referee's clock.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Timekeeping {
+    /// The time since the first inputs were due, which is negative before.
+    pub clock_ms: i32,
+    /// How long before it was due the player's newest input arrived.
+    pub early_ms: i16,
+    /// How much of their budget they have spent.
+    pub spent_frames: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,7 +73,14 @@ pub(crate) struct Progress {
     pub check: Option<Check>,
 }
 
-/// A hash of every confirmed state up to a frame.
+impl Progress {
+    /// The `first` of the batch that follows.
+    pub fn end(&self) -> u32 {
+        self.first.saturating_add(self.count.into())
+    }
+}
+
+/// A hash of every confirmed state up to a frame or, from a referee, of that frame's alone.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Check {
     /// Checks compare only between peers that have been through the same repairs.

@@ -1,21 +1,26 @@
-//! The unreliable link between the two players: what a datagram holds, and when to send one.
+//! The unreliable link between two players, or a player and a referee: what a datagram holds, and when to send one.
 
 mod conditioner;
 mod datagram;
+mod exchange;
 mod meters;
 mod queue;
 mod send_rate;
 mod throttle;
 
 pub use conditioner::Conditions;
-pub(crate) use datagram::{Body, Check, Datagram, Farewell, MAX_PACKED_BYTES, Progress};
+pub(crate) use datagram::{Body, Check, Datagram, Farewell, Progress, Timekeeping};
+pub(crate) use exchange::{Exchange, Held};
 pub(crate) use meters::RoundTrip;
+pub(crate) use send_rate::{IDLE_STRIDE, Unsent};
 
 use crate::encoding::to_bytes;
 use crate::game::{FRAME, FRAMES_PER_SECOND};
+use crate::path::Path;
 use conditioner::Conditioner;
 use meters::Arrivals;
 use queue::{Echo, GAP, QueueWatch};
+use send_rate::{Cadence, Strides};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 use throttle::Throttle;
@@ -55,6 +60,8 @@ pub(crate) struct Link {
     queued_at: Option<Instant>,
     slowed_at: Option<Instant>,
     throttle: Throttle,
+    cadence: Cadence,
+    pub path: Path,
     /// Whether a match is sending inputs.
     pub is_playing: bool,
     arrivals: Arrivals,
@@ -80,6 +87,8 @@ impl Link {
             queued_at: None,
             slowed_at: None,
             throttle: Throttle::new(now),
+            cadence: Cadence::default(),
+            path: Path::Direct,
             is_playing: false,
             arrivals: Arrivals::new(),
             newest_arrived_at: None,
@@ -151,17 +160,29 @@ impl Link {
         }
     }
 
-    /// Whether to send now. In a match, `new_inputs` is how many have been read since the last send.
-    pub fn is_due(&self, now: Instant, new_inputs: Option<u32>) -> bool {
+    /// Whether to send now. Only a match has `unsent` inputs.
+    pub fn is_due(&self, now: Instant, unsent: Option<Unsent>) -> bool {
         let Some(last_sent_at) = self.last_sent_at else { return true };
-        let (waited, stride) = (now - last_sent_at, self.stride());
-        match new_inputs {
+        let waited = now - last_sent_at;
+        match unsent {
             _ if self.is_probing(now) => waited >= PROBE_INTERVAL,
             _ if !self.throttle.allows(now) => false,
             // Straight after an input is read; by the clock only in a stall.
-            Some(new_inputs) => new_inputs >= stride || waited >= FRAME * (stride + 1),
-            None => waited >= IDLE_INTERVAL.max(FRAME * stride),
+            Some(unsent) => {
+                let stride = self.cadence.stride(self.strides(), unsent);
+                unsent.inputs >= stride || waited >= FRAME * (stride + 1)
+            }
+            None => waited >= IDLE_INTERVAL.max(FRAME * self.strides().shortest),
         }
+    }
+
+    /// As [`is_due`](Self::is_due), for a caller who then sends.
+    pub fn take_turn(&mut self, now: Instant, unsent: Option<Unsent>) -> bool {
+        let is_due = self.is_due(now, unsent);
+        if let (true, Some(unsent)) = (is_due, unsent) {
+            self.cadence = Cadence::after_sending(self.strides(), unsent);
+        }
+        is_due
     }
 
     /// Sends `body`, or just a probe if the link is silent and it is no farewell.
@@ -212,7 +233,8 @@ impl Link {
     }
 
     pub fn load(&self, now: Instant, in_match: bool) -> Load {
-        let is_at_lowest_rate = self.is_probing(now) || self.stride() == send_rate::MAX_STRIDE;
+        let is_at_lowest_rate =
+            self.is_probing(now) || self.strides().shortest == send_rate::MAX_STRIDE;
         Load {
             // In a longer silence there is no telling, and no match to get in the way of.
             is_late: (self.queue.is_late() || self.silence(now) > GAP) && !self.is_probing(now),
@@ -236,13 +258,26 @@ impl Link {
         self.silence(now) > PROBE_AFTER + self.round_trip.mean
     }
 
-    /// Datagrams a second in a match, as loss and queues allow.
+    /// The most datagrams a second that loss and queues allow.
     pub fn send_rate(&self) -> f32 {
-        self.throttle.rate().min(FRAMES_PER_SECOND as f32 / self.stride() as f32)
+        self.throttle.rate().min(FRAMES_PER_SECOND as f32 / self.strides().shortest as f32)
     }
 
-    fn stride(&self) -> u32 {
-        send_rate::stride(self.outgoing_loss, self.round_trip.mean)
+    fn strides(&self) -> Strides {
+        self.strides_at(self.outgoing_loss)
+    }
+
+    fn strides_at(&self, loss: f32) -> Strides {
+        match self.path {
+            Path::Server => Strides::over_udp(loss),
+            Path::Direct | Path::Turn => Strides::over_sctp(loss, self.round_trip.mean),
+        }
+    }
+
+    /// How many frames between the other end's datagrams are its own choice, and no sign of trouble.
+    pub fn frames_they_skip(&self) -> u32 {
+        let Strides { shortest, idle } = self.strides_at(self.arrivals.loss());
+        if self.throttle.rate() < FRAMES_PER_SECOND as f32 { 0 } else { idle - shortest }
     }
 
     pub fn round_trip(&self) -> &RoundTrip {
@@ -254,8 +289,9 @@ impl Link {
         self.round_trip.samples = 0;
     }
 
-    pub fn change_path(&mut self, now: Instant) {
-        // The server's path hides loss, and its record would keep the rate too high for the next.
+    pub fn change_path(&mut self, now: Instant, path: Path) {
+        self.path = path;
+        // The last path's loss says nothing of this one's.
         self.arrivals.forget_loss();
         // Every path leaves by the same uplink, so a queue there stays.
         if self.round_trip.samples > 0 && !self.is_crowded(now) {
@@ -294,7 +330,7 @@ mod tests {
         let now = hear(&mut link, start, [90].into_iter().chain([380; 18]).chain([40; 10]));
         assert!(link.is_crowded(now));
         link.is_playing = true;
-        link.change_path(now);
+        link.change_path(now, Path::Direct);
         hear(&mut link, now, (0..16).map(|n| 60 + 16 * n));
         assert!(link.send_rate() < 40.0);
     }

@@ -51,7 +51,6 @@ pub(crate) struct Session<G: Game> {
     pub playing: Option<PeeredMatch<G>>,
     pub game_messages: GameMessages,
     pub outputs: Outputs<G>,
-    pub path: Path,
     pub transfer: Option<Transfer>,
     pub witness: Witness,
     connected_at: Instant,
@@ -85,7 +84,6 @@ impl<G: Game> Session<G> {
             playing: None,
             game_messages: GameMessages::default(),
             outputs: Outputs::default(),
-            path: Path::Direct,
             transfer: None,
             witness: Witness::default(),
             connected_at: now,
@@ -127,10 +125,10 @@ impl<G: Game> Session<G> {
 
     pub fn set_path(&mut self, now: Instant, path: Path) {
         tracing::info!("path: {path}");
-        if std::mem::replace(&mut self.path, path) == path {
+        if self.link.path == path {
             return;
         }
-        self.link.change_path(now);
+        self.link.change_path(now, path);
         if self.playing.is_none() {
             self.link.measure_afresh();
         }
@@ -207,7 +205,7 @@ impl<G: Game> Session<G> {
     /// The round trip, once it has been measured often enough to judge by. That of the server's path
     /// counts only after [`DIRECT_PATH_WAIT`].
     pub fn measured_round_trip(&self, now: Instant) -> Option<RoundTrip> {
-        let needed = match self.path {
+        let needed = match self.link.path {
             _ if !self.link.is_settled(now) && now - self.connected_at < QUEUE_WAIT => return None,
             _ if now - self.connected_at >= DIRECT_PATH_WAIT => FEWEST_SAMPLES,
             Path::Server => return None,
@@ -232,7 +230,7 @@ impl<G: Game> Session<G> {
         }
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
         if let Some(playing) = &mut self.playing {
-            playing.timeline.stats.path = self.path;
+            playing.timeline.stats.path = self.link.path;
             let updated = playing.update(
                 now,
                 they_are_to_blame,
@@ -294,9 +292,9 @@ impl<G: Game> Session<G> {
         }
         self.send_farewell_if_due(now, transport);
         let in_play = self.playing.as_ref().filter(|_| self.closing.is_none());
-        let unsent_inputs = in_play.and_then(PeeredMatch::unsent_inputs);
-        self.link.is_playing = unsent_inputs.is_some();
-        if self.link.is_due(now, unsent_inputs) {
+        let unsent = in_play.and_then(|playing| playing.unsent(&self.link));
+        self.link.is_playing = unsent.is_some();
+        if self.link.take_turn(now, unsent) {
             let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {
                 Some(playing) => playing.next_bodies(now),
                 None => vec![

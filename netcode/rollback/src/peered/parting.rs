@@ -171,9 +171,7 @@ impl<G: Game> Session<G> {
         let mut bodies: Vec<_> = (batches.into_iter())
             .map(|progress| Body::Farewell {
                 farewell,
-                more_inputs: (input_count - progress.first - u32::from(progress.count))
-                    .try_into()
-                    .unwrap_or(u16::MAX),
+                more_inputs: (input_count - progress.end()).try_into().unwrap_or(u16::MAX),
                 progress: Some(progress),
             })
             .collect();

@@ -39,10 +39,11 @@ impl Clock {
         self.frames
     }
 
-    /// Leaps forward if it is far behind `frames`, as after a late start or a sleep. Steering would
-    /// take ten times as long as the error, and all of that would count as lateness.
+    /// Before the start, it is set to `frames`. Later it leaps only forward, and only if it is far
+    /// behind, as after a sleep. Steering would take ten times as long, and count as lateness.
     pub fn catch_up_with(&mut self, now: Instant, frames: f64) {
-        if frames - self.read(now) > LARGE_ERROR_FRAMES {
+        let shown = self.read(now);
+        if shown < 0.0 || frames - shown > LARGE_ERROR_FRAMES {
             *self = Self::new(now, frames);
         }
     }

@@ -10,13 +10,17 @@ const MAX_REPAIRS: u32 = 3;
 pub(super) struct Comparison {
     /// A frame that has yet to be compared, and the referee's checksum for it.
     waiting: Option<(u32, u32)>,
+    newest_frame: u32,
     pub desyncs: u32,
     is_out_of_step: bool,
 }
 
 impl Comparison {
     pub fn note_checksum(&mut self, frame: u32, checksum: u32) {
-        self.waiting.get_or_insert((frame, checksum));
+        // Datagrams may be overtaken or repeated.
+        if frame > self.newest_frame && self.waiting.is_none() {
+            (self.newest_frame, self.waiting) = (frame, Some((frame, checksum)));
+        }
     }
 
     pub fn update<G: Game>(&mut self, timeline: &mut Timeline<G>) {

@@ -1,41 +1,10 @@
-//! What a player and the referee tell each other.
+//! What the referee tells a player at the start of a match, and at its end.
 
-use super::timekeeper::BUDGET;
+use super::timekeeper::{SILENCE_LIMIT, WITHHOLDING_LIMIT};
 use crate::encoding::{pack_inputs, unpack_inputs};
 use crate::game::Outcome;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
-
-/// One player's inputs for consecutive frames.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct InputBatch {
-    /// How many frames come before them.
-    pub first: u32,
-    count: u16,
-    packed: Vec<u8>,
-}
-
-impl InputBatch {
-    /// The most that one batch holds.
-    pub const MAX_INPUTS: usize = 600;
-
-    /// As many of `inputs` as a batch holds, for the frames from `first` on.
-    pub fn new<I: Pod>(first: u32, inputs: &[I]) -> Self {
-        let inputs = &inputs[..inputs.len().min(Self::MAX_INPUTS)];
-        Self { first, count: inputs.len() as u16, packed: pack_inputs(inputs) }
-    }
-
-    /// The `first` of the batch that follows.
-    pub fn end(&self) -> u32 {
-        self.first.saturating_add(self.count.into())
-    }
-
-    /// `None` if it is too long, or is not a run of inputs.
-    pub fn unpack<I: Pod>(&self) -> Option<Vec<I>> {
-        let count = Some(self.count).filter(|count| usize::from(*count) <= Self::MAX_INPUTS)?;
-        unpack_inputs(&self.packed, count)
-    }
-}
 
 /// The match, as the referee has set it up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,19 +21,32 @@ pub struct Start {
     pub rules: u16,
     /// What [`Game::write_setup`](crate::Game::write_setup) gave.
     pub setup: Vec<u8>,
-    /// [`Referee::clock_ms`](super::Referee::clock_ms) as this was sent.
+    /// As this was sent, the time since the first inputs were due. It is negative before.
     pub clock_ms: i32,
 }
 
-/// Frames for which the referee now holds both inputs.
+/// The verdict, with all that the receiver may still lack of the match.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Frames {
-    /// The other player's.
-    pub inputs: InputBatch,
-    /// The low half of the checksum that they lead to, if they are the newest.
-    pub checksum: Option<u32>,
-    /// How long before they were due the receiver's own newest inputs arrived.
-    pub early_ms: i16,
+pub struct Ending {
+    /// The same for both players.
+    pub verdict: Verdict,
+    /// The other player's inputs, from this frame on.
+    first: u32,
+    count: u16,
+    packed: Vec<u8>,
+}
+
+impl Ending {
+    pub(super) fn new<I: Pod>(verdict: Verdict, first: u32, inputs: &[I]) -> Self {
+        let inputs = &inputs[..inputs.len().min(u16::MAX.into())];
+        Self { verdict, first, count: inputs.len() as u16, packed: pack_inputs(inputs) }
+    }
+
+    /// Those that follow the `held` ones. `None` if they do not, or cannot be read.
+    pub(super) fn inputs_after<I: Pod>(&self, held: u32) -> Option<Vec<I>> {
+        let inputs = unpack_inputs(&self.packed, self.count)?;
+        inputs.get(held.checked_sub(self.first)? as usize..).map(<[I]>::to_vec)
+    }
 }
 
 /// How the match ended.
@@ -80,6 +62,8 @@ pub struct Verdict {
     pub checksum: u64,
     /// Why the referee stopped the match, if it did.
     pub ruling: Option<Ruling>,
+    /// By seat: late or apart for more than the [budget](super::BUDGET). That decides nothing here.
+    pub over_budget: [bool; 2],
 }
 
 /// Why a referee stops a match. One that already has a winner keeps it.
@@ -87,7 +71,7 @@ pub struct Verdict {
 pub enum Ruling {
     /// The player in this seat loses.
     Against(u8, Foul),
-    /// Neither was heard for as long as the budget, so the fault may be the referee's own.
+    /// Neither was heard for too long, so the fault may be the referee's own.
     BothAway,
     /// It went on past the limit on its length.
     TooLong,
@@ -99,12 +83,16 @@ pub enum Ruling {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Foul {
-    #[error("was late, away or apart for more than {} s in all", BUDGET.as_secs())]
-    OverBudget,
+    #[error("was not heard from for {} s", SILENCE_LIMIT.as_secs())]
+    Silent,
+    #[error("held inputs back for {} s", WITHHOLDING_LIMIT.as_secs())]
+    Withheld,
     #[error("changed an input that had already been sent")]
     Rewrote,
     #[error("sent what the protocol forbids")]
     Forbidden,
+    #[error("was banned")]
+    Banned,
 }
 
 impl Ruling {

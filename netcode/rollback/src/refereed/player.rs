@@ -2,10 +2,12 @@
 
 use super::clock::{Clock, frames_in};
 use super::comparison::Comparison;
-use super::messages::{Frames, InputBatch, Start, Verdict};
+use super::input_link::InputLink;
+use super::messages::{Ending, Start};
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
 use crate::game::{FRAME, Game, accept_setup, can_play_apart};
+use crate::link::{IDLE_STRIDE, Timekeeping};
 use crate::path::Path;
 use crate::replay::{MatchId, MatchResult, NetStats};
 use crate::settings::PeerSettings;
@@ -16,8 +18,8 @@ use crate::timeline::{
 };
 use std::time::{Duration, Instant};
 
-/// Two inputs a message halve the referee's work, and make a rollback half a frame deeper.
-const INPUTS_A_BATCH: usize = 2;
+/// Unchanged inputs wait for a datagram at both ends, which is no lateness.
+const OVERDUE_FRAMES: u32 = LATE_FRAMES + IDLE_STRIDE;
 /// A longer round trip would not leave room for lateness inside the rollback window.
 const MAX_ROUND_TRIP_FRAMES: u32 = 36;
 
@@ -28,17 +30,17 @@ pub struct RefereedPlayer<G: Game> {
     due: DueFrames,
     comparison: Comparison,
     writer: ReplayWriter,
-    round_trip: Duration,
+    link: InputLink,
+    /// As it was measured before the first frame. An outage stretches those that are measured across it.
     first_round_trip: Duration,
-    inputs_sent: u32,
+    /// The newest that has come.
+    timekeeping: Option<Timekeeping>,
 }
 
 /// What our clock should show as word of the referee's arrives, if nothing held that up. An input
-/// is read `input_delay` frames early, waits for the next in its batch, and then has its way to go.
+/// is read `input_delay` frames early, and then has its way to go.
 fn frames_at(clock_ms: i32, round_trip: Duration, input_delay: u8) -> f64 {
-    let wait_for_batch = (INPUTS_A_BATCH - 1) as f64;
-    frames_in(clock_ms) + round_trip.div_duration_f64(FRAME) + wait_for_batch
-        - f64::from(input_delay)
+    frames_in(clock_ms) + round_trip.div_duration_f64(FRAME) - f64::from(input_delay)
 }
 
 /// How much longer than a round trip the oldest unanswered input has waited, in frames.
@@ -79,41 +81,58 @@ impl<G: Game> RefereedPlayer<G> {
             due: DueFrames::default(),
             comparison: Comparison::default(),
             writer: ReplayWriter::start(settings.recording.clone()),
-            round_trip,
+            link: InputLink::new(now),
             first_round_trip: round_trip,
-            inputs_sent: 0,
+            timekeeping: None,
         })
     }
 
-    /// The round trip to the referee, as last measured.
-    pub fn set_round_trip(&mut self, round_trip: Duration) {
-        self.round_trip = round_trip;
+    fn round_trip(&self) -> Duration {
+        let measured = self.link.link.round_trip();
+        if measured.mean.is_zero() { self.first_round_trip } else { measured.mean }
     }
 
-    /// Takes [`Referee::clock_ms`](super::Referee::clock_ms). A delay on its way only makes it
-    /// older, so it never puts our clock too far ahead.
-    pub fn hear_clock(&mut self, now: Instant, clock_ms: i32) {
-        // An outage stretches the round trips that are measured across it.
-        let round_trip = self.round_trip.min(self.first_round_trip);
-        let frames = frames_at(clock_ms, round_trip, self.timeline.parameters().input_delay);
-        self.clock.catch_up_with(now, frames);
-    }
-
-    /// Takes the referee's next frames.
-    pub fn receive(&mut self, now: Instant, frames: &Frames) -> Result<(), ConnectError> {
-        let inputs = frames.inputs.unpack();
-        let inputs =
-            inputs.ok_or_else(|| ConnectError::bad_peer("inputs that cannot be unpacked"))?;
-        self.clock.hear(now, frames.early_ms);
-        let (held, end) = (self.timeline.inputs(), frames.inputs.end());
-        if frames.inputs.first != held.remote_count() || end > held.local_count() {
+    /// Takes a datagram from the referee.
+    pub fn receive(&mut self, now: Instant, datagram: &[u8]) -> Result<(), ConnectError> {
+        let held = self.timeline.inputs();
+        let arrived = self.link.receive(now, datagram, held.local(), held.remote());
+        let arrived =
+            arrived.map_err(|_| ConnectError::bad_peer("a datagram that is not valid"))?;
+        if !self.add_answered(&arrived.inputs) {
             return Err(ConnectError::bad_peer("frames out of turn"));
         }
-        self.timeline.add_remote(&inputs);
-        if let Some(checksum) = frames.checksum {
-            self.comparison.note_checksum(end, checksum);
+        if let Some(check) = arrived.check {
+            self.comparison.note_checksum(check.frame, check.hash);
+        }
+        let is_news =
+            |new: &Timekeeping| self.timekeeping.is_none_or(|old| new.clock_ms > old.clock_ms);
+        if let Some(timekeeping) = arrived.timekeeping.filter(is_news) {
+            self.follow_clock(now, timekeeping);
         }
         Ok(())
+    }
+
+    /// Gives false for inputs of frames that we have not answered, which no referee sends.
+    fn add_answered(&mut self, theirs: &[G::Input]) -> bool {
+        let held = self.timeline.inputs();
+        let are_answered = held.remote().len() + theirs.len() <= held.local().len();
+        if are_answered {
+            self.timeline.add_remote(theirs);
+        }
+        are_answered
+    }
+
+    /// A delay on its way only makes the referee's time older, so it never puts ours too far ahead.
+    fn follow_clock(&mut self, now: Instant, timekeeping: Timekeeping) {
+        self.timekeeping = Some(timekeeping);
+        let round_trip = self.round_trip().min(self.first_round_trip);
+        if self.timeline.has_started() {
+            self.clock.hear(now, timekeeping.early_ms);
+        } else {
+            self.first_round_trip = round_trip;
+        }
+        let input_delay = self.timeline.parameters().input_delay;
+        self.clock.catch_up_with(now, frames_at(timekeeping.clock_ms, round_trip, input_delay));
     }
 
     /// As [`Peer::tick_with_confirmed`](crate::Peer::tick_with_confirmed).
@@ -129,9 +148,9 @@ impl<G: Game> RefereedPlayer<G> {
             return;
         }
         self.due = DueFrames::behind_by((frames + 1.0 - f64::from(self.timeline.frame())) as f32);
-        let is_late = |timeline: &Timeline<G>, _| {
-            overdue_frames(timeline, self.round_trip) > LATE_FRAMES + INPUTS_A_BATCH as u32
-        };
+        let round_trip = self.round_trip();
+        let is_late =
+            |timeline: &Timeline<G>, _| overdue_frames(timeline, round_trip) > OVERDUE_FRAMES;
         self.timeline.play_due_frames(now, &mut self.due, is_late, driver, controls);
         self.comparison.update(&mut self.timeline);
         self.timeline.catch_up(driver);
@@ -139,20 +158,19 @@ impl<G: Game> RefereedPlayer<G> {
         self.writer.catch_up(self.timeline.replay().bytes());
     }
 
-    /// The next inputs to send.
-    pub fn poll_transmit(&mut self) -> Option<InputBatch> {
-        let unsent = &self.timeline.inputs().local()[self.inputs_sent as usize..];
-        let is_due = unsent.len() >= INPUTS_A_BATCH || unsent.last() == Some(&G::RESIGN);
-        let batch = is_due.then(|| InputBatch::new(self.inputs_sent, unsent))?;
-        self.inputs_sent = batch.end();
-        Some(batch)
+    /// The datagrams that are due for the referee. Ask after each tick.
+    pub fn transmit(&mut self, now: Instant) -> Vec<Vec<u8>> {
+        let inputs = self.timeline.inputs();
+        let datagrams = self.link.transmit(now, inputs.local(), inputs.remote());
+        if self.timeline.has_started() {
+            self.timeline.stats.datagrams_sent += datagrams.len() as u32;
+        }
+        datagrams
     }
 
-    /// For a new connection: sends again what may have been lost, and gives how many of the
-    /// referee's frames have arrived.
-    pub fn resume(&mut self) -> u32 {
-        self.inputs_sent = self.timeline.inputs().remote_count();
-        self.inputs_sent
+    /// How much of the [budget](super::BUDGET) this player has spent, as the referee last said.
+    pub fn budget_spent(&self) -> Duration {
+        FRAME * self.timekeeping.map_or(0, |timekeeping| timekeeping.spent_frames)
     }
 
     /// Counts a connection that has replaced another.
@@ -177,7 +195,7 @@ impl<G: Game> RefereedPlayer<G> {
 
     /// The match as a screen shows it.
     pub fn view(&self) -> MatchView<G> {
-        let overdue = FRAME * overdue_frames(&self.timeline, self.round_trip);
+        let overdue = FRAME * overdue_frames(&self.timeline, self.round_trip());
         let outage = (overdue > OUTAGE_SHOWN_AFTER).then(|| OUTAGE_LIMIT.saturating_sub(overdue));
         self.timeline.view(self.due.fraction(), outage)
     }
@@ -190,21 +208,26 @@ impl<G: Game> RefereedPlayer<G> {
     /// The round trip is the referee's.
     pub fn stats(&self) -> NetStats {
         NetStats {
-            rtt_ms: self.round_trip.as_millis() as u32,
+            rtt_ms: self.round_trip().as_millis() as u32,
+            send_rate_hz: self.link.link.send_rate(),
+            loss_percent: self.link.link.outgoing_loss() * 100.0,
             desyncs: self.comparison.desyncs,
             path: Path::Server,
             ..self.timeline.current_stats()
         }
     }
 
-    /// Ends the match as the referee did, or with no verdict abandons it. It waits for the disk.
-    pub fn finish(mut self, verdict: Option<Verdict>) -> MatchResult<G> {
-        let stats = self.stats();
+    /// Ends the match as the referee did, or with no ending abandons it. It waits for the disk.
+    pub fn finish(mut self, ending: Option<&Ending>) -> MatchResult<G> {
+        let (mut stats, verdict) = (self.stats(), ending.map(|ending| ending.verdict));
+        let held = self.timeline.inputs().remote_count();
+        self.add_answered(&ending.and_then(|it| it.inputs_after(held)).unwrap_or_default());
         let counted = verdict.map_or(u32::MAX, |verdict| verdict.frames);
         self.timeline.resimulate(counted.min(self.timeline.inputs().complete_count()));
         if let Some(seat) = verdict.and_then(|verdict| verdict.resigned) {
             self.timeline.end_with_resignation(usize::from(seat != 0));
         }
+        stats.seconds = self.timeline.seconds_to_confirmed();
         let recorded = self.timeline.finish();
         self.writer.catch_up(recorded.replay.bytes());
         let mut result = recorded.into_result();

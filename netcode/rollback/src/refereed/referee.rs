@@ -1,16 +1,21 @@
 //! The referee's side: it simulates both players' inputs as they come, and records them.
 
-use super::messages::{Foul, Frames, InputBatch, Ruling, Start, Verdict};
+use super::input_link::InputLink;
+use super::messages::{Ending, Ruling, Start, Verdict};
 use super::timekeeper::Timekeeper;
 use crate::encoding::to_bytes;
 use crate::game::{self, FRAME, Game, Outcome, by_seat, is_marked_apart};
+use crate::link::{Check, Timekeeping};
 use crate::replay::{FRAMES_PER_CHECK, Recorder, Replay};
 use crate::spectate::Feed;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// Sending early gains nothing, so this only bounds the work.
-const MAX_EARLINESS: Duration = Duration::from_secs(30);
+/// An earlier input is not taken yet, so that two players cannot agree to race in no time.
+const MAX_EARLINESS: Duration = Duration::from_secs(5);
+/// A link whose echoes take this much longer than at its best is late. It is less than makes a player
+/// drive apart.
+const LATE_ECHO: Duration = Duration::from_millis(200);
 const MAX_FEED_BYTES: usize = 16 << 10;
 
 enum Record<G: Game> {
@@ -18,14 +23,39 @@ enum Record<G: Game> {
     Closed(Replay<G>, Verdict),
 }
 
+/// The referee's end of one player's link.
+struct Seat {
+    link: InputLink,
+    early_ms: i16,
+    best_round_trip: Duration,
+}
+
+impl Seat {
+    fn new(now: Instant) -> Self {
+        Self { link: InputLink::new(now), early_ms: 0, best_round_trip: Duration::MAX }
+    }
+
+    fn has_late_link(&mut self, now: Instant) -> bool {
+        let link = &self.link.link;
+        if link.round_trip().samples > 0 {
+            self.best_round_trip = self.best_round_trip.min(link.round_trip().mean);
+        }
+        now - link.delivered_sent_at > self.best_round_trip.saturating_add(LATE_ECHO)
+    }
+}
+
 /// One match, as its referee has it.
 pub struct Referee<G: Game> {
     game: G,
     start: Start,
     inputs: [Vec<G::Input>; 2],
-    early_ms: [i16; 2],
+    seats: [Seat; 2],
     /// How many frames have been simulated.
     frames: u32,
+    /// How many of them the players are sent. Those that end the match come only with its [`Ending`].
+    released: u32,
+    /// The frame on which the referee made a player resign, and that player's seat.
+    resignation: Option<(u32, usize)>,
     state: Arc<G::State>,
     timekeeper: Timekeeper,
     /// `None` only while it is being closed.
@@ -39,6 +69,7 @@ fn ms_between(from: Instant, to: Instant) -> i32 {
 impl<G: Game> Referee<G> {
     /// The first inputs are due at `starts_at`, whose date is `started_unix_s`.
     pub fn new(
+        now: Instant,
         game: G,
         names: [String; 2],
         (starts_at, started_unix_s): (Instant, i64),
@@ -54,8 +85,10 @@ impl<G: Game> Referee<G> {
         Ok(Self {
             start: Start { seat: 0, names, seed, started_unix_s, rules, setup, clock_ms: 0 },
             inputs: Default::default(),
-            early_ms: [0; 2],
+            seats: [(); 2].map(|()| Seat::new(now)),
             frames: 0,
+            released: 0,
+            resignation: None,
             state: game::start(&game),
             timekeeper: Timekeeper::new(starts_at, max_frames),
             record: Some(Record::Open(recorder)),
@@ -68,9 +101,7 @@ impl<G: Game> Referee<G> {
         Start { seat: seat as u8, clock_ms: self.clock_ms(now), ..self.start.clone() }
     }
 
-    /// The time since the first inputs were due, which is negative before. Send it to each player
-    /// about once a second.
-    pub fn clock_ms(&self, now: Instant) -> i32 {
+    fn clock_ms(&self, now: Instant) -> i32 {
         ms_between(self.timekeeper.due_at(0), now)
     }
 
@@ -88,72 +119,63 @@ impl<G: Game> Referee<G> {
         }
     }
 
-    /// Notes any other sign of life. Call it about once a second for each player.
-    pub fn hear(&mut self, now: Instant, seat: usize) {
-        self.tick(now);
-        self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32);
-    }
-
-    /// Takes a player's inputs, and shows `watch` the state after each frame that they complete.
+    /// Takes a player's datagram, and shows `watch` the state after each frame that it completes.
     pub fn receive(
         &mut self,
         now: Instant,
         seat: usize,
-        batch: &InputBatch,
+        datagram: &[u8],
         watch: impl FnMut(&G::State),
     ) {
         self.tick(now);
+        let (own, theirs) = (&self.inputs[1 - seat][..self.released as usize], &self.inputs[seat]);
+        let arrived = self.seats[seat].link.receive(now, datagram, own, theirs);
         if self.verdict().is_some() {
             return;
         }
-        let taken = self.take(now, seat, batch).map_err(|foul| Ruling::Against(seat as u8, foul));
-        self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32);
-        if let Err(ruling) = taken.and_then(|()| self.simulate(watch)) {
-            self.stop(ruling);
+        match arrived {
+            Ok(arrived) => self.take(now, seat, &arrived.inputs),
+            Err(foul) => return self.stop(Ruling::Against(seat as u8, foul)),
         }
+        let has_late_link = self.seats[seat].has_late_link(now);
+        self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32, has_late_link);
+        self.simulate(watch);
     }
 
-    /// A batch may repeat inputs, as it does on a new connection, but only as they were.
-    fn take(&mut self, now: Instant, seat: usize, batch: &InputBatch) -> Result<(), Foul> {
+    fn take(&mut self, now: Instant, seat: usize, new: &[G::Input]) {
         let held = &mut self.inputs[seat];
-        let inputs = batch.unpack::<G::Input>().ok_or(Foul::Forbidden)?;
-        let earlier = held.get(batch.first as usize..).ok_or(Foul::Forbidden)?;
-        if earlier.iter().zip(&inputs).any(|(was, is)| was != is) {
-            return Err(Foul::Rewrote);
+        for input in new {
+            let due_at = self.timekeeper.due_at(held.len() as u32);
+            if held.last() == Some(&G::RESIGN) || due_at > now + MAX_EARLINESS {
+                return;
+            }
+            held.push(*input);
+            self.seats[seat].early_ms =
+                ms_between(now, due_at).clamp(i16::MIN.into(), i16::MAX.into()) as i16;
+            if *input == G::RESIGN {
+                self.timekeeper.hear_resignation(seat);
+            }
         }
-        let new = &inputs[earlier.len().min(inputs.len())..];
-        if new.is_empty() || held.last() == Some(&G::RESIGN) {
-            return Ok(());
-        } else if self.timekeeper.due_at(batch.end()) > now + MAX_EARLINESS {
-            return Err(Foul::Forbidden);
-        }
-        let early_ms = ms_between(now, self.timekeeper.due_at(held.len() as u32));
-        self.early_ms[seat] = early_ms.clamp(i16::MIN.into(), i16::MAX.into()) as i16;
-        let kept = new.iter().position(|input| *input == G::RESIGN).map_or(new.len(), |at| at + 1);
-        held.extend(&new[..kept]);
-        if held.last() == Some(&G::RESIGN) {
-            self.timekeeper.hear_resignation(seat);
-        }
-        Ok(())
     }
 
-    fn simulate(&mut self, mut watch: impl FnMut(&G::State)) -> Result<(), Ruling> {
+    fn simulate(&mut self, mut watch: impl FnMut(&G::State)) {
         while self.inputs.iter().all(|inputs| inputs.len() > self.frames as usize) {
-            let pair = self.pair(self.frames);
-            let marked = pair.map(|input| is_marked_apart(&self.game, input));
-            self.timekeeper.count_marks(self.frames, marked)?;
+            let marked = self.pair(self.frames).map(|input| is_marked_apart(&self.game, input));
+            self.timekeeper.count_marks(self.frames, marked);
             self.advance();
             watch(&self.state);
             if self.game.outcome(&self.state).is_some() {
-                self.close(None, None);
-                break;
+                return self.close(None);
             }
         }
-        Ok(())
+        self.released = self.frames;
     }
 
     fn pair(&self, frame: u32) -> [G::Input; 2] {
-        self.inputs.each_ref().map(|inputs| inputs[frame as usize])
+        match self.resignation {
+            Some((at, seat)) if at == frame => by_seat(seat, G::RESIGN, <_>::default()),
+            _ => self.inputs.each_ref().map(|inputs| inputs[frame as usize]),
+        }
     }
 
     fn advance(&mut self) {
@@ -183,25 +205,21 @@ impl<G: Game> Referee<G> {
             _ => None,
         };
         if let Some(seat) = resigned {
-            for (inputs, last) in
-                self.inputs.iter_mut().zip(by_seat(seat, G::RESIGN, <_>::default()))
-            {
-                inputs.truncate(self.frames as usize);
-                inputs.push(last);
-            }
+            self.resignation = Some((self.frames, seat));
             self.advance();
         }
-        self.close(resigned, Some(ruling));
+        self.close(Some(ruling));
     }
 
-    fn close(&mut self, resigned: Option<usize>, ruling: Option<Ruling>) {
+    fn close(&mut self, ruling: Option<Ruling>) {
         self.record_frames();
         let verdict = Verdict {
-            frames: self.frames - u32::from(resigned.is_some()),
-            resigned: resigned.map(|seat| seat as u8),
+            frames: self.resignation.map_or(self.frames, |(frame, _)| frame),
+            resigned: self.resignation.map(|(_, seat)| seat as u8),
             outcome: self.game.outcome(&self.state).unwrap_or(Outcome::Abandoned),
             checksum: G::checksum(&self.state),
             ruling,
+            over_budget: [0, 1].map(|seat| self.timekeeper.is_over_budget(seat)),
         };
         let Some(Record::Open(recorder)) = self.record.take() else {
             unreachable!("a match is closed once");
@@ -209,13 +227,31 @@ impl<G: Game> Referee<G> {
         self.record = Some(Record::Closed(recorder.finish(self.state.clone()).replay, verdict));
     }
 
-    /// The next frames for the player in `seat`, who has been sent `sent` of them.
-    pub fn frames_for(&self, seat: usize, sent: u32) -> Option<Frames> {
-        let frames = self.verdict().map_or(self.frames, |verdict| verdict.frames);
-        let unsent = self.inputs[1 - seat].get(sent as usize..frames as usize)?;
-        let inputs = (!unsent.is_empty()).then(|| InputBatch::new(sent, unsent))?;
-        let checksum = (inputs.end() == self.frames).then(|| G::checksum(&self.state) as u32);
-        Some(Frames { inputs, checksum, early_ms: self.early_ms[seat] })
+    /// Whether [`transmit`](Self::transmit) has anything for the player in `seat`.
+    pub fn is_due(&self, now: Instant, seat: usize) -> bool {
+        self.seats[seat].link.is_due(now, &self.inputs[1 - seat][..self.released as usize])
+    }
+
+    /// The datagrams that are due for the player in `seat`. Ask for both after each one received.
+    pub fn transmit(&mut self, now: Instant, seat: usize) -> Vec<Vec<u8>> {
+        let timekeeping = Timekeeping {
+            clock_ms: self.clock_ms(now),
+            early_ms: self.seats[seat].early_ms,
+            spent_frames: self.timekeeper.spent_frames(seat),
+        };
+        let (own, theirs) = (&self.inputs[1 - seat][..self.released as usize], &self.inputs[seat]);
+        let check = || {
+            let (frame, hash) = (self.frames, G::checksum(&self.state) as u32);
+            (frame == self.released).then_some(Check { desyncs: 0, adopted: false, frame, hash })
+        };
+        self.seats[seat].link.transmit_with(now, own, theirs, || Some((timekeeping, check())))
+    }
+
+    /// What to send the player in `seat` last, once there is a verdict.
+    pub fn ending(&self, seat: usize) -> Option<Ending> {
+        let (verdict, first) = (self.verdict()?, self.seats[seat].link.acknowledged());
+        let lacking = &self.inputs[1 - seat][first as usize..verdict.frames as usize];
+        Some(Ending::new(verdict, first, lacking))
     }
 
     /// The next message for a [`Spectator`](crate::Spectator), who has been sent `sent` bytes of

@@ -10,13 +10,15 @@ use std::time::{Duration, Instant};
 const TICK: Duration = Duration::from_millis(4);
 const FRAMES: u32 = 60 * 60;
 
-/// One player's link, which delivers in order. What is sent in an outage arrives at its end.
+/// One player's link. What is sent in an outage arrives at its end.
 #[derive(Clone, Default)]
 struct Link {
     one_way_ms: u64,
     outages_s: Vec<Range<f64>>,
     /// Added on the way to the referee alone, as a player who holds inputs back would.
     held_ms: u64,
+    /// When the way from the referee takes a second longer.
+    congested_s: Range<f64>,
     /// The frames on which the player marks its inputs for no reason.
     marks: Option<fn(u32) -> bool>,
     corrupts_frame: Option<u32>,
@@ -24,11 +26,6 @@ struct Link {
     drift: f64,
     /// When the player's computer sleeps, and its clock with it.
     sleep_s: Range<f64>,
-}
-
-enum News {
-    Frames(Frames),
-    Clock(i32),
 }
 
 impl Link {
@@ -56,8 +53,24 @@ impl Link {
 fn referee(start: Instant) -> Referee<Mixer> {
     let game = Mixer { can_play_apart: true, ..Mixer::lasting(FRAMES) };
     let names = ["A", "B"].map(String::from);
-    Referee::new(game, names, (start + Duration::from_secs(1), 0), Duration::from_secs(600))
-        .unwrap()
+    let starts = (start + Duration::from_secs(1), 0);
+    Referee::new(start, game, names, starts, Duration::from_secs(600)).unwrap()
+}
+
+/// As a new program would send them, from the first frame on.
+fn send(referee: &mut Referee<Mixer>, now: Instant, seat: usize, inputs: &[u16]) {
+    for datagram in InputLink::new(now - Duration::from_secs(1)).transmit(now, inputs, &[]) {
+        referee.receive(now, seat, &datagram, |_| ());
+    }
+}
+
+/// Puts the referee's timekeeping back, as one who holds inputs would, to keep their own clock.
+fn without_lateness(datagram: Vec<u8>, held_ms: u64) -> Vec<u8> {
+    let mut datagram: crate::link::Datagram = crate::decode(&datagram).unwrap();
+    if let crate::link::Body::Refereeing(_, timekeeping) = &mut datagram.body {
+        timekeeping.early_ms += held_ms as i16;
+    }
+    crate::encoding::to_bytes(&datagram)
 }
 
 /// Checks that both players end with the referee's replay, and gives their results.
@@ -77,23 +90,20 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
         let driver = PlainDriver::with_fault(move |_, mix: &mut Mix| {
             mix.totals[0] += u32::from(Some(mix.frame) == corrupts)
         });
-        (player.unwrap(), driver, VecDeque::new(), VecDeque::new(), 0)
+        (player.unwrap(), driver, VecDeque::<(_, Vec<u8>)>::new(), VecDeque::<(_, Vec<u8>)>::new())
     });
     let mut time = Duration::from_millis(400);
-    while referee.verdict().is_none() || ends.iter().any(|end| !end.3.is_empty()) {
+    while referee.verdict().is_none() {
         time += TICK;
         referee.tick(start + time);
-        for (seat, (player, driver, up, down, _)) in ends.iter_mut().enumerate() {
+        for (seat, (player, driver, up, down)) in ends.iter_mut().enumerate() {
             let link = &links[seat];
             if time < link.arrival(Duration::ZERO) || link.sleep_s.contains(&time.as_secs_f64()) {
                 continue;
             }
             let own_time = start + link.own_time(time);
-            while let Some((_, news)) = down.pop_front_if(|(at, _)| *at <= time) {
-                match news {
-                    News::Frames(frames) => player.receive(own_time, &frames).unwrap(),
-                    News::Clock(clock_ms) => player.hear_clock(own_time, clock_ms),
-                }
+            while let Some((_, datagram)) = down.pop_front_if(|(at, _)| *at <= time) {
+                player.receive(own_time, &datagram).unwrap();
             }
             let controls = |_: &Mixer, seat, mix: &Mix| match link.marks {
                 Some(marks) if marks(mix.frame) => Mixer::CHEAT,
@@ -101,27 +111,22 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
             };
             player.tick(own_time, driver, controls, drop);
             let arrival = link.arrival(time) + Duration::from_millis(link.held_ms);
-            up.extend(std::iter::from_fn(|| player.poll_transmit()).map(|batch| (arrival, batch)));
-            while let Some((_, batch)) = up.pop_front_if(|(at, _)| *at <= time) {
-                referee.receive(start + time, seat, &batch, |_| ());
+            up.extend(player.transmit(own_time).into_iter().map(|datagram| (arrival, datagram)));
+            while let Some((_, datagram)) = up.pop_front_if(|(at, _)| *at <= time) {
+                referee.receive(start + time, seat, &datagram, |_| ());
             }
         }
-        for (seat, (.., down, sent)) in ends.iter_mut().enumerate() {
-            while let Some(mut frames) = referee.frames_for(seat, *sent) {
-                *sent = frames.inputs.end();
-                // Whoever holds inputs back does not let that put their clock forward.
-                frames.early_ms += links[seat].held_ms as i16;
-                down.push_back((links[seat].arrival(time), News::Frames(frames)));
-            }
-            if time.subsec_millis() == 0 && referee.verdict().is_none() {
-                let news = News::Clock(referee.clock_ms(start + time));
-                down.push_back((links[seat].arrival(time), news));
-            }
+        for (seat, ((.., down), link)) in ends.iter_mut().zip(&links).enumerate() {
+            let queue_s = link.congested_s.contains(&time.as_secs_f64()).into();
+            let arrival = link.arrival(time) + Duration::from_secs(queue_s);
+            let datagrams = referee.transmit(start + time, seat).into_iter();
+            down.extend(datagrams.map(|it| (arrival, without_lateness(it, link.held_ms))));
         }
     }
     let verdict = referee.verdict().unwrap();
     assert_eq!(referee.replay().verify().unwrap().outcome, verdict.outcome);
-    let results = ends.map(|(player, ..)| player.finish(Some(verdict)));
+    let mut endings = (0..2).map(|seat| referee.ending(seat));
+    let results = ends.map(|(player, ..)| player.finish(endings.next().unwrap().as_ref()));
     for result in &results {
         assert!(result.verified && result.replay.verify().is_ok(), "{:?}", result.notes);
         assert_eq!(
@@ -134,16 +139,21 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
     (verdict, results)
 }
 
-fn over_budget(seat: u8) -> (Outcome, Option<Ruling>) {
-    (
-        Outcome::Forfeit { winner: usize::from(seat == 0) },
-        Some(Ruling::Against(seat, Foul::OverBudget)),
-    )
+fn forfeit(seat: u8, foul: Foul) -> (Outcome, Option<Ruling>) {
+    (Outcome::Forfeit { winner: usize::from(seat == 0) }, Some(Ruling::Against(seat, foul)))
 }
 
 fn ending(links: [Link; 2]) -> (Outcome, Option<Ruling>) {
     let (verdict, _) = play(links);
     (verdict.outcome, verdict.ruling)
+}
+
+/// Who is over budget, in a match that must run to its end.
+#[track_caller]
+fn over_budget(links: [Link; 2]) -> [bool; 2] {
+    let (verdict, _) = play(links);
+    assert_eq!((verdict.frames, verdict.ruling), (FRAMES, None));
+    verdict.over_budget
 }
 
 #[test]
@@ -190,16 +200,16 @@ fn a_computer_that_has_slept_catches_up() {
 }
 
 #[test]
-fn going_silent_loses_and_costs_the_other_nothing() {
-    assert_eq!(ending([Link::of(20), Link::out(50.0..99.0)]), over_budget(1));
-    let nearly_spent = Link::out(2.0..20.0);
-    assert_eq!(ending([Link::out(30.0..99.0), nearly_spent]), over_budget(0));
+fn only_thirty_seconds_of_silence_lose() {
+    assert_eq!(over_budget([Link::of(20), Link::out(10.0..39.9)]), [false, true]);
+    assert_eq!(ending([Link::of(20), Link::out(10.0..40.5)]), forfeit(1, Foul::Silent));
+    assert_eq!(ending([Link::out(30.0..99.0), Link::out(2.0..25.0)]), forfeit(0, Foul::Silent));
 }
 
 #[test]
 fn the_budget_is_for_the_whole_match() {
     let outages_s = (1..9).map(|n| f64::from(n * 6)..f64::from(n * 6 + 3)).collect();
-    assert_eq!(ending([Link { outages_s, ..Link::of(20) }, Link::of(20)]), over_budget(0));
+    assert_eq!(over_budget([Link { outages_s, ..Link::of(20) }, Link::of(20)]), [true, false]);
 }
 
 #[test]
@@ -207,12 +217,11 @@ fn holding_inputs_back_never_makes_the_other_pay() {
     for held_ms in (100..=500).step_by(25) {
         for one_way_ms in [5, 150] {
             let (verdict, results) = play([Link { held_ms, ..Link::of(20) }, Link::of(one_way_ms)]);
-            match verdict.ruling {
-                None => {
-                    assert!(held_ms <= 275 && results[0].replay.apart_frames() == 0, "{held_ms}")
-                }
-                _ => assert_eq!((verdict.outcome, verdict.ruling), over_budget(0), "{held_ms}"),
-            }
+            let is_harmless = held_ms <= 275 && results[0].replay.apart_frames() == 0;
+            assert!(
+                !verdict.over_budget[1] && (verdict.over_budget[0] || is_harmless),
+                "{held_ms}"
+            );
         }
     }
 }
@@ -220,9 +229,9 @@ fn holding_inputs_back_never_makes_the_other_pay() {
 #[test]
 fn holding_back_within_the_grace_does_not_make_a_jittery_rival_pay() {
     let outages_s = (4..120).map(|n| f64::from(n) / 2.0..f64::from(n) / 2.0 + 0.2).collect();
-    let links = [Link { held_ms: 225, ..Link::of(20) }, Link { outages_s, ..Link::of(20) }];
+    let links = [Link { held_ms: 200, ..Link::of(20) }, Link { outages_s, ..Link::of(20) }];
     let (verdict, results) = play(links);
-    assert_eq!(verdict.ruling, None);
+    assert_eq!((verdict.ruling, verdict.over_budget), (None, [false; 2]));
     assert!(results[1].replay.apart_frames() > 20 * 60);
 }
 
@@ -230,25 +239,37 @@ fn holding_back_within_the_grace_does_not_make_a_jittery_rival_pay() {
 fn a_player_sees_no_input_for_a_frame_that_it_has_not_answered() {
     let (start, inputs) = (Instant::now(), [7u16; 100]);
     let mut referee = referee(start);
-    referee.receive(start, 0, &InputBatch::new(0, &inputs), |_| ());
-    assert_eq!(referee.frames_for(1, 0), None);
-    referee.receive(start, 1, &InputBatch::new(0, &inputs[..10]), |_| ());
-    assert_eq!(referee.frames_for(1, 0).unwrap().inputs.end(), 10);
+    send(&mut referee, start, 0, &inputs);
+    for (seconds, answered) in [(0, 0), (1, 10)] {
+        let now = start + Duration::from_secs(seconds);
+        send(&mut referee, now, 1, &inputs[..answered]);
+        let seen = InputLink::new(now).receive(now, &referee.transmit(now, 1)[0], &inputs, &[]);
+        assert_eq!(seen.unwrap().inputs.len(), answered);
+    }
 }
 
 #[test]
 fn marks_with_no_reason_use_up_the_budget() {
     let marking = |marks| [Link::of(20), Link { marks: Some(marks), ..Link::of(20) }];
-    assert_eq!(ending(marking(|frame| frame < 19 * 60)).1, None);
-    assert_eq!(ending(marking(|frame| frame < 21 * 60)), over_budget(1));
-    assert_eq!(ending(marking(|frame| frame % 40 == 0)), over_budget(1));
+    assert_eq!(over_budget(marking(|frame| frame < 19 * 60)), [false; 2]);
+    assert_eq!(over_budget(marking(|frame| frame < 21 * 60)), [false, true]);
+    assert_eq!(over_budget(marking(|frame| frame % 40 == 0)), [false, true]);
 }
 
 #[test]
 fn a_fault_on_the_referees_side_counts_against_nobody() {
-    assert_eq!(ending([Link::out(5.0..24.0), Link::out(5.0..24.9)]).1, None);
+    assert_eq!(over_budget([Link::out(5.0..33.0), Link::out(5.0..33.9)]), [false; 2]);
     let both_away = (Outcome::Abandoned, Some(Ruling::BothAway));
-    assert_eq!(ending([Link::out(5.0..27.0), Link::out(5.0..28.0)]), both_away);
+    assert_eq!(ending([Link::out(5.0..38.0), Link::out(5.0..39.0)]), both_away);
+}
+
+#[test]
+fn congestion_on_the_way_from_the_referee_costs_neither_player() {
+    let congested = |one_way_ms| Link { congested_s: 5.0..55.0, ..Link::of(one_way_ms) };
+    let (verdict, results) = play([congested(10), congested(150)]);
+    assert_eq!((verdict.ruling, verdict.over_budget), (None, [false; 2]));
+    assert!(results[0].replay.apart_frames() > 40 * 60);
+    assert_eq!(over_budget([congested(10), Link::of(150)]), [true, false], "if it is one's own");
 }
 
 #[test]
@@ -261,39 +282,63 @@ fn an_edited_state_is_put_back() {
 }
 
 #[test]
-fn an_input_can_be_repeated_but_not_changed_or_skipped() {
-    let ruling_after = |first, inputs: &[u16]| {
+fn an_input_can_be_repeated_but_not_changed() {
+    let ruling_after = |inputs: &[u16]| {
         let start = Instant::now();
         let mut referee = referee(start);
-        referee.receive(start, 1, &InputBatch::new(0, &[1u16, 2, 3]), |_| ());
-        referee.receive(start, 1, &InputBatch::new(first, inputs), |_| ());
+        send(&mut referee, start, 1, &[1, 2, 3]);
+        send(&mut referee, start, 1, inputs);
         referee.verdict().and_then(|verdict| verdict.ruling)
     };
-    assert_eq!(ruling_after(1, &[2, 3, 4]), None);
-    assert_eq!(ruling_after(1, &[2, 9, 4]), Some(Ruling::Against(1, Foul::Rewrote)));
-    assert_eq!(ruling_after(4, &[5]), Some(Ruling::Against(1, Foul::Forbidden)));
+    assert_eq!([ruling_after(&[1, 2]), ruling_after(&[1, 2, 3, 4])], [None; 2]);
+    assert_eq!(ruling_after(&[1, 2, 9, 4]), Some(Ruling::Against(1, Foul::Rewrote)));
 }
 
 #[test]
 fn a_player_who_resigns_while_the_other_is_silent_does_not_save_them() {
+    let (start, mut inputs) = (Instant::now(), vec![1u16; 60]);
+    let mut referee = referee(start);
+    send(&mut referee, start, 0, &inputs);
+    inputs.push(Mixer::RESIGN);
+    send(&mut referee, start + Duration::from_secs(2), 0, &inputs);
+    referee.tick(start + Duration::from_secs(60));
+    assert_eq!(referee.verdict().map(|it| (it.outcome, it.ruling)), Some(forfeit(1, Foul::Silent)));
+}
+
+#[test]
+fn a_player_who_is_heard_but_sends_no_inputs_cannot_hold_a_match_for_ever() {
     let start = Instant::now();
     let mut referee = referee(start);
-    referee.receive(start, 0, &InputBatch::new(0, &[1u16; 60]), |_| ());
-    let resignation = InputBatch::new(60, &[Mixer::RESIGN]);
-    referee.receive(start + Duration::from_secs(2), 0, &resignation, |_| ());
-    referee.tick(start + Duration::from_secs(60));
-    assert_eq!(referee.verdict().map(|it| (it.outcome, it.ruling)), Some(over_budget(1)));
+    let ended_after = (0..600).find(|&seconds| {
+        let now = start + Duration::from_secs(seconds as u64);
+        // An honest player stalls after 31 s without the other's inputs.
+        send(&mut referee, now, 0, &vec![1; 60 * seconds.min(31)]);
+        send(&mut referee, now, 1, &[]);
+        referee.verdict().is_some()
+    });
+    let verdict = referee.verdict().map(|it| (it.outcome, it.ruling));
+    assert_eq!((ended_after, verdict), (Some(62), Some(forfeit(1, Foul::Withheld))));
+}
+
+#[test]
+fn two_players_cannot_agree_to_finish_in_no_time() {
+    let start = Instant::now();
+    let mut referee = referee(start);
+    let ended_after = (0..600).find(|&seconds| {
+        let now = start + Duration::from_secs(seconds);
+        (0..2).for_each(|seat| send(&mut referee, now, seat, &[1; FRAMES as usize]));
+        referee.verdict().is_some()
+    });
+    assert_eq!(ended_after, Some(56));
 }
 
 #[test]
 fn inputs_sent_early_do_not_make_the_referees_fault_the_others() {
-    for early in [vec![1u16; 1500], vec![1, 2, Mixer::RESIGN]] {
+    for early in [vec![1u16; 200], vec![1, 2, Mixer::RESIGN]] {
         let start = Instant::now();
         let mut referee = referee(start);
-        for (first, inputs) in (0..).step_by(500).zip(early.chunks(500)) {
-            referee.receive(start, 0, &InputBatch::new(first, inputs), |_| ());
-        }
-        referee.hear(start + Duration::from_secs(25), 0);
+        send(&mut referee, start, 0, &early);
+        send(&mut referee, start + Duration::from_secs(40), 0, &early);
         assert_eq!(referee.verdict().and_then(|it| it.ruling), Some(Ruling::BothAway));
     }
 }

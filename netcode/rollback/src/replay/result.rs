@@ -68,7 +68,7 @@ pub struct NetStats {
     /// How many frames this peer is ahead of the other.
     #[serde(skip)]
     pub frame_advantage: f32,
-    /// Datagrams a second at present.
+    /// The most datagrams a second that the link takes at present.
     #[serde(skip)]
     pub send_rate_hz: f32,
     /// The share of recent datagrams that did not reach the other peer.

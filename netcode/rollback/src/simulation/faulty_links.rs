@@ -94,6 +94,7 @@ fn lockstep_never_rolls_back_and_never_stalls_with_enough_delay() {
 #[test]
 fn the_send_rate_falls_under_loss_and_rises_again() {
     let mut pair = Pair::new(u32::MAX, settings(link(50, 0, 0.0), 2));
+    pair.controls = restless;
     for (loss_percent, rates) in [(0.0, 60.0..=60.0), (20.0, 15.0..=20.0), (0.0, 60.0..=60.0)] {
         pair.peers[0].set_conditions(link(50, 0, loss_percent));
         pair.run_for(Duration::from_secs(20));
@@ -102,4 +103,16 @@ fn the_send_rate_falls_under_loss_and_rises_again() {
         let rate = (f64::from(pair.peers[0].stats().datagrams_sent - sent_before) / 5.0).round();
         assert!(rates.contains(&rate), "{rate} a second at {loss_percent}% loss");
     }
+}
+
+#[test]
+fn inputs_that_stay_the_same_go_less_often_and_rollbacks_are_no_deeper() {
+    let stats = |controls| {
+        let mut pair = Pair::new(1800, settings(link(40, 0, 0.0), 0));
+        pair.controls = controls;
+        pair.finish_in_agreement()[0].stats.unwrap()
+    };
+    let [seldom, always] = [stats(|_, mix| mix.frame as u16 / 12), stats(restless)];
+    assert!(seldom.datagrams_sent < 800 && always.datagrams_sent > 1790, "{seldom:?}");
+    assert!(seldom.mean_rollback_depth <= always.mean_rollback_depth, "{seldom:?}\n{always:?}");
 }

@@ -43,6 +43,11 @@ pub fn link(latency_ms: u32, jitter_ms: u32, loss_percent: f32) -> Conditions {
     Conditions { latency_ms, jitter_ms, loss_percent, ..Conditions::default() }
 }
 
+/// Controls that change on every other frame. With each change repeated, that takes the full rate.
+pub fn restless(_: usize, mix: &crate::testing::Mix) -> u16 {
+    (mix.frame / 2 % 1000) as u16
+}
+
 /// The same settings for both peers, apart from the seed of their faults.
 pub fn settings(conditions: Conditions, input_delay: u8) -> [PeerSettings; 2] {
     [0, 1].map(|seat| PeerSettings {

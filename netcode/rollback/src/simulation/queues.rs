@@ -101,7 +101,7 @@ impl Venue {
             let settings = settings(conditions, 2)[end].clone();
             Peer::over(End(end, network.clone()), game.clone(), settings)
         });
-        let pair = Pair { now, ..Pair::of_mixers(peers) };
+        let pair = Pair { now, controls: restless, ..Pair::of_mixers(peers) };
         Self { pair, network, spectators: Vec::new(), longest_rtt_ms: 0, lowest_rate_hz: 60.0 }
     }
 

@@ -1,6 +1,7 @@
 //! Both players' inputs since the first frame.
 
 use crate::game::{Game, by_seat};
+use crate::link::Held;
 use std::ops::Range;
 
 pub(crate) struct Inputs<G: Game> {
@@ -29,6 +30,10 @@ impl<G: Game> Inputs<G> {
 
     pub fn remote_count(&self) -> u32 {
         self.remote.len() as u32
+    }
+
+    pub fn held(&self) -> Held<'_, G::Input> {
+        Held { own: &self.local, theirs: self.remote_count() }
     }
 
     /// How many frames have both players' inputs.

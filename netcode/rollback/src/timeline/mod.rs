@@ -117,9 +117,10 @@ impl<G: Game> Timeline<G> {
         self.stall_frames
     }
 
-    /// How much of `stats.seconds` was spent on frames that are not confirmed.
-    pub fn unconfirmed_time(&self) -> Duration {
-        FRAME * self.frames_timed.saturating_sub(self.ledger.confirmed())
+    /// `stats.seconds`, less what the prediction has played on past the confirmed frames.
+    pub fn seconds_to_confirmed(&self) -> f64 {
+        let unconfirmed = FRAME * self.frames_timed.saturating_sub(self.ledger.confirmed());
+        (self.stats.seconds - unconfirmed.as_secs_f64()).max(0.0)
     }
 
     pub fn current_stats(&self) -> NetStats {

@@ -3,8 +3,8 @@
 //! A slow computer at the other end is not lateness. Its datagrams still come and still
 //! acknowledge ours, so the match waits for it at the rollback window.
 
-use super::exchange::Exchange;
 use crate::game::{FRAME, Game};
+use crate::link::Exchange;
 use crate::timeline::{LATE_FRAMES, Timeline};
 use std::time::Duration;
 
@@ -29,11 +29,13 @@ impl Lateness {
         Self { silent_frames: 0, usual_interval_frames: 1.0, usual_round_trip_frames: None }
     }
 
-    pub fn hear(&mut self) {
+    /// The other peer may have skipped so many frames just because its input was the same.
+    pub fn hear(&mut self, skipped_frames: u32) {
         let interval = std::mem::take(&mut self.silent_frames);
         if (1..LONGEST_USUAL_INTERVAL).contains(&interval) {
             let usual = &mut self.usual_interval_frames;
-            *usual += (interval as f32 - *usual) * INTERVAL_WEIGHT;
+            *usual +=
+                (interval.saturating_sub(skipped_frames).max(1) as f32 - *usual) * INTERVAL_WEIGHT;
         }
     }
 
@@ -54,11 +56,13 @@ impl Lateness {
         // Rounded down, or a clean link's jitter would cost a frame.
         let patience = ((self.usual_interval_frames - 1.0) * PATIENCE_A_FRAME) as u32;
         let (inputs, frame) = (timeline.inputs(), timeline.frame());
-        let is_queued = exchange.unacknowledged(inputs) > *usual as u32 + LATE_FRAMES + patience;
+        let unacknowledged = inputs.local_count() - exchange.acknowledged;
+        let is_queued = unacknowledged > *usual as u32 + LATE_FRAMES + patience;
         let is_silent = self.silent_frames > LATE_FRAMES + 1 + patience;
         let window_end = inputs.remote_count() + u32::from(timeline.parameters().max_rollback);
         (is_silent && frame >= inputs.remote_count())
-            || (frame >= window_end && (is_queued || exchange.has_gap(inputs) || was_missed))
+            || (frame >= window_end
+                && (is_queued || exchange.has_gap(inputs.remote_count()) || was_missed))
     }
 
     pub fn usual_round_trip_frames(&self) -> u32 {

@@ -2,7 +2,6 @@
 //! the other peer's, through the link's datagrams.
 
 mod ending;
-mod exchange;
 mod lateness;
 mod mark_check;
 mod pacing;
@@ -12,13 +11,13 @@ mod time_limits;
 pub(super) use ending::{Fault, Parting};
 
 use crate::error::ConnectError;
-use crate::game::{FRAMES_PER_SECOND, Game, is_marked_apart};
-use crate::link::{Body, Link, Progress};
+use crate::game::{FRAME, FRAMES_PER_SECOND, Game, is_marked_apart};
+use crate::link::{Body, Exchange, IDLE_STRIDE, Link, Progress, Unsent};
 use crate::replay::{DesyncReport, NetStats, REPLAY_IS_FULL, Recorded};
 use crate::timeline::{
-    ConfirmedFrame, Driver, LATE_FRAMES, MatchView, OUTAGE_SHOWN_AFTER, Parameters, Timeline,
+    ConfirmedFrame, Driver, LATE_FRAMES, MAX_APART_FRAMES, MatchView, OUTAGE_SHOWN_AFTER,
+    Parameters, Timeline,
 };
-use exchange::Exchange;
 use lateness::Lateness;
 use mark_check::MarkCheck;
 use pacing::Pacer;
@@ -29,6 +28,8 @@ use time_limits::TimeLimits;
 /// On top of the way there, time for several datagrams to tell the guest when the match starts.
 const START_NOTICE: Duration = Duration::from_millis(400);
 const CHECK_INTERVAL: Duration = Duration::from_millis(60);
+/// Unchanged inputs wait only if the rollback window holds a round trip and this much more.
+const ROOM_TO_WAIT_FRAMES: u32 = 4 * IDLE_STRIDE;
 /// A longer gap between updates is this computer's own doing.
 const LONGEST_UPDATE: Duration = Duration::from_millis(250);
 
@@ -64,6 +65,8 @@ pub(crate) struct LastWords {
 pub(crate) struct PeeredMatch<G: Game> {
     pub timeline: Timeline<G>,
     exchange: Exchange,
+    /// How many inputs the other peer will ever have, once it has said farewell.
+    their_last_count: u32,
     pacer: Pacer,
     lateness: Lateness,
     mark_check: MarkCheck,
@@ -73,12 +76,22 @@ pub(crate) struct PeeredMatch<G: Game> {
     check_sent_at: Option<Instant>,
 }
 
+/// How many frames the changes among `new` waited for their datagram. It is their lateness that sets
+/// a rollback's depth, so without this the peer that gets the lower send rate would pay for it.
+fn mean_wait_of_changes<I: PartialEq>(last_held: I, new: &[I]) -> f32 {
+    let before = std::iter::once(&last_held).chain(new);
+    let changes = (before.zip(new).zip((0..new.len()).rev())).filter(|((was, is), _)| was != is);
+    let (count, waits) = changes.fold((0, 0), |(count, sum), (_, wait)| (count + 1, sum + wait));
+    waits as f32 / count.max(1) as f32
+}
+
 impl<G: Game> PeeredMatch<G> {
     pub fn new(now: Instant, unix_s: i64, parameters: Parameters<G>) -> Self {
         // The peers share one input delay, so it is just a head start of idle inputs for both.
         let idle_frames = parameters.input_delay;
         Self {
-            exchange: Exchange::new(now, &parameters),
+            exchange: Exchange::new(now, parameters.number as u8, idle_frames.into()),
+            their_last_count: 0,
             pacer: Pacer::new(parameters.play_apart),
             lateness: Lateness::new(),
             mark_check: MarkCheck::default(),
@@ -99,7 +112,7 @@ impl<G: Game> PeeredMatch<G> {
         self.watch_link(now, link);
         match body {
             Body::Starting { match_tag, starts_in_ms } if *match_tag == self.exchange.match_tag => {
-                self.lateness.hear();
+                self.lateness.hear(link.frames_they_skip());
                 match (self.timeline.parameters().seat, starts_in_ms) {
                     (0, _) => self.pacer.start_at(now + round_trip / 2 + START_NOTICE),
                     (_, Some(ms)) => self.pacer.start_at(
@@ -112,9 +125,9 @@ impl<G: Game> PeeredMatch<G> {
                 if progress.match_tag == self.exchange.match_tag =>
             {
                 if let Body::Farewell { more_inputs, .. } = body {
-                    let rest = u32::from(progress.count) + u32::from(*more_inputs);
-                    self.exchange.their_last_count = progress.first.saturating_add(rest);
+                    self.their_last_count = progress.end().saturating_add((*more_inputs).into());
                 }
+                self.lateness.hear(link.frames_they_skip());
                 self.receive_progress(now, progress)?;
             }
             _ => {}
@@ -126,8 +139,8 @@ impl<G: Game> PeeredMatch<G> {
         // Only a guest that missed every notice of the start has none yet.
         self.pacer.start_at(now);
         self.pacer.run_until(now);
-        self.lateness.hear();
-        let new = self.exchange.receive(progress, self.timeline.inputs())?;
+        let new = self.new_inputs(progress)?;
+        let last_held = self.timeline.inputs().remote().last().copied().unwrap_or_default();
         self.timeline.add_remote(&new);
         let (inputs, new_inputs) = (self.timeline.inputs(), new.len() as u32);
         let (own, theirs) = (inputs.local_count(), inputs.remote_count());
@@ -138,12 +151,27 @@ impl<G: Game> PeeredMatch<G> {
         let is_after_outage = self.timeline.parameters().play_apart
             && (self.timeline.is_late() || self.pacer.due.missed > 0 || new_inputs > LATE_FRAMES);
         if new_inputs > 0 && !is_after_outage {
-            self.pacer.observe(new_inputs, own as f32 - theirs as f32, progress);
+            let ahead = own as f32 - theirs as f32 + mean_wait_of_changes(last_held, &new);
+            self.pacer.observe(new_inputs, ahead, progress);
         }
         if let Some(check) = progress.check {
             self.repair.note_their_check(check, &self.timeline);
         }
         Ok(())
+    }
+
+    /// The first copy of an input stands.
+    fn new_inputs(&mut self, progress: &Progress) -> Result<Vec<G::Input>, ConnectError> {
+        let Parameters { input_delay, max_rollback, play_apart, .. } = *self.timeline.parameters();
+        let window = if play_apart { MAX_APART_FRAMES } else { max_rollback.into() };
+        let inputs = self.timeline.inputs();
+        // An honest peer stalls before it has read more.
+        if progress.end() > inputs.local_count() + u32::from(input_delay) + window + 1 {
+            return Err(ConnectError::bad_peer(
+                "inputs from further ahead than the rollback window",
+            ));
+        }
+        Ok(self.exchange.receive(progress, inputs.held()).map_err(ConnectError::bad_peer)?.new)
     }
 
     fn watch_link(&mut self, now: Instant, link: &Link) {
@@ -220,10 +248,13 @@ impl<G: Game> PeeredMatch<G> {
         Ok(())
     }
 
-    /// How many inputs have been read since the last datagram, once the match has started.
-    pub fn unsent_inputs(&self) -> Option<u32> {
-        let read = self.timeline.inputs().local_count();
-        self.timeline.has_started().then(|| read - self.exchange.sent)
+    /// `None` until the match has started.
+    pub fn unsent(&self, link: &Link) -> Option<Unsent> {
+        let (inputs, has_change) = self.exchange.unsent(self.timeline.inputs().local());
+        let round_trip = link.round_trip().mean.div_duration_f32(FRAME) as u32;
+        let window = u32::from(self.timeline.parameters().max_rollback);
+        let may_wait = window >= round_trip + ROOM_TO_WAIT_FRAMES;
+        self.timeline.has_started().then_some(Unsent { inputs, has_change, may_wait })
     }
 
     /// What to send now: one datagram, or more if the inputs do not fit in one.
@@ -233,7 +264,7 @@ impl<G: Game> PeeredMatch<G> {
                 .map(|start| (start - now).as_millis().try_into().unwrap_or(u16::MAX));
             return vec![Body::Starting { match_tag: self.exchange.match_tag, starts_in_ms }];
         }
-        let mut batches = self.exchange.next_batches(now, self.timeline.inputs());
+        let mut batches = self.exchange.next_batches(now, self.timeline.inputs().held());
         let is_check_due = self.check_sent_at.is_none_or(|at| now - at >= CHECK_INTERVAL);
         if is_check_due || self.timeline.ledger().has_ended() {
             self.check_sent_at = Some(now);
@@ -246,7 +277,7 @@ impl<G: Game> PeeredMatch<G> {
     /// There is at least one batch.
     pub fn last_words(&self) -> LastWords {
         let inputs = self.timeline.inputs();
-        let mut batches = self.exchange.backlog(inputs);
+        let mut batches = self.exchange.backlog(inputs.held());
         let check = Some(self.repair.own_check(&self.timeline));
         batches[0] = Progress { check, ..self.with_pacing(batches[0].clone()) };
         LastWords { batches, input_count: inputs.local_count() }
@@ -279,7 +310,7 @@ impl<G: Game> PeeredMatch<G> {
     }
 
     pub fn has_their_last_input(&self) -> bool {
-        self.timeline.inputs().remote_count() >= self.exchange.their_last_count
+        self.timeline.inputs().remote_count() >= self.their_last_count
     }
 
     pub fn is_all_acknowledged(&self) -> bool {
@@ -317,8 +348,7 @@ impl<G: Game> PeeredMatch<G> {
         let is_full = self.timeline.is_replay_full();
         let note = note.map(|note| if is_full { REPLAY_IS_FULL.to_owned() } else { note });
         let (number, mut stats) = (self.number(), self.stats(link));
-        // The prediction may have played on past what turned out to be the last frame.
-        stats.seconds = (stats.seconds - self.timeline.unconfirmed_time().as_secs_f64()).max(0.0);
+        stats.seconds = self.timeline.seconds_to_confirmed();
         outputs.confirmed.extend(self.timeline.take_confirmed());
         outputs.finished = Some(Finished { number, recorded: self.timeline.finish(), stats, note });
     }

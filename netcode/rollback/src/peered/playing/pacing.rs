@@ -88,9 +88,7 @@ impl Pacer {
 
     /// Notes that `new_inputs` arrived, leaving us with `inputs_ahead` more of our own than theirs.
     pub fn observe(&mut self, new_inputs: u32, inputs_ahead: f32, theirs: &Progress) {
-        // The older inputs of a batch are later still, and it is their lateness that sets a
-        // rollback's depth. Without this, the peer that gets the lower send rate would pay for it.
-        let sample = inputs_ahead + self.due.owed + (new_inputs - 1) as f32 / 2.0;
+        let sample = inputs_ahead + self.due.owed;
         let weight = (new_inputs as f32 / LEAD_MEMORY_FRAMES).min(1.0);
         self.own_lead = Some(self.own_lead.map_or(sample, |lead| lead + (sample - lead) * weight));
         self.their_lead = f32::from(theirs.lead) / 4.0;

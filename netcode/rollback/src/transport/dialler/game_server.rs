@@ -5,6 +5,7 @@ use crate::transport::network::{has_network, is_public};
 use crate::transport::server_address::GameServer;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use slipframe_signaling::seal::UdpAddress;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -67,7 +68,9 @@ async fn reach(
         })?;
         // A zone names one of the host's interfaces, and so has no place here.
         let url = format!("ws://{}", SocketAddr::new(address.ip(), address.port()));
-        match shake_hands(tcp, url.parse().expect("an address makes a URL"), purpose).await {
+        let url = url.parse().expect("an address makes a URL");
+        // A game's server has no call to name any other address.
+        match shake_hands(tcp, url, purpose, |_| UdpAddress::Same).await {
             Ok(dialled) if dialled.fingerprint == game.fingerprint => return Ok(dialled),
             Ok(_) => return Err(Miss::AnotherGame),
             Err(DialError::Silent) => {}

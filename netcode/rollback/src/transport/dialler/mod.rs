@@ -4,12 +4,17 @@
 mod game_server;
 mod tcp;
 mod tls;
+mod udp;
+
+pub use udp::Datagrams;
 
 use super::server_address::{Place, ServerAddress, host_and_port};
 use crate::encoding::plain_text;
 use crate::error::ConnectError;
 use futures_util::StreamExt;
-use slipframe_signaling::seal::{Fingerprint, Handshake, SealedSocket, node_hint, sealed_length};
+use slipframe_signaling::seal::{
+    Fingerprint, Handshake, SealedSocket, UdpAddress, node_hint, sealed_length,
+};
 use std::net::SocketAddr;
 use std::time::Duration;
 use tokio::net::{TcpStream, lookup_host};
@@ -42,6 +47,8 @@ pub struct Purpose<'a> {
 pub struct Dialled {
     /// The connection.
     pub socket: WebSocket,
+    /// The way beside it.
+    pub datagrams: Datagrams,
     /// Of the key that the server has proved.
     pub fingerprint: Fingerprint,
     /// What it sent with that proof.
@@ -105,7 +112,7 @@ pub async fn dial(server: &ServerAddress, purpose: Purpose<'_>) -> Result<Dialle
         tcp::connect(&addresses).await
     };
     match timeout(STEP_LIMIT, connecting).await {
-        Ok(Ok(tcp)) => shake_hands(tcp, url.clone(), purpose).await,
+        Ok(Ok(tcp)) => shake_hands(tcp, url.clone(), purpose, |named| named).await,
         Ok(Err(error)) if tcp::has_no_route(&error) && !is_loopback(url) => {
             Err(DialError::NoNetwork)
         }
@@ -122,10 +129,12 @@ fn is_loopback(url: &Url) -> bool {
     })
 }
 
+/// `accept` gives where to send datagrams, for the address that the server names.
 async fn shake_hands(
     tcp: TcpStream,
     mut url: Url,
     purpose: Purpose<'_>,
+    accept: fn(UdpAddress) -> UdpAddress,
 ) -> Result<Dialled, DialError> {
     let ends = tcp.local_addr().and_then(|own| Ok((own, tcp.peer_addr()?)));
     let (own_address, their_address) =
@@ -151,11 +160,15 @@ async fn shake_hands(
         };
         Ok((socket, answer.map_err(DialError::NotSealed)?))
     };
-    let (socket, answer) = timeout(STEP_LIMIT, opening).await.map_err(|_| DialError::Silent)??;
+    let (socket, mut answer) =
+        timeout(STEP_LIMIT, opening).await.map_err(|_| DialError::Silent)??;
+    let (named, greeting) = UdpAddress::split_from(&answer.greeting);
+    let seal = answer.seal.datagrams.take().expect("the seal is new");
     Ok(Dialled {
+        datagrams: Datagrams::open(seal, accept(named), their_address).await,
         socket: SealedSocket::new(socket, answer.seal),
         fingerprint: answer.fingerprint,
-        greeting: answer.greeting,
+        greeting: greeting.to_vec(),
         own_address,
         their_address,
     })

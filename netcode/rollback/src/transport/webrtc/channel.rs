@@ -2,19 +2,21 @@
 
 use super::connection::{Happening, Outgoing, Report};
 use super::connection_set::ConnectionSet;
-use super::direct_health::DirectHealth;
 use super::message_stream::{Carrier, MessageStream};
 use super::room::Room;
 use super::signal::Paths;
 use crate::path::Path;
 use crate::transport::{Event, Inbox, MAX_MESSAGE_BYTES, Remote, Transfer};
 use matchbox_socket::PeerId;
-use std::time::Instant;
+use slipframe_signaling::PathHealth;
+use std::time::{Duration, Instant};
 
 /// A second's worth at 128 kbit/s.
 const PLAYER_WINDOW_BYTES: usize = 16_000;
 /// Eight of these share the WebSocket that may be carrying the match.
 const SPECTATOR_WINDOW_BYTES: usize = 4000;
+/// While the server carries datagrams too, the link sees no loss and would send faster than SCTP can.
+const COPY_INTERVAL: Duration = Duration::from_millis(45);
 
 /// What the remote sent that it must not.
 pub(super) type Misbehaviour = &'static str;
@@ -29,7 +31,7 @@ pub(super) struct Channel {
     /// Their id on the server, while we are both there and it is known to be theirs.
     proven_id: Option<PeerId>,
     pub is_open: bool,
-    health: DirectHealth,
+    health: PathHealth,
     messages: MessageStream,
     reported_path: Option<Path>,
     reported_transfer: Option<Transfer>,
@@ -49,7 +51,7 @@ impl Channel {
             their_paths: None,
             proven_id: None,
             is_open: false,
-            health: DirectHealth::default(),
+            health: PathHealth::default(),
             messages,
             reported_path: None,
             reported_transfer: None,
@@ -108,7 +110,8 @@ impl Channel {
             }
             Outgoing::Datagram(bytes) => {
                 let relay_id = self.relay_id(room).filter(|_| !self.health.is_trusted(now));
-                if self.has_direct(room) && (relay_id.is_none() || self.health.takes_copy(now)) {
+                let takes_copy = self.health.has_rested(now, COPY_INTERVAL);
+                if self.has_direct(room) && (relay_id.is_none() || takes_copy) {
                     self.connections.send(Outgoing::Datagram(self.health.wrap(now, &bytes)));
                 }
                 if let Some(id) = relay_id {

@@ -10,7 +10,6 @@ mod connection;
 mod connection_set;
 mod containment;
 mod diagnosis;
-mod direct_health;
 mod event_loop;
 pub(crate) mod ice;
 pub(crate) mod message_stream;

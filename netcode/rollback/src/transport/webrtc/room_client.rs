@@ -10,14 +10,13 @@ use slipframe_signaling::protocol::{IceServers, MAX_AVOIDED, Member, Notice, VER
 use std::net::IpAddr;
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tokio::time::{sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
 /// The server drops a player who is silent for several of these, and pings also find a dead
 /// WebSocket long before TCP does. That is urgent only when the link is down too.
 const PING_INTERVAL: Duration = Duration::from_secs(2);
 const URGENT_PING_INTERVAL: Duration = Duration::from_millis(500);
-const MAX_UNANSWERED_PINGS: u32 = 3;
 const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const URGENT_RETRY_INTERVAL: Duration = Duration::from_millis(300);
 
@@ -58,16 +57,11 @@ pub(super) struct RoomClient {
     pub urgent: watch::Receiver<bool>,
 }
 
-/// Counted, not timed, so that a suspended process does not blame the server.
-struct Pings {
-    sent_at: Instant,
-    unanswered: u32,
-}
-
-impl Pings {
-    fn new() -> Self {
-        Self { sent_at: Instant::now(), unanswered: 0 }
-    }
+/// What came of a moment on a connection.
+enum Step {
+    Received(Received),
+    Nothing,
+    Left,
 }
 
 impl RoomClient {
@@ -118,7 +112,6 @@ impl RoomClient {
         let query = [("tag", &*history.tag), ("avoid", &history.avoid.join(","))];
         let mut socket =
             ServerSocket::open(&self.server, &format!("quick/{version}"), &query).await?;
-        let mut pings = Pings::new();
         // A refusal comes only once the WebSocket is open, so we are queued when the server answers.
         socket.send(Message::Ping(Default::default())).await?;
         let first = timeout(STEP_LIMIT, socket.receive()).await;
@@ -133,35 +126,83 @@ impl RoomClient {
                 let room = room.parse().map_err(|_| self.not_ours("it gave a bad room code"))?;
                 return Ok(Some(room));
             }
-            received = self.next_received(&mut socket, &mut pings).await?;
-            if received.is_none() {
-                return Ok(None);
-            }
+            received = match self.step(&mut socket).await? {
+                Step::Left => return Ok(None),
+                _ if socket.seems_dead() => return Err(socket.silent()),
+                Step::Received(received) => Some(received),
+                Step::Nothing => None,
+            };
         }
     }
 
-    /// Enters the room, and passes messages both ways until we leave or the WebSocket breaks.
+    /// Enters the room, and passes messages both ways until we leave or the server is lost.
     async fn stay(
         &mut self,
         room: &RoomCode,
         role: &mut &str,
         ticket: &str,
     ) -> Result<(), ConnectError> {
-        let query = [("role", *role), ("ticket", ticket), VERSION_QUERY];
-        let mut socket = ServerSocket::open(&self.server, &room.to_string(), &query).await?;
-        // What was waiting to be sent speaks for an id that no longer exists.
-        while self.outbox.try_recv().is_ok() {}
-        let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
-        let _ = self.news.send(welcome.map_err(|_| socket.silent())??).await;
-        if *role == "join" {
-            // After a restart of the server we may be the first one back.
-            *role = "play";
+        let place = room.to_string();
+        let mut socket = ServerSocket::dial(&self.server, &place).await?;
+        loop {
+            socket.ask_for(&place, &[("role", *role), ("ticket", ticket), VERSION_QUERY]).await?;
+            // What was waiting to be sent speaks for an id that no longer exists.
+            while self.outbox.try_recv().is_ok() {}
+            let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
+            let _ = self.news.send(welcome.map_err(|_| socket.silent())??).await;
+            if *role == "join" {
+                // After a restart of the server we may be the first one back.
+                *role = "play";
+            }
+            let Some(new) = self.carry_until_replaced(&mut socket, &place).await? else {
+                return Ok(());
+            };
+            let _ = self.news.send(News::Lost(socket.silent())).await;
+            socket = new;
         }
-        let mut pings = Pings::new();
-        while let Some(received) = self.next_received(&mut socket, &mut pings).await? {
-            let _ = self.news.send(News::Received(received)).await;
+    }
+
+    /// A WebSocket that seems dead is kept while another is dialled, since its datagrams may still
+    /// get through, or be the first to after an outage. Gives `None` once we have left.
+    async fn carry_until_replaced(
+        &mut self,
+        socket: &mut ServerSocket,
+        place: &str,
+    ) -> Result<Option<ServerSocket>, ConnectError> {
+        let server = self.server.clone();
+        while self.carry_while(socket, |socket| !socket.seems_dead()).await? {
+            tokio::select! {
+                stays = self.carry_while(socket, ServerSocket::seems_dead) => if !stays? {
+                    break;
+                },
+                dialled = ServerSocket::dial(&server, place) => match dialled {
+                    Err(_) if socket.has_udp() => {
+                        let again_at = socket.pinged_at;
+                        if !self.carry_while(socket, |it| it.pinged_at == again_at).await? {
+                            break;
+                        }
+                    }
+                    dialled => return dialled.map(Some).map_err(|_| socket.silent()),
+                },
+            }
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Gives false once we have left.
+    async fn carry_while(
+        &mut self,
+        socket: &mut ServerSocket,
+        goes_on: impl Fn(&ServerSocket) -> bool,
+    ) -> Result<bool, ConnectError> {
+        while goes_on(socket) {
+            match self.step(socket).await? {
+                Step::Received(received) => drop(self.news.send(News::Received(received)).await),
+                Step::Nothing => {}
+                Step::Left => return Ok(false),
+            }
+        }
+        Ok(true)
     }
 
     async fn welcome(&self, socket: &mut ServerSocket) -> Result<News, ConnectError> {
@@ -184,41 +225,26 @@ impl RoomClient {
         ConnectError::NotOurServer { server: self.server.to_string(), cause: cause.to_owned() }
     }
 
-    /// Sends and pings until something comes. Gives `None` once we have left.
-    async fn next_received(
-        &mut self,
-        socket: &mut ServerSocket,
-        pings: &mut Pings,
-    ) -> Result<Option<Received>, ConnectError> {
-        loop {
-            let interval =
-                if *self.urgent.borrow_and_update() { URGENT_PING_INTERVAL } else { PING_INTERVAL };
-            tokio::select! {
-                received = socket.receive() => {
-                    pings.unanswered = 0;
-                    if let received @ Some(_) = received? {
-                        return Ok(received);
-                    }
-                }
-                outgoing = self.outbox.recv() => {
-                    let Some(message) = outgoing else {
-                        // A close frame frees our seat at once. Without one it would be kept for us.
-                        let _ = socket.send(Message::Close(None)).await;
-                        while socket.receive().await.is_ok() {}
-                        return Ok(None);
-                    };
-                    socket.send(message).await?;
-                }
-                Ok(()) = self.urgent.changed() => {}
-                () = sleep_until(pings.sent_at + interval) => {
-                    if pings.unanswered == MAX_UNANSWERED_PINGS {
-                        return Err(socket.silent());
-                    }
-                    *pings = Pings { sent_at: Instant::now(), unanswered: pings.unanswered + 1 };
-                    socket.send(Message::Ping(Default::default())).await?;
-                }
+    /// Receives, sends or pings, whichever is due first.
+    async fn step(&mut self, socket: &mut ServerSocket) -> Result<Step, ConnectError> {
+        let interval =
+            if *self.urgent.borrow_and_update() { URGENT_PING_INTERVAL } else { PING_INTERVAL };
+        let ping_at = socket.pinged_at + interval;
+        tokio::select! {
+            received = socket.receive() => return Ok(received?.map_or(Step::Nothing, Step::Received)),
+            outgoing = self.outbox.recv() => {
+                let Some(message) = outgoing else {
+                    // A close frame frees our seat at once. Without one it would be kept for us.
+                    let _ = socket.send(Message::Close(None)).await;
+                    while socket.receive().await.is_ok() {}
+                    return Ok(Step::Left);
+                };
+                socket.send(message).await?;
             }
+            Ok(()) = self.urgent.changed() => {}
+            () = sleep_until(ping_at) => socket.ping().await?,
         }
+        Ok(Step::Nothing)
     }
 }
 

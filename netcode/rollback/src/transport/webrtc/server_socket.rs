@@ -1,8 +1,8 @@
-//! One WebSocket to a room or to quick match, with each way that it can end put into words.
+//! One connection to a room or to quick match, with each way that it can end put into words.
 
 use crate::encoding::plain_text;
 use crate::error::ConnectError;
-use crate::transport::dialler::{Dialled, Purpose, WebSocket, dial};
+use crate::transport::dialler::{Datagrams, Dialled, Purpose, WebSocket, dial};
 use crate::transport::server_address::ServerAddress;
 use futures_util::{SinkExt, StreamExt};
 use matchbox_socket::PeerId;
@@ -10,7 +10,7 @@ use slipframe_signaling::protocol::{IceServers, Notice, Relayed, close};
 use slipframe_signaling::seal::ROOM_SUFFIX;
 use std::net::{IpAddr, SocketAddr};
 use std::time::Duration;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
@@ -18,6 +18,10 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 pub(crate) const STEP_LIMIT: Duration = Duration::from_secs(4);
 const MAX_NOTICE_BYTES: usize = 64 << 10;
 const MAX_REASON_CHARS: usize = 200;
+/// Counted, not timed, so that a suspended process does not blame the server.
+const MAX_UNANSWERED_PINGS: u32 = 3;
+/// While datagrams come from the address that we had, TCP is most likely just slow to repeat itself.
+const MAX_UNANSWERED_PINGS_BESIDE_UDP: u32 = 30;
 
 pub(crate) enum Received {
     Notice(Notice),
@@ -30,9 +34,20 @@ pub(crate) enum Received {
     Receipt(u32),
 }
 
+impl From<Relayed<'_>> for Received {
+    fn from(Relayed { peer: sender, reliable, payload }: Relayed<'_>) -> Self {
+        Self::Relayed { sender, reliable, payload: payload.to_vec() }
+    }
+}
+
 pub(crate) struct ServerSocket {
     server: ServerAddress,
     stream: WebSocket,
+    datagrams: Datagrams,
+    pub pinged_at: Instant,
+    unanswered_pings: u32,
+    /// Our address has changed since the WebSocket last brought anything.
+    has_moved: bool,
     /// The address from which this machine reaches the server.
     pub own_ip: IpAddr,
     pub server_address: SocketAddr,
@@ -45,15 +60,53 @@ impl ServerSocket {
         place: &str,
         query: &[(&str, &str)],
     ) -> Result<Self, ConnectError> {
+        let mut socket = Self::dial(server, place).await?;
+        socket.ask_for(place, query).await.map(|()| socket)
+    }
+
+    /// The server does nothing for it until [`ask_for`](Self::ask_for).
+    pub async fn dial(server: &ServerAddress, place: &str) -> Result<Self, ConnectError> {
         let purpose = Purpose { suffix: ROOM_SUFFIX, place, max_message_bytes: MAX_NOTICE_BYTES };
-        let Dialled { socket: stream, own_address, their_address: server_address, .. } =
+        let Dialled { socket, datagrams, own_address, their_address, .. } =
             dial(server, purpose).await.map_err(|error| error.into_connect_error(server))?;
-        let mut socket =
-            Self { server: server.clone(), stream, own_ip: own_address.ip(), server_address };
+        Ok(Self {
+            server: server.clone(),
+            stream: socket,
+            datagrams,
+            pinged_at: Instant::now(),
+            unanswered_pings: 0,
+            has_moved: false,
+            own_ip: own_address.ip(),
+            server_address: their_address,
+        })
+    }
+
+    pub async fn ask_for(
+        &mut self,
+        place: &str,
+        query: &[(&str, &str)],
+    ) -> Result<(), ConnectError> {
         let query =
             url::form_urlencoded::Serializer::new(String::new()).extend_pairs(query).finish();
-        socket.send(Message::text(format!("/{place}?{query}"))).await?;
-        Ok(socket)
+        self.send(Message::text(format!("/{place}?{query}"))).await
+    }
+
+    pub async fn ping(&mut self) -> Result<(), ConnectError> {
+        (self.pinged_at, self.unanswered_pings) = (Instant::now(), self.unanswered_pings + 1);
+        self.send(Message::Ping(Default::default())).await
+    }
+
+    pub fn has_udp(&self) -> bool {
+        self.datagrams.is_in_use()
+    }
+
+    /// Whether the WebSocket is worth replacing.
+    pub fn seems_dead(&self) -> bool {
+        self.unanswered_pings
+            > match self.has_udp() && !self.has_moved {
+                true => MAX_UNANSWERED_PINGS_BESIDE_UDP,
+                false => MAX_UNANSWERED_PINGS,
+            }
     }
 
     fn read_notice(&self, text: &str) -> Option<Notice> {
@@ -72,13 +125,19 @@ impl ServerSocket {
 
     /// Gives `None` for a mere sign of life.
     pub async fn receive(&mut self) -> Result<Option<Received>, ConnectError> {
-        match self.stream.next().await {
+        let message = tokio::select! {
+            message = self.stream.next() => message,
+            payload = self.datagrams.receive() => {
+                self.has_moved |= self.datagrams.take_has_moved();
+                let packet = Relayed::decode(&payload).filter(|packet| !packet.reliable);
+                return Ok(packet.map(Received::from));
+            }
+        };
+        (self.unanswered_pings, self.has_moved) = (0, false);
+        match message {
             // One that cannot be read may be from a newer server.
             Some(Ok(Message::Text(text))) => Ok(self.read_notice(&text).map(Received::Notice)),
-            Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(|packet| {
-                let Relayed { peer: sender, reliable, payload } = packet;
-                Received::Relayed { sender, reliable, payload: payload.to_vec() }
-            })),
+            Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(Received::from)),
             Some(Ok(Message::Pong(bytes))) => {
                 Ok(bytes[..].try_into().ok().map(u32::from_le_bytes).map(Received::Receipt))
             }
@@ -89,7 +148,14 @@ impl ServerSocket {
         }
     }
 
+    /// An unreliable packet goes as a datagram.
     pub async fn send(&mut self, message: Message) -> Result<(), ConnectError> {
+        if let Message::Binary(bytes) = &message
+            && Relayed::decode(bytes).is_some_and(|packet| !packet.reliable)
+        {
+            self.datagrams.send(&mut self.stream, bytes.to_vec());
+            return Ok(());
+        }
         match timeout(STEP_LIMIT, self.stream.send(message)).await {
             Ok(sent) => sent.map_err(|error| self.lost(&error)),
             Err(_) => Err(self.silent()),

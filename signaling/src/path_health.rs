@@ -1,20 +1,20 @@
-//! Whether the direct path works in both directions, and so which way a datagram should go.
+//! Whether a path for datagrams works in both directions, or they must also go by a slower way that
+//! always does: WebRTC beside the server's relay, or UDP beside the WebSocket.
 
 use std::time::{Duration, Instant};
 
-/// Several datagrams in a row, and yet early enough for the server's to fit the rollback window.
+/// Several datagrams in a row, and yet early enough for the slower way's to fit the rollback window.
 const LATE_AFTER: Duration = Duration::from_millis(250);
 /// A path that has just begun to work is not trusted alone for this long.
 const TRUSTED_AFTER: Duration = Duration::from_millis(500);
 /// Past this it gets only probes, since SCTP would queue the rest and deliver it stale.
 const GIVEN_UP_AFTER: Duration = Duration::from_secs(1);
-/// While the server carries them too, the link sees no loss and would send faster than SCTP can.
-const COPY_INTERVAL: Duration = Duration::from_millis(45);
 const PROBE_INTERVAL: Duration = Duration::from_millis(100);
 const SILENT_PROBE_INTERVAL: Duration = Duration::from_millis(200);
 
+/// One end's view of the path.
 #[derive(Default)]
-pub(super) struct DirectHealth {
+pub struct PathHealth {
     heard_at: Option<Instant>,
     /// The first and the last of an unbroken run of datagrams which said that ours arrive too.
     worked: Option<(Instant, Instant)>,
@@ -22,14 +22,14 @@ pub(super) struct DirectHealth {
     owes_answer: bool,
 }
 
-impl DirectHealth {
+impl PathHealth {
     /// Puts a byte in front of a datagram, to say whether theirs arrive. An empty one is a probe.
     pub fn wrap(&mut self, now: Instant, datagram: &[u8]) -> Vec<u8> {
         (self.sent_at, self.owes_answer) = (Some(now), false);
         [&[u8::from(self.hears_them(now))], datagram].concat()
     }
 
-    /// Notes what arrived on the direct path, and gives the datagram in it.
+    /// Notes what arrived on the path, and gives the datagram in it.
     pub fn unwrap<'a>(&mut self, now: Instant, bytes: &'a [u8]) -> Option<&'a [u8]> {
         let (&they_hear_us, datagram) = bytes.split_first()?;
         self.owes_answer |= !self.hears_them(now);
@@ -49,15 +49,17 @@ impl DirectHealth {
         self.owes_answer
     }
 
-    fn hears_them(&self, now: Instant) -> bool {
+    /// Whether theirs arrive.
+    pub fn hears_them(&self, now: Instant) -> bool {
         self.heard_at.is_some_and(|at| now - at < LATE_AFTER)
     }
 
+    /// Whether theirs arrive, and say that ours do.
     pub fn works(&self, now: Instant) -> bool {
         self.worked.is_some_and(|(_, last)| now - last < LATE_AFTER)
     }
 
-    /// Whether datagrams need not go through the server too.
+    /// Whether datagrams need not go the slower way too.
     pub fn is_trusted(&self, now: Instant) -> bool {
         self.works(now) && self.worked.is_some_and(|(since, _)| now - since >= TRUSTED_AFTER)
     }
@@ -67,14 +69,15 @@ impl DirectHealth {
         self.worked.is_some_and(|(_, last)| now - last < GIVEN_UP_AFTER)
     }
 
-    /// Whether a datagram that goes through the server should go this way too.
-    pub fn takes_copy(&self, now: Instant) -> bool {
-        self.sent_at.is_none_or(|at| now - at >= COPY_INTERVAL)
+    /// Whether nothing has been sent for so long.
+    pub fn has_rested(&self, now: Instant, interval: Duration) -> bool {
+        self.sent_at.is_none_or(|at| now - at >= interval)
     }
 
+    /// Whether it is time to send something, to show that the path works or to find out.
     pub fn needs_probe(&self, now: Instant) -> bool {
         let interval = if self.hears_them(now) { PROBE_INTERVAL } else { SILENT_PROBE_INTERVAL };
-        self.sent_at.is_none_or(|at| now - at >= interval)
+        self.has_rested(now, interval)
     }
 }
 
@@ -84,7 +87,7 @@ mod tests {
 
     /// Lets each end send every 20 ms. Gives whether each then trusts the path, and uses it.
     fn run(
-        ends: &mut [DirectHealth; 2],
+        ends: &mut [PathHealth; 2],
         now: &mut Instant,
         ms: u64,
         arrives_from: [bool; 2],
@@ -102,7 +105,7 @@ mod tests {
     }
 
     #[test]
-    fn both_ends_turn_to_the_server_soon_after_either_direction_fails_and_come_back() {
+    fn both_ends_turn_to_the_slower_way_soon_after_either_direction_fails_and_come_back() {
         for arrives_from in [[false, false], [true, false], [false, true]] {
             let (ends, now) = (&mut Default::default(), &mut Instant::now());
             assert_eq!(run(ends, now, 400, [true; 2]), [(false, true); 2]);

@@ -1,0 +1,54 @@
+//! The order of the players.
+
+use sqlx::{AnyConnection, query, query_scalar};
+
+use super::paging::{Page, Window};
+use super::players::{Player, lock, players_where};
+use super::{DAY, Store, StoreError, now};
+use crate::rating;
+
+const PLAYERS_A_TRANSACTION: usize = 200;
+
+/// Call it whenever a player's rating or results have changed.
+pub(super) async fn place(transaction: &mut AnyConnection, id: i64) -> sqlx::Result<()> {
+    let player = lock(transaction, id).await?;
+    let update = query("UPDATE players SET standing = $1, idle_days = $2 WHERE id = $3");
+    let update = update.bind(rating::standing(player.rating, player.has_raced()));
+    update.bind(i64::from(player.idle_days)).bind(id).execute(transaction).await.map(drop)
+}
+
+impl Store {
+    /// Best first, each with their rank if they have raced.
+    pub async fn standings(
+        &self,
+        window: Window,
+    ) -> Result<Page<(Option<u32>, Player)>, StoreError> {
+        let (standing, id) = window.after.map_or((f64::MAX, 0), |after| (after.key, after.tie));
+        let found = players_where!(
+            "status = 'active' AND (standing, id) < ($1, $2) ORDER BY standing DESC, id DESC LIMIT $3"
+        );
+        let found = found.bind(standing).bind(id).bind(window.limit()).fetch_all(&self.readers);
+        Ok(window.page(self.in_time(found).await?, |row, rank| {
+            let player = Player::from(row);
+            let (standing, id) = (player.standing, player.id);
+            ((player.has_raced().then_some(rank), player), standing, id)
+        }))
+    }
+
+    /// Places again those who have been away for another day, and so have a less certain rating.
+    pub(super) async fn refresh_standings(&self) -> Result<(), StoreError> {
+        let due = query_scalar::<_, i64>(
+            "SELECT id FROM players WHERE status <> 'deleted' AND wins + losses > 0 \
+             AND (idle_days < 0 OR rated_at + (idle_days + 1) * $1 <= $2) ORDER BY id",
+        );
+        let due = due.bind(DAY).bind(now()).fetch_all(&self.readers).await?;
+        for ids in due.chunks(PLAYERS_A_TRANSACTION) {
+            let mut transaction = self.begin_unlimited().await?;
+            for id in ids {
+                place(&mut transaction, *id).await?;
+            }
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+}

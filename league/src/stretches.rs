@@ -1,0 +1,141 @@
+//! Tells a lap that was copied from one that was driven, by its steering.
+//!
+//! A changed input moves the car for the rest of the lap, so a copy's positions say nothing. But its
+//! steering is still the ghost's, and no two drivers turn the wheel on the same frames for long.
+//! Other controls are left out: they can be pressed where they do nothing.
+
+use slipframe_netcode::racing::AuthorLap;
+use slipframe_rollback::Replay;
+use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules, Track};
+
+/// A stretch is so many positions of the wheel in a row, each with how long it was held. A straight
+/// has none, so laps that begin alike share none.
+const POSITIONS_A_STRETCH: usize = 6;
+/// Of a lap's stretches, those with the lowest hashes are kept. So two laps keep the same of those
+/// that they share, wherever they come.
+pub const SAMPLE: usize = 24;
+/// A few can be shared by chance.
+const FEWEST_SHARED: usize = 6;
+/// A copy shares at least one in so many.
+const SHARE: usize = 2;
+
+/// The sample of each lap that the first seat finished.
+pub fn of_laps(replay: &Replay<RaceFrameRules>, lap_times_ms: &[u32]) -> Vec<Vec<i64>> {
+    let rules = replay.game();
+    let mut inputs = replay.inputs().iter().skip(rules.initial_state().countdown_frames() as usize);
+    let sample = |lap_ms: &u32| {
+        let frames = u64::from(*lap_ms) * u64::from(FRAMES_PER_SECOND) / 1000;
+        let steering = inputs.by_ref().take(frames as usize).map(|both| both[0].steer());
+        sample_of(rules.track(), &steering.collect::<Vec<_>>())
+    };
+    lap_times_ms.iter().map(sample).collect()
+}
+
+fn sample_of(track: &Track, steering: &[i8]) -> Vec<i64> {
+    let position = |held: &[i8]| (i32::from(held[0]) << 24 | held.len() as i32).to_le_bytes();
+    let positions: Vec<_> = steering.chunk_by(|one, next| one == next).map(position).collect();
+    let hash = |stretch: &[[u8; 4]]| {
+        let hash = blake3::hash(&[&track.hash().to_le_bytes(), stretch.as_flattened()].concat());
+        i64::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash is longer"))
+    };
+    let mut hashes: Vec<_> = positions.windows(POSITIONS_A_STRETCH).map(hash).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes.truncate(SAMPLE);
+    hashes
+}
+
+/// Whether a lap is a copy of one that has `shared` of its sample.
+pub fn is_copy(sample: &[i64], shared: usize) -> bool {
+    shared >= FEWEST_SHARED.max(sample.len().div_ceil(SHARE))
+}
+
+fn count_shared(sample: &[i64], other: &[i64]) -> usize {
+    sample.iter().filter(|hash| other.contains(hash)).count()
+}
+
+pub fn is_the_authors(track: &Track, sample: &[i64]) -> bool {
+    AuthorLap::of(track).is_some_and(|lap| {
+        is_copy(sample, count_shared(sample, &of_laps(&lap.replay, &[lap.lap_ms])[0]))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng, rngs::StdRng};
+    use slipframe_netcode::racing::time_trial::empty_seat;
+    use slipframe_rules::{Bot, BotLevel, CarChoice, RaceOptions};
+
+    use super::*;
+    use crate::tracks;
+
+    const LEVELS: [BotLevel; 3] = [BotLevel::Easy, BotLevel::Medium, BotLevel::Hard];
+
+    /// A bot's steering over one lap from the grid. With `keys`, it is a scripted driver who has only
+    /// left and right, and moves them up to three frames late.
+    fn drive(track: &Track, level: BotLevel, seed: u64, keys: bool) -> Vec<i8> {
+        let options = RaceOptions { laps: 1, ..RaceOptions::default() };
+        let rules = tracks::rules(track, options, [CarChoice::default(); 2]);
+        let (mut bot, mut state) = (Bot::new(&rules, 0, level, seed), rules.initial_state());
+        let (mut random, mut held, mut steering) = (StdRng::seed_from_u64(seed), 0, Vec::new());
+        while !state.is_over() && state.frame() < 60 * 120 {
+            let mut input = bot.drive(&state);
+            if keys {
+                if random.random_bool(0.5) || state.frame() % 6 == 3 {
+                    held = input.steer().signum() * 7 * i8::from(input.steer().abs() > 2);
+                }
+                input = input.with_steer(held);
+            }
+            steering.extend((state.countdown_frames() == 0).then_some(input.steer()));
+            state = rules.advance_one_frame(&state, [input, empty_seat(&state)]);
+        }
+        steering
+    }
+
+    /// `SLIPFRAME_DRIVERS` of each kind on each track, or else three.
+    #[test]
+    fn honest_laps_pass_although_they_begin_alike() {
+        let drivers = std::env::var("SLIPFRAME_DRIVERS").map_or(3, |it| it.parse().unwrap());
+        let (mut pairs, mut most, mut refused) = ([0; 2], [0; 2], [0; 2]);
+        for (track, keys) in tracks::ALL.iter().flat_map(|track| [(track, false), (track, true)]) {
+            let laps = (0..drivers).flat_map(|seed| LEVELS.map(|it| drive(track, it, seed, keys)));
+            let samples: Vec<_> = laps.map(|steering| sample_of(track, &steering)).collect();
+            for (at, sample) in samples.iter().enumerate() {
+                assert!(!is_the_authors(track, sample), "{track:?}");
+                for shared in samples[..at].iter().map(|other| count_shared(sample, other)) {
+                    let kind = usize::from(keys);
+                    (pairs[kind], most[kind]) = (pairs[kind] + 1, most[kind].max(shared));
+                    refused[kind] += u32::from(is_copy(sample, shared));
+                }
+            }
+        }
+        println!(
+            "bots, and drivers with keys: {pairs:?} pairs, {refused:?} refused, {most:?} shared at most"
+        );
+        assert_eq!(refused, [0; 2]);
+    }
+
+    #[test]
+    fn a_lap_with_a_few_inputs_changed_is_a_copy_wherever_they_are() {
+        for (track, keys) in tracks::ALL.iter().flat_map(|track| [(track, false), (track, true)]) {
+            let ghost = drive(track, BotLevel::Hard, 0, keys);
+            let (sample, last) = (sample_of(track, &ghost), ghost.len() - 1);
+            for frames in [&[0][..], &[last / 2], &[last], &[last / 4, last / 2]] {
+                let mut copy = ghost.clone();
+                frames.iter().for_each(|at| copy[*at] = if ghost[*at] == 1 { 2 } else { 1 });
+                let copied = sample_of(track, &[&[0][..], &copy].concat());
+                assert!(is_copy(&copied, count_shared(&copied, &sample)), "{track:?} {frames:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn an_authors_lap_is_known_with_an_input_changed() {
+        for track in tracks::ALL.iter() {
+            let inputs = AuthorLap::of(track).unwrap().replay.inputs();
+            let mut steering: Vec<_> = inputs[180..].iter().map(|both| both[0].steer()).collect();
+            steering[300] = if steering[300] == 1 { 2 } else { 1 };
+            assert!(is_the_authors(track, &sample_of(track, &steering)), "{track:?}");
+        }
+    }
+}
