@@ -16,9 +16,12 @@ ALTER TABLE players ADD COLUMN former_key TEXT;
 ALTER TABLE players ADD COLUMN left_at BIGINT;
 CREATE INDEX former_keys ON players (former_key) WHERE former_key IS NOT NULL;
 
--- What the standings are sorted by. It falls while a player is away, and holds for so many days of that.
+-- What the standings are sorted by. It falls while a player is away, so it is worked out again at
+-- standing_until. That is 0 if it never has been.
 ALTER TABLE players ADD COLUMN standing DOUBLE PRECISION NOT NULL DEFAULT -10000;
-ALTER TABLE players ADD COLUMN idle_days BIGINT NOT NULL DEFAULT -1;
+ALTER TABLE players ADD COLUMN standing_until BIGINT;
+UPDATE players SET standing_until = 0 WHERE wins + losses > 0;
+CREATE INDEX standings_due ON players (standing_until) WHERE standing_until IS NOT NULL;
 DROP INDEX standings;
 CREATE INDEX standings ON players (status, standing, id);
 
@@ -33,7 +36,7 @@ CREATE TABLE stretches (
 );
 CREATE INDEX stretches_by_hash ON stretches (hash);
 
--- The node to which a proxy last sent somebody who waits in the queue or at a code, by its hash.
+-- The node to which a proxy last sent somebody who waits in the queue or at a code, by a hash of the path.
 CREATE TABLE arrivals (
     place TEXT PRIMARY KEY,
     node BIGINT NOT NULL,

@@ -25,19 +25,13 @@ pub async fn card(node: &Node, key: &str) -> Result<Option<Card>, StoreError> {
     }
 }
 
-/// `None` if nobody has published it, or if `asker` has withdrawn it and so may publish it again.
-pub async fn code(
-    node: &Node,
-    asker: Option<&Player>,
-    hash: u64,
-) -> Result<Option<String>, Refusal> {
+/// `None` if nobody has published it.
+pub async fn code(node: &Node, hash: u64) -> Result<Option<String>, Refusal> {
     match node.store.track_code(hash).await? {
         Held::Code(code) => Ok(Some(code)),
         Held::Removed => Err(Refusal::RemovedTrack),
-        Held::Withdrawn { author } if Some(author) != asker.map(|it| it.id) => {
-            Err(Refusal::WithdrawnTrack)
-        }
-        Held::Withdrawn { .. } | Held::Never => Ok(None),
+        Held::Withdrawn => Err(Refusal::WithdrawnTrack),
+        Held::Never => Ok(None),
     }
 }
 
@@ -45,7 +39,7 @@ pub async fn track(node: &Node, player: &Player, hash: u64) -> Result<Option<Tra
     if let Some(built_in) = tracks::with_hash(hash) {
         return Ok(Some(built_in.clone()));
     }
-    let Some(code) = code(node, Some(player), hash).await? else { return Ok(None) };
+    let Some(code) = code(node, hash).await? else { return Ok(None) };
     let kept = || node.built_tracks.lock().expect("nothing panics under this lock");
     if let Some(track) = kept().get(&hash) {
         return Ok(Some(track.clone()));

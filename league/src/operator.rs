@@ -57,8 +57,8 @@ impl Order {
                 backup::restore(store, database, &file, unstored_folder).await
             }
             Self::Ban { name } => {
-                let (player, done) = set_status(store, &name, Status::Banned).await?;
-                let struck = store.strike_gains_of(player).await?;
+                let (holder, done) = set_status(store, &name, Status::Banned).await?;
+                let struck = store.strike_gains_of(holder).await?;
                 Ok(format!("{done} Races struck, whose losers have their points back: {struck}."))
             }
             Self::Unban { name } => Ok(set_status(store, &name, Status::Active).await?.1),
@@ -104,11 +104,11 @@ async fn player_called(store: &Store, name: &str) -> anyhow::Result<Player> {
     player.with_context(|| format!("no player is called {name:?}"))
 }
 
-/// Gives the player's id, and what to say.
+/// Gives the player's holder, and what to say.
 async fn set_status(store: &Store, name: &str, status: Status) -> anyhow::Result<(i64, String)> {
     let player = player_called(store, name).await?;
     store.set_status(player.id, status).await?;
-    Ok((player.id, format!("{} is now {}.", player.name, status.word())))
+    Ok((player.holder_id, format!("{} is now {}.", player.name, status.word())))
 }
 
 async fn set_key(store: &Store, name: &str, typed: &str) -> anyhow::Result<String> {

@@ -4,34 +4,65 @@
 //! steering is still the ghost's, and no two drivers turn the wheel on the same frames for long.
 //! Other controls are left out: they can be pressed where they do nothing.
 
+use serde::{Deserialize, Serialize};
 use slipframe_netcode::racing::AuthorLap;
 use slipframe_rollback::Replay;
 use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules, Track};
 
 /// A stretch is so many positions of the wheel in a row, each with how long it was held. A straight
-/// has none, so laps that begin alike share none.
+/// has none.
 const POSITIONS_A_STRETCH: usize = 6;
-/// Of a lap's stretches, those with the lowest hashes are kept. So two laps keep the same of those
-/// that they share, wherever they come.
-pub const SAMPLE: usize = 24;
-/// A few can be shared by chance.
-const FEWEST_SHARED: usize = 6;
-/// A copy shares at least one in so many.
-const SHARE: usize = 2;
+/// Honest laps begin alike, so the first 5 s are in no sample.
+const ALIKE_FRAMES: usize = 5 * FRAMES_PER_SECOND as usize;
+const SAMPLE: usize = 24;
+/// So many of a whole sample make a copy. Honest laps share up to five by chance.
+const COPIED: usize = 7;
+/// The same, of a sample however small.
+const FEWEST_COPIED: usize = 5;
 
-/// The sample of each lap that the first seat finished.
-pub fn of_laps(replay: &Replay<RaceFrameRules>, lap_times_ms: &[u32]) -> Vec<Vec<i64>> {
-    let rules = replay.game();
-    let mut inputs = replay.inputs().iter().skip(rules.initial_state().countdown_frames() as usize);
-    let sample = |lap_ms: &u32| {
-        let frames = u64::from(*lap_ms) * u64::from(FRAMES_PER_SECOND) / 1000;
-        let steering = inputs.by_ref().take(frames as usize).map(|both| both[0].steer());
-        sample_of(rules.track(), &steering.collect::<Vec<_>>())
-    };
-    lap_times_ms.iter().map(sample).collect()
+/// One lap's stretches, as hashes.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Stretches {
+    /// To look for in other laps' samples. With fewer, added stretches could push the copied ones out.
+    pub all: Vec<i64>,
+    /// What is stored: the lowest, which are spread over the lap as if by chance.
+    pub sample: Vec<i64>,
 }
 
-fn sample_of(track: &Track, steering: &[i8]) -> Vec<i64> {
+impl Stretches {
+    /// Of each lap that the first seat finished.
+    pub fn of_laps(replay: &Replay<RaceFrameRules>, lap_times_ms: &[u32]) -> Vec<Self> {
+        let (rules, inputs) = (replay.game(), replay.inputs().iter());
+        let mut inputs = inputs.skip(rules.initial_state().countdown_frames() as usize);
+        let of_lap = |lap_ms: &u32| {
+            let frames = u64::from(*lap_ms) * u64::from(FRAMES_PER_SECOND) / 1000;
+            let steering = inputs.by_ref().take(frames as usize).map(|both| both[0].steer());
+            Self::of(rules.track(), &steering.collect::<Vec<_>>())
+        };
+        lap_times_ms.iter().map(of_lap).collect()
+    }
+
+    fn of(track: &Track, steering: &[i8]) -> Self {
+        let mut sample = sorted_hashes(track, steering.get(ALIKE_FRAMES..).unwrap_or_default());
+        sample.truncate(SAMPLE);
+        Self { all: sorted_hashes(track, steering), sample }
+    }
+
+    fn count_shared(&self, original: &Self) -> usize {
+        original.sample.iter().filter(|hash| self.all.binary_search(hash).is_ok()).count()
+    }
+
+    fn is_copy_of(&self, original: &Self) -> bool {
+        is_copy(self.count_shared(original), original.sample.len())
+    }
+
+    pub fn are_the_authors(&self, track: &Track) -> bool {
+        AuthorLap::of(track)
+            .is_some_and(|lap| self.is_copy_of(&Self::of_laps(&lap.replay, &[lap.lap_ms])[0]))
+    }
+}
+
+fn sorted_hashes(track: &Track, steering: &[i8]) -> Vec<i64> {
     let position = |held: &[i8]| (i32::from(held[0]) << 24 | held.len() as i32).to_le_bytes();
     let positions: Vec<_> = steering.chunk_by(|one, next| one == next).map(position).collect();
     let hash = |stretch: &[[u8; 4]]| {
@@ -41,23 +72,12 @@ fn sample_of(track: &Track, steering: &[i8]) -> Vec<i64> {
     let mut hashes: Vec<_> = positions.windows(POSITIONS_A_STRETCH).map(hash).collect();
     hashes.sort_unstable();
     hashes.dedup();
-    hashes.truncate(SAMPLE);
     hashes
 }
 
-/// Whether a lap is a copy of one that has `shared` of its sample.
-pub fn is_copy(sample: &[i64], shared: usize) -> bool {
-    shared >= FEWEST_SHARED.max(sample.len().div_ceil(SHARE))
-}
-
-fn count_shared(sample: &[i64], other: &[i64]) -> usize {
-    sample.iter().filter(|hash| other.contains(hash)).count()
-}
-
-pub fn is_the_authors(track: &Track, sample: &[i64]) -> bool {
-    AuthorLap::of(track).is_some_and(|lap| {
-        is_copy(sample, count_shared(sample, &of_laps(&lap.replay, &[lap.lap_ms])[0]))
-    })
+/// Whether a lap that has `shared` of another's sample is a copy of it.
+pub fn is_copy(shared: usize, sample_size: usize) -> bool {
+    shared >= FEWEST_COPIED.max((COPIED * sample_size).div_ceil(SAMPLE))
 }
 
 #[cfg(test)]
@@ -99,13 +119,13 @@ mod tests {
         let (mut pairs, mut most, mut refused) = ([0; 2], [0; 2], [0; 2]);
         for (track, keys) in tracks::ALL.iter().flat_map(|track| [(track, false), (track, true)]) {
             let laps = (0..drivers).flat_map(|seed| LEVELS.map(|it| drive(track, it, seed, keys)));
-            let samples: Vec<_> = laps.map(|steering| sample_of(track, &steering)).collect();
-            for (at, sample) in samples.iter().enumerate() {
-                assert!(!is_the_authors(track, sample), "{track:?}");
-                for shared in samples[..at].iter().map(|other| count_shared(sample, other)) {
-                    let kind = usize::from(keys);
+            let laps: Vec<_> = laps.map(|steering| Stretches::of(track, &steering)).collect();
+            for (at, lap) in laps.iter().enumerate() {
+                assert!(!lap.are_the_authors(track), "{track:?}");
+                for other in laps[..at].iter().chain(&laps[at + 1..]) {
+                    let (kind, shared) = (usize::from(keys), lap.count_shared(other));
                     (pairs[kind], most[kind]) = (pairs[kind] + 1, most[kind].max(shared));
-                    refused[kind] += u32::from(is_copy(sample, shared));
+                    refused[kind] += u32::from(lap.is_copy_of(other));
                 }
             }
         }
@@ -119,13 +139,16 @@ mod tests {
     fn a_lap_with_a_few_inputs_changed_is_a_copy_wherever_they_are() {
         for (track, keys) in tracks::ALL.iter().flat_map(|track| [(track, false), (track, true)]) {
             let ghost = drive(track, BotLevel::Hard, 0, keys);
-            let (sample, last) = (sample_of(track, &ghost), ghost.len() - 1);
+            let (original, last) = (Stretches::of(track, &ghost), ghost.len() - 1);
             for frames in [&[0][..], &[last / 2], &[last], &[last / 4, last / 2]] {
                 let mut copy = ghost.clone();
                 frames.iter().for_each(|at| copy[*at] = if ghost[*at] == 1 { 2 } else { 1 });
-                let copied = sample_of(track, &[&[0][..], &copy].concat());
-                assert!(is_copy(&copied, count_shared(&copied, &sample)), "{track:?} {frames:?}");
+                let copy = Stretches::of(track, &[&[0][..], &copy].concat());
+                assert!(copy.is_copy_of(&original), "{track:?} {frames:?}");
             }
+            let wiggles = (0..3000).flat_map(|n| vec![n as i8 % 7; 1 + n * n % 11 % 3]);
+            let padded: Vec<_> = ghost.iter().copied().chain(wiggles).collect();
+            assert!(Stretches::of(track, &padded).is_copy_of(&original), "{track:?}");
         }
     }
 
@@ -134,8 +157,8 @@ mod tests {
         for track in tracks::ALL.iter() {
             let inputs = AuthorLap::of(track).unwrap().replay.inputs();
             let mut steering: Vec<_> = inputs[180..].iter().map(|both| both[0].steer()).collect();
-            steering[300] = if steering[300] == 1 { 2 } else { 1 };
-            assert!(is_the_authors(track, &sample_of(track, &steering)), "{track:?}");
+            steering[500] = if steering[500] == 1 { 2 } else { 1 };
+            assert!(Stretches::of(track, &steering).are_the_authors(track), "{track:?}");
         }
     }
 }

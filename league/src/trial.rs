@@ -9,7 +9,7 @@ use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, QuantizedInput, RaceFrame
 
 use crate::settings::MAX_RACE_LENGTH;
 use crate::story::Story;
-use crate::stretches;
+use crate::stretches::Stretches;
 
 /// How far a stream may be from the clock, either way. Slow motion can gain no more in a whole run.
 const TOLERANCE: Duration = Duration::from_secs(1);
@@ -45,9 +45,7 @@ pub struct Lap {
     pub ms: u32,
     /// Of the track and where the car went: not of its colour, or of inputs that did nothing.
     pub fingerprint: String,
-    /// See [`stretches`].
-    #[serde(default)]
-    pub stretches: Vec<i64>,
+    pub stretches: Stretches,
 }
 
 pub struct Run {
@@ -182,15 +180,15 @@ impl Trial {
         if let Some(&ms) = self.story.lap_times_ms[0].get(self.laps.len()) {
             let hash = std::mem::replace(&mut self.lap_hash, self.blank_hash.clone()).finalize();
             let fingerprint = hex::encode(&hash.as_bytes()[..16]);
-            self.laps.push(Lap { ms, fingerprint, stretches: Vec::new() });
+            self.laps.push(Lap { ms, fingerprint, stretches: Stretches::default() });
         }
     }
 
     pub fn finish(self) -> Run {
         let story = Story { leads_ms: Vec::new(), ..self.story };
         let (result, mut laps) = (self.race.finish(), self.laps);
-        let samples = stretches::of_laps(&result.replay, &story.lap_times_ms[0]);
-        laps.iter_mut().zip(samples).for_each(|(lap, sample)| lap.stretches = sample);
+        let stretches = Stretches::of_laps(&result.replay, &story.lap_times_ms[0]);
+        laps.iter_mut().zip(stretches).for_each(|(lap, its)| lap.stretches = its);
         Run { result, story, laps }
     }
 }

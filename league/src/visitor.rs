@@ -9,7 +9,7 @@ use futures_util::{Sink, SinkExt, StreamExt};
 use governor::{DefaultDirectRateLimiter, Quota};
 use slipframe_netcode::league::login::{self, Login};
 use slipframe_netcode::league::protocol::{
-    MAX_REQUEST_BYTES, NO_KEY_YET, Notice, PING_INTERVAL, Request,
+    MAX_REQUEST_BYTES, NO_KEY_YET, Notice, OUTAGE_LIMIT, PING_INTERVAL, Request, UDP_ONLY_LIMIT,
 };
 use slipframe_rollback::{ServerAddress, decode};
 use slipframe_signaling::seal::{SealedSocket, ServerKey, sealed_length};
@@ -46,9 +46,11 @@ pub struct Visitor {
     pub dialled: String,
     /// That address is the league's own, or they have accepted that it leads here.
     pub knows_this_league: bool,
-    /// A proxy chose this node, and may choose another the next time.
-    pub is_proxied: bool,
+    /// See [`SiteSocket::proxied_path`].
+    pub proxied_path: Option<String>,
     stream: Stream,
+    /// The stream has broken, while datagrams were still coming.
+    is_udp_only: bool,
     udp: ClientUdp,
     allowance: DefaultDirectRateLimiter,
     udp_allowance: DefaultDirectRateLimiter,
@@ -150,7 +152,8 @@ impl Visitor {
         league_key: Option<ServerKey>,
         own: &[ServerAddress],
     ) -> Option<(Self, Login)> {
-        let (source, is_proxied, limit) = (socket.source, socket.is_proxied, socket.refusal.take());
+        let (source, proxied_path, limit) =
+            (socket.source, socket.proxied_path.take(), socket.refusal.take());
         let reached = socket.stream.local_addr().ok()?;
         let (mut stream, udp) = seal(socket, league_key).await?;
         if let Some(limit) = limit {
@@ -174,8 +177,9 @@ impl Visitor {
             knows_this_league: login.is_accepted
                 || !own.is_empty()
                 || names(&login.server, reached),
-            is_proxied,
+            proxied_path,
             stream,
+            is_udp_only: false,
             udp,
             allowance: DefaultDirectRateLimiter::direct(quota),
             udp_allowance: DefaultDirectRateLimiter::direct(quota),
@@ -201,8 +205,12 @@ impl Visitor {
 
     async fn ping(&mut self) -> Result<(), Refusal> {
         // Counted and not timed, so that a league that stood still drops nobody.
-        let silent_pings = self.pings_since_datagram.unwrap_or(self.unanswered.len() as u32);
-        if silent_pings * PING_INTERVAL > PATIENCE {
+        let (silent_pings, limit) = match self.pings_since_datagram {
+            Some(pings) if self.is_udp_only => (pings, UDP_ONLY_LIMIT),
+            Some(pings) => (pings, OUTAGE_LIMIT),
+            None => (self.unanswered.len() as u32, PATIENCE),
+        };
+        if silent_pings * PING_INTERVAL > limit {
             return Err(Refusal::Gone);
         }
         if let Some(pings) = &mut self.pings_since_datagram {
@@ -222,7 +230,11 @@ impl Visitor {
             tokio::select! {
                 biased;
                 _ = self.pings.tick() => self.ping().await?,
-                bytes = read(&mut self.stream) => {
+                bytes = read(&mut self.stream), if !self.is_udp_only => {
+                    if matches!(bytes, Err(Refusal::Gone)) && self.udp.is_in_use(Instant::now()) {
+                        self.is_udp_only = true;
+                        continue;
+                    }
                     let too_many = |_| Refusal::MessageRate(MESSAGES_A_SECOND.get());
                     break self.allowance.check().map_err(too_many).and(bytes)?;
                 }
@@ -309,6 +321,10 @@ impl Visitor {
             }
             std::future::pending().await
         };
+        if self.is_udp_only {
+            let _ = timeout(LINGER, repeat).await;
+            return;
+        }
         tokio::select! {
             biased;
             () = close(self.stream, &last_words) => {}

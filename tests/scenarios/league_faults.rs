@@ -5,8 +5,8 @@ use crate::harness::{
     assert_race_finished, block_on, fetch, isolated, quick_race, rating_of, wait_until,
 };
 use nix::sys::signal::Signal;
+use slipframe_netcode::league::Socket;
 use slipframe_netcode::league::protocol::{Errand, Notice};
-use slipframe_netcode::league::{LeagueError, Socket};
 use slipframe_rules::QuantizedInput;
 use std::time::Duration;
 
@@ -177,7 +177,7 @@ fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
                 Errand::Resume { race_id: seated.race_id },
             );
             let mut socket = Socket::open(&other_node, None, &errand).await.unwrap();
-            assert!(matches!(socket.answer().await, Err(LeagueError::Unreachable { .. })));
+            assert_eq!(socket.answer().await, Ok(Notice::Elsewhere));
         });
     });
 }

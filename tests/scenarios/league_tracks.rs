@@ -1,7 +1,7 @@
 //! Publishing a track to a league, setting times on it, and removing it.
 
 use crate::harness::{
-    LeaguePlayer, PAGES, POSTGRES, Program, World, api, block_on, fetch, isolated, refusal,
+    LeaguePlayer, PAGES, POSTGRES, Program, SERVER, World, api, block_on, fetch, isolated, refusal,
 };
 use slipframe_netcode::league::protocol::{Errand, Request};
 use slipframe_tracks::{code, design};
@@ -82,6 +82,16 @@ fn life_of_a_track(world: &World, database: &str) {
         assert_eq!(fetch(&format!("{PAGES}/api/v1/{route}")).0, 404);
     }
     trial("Bob", "a.toml --publish").finish().assert_fails(1, "has removed this track");
+
+    let hash = edit["track_hash"].as_str().unwrap();
+    let withdraw = |name: &str| {
+        world.lab(&format!("account --server {SERVER} --key {name}.key --withdraw {hash}"))
+    };
+    withdraw("Bob").assert_fails(1, "no such track");
+    assert_eq!(withdraw("Ada").success()["withdrawn"], hash);
+    assert!(api("published")["tracks"][0].is_null());
+    assert_eq!(fetch(&format!("{PAGES}/api/v1/tracks/{hash}/times")).0, 404);
+    trial("Ada", "b.toml --publish").finish().assert_fails(1, "has withdrawn this track");
 }
 
 #[test]
@@ -94,6 +104,8 @@ fn nothing_is_published_without_a_lap_of_that_track() {
         let padded = ring(&"x".repeat(70_000), 30);
         for (code, cause) in [
             (code::of_draft(&draft(&ring("A", 30))), "did not start"),
+            (code::of_draft(&draft(&ring("0VAL", 30))), "Oval is a built-in track"),
+            (code::of_draft(&draft(&ring("A\u{202e}B", 30))), "U+202E"),
             (code::of_draft(&draft(&ring("A", 31))), "of another track"),
             (code::of_draft(&draft(&ring("A", 3000))), "at most 15 km"),
             (code::of_draft(&draft(&padded)), "more than 64 kB"),

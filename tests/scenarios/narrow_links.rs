@@ -9,7 +9,8 @@ fn a_race_and_its_spectator_share_a_narrow_uplink() {
         link.before[1] = format!("{} >seen.json 2>seen.log &", Badlink::lab("watch"));
         let reports = assert_race_finished(world, &link.run(world));
         let count = |key: &str| reports[0][key].as_f64().unwrap();
-        assert!(count("datagrams_sent") < 0.85 * count("frames"), "{}", reports[0]);
+        // Unchanged inputs go less often than this link alone would make them.
+        assert!(count("datagrams_sent") < 0.5 * count("frames"), "{}", reports[0]);
         let [seen, log] = ["seen.json", "seen.log"]
             .map(|name| std::fs::read_to_string(world.path(name)).unwrap());
         assert_same_result(&serde_json::from_str(&seen).expect(&log), &reports[0]);

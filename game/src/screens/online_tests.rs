@@ -263,6 +263,8 @@ fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
         games[0].choose("Invite a friend");
         wait_for_all_to_show(games, "works only at home");
         assert!(games[0].shows("It shows your address"));
+        // This row comes above the field, and would move the focus.
+        wait_for_all_to_show(games, "Drive meanwhile");
         games[0].go_to("Forwarded address");
         games[0].type_text("203.0.113.7");
         games[0].keys(&[Enter]);

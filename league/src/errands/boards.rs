@@ -20,7 +20,7 @@ use crate::store::{
 };
 use crate::trial::{Run, TICK, Trial, TrialFault};
 use crate::visitor::Visitor;
-use crate::{catalogue, stretches, tracks};
+use crate::{catalogue, tracks};
 
 pub const ROWS_A_PAGE: u32 = 10;
 
@@ -96,7 +96,7 @@ pub async fn enter(
     publication: Option<Publication>,
 ) -> Result<Notice, Refusal> {
     let track = run.result.replay.game().track();
-    if stretches::is_the_authors(track, &run.best_lap().stretches) {
+    if run.best_lap().stretches.are_the_authors(track) {
         return Err(Refusal::Copied("the lap of the track's author is"));
     }
     let finished = Finished::Trial(FinishedTrial::new(player.id, &run, publication));

@@ -42,11 +42,7 @@ async fn admit(node: &Node, visitor: &mut Visitor) -> Result<(Player, Duration),
     }
 }
 
-pub async fn queue(
-    node: &Node,
-    visitor: &mut Visitor,
-    place: &RoomCode,
-) -> Result<Notice, Refusal> {
+pub async fn queue(node: &Node, visitor: &mut Visitor) -> Result<Notice, Refusal> {
     let (player, round_trip) = admit(node, visitor).await?;
     if node.store.wins_over_budget_today(&player).await? >= MAX_UNRATED_WINS_A_DAY {
         return Err(Refusal::UnratedWins(MAX_UNRATED_WINS_A_DAY));
@@ -61,7 +57,7 @@ pub async fn queue(
     };
     let found = async {
         visitor.send(&Notice::Waiting).await?;
-        routing::wait_at(node, visitor, place, &mut code).await?.map_err(|_| Refusal::Gone)
+        routing::wait_here(node, visitor, &mut code).await?.map_err(|_| Refusal::Gone)
     };
     let found = found.await;
     // The place is still ours only if no code has been sent.
@@ -127,6 +123,22 @@ pub async fn meet(
     racing::drive(visitor, &race, seat).await
 }
 
+/// For a player whose race at `code` may have begun, on any node. They dialled for `place`.
+pub async fn meet_again(
+    node: &Arc<Node>,
+    visitor: &mut Visitor,
+    [place, code]: [RoomCode; 2],
+    car: CarChoice,
+    rival: Option<RivalTag>,
+) -> Result<Notice, Refusal> {
+    let key = accounts::key(visitor)?;
+    let is_here = node.seating().unstarted_seat(&code, key).is_some();
+    if !is_here && (place != code || node.store.is_racing_elsewhere(key, node.id).await?) {
+        return Ok(Notice::Elsewhere);
+    }
+    meet(node, visitor, code, car, rival).await
+}
+
 /// The race and the player's seat in it, or `None` if the matched rival did not come.
 async fn find_race(
     node: &Arc<Node>,
@@ -179,7 +191,7 @@ async fn await_rival(
 ) -> Result<Option<Challenger>, Refusal> {
     let waited = async {
         visitor.send(&Notice::Waiting).await?;
-        routing::wait_at(node, visitor, code, timeout(patience, &mut arrival)).await
+        routing::wait_here(node, visitor, timeout(patience, &mut arrival)).await
     };
     let waited = waited.await;
     drop(arrival);

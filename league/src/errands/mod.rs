@@ -29,8 +29,10 @@ pub async fn run(
 ) -> Result<Notice, Refusal> {
     let waits = matches!(errand, Errand::Queue | Errand::Race { .. } | Errand::AcceptedRace { .. });
     let done = match dispatch(node, visitor, code, errand).await {
-        Err(Refusal::Restarting) if waits && visitor.is_proxied => Ok(Notice::Elsewhere),
-        Err(Refusal::Rerouted) => Ok(Notice::Elsewhere),
+        Err(Refusal::Restarting) if waits && visitor.proxied_path.is_some() => {
+            Ok(Notice::DialAgain)
+        }
+        Err(Refusal::Rerouted) => Ok(Notice::DialAgain),
         done => done,
     };
     match &done {
@@ -67,8 +69,12 @@ async fn dispatch(
         }
         Errand::Tracks { after } => publishing::list(node, after).await?,
         Errand::Track(hash) => publishing::fetch(node, hash).await?,
-        Errand::Queue => meeting::queue(node, visitor, &code).await?,
-        Errand::Race { car, rival } | Errand::AcceptedRace { car, rival } => {
+        Errand::Queue => meeting::queue(node, visitor).await?,
+        Errand::AcceptedRace { code: own, car, rival } => {
+            let codes = [code, read_code(own.parse())?];
+            meeting::meet_again(node, visitor, codes, read_car(car)?, rival).await?
+        }
+        Errand::Race { car, rival } => {
             meeting::meet(node, visitor, code, read_car(car)?, rival).await?
         }
         Errand::Resume { race_id } => racing::resume(node, visitor, &race_id).await?,

@@ -30,7 +30,7 @@ pub async fn list(node: &Node, after: Option<String>) -> Result<Notice, Refusal>
 }
 
 pub async fn fetch(node: &Node, hash: u64) -> Result<Notice, Refusal> {
-    catalogue::code(node, None, hash).await?.map(Notice::Track).ok_or(Refusal::UnknownTrack)
+    catalogue::code(node, hash).await?.map(Notice::Track).ok_or(Refusal::UnknownTrack)
 }
 
 pub async fn withdraw(node: &Node, visitor: &Visitor, hash: u64) -> Result<Notice, Refusal> {
@@ -38,7 +38,7 @@ pub async fn withdraw(node: &Node, visitor: &Visitor, hash: u64) -> Result<Notic
     if let Some(doubt) = accounts::doubt_address(node, visitor, &player).await? {
         return Ok(doubt);
     }
-    let title = node.store.withdraw_track(hash, player.id).await?.ok_or(Refusal::NotTheAuthor)?;
+    let title = node.store.withdraw_track(hash, &player).await?.ok_or(Refusal::NotTheAuthor)?;
     info!(name = player.name, track = title, "withdrew a track");
     Ok(Notice::Withdrawn)
 }

@@ -50,9 +50,8 @@ pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>
 pub async fn resume(node: &Node, visitor: &mut Visitor, race_id: &str) -> Result<Notice, Refusal> {
     let race = node.seating().by_id.get(race_id).cloned();
     let Some(race) = race else {
-        // Another node may have it, and then the player's next try may get there.
         if node.store.is_live(race_id).await.unwrap_or(true) {
-            return Err(Refusal::Gone);
+            return Ok(Notice::Elsewhere);
         }
         let is_stored = node.store.race(race_id).await?.is_some();
         return Err(if is_stored { Refusal::RaceOver } else { Refusal::RaceLost });

@@ -23,11 +23,19 @@ pub enum Trick {
     /// Sends datagrams, but no more inputs.
     Withholds,
     Rewrites,
+    /// Parks, and sends its inputs 40 s late, in the hope that its rival must stop for them.
+    Trails,
 }
 
 impl Trick {
-    pub const ALL: [Self; 5] =
-        [Self::StaysApart, Self::HoldsBack, Self::GoesSilent, Self::Withholds, Self::Rewrites];
+    pub const ALL: [Self; 6] = [
+        Self::StaysApart,
+        Self::HoldsBack,
+        Self::GoesSilent,
+        Self::Withholds,
+        Self::Rewrites,
+        Self::Trails,
+    ];
 }
 
 pub struct Cheat {
@@ -49,12 +57,19 @@ impl Cheat {
             script.push(bot.drive(&state).with_apart(true));
             state = rules.advance_one_frame(&state, [<_>::default(), script[script.len() - 1]]);
         }
+        if trick == Trick::Trails {
+            script = vec![QuantizedInput::default().with_apart(true); 10 * script.len()];
+        }
         let starts_at = now + Duration::from_millis(start.clock_ms.unsigned_abs().into());
         Self { trick, link: InputLink::new(now), starts_at, script, theirs: Vec::new() }
     }
 
     pub fn play(&mut self, race: &Race, now: Instant) {
-        let held = Duration::from_millis(if self.trick == Trick::HoldsBack { 600 } else { 0 });
+        let held = Duration::from_millis(match self.trick {
+            Trick::HoldsBack => 600,
+            Trick::Trails => 40_000,
+            _ => 0,
+        });
         let due = (now - (self.starts_at + held)).as_secs_f64() * f64::from(FRAMES_PER_SECOND);
         let mut count = self.script.len().min(due as usize + 1);
         match self.trick {
@@ -65,7 +80,7 @@ impl Cheat {
                 self.script[MID_RACE - 10] = self.script[MID_RACE - 10].with_fire(true);
                 self.link = InputLink::new(now - Duration::from_secs(1));
             }
-            Trick::StaysApart | Trick::HoldsBack => {}
+            Trick::StaysApart | Trick::HoldsBack | Trick::Trails => {}
         }
         let own = &self.script[..count];
         for datagram in self.link.transmit(now, own, &self.theirs) {

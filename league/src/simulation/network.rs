@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rand::{Rng, rngs::StdRng};
-use slipframe_netcode::league::protocol::{Errand, Notice, Request};
+use slipframe_netcode::league::protocol::{Errand, Notice, OUTAGE_LIMIT, Request};
 use slipframe_netcode::league::{FarEnd, LeagueError};
 
 use super::plan::{Absence, Link};
@@ -12,6 +12,7 @@ use super::plan::{Absence, Link};
 const CONNECT_LIMIT_MS: u32 = 4000;
 const PLAYERS_PATIENCE_MS: u32 = 15_000;
 const NODES_PATIENCE_MS: u32 = 11_000;
+const PATIENCE_IN_A_RACE_MS: u32 = OUTAGE_LIMIT.as_millis() as u32;
 /// TCP's, the WebSocket's with Noise's, and half of the login's.
 const TRIPS_TO_LOG_IN: u32 = 5;
 const SHORTEST_TCP_TIMEOUT_MS: u32 = 200;
@@ -78,6 +79,8 @@ pub struct Connection {
     player_heard_at: u32,
     node_heard_at: u32,
     pub is_open_at_node: bool,
+    /// For the player and for the node.
+    patience_ms: [u32; 2],
 }
 
 impl Connection {
@@ -94,6 +97,7 @@ impl Connection {
             player_heard_at: ms,
             node_heard_at: ms,
             is_open_at_node: true,
+            patience_ms: [PLAYERS_PATIENCE_MS, NODES_PATIENCE_MS],
         }
     }
 
@@ -128,6 +132,7 @@ impl Connection {
         };
         while let Ok(request) = player.requests.try_recv() {
             if has_logged_in {
+                self.patience_ms[0] = PATIENCE_IN_A_RACE_MS;
                 self.up.send((ms, link, random), request, true);
             }
         }
@@ -143,7 +148,7 @@ impl Connection {
         if player.requests.is_closed() {
             self.up.send((ms, link, random), Request::Piece(Vec::new()), false);
             self.player = None;
-        } else if is_closed || ms > self.player_heard_at + PLAYERS_PATIENCE_MS {
+        } else if is_closed || ms > self.player_heard_at + self.patience_ms[0] {
             self.break_off("it has closed, or gone silent");
         }
     }
@@ -156,8 +161,11 @@ impl Connection {
         if !requests.is_empty() || (answers_pings && !awaits_answer) {
             self.node_heard_at = ms;
         }
+        if requests.iter().any(|it| matches!(it, Request::Datagram(_))) {
+            self.patience_ms[1] = PATIENCE_IN_A_RACE_MS;
+        }
         let has_hung_up = requests.iter().any(|it| matches!(it, Request::Piece(_)));
-        if has_hung_up || ms > self.node_heard_at + NODES_PATIENCE_MS {
+        if has_hung_up || ms > self.node_heard_at + self.patience_ms[1] {
             self.close((ms, link, random));
         }
         requests

@@ -46,6 +46,7 @@ pub struct Node {
     /// By seat: when a datagram last reached the race, and the longest wait for one.
     pub heard_at: [u32; 2],
     pub longest_silence_ms: [u32; 2],
+    pub first_heard_at: [Option<u32>; 2],
 }
 
 pub struct Tick<'a> {
@@ -138,6 +139,7 @@ impl Node {
             if let Request::Datagram(datagram) = request {
                 race.receive(tick.now, seat, id, &datagram);
                 self.heard_at[seat] = tick.ms;
+                self.first_heard_at[seat].get_or_insert(tick.ms);
             }
         }
         for datagram in race.transmit(tick.now, seat, id) {

@@ -8,8 +8,10 @@ use super::plan::Plan;
 use super::world::Run;
 use crate::rating::NEWCOMER;
 
-/// A player whose link is down for no longer must be heard in time. The rest is for a new connection.
-const SURELY_HEARD_MS: usize = 24_000;
+/// A player whose link is down for no longer must be heard in time...
+const SURELY_HEARD_MS: usize = 29_000;
+/// ...or for this long, if they need a new connection afterwards.
+const SURELY_BACK_MS: usize = 24_000;
 
 fn promise(holds: bool, words: &'static str) -> Result<(), &'static str> {
     holds.then_some(()).ok_or(words)
@@ -51,8 +53,15 @@ fn check_honest(plan: &Plan, run: &Run, seat: usize) -> Result<(), &'static str>
         promise(!(forfeits && was_heard), "one who was heard every 30 s loses only at the flag")?;
         // Without UDP, TCP under heavy loss is an absence of its own.
         let is_fair = link.without_udp.is_empty() || link.loss < 0.1;
+        let keeps_its_udp = link.without_udp.is_empty()
+            && link.reset_at.is_none()
+            && link
+                .absences
+                .iter()
+                .all(|(_, span)| run.first_heard_at[seat].is_some_and(|at| at + 1000 < span.start));
+        let limit_ms = if keeps_its_udp { SURELY_HEARD_MS } else { SURELY_BACK_MS };
         let was_there =
-            is_fair && link.longest_absence_ms() <= SURELY_HEARD_MS && plan.node_stalls.is_empty();
+            is_fair && link.longest_absence_ms() <= limit_ms && plan.node_stalls.is_empty();
         promise(!(forfeits && was_there), "one whose link comes back in time is heard")?;
         let is_unrated = race.unrated == Some(Unrated::OverBudget) && race.winner == Some(seat);
         promise(

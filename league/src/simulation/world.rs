@@ -87,6 +87,7 @@ pub struct Run {
     pub verdicts: usize,
     pub lost_races: usize,
     pub longest_silence_ms: [u32; 2],
+    pub first_heard_at: [Option<u32>; 2],
     pub has_ended: bool,
 }
 
@@ -178,6 +179,15 @@ pub fn play(league: &League, plan: &Plan) -> Run {
     let told =
         honest.iter_mut().map(|it| (it.player.take_result(), it.player.view().rating)).collect();
     let (players, stored) = league.runtime.block_on(league.read_back(&drivers));
-    let longest_silence_ms = node.longest_silence_ms;
-    Run { told, players, stored, verdicts, lost_races, longest_silence_ms, has_ended }
+    let Node { longest_silence_ms, first_heard_at, .. } = node;
+    Run {
+        told,
+        players,
+        stored,
+        verdicts,
+        lost_races,
+        longest_silence_ms,
+        first_heard_at,
+        has_ended,
+    }
 }

@@ -1,26 +1,26 @@
-//! Which node the last player to wait at each code came to.
+//! Which node a proxy last chose for a player who waits, for each path.
 
-use slipframe_rollback::RoomCode;
+use slipframe_netcode::league::protocol::{BEGINNING_SUFFIX, SOCKET_SUFFIX};
 use sqlx::{query, query_scalar};
 
 use super::{DAY, Store, StoreError, now};
 
-/// Friends' codes are theirs to know.
-fn place(code: &RoomCode) -> String {
-    blake3::hash(code.to_string().as_bytes()).to_string()
+/// A proxy treats the two suffixes alike. The hash is short, however long the path is.
+fn place(path: &str) -> String {
+    blake3::hash(path.replace(BEGINNING_SUFFIX, SOCKET_SUFFIX).as_bytes()).to_string()
 }
 
 impl Store {
-    pub async fn note_arrival(&self, code: &RoomCode, node: i64) -> Result<(), StoreError> {
+    pub async fn note_arrival(&self, path: &str, node: i64) -> Result<(), StoreError> {
         let upsert = query(
             "INSERT INTO arrivals (place, node, arrived_at) VALUES ($1, $2, $3) \
              ON CONFLICT (place) DO UPDATE SET node = $2, arrived_at = $3",
         );
-        self.write(upsert.bind(place(code)).bind(node).bind(now())).await
+        self.write(upsert.bind(place(path)).bind(node).bind(now())).await
     }
 
-    pub async fn node_of_last_arrival(&self, code: &RoomCode) -> Result<Option<i64>, StoreError> {
-        let found = query_scalar("SELECT node FROM arrivals WHERE place = $1").bind(place(code));
+    pub async fn node_of_last_arrival(&self, path: &str) -> Result<Option<i64>, StoreError> {
+        let found = query_scalar("SELECT node FROM arrivals WHERE place = $1").bind(place(path));
         self.in_time(found.fetch_optional(&self.readers)).await
     }
 

@@ -22,7 +22,7 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
         ("folded_name", Text), ("name_shape", Text), ("rating", Real), ("deviation", Real),
         ("volatility", Real), ("rated_at", Integer), ("wins", Integer), ("losses", Integer),
         ("joined_at", Text), ("holder_id", Integer), ("former_key", Text), ("left_at", Integer),
-        ("standing", Real), ("idle_days", Integer),
+        ("standing", Real), ("standing_until", Integer),
     ]),
     ("races", &[
         ("id", Text), ("track", Text), ("rules", Integer), ("laps", Integer), ("outcome", Text),

@@ -6,7 +6,7 @@ use slipframe_rollback::RoomCode;
 use sqlx::{query, query_as};
 
 use super::paging::{Page, Window};
-use super::players::name_or_deleted;
+use super::players::{is_banned, name_or_deleted};
 use super::races::is_race_id;
 use super::{Store, StoreError, now};
 
@@ -68,10 +68,13 @@ impl Store {
 
     /// The races on this node in which a banned player is driving, each with that player's seat.
     pub async fn banned_seats(&self, node: i64) -> Result<Vec<(String, u8)>, StoreError> {
-        let found = query_as::<_, (String, i64, i64)>(
-            "SELECT race_id, id, first_id FROM live_races CROSS JOIN players \
-             WHERE node = $1 AND id IN (first_id, second_id) AND status = 'banned'",
-        );
+        let found = query_as::<_, (String, i64, i64)>(concat!(
+            "SELECT l.race_id, seated.id, first_id FROM live_races l CROSS JOIN players seated \
+             WHERE node = $1 AND seated.id IN (first_id, second_id) \
+             AND EXISTS (SELECT 1 FROM players WHERE holder_id = seated.holder_id AND ",
+            is_banned!(),
+            ")"
+        ));
         let found = self.in_time(found.bind(node).fetch_all(&self.readers)).await?;
         Ok(found.into_iter().map(|(race, id, first)| (race, u8::from(id != first))).collect())
     }
@@ -80,6 +83,16 @@ impl Store {
         let found = query("SELECT 1 FROM live_races WHERE race_id = $1 AND seen_at > $2");
         let found = found.bind(race_id).bind(now() - EXPIRY).fetch_optional(&self.readers);
         Ok(is_race_id(race_id) && self.in_time(found).await?.is_some())
+    }
+
+    /// Whether the player with this key is in a race on any other node.
+    pub async fn is_racing_elsewhere(&self, key: &str, node: i64) -> Result<bool, StoreError> {
+        let found = query(
+            "SELECT 1 FROM players CROSS JOIN live_races WHERE public_key = $1 \
+             AND id IN (first_id, second_id) AND node <> $2 AND seen_at > $3",
+        );
+        let found = found.bind(key).bind(node).bind(now() - EXPIRY);
+        Ok(self.in_time(found.fetch_optional(&self.readers)).await?.is_some())
     }
 
     pub async fn is_watchable(&self, watch_code: &RoomCode) -> Result<bool, StoreError> {

@@ -5,6 +5,7 @@ mod copy;
 mod database;
 mod deletion;
 mod error;
+mod fingerprints;
 mod finished;
 mod key;
 mod live;
@@ -155,8 +156,12 @@ impl Store {
         })?;
         // On another connection than the migration's, which shows up a pooler that mixes them.
         let players = self.count_players().await?;
-        self.upgrade_rows().await?;
-        self.refresh_standings().await?;
+        // Another node may be at the same rows.
+        while let Err(error) = self.upgrade_rows().await {
+            if !matches!(error, StoreError::Busy(_)) {
+                return Err(error);
+            }
+        }
         self.is_open.store(true, Ordering::Release);
         Ok(if was_a_league { Opened::Existing { players } } else { Opened::New })
     }
@@ -165,7 +170,8 @@ impl Store {
     pub async fn tidy(&self) -> Result<(), StoreError> {
         self.forget_old_arrivals().await?;
         self.forget_former_keys().await?;
-        self.refresh_standings().await
+        self.adopt_players_of_older_nodes().await?;
+        self.refresh_standings(now()).await
     }
 
     /// Leaves an SQLite file whole by itself, with nothing in its write-ahead log.

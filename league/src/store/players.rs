@@ -32,7 +32,8 @@ pub struct Player {
     pub name: String,
     /// As it is today: its deviation has grown with each of the idle days.
     pub rating: Rating,
-    pub(super) idle_days: u32,
+    /// When it will have grown by another day.
+    pub(super) grows_at: i64,
     pub(super) standing: f64,
     pub wins: u32,
     pub losses: u32,
@@ -64,7 +65,14 @@ macro_rules! holders_players {
     };
 }
 
-pub(super) use {holders_players, player_columns, players_where};
+/// One who has left keeps a key only if they were banned.
+macro_rules! is_banned {
+    () => {
+        "(status = 'banned' OR (status = 'deleted' AND public_key IS NOT NULL))"
+    };
+}
+
+pub(super) use {holders_players, is_banned, player_columns, players_where};
 
 pub(super) fn name_or_deleted(name: Option<String>) -> String {
     name.unwrap_or_else(|| names::DELETED.to_owned())
@@ -75,14 +83,14 @@ impl From<Row> for Player {
         let (id, holder_id, status, name, rating, deviation, volatility, rated_at, ..) = row;
         let (.., standing, wins, losses) = row;
         let known = [Status::Active, Status::Deleted].into_iter().find(|it| it.word() == status);
-        let idle_days = ((now() - rated_at) / DAY).try_into().unwrap_or(0);
+        let idle_days: u32 = ((now() - rated_at) / DAY).try_into().unwrap_or(0);
         Self {
             id,
             holder_id,
             status: known.unwrap_or(Status::Banned),
             name: name_or_deleted(name),
             rating: rating::after_idle(Rating { rating, deviation, volatility }, idle_days),
-            idle_days,
+            grows_at: rated_at + (i64::from(idle_days) + 1) * DAY,
             standing,
             wins: wins as u32,
             losses: losses as u32,

@@ -39,9 +39,8 @@ pub enum Held {
     Code(String),
     /// By the operator.
     Removed,
-    Withdrawn {
-        author: i64,
-    },
+    /// By its author.
+    Withdrawn,
     Never,
 }
 
@@ -73,10 +72,10 @@ pub(super) async fn count_by(connection: &mut AnyConnection, author: &Player) ->
 }
 
 pub(super) async fn held(connection: &mut AnyConnection, key: &str) -> sqlx::Result<Held> {
-    let found = query_as("SELECT code, removed, author_id FROM tracks WHERE hash = $1");
+    let found = query_as("SELECT code, removed FROM tracks WHERE hash = $1");
     Ok(match found.bind(key).fetch_optional(connection).await? {
-        Some((code, 0_i64, _)) => Held::Code(code),
-        Some((_, 2, author)) => Held::Withdrawn { author },
+        Some((code, 0_i64)) => Held::Code(code),
+        Some((_, 2)) => Held::Withdrawn,
         Some(_) => Held::Removed,
         None => Held::Never,
     })
@@ -93,8 +92,6 @@ pub(super) async fn insert(
     author: i64,
     Publication { hash, title, code, length_mm, map, .. }: &Publication,
 ) -> sqlx::Result<bool> {
-    let withdrawn = query("DELETE FROM tracks WHERE hash = $1 AND removed = 2 AND author_id = $2");
-    withdrawn.bind(hash).bind(author).execute(&mut *transaction).await?;
     let insert = query(
         "INSERT INTO tracks (hash, author_id, title, code, length_mm, map, published_at, removed) \
          VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING",
@@ -142,19 +139,22 @@ impl Store {
         Ok(Some(name))
     }
 
-    /// Only its hash and name stay, so that nobody else can publish it. Gives its name, if it is this author's.
+    /// Only its hash and name stay, so that it cannot come back with an empty board. Gives its name, if it is this author's.
     pub async fn withdraw_track(
         &self,
         hash: u64,
-        author: i64,
+        author: &Player,
     ) -> Result<Option<String>, StoreError> {
         let (key, mut transaction) = (tracks::key_of(hash), self.begin().await?);
         let withdrawing = async {
-            let mark = query_scalar(
+            let mark = query_scalar(concat!(
                 "UPDATE tracks SET removed = 2, code = '', map = '' \
-                 WHERE hash = $1 AND author_id = $2 AND removed = 0 RETURNING title",
-            );
-            let title = mark.bind(&key).bind(author).fetch_optional(&mut *transaction).await?;
+                 WHERE hash = $2 AND removed = 0 AND author_id IN ",
+                holders_players!(),
+                " RETURNING title"
+            ));
+            let title =
+                mark.bind(author.holder_id).bind(&key).fetch_optional(&mut *transaction).await?;
             if title.is_some() {
                 delete_times(&mut transaction, &key).await?;
             }

@@ -4,7 +4,7 @@ use slipframe_netcode::league::protocol::Unrated;
 use slipframe_rollback::Outcome;
 use sqlx::{AnyConnection, query, query_scalar};
 
-use super::players::{Player, Status, holders_players, lock};
+use super::players::{Player, holders_players, is_banned, lock};
 use super::races::StoredRace;
 use super::standings::place;
 use super::{DAY, Store, StoreError, now};
@@ -45,6 +45,11 @@ pub(super) async fn lock_both(
     Ok(if first.id == ids[0] { [first, second] } else { [second, first] })
 }
 
+async fn has_been_banned(transaction: &mut AnyConnection, player: &Player) -> sqlx::Result<bool> {
+    let found = query(concat!("SELECT 1 FROM players WHERE holder_id = $1 AND ", is_banned!()));
+    Ok(found.bind(player.holder_id).fetch_optional(transaction).await?.is_some())
+}
+
 async fn has_finished_a_race(
     transaction: &mut AnyConnection,
     player: &Player,
@@ -65,7 +70,7 @@ pub(super) async fn why_unrated(
 ) -> sqlx::Result<Option<Unrated>> {
     let Some(winner) = outcome.winner() else { return Ok(None) };
     let is_forfeit = matches!(outcome, Outcome::Forfeit { .. });
-    Ok(if players[winner].status == Status::Banned {
+    Ok(if has_been_banned(transaction, &players[winner]).await? {
         Some(Unrated::Banned)
     } else if over_budget[winner] {
         Some(Unrated::OverBudget)
@@ -161,14 +166,15 @@ impl Store {
         Ok(if is_new { Struck::Race } else { Struck::Already })
     }
 
-    /// Strikes each race in which a rival lost points to this player, and gives how many there were.
-    pub async fn strike_gains_of(&self, player: i64) -> Result<u32, StoreError> {
-        let races = query_scalar::<_, String>(
+    /// Strikes each race in which a rival lost points to this holder, and gives how many there were.
+    pub async fn strike_gains_of(&self, holder: i64) -> Result<u32, StoreError> {
+        let races = query_scalar::<_, String>(concat!(
             "SELECT own.race_id FROM entries own JOIN entries rival ON rival.race_id = own.race_id \
-             WHERE own.player_id = $1 AND rival.seat <> own.seat AND rival.rating_change < 0",
-        );
+             WHERE rival.seat <> own.seat AND rival.rating_change < 0 AND own.player_id IN ",
+            holders_players!()
+        ));
         let mut struck = 0;
-        for race_id in self.in_time(races.bind(player).fetch_all(&self.readers)).await? {
+        for race_id in self.in_time(races.bind(holder).fetch_all(&self.readers)).await? {
             struck += u32::from(matches!(self.strike(&race_id).await?, Struck::Race));
         }
         Ok(struck)

@@ -4,7 +4,7 @@ use sqlx::{AnyConnection, query, query_scalar};
 
 use super::paging::{Page, Window};
 use super::players::{Player, lock, players_where};
-use super::{DAY, Store, StoreError, now};
+use super::{Store, StoreError};
 use crate::rating;
 
 const PLAYERS_A_TRANSACTION: usize = 200;
@@ -12,9 +12,10 @@ const PLAYERS_A_TRANSACTION: usize = 200;
 /// Call it whenever a player's rating or results have changed.
 pub(super) async fn place(transaction: &mut AnyConnection, id: i64) -> sqlx::Result<()> {
     let player = lock(transaction, id).await?;
-    let update = query("UPDATE players SET standing = $1, idle_days = $2 WHERE id = $3");
+    let can_fall = player.has_raced() && player.rating.deviation < rating::NEWCOMER.deviation;
+    let update = query("UPDATE players SET standing = $1, standing_until = $2 WHERE id = $3");
     let update = update.bind(rating::standing(player.rating, player.has_raced()));
-    update.bind(i64::from(player.idle_days)).bind(id).execute(transaction).await.map(drop)
+    update.bind(can_fall.then_some(player.grows_at)).bind(id).execute(transaction).await.map(drop)
 }
 
 impl Store {
@@ -35,13 +36,12 @@ impl Store {
         }))
     }
 
-    /// Places again those who have been away for another day, and so have a less certain rating.
-    pub(super) async fn refresh_standings(&self) -> Result<(), StoreError> {
-        let due = query_scalar::<_, i64>(
-            "SELECT id FROM players WHERE status <> 'deleted' AND wins + losses > 0 \
-             AND (idle_days < 0 OR rated_at + (idle_days + 1) * $1 <= $2) ORDER BY id",
-        );
-        let due = due.bind(DAY).bind(now()).fetch_all(&self.readers).await?;
+    /// Places again those whose standing had run out `by` then, as they had been away for another day.
+    pub(super) async fn refresh_standings(&self, by: i64) -> Result<(), StoreError> {
+        let due = query_scalar::<_, i64>("SELECT id FROM players WHERE standing_until <= $1");
+        let mut due = due.bind(by).fetch_all(&self.readers).await?;
+        // In the order in which a race locks its players.
+        due.sort_unstable();
         for ids in due.chunks(PLAYERS_A_TRANSACTION) {
             let mut transaction = self.begin_unlimited().await?;
             for id in ids {

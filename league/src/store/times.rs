@@ -2,21 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 use slipframe_rules::RULES_VERSION;
-use sqlx::{AnyConnection, AssertSqlSafe, query, query_as, query_scalar};
+use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::paging::{Page, Window};
-use super::players::{Status, holders_players, lock};
+use super::players::{Status, lock};
 use super::published::{self, Held, Publication};
 use super::results::{Entry, RaceRecord};
-use super::{Store, StoreError};
+use super::{Store, StoreError, fingerprints};
 use crate::names::without_direction_overrides;
+use crate::tracks;
 use crate::trial::{Lap, Run};
-use crate::{stretches, tracks};
 
 const RULES: i64 = RULES_VERSION as i64;
 pub const MAX_TIMES_A_PLAYER: i64 = 500;
-/// Of one player's laps that are no longer on a board.
-const FINGERPRINTS_KEPT: i64 = 1000;
 
 pub struct BoardEntry {
     pub rank: u32,
@@ -43,7 +41,7 @@ impl FinishedTrial {
     /// What it adds to the database beside its record.
     pub(super) fn bytes(&self) -> usize {
         const BYTES_A_STRETCH: usize = 50;
-        let stretches: usize = self.laps.iter().map(|lap| lap.stretches.len()).sum();
+        let stretches: usize = self.laps.iter().map(|lap| lap.stretches.sample.len()).sum();
         stretches * BYTES_A_STRETCH + self.publication.as_ref().map_or(0, Publication::bytes)
     }
 
@@ -105,78 +103,6 @@ async fn count_times(transaction: &mut AnyConnection, player: i64) -> sqlx::Resu
     count.bind(player).bind(RULES).fetch_one(transaction).await
 }
 
-/// Gives false if another lap has had this fingerprint.
-async fn keep_fingerprint(
-    transaction: &mut AnyConnection,
-    lap: &Lap,
-    FinishedTrial { record, player, .. }: &FinishedTrial,
-) -> sqlx::Result<bool> {
-    let insert = query(
-        "INSERT INTO fingerprints (fingerprint, player_id, race_id, stored_at) \
-         VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
-    );
-    let insert =
-        insert.bind(&lap.fingerprint).bind(player).bind(&record.id).bind(record.finished_at);
-    let is_new = insert.execute(&mut *transaction).await?.rows_affected() == 1;
-    if is_new {
-        keep_stretches(transaction, &lap.fingerprint, &lap.stretches).await?;
-    }
-    Ok(is_new)
-}
-
-pub(super) async fn keep_stretches(
-    transaction: &mut AnyConnection,
-    fingerprint: &str,
-    sample: &[i64],
-) -> sqlx::Result<()> {
-    for hash in sample {
-        let insert = query(
-            "INSERT INTO stretches (fingerprint, hash) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-        );
-        insert.bind(fingerprint).bind(hash).execute(&mut *transaction).await?;
-    }
-    Ok(())
-}
-
-async fn is_copied(
-    transaction: &mut AnyConnection,
-    sample: &[i64],
-    holder: i64,
-) -> sqlx::Result<bool> {
-    if sample.is_empty() {
-        return Ok(false);
-    }
-    // Always as many, so that the database prepares one statement.
-    let marks: Vec<_> = (0..stretches::SAMPLE).map(|at| format!("${}", at + 2)).collect();
-    let most_shared = query_scalar::<_, i64>(AssertSqlSafe(format!(
-        "SELECT COUNT(*) FROM stretches s CROSS JOIN fingerprints f WHERE hash IN ({}) \
-         AND f.fingerprint = s.fingerprint AND player_id NOT IN {} \
-         GROUP BY s.fingerprint ORDER BY 1 DESC LIMIT 1",
-        marks.join(", "),
-        holders_players!()
-    )));
-    let hashes = sample.iter().cycle().take(stretches::SAMPLE);
-    let most_shared = hashes.fold(most_shared.bind(holder), |query, hash| query.bind(hash));
-    let most_shared = most_shared.fetch_optional(transaction).await?.unwrap_or(0);
-    Ok(stretches::is_copy(sample, most_shared as usize))
-}
-
-/// The date tells this run from a copy of it.
-async fn is_stored(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::Result<bool> {
-    let found = query("SELECT 1 FROM fingerprints WHERE fingerprint = $1 AND stored_at = $2");
-    let found = found.bind(&trial.best_lap.fingerprint).bind(trial.record.finished_at);
-    Ok(found.fetch_optional(transaction).await?.is_some())
-}
-
-async fn forget_old_fingerprints(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<()> {
-    let delete = query(
-        "DELETE FROM fingerprints WHERE player_id = $1 AND stored_at <= (SELECT stored_at \
-         FROM fingerprints WHERE player_id = $1 ORDER BY stored_at DESC LIMIT 1 OFFSET $2) \
-         AND race_id NOT IN (SELECT race_id FROM times WHERE player_id = $1)",
-    );
-    delete.bind(player).bind(FINGERPRINTS_KEPT).execute(transaction).await.map(drop)
-}
-
 async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::Result<Entered> {
     let (record, id, lap) = (&trial.record, trial.player, &trial.best_lap);
     let player = lock(transaction, id).await?;
@@ -185,18 +111,16 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
     }
     match published::held(transaction, &record.track).await? {
         Held::Removed => return Ok(Entered::TrackGone),
-        Held::Withdrawn { author } if author != id || trial.publication.is_none() => {
-            return Ok(Entered::TrackWithdrawn);
-        }
+        Held::Withdrawn => return Ok(Entered::TrackWithdrawn),
         _ => {}
     }
-    if !keep_fingerprint(transaction, lap, trial).await? {
-        return Ok(match is_stored(transaction, trial).await? {
+    if !fingerprints::keep(transaction, lap, id, record).await? {
+        return Ok(match fingerprints::is_of_this_run(transaction, lap, record).await? {
             true if trial.publication.is_some() => Entered::Published,
             true => Entered::Best,
             false => Entered::Duplicate,
         });
-    } else if is_copied(transaction, &lap.stretches, player.holder_id).await? {
+    } else if fingerprints::is_copied(transaction, lap, player.holder_id).await? {
         return Ok(Entered::Copied);
     }
     let mut entered = Entered::Best;
@@ -232,9 +156,9 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
         .execute(&mut *transaction)
         .await?;
     for lap in &trial.laps {
-        keep_fingerprint(transaction, lap, trial).await?;
+        fingerprints::keep(transaction, lap, id, record).await?;
     }
-    forget_old_fingerprints(transaction, id).await?;
+    fingerprints::forget_old(transaction, id).await?;
     Ok(entered)
 }
 

@@ -4,11 +4,11 @@
 use slipframe_rollback::Replay;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
-use super::times::keep_stretches;
+use super::fingerprints::keep_stretches;
 use super::{Store, StoreError};
 use crate::names::Name;
 use crate::story::Story;
-use crate::stretches;
+use crate::stretches::Stretches;
 
 const ROWS_A_TRANSACTION: usize = 20;
 
@@ -46,9 +46,9 @@ async fn upgrade_ghost(transaction: &mut AnyConnection, race_id: &str) -> sqlx::
          AND player_id = (SELECT player_id FROM times WHERE race_id = $1) ORDER BY fingerprint",
     );
     let fingerprints = fingerprints.bind(race_id).fetch_all(&mut *transaction).await?;
-    let samples = stretches::of_laps(&replay, &story.lap_times_ms[0]);
-    for (fingerprint, sample) in fingerprints.iter().cycle().zip(samples) {
-        keep_stretches(transaction, fingerprint, &sample).await?;
+    let laps = Stretches::of_laps(&replay, &story.lap_times_ms[0]);
+    for (fingerprint, lap) in fingerprints.iter().cycle().zip(laps) {
+        keep_stretches(transaction, fingerprint, &lap.sample).await?;
     }
     Ok(())
 }
@@ -71,6 +71,11 @@ impl Store {
             }
             transaction.commit().await?;
         }
-        Ok(())
+        self.refresh_standings(0).await
+    }
+
+    /// A node of the last release may sign players up until its turn comes to be upgraded.
+    pub(super) async fn adopt_players_of_older_nodes(&self) -> Result<(), StoreError> {
+        self.write(query("UPDATE players SET holder_id = id WHERE holder_id = 0")).await
     }
 }

@@ -88,29 +88,22 @@ async fn carry(
     let mut can_write = true;
     let mut waited_for_login = requests.len();
     loop {
-        let request = tokio::select! {
+        tokio::select! {
             request = requests.recv() => {
                 let is_stale = waited_for_login > 0;
                 waited_for_login = waited_for_login.saturating_sub(1);
                 match request {
-                    Some(Request::Datagram(_)) if is_stale => continue,
-                    Some(Request::Datagram(datagram)) => {
-                        socket.send_datagram(datagram);
-                        continue;
-                    }
-                    Some(request) => request,
+                    Some(Request::Datagram(_)) if is_stale => {}
+                    Some(Request::Datagram(datagram)) => socket.send_datagram(datagram),
+                    Some(request) => can_write = can_write && socket.send(&request).await.is_ok(),
                     None => return Ok(()),
                 }
             }
             notice = socket.receive() => {
                 let is_ping = matches!(notice, Ok(Notice::Ping { .. }));
                 let _ = heard.send(Ok(notice?)).await;
-                if !is_ping {
-                    continue;
-                }
-                Request::Pong
+                can_write = can_write && (!is_ping || socket.answer_ping().await.is_ok());
             }
-        };
-        can_write = can_write && socket.send(&request).await.is_ok();
+        }
     }
 }

@@ -29,6 +29,12 @@ pub const MAX_REQUEST_BYTES: usize = 2048;
 pub const MAX_TRIAL_LAPS: u8 = 5;
 /// Of the code of a track to publish.
 pub const MAX_CODE_BYTES: usize = 16 << 10;
+/// Once datagrams have gone, a connection is kept through a silence this long, so that the first to
+/// get through count. By then the referee has decided.
+pub const OUTAGE_LIMIT: Duration = SILENCE_LIMIT.saturating_add(Duration::from_secs(5));
+/// If only its WebSocket breaks, as a router that has changed its address makes it, a connection goes
+/// on until its datagrams stop for this long.
+pub const UDP_ONLY_LIMIT: Duration = Duration::from_secs(2);
 /// How often a league pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -72,8 +78,8 @@ pub enum Errand {
     /// Race whoever else comes with the login's code, or only the matched rival, who must come soon.
     /// A player whose [`Notice::Start`] was lost gets it again.
     Race { car: [u8; 2], rival: Option<RivalTag> },
-    /// The same, from a player who has accepted a race, which may be running on a node that is stopping.
-    AcceptedRace { car: [u8; 2], rival: Option<RivalTag> },
+    /// The same, from a player who has accepted a race at this code. It may be running on any node.
+    AcceptedRace { code: String, car: [u8; 2], rival: Option<RivalTag> },
     /// Go on with a race.
     Resume { race_id: String },
     /// Drive a time trial.
@@ -151,9 +157,10 @@ pub enum Notice {
     Timed(Timed),
     /// The time trial has been checked, and this is why it is not yet stored.
     NotYetStored(String),
-    /// Another node has the race to watch, or is now the place to wait. The login's code chooses the
-    /// node, so a spectator tries another code, and a player the same again.
+    /// Another node has the race. The login's code chooses the node, so try another code.
     Elsewhere,
+    /// The login's code now leads to another node, which is the place to wait.
+    DialAgain,
     /// For a spectator.
     Feed(Vec<u8>),
     /// Answers [`Errand::Tracks`].

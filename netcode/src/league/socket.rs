@@ -2,14 +2,14 @@
 
 use super::error::LeagueError;
 use super::login::{Login, check_greeting, to_bytes};
-use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, Request};
+use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, OUTAGE_LIMIT, Request, UDP_ONLY_LIMIT};
 use super::requests::League;
 use futures_util::{SinkExt, StreamExt};
 use slipframe_rollback::transport::dialler::{Datagrams, DialError, Purpose, WebSocket, dial};
 use slipframe_rollback::{RoomCode, decode};
 use slipframe_signaling::protocol::close::BAD_REQUEST;
 use std::time::Duration;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::Message;
 
 /// For a write.
@@ -27,6 +27,8 @@ pub struct Socket {
     datagrams: Datagrams,
     server: String,
     heard_at: Instant,
+    has_sent_datagram: bool,
+    is_udp_only: bool,
 }
 
 impl Socket {
@@ -60,7 +62,14 @@ impl Socket {
         league.check_id(dialled.fingerprint)?;
         let (stream, datagrams) = (dialled.socket, dialled.datagrams);
         let login = Login::new(league, code, errand.clone(), stream.handshake_hash());
-        let mut socket = Self { stream, datagrams, server, heard_at: Instant::now() };
+        let mut socket = Self {
+            stream,
+            datagrams,
+            server,
+            heard_at: Instant::now(),
+            has_sent_datagram: false,
+            is_udp_only: false,
+        };
         socket.send(&login).await?;
         Ok(socket)
     }
@@ -74,25 +83,40 @@ impl Socket {
 
     /// Sends a [`Request::Datagram`]. It never waits.
     pub fn send_datagram(&mut self, datagram: Vec<u8>) {
+        self.has_sent_datagram = true;
         self.datagrams.send(&mut self.stream, to_bytes(&Request::Datagram(datagram)));
+    }
+
+    /// Datagrams are answer enough, and must not wait for a write.
+    pub(super) async fn answer_ping(&mut self) -> Result<(), LeagueError> {
+        if self.has_sent_datagram { Ok(()) } else { self.send(&Request::Pong).await }
     }
 
     /// The next message that is not empty, by either way.
     async fn next_bytes(&mut self) -> Result<Vec<u8>, LeagueError> {
+        const BROKE: &str = "the connection broke";
         loop {
-            let either = async {
-                tokio::select! {
-                    message = self.stream.next() => match message {
-                        Some(Ok(Message::Binary(bytes))) => Some(bytes.into()),
-                        Some(Ok(Message::Close(_)) | Err(_)) | None => None,
-                        Some(Ok(_)) => Some(Vec::new()),
-                    },
-                    payload = self.datagrams.receive() => Some(payload),
-                }
+            let (limit, cause) = match (self.is_udp_only, self.has_sent_datagram) {
+                (true, _) => (UDP_ONLY_LIMIT, BROKE),
+                (_, true) => (OUTAGE_LIMIT, "it has gone silent"),
+                _ => (SILENCE_LIMIT, "it has gone silent"),
             };
-            let heard = timeout_at(self.heard_at + SILENCE_LIMIT, either).await;
-            let bytes = heard.map_err(|_| unreachable(&self.server, "it has gone silent"))?;
-            let bytes = bytes.ok_or_else(|| unreachable(&self.server, "the connection broke"))?;
+            let bytes = tokio::select! {
+                biased;
+                message = self.stream.next(), if !self.is_udp_only => match message {
+                    Some(Ok(Message::Binary(bytes))) => bytes.into(),
+                    Some(Err(_)) | None if self.datagrams.is_in_use() => {
+                        self.is_udp_only = true;
+                        continue;
+                    }
+                    Some(Ok(Message::Close(_)) | Err(_)) | None => {
+                        return Err(unreachable(&self.server, BROKE));
+                    }
+                    Some(Ok(_)) => continue,
+                },
+                payload = self.datagrams.receive() => payload,
+                () = sleep_until(self.heard_at + limit) => return Err(unreachable(&self.server, cause)),
+            };
             if !bytes.is_empty() {
                 self.heard_at = Instant::now();
                 return Ok(bytes);
@@ -115,7 +139,7 @@ impl Socket {
     pub async fn answer(&mut self) -> Result<Notice, LeagueError> {
         loop {
             match self.receive().await? {
-                Notice::Ping { .. } => self.send(&Request::Pong).await?,
+                Notice::Ping { .. } => self.answer_ping().await?,
                 notice => return Ok(notice),
             }
         }

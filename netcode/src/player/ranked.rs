@@ -1,9 +1,9 @@
 //! One ranked race, from the queue to the rating.
 
 use super::view::{PlayerView, RankedView};
-use crate::league::protocol::{Errand, Notice, RatingChange, Request, RivalTag};
+use crate::league::protocol::{Errand, Notice, OUTAGE_LIMIT, RatingChange, Request, RivalTag};
 use crate::league::{Connection, LeagueError};
-use slipframe_rollback::refereed::{Ending, RefereedPlayer, SILENCE_LIMIT};
+use slipframe_rollback::refereed::{Ending, RefereedPlayer};
 use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use std::time::{Duration, Instant};
@@ -19,8 +19,6 @@ const WAITING_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 const REDIAL_AFTER: Duration = Duration::from_secs(3);
 /// A new one that has brought nothing by then has most likely met the same outage.
 const DIAL_LIMIT: Duration = Duration::from_secs(8);
-/// By then the referee has decided, one way or the other.
-const OUTAGE_LIMIT: Duration = SILENCE_LIMIT.saturating_add(Duration::from_secs(5));
 /// How long a player who is waiting goes on trying a league that has gone, as in a restart.
 const RESTART_LIMIT: Duration = Duration::from_secs(60);
 /// How long a player who leaves waits to hear the result. The first frame may be 4 s away.
@@ -34,6 +32,8 @@ pub struct RankedRace {
     matched: Option<(RoomCode, RivalTag)>,
     /// A race that we have accepted may be running, even if we have not heard of its start.
     has_accepted: bool,
+    /// A code to dial in place of the race's, which has led to another node than the race is on.
+    detour: Option<RoomCode>,
     car: CarChoice,
     settings: PeerSettings,
     /// The one that last brought anything.
@@ -70,6 +70,7 @@ impl RankedRace {
             friends_code: code,
             matched: None,
             has_accepted: false,
+            detour: None,
             car,
             settings,
             connection: None,
@@ -129,6 +130,9 @@ impl RankedRace {
             return;
         };
         let (connection, _) = self.new_connection.take().expect("it has just been read");
+        if heard == Ok(Notice::Elsewhere) {
+            return self.try_another_node(now);
+        }
         if heard.is_ok() {
             self.connection = Some(connection);
             self.player.iter_mut().for_each(RefereedPlayer::count_reconnect);
@@ -136,6 +140,12 @@ impl RankedRace {
         if let Err(error) = heard.and_then(|notice| self.hear(now, notice)) {
             self.lose_connection(now, error);
         }
+    }
+
+    /// Every other try is by the race's own code, which is the place to wait if it has not begun.
+    fn try_another_node(&mut self, now: Instant) {
+        self.detour = self.detour.is_none().then(RoomCode::random);
+        self.lose_connection(now, self.unreachable("the node that has the race was not found"));
     }
 
     fn keep_connected(&mut self, now: Instant) {
@@ -158,13 +168,15 @@ impl RankedRace {
     fn errand(&self) -> (Option<RoomCode>, Errand) {
         let (matched_code, rival) = self.matched.clone().unzip();
         let (code, car) = (matched_code.or(self.friends_code.clone()), self.car.to_bytes());
-        let errand = match &self.player {
-            Some(player) => Errand::Resume { race_id: player.match_id().to_string() },
-            None if self.has_accepted => Errand::AcceptedRace { car, rival },
-            None if code.is_some() => Errand::Race { car, rival },
-            None => Errand::Queue,
+        let errand = match (&self.player, &code) {
+            (Some(player), _) => Errand::Resume { race_id: player.match_id().to_string() },
+            (None, Some(code)) if self.has_accepted => {
+                Errand::AcceptedRace { code: code.to_string(), car, rival }
+            }
+            (None, Some(_)) => Errand::Race { car, rival },
+            (None, None) => Errand::Queue,
         };
-        (code, errand)
+        (self.detour.clone().or(code), errand)
     }
 
     fn hear(&mut self, now: Instant, notice: Notice) -> Result<(), LeagueError> {
@@ -186,7 +198,11 @@ impl RankedRace {
                 self.wait();
                 (self.matched, self.connection) = (None, None);
             }
-            (Notice::Elsewhere, None) => {
+            (Notice::Elsewhere, _) => {
+                self.connection = None;
+                self.try_another_node(now);
+            }
+            (Notice::DialAgain, None) => {
                 tracing::info!("the league moves us to another of its nodes");
                 self.wait();
                 (self.connection, self.dial_at) = (None, Some(now + RACE_RETRY_INTERVAL));
@@ -212,7 +228,7 @@ impl RankedRace {
     }
 
     fn wait(&mut self) {
-        (self.phase, self.has_accepted) = (Phase::Waiting, false);
+        (self.phase, self.has_accepted, self.detour) = (Phase::Waiting, false, None);
     }
 
     fn lose_connection(&mut self, now: Instant, error: LeagueError) {

@@ -92,7 +92,7 @@ pub async fn answer<S: Site>(
             hello: hello_in(&uri),
             source: address.into(),
             refusal: None,
-            is_proxied,
+            proxied_path: is_proxied.then(|| uri.path().to_owned()),
             udp_address,
             udp_clients: node.udp.clone(),
         })

@@ -99,13 +99,19 @@ fn queued_bytes_close_a_stock_client_that_does_not_read() {
 fn spectators_are_closed_before_they_take_half_of_a_players_queue() {
     let node = Node::start("--max-queued-bytes 40000 --max-messages-per-second 10000");
     let mut slow = node.enter("a", "play", "host");
-    // The first uses up its own share. What it leaves in the queue keeps the second within its.
-    let [_, last] =
-        ["signals and reliable packets queued", "signals queued for a player"].map(|cause| {
-            let mut spectator = node.enter("a", "watch", "s");
-            Client::check_close(&fill_queue(&mut spectator, &slow), close::LIMIT, cause);
-            spectator.id
-        });
+    // The first uses up its own share. What it leaves in the queue keeps the next within its, once
+    // the kernel's buffers take no more.
+    let flood = || {
+        let mut spectator = node.enter("a", "watch", "s");
+        (fill_queue(&mut spectator, &slow), spectator.id)
+    };
+    let own_share = "signals and reliable packets queued";
+    Client::check_close(&flood().0, close::LIMIT, own_share);
+    let (closing, last) = (0..5)
+        .map(|_| flood())
+        .find(|(closing, _)| !closing.to_string().contains(own_share))
+        .unwrap();
+    Client::check_close(&closing, close::LIMIT, "signals queued for a player");
     while !matches!(slow.notice(), Notice::Left { id, .. } if id == last) {}
     assert_eq!(slow.round_trip(), []);
 }

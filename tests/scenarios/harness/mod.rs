@@ -27,6 +27,7 @@ pub use postgres::POSTGRES;
 pub use program::{Finished, Program};
 pub use races::{
     MID_RACE, assert_abandoned, assert_finished_on, assert_race_finished, assert_won_by_forfeit,
+    ways_to_server,
 };
 pub use sound_card::SAMPLE_RATE;
 pub use window::Window;

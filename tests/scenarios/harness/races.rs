@@ -72,3 +72,8 @@ pub fn assert_abandoned(world: &World, peer: &Finished) {
     );
     world.assert_replay_verifies(&report);
 }
+
+/// Each way that a bot's datagrams have taken since UDP first worked.
+pub fn ways_to_server(log: &str) -> Vec<&str> {
+    log.lines().filter_map(|line| Some(line.split_once("datagrams reach the server ")?.1)).collect()
+}

@@ -46,7 +46,8 @@ fn account_screen(
         }
         let warning = paragraph(format!(
             "{name} leaves this league for good, and the name, rating and times go too. \
-             Rivals keep their results and replays, without the name.\n\nLeague ID: {}",
+             Rivals keep their results and replays, without the name. The league keeps hashes of your \
+             key and laps, so that leaving resets no limit and nobody can copy a lap.\n\nLeague ID: {}",
             membership.league.id().map(|id| id.to_string()).unwrap_or_default()
         ));
         let page = panel("Leave the league?").width(MENU_WIDTH).child(warning).child(ui.rows());

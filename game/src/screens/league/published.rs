@@ -54,7 +54,7 @@ fn own_track_page(
     let leaves = ui.back("Back");
     let warning = paragraph(
         "You published this track. Withdrawing it takes it off the league, and everybody's times on it \
-         go for good. Only you can publish it again.",
+         go too. Nobody can publish it again.",
     );
     let page =
         panel(&words::shortened(&track.name, 22)).width(MENU_WIDTH).child(warning).child(ui.rows());

@@ -329,6 +329,7 @@ impl<G: Game> Lobby<G> {
         (self.ready, self.share) = (false, self.random.random());
         let Start { match_number: number, input_delay, timing, .. } = start;
         Ok(Some(Parameters {
+            max_apart_frames: crate::timeline::MAX_APART_FRAMES,
             play_apart: timing.plays_apart(&game),
             number,
             game,

@@ -4,9 +4,10 @@ use super::clock::{Clock, frames_in};
 use super::comparison::Comparison;
 use super::input_link::InputLink;
 use super::messages::{Ending, Start};
+use super::timekeeper::WITHHOLDING_LIMIT;
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
-use crate::game::{FRAME, Game, accept_setup, can_play_apart};
+use crate::game::{FRAME, FRAMES_PER_SECOND, Game, accept_setup, can_play_apart};
 use crate::link::{IDLE_STRIDE, Timekeeping};
 use crate::path::Path;
 use crate::replay::{MatchId, MatchResult, NetStats};
@@ -22,6 +23,8 @@ use std::time::{Duration, Instant};
 const OVERDUE_FRAMES: u32 = LATE_FRAMES + IDLE_STRIDE;
 /// A longer round trip would not leave room for lateness inside the rollback window.
 const MAX_ROUND_TRIP_FRAMES: u32 = 36;
+/// Further than the referee lets a rival fall behind, or one could stop this car by holding back.
+const MAX_APART_FRAMES: u32 = (WITHHOLDING_LIMIT.as_secs() as u32 + 2) * FRAMES_PER_SECOND;
 
 /// One player's end of one refereed match.
 pub struct RefereedPlayer<G: Game> {
@@ -73,6 +76,7 @@ impl<G: Game> RefereedPlayer<G> {
             seat: usize::from(start.seat != 0),
             input_delay,
             max_rollback: MAX_ROLLBACK,
+            max_apart_frames: MAX_APART_FRAMES,
         };
         Ok(Self {
             // Each player has an input delay of their own, so no frame is idle for both.

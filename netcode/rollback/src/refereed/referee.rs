@@ -16,6 +16,7 @@ const MAX_EARLINESS: Duration = Duration::from_secs(5);
 /// A link whose echoes take this much longer than at its best is late. It is less than makes a player
 /// drive apart.
 const LATE_ECHO: Duration = Duration::from_millis(200);
+const DATAGRAMS_TO_RISE: u32 = 128;
 const MAX_FEED_BYTES: usize = 16 << 10;
 
 enum Record<G: Game> {
@@ -28,19 +29,29 @@ struct Seat {
     link: InputLink,
     early_ms: i16,
     best_round_trip: Duration,
+    has_late_link: bool,
 }
 
 impl Seat {
     fn new(now: Instant) -> Self {
-        Self { link: InputLink::new(now), early_ms: 0, best_round_trip: Duration::MAX }
+        Self {
+            link: InputLink::new(now),
+            early_ms: 0,
+            best_round_trip: Duration::MAX,
+            has_late_link: false,
+        }
     }
 
-    fn has_late_link(&mut self, now: Instant) -> bool {
-        let link = &self.link.link;
+    /// If the other's link is in time, this one's lateness is its own, and soon counts as usual.
+    fn judge_link(&mut self, now: Instant, is_other_late: bool) -> bool {
+        let (link, best) = (&self.link.link, &mut self.best_round_trip);
         if link.round_trip().samples > 0 {
-            self.best_round_trip = self.best_round_trip.min(link.round_trip().mean);
+            let mean = link.round_trip().mean;
+            let rise = if is_other_late { Duration::ZERO } else { mean.saturating_sub(*best) };
+            *best = mean.min(*best) + rise / DATAGRAMS_TO_RISE;
         }
-        now - link.delivered_sent_at > self.best_round_trip.saturating_add(LATE_ECHO)
+        self.has_late_link = now - link.delivered_sent_at > best.saturating_add(LATE_ECHO);
+        self.has_late_link
     }
 }
 
@@ -137,7 +148,8 @@ impl<G: Game> Referee<G> {
             Ok(arrived) => self.take(now, seat, &arrived.inputs),
             Err(foul) => return self.stop(Ruling::Against(seat as u8, foul)),
         }
-        let has_late_link = self.seats[seat].has_late_link(now);
+        let is_other_late = self.seats[1 - seat].has_late_link;
+        let has_late_link = self.seats[seat].judge_link(now, is_other_late);
         self.timekeeper.hear(now, seat, self.inputs[seat].len() as u32, has_late_link);
         self.simulate(watch);
     }

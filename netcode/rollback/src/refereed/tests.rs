@@ -15,6 +15,8 @@ const FRAMES: u32 = 60 * 60;
 struct Link {
     one_way_ms: u64,
     outages_s: Vec<Range<f64>>,
+    /// Added each way after the first five seconds.
+    rise_ms: u64,
     /// Added on the way to the referee alone, as a player who holds inputs back would.
     held_ms: u64,
     /// When the way from the referee takes a second longer.
@@ -46,7 +48,7 @@ impl Link {
     fn arrival(&self, sent: Duration) -> Duration {
         let outage = self.outages_s.iter().find(|outage| outage.contains(&sent.as_secs_f64()));
         outage.map_or(sent, |outage| Duration::from_secs_f64(outage.end))
-            + Duration::from_millis(self.one_way_ms)
+            + Duration::from_millis(self.one_way_ms + self.rise_ms * u64::from(sent.as_secs() >= 5))
     }
 }
 
@@ -254,6 +256,12 @@ fn marks_with_no_reason_use_up_the_budget() {
     assert_eq!(over_budget(marking(|frame| frame < 19 * 60)), [false; 2]);
     assert_eq!(over_budget(marking(|frame| frame < 21 * 60)), [false, true]);
     assert_eq!(over_budget(marking(|frame| frame % 40 == 0)), [false, true]);
+}
+
+#[test]
+fn a_round_trip_that_has_risen_for_good_does_not_make_the_others_marks_free() {
+    let cheat = Link { marks: Some(|_| true), ..Link::of(20) };
+    assert_eq!(over_budget([Link { rise_ms: 130, ..Link::of(10) }, cheat]), [false, true]);
 }
 
 #[test]

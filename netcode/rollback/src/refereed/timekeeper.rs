@@ -140,7 +140,7 @@ impl Timekeeper {
         for seat in (0..2).filter(|seat| is_witness[1 - seat] && answered[*seat] < u32::MAX) {
             let is_unheard = self.accounts[seat].heard_at.is_none_or(|at| at < self.due_at(frame));
             self.accounts[seat].silent_frames += u32::from(is_unheard);
-            // The other stalls in the end for want of these inputs, so they need not be on time.
+            // If both are behind, as after the referee has stood still, neither is holding back.
             let is_withheld = frame > answered[seat] + frames_in(WITHHOLDING_LIMIT)
                 && answered[1 - seat] > answered[seat] + frames_in(BUDGET);
             if self.accounts[seat].silent_frames > frames_in(SILENCE_LIMIT) {

@@ -3,7 +3,7 @@
 use super::Timeline;
 use super::driver::Driver;
 use super::due_frames::DueFrames;
-use super::parameters::{MAX_APART_FRAMES, Parameters};
+use super::parameters::Parameters;
 use super::prediction::Prediction;
 use crate::game::{FRAME, Game, is_marked_apart};
 use crate::game_checks::MAX_STORED_BYTES;
@@ -34,6 +34,9 @@ impl<G: Game> Timeline<G> {
         driver: &mut impl Driver<G>,
         mut controls: impl FnMut(&G, usize, &G::State) -> G::Input,
     ) -> Played {
+        if !self.has_started() {
+            tracing::info!("first frame");
+        }
         let running_for = now - *self.first_frame_at.get_or_insert(now);
         self.confirm_apart();
         let (missed, mut played) = (due.missed.min(MAX_CATCH_UP_FRAMES), Played::default());
@@ -94,7 +97,7 @@ impl<G: Game> Timeline<G> {
     /// The rollback window. At 0 this is lockstep: a frame waits for both of its inputs.
     fn may_advance(&self) -> bool {
         let window = match self.is_late() {
-            true => MAX_APART_FRAMES,
+            true => self.parameters.max_apart_frames,
             false => self.parameters.max_rollback.into(),
         };
         self.prediction.frame < self.inputs.remote_count() + window && !self.is_replay_full()

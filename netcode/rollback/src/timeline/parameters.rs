@@ -10,7 +10,7 @@ pub const MAX_ROLLBACK: u8 = 60;
 pub(crate) const LATE_FRAMES: u32 = 18;
 /// How long a match, lobby or spectator waits for a silent link.
 pub(crate) const OUTAGE_LIMIT: Duration = Duration::from_secs(30);
-/// How far a player goes on past the other's inputs. An outage ends the match a second sooner.
+/// For two peers. An outage ends the match a second sooner.
 pub(crate) const MAX_APART_FRAMES: u32 = 31 * crate::game::FRAMES_PER_SECOND;
 
 pub(crate) struct Parameters<G> {
@@ -25,4 +25,6 @@ pub(crate) struct Parameters<G> {
     pub input_delay: u8,
     pub max_rollback: u8,
     pub play_apart: bool,
+    /// How far this player then goes on past the other's inputs.
+    pub max_apart_frames: u32,
 }

@@ -223,9 +223,6 @@ impl<G: Game> PeeredMatch<G> {
         if !self.pacer.run_until(now) {
             return Ok(());
         }
-        if !self.timeline.has_started() {
-            tracing::info!("first frame");
-        }
         let is_charged =
             they_are_to_blame && elapsed <= LONGEST_UPDATE && !self.timeline.ledger().has_ended();
         self.watch_link(now, link);
