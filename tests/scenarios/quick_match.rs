@@ -3,6 +3,7 @@
 use crate::harness::{
     Program, SERVER, assert_finished_on, assert_race_finished, isolated, wait_for_metric,
 };
+use nix::sys::signal::Signal;
 
 #[test]
 fn a_slow_pairing_is_declined_and_the_next_one_races() {
@@ -51,5 +52,21 @@ fn a_stranger_with_no_path_in_common_is_passed_over() {
         drop(direct);
         wait_for_metric("quick_match_waiting", 1);
         assert_finished_on(&["server"], world, &[hidden, queue("auto")].map(Program::finish));
+    });
+}
+
+#[test]
+fn a_stranger_who_came_too_late_is_raced_the_next_time() {
+    isolated(|world| {
+        let _server = world.server();
+        let flags = format!("peer --json --quick --server {SERVER} {}", world.short_race());
+        let late = world.start("slipframe-lab", &flags);
+        late.wait_for_log("waiting for a player");
+        late.signal(Signal::SIGSTOP);
+        let other = world.start("slipframe-lab", &flags);
+        // The other has been in the queue, in the room, and in the queue again.
+        wait_for_metric("admitted_total", 4);
+        late.signal(Signal::SIGCONT);
+        assert_race_finished(world, &[late, other].map(Program::finish));
     });
 }

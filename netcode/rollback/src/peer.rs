@@ -18,6 +18,9 @@ use rand::{SeedableRng, rngs::StdRng};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
+/// Two seconds' worth. The first may have come by TCP, which is slow under loss.
+const SAMPLES_TO_DECLINE: u32 = 40;
+
 /// One player's end: lobby, matches, recording, recovery and the broadcast to spectators.
 ///
 /// Nothing happens except in [`tick`](Self::tick), which takes the time as an argument and waits
@@ -116,7 +119,7 @@ impl<G: Game> Peer<G> {
         peer
     }
 
-    #[cfg(feature = "webrtc")]
+    #[cfg(any(test, feature = "webrtc"))]
     pub(crate) fn with_quick_limit(self, quick_limit: Option<Duration>) -> Self {
         Self { quick_limit, ..self }
     }
@@ -246,10 +249,10 @@ impl<G: Game> Peer<G> {
             && !session.lobby.has_greeted()
             && !session.is_closing()
         {
-            if round_trip.mean > limit {
-                session.leave(now)
-            } else {
+            if round_trip.mean <= limit {
                 session.greet(now, &self.game)
+            } else if round_trip.samples >= SAMPLES_TO_DECLINE {
+                session.leave(now)
             }
         }
     }

@@ -21,7 +21,9 @@ const PAYLOAD_BYTES: usize = 30;
 const MAX_DELAY_MS: f64 = 5.0;
 /// Of the packets due. Otherwise the delay of the rest would flatter the server.
 const MIN_DELIVERED: f64 = 0.99;
-/// For every player to be ready, and for the last packets to arrive.
+/// As in the game, UDP has been tried out by the start, at a third of the rate.
+const LOBBY: Duration = Duration::from_secs(2);
+/// For the last packets to arrive.
 const MARGIN: Duration = Duration::from_millis(500);
 
 /// As the game has it: packets go by UDP, and by the WebSocket too until that is seen to work.
@@ -97,7 +99,7 @@ async fn drive_all(players: Vec<(Socket, PeerId)>, seconds: u32) -> Vec<Duration
     let length = frame * seconds * PACKETS_A_SECOND;
     let mut tasks = Vec::new();
     for (index, (socket, opponent)) in (0..).zip(players) {
-        let start = epoch + MARGIN + frame * index / count;
+        let start = epoch + LOBBY + frame * index / count;
         tasks.push(tokio::spawn(drive(socket, opponent, epoch, start, start + length)));
     }
     let mut finished = Vec::new();
@@ -114,12 +116,12 @@ async fn drive(
     start: Instant,
     end: Instant,
 ) -> Vec<Duration> {
-    let mut frames = interval_at(start.into(), Duration::from_secs(1) / PACKETS_A_SECOND);
+    let mut frames = interval_at((start - LOBBY).into(), Duration::from_secs(1) / PACKETS_A_SECOND);
     frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
     let mut over = std::pin::pin!(sleep_until((end + MARGIN).into()));
     let transmit = |datagram: &[u8], to| drop(udp.try_send_to(datagram, to));
     // By when each was sent, as one may come by both ways.
-    let (mut delays, mut buffer) = (BTreeMap::new(), [0; MAX_UDP_BYTES]);
+    let (mut delays, mut buffer, mut frame) = (BTreeMap::new(), [0; MAX_UDP_BYTES], 0);
     loop {
         let packet = tokio::select! {
             biased;
@@ -135,7 +137,9 @@ async fn drive(
                 let mut payload = [0; PAYLOAD_BYTES];
                 payload[..8].copy_from_slice(&(epoch.elapsed().as_nanos() as u64).to_le_bytes());
                 let packet = Relayed { reliable: false, peer: opponent, payload: &payload }.encode();
-                if due < end.into() && !path.send(Instant::now(), &packet, transmit) {
+                frame += 1;
+                let is_due = due < end.into() && (due >= start.into() || frame % 3 == 0);
+                if is_due && !path.send(Instant::now(), &packet, transmit) {
                     web.send(packet.into()).await.unwrap();
                 }
                 continue;
@@ -144,7 +148,9 @@ async fn drive(
         if let Some(packet) = Relayed::decode(&packet) {
             let sent =
                 Duration::from_nanos(u64::from_le_bytes(*packet.payload.first_chunk().unwrap()));
-            delays.entry(sent).or_insert(epoch.elapsed() - sent);
+            if epoch + sent >= start {
+                delays.entry(sent).or_insert(epoch.elapsed() - sent);
+            }
         }
     }
 }

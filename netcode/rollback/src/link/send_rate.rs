@@ -37,7 +37,7 @@ impl Strides {
     pub fn over_udp(loss: f32) -> Self {
         let idle = match loss {
             ..0.04 => IDLE_STRIDE,
-            ..0.14 => 2,
+            ..0.07 => 2,
             _ => 1,
         };
         Self { shortest: 1, idle }

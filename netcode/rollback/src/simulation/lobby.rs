@@ -21,6 +21,20 @@ fn auto_delay_follows_the_round_trip_up_to_two_frames() {
 }
 
 #[test]
+fn quick_match_declines_a_long_round_trip_but_not_a_slow_start() {
+    for (later_latency_ms, is_raced) in [(150, true), (250, false)] {
+        let peers = Peer::pair(Mixer::lasting(600), settings(link(300, 0, 0.0), 0));
+        let limit = Some(Duration::from_millis(400));
+        let mut pair = Pair::of_mixers(peers.map(|peer| peer.with_quick_limit(limit)));
+        pair.run_for(Duration::from_millis(1200));
+        pair.peers.iter_mut().for_each(|peer| peer.set_conditions(link(later_latency_ms, 0, 0.0)));
+        pair.run_for(Duration::from_secs(7));
+        let phase = if is_raced { crate::Phase::Playing } else { crate::Phase::Waiting };
+        assert_eq!(pair.peers[0].phase(), phase);
+    }
+}
+
+#[test]
 fn auto_delay_covers_what_a_narrow_window_cannot() {
     let delays = [0, 2, 8].map(|max_rollback| {
         let mut settings = settings(link(40, 0, 0.0), 0);

@@ -36,6 +36,8 @@ const MAX_MEMBERS: usize = 64;
 enum Exit {
     Closed,
     NextOpponent,
+    /// The quick-match opponent did not come to the room.
+    NoShow,
     NoPath,
     /// The other player cannot or will not connect.
     Refused(ConnectError),
@@ -56,7 +58,11 @@ pub(super) async fn run(
     inbox: Inbox,
 ) {
     let (mut history, mut admit_spectators, mut was_served) = (QuickHistory::new(), None, false);
+    let mut was_no_show = false;
     loop {
+        if was_no_show {
+            history.forget_last_opponent();
+        }
         let (news, mut news_in) = mpsc::channel(64);
         let (reports, mut reports_in) = mpsc::channel(256);
         let (outbox, outbox_in) = mpsc::unbounded_channel();
@@ -111,7 +117,8 @@ pub(super) async fn run(
                 break exit;
             }
         };
-        let again = matches!(exit, Exit::NextOpponent);
+        was_no_show = matches!(exit, Exit::NoShow);
+        let again = was_no_show || matches!(exit, Exit::NextOpponent);
         event_loop.report_exit(exit).await;
         // With the outbox gone, the client sends what is left and closes its WebSocket.
         let was_in_room = event_loop.room.membership.is_some();
@@ -347,7 +354,7 @@ impl EventLoop<'_> {
         }
         let is_alone = !self.other_player.channel.is_open && self.room.players().next().is_none();
         if self.is_quick && is_alone && waited_in_room > NO_SHOW_LIMIT {
-            return Err(Exit::NextOpponent);
+            return Err(Exit::NoShow);
         }
         Ok(())
     }
@@ -366,7 +373,7 @@ impl EventLoop<'_> {
 
     async fn report_exit(&self, exit: Exit) {
         let error = match exit {
-            Exit::Closed | Exit::NextOpponent => return,
+            Exit::Closed | Exit::NextOpponent | Exit::NoShow => return,
             Exit::Refused(error) | Exit::Failed(error) => error,
             // The server's path opens with their first signal.
             Exit::NoPath if !self.room.player_paths().direct => ConnectError::NoAnswer,

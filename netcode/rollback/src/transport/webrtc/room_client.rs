@@ -47,6 +47,11 @@ impl QuickHistory {
     pub fn new() -> Self {
         Self { tag: random_token(), avoid: Vec::new() }
     }
+
+    /// So that one whose connection merely failed can be met again.
+    pub fn forget_last_opponent(&mut self) {
+        self.avoid.drain(..self.avoid.len().min(1));
+    }
 }
 
 pub(super) struct RoomClient {
