@@ -35,3 +35,12 @@ fn every_mix_of_faults_keeps_the_promises() {
         assert!(endings.contains_key(kind) || endings.values().sum::<u32>() < 400, "{kind}");
     }
 }
+
+#[test]
+fn a_player_without_udp_whose_way_up_alone_was_cut_is_heard_again() {
+    let league = League::new();
+    for plan in [1752, 1755, 2937].map(Plan::random) {
+        assert!(plan.links.iter().any(|link| link.without_udp.len() > 30_000));
+        assert_eq!(promises::check(&plan, &world::play(&league, &plan)), Ok(()), "{plan:?}");
+    }
+}

@@ -119,8 +119,8 @@ impl RankedRace {
 
     fn read_connections(&mut self, now: Instant) {
         while let Some(heard) = self.connection.as_mut().and_then(Connection::poll) {
-            // It works again, so the new one is not needed.
-            self.new_connection.take_if(|_| heard.is_ok());
+            let works_again = heard.is_ok() && !self.is_unheard();
+            self.new_connection.take_if(|_| works_again);
             if let Err(error) = heard.and_then(|notice| self.hear(now, notice)) {
                 self.connection = None;
                 self.lose_connection(now, error);
@@ -148,6 +148,11 @@ impl RankedRace {
         self.lose_connection(now, self.unreachable("the node that has the race was not found"));
     }
 
+    /// If only the way up has failed, the league's words still come while TCP's tries grow rare.
+    fn is_unheard(&self) -> bool {
+        self.player.as_ref().is_some_and(|player| player.unheard_for() > REDIAL_AFTER)
+    }
+
     fn keep_connected(&mut self, now: Instant) {
         let silence = self.heard_at.map_or(Duration::ZERO, |at| now - at);
         let is_silent = self.has_accepted && silence > REDIAL_AFTER;
@@ -158,7 +163,8 @@ impl RankedRace {
         }
         self.new_connection
             .take_if(|(_, since)| self.player.is_some() && now - *since > DIAL_LIMIT);
-        let needs_one = self.phase != Phase::Closed && (self.connection.is_none() || is_silent);
+        let has_failed = self.connection.is_none() || is_silent || self.is_unheard();
+        let needs_one = self.phase != Phase::Closed && has_failed;
         if needs_one && self.new_connection.is_none() && self.dial_at.is_none_or(|at| now >= at) {
             let (code, errand) = self.errand();
             self.new_connection = Some(((self.dial)(code.as_ref(), errand), now));

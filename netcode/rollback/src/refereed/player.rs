@@ -38,6 +38,8 @@ pub struct RefereedPlayer<G: Game> {
     first_round_trip: Duration,
     /// The newest that has come.
     timekeeping: Option<Timekeeping>,
+    /// When the first and the last came, of the datagrams in a row that showed no more of our inputs.
+    unheard: Option<[Instant; 2]>,
 }
 
 /// What our clock should show as word of the referee's arrives, if nothing held that up. An input
@@ -88,6 +90,7 @@ impl<G: Game> RefereedPlayer<G> {
             link: InputLink::new(now),
             first_round_trip: round_trip,
             timekeeping: None,
+            unheard: None,
         })
     }
 
@@ -98,8 +101,10 @@ impl<G: Game> RefereedPlayer<G> {
 
     /// Takes a datagram from the referee.
     pub fn receive(&mut self, now: Instant, datagram: &[u8]) -> Result<(), ConnectError> {
-        let held = self.timeline.inputs();
+        let (held, before) = (self.timeline.inputs(), self.link.acknowledged());
         let arrived = self.link.receive(now, datagram, held.local(), held.remote());
+        let is_unheard = self.link.acknowledged() == before && before < held.local_count();
+        self.unheard = is_unheard.then(|| [self.unheard.map_or(now, |[first, _]| first), now]);
         let arrived =
             arrived.map_err(|_| ConnectError::bad_peer("a datagram that is not valid"))?;
         if !self.add_answered(&arrived.inputs) {
@@ -177,8 +182,14 @@ impl<G: Game> RefereedPlayer<G> {
         FRAME * self.timekeeping.map_or(0, |timekeeping| timekeeping.spent_frames)
     }
 
+    /// For how long the referee has been heard, but has not heard us.
+    pub fn unheard_for(&self) -> Duration {
+        self.unheard.map_or(Duration::ZERO, |[first, last]| last - first)
+    }
+
     /// Counts a connection that has replaced another.
     pub fn count_reconnect(&mut self) {
+        self.unheard = None;
         self.timeline.stats.reconnects += 1;
     }
 
