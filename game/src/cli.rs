@@ -29,7 +29,7 @@ use crate::screens::editor::Wanted;
 use crate::session::online::{Online, RoomPlan};
 use crate::session::viewer::Viewer;
 use crate::session::watch::{Watch, WatchPlan};
-use crate::storage::{Folders, Settings, SettingsFile};
+use crate::storage::{Folders, Settings, SettingsFile, Source};
 
 const USUAL_SIZE: UVec2 = uvec2(1280, 720);
 /// WebRTC's crates log routine events as errors. What matters of them reaches us as a `ConnectError`.
@@ -238,9 +238,9 @@ impl Cli {
                 })
             }
             Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
-            Some(Command::Edit { file }) => {
-                Opening::Edit(Box::new(Wanted(file.as_deref().map(Document::open).transpose()?)))
-            }
+            Some(Command::Edit { file }) => Opening::Edit(Box::new(Wanted(
+                file.clone().map(Source::Path).map(Document::open).transpose()?,
+            ))),
         })
     }
 

@@ -23,6 +23,7 @@ pub enum Screen {
     PublishedTracks,
     Editor,
     RaceSetup,
+    TrackGrid,
     Cups,
     Records,
     Replays,

@@ -2,7 +2,7 @@
 
 use slipframe_rules::Track;
 use slipframe_tracks::code;
-use slipframe_tracks::design::{self, Curve, Draft};
+use slipframe_tracks::design::{Curve, Draft};
 
 use crate::node::Node;
 use crate::refusal::Refusal;
@@ -64,7 +64,7 @@ pub async fn build(node: &Node, player: &Player, code: String) -> Result<(Track,
         if Curve::of(&draft).length() > MAX_LENGTH_M {
             return Err(format!("a published lap is at most {} km", MAX_LENGTH_M / 1000.0));
         }
-        Ok((design::check(&draft).map_err(|fault| fault.cause)?, draft))
+        Ok((Track::from_draft(&draft).map_err(|error| error.cause)?, draft))
     });
     built.await.expect("building a track does not panic").map_err(Refusal::BadTrack)
 }

@@ -65,6 +65,7 @@ mod window_layouts;
 mod window_league;
 mod window_local_network;
 mod window_online_menus;
+mod window_opening;
 mod window_outage;
 mod window_race;
 mod window_replay;

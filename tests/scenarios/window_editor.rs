@@ -109,6 +109,7 @@ fn unsaved_work_survives_a_kill_and_is_passed_on_by_code_and_by_league() {
         ada.wait_for_page("league", 1);
         ada.choose("Players' tracks");
         ada.wait_for_page("published tracks", 1);
+        ada.send("key Return", "focus: \"Open its board\"");
         ada.send("key Return", "board of \"Ring\": 1 times");
     });
 }

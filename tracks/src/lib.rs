@@ -10,7 +10,9 @@ mod file;
 pub mod import;
 mod input_script;
 mod line;
+mod line_counter;
 mod table;
+mod test_lap;
 mod text;
 
 pub use file::{

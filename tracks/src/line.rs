@@ -87,6 +87,29 @@ pub fn turn(from: Vec2, to: Vec2) -> f64 {
     from.cross(to).atan2(from.dot(to))
 }
 
+/// How much it turns in all, to either side, in full turns.
+pub fn full_turns(line: &[Station]) -> f64 {
+    let turns = steps(line).zip(steps(line).skip(1)).map(|(from, to)| turn(from, to).abs());
+    turns.sum::<f64>() / std::f64::consts::TAU
+}
+
+pub fn is_clockwise(ring: &[Station]) -> bool {
+    let swept = |pair: &[Station]| (pair[0].at - ring[0].at).cross(pair[1].at - ring[0].at);
+    ring.windows(2).map(swept).sum::<f64>() < 0.0
+}
+
+/// The spot halfway along a line of two points or more, and its heading there.
+pub fn halfway(line: &[Station]) -> (Point, Vec2) {
+    let mut left = length(line) / 2.0;
+    for (station, step) in line.iter().zip(steps(line)) {
+        if step.hypot() > left {
+            return (station.at + step * (left / step.hypot()), step);
+        }
+        left -= step.hypot();
+    }
+    (line[0].at, Vec2::ZERO)
+}
+
 /// Points about `step` apart, from the line's first to its last.
 pub fn even(line: &[Station], step: f64) -> Vec<Station> {
     let total = length(line);

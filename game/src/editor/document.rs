@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::Context;
-use slipframe_netcode::racing::load_track_with_notes;
+use slipframe_netcode::racing::load_track;
 use slipframe_rules::{Scale, Track};
 use slipframe_tracks::code::{self, Shared};
-use slipframe_tracks::design::{self, Draft};
-use slipframe_tracks::{import, read_text, remark_on_name};
+use slipframe_tracks::design::{self, Draft, Knot};
+use slipframe_tracks::import::{self, Import, LineOfFile, Reading};
+use slipframe_tracks::{read_text, remark_on_name};
 
-use crate::storage::{Folders, TrackFile, library};
+use crate::storage::{FileContents, Folders, Source, TrackFile, library};
 
 const MAX_UNDO_STEPS: usize = 500;
 
@@ -21,6 +22,12 @@ pub struct Document {
     file: Option<TrackFile>,
     earlier: Vec<Draft>,
     later: Vec<Draft>,
+    /// A sentence on each guess that reading its file took, and the points that this gave.
+    pub notes: Vec<String>,
+    noted_knots: Vec<Knot>,
+    /// The map or drawing that it is a copy of, if that has other lines to pick.
+    pub map: Option<FileContents>,
+    pub lines: Vec<LineOfFile>,
 }
 
 impl Default for Document {
@@ -37,9 +44,22 @@ fn is_same_road(one: &Draft, other: &Draft) -> bool {
         == (other.width, other.run_off, &other.knots, &other.items)
 }
 
+/// A copy of the track, where its file has it.
+pub fn draft_among_lines(import: &Import) -> Draft {
+    let mut draft = design::copy_of(&import.track);
+    let centre = [import.centre.x, import.centre.y].map(|metres| metres.round() as i64 * 1000);
+    draft
+        .knots
+        .iter_mut()
+        .for_each(|knot| knot.at = [0, 1].map(|axis| knot.at[axis] + centre[axis]));
+    draft
+}
+
 impl Document {
     fn of(draft: Draft, file: Option<TrackFile>) -> Self {
-        Self { saved: Some(draft.clone()), draft, file, earlier: Vec::new(), later: Vec::new() }
+        let (earlier, later, notes, map, lines) = Default::default();
+        let (saved, noted_knots) = (Some(draft.clone()), draft.knots.clone());
+        Self { saved, draft, file, earlier, later, notes, noted_knots, map, lines }
     }
 
     pub fn recovered(draft: Draft, file: Option<TrackFile>) -> Self {
@@ -54,32 +74,64 @@ impl Document {
         Self::of(draft, None)
     }
 
-    pub fn of_code(text: &str) -> anyhow::Result<Self> {
-        Ok(match code::read(text)? {
-            Shared::Draft(draft) => Self::of(draft, None),
-            Shared::Exact(track) => Self::copy_of(&track),
-        })
+    /// A TOML file is edited in place, even one that is no valid track or is not there yet. Any
+    /// other track opens as a copy.
+    pub fn open(source: Source) -> anyhow::Result<Self> {
+        if let Some(path) = source.path_to("toml") {
+            return Self::in_place(path);
+        } else if let Some(name) = source.ready_made() {
+            return Ok(Self::copy_of(&load_track(&name, Scale::default())?));
+        }
+        let mut contents = source.contents()?;
+        let (name, text) = (contents.name.clone(), contents.text());
+        if code::is_in(&text) {
+            return Ok(match code::read(&text).context(name)? {
+                Shared::Draft(draft) => Self::of(draft, None),
+                Shared::Exact(track) => Self::copy_of(&track),
+            });
+        }
+        let Reading { import, lines } = contents.read(None);
+        let mut document = match import {
+            Ok(import) => {
+                let draft =
+                    contents.own_draft(&import.track).unwrap_or_else(|| draft_among_lines(&import));
+                let name = Some(import.track.name().to_owned());
+                Self { notes: import.notes, ..Self::of(Draft { name, ..draft }, None) }
+            }
+            // Another of its lines may do.
+            Err(error) if lines.len() > 1 => {
+                Self { notes: vec![format!("{name}: {error}.")], ..Self::default() }
+            }
+            Err(error) => return Err(error).context(name),
+        };
+        if lines.len() > 1 {
+            (document.map, document.lines) = (Some(contents), lines);
+        }
+        Ok(document)
     }
 
-    /// A TOML file is edited in place, even one that is no valid track or is not there yet. Any
-    /// other track opens as a copy, with a sentence on each guess that reading it took.
-    pub fn open(path: &Path) -> anyhow::Result<(Self, Vec<String>)> {
-        let named = || path.display().to_string();
+    fn in_place(path: &Path) -> anyhow::Result<Self> {
         let text = || read_text(path, import::MAX_FILE_BYTES).map(|file| file.text);
-        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-            let read = || design::read(&text()?).with_context(named);
-            let found = path.exists().then(read).transpose()?;
-            let file = TrackFile::holding(std::path::absolute(path)?, found.as_ref());
-            let mut draft = found.unwrap_or_else(|| Draft { name: None, ..Self::default().draft });
-            draft.name.get_or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
-            let notes = draft.name.as_deref().and_then(remark_on_name).into_iter().collect();
-            return Ok((Self::of(draft, Some(file)), notes));
-        }
-        if let Some(text) = text().ok().filter(|text| code::is_in(text)) {
-            return Ok((Self::of_code(&text).with_context(named)?, Vec::new()));
-        }
-        let (track, notes) = load_track_with_notes(&path.to_string_lossy(), Scale::default())?;
-        Ok((Self::copy_of(&track), notes))
+        let read = || design::read(&text()?).with_context(|| path.display().to_string());
+        let found = path.exists().then(read).transpose()?;
+        let file = TrackFile::holding(std::path::absolute(path)?, found.as_ref());
+        let mut draft = found.unwrap_or_else(|| Draft { name: None, ..Self::default().draft });
+        draft.name.get_or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
+        let notes = draft.name.as_deref().and_then(remark_on_name).into_iter().collect();
+        Ok(Self { notes, ..Self::of(draft, Some(file)) })
+    }
+
+    /// One step that can be undone, to another reading of its map.
+    pub fn follow(&mut self, road: Draft, notes: Vec<String>) {
+        let has_road = !self.draft.knots.is_empty();
+        let name = self.draft.name.clone().filter(|_| has_road).or(road.name.clone());
+        (self.notes, self.noted_knots) = (notes, road.knots.clone());
+        self.change(Draft { name, setting: self.draft.setting, ..road });
+    }
+
+    /// Whether the notes, and which of the lines are used, are still true of the road.
+    pub fn is_as_read(&self) -> bool {
+        self.draft.knots == self.noted_knots
     }
 
     pub fn draft(&self) -> &Draft {

@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use slipframe_tracks::Point;
 use slipframe_tracks::design::{self, Curve, Draft, ItemKind, Location, edits};
+use slipframe_tracks::import::LineOfFile;
 
 use super::document::Document;
 use super::view::MapView;
@@ -25,11 +26,21 @@ pub enum Tool {
     Ice,
     Pad,
     Obstacle,
+    /// Makes the track follow another line of the file that it came from.
+    Line,
 }
 
 impl Tool {
-    pub const ALL: [Self; 7] =
-        [Self::Draw, Self::Points, Self::Start, Self::Dirt, Self::Ice, Self::Pad, Self::Obstacle];
+    pub const ALL: [Self; 8] = [
+        Self::Draw,
+        Self::Points,
+        Self::Start,
+        Self::Dirt,
+        Self::Ice,
+        Self::Pad,
+        Self::Obstacle,
+        Self::Line,
+    ];
 }
 
 /// What a button that is held is doing. A change is made afresh from `before` at each move.
@@ -47,14 +58,21 @@ pub struct Mouse {
     pub obstacle_radius_mm: i64,
     pub gesture: Option<Gesture>,
     pub pixel: Vec2,
+    /// The number of a line that has just been clicked.
+    pub picked_line: Option<usize>,
     /// The gesture has made its step in the history.
     has_changed: bool,
 }
 
 impl Mouse {
-    pub fn new(draft: &Draft) -> Self {
+    pub fn new(document: &Document) -> Self {
         Self {
-            tool: if draft.knots.is_empty() { Tool::Draw } else { Tool::Points },
+            tool: match document.draft().knots.is_empty() {
+                true if document.lines.is_empty() => Tool::Draw,
+                true => Tool::Line,
+                false => Tool::Points,
+            },
+            picked_line: None,
             selected: None,
             obstacle_radius_mm: 1500,
             gesture: None,
@@ -72,6 +90,15 @@ impl Mouse {
     pub fn road_under(&self, curve: &Curve, view: &MapView) -> Option<Location> {
         let reach = (REACH_PX / 2.0 * view.metres_a_pixel()).max(2.0);
         curve.locate(view.on_map(self.pixel)).filter(|it| it.offset.abs() < it.half_width + reach)
+    }
+
+    /// Where two are in reach, one that the track does not follow yet.
+    pub fn line_under<'a>(&self, document: &'a Document, view: &MapView) -> Option<&'a LineOfFile> {
+        let measured =
+            document.lines.iter().map(|line| (line, line.distance(view.on_map(self.pixel))));
+        let near = measured.filter(|(_, metres)| *metres < REACH_PX * view.metres_a_pixel());
+        let order = |(line, metres): &(&LineOfFile, f64)| (line.is_used, (metres * 1000.0) as u64);
+        near.min_by_key(order).map(|(line, _)| line)
     }
 
     pub fn begin_pan(&mut self, view: &MapView) {
@@ -102,6 +129,10 @@ impl Mouse {
                     Some(self.obstacle_radius_mm).filter(|_| self.tool == Tool::Obstacle);
                 document.change(edits::place_item(&before, at, radius_mm));
             }
+            (Tool::Line, ..) => match self.line_under(document, view) {
+                Some(line) => self.picked_line = Some(line.number),
+                None => self.begin_pan(view),
+            },
             (_, _, None) => self.begin_pan(view),
         }
     }

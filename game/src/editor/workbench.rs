@@ -2,17 +2,19 @@
 
 use std::time::{Duration, Instant};
 
+use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_rules::Track;
 use slipframe_tracks::Vec2 as Step;
 use slipframe_tracks::design::{self, Curve, Draft, Fault};
+use slipframe_tracks::import::{LineOfFile, Reading};
 
-use super::document::Document;
+use super::document::{Document, draft_among_lines};
 use super::mouse::Mouse;
 use super::view::MapView;
 use crate::background::Job;
 use crate::scene::Sketch;
-use crate::storage::UnsavedTrack;
+use crate::storage::{FileContents, UnsavedTrack};
 
 /// A crash loses no more than this, and the gesture under way.
 const SAFE_COPY_INTERVAL: Duration = Duration::from_millis(500);
@@ -37,6 +39,14 @@ impl Checked {
     }
 }
 
+/// A map, read again along another of its lines.
+struct Picked {
+    road: Draft,
+    notes: Vec<String>,
+    map: FileContents,
+    lines: Vec<LineOfFile>,
+}
+
 #[derive(Resource)]
 pub struct Editor {
     pub document: Document,
@@ -47,6 +57,7 @@ pub struct Editor {
     /// Goes up with each new `checked`.
     pub builds: u64,
     checking: Option<Job<Checked>>,
+    picking: Option<Job<anyhow::Result<Picked>>>,
     recovery_file: UnsavedTrack,
     /// What is on the disk, and since when.
     safe_copy: (Option<Draft>, Instant),
@@ -66,10 +77,11 @@ impl Editor {
         let mut editor = Self {
             document: Document::default(),
             view: MapView::default(),
-            mouse: Mouse::new(&Draft::default()),
+            mouse: Mouse::new(&Document::default()),
             checked: Checked::of(Draft::default()),
             builds: 0,
             checking: None,
+            picking: None,
             recovery_file,
             safe_copy: (unsaved.as_ref().map(|it| it.draft().clone()), Instant::now()),
         };
@@ -79,13 +91,39 @@ impl Editor {
 
     pub fn replace(&mut self, document: Document) {
         (self.checked, self.checking) = (Checked::of(document.draft().clone()), None);
-        (self.mouse, self.document) = (Mouse::new(document.draft()), document);
+        (self.mouse, self.document) = (Mouse::new(&document), document);
+        self.picking = None;
+        self.document.notes.iter().for_each(|note| info!("{note}"));
         self.builds += 1;
         self.fit_view();
     }
 
     pub fn fit_view(&mut self) {
-        self.view.fit(design::edits::places(self.document.draft()));
+        match self.document.draft() {
+            draft if draft.knots.is_empty() => self
+                .view
+                .fit(self.document.lines.iter().flat_map(|line| line.points.iter().copied())),
+            draft => self.view.fit(design::edits::places(draft)),
+        }
+    }
+
+    /// A long log takes seconds to read again.
+    fn follow_picked_line(&mut self) -> anyhow::Result<()> {
+        if let Some(line) = self.mouse.picked_line.take()
+            && let Some(mut map) = self.document.map.clone()
+        {
+            self.picking = Some(Job::wait_for(move || {
+                let Reading { import, lines } = map.read(Some(line));
+                let import = import.context("That line gives no track")?;
+                Ok(Picked { road: draft_among_lines(&import), notes: import.notes, map, lines })
+            }));
+        }
+        let Some(picked) = Job::take_done(&mut self.picking).transpose()? else { return Ok(()) };
+        self.document.follow(picked.road, picked.notes);
+        (self.document.map, self.document.lines) = (Some(picked.map), picked.lines);
+        self.mouse.let_go();
+        self.fit_view();
+        Ok(())
     }
 
     /// Of the draft as it is now.
@@ -96,6 +134,7 @@ impl Editor {
 
     /// Call it once a frame, after the changes.
     pub fn keep_up(&mut self) -> anyhow::Result<()> {
+        self.follow_picked_line()?;
         let draft = self.document.draft();
         if let Some(checked) = Job::take_done(&mut self.checking) {
             match &checked.road {

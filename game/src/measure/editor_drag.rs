@@ -47,11 +47,7 @@ pub fn drag_times(
 ) -> anyhow::Result<DragTimes> {
     let folder = tempfile::tempdir()?;
     let mut app = headless_app(Folders::within(folder.path()), None);
-    navigation::start_on(
-        &mut app,
-        Screen::Editor,
-        Wanted(Some((Document::copy_of(track), Vec::new()))),
-    );
+    navigation::start_on(&mut app, Screen::Editor, Wanted(Some(Document::copy_of(track))));
     // Until the game has done what it starts with.
     for _ in 0..120 {
         app.update();

@@ -137,7 +137,8 @@ fn race_rows(
     if plan.cup().is_none() {
         ui.fact("After a race", &plan.rotation.name());
     }
-    let step = series::next_track_row(ui, &evening.series, lobby.game.track(), 1..2);
+    let step =
+        series::next_track_row(ui, &mut picker.grid, &evening.series, lobby.game.track(), 1..2);
     if step != 0 {
         evening.step_track(lobby, step);
     }

@@ -20,6 +20,9 @@ mod offline;
 mod online_menu;
 #[cfg(all(test, target_os = "linux"))]
 mod online_tests;
+mod opening;
+#[cfg(test)]
+mod opening_tests;
 mod outage;
 #[cfg(test)]
 mod pad_race_tests;
@@ -34,6 +37,8 @@ mod series;
 mod settings;
 mod setup;
 mod title;
+mod track_grid;
+mod track_requests;
 mod viewer;
 mod waiting;
 mod watch;
@@ -61,6 +66,13 @@ pub fn plugin(app: &mut App) {
         settings::plugin,
         bindings::plugin,
     ))
-    .add_plugins((editor::plugin, keeping::plugin, code_entry::plugin, network_check::plugin))
+    .add_plugins((
+        editor::plugin,
+        keeping::plugin,
+        opening::plugin,
+        track_grid::plugin,
+        code_entry::plugin,
+        network_check::plugin,
+    ))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
 use super::records::medal_times;
+use super::track_grid::TrackGrid;
 use super::{lesson, results, series, waiting};
 use crate::controls::Layout;
 use crate::hud::{Pictures, metal};
@@ -25,7 +26,7 @@ fn race_screen(
     mut navigator: Navigator,
     mut ui: ResMut<Ui>,
     mut offline: ResMut<Offline>,
-    mut pictures: Pictures,
+    (mut pictures, mut grid): (Pictures, ResMut<TrackGrid>),
     (settings, layout, records): (Res<Settings>, Res<Layout>, Res<Records>),
     online: Option<Res<Online>>,
 ) {
@@ -46,7 +47,7 @@ fn race_screen(
             navigator.back();
         }
     } else if offline.summary.as_ref().is_some_and(Summary::is_due) {
-        results_page(&mut ui, &mut navigator, &mut offline, &records, &mut pictures);
+        results_page(&mut ui, &mut navigator, &mut offline, &records, (&mut pictures, &mut grid));
     } else if offline.paused {
         pause_page(&mut ui, &mut navigator, &mut offline);
     } else {
@@ -87,13 +88,18 @@ fn results_page(
     navigator: &mut Navigator,
     offline: &mut Offline,
     records: &Records,
-    pictures: &mut Pictures,
+    (pictures, grid): (&mut Pictures, &mut TrackGrid),
 ) {
     let (Some(summary), rival) = (&offline.summary, offline.mode.rival()) else { return };
     ui.page("results");
     let restart = ui.button(rival.map_or("Try again", |_| series::onward(&offline.series)));
-    let step =
-        series::next_track_row(ui, &offline.series, offline.next_track(), offline.mode.drivers());
+    let step = series::next_track_row(
+        ui,
+        grid,
+        &offline.series,
+        offline.next_track(),
+        offline.mode.drivers(),
+    );
     results::replay_button(ui, navigator, summary, 0);
     if ui.back(if navigator.is_open(Screen::Editor) {
         "Back to the editor"

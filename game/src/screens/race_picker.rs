@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use slipframe_rules::{RaceFrameRules, RaceOptions, Track};
 
 use super::pages::{inset, remark};
+use super::track_grid::TrackGrid;
 use crate::hud::Pictures;
 use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
@@ -64,6 +65,7 @@ pub(super) struct RacePicker<'w> {
     pub choice: ResMut<'w, RaceChoice>,
     pub records: Res<'w, Records>,
     pub pictures: Pictures<'w>,
+    pub grid: ResMut<'w, TrackGrid>,
     folders: Res<'w, Folders>,
     library: Res<'w, TrackLibrary>,
 }
@@ -83,26 +85,20 @@ impl RacePicker<'_> {
             problems.iter().for_each(|problem| notices.warn(problem));
             tracks
         });
-        let (mut track, mut options) = (rules.track(), rules.options());
-        let step = if let Some(due) = series.cup_track() {
+        let (mut picked, mut options) = (None, rules.options());
+        if let Some(due) = series.cup_track() {
             ui.fact("Track", due.name());
-            0
         } else if series.picker() == Some(1) {
             ui.fact("Track", "Your rival picks");
-            0
         } else {
-            ui.stepper("Track", &words::shortened(track.name(), 19))
-        };
-        if step != 0 {
-            let at = tracks.iter().position(|known| known.hash() == track.hash()).unwrap_or(0);
-            track = &tracks[(at as i32 + step).rem_euclid(tracks.len() as i32) as usize];
+            picked = self.grid.row(ui, "Track", rules.track(), (tracks, true));
         }
         ui.choice("Laps", &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
         if with_weapons {
             ui.toggle("Weapons", &mut options.weapons);
         }
-        let chosen = (step != 0 || options != rules.options())
-            .then(|| standard_rules(track.clone(), options))?;
+        let chosen = (picked.is_some() || options != rules.options())
+            .then(|| standard_rules(picked.unwrap_or_else(|| rules.track().clone()), options))?;
         self.choice.rules = chosen.clone();
         notices.or_report(last_race::write(&self.folders, &chosen));
         Some(chosen)
@@ -126,7 +122,7 @@ impl RacePicker<'_> {
 
     pub fn where_tracks_go(&self) -> Element {
         remark(format!(
-            "Drop a track's file on the window, or put it in {}",
+            "Press Track to see every map, or to open a file. Your own tracks are in {}",
             self.folders.tracks().display()
         ))
     }

@@ -11,6 +11,7 @@ use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
 use super::pages::{drawing, paragraph, remark, show_dialog};
+use super::track_requests::Open;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::notices::Notices;
 use crate::session::viewer::Viewer;
@@ -111,6 +112,7 @@ fn replays_screen(
     mut navigator: Navigator,
     mut list: ResMut<ReplayList>,
     mut notices: ResMut<Notices>,
+    mut opener: MessageWriter<Open>,
     folders: Res<Folders>,
 ) {
     ui.page_keeping_focus("replays");
@@ -156,6 +158,8 @@ fn replays_screen(
         ui.add(paragraph(why).pad(0.0, 10.0));
     }
     entries.retain(|entry| Some(&entry.path) != deleted.as_ref());
+    let asks_for_file = ui.button_with("Open a file", "Ctrl+O");
+    opener.write_batch(Open::by_shortcut(&mut ui).or(asks_for_file.then_some(Open::Dialog)));
     if ui.back("Back") {
         navigator.back();
     }

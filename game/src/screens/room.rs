@@ -12,6 +12,7 @@ use slipframe_rules::RaceFrameRules;
 use super::keeping::Keeper;
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
+use super::track_grid::TrackGrid;
 use super::{inviting, league, lobby, outage, results, series, waiting};
 use crate::hud::{Overlay, Pictures};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
@@ -84,7 +85,7 @@ fn room_screen(
             &mut online,
             lobby,
             error,
-            (&mut picker.pictures, &mut keeper),
+            (&mut picker.pictures, &mut picker.grid, &mut keeper),
         ),
         (Phase::Lobby, Some(lobby)) => lobby::lobby_page(
             &mut ui,
@@ -234,7 +235,7 @@ fn results_page(
     online: &mut Online,
     lobby: Option<LobbyView<RaceFrameRules>>,
     error: Option<PlayerError>,
-    (pictures, keeper): (&mut Pictures, &mut Keeper),
+    (pictures, grid, keeper): (&mut Pictures, &mut TrackGrid, &mut Keeper),
 ) -> bool {
     let Some(summary) = online.summary.as_ref().filter(|summary| summary.is_due()) else {
         return false;
@@ -254,6 +255,7 @@ fn results_page(
             .then_some(!mine);
         let step = series::next_track_row(
             ui,
+            grid,
             &evening.series,
             lobby.game.track(),
             lobby.seat..lobby.seat + 1,

@@ -6,9 +6,10 @@ use bevy::prelude::*;
 use slipframe_rules::Track;
 
 use super::pages::inset;
+use super::track_grid::TrackGrid;
 use crate::hud::Pictures;
 use crate::medals::Medal;
-use crate::series::{Cup, Format, Plan, Rotation, Round, Series};
+use crate::series::{Cup, Format, Plan, Rotation, Round, Series, built_in_tracks, step_between};
 use crate::session::Summary;
 use crate::storage::Rival;
 use crate::theme::{ACCENT, MUTED, paint};
@@ -38,13 +39,15 @@ pub(super) fn onward(series: &Series) -> &'static str {
 /// Shows the next track, which one of `own_seats` may have the pick of. Returns the way it is moved.
 pub(super) fn next_track_row(
     ui: &mut Ui,
+    grid: &mut TrackGrid,
     series: &Series,
     next: &Track,
     own_seats: Range<usize>,
 ) -> i32 {
     let name = words::shortened(next.name(), 19);
     if series.picker().is_some_and(|seat| own_seats.contains(&seat)) {
-        return ui.stepper("Loser picks", &name);
+        let picked = grid.row(ui, "Loser picks", next, (&built_in_tracks(), false));
+        return picked.map_or(0, |picked| step_between(next, &picked));
     }
     if series.plan != Plan::default() {
         ui.fact("Track", &name);

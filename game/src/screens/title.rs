@@ -1,20 +1,19 @@
 //! The first screen.
 
-use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_rules::BotLevel;
 
 use super::editor::Wanted;
-use super::keeping::Keeper;
 use super::pages::{drawing, paragraph};
 use super::setup::Setup;
+use super::track_requests::Open;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::session::lesson::Lesson;
 use crate::session::offline::{Mode, Offline};
 use crate::storage::{Progress, Records, Settings, SettingsFile};
 use crate::theme::{ACCENT, BAD, PAINTS, PANEL};
-use crate::ui::{Hotkey, Shortcut, Target, Ui, column, heading, key_hints, row, text};
+use crate::ui::{Hotkey, Target, Ui, column, heading, key_hints, row, text};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(Update, drawing(Screen::Title, title_screen));
@@ -26,7 +25,7 @@ fn title_screen(
     mut exit: MessageWriter<AppExit>,
     mut progress: ResMut<Progress>,
     mut notices: ResMut<Notices>,
-    (mut keeper, mut clipboard): (Keeper, ResMut<Clipboard>),
+    mut opener: MessageWriter<Open>,
     (file, settings, records): (Res<SettingsFile>, Res<Settings>, Res<Records>),
 ) {
     ui.page_keeping_focus("title");
@@ -58,9 +57,7 @@ fn title_screen(
     if ui.button_with("Track editor", "draw your own") {
         navigator.open_with(Screen::Editor, Wanted::default());
     }
-    if ui.take_letter(Shortcut::Command('v')) {
-        notices.or_report(keeper.paste(&mut clipboard));
-    }
+    opener.write_batch(Open::by_shortcut(&mut ui));
     for (label, screen) in
         [("Records", Screen::Records), ("Replays", Screen::Replays), ("Settings", Screen::Settings)]
     {
@@ -84,7 +81,10 @@ fn title_screen(
     let hints = key_hints([
         (ui.cap("Arrows", "Stick"), "move"),
         (ui.cap("Enter", "A"), "choose"),
-        (ui.cap("Esc", "B"), "back"),
+        match ui.prefers_gamepad {
+            true => ("B", "back"),
+            false => ("Ctrl+O", "open a file"),
+        },
     ]);
     let side = column()
         .width(504.0)

@@ -7,5 +7,5 @@ mod standings;
 
 pub use cup::Cup;
 pub use note::{Note, PHRASES};
-pub use plan::{Format, Plan, Rotation, step_track};
+pub use plan::{Format, Plan, Rotation, built_in_tracks, step_among, step_between, step_track};
 pub use standings::{Round, Series};

@@ -25,7 +25,7 @@ pub enum Note {
     /// From the host, when it changes the plan or a guest comes.
     Series(Series),
     /// From a guest whose turn it is to pick.
-    StepTrack { forwards: bool },
+    StepTrack { step: i8 },
     /// One of [`PHRASES`], so that no stranger's own words reach the screen.
     Phrase(u8),
 }

@@ -65,10 +65,27 @@ impl Rotation {
     }
 }
 
-/// The built-in track so many places from `track`. A player's own lies just before the first.
+pub fn built_in_tracks() -> Vec<Track> {
+    Track::built_in_names().filter_map(Track::built_in).collect()
+}
+
+fn place_among(tracks: &[Track], track: &Track) -> Option<i32> {
+    tracks.iter().position(|known| known.hash() == track.hash()).map(|at| at as i32)
+}
+
+/// The track so many places from `track`. One that is not among them lies just before the first.
+pub fn step_among(tracks: &[Track], track: &Track, step: i32) -> Track {
+    let at = place_among(tracks, track).unwrap_or(-i32::from(step > 0));
+    tracks[(at + step).rem_euclid(tracks.len() as i32) as usize].clone()
+}
+
+/// The same among the built-in tracks.
 pub fn step_track(track: &Track, step: i32) -> Track {
-    let all: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
-    let at = all.iter().position(|known| known.hash() == track.hash());
-    let at = at.map_or(-i32::from(step > 0), |at| at as i32);
-    all[(at + step).rem_euclid(all.len() as i32) as usize].clone()
+    step_among(&built_in_tracks(), track, step)
+}
+
+/// The step that takes [`step_track`] from one track to a built-in one.
+pub fn step_between(from: &Track, to: &Track) -> i32 {
+    let [from, to] = [from, to].map(|track| place_among(&built_in_tracks(), track).unwrap_or(-1));
+    to - from
 }

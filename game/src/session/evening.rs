@@ -88,7 +88,7 @@ impl Evening {
             self.due_track =
                 Some(step_track(self.due_track.as_ref().unwrap_or(lobby.game.track()), step));
         } else {
-            self.unsent.push(Note::StepTrack { forwards: step > 0 });
+            self.unsent.push(Note::StepTrack { step: step as i8 });
         }
     }
 
@@ -109,10 +109,10 @@ impl Evening {
     ) {
         match note {
             Note::Series(series) if lobby.seat == 1 => self.series = series,
-            Note::StepTrack { forwards }
+            Note::StepTrack { step }
                 if lobby.seat == 0 && self.series.picker() == Some(1) && !is_racing =>
             {
-                self.step_track(lobby, if forwards { 1 } else { -1 });
+                self.step_track(lobby, step.into());
             }
             Note::Phrase(index)
                 if !is_racing

@@ -13,6 +13,7 @@ mod records_file;
 #[cfg(test)]
 mod released_files;
 mod settings;
+mod source;
 mod toml_update;
 mod track_file;
 mod unsaved_track;
@@ -26,5 +27,6 @@ pub use records::{Record, Records, RecordsUpdate};
 pub use settings::{
     CameraMode, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };
+pub use source::{FileContents, Source};
 pub use track_file::TrackFile;
 pub use unsaved_track::UnsavedTrack;

@@ -64,8 +64,10 @@ fn check_honest(plan: &Plan, run: &Run, seat: usize) -> Result<(), &'static str>
             is_fair && link.longest_absence_ms() <= limit_ms && plan.node_stalls.is_empty();
         promise(!(forfeits && was_there), "one whose link comes back in time is heard")?;
         let is_unrated = race.unrated == Some(Unrated::OverBudget) && race.winner == Some(seat);
+        // Each loss holds up all that follows it on TCP, which over a long race spends the budget.
+        let is_prompt = link.without_udp.is_empty() || link.loss < 0.05;
         promise(
-            !(is_unrated && is_fair && link.absences.is_empty()),
+            !(is_unrated && is_prompt && link.absences.is_empty()),
             "a link that stays up keeps a win rated",
         )?;
     }

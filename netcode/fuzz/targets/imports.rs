@@ -4,7 +4,10 @@ use slipframe_rules::Scale;
 use slipframe_tracks::{Text, design, import};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = import::read("track", bytes, Scale::default());
+    let reading = import::read_along("track", bytes, Scale::default(), None);
+    if let Some(line) = reading.lines.last() {
+        let _ = import::read_along("track", bytes, Scale::default(), Some(line.number));
+    }
     let typed = Text::decode(bytes).text;
     if let Ok(draft) = design::read(&typed) {
         let changed = design::edits::reverse(&draft);

@@ -17,7 +17,7 @@ const MAX_PICTURE_BYTES: usize = 64 << 20;
 
 #[derive(clap::Args)]
 struct Source {
-    /// A track file (TOML, CSV, GeoJSON, GPX, SVG or a code), a replay, or a built-in track's name
+    /// A track file (TOML, CSV, GeoJSON, GPX, KML, SVG or a code), a replay, or a built-in track's name
     #[arg(value_name = "FILE")]
     track: String,
     /// Resize the track by this factor

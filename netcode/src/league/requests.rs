@@ -157,7 +157,7 @@ impl League {
         let bad_track = |cause: String| LeagueError::Nonsense(format!("a bad track ({cause})"));
         let draft =
             code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.to_string()))?;
-        match slipframe_tracks::design::check(&draft).map_err(|fault| bad_track(fault.cause))? {
+        match Track::from_draft(&draft).map_err(|error| bad_track(error.cause))? {
             track if track.hash() == hash => Ok((track, draft)),
             _ => Err(bad_track("not the one that was asked for".to_owned())),
         }

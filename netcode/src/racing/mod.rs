@@ -19,7 +19,7 @@ use std::path::Path;
 #[command(next_help_heading = "Race", about = None, long_about = None)]
 #[non_exhaustive]
 pub struct RaceFlags {
-    /// A built-in track, or a TOML, CSV, GeoJSON, GPX or SVG file. Online, the host's choice counts
+    /// A built-in track, or a TOML, CSV, GeoJSON, GPX, KML or SVG file. Online, the host's choice counts
     #[arg(long, value_name = "NAME|FILE", default_value = "oval")]
     pub track: String,
     /// Resize the track by this factor

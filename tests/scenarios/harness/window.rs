@@ -145,6 +145,8 @@ impl World {
         let mut command = self.command(binary("slipframe"), arguments);
         command
             .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
+        // Or a file dialog would open on the desktop of whoever runs the tests.
+        command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         // Or each window would compile its shaders again, in a home of its own.
         command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command.env(

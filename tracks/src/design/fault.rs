@@ -4,6 +4,7 @@ use kurbo::Point;
 use slipframe_rules::{Draft, Track, Trouble};
 
 use super::curve::{Curve, place};
+use crate::test_lap;
 
 /// Why a draft is no track.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub struct Fault {
     pub at: Option<Point>,
 }
 
-/// The track that the draft's file gives.
+/// The track that the draft's file gives, if a car can get round it.
 pub fn check(draft: &Draft) -> Result<Track, Fault> {
     // An error blames a line, so each part is given one of its own.
     let mut numbered = draft.clone();
@@ -24,7 +25,7 @@ pub fn check(draft: &Draft) -> Result<Track, Fault> {
     for (line, number) in knots.chain(numbered.items.iter_mut().map(|it| &mut it.line)).zip(1..) {
         *line = number;
     }
-    Track::from_draft(&numbered).map_err(|error| {
+    Track::from_draft(&numbered).and_then(test_lap::checked).map_err(|error| {
         let blamed = (error.line as usize).checked_sub(1);
         let item = blamed.and_then(|at| draft.items.get(at.checked_sub(draft.knots.len())?));
         let at = match (error.place, item) {

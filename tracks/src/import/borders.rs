@@ -45,7 +45,7 @@ pub(super) fn with_drivable_widths(
     notes: &mut Vec<String>,
 ) -> Vec<Station> {
     if !road.iter().flat_map(|it| it.widths).all(|[half, _]| DRIVABLE_HALF_M.contains(&half)) {
-        notes.push("They are not 5 to 60 m apart, so the road is 12 m wide.".to_owned());
+        notes.push("The road as drawn is not 5 to 60 m wide, so it is made 12 m wide.".to_owned());
         road.iter_mut().for_each(|station| station.widths = None);
     }
     road

@@ -1,25 +1,53 @@
 //! Longitudes and latitudes, laid flat in metres.
 
-use kurbo::Point;
-use slipframe_rules::{MAX_POINTS, TrackError};
+use kurbo::{Point, Vec2};
+use slipframe_rules::TrackError;
 
+use super::contents::check_point_count;
 use crate::line::Station;
 
 /// Of WGS 84.
 const EQUATOR_RADIUS_M: f64 = 6_378_137.0;
 const ECCENTRICITY_SQUARED: f64 = 0.006_694_379_990_14;
 
-/// Each place's x is a longitude. Over a circuit's few kilometres, one scale an axis is true to 0.1%.
-pub(super) fn project(mut lines: Vec<Vec<Station>>) -> Result<Vec<Vec<Station>>, TrackError> {
-    // One more a line may be its first point again.
-    if lines.iter().map(|line| line.len().saturating_sub(1)).sum::<usize>() > MAX_POINTS {
-        return Err(TrackError::too_many_points());
+/// Over a circuit's few kilometres, one scale an axis is true to 0.1%.
+#[derive(Clone, Copy)]
+pub(super) struct Projection {
+    origin: Point,
+    metres_a_radian: Vec2,
+}
+
+impl Projection {
+    fn about(origin: Point) -> Self {
+        let (sine, cosine) = origin.y.to_radians().sin_cos();
+        let flattening = 1.0 - ECCENTRICITY_SQUARED * sine * sine;
+        let east_m = EQUATOR_RADIUS_M / flattening.sqrt() * cosine;
+        let north_m = EQUATOR_RADIUS_M * (1.0 - ECCENTRICITY_SQUARED) / flattening.powf(1.5);
+        Self { origin, metres_a_radian: Vec2::new(east_m, north_m) }
     }
+
+    fn flat(&self, at: Point) -> Point {
+        let east = (at.x - self.origin.x + 180.0).rem_euclid(360.0) - 180.0;
+        let north = at.y - self.origin.y;
+        let Vec2 { x, y } = self.metres_a_radian;
+        Point::new(east.to_radians() * x, north.to_radians() * y)
+    }
+
+    pub fn degrees(&self, flat: Point) -> Point {
+        let Vec2 { x, y } = self.metres_a_radian;
+        self.origin + Vec2::new((flat.x / x).to_degrees(), (flat.y / y).to_degrees())
+    }
+}
+
+/// Each place's x is a longitude, and becomes metres eastwards.
+pub(super) fn project(mut lines: Vec<&mut Vec<Station>>) -> Result<Projection, TrackError> {
+    check_point_count(lines.iter().map(|line| line.len()).sum())?;
     let is_on_earth = |it: &&Station| it.at.x.abs() <= 360.0 && it.at.y.abs() <= 90.0;
-    if let Some(Station { at, line, .. }) = lines.iter().flatten().find(|it| !is_on_earth(it)) {
+    let stray = lines.iter().flat_map(|line| line.iter()).find(|it| !is_on_earth(it));
+    if let Some(Station { at, line, .. }) = stray {
         let remedy = match at.x.abs() <= 90.0 && at.y.abs() <= 180.0 {
             true => "are they the wrong way round?",
-            false => "export it in the degrees of WGS 84",
+            false => "export it in the decimal degrees of WGS 84",
         };
         let cause = format!("{:?} and {:?} are no longitude and latitude; {remedy}", at.x, at.y);
         return Err(TrackError::at(*line, cause));
@@ -27,16 +55,8 @@ pub(super) fn project(mut lines: Vec<Vec<Station>>) -> Result<Vec<Vec<Station>>,
     // What a receiver writes before it has a fix.
     lines.iter_mut().for_each(|line| line.retain(|station| station.at != Point::ZERO));
     let longest = lines.iter().max_by_key(|line| line.len());
-    let Some(origin) = longest.and_then(|line| Some(line.get(line.len() / 2)?.at)) else {
-        return Ok(lines);
-    };
-    let (sine, cosine) = origin.y.to_radians().sin_cos();
-    let flattening = 1.0 - ECCENTRICITY_SQUARED * sine * sine;
-    let east_m = EQUATOR_RADIUS_M / flattening.sqrt() * cosine;
-    let north_m = EQUATOR_RADIUS_M * (1.0 - ECCENTRICITY_SQUARED) / flattening.powf(1.5);
-    for Station { at, .. } in lines.iter_mut().flatten() {
-        let east = (at.x - origin.x + 180.0).rem_euclid(360.0) - 180.0;
-        *at = Point::new(east.to_radians() * east_m, (at.y - origin.y).to_radians() * north_m);
-    }
-    Ok(lines)
+    let origin = longest.and_then(|line| Some(line.get(line.len() / 2)?.at));
+    let projection = Projection::about(origin.unwrap_or_default());
+    lines.into_iter().flatten().for_each(|station| station.at = projection.flat(station.at));
+    Ok(projection)
 }

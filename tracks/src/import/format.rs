@@ -11,6 +11,7 @@ pub(super) enum Format {
     Table,
     GeoJson,
     Gpx,
+    Kml,
     Svg,
     Code,
 }
@@ -20,7 +21,7 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\xff\xd8\xff", "a JPEG picture"),
     (b"GIF8", "a GIF picture"),
     (b"%PDF", "a PDF document"),
-    (b"PK\x03\x04", "a ZIP archive, as KMZ, XLSX and ODS files are"),
+    (b"PK\x03\x04", "a ZIP archive, as XLSX and ODS files are"),
     (b"\x1f\x8b", "a gzip archive, as SVGZ files are"),
     (b"\xd0\xcf\x11\xe0", "an XLS workbook"),
     (b"\x00\x00\x27\x0a", "a shapefile"),
@@ -28,7 +29,6 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"SQLite format", "a GeoPackage or another SQLite database"),
 ];
 const XML_ROOTS: &[(&str, &str)] = &[
-    ("kml", "KML"),
     ("TrainingCenterDatabase", "TCX"),
     ("osm", "OpenStreetMap XML"),
     ("OpenDRIVE", "OpenDRIVE"),
@@ -38,7 +38,7 @@ const UNREAD_EXTENSIONS: &str = "dxf dwg yaml yml nmea fit igc vbo wkt pgm bmp w
     pkl parquet ai eps ini obj";
 
 pub(super) fn unread(what: &str) -> TrackError {
-    let known = "TOML, CSV, GeoJSON, GPX or SVG";
+    let known = "TOML, CSV, GeoJSON, GPX, KML or SVG";
     TrackError::new(format!("this is {what}, which is not read: a track is {known}"))
 }
 
@@ -55,10 +55,11 @@ pub(super) fn of(extension: &str, bytes: &[u8], text: &str) -> Result<Format, Tr
     } else if code::is_in(text) {
         Format::Code
     } else if start.strip_prefix('<').is_some_and(is_tag)
-        || ["gpx", "svg"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || ["gpx", "kml", "svg"].iter().any(|known| extension.eq_ignore_ascii_case(known))
     {
-        match xml::root_name(text)?.as_str() {
+        match xml::root_name(text)?.to_ascii_lowercase().as_str() {
             "gpx" => Format::Gpx,
+            "kml" | "document" | "folder" | "placemark" => Format::Kml,
             "svg" => Format::Svg,
             root => {
                 let known = XML_ROOTS.iter().find(|(name, _)| name.eq_ignore_ascii_case(root));

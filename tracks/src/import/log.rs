@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use kurbo::{Point, Vec2};
-use slipframe_rules::curve_between;
+use slipframe_rules::{MAX_POINTS, curve_between};
 
 use crate::line::{self, Station};
 
@@ -24,32 +24,42 @@ const AVERAGING_M: [f64; 4] = [3.0, 6.0, 9.0, 12.0];
 const NOISY_ZIGZAG: f64 = 0.03;
 /// No road turns so sharply at one point.
 const SPIKE_TURN: f64 = 2.6;
-/// Longer than a day's racing. It bounds the work.
+/// Laps are looked for in no more of a log than this, which bounds the work.
 const MAX_LOG_M: f64 = 800_000.0;
+/// For one lap that has more points than a track may.
+const THINNED_STEP_M: f64 = 2.0;
 
-/// A line that is one clean lap already is given back as it is, with no note.
-pub(super) fn one_lap(log: Vec<Station>, notes: &mut Vec<String>) -> Vec<Station> {
+/// Also gives how many laps it is the mean of. A line that is one clean lap already is given back
+/// as it is, with no note.
+pub(super) fn one_lap(log: Vec<Station>, notes: &mut Vec<String>) -> (Vec<Station>, usize) {
     let is_noisy = is_noisy(&log);
     let mut log = without_spikes(log, is_noisy);
     if is_noisy || has_stop(&log) {
         notes.push("The points are noisy, and have been smoothed.".to_owned());
         log = steadied(log);
     }
-    if log.len() < 4 || line::length(&log) > MAX_LOG_M {
-        return log;
+    let distances = line::steps(&log).scan(0.0, |driven, step| {
+        *driven += step.hypot();
+        Some(*driven)
+    });
+    let searched = distances.take_while(|driven| *driven <= MAX_LOG_M).count() + 1;
+    if searched < 4 {
+        return (log, 0);
     }
-    let even = line::even(&curved(&log), STEP_M);
-    match &laps(&even)[..] {
-        [] => log,
-        [only] if only.len() + 2 >= even.len() => log,
-        laps => {
-            notes.push(match laps.len() {
-                1 => "The track is the one whole lap in the file.".to_owned(),
-                count => format!("The track is the mean of {count} laps."),
-            });
-            mean_lap(&even, laps)
+    let even = line::even(&curved(&log[..searched]), STEP_M);
+    let laps = laps(&even);
+    if laps.iter().all(|only| only.len() + 2 >= even.len()) {
+        if log.len() > MAX_POINTS + 1 {
+            notes.push("The points are thinned out, to one every 2 m.".to_owned());
+            log = line::even(&log, THINNED_STEP_M.max(line::length(&log) / MAX_POINTS as f64));
         }
+        return (log, 0);
     }
+    notes.push(match laps.len() {
+        1 => "The track is the one whole lap in the file.".to_owned(),
+        count => format!("The track is the mean of {count} laps."),
+    });
+    (mean_lap(&even, &laps), laps.len())
 }
 
 fn turns(log: &[Station]) -> Vec<f64> {

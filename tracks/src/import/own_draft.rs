@@ -3,7 +3,7 @@
 use slipframe_rules::{Draft, Track};
 
 use crate::code::{self, Shared};
-use crate::design::{self, check};
+use crate::design;
 
 /// The draft in a TOML file or a code, if it gives this very track.
 pub fn own_draft(track: &Track, text: &str) -> Option<Draft> {
@@ -11,5 +11,5 @@ pub fn own_draft(track: &Track, text: &str) -> Option<Draft> {
         Ok(Shared::Draft(draft)) => draft,
         _ => design::read(text).ok()?,
     };
-    check(&draft).is_ok_and(|built| built.hash() == track.hash()).then_some(draft)
+    Track::from_draft(&draft).is_ok_and(|built| built.hash() == track.hash()).then_some(draft)
 }

@@ -1,24 +1,38 @@
 //! An XML file's elements. No entity is ever expanded, and nothing that the file names is opened.
 
 use quick_xml::Reader;
+use quick_xml::errors::SyntaxError::InvalidBangMarkup;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use slipframe_rules::TrackError;
 
+use crate::line_counter::LineCounter;
+
 pub(super) const MAX_DEPTH: usize = 200;
-const MAX_ELEMENTS: usize = 1_000_000;
+const MAX_KEPT_ELEMENTS: usize = 1_000_000;
 
 pub(super) struct Element<'a> {
     tag: BytesStart<'a>,
     pub line: u32,
-    /// The index after its last descendant.
+    /// Among [`elements`], the index after its last descendant.
     pub end: usize,
+}
+
+pub(super) enum Node<'a, 'b> {
+    Start(Element<'a>),
+    /// Some or all of what stands between two tags.
+    Text(&'b str),
+    End,
 }
 
 impl Element<'_> {
     /// Without its prefix.
     pub fn name(&self) -> &str {
         self.tag.local_name().into_inner()
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name().eq_ignore_ascii_case(name)
     }
 
     pub fn bytes(&self) -> usize {
@@ -30,7 +44,7 @@ impl Element<'_> {
         let mut attributes = self.tag.attributes();
         let mut attributes = attributes.with_checks(false).map_while(Result::ok);
         let found = attributes
-            .find(|it| matches!(it.key.into_inner().strip_suffix(name), Some("" | "xlink:")));
+            .find(|it| it.key.into_inner().trim_start_matches("xlink:").eq_ignore_ascii_case(name));
         found.map(|it| unescape(&it.value).map_or_else(|_| it.value.to_string(), String::from))
     }
 
@@ -42,6 +56,10 @@ impl Element<'_> {
 fn invalid(line: u32, cause: impl ToString) -> TrackError {
     let cause: String = cause.to_string().chars().filter(|it| !it.is_control()).take(200).collect();
     TrackError::at(line, format!("this is not valid XML: {cause}"))
+}
+
+pub(super) fn cut_short(line: u32) -> TrackError {
+    invalid(line, "the file is cut short")
 }
 
 pub(super) fn root_name(text: &str) -> Result<String, TrackError> {
@@ -57,30 +75,63 @@ pub(super) fn root_name(text: &str) -> Result<String, TrackError> {
     }
 }
 
-/// In the order of the file.
-pub(super) fn elements(text: &str) -> Result<Vec<Element<'_>>, TrackError> {
-    let (mut reader, mut elements, mut open) = (Reader::from_str(text), Vec::new(), Vec::new());
-    let (mut line, mut counted) = (1, 0);
+/// Visits each node in the order of the file. If the file is cut short, gives the line where it is.
+pub(super) fn walk<'a>(
+    text: &'a str,
+    mut visit: impl FnMut(Node<'a, '_>) -> Result<(), TrackError>,
+) -> Result<Option<u32>, TrackError> {
+    let (mut reader, mut lines, mut depth) = (Reader::from_str(text), LineCounter::new(text), 0);
+    // Loggers write a name such as "Fish & Chips" as it was typed.
+    reader.config_mut().allow_dangling_amp = true;
+    reader.config_mut().expand_empty_elements = true;
     loop {
-        let position = (reader.buffer_position() as usize).clamp(counted, text.len());
-        let passed = &text.as_bytes()[std::mem::replace(&mut counted, position)..position];
-        line += passed.iter().filter(|byte| **byte == b'\n').count() as u32;
-        let next = elements.len();
-        match reader.read_event().map_err(|error| invalid(line, error))? {
-            Event::Start(tag) => {
-                open.push(next);
-                elements.push(Element { tag, line, end: next + 1 });
+        let line = lines.line_at(reader.buffer_position() as usize);
+        match reader.read_event() {
+            Ok(Event::Start(_)) if depth == MAX_DEPTH => {
+                let cause = format!("elements nest more than {MAX_DEPTH} deep");
+                return Err(TrackError::at(line, cause));
             }
-            Event::Empty(tag) => elements.push(Element { tag, line, end: next + 1 }),
-            Event::End(_) => open.pop().into_iter().for_each(|index| elements[index].end = next),
-            Event::Eof if open.is_empty() => return Ok(elements),
-            Event::Eof => return Err(invalid(line, "the file is cut short")),
-            _ => {}
-        }
-        if open.len() > MAX_DEPTH {
-            return Err(TrackError::at(line, format!("elements nest more than {MAX_DEPTH} deep")));
-        } else if elements.len() > MAX_ELEMENTS {
-            return Err(TrackError::new("the file has more than a million elements"));
+            Ok(Event::Start(tag)) => {
+                depth += 1;
+                visit(Node::Start(Element { tag, line, end: 0 }))?;
+            }
+            Ok(Event::End(_)) => {
+                depth -= 1;
+                visit(Node::End)?;
+            }
+            Ok(Event::Text(words)) => visit(Node::Text(&words))?,
+            Ok(Event::CData(words)) => visit(Node::Text(&words))?,
+            Ok(Event::GeneralRef(name)) => {
+                visit(Node::Text(&unescape(&format!("&{};", &*name)).unwrap_or_default()))?;
+            }
+            Ok(Event::Eof) => return Ok((depth > 0).then_some(line)),
+            Ok(_) => {}
+            // Each of the others is of something that the file's end has left open.
+            Err(quick_xml::Error::Syntax(error)) if error != InvalidBangMarkup => {
+                return Ok(Some(line));
+            }
+            Err(error) => return Err(invalid(line, error)),
         }
     }
+}
+
+/// In the order of the file.
+pub(super) fn elements(text: &str) -> Result<Vec<Element<'_>>, TrackError> {
+    let (mut elements, mut open) = (Vec::<Element>::new(), Vec::new());
+    let cut_at = walk(text, |node| {
+        let count = elements.len();
+        match node {
+            Node::Start(_) if count == MAX_KEPT_ELEMENTS => {
+                return Err(TrackError::new("the file has more than a million elements"));
+            }
+            Node::Start(element) => {
+                open.push(count);
+                elements.push(element);
+            }
+            Node::End => open.pop().into_iter().for_each(|index| elements[index].end = count),
+            Node::Text(_) => {}
+        }
+        Ok(())
+    })?;
+    cut_at.map_or(Ok(elements), |line| Err(cut_short(line)))
 }

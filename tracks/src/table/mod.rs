@@ -1,14 +1,14 @@
 //! A table of numbers, however it was saved: any common separator and decimal mark, with or
 //! without a header, under a title, among blank rows and `#` comments.
 
-mod line_counter;
+mod degrees;
 pub(crate) mod number;
 
 use std::fmt;
 
 use slipframe_rules::{Decimal, TrackError};
 
-use self::line_counter::LineCounter;
+use crate::line_counter::LineCounter;
 
 /// On a tie the earlier one wins: a comma may be a decimal mark, and a space may be padding.
 const SEPARATORS: [u8; 5] = *b"\t;|, ";
@@ -99,6 +99,12 @@ impl Row {
         })
     }
 
+    /// As [`number`](Self::number), or with a hemisphere's letter, or in minutes and seconds.
+    pub fn degrees(&self, column: usize, what: &str) -> Result<Decimal, TableError> {
+        degrees::parse(self.cell(column), self.decimal_mark)
+            .map_or_else(|| self.number(column, what), Ok)
+    }
+
     pub fn error(&self, cause: impl Into<String>) -> TableError {
         TableError::at(self.line, cause)
     }
@@ -138,7 +144,9 @@ impl Row {
     }
 
     fn numbers(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().filter(|cell| number::is_numeric(cell))
+        let is_degrees =
+            |cell| ['.', ','].into_iter().any(|mark| degrees::parse(cell, mark).is_some());
+        self.cells.iter().filter(move |cell| number::is_numeric(cell) || is_degrees(cell))
     }
 }
 
@@ -211,8 +219,10 @@ fn decimal_mark(rows: impl Iterator<Item = Row>, separator: u8) -> char {
     let (mut with_point, mut with_comma, mut has_point) = (0, 0, false);
     for row in rows {
         for cell in row.numbers() {
-            with_point += usize::from(number::parse(cell, '.').is_some());
-            with_comma += usize::from(number::parse(cell, ',').is_some());
+            let fits =
+                |mark| number::parse(cell, mark).or_else(|| degrees::parse(cell, mark)).is_some();
+            with_point += usize::from(fits('.'));
+            with_comma += usize::from(fits(','));
             has_point |= cell.contains('.');
         }
     }

@@ -3,12 +3,6 @@ use super::*;
 const LOOP: &str =
     "M 0 0 L 200 0 Q 260 0 260 60 C 260 140 180 160 120 160 H 40 a 80 80 0 0 1 -40 -160 z";
 
-fn svg(body: &str) -> String {
-    format!(
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="90mm" height="90mm" viewBox="0 0 900 900">{body}</svg>"#
-    )
-}
-
 #[test]
 fn a_drawing_is_read_as_a_browser_shows_it() {
     let lap = case("lap.svg");
@@ -36,6 +30,10 @@ fn the_circuit_is_found_among_all_else_that_is_drawn() {
         format!(
             r#"<svg width="50" height="50" viewBox="0 0 100 100"><g transform="scale(2)">{path}</g></svg>"#
         ),
+        format!(
+            r#"<style>.a > path, path[id=b] {{ display: none }}</style><circle opacity="0" r="800"/>{path}"#
+        ),
+        format!(r#"{path}<rect x="900" width="80" height="30" rx="15" fill="none" stroke="red"/>"#),
         format!(r#"<path transform="none" d="{}"/>"#, LOOP.replace(" C", "&#10;C")),
         format!(r#"<image href="file:///dev/zero"/><use href="http://192.0.2.1/a.svg#b"/>{path}"#),
     ] {
@@ -82,4 +80,88 @@ fn a_small_file_cannot_ask_for_much_work() {
         0.002,
     );
     assert_refused("a.svg", &with(r#"<path d="&e11;"/>"#), "cannot be read");
+}
+
+#[test]
+fn a_road_is_preferred_to_a_filled_shape_however_its_paint_is_given() {
+    let text = case_text("lake-beside-road.svg");
+    let road = r#"id="track" fill="none" stroke="black" stroke-width="12""#;
+    let restyled = |before: &str, own: &str, after: &str| {
+        let (start, rest) = text.split_once(&format!("<polygon {road}")).unwrap();
+        format!(
+            "{start}{before}<polygon {own}{}",
+            rest.replace("</svg>", &format!("{after}</svg>"))
+        )
+    };
+    for text in [
+        text.clone(),
+        text.replace(r#"fill="teal""#, r#"fill="teal" stroke="navy""#),
+        restyled("", r#"style="FILL: None; stroke: red !important""#, ""),
+        restyled("", r#"fill="green" stroke="grey" stroke-width="12px""#, ""),
+        restyled(r#"<g fill="none" stroke="red">"#, "", "</g>"),
+        restyled(
+            "<style><![CDATA[ /* road */ .a{fill:none;stroke:red} ]]></style>",
+            r#"class="b a""#,
+            "",
+        ),
+        restyled("<style>#it { fill: none }</style>", r#"id="it" fill="red""#, ""),
+    ] {
+        assert_length(&track("a.svg", &text), REFERENCE_M, 0.001);
+    }
+    // With no road, a shape's edge is all that there is.
+    let silhouette =
+        svg(&format!(r#"<path d="{LOOP}"/><circle r="50" fill="none" stroke="red"/>"#));
+    assert_noted("a.svg", &silhouette, "the edge of a filled shape");
+}
+
+#[test]
+fn a_missing_radius_is_as_the_other() {
+    let (text, both) = (case_text("rect-ry.svg"), r#"rx="100" ry="100""#);
+    assert_eq!(
+        case("rect-ry.svg").hash(),
+        track("a.svg", &text.replace(r#"ry="100""#, both)).hash()
+    );
+    assert_length(
+        &track("a.svg", &text.replace(r#"ry="100""#, r#"rx="200" ry="100""#)),
+        968.8,
+        0.002,
+    );
+    assert_length(&track("a.svg", &svg(r#"<ellipse ry="100"/>"#)), 628.3, 0.002);
+}
+
+#[test]
+fn a_bad_path_is_passed_over_unless_it_may_be_the_circuit() {
+    assert_length(&case("stray-bad-path.svg"), 968.8, 0.002);
+    assert_noted("a.svg", &case_text("stray-bad-path.svg"), "line 1: a path's data cannot be read");
+    let broken = format!(r#"<circle r="90"/><path d="{}"/>"#, LOOP.replace("H 40", "H forty"));
+    assert_refused("a.svg", &svg(&broken), "a path's data cannot be read");
+}
+
+#[test]
+fn any_line_of_a_file_can_be_picked_even_if_the_file_is_refused() {
+    let along = |name: &str, text: &str, picked| {
+        import::read_along(name, text.as_bytes(), Scale::default(), picked)
+    };
+    for (name, other_m) in [("lake-beside-road.svg", 4092.0), ("through-the-pits.geojson", 2211.0)]
+    {
+        let reading = along(name, &case_text(name), None);
+        let unused: Vec<_> = reading.lines.iter().filter(|line| !line.is_used).collect();
+        assert_eq!(unused.len(), 1, "{name}");
+        let picked = along(name, &case_text(name), Some(unused[0].number)).import.unwrap();
+        assert_length(&picked.track, other_m, 0.002);
+        let [x, y] =
+            [unused[0].points[1].x - picked.centre.x, unused[0].points[1].y - picked.centre.y];
+        assert!(
+            points(&picked.track).iter().any(|it| (it[0] - x).hypot(it[1] - y) < 0.01),
+            "{name}"
+        );
+    }
+    let two = svg(r#"<circle r="100"/><circle cx="500" r="90"/>"#);
+    let refused = along("a.svg", &two, None);
+    assert!(refused.import.unwrap_err().to_string().contains("pick one in the editor"));
+    assert_length(
+        &along("a.svg", &two, Some(refused.lines[1].number)).import.unwrap().track,
+        565.5,
+        0.002,
+    );
 }

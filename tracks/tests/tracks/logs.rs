@@ -74,3 +74,32 @@ fn telemetry_of_several_laps_gives_one_and_says_so() {
     assert_length(&track, length_m(&oval), 0.02);
     assert!(notes.concat().contains("the mean of 3 laps"), "{notes:?}");
 }
+
+#[test]
+fn a_log_with_more_rows_than_a_track_may_have_points_gives_its_lap() {
+    let circuit = Track::built_in("comet").unwrap().scaled("2".parse().unwrap()).unwrap();
+    let fixes = log(&circuit, 20.0, 60.0, 0.3, 1);
+    assert!(fixes.len() > 100_002);
+    let rows = table("time,lat,lon", &fixes, |x, y| {
+        let [lon, lat] = degrees([x, y]);
+        format!("0,{lat:.7},{lon:.7}")
+    });
+    for (name, text) in [("a.csv", rows), ("a.gpx", gpx(&fixes))] {
+        assert_length(&track(name, &text), length_m(&circuit), 0.03);
+    }
+}
+
+#[test]
+fn the_drive_to_the_circuit_is_left_out_of_a_days_log() {
+    let circuit = Track::built_in("comet").unwrap();
+    let drive = (0..3000)
+        .map(|step| f64::from(step) * 20.0)
+        .map(|far| [900.0 + far, 800.0 * (far / 5000.0).sin()]);
+    let [there, home] = [drive.clone().rev().collect(), drive.collect()];
+    let day = [there, log(&circuit, 4.0, 5.0, 0.5, 1), home].map(|fixes: Vec<_>| gpx(&fixes));
+    assert_length(
+        &track("a.gpx", &day.concat().replace("</gpx><gpx>", "")),
+        length_m(&circuit),
+        0.03,
+    );
+}

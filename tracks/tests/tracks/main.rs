@@ -7,9 +7,13 @@ mod designs;
 mod drawings;
 mod encodings;
 mod input_files;
+mod kml;
+mod laps;
 mod logs;
 mod maps;
+mod misreads;
 mod refusals;
+mod ribbons;
 mod tables;
 
 use slipframe_rules::{
@@ -41,6 +45,21 @@ fn case_text(name: &str) -> String {
 fn case(name: &str) -> Track {
     track(name, &case_text(name))
 }
+
+#[track_caller]
+fn assert_noted(name: &str, text: &str, words: &str) {
+    let notes = read(name, text).unwrap().notes;
+    assert!(notes.concat().contains(words), "{notes:?} lack {words:?}");
+}
+
+fn svg(body: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="90mm" height="90mm" viewBox="0 0 900 900">{body}</svg>"#
+    )
+}
+
+/// Of the lap that most of the cases hold.
+const REFERENCE_M: f64 = 2195.0;
 
 fn length_m(track: &Track) -> f64 {
     f64::from(track.length_mm()) / 1000.0

@@ -5,7 +5,8 @@ use super::*;
 #[test]
 fn a_format_that_is_not_read_is_named() {
     for (name, bytes, words) in [
-        ("a.kml", &b"<?xml version='1.0'?><kml><Placemark/></kml>"[..], "this is KML"),
+        ("a.osm", &b"<?xml version='1.0'?><osm><way/></osm>"[..], "this is OpenStreetMap XML"),
+        ("a.json", br#"{"type":"Topology","arcs":[]}"#, "this is TopoJSON"),
         ("a.csv", b"\x89PNG\r\n", "a PNG picture"),
         ("a.xlsx", b"PK\x03\x04", "XLSX"),
         ("a.csv", b"x\0,\0y\0", "a binary file"),
@@ -39,18 +40,23 @@ fn a_scale_that_is_advised_works() {
 
 #[test]
 fn the_limits_hold_for_every_format() {
-    let many = 100_002;
-    let fixes: String = (0..many).map(|n| format!("<trkpt lat='50.{n:06}' lon='6'/>")).collect();
-    let pairs: Vec<_> = (0..many).map(|n| format!("6,50.{n:06}")).collect();
+    let many = 1_000_001;
     for (name, text) in [
-        ("a.gpx", format!("<gpx>{fixes}</gpx>")),
-        ("a.csv", format!("lon,lat\n{}", pairs.join("\n"))),
-        ("a.json", format!(r#"{{"type":"LineString","coordinates":[[{}]]}}"#, pairs.join("],["))),
-        ("a.svg", format!("<svg><polygon points='{}'/></svg>", pairs.join(" "))),
+        ("a.gpx", format!("<gpx>{}</gpx>", "<trkpt lat='5' lon='6'/>".repeat(many))),
+        ("a.kml", format!("<kml><coordinates>{}</coordinates></kml>", "6,5 ".repeat(many))),
+        ("a.csv", format!("lon,lat\n{}", "6,5\n".repeat(many))),
+        (
+            "a.json",
+            format!(r#"{{"type":"LineString","coordinates":[{}[6,5]]}}"#, "[6,5],".repeat(many)),
+        ),
     ] {
-        assert_refused(name, &text, "more than 100,000 points");
-        assert_refused(name, &(text + &" ".repeat(import::MAX_FILE_BYTES)), "larger than");
+        assert_refused(name, &text, "more than a million points; export fewer laps");
     }
+    let pairs: Vec<_> = (0..100_002).map(|n| format!("6,50.{n:06}")).collect();
+    let drawing = format!("<svg><polygon points='{}'/></svg>", pairs.join(" "));
+    assert_refused("a.svg", &drawing, "more than 100,000 points");
+    let too_large = import::read("a.csv", &vec![0; import::MAX_FILE_BYTES + 1], Scale::default());
+    assert!(too_large.unwrap_err().to_string().contains("larger than 256 MiB"));
     assert_refused(
         "a.json",
         &format!(r#"{{"coordinates":{}"#, "[".repeat(9999)),

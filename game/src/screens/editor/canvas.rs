@@ -15,6 +15,7 @@ use crate::words;
 /// Of two corners whose speeds would overlap, the slower is shown.
 const LABEL_ROOM_PX: f32 = 34.0;
 const MAX_LABELS: usize = 40;
+const MAX_NOTE_CHARACTERS: usize = 300;
 const GRID_STEPS_M: [f64; 5] = [10.0, 50.0, 250.0, 1000.0, 5000.0];
 const FINEST_GRID_PX: f64 = 40.0;
 
@@ -50,6 +51,7 @@ pub fn paint_map(
     let mut marks = Marks { shapes: Shapes::default(), view, window: window.size() };
     marks.shapes.fringe = 1.0;
     marks.grid();
+    marks.lines_of_file(&editor);
     if let Err(fault) = &checked.road {
         marks.faulty_road(&checked.curve, fault);
     }
@@ -102,6 +104,20 @@ impl Marks<'_> {
         self.shapes.ribbon((0..=32).map(rung), color);
     }
 
+    fn lines_of_file(&mut self, Editor { document, mouse, .. }: &Editor) {
+        let is_picking = mouse.tool == Tool::Line;
+        let is_on_map = is_picking && self.view.canvas.contains(mouse.pixel);
+        let hovered = is_on_map.then(|| mouse.line_under(document, self.view)).flatten();
+        let shows_all = is_picking || !document.is_as_read();
+        for line in document.lines.iter().filter(|line| shows_all || !line.is_used) {
+            let (half, color) = match hovered {
+                Some(hovered) if hovered.number == line.number => (2.0, ACCENT),
+                _ => (1.0, INK.with_alpha(if is_picking { 0.8 } else { 0.4 })),
+            };
+            self.trace(line.points.iter().map(|point| (*point, half)), color);
+        }
+    }
+
     /// The rules give no gates for it, so it is the bare curve.
     fn faulty_road(&mut self, curve: &Curve, fault: &Fault) {
         let pixels = |metres: f64| (metres / self.view.metres_a_pixel()).max(1.5) as f32;
@@ -148,7 +164,7 @@ impl Marks<'_> {
             }
         }
         let color = match mouse.tool {
-            Tool::Draw => return,
+            Tool::Draw | Tool::Line => return,
             Tool::Points if hovered.is_some() => return,
             Tool::Points | Tool::Start => ACCENT,
             Tool::Dirt => DIRT,
@@ -168,8 +184,22 @@ pub fn labels(editor: &Editor) -> Element {
     let sheet = column().grow().clip();
     let share = |pixel: Vec2| (pixel - view.canvas.min) / view.canvas.size();
     let card = || column().width(400.0).gap(4.0).pad(16.0, 12.0).round(10.0).fill(GLASS);
+    let (document, is_picking) = (&editor.document, mouse.tool == Tool::Line);
+    let has_notes = !document.notes.is_empty() && document.is_as_read();
+    let notes = has_notes.then(|| {
+        let title =
+            if draft.knots.is_empty() { "Pick the track's line" } else { "How the file was read" };
+        let offer = (!is_picking && !document.lines.is_empty()).then_some(
+            "The faint lines are the file's others. To race along one, press 8 and click it.",
+        );
+        let lines = document.notes.iter().map(String::as_str).chain(offer);
+        let lines =
+            lines.map(|note| text(words::shortened(note, MAX_NOTE_CHARACTERS), 14.0).wrap());
+        card().width(330.0).child(heading(title, 17.0)).children(lines).corner(12.0, 12.0)
+    });
     match road {
         _ if matches!(mouse.gesture, Some(Gesture::Stroke(_))) => sheet,
+        _ if draft.knots.is_empty() && has_notes => sheet.children(notes),
         _ if draft.knots.is_empty() => {
             let advice =
                 text("Hold the mouse button, and go once round. It may cross itself.", 17.0);
@@ -188,18 +218,20 @@ pub fn labels(editor: &Editor) -> Element {
             let mut corners: Vec<_> = sketch.corner_speeds().collect();
             corners.sort_by(|one, other| one.speed.total_cmp(&other.speed));
             let (mut taken, size) = (Vec::<Vec2>::new(), view.canvas.height() / 660.0);
-            sheet.children(corners.into_iter().filter_map(|corner| {
-                let at = view
-                    .in_window(Point::new(corner.at.x.into(), corner.at.y.into()) + *shift)
-                    + corner.outward * vec2(22.0, -16.0) * size;
-                let has_room = taken.len() < MAX_LABELS
-                    && taken.iter().all(|it| it.distance(at) > LABEL_ROOM_PX * size);
-                (has_room && view.canvas.contains(at)).then(|| {
-                    taken.push(at);
-                    let figure = heading(format!("{:.0}", corner.speed * 3.6), 13.0);
-                    row().pad(5.0, 1.0).round(8.0).fill(GLASS).child(figure).pinned(share(at))
-                })
-            }))
+            sheet
+                .children(corners.into_iter().filter_map(|corner| {
+                    let at = view
+                        .in_window(Point::new(corner.at.x.into(), corner.at.y.into()) + *shift)
+                        + corner.outward * vec2(22.0, -16.0) * size;
+                    let has_room = taken.len() < MAX_LABELS
+                        && taken.iter().all(|it| it.distance(at) > LABEL_ROOM_PX * size);
+                    (has_room && view.canvas.contains(at)).then(|| {
+                        taken.push(at);
+                        let figure = heading(format!("{:.0}", corner.speed * 3.6), 13.0);
+                        row().pad(5.0, 1.0).round(8.0).fill(GLASS).child(figure).pinned(share(at))
+                    })
+                }))
+                .children(notes)
         }
     }
 }
@@ -215,6 +247,10 @@ pub fn status_bar(Editor { document, checked, mouse, view, .. }: &Editor) -> Ele
             "Drag along the road. Begin near an edge for that half. The right button removes it."
         }
         Tool::Pad | Tool::Obstacle => "Click the road to place one. The right button removes it.",
+        Tool::Line if document.lines.is_empty() => {
+            "Open a map or a drawing that has several lines, and pick the track's here."
+        }
+        Tool::Line => "Click one of the file's lines, and the track follows it.",
     };
     let author = document.draft().author_ms.map(|ms| format!("author's lap {}", words::time(ms)));
     let facts = format!(

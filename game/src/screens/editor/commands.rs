@@ -4,7 +4,7 @@ use anyhow::Context;
 use bevy::clipboard::Clipboard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use bevy::window::{FileDragAndDrop, WindowCloseRequested};
+use bevy::window::WindowCloseRequested;
 use slipframe_netcode::league::{League, PlayerKey};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::{LocalMatch, Recording, Replay};
@@ -18,6 +18,7 @@ use crate::editor::{Document, Editor};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::screens::race_picker::RaceChoice;
+use crate::screens::track_requests::Open;
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup::time_trial;
 use crate::session::viewer::Viewer;
@@ -45,6 +46,7 @@ pub struct Commander<'w, 's> {
     pub editor: ResMut<'w, Editor>,
     pub desk: ResMut<'w, Desk>,
     pub notices: ResMut<'w, Notices>,
+    pub opener: MessageWriter<'w, Open>,
     navigator: Navigator<'w, 's>,
     exit: MessageWriter<'w, AppExit>,
     clipboard: ResMut<'w, Clipboard>,
@@ -81,14 +83,7 @@ impl Commander<'_, '_> {
                     "The track's code is on the clipboard. A friend pastes it on the title screen.",
                 );
             }
-            Command::Paste => {
-                let text = self
-                    .clipboard
-                    .fetch_text()
-                    .poll_result()
-                    .context("the clipboard is busy")??;
-                self.ask(Intent::Replace(Box::new(Document::of_code(&text)?)));
-            }
+            Command::Paste => drop(self.opener.write(Open::Clipboard)),
             Command::Publish => {
                 self.editor.track()?;
                 let key = PlayerKey::open(&self.folders.key())
@@ -146,11 +141,8 @@ impl Commander<'_, '_> {
         Ok(())
     }
 
-    pub fn open(&mut self, opened: anyhow::Result<(Document, Vec<String>)>) {
-        if let Some((document, notes)) = self.notices.or_report(opened) {
-            notes.iter().for_each(|note| self.notices.tell(note));
-            self.ask(Intent::Replace(Box::new(document)));
-        }
+    pub fn open(&mut self, document: Document) {
+        self.ask(Intent::Replace(Box::new(document)));
     }
 
     /// Asks first if there is work to lose.
@@ -182,22 +174,17 @@ fn bots_lap(rules: RaceFrameRules) -> Replay<RaceFrameRules> {
     race.finish().replay
 }
 
-/// A file that is dropped on the editor opens, and closing the window asks first.
+/// Closing the window asks first.
 pub fn hear_window(
-    mut drops: MessageReader<FileDragAndDrop>,
     mut closings: MessageReader<WindowCloseRequested>,
-    screen: Res<State<Screen>>,
     commander: Option<Commander>,
 ) {
-    let (dropped, is_closing) = (drops.read().last(), closings.read().count() > 0);
-    let Some(mut commander) = commander else { return };
-    if is_closing && commander.editor.document.is_unsaved() {
+    if closings.read().count() > 0
+        && let Some(mut commander) = commander
+        && commander.editor.document.is_unsaved()
+    {
         commander.navigator.back_to(Screen::Editor);
         commander.ask(Intent::Quit);
-    } else if let Some(FileDragAndDrop::DroppedFile { path_buf, .. }) = dropped
-        && *screen == Screen::Editor
-    {
-        commander.open(Document::open(path_buf));
     }
 }
 

@@ -4,12 +4,12 @@ use slipframe_rules::Track;
 
 use super::commands::Commander;
 use super::state::{Dialog, Intent, Shelf};
-use crate::editor::Document;
 use crate::screens::pages::{MENU_WIDTH, paragraph, remark, show_dialog};
+use crate::screens::track_requests::Open;
 use crate::ui::{Ui, panel};
 use crate::words;
 
-const PER_PAGE: usize = 10;
+const PER_PAGE: usize = 9;
 
 pub fn unsaved_page(ui: &mut Ui, commander: &mut Commander) {
     ui.page("unsaved");
@@ -39,27 +39,28 @@ pub fn unsaved_page(ui: &mut Ui, commander: &mut Commander) {
 pub fn open_page(ui: &mut Ui, commander: &mut Commander) {
     let Some(Dialog::Open(Shelf { files, page })) = &mut commander.desk.dialog else { return };
     ui.page("open");
-    let built_in: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
+    let built_in: Vec<_> =
+        Track::built_in_names().filter_map(|name| Some((name, Track::built_in(name)?))).collect();
     let count = files.len() + built_in.len();
+    let mut opened = ui.button("A file from elsewhere").then_some(Open::Dialog);
     ui.pager(page, count.div_ceil(PER_PAGE));
-    let mut opened = None;
     for index in (0..count).skip(*page * PER_PAGE).take(PER_PAGE) {
         if let Some(file) = files.get(index) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
             if ui.button_with(&words::shortened(&name, 30), "yours") {
-                opened = Some(Document::open(file));
+                opened = Some(Open::File(file.clone()));
             }
-        } else if let track = &built_in[index - files.len()]
+        } else if let (name, track) = &built_in[index - files.len()]
             && ui.button_with(track.name(), "as a copy")
         {
-            opened = Some(Ok((Document::copy_of(track), Vec::new())));
+            opened = Some(Open::File(name.into()));
         }
     }
     if ui.back("Back") || opened.is_some() {
         commander.desk.dialog = None;
     }
-    let advice = remark("Or drop a TOML, CSV, GeoJSON, GPX, SVG or replay file on the window.");
+    let advice = remark("A file may be TOML, CSV, GeoJSON, GPX, KML, SVG or a replay.");
     let page = panel("Open a track").width(MENU_WIDTH + 40.0).child(ui.rows()).child(advice);
     show_dialog(ui, page);
-    opened.into_iter().for_each(|opened| commander.open(opened));
+    commander.opener.write_batch(opened);
 }

@@ -9,7 +9,7 @@ use super::state::Wanted;
 use crate::editor::{Document, Editor};
 use crate::measure::headless_app;
 use crate::navigation::{self, Screen};
-use crate::storage::Folders;
+use crate::storage::{Folders, Source};
 
 const SQUARE: &str = "width = 12\npoints = [[0, 0], [90, 0], [90, 90], [0, 90]]\n";
 
@@ -19,7 +19,7 @@ impl Window {
     fn open(folder: &Path, file: Option<&Path>) -> Self {
         let folders = Folders::within(folder);
         let mut app = headless_app(folders.clone(), None);
-        let wanted = Wanted(file.map(|file| Document::open(file).unwrap()));
+        let wanted = Wanted(file.map(|file| Document::open(Source::Path(file.into())).unwrap()));
         navigation::start_on(&mut app, Screen::Editor, wanted);
         (0..2).for_each(|_| app.update());
         Self(app, folders)

@@ -27,7 +27,8 @@ use crate::ui::{Ui, column, row};
 pub fn plugin(app: &mut App) {
     let has_unsaved_work =
         |editor: Option<Res<Editor>>| editor.is_some_and(|it| it.document.is_unsaved());
-    app.add_systems(OnOpen(Screen::Editor), state::open_editor)
+    app.init_resource::<Wanted>()
+        .add_systems(OnOpen(Screen::Editor), state::open_editor)
         .add_systems(OnEnter(Screen::Editor), commands::take_author_time)
         .add_systems(OnClose(Screen::Editor), (remove::<Editor>, remove::<state::Desk>))
         .add_systems(
@@ -46,8 +47,9 @@ fn keep_up(mut editor: ResMut<Editor>, mut notices: ResMut<Notices>) {
     notices.or_report(editor.keep_up());
 }
 
-fn editor_screen(mut ui: ResMut<Ui>, mut commander: Commander) {
+fn editor_screen(mut ui: ResMut<Ui>, mut commander: Commander, mut wanted: ResMut<Wanted>) {
     commander.finish_jobs();
+    wanted.0.take().into_iter().for_each(|document| commander.open(document));
     let command = match commander.desk.dialog {
         Some(Dialog::Unsaved(_)) => return dialogs::unsaved_page(&mut ui, &mut commander),
         Some(Dialog::Open(_)) => return dialogs::open_page(&mut ui, &mut commander),

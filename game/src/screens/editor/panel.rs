@@ -19,9 +19,9 @@ const RUN_OFFS_MM: RangeInclusive<i64> = 0..=15_000;
 const RADII_MM: RangeInclusive<i64> = 500..=3_000;
 const ZOOM_A_PRESS: f64 = 1.4;
 
-const TOOL_KEYS: [KeyCode; 7] = {
+const TOOL_KEYS: [KeyCode; 8] = {
     use KeyCode::*;
-    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7]
+    [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8]
 };
 
 const COMMANDS: [(&str, &str, Shortcut, Command); 8] = [
@@ -31,7 +31,7 @@ const COMMANDS: [(&str, &str, Shortcut, Command); 8] = [
     ("Open", "Ctrl+O", Shortcut::Command('o'), Command::Open),
     ("New", "Ctrl+N", Shortcut::Command('n'), Command::New),
     ("Copy as a code", "Ctrl+C", Shortcut::Command('c'), Command::Copy),
-    ("Paste a code", "Ctrl+V", Shortcut::Command('v'), Command::Paste),
+    ("Paste a code or a file", "Ctrl+V", Shortcut::Command('v'), Command::Paste),
     ("Publish to the league", "by lapping it", Shortcut::Command('p'), Command::Publish),
 ];
 
@@ -102,7 +102,7 @@ fn tool_chips(ui: &mut Ui, editor: &mut Editor) -> [Element; 3] {
         editor.mouse.let_go();
     }
     let mut chips = chips.into_iter();
-    [4, 4, 3].map(|count| row().gap(4.0).children(chips.by_ref().take(count)))
+    [(); 3].map(|()| row().gap(4.0).children(chips.by_ref().take(4)))
 }
 
 fn map_keys(ui: &mut Ui, editor: &mut Editor) {

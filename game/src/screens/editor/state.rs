@@ -16,9 +16,9 @@ use crate::storage::{Folders, UnsavedTrack};
 pub const PANEL_WIDTH: f32 = 330.0;
 pub const BAR_HEIGHT: f32 = 58.0;
 
-/// The track to open the editor on, and the guesses that reading it took.
+/// The track for the editor to open next.
 #[derive(Resource, Default)]
-pub struct Wanted(pub Option<(Document, Vec<String>)>);
+pub struct Wanted(pub Option<Document>);
 
 /// What would lose unsaved work.
 pub enum Intent {
@@ -69,8 +69,7 @@ pub fn open_editor(
     let mut editor =
         Editor::new(recovery_file, unsaved.map(|(draft, file)| Document::recovered(draft, file)));
     let mut desk = Desk::default();
-    if let Some((document, notes)) = wanted.0.take() {
-        notes.iter().for_each(|note| notices.tell(note));
+    if let Some(document) = wanted.0.take() {
         match editor.document.is_unsaved() {
             true => desk.dialog = Some(Dialog::Unsaved(Intent::Replace(Box::new(document)))),
             false => editor.replace(document),

@@ -13,12 +13,12 @@ use crate::editor::{Document, Editor, Tool};
 use crate::fixtures::key_down;
 use crate::measure::{headless_app, move_mouse, work_button};
 use crate::navigation::{self, Screen};
-use crate::storage::{Folders, TrackLibrary};
+use crate::storage::{Folders, Source, TrackLibrary};
 
 fn editing_oval(folder: &Path) -> App {
     let mut app = headless_app(Folders::within(folder), None);
     let copy = Document::copy_of(&Track::built_in("oval").unwrap());
-    navigation::start_on(&mut app, Screen::Editor, Wanted(Some((copy, Vec::new()))));
+    navigation::start_on(&mut app, Screen::Editor, Wanted(Some(copy)));
     (0..2).for_each(|_| app.update());
     app
 }
@@ -39,11 +39,21 @@ fn stroke(app: &mut App, tool: Tool, button: MouseButton, alongs: [f64; 2]) {
     }
 }
 
+/// For what another thread does.
+#[track_caller]
+fn update_until(app: &mut App, has_happened: impl Fn(&App) -> bool) {
+    let has_happened = (0..12_000).any(|_| {
+        app.update();
+        std::thread::sleep(std::time::Duration::from_millis(5));
+        has_happened(app)
+    });
+    assert!(has_happened);
+}
+
 fn drop_case(app: &mut App, name: &str) {
     let path_buf = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/cases/tracks").join(name);
     app.world_mut()
         .write_message(FileDragAndDrop::DroppedFile { window: Entity::PLACEHOLDER, path_buf });
-    (0..2).for_each(|_| app.update());
 }
 
 #[test]
@@ -84,19 +94,42 @@ fn each_tool_makes_one_step_that_can_be_undone_and_redone() {
 fn a_dropped_file_is_kept_or_opened_and_no_work_is_lost_to_it() {
     let folder = tempfile::tempdir().unwrap();
     let folders = Folders::within(folder.path());
-    drop_case(&mut headless_app(folders.clone(), None), "lap.gpx");
-    assert_eq!(TrackLibrary::new(&folders).tracks().0.last().unwrap().length_mm() / 100_000, 25);
+    let (mut app, library) = (headless_app(folders.clone(), None), TrackLibrary::new(&folders));
+    drop_case(&mut app, "lap.gpx");
+    update_until(&mut app, |_| library.tracks().0.last().unwrap().length_mm() / 100_000 == 25);
 
     let mut app = editing_oval(folder.path());
     drop_case(&mut app, "lap.svg");
-    assert_eq!(draft(&app).name.as_deref(), Some("lap"));
+    update_until(&mut app, |app| draft(app).name.as_deref() == Some("lap"));
     stroke(&mut app, Tool::Dirt, MouseButton::Left, [50.0, 90.0]);
     drop_case(&mut app, "feet.csv");
+    update_until(&mut app, |app| {
+        matches!(app.world().resource::<Desk>().dialog, Some(Dialog::Unsaved(Intent::Replace(_))))
+    });
     assert_eq!(draft(&app).items.len(), 1);
-    assert!(matches!(
-        app.world().resource::<Desk>().dialog,
-        Some(Dialog::Unsaved(Intent::Replace(_)))
-    ));
+}
+
+#[test]
+fn a_click_on_another_of_the_files_lines_makes_it_the_track_and_can_be_undone() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut app = editing_oval(folder.path());
+    let length_m = |app: &App| Curve::of(&draft(app)).length().round() as u32 / 100 * 100;
+    drop_case(&mut app, "lake-beside-road.svg");
+    update_until(&mut app, |app| length_m(app) == 2100 || length_m(app) == 2200);
+    let mut editor = app.world_mut().resource_mut::<Editor>();
+    assert!(editor.document.notes.concat().contains("which way to drive"));
+    let shore = editor.document.lines.iter().find(|line| !line.is_used).unwrap().points[10];
+    let (middle, road) = (editor.view.canvas.center(), editor.document.draft().clone());
+    editor.view.hold(shore, middle);
+    editor.mouse.tool = Tool::Line;
+    move_mouse(&mut app, middle);
+    [Pressed, Released]
+        .into_iter()
+        .for_each(|state| work_button(&mut app, MouseButton::Left, state));
+    update_until(&mut app, |app| length_m(app) >= 4000);
+    assert!(Curve::of(&draft(&app)).locate(shore).unwrap().offset.abs() < 5.0);
+    app.world_mut().resource_mut::<Editor>().document.undo();
+    assert_eq!(draft(&app), road);
 }
 
 #[test]
@@ -138,7 +171,7 @@ fn work_on_a_file_that_cannot_be_updated_is_saved_elsewhere() {
     let (folders, file) = (Folders::within(folder.path()), folder.path().join("old.toml"));
     let typed = b"# caf\xe9\npoints = [[0, 0], [90, 0], [90, 90], [0, 90]]";
     std::fs::write(&file, typed).unwrap();
-    let mut document = Document::open(&file).unwrap().0;
+    let mut document = Document::open(Source::Path(file.clone())).unwrap();
     assert!(document.save(&folders).unwrap().is_some());
     assert_eq!(std::fs::read(&file).unwrap(), typed);
     assert_eq!(TrackLibrary::new(&folders).tracks().0.last().unwrap().name(), "old");

@@ -19,7 +19,8 @@ use crate::screens::keeping::Keeper;
 use crate::screens::pages::{
     COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog,
 };
-use crate::series::step_track;
+use crate::screens::track_grid::TrackGrid;
+use crate::series::built_in_tracks;
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup;
@@ -102,13 +103,12 @@ fn boards_screen(
     mut boards: ResMut<Boards>,
     mut notices: ResMut<Notices>,
     mut pictures: Pictures,
-    mut keeper: Keeper,
+    (mut keeper, mut grid): (Keeper, ResMut<TrackGrid>),
     (membership, mut settings): (Res<Membership>, ResMut<Settings>),
 ) {
     ui.page_keeping_focus("boards");
-    let step = ui.stepper("Track", &words::shortened(boards.track.name(), 19));
-    if step != 0 {
-        *boards = Boards::of(step_track(&boards.track, step), None);
+    if let Some(track) = grid.row(&mut ui, "Track", &boards.track, (&built_in_tracks(), false)) {
+        *boards = Boards::of(track, None);
     }
     let is_member = membership.profile().is_some();
     if ui.button_with("Set a time", if is_member { "two laps" } else { "join to have it listed" }) {

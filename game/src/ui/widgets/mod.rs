@@ -1,6 +1,7 @@
 //! Buttons, choices and sliders, and the focus that moves between them.
 
 mod text_field;
+mod tiles;
 
 use std::collections::HashMap;
 

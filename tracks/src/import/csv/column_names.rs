@@ -75,7 +75,7 @@ const WORDS: &[(Word, &str)] = &[
     (Word::Filler, "pos position pose world global local map coord coords coordinate coordinates \
         loc location point pt waypoint wp center centre mid middle line ref reference race racing \
         path track tr road lane asphalt surface gps gnss utm wgs84 decimal dd field motion \
-        border bound boundary edge wall limit limits side hand total full of the to from c p wert"),
+        border bound boundary edge wall limit limits side hand total full of the to from c p wert ns ew"),
     (unit_of("1"), "m metre metres meter meters deg degree degrees px pixel pixels"),
     (unit_of("1000"), "km"),
     (unit_of("0.01"), "cm"),

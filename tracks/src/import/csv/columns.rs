@@ -47,7 +47,7 @@ fn plain(index: usize) -> Column {
 /// Of the cells that are numbers, but for rows where all of `place` is 0, as it is before a
 /// receiver has a fix.
 fn range(rows: &[Row], column: Column, place: &[Column]) -> Option<[Decimal; 2]> {
-    let number = |row: &Row, column: Column| row.number(column.index, "").ok();
+    let number = |row: &Row, column: Column| row.degrees(column.index, "").ok();
     let has_fix = |row: &&Row| place.iter().filter_map(|it| number(row, *it)).any(|it| it != 0);
     let values = rows.iter().filter(has_fix).filter_map(|row| number(row, column));
     let ranges = values.map(|value| [value * column.factor; 2]);

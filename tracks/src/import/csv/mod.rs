@@ -9,6 +9,7 @@ use slipframe_rules::{Scale, Track, TrackError};
 
 use self::columns::Widths;
 use self::points::{Spot, Table};
+use super::lap::{self, Origin};
 use super::{advice, borders, earth, log};
 use crate::line::{self, Station};
 
@@ -24,18 +25,20 @@ pub(super) fn read(
     let (table, mut changes) = (points::read(text)?, Vec::new());
     notes.push(table.reading.clone());
     let as_given = table.centre_line(scale).map(|line| Track::from_centre_line(name, line, scale));
-    let lap = lap(&table, advice::factor(scale), &mut changes)?;
-    let clean_mm = line::length(&line::closed(&lap)) * 1000.0;
-    match as_given {
+    let road = road(&table, advice::factor(scale), &mut changes)?;
+    let clean_mm = line::length(&line::closed(&road)) * 1000.0;
+    let built = match as_given {
         Some(as_given) if changes.is_empty() => as_given,
         Some(Ok(track)) if f64::from(track.length_mm()) < clean_mm * (1.0 + MAX_NOISE_SHARE) => {
             Ok(track)
         }
         _ => {
             notes.extend(changes);
-            line::build(name, lap, scale)
+            line::build(name, road.iter().copied(), scale)
         }
-    }
+    };
+    let origin = if table.is_degrees { Origin::Recorded } else { Origin::SelfClosing };
+    lap::drivable(lap::checked(built, &road, origin, notes)?, notes)
 }
 
 fn station(spot: &Spot) -> Station {
@@ -47,17 +50,17 @@ fn station(spot: &Spot) -> Station {
     Station { at: Point::new(spot.at[0].to_num(), spot.at[1].to_num()), widths, line: spot.line }
 }
 
-fn lap(table: &Table, factor: f64, notes: &mut Vec<String>) -> Result<Vec<Station>, TrackError> {
+fn road(table: &Table, factor: f64, notes: &mut Vec<String>) -> Result<Vec<Station>, TrackError> {
     // Laps are found at a real circuit's size, which a model has only once it is scaled.
     let [early, late] = if table.is_degrees { [1.0, factor] } else { [factor, 1.0] };
     let read = |line: &Vec<Spot>| line.iter().map(|spot| station(spot).scaled(early)).collect();
     let mut lines: Vec<Vec<_>> = table.lines.iter().map(read).collect();
     if table.is_degrees {
-        lines = earth::project(lines)?;
+        earth::project(lines.iter_mut().collect())?;
     }
     let road = match &lines[..] {
         [one, other] => borders::middle(one, other)?,
         _ => lines.remove(0),
     };
-    Ok(log::one_lap(road, notes).into_iter().map(|station| station.scaled(late)).collect())
+    Ok(log::one_lap(road, notes).0.into_iter().map(|station| station.scaled(late)).collect())
 }

@@ -1,12 +1,20 @@
 //! Reads a table of points: a centre line, perhaps with widths, or two borders.
 
+use std::borrow::Borrow;
+
 use slipframe_rules::{Decimal, MAX_POINTS, RoadPoint, Scale, TrackError, USUAL_WIDTH_MM};
 
 use super::columns::{self, Column, Columns, Widths};
+use crate::import::contents::check_point_count;
 use crate::table::{self, Row, TableError};
 
 /// What a column may call the border that each row is on.
 const BORDER_LABELS: [[&str; 2]; 2] = [["left", "right"], ["inner", "outer"]];
+
+/// What loggers and spreadsheets write for a place while the receiver has no fix.
+const NO_FIX: [&str; 8] = ["", "nan", "null", "none", "na", "n/a", "#n/a", "-"];
+/// What a column of its own may say of the longitude and of the latitude. The last two are negative.
+const HEMISPHERES: [[&str; 4]; 2] = [["e", "east", "w", "west"], ["n", "north", "s", "south"]];
 
 /// What a CSV file holds.
 pub(super) struct Table {
@@ -42,16 +50,33 @@ impl Spot {
     }
 }
 
-pub(super) fn read(text: &str) -> Result<Table, TrackError> {
+/// The header, the row of units under it, and the rest.
+fn parts(text: &str) -> Result<([Option<Row>; 2], impl Iterator<Item = Row>), TableError> {
     let (header, rows) = table::read(text, columns::is_header)?;
     let mut rows = rows.peekable();
     // Under its names a logger writes their units, and then perhaps their sources.
     let [units, ..] = [(); 3].map(|()| rows.next_if(|row| header.is_some() && !row.has_numbers()));
-    // One more than the limit may be the first point again.
-    let rows: Vec<_> = rows.take(MAX_POINTS + 2).collect();
-    if rows.len() > MAX_POINTS + 1 {
-        return Err(TrackError::too_many_points());
+    Ok(([header, units], rows))
+}
+
+/// All the rows of a track, or evenly spread ones of a long log, whose rows would fill the memory.
+/// Also tells whether they are all.
+fn sample(rows: impl Iterator<Item = Row>) -> Result<(Vec<Row>, bool), TrackError> {
+    let (mut kept, mut stride) = (Vec::new(), 1);
+    for (index, row) in rows.enumerate() {
+        check_point_count(index + 1)?;
+        kept.extend((index % stride == 0).then_some(row));
+        // One more than a track's limit may be the first point again.
+        if kept.len() > MAX_POINTS + 1 {
+            (kept, stride) = (kept.into_iter().step_by(2).collect(), stride * 2);
+        }
     }
+    Ok((kept, stride == 1))
+}
+
+pub(super) fn read(text: &str) -> Result<Table, TrackError> {
+    let ([header, units], rows) = parts(text)?;
+    let (rows, are_all) = sample(rows)?;
     let first = rows.first().ok_or_else(|| {
         TrackError::new(
             "too few points: the file has no rows of numbers (x, y, right width, left width)",
@@ -68,20 +93,33 @@ pub(super) fn read(text: &str) -> Result<Table, TrackError> {
         None => columns::unnamed(first.row_above(text), &rows)?,
     };
     let sides = BORDER_LABELS.into_iter().find_map(|it| Some((label_column(&rows, it)?, it)));
-    let (lines, more) = match sides.filter(|_| columns.lines.len() == 1 && header.is_some()) {
-        Some((column, labels)) if is_in_two_runs_or_pairs(&rows, column) => {
-            let border = |label| {
+    let sides = sides.filter(|(column, _)| {
+        are_all
+            && columns.lines.len() == 1
+            && header.is_some()
+            && is_in_two_runs_or_pairs(&rows, *column)
+    });
+    let readers = columns.lines.iter().map(|place| SpotReader::new(&columns, *place, &rows));
+    let (mut lines, mut more) = (Vec::new(), "");
+    for reader in readers {
+        if reader.hemispheres.iter().any(Option::is_some) {
+            more = " The hemispheres are read from their own columns, though.";
+        }
+        if let Some((column, labels)) = sides {
+            for label in labels {
                 let own = rows.iter().filter(|row| row.cell(column).eq_ignore_ascii_case(label));
-                line(own, &columns, columns.lines[0])
-            };
-            (labels.into_iter().map(border).collect(), " The rows are of two borders.")
+                lines.push(reader.line(own)?);
+            }
+            more = " The rows are of two borders.";
+        } else {
+            lines.push(if are_all {
+                reader.line(rows.iter())
+            } else {
+                reader.line(parts(text)?.1)
+            }?);
         }
-        _ => {
-            let lines = columns.lines.iter().map(|place| line(rows.iter(), &columns, *place));
-            (lines.collect::<Result<_, _>>(), "")
-        }
-    };
-    Ok(Table { lines: lines?, is_degrees: columns.is_degrees, reading: columns.reading + more })
+    }
+    Ok(Table { lines, is_degrees: columns.is_degrees, reading: columns.reading + more })
 }
 
 /// A column that has both labels.
@@ -98,36 +136,80 @@ fn is_in_two_runs_or_pairs(rows: &[Row], column: usize) -> bool {
     runs <= 3 || runs == rows.len()
 }
 
-fn line<'a>(
-    rows: impl Iterator<Item = &'a Row>,
-    columns: &Columns,
+/// Reads one line's columns.
+struct SpotReader<'a> {
+    columns: &'a Columns,
     place: [Column; 2],
-) -> Result<Vec<Spot>, TableError> {
-    // One border may have fewer points than the other, and a receiver may have no fix.
-    let may_lack = columns.lines.len() == 2 || columns.is_degrees;
-    let rows =
-        rows.filter(|row| !(may_lack && place.iter().all(|it| row.cell(it.index).is_empty())));
-    rows.map(|row| spot(row, columns, place)).collect()
+    /// For each of those, the column that has its hemisphere.
+    hemispheres: [Option<usize>; 2],
 }
 
-fn spot(row: &Row, columns: &Columns, [x, y]: [Column; 2]) -> Result<Spot, TableError> {
-    if row.filled_columns().any(|column| column >= columns.count) {
-        return Err(row.error(format!(
-            "the row has more than the file's {} columns; decimal commas need semicolons between them",
-            columns.count
-        )));
+fn is_among(words: &[&str], cell: &str) -> bool {
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+impl<'a> SpotReader<'a> {
+    fn new(columns: &'a Columns, place: [Column; 2], rows: &[Row]) -> Self {
+        let with_fix =
+            || rows.iter().filter(|row| row.degrees(place[0].index, "").is_ok_and(|it| it != 0));
+        let hemispheres = HEMISPHERES.map(|words| {
+            let mut filled = with_fix().next().filter(|_| columns.is_degrees)?.filled_columns();
+            let has_only_words = |column: &usize| {
+                let cells = with_fix().map(|row| row.cell(*column));
+                cells.filter(|cell| !cell.is_empty()).all(|cell| is_among(&words, cell))
+            };
+            filled.find(has_only_words)
+        });
+        Self { columns, place, hemispheres }
     }
-    let number = |column: Column, what| Ok(row.number(column.index, what)? * column.factor);
-    let names = if columns.is_degrees { ["the longitude", "the latitude"] } else { ["x", "y"] };
-    let at = [number(x, names[0])?, number(y, names[1])?];
-    let widths = match columns.widths {
-        Widths::Sides([right, left]) => {
-            Widths::Sides([number(right, "the right width")?, number(left, "the left width")?])
+
+    fn line(&self, rows: impl Iterator<Item = impl Borrow<Row>>) -> Result<Vec<Spot>, TableError> {
+        let (mut rows, mut spots) = (rows.peekable(), Vec::new());
+        while let Some(row) = rows.next() {
+            let cells = self.place.map(|column| row.borrow().cell(column.index));
+            // Each session of a day may begin with the header again.
+            let has_no_fix =
+                cells.iter().all(|cell| is_among(&NO_FIX, cell)) || !row.borrow().has_numbers();
+            // A logger that is switched off stops in mid-row.
+            let is_cut = cells.contains(&"") && rows.peek().is_none();
+            // One border may have fewer points than the other.
+            let is_past_border = self.columns.lines.len() == 2 && cells == [""; 2];
+            if !(is_past_border || self.columns.is_degrees && (has_no_fix || is_cut)) {
+                spots.push(self.spot(row.borrow())?);
+            }
         }
-        Widths::Whole(whole) => Widths::Whole(number(whole, "the width")?),
-        Widths::Unstated => Widths::Unstated,
-    };
-    Ok(Spot { at, widths, line: row.line })
+        Ok(spots)
+    }
+
+    fn coordinate(&self, row: &Row, axis: usize) -> Result<Decimal, TableError> {
+        let Column { index, factor } = self.place[axis];
+        if !self.columns.is_degrees {
+            return Ok(row.number(index, ["x", "y"][axis])? * factor);
+        }
+        let degrees = row.degrees(index, ["the longitude", "the latitude"][axis])? * factor;
+        let hemisphere = self.hemispheres[axis].map_or("", |column| row.cell(column));
+        let is_negative = is_among(&HEMISPHERES[axis][2..], hemisphere);
+        Ok(if is_negative { -degrees.abs() } else { degrees })
+    }
+
+    fn spot(&self, row: &Row) -> Result<Spot, TableError> {
+        let count = self.columns.count;
+        if row.filled_columns().any(|column| column >= count) {
+            return Err(row.error(format!(
+                "the row has more than the file's {count} columns; decimal commas need semicolons between them"
+            )));
+        }
+        let at = [self.coordinate(row, 0)?, self.coordinate(row, 1)?];
+        let number = |column: Column, what| Ok(row.number(column.index, what)? * column.factor);
+        let widths = match self.columns.widths {
+            Widths::Sides([right, left]) => {
+                Widths::Sides([number(right, "the right width")?, number(left, "the left width")?])
+            }
+            Widths::Whole(whole) => Widths::Whole(number(whole, "the width")?),
+            Widths::Unstated => Widths::Unstated,
+        };
+        Ok(Spot { at, widths, line: row.line })
+    }
 }
 
 impl Table {

@@ -1,7 +1,7 @@
 //! Line numbers for messages, whatever ends a line.
 
 /// Turns byte offsets into line numbers, in one pass as long as the offsets rise.
-pub(super) struct LineCounter<'a> {
+pub(crate) struct LineCounter<'a> {
     text: &'a [u8],
     offset: usize,
     line: u32,
