@@ -23,7 +23,7 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         window.wait_for_page("league", 1);
         window.go_to("Find a race");
         window.send("key Return keydown Up", "race 1 starts");
-        window.wait_for_page("the rival", 1);
+        window.game.wait_for_log("page: the rival");
         // The bot's time trial began first, so by its end the race is well under way.
         trial.finish().success();
         window.send("keyup Up key Escape", "page: race menu");
