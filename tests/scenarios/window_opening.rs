@@ -1,14 +1,28 @@
 //! A circuit from outside the tracks folder, by the system's file dialog and by a paste.
 
-use crate::harness::{Window, World, isolated};
+use crate::harness::{Window, World, isolated, wait_until};
 
 const LAP: &str = include_str!("../cases/tracks/lap.kml");
 
-/// With no desktop portal, the dialog is zenity's.
+/// With no desktop portal, the dialog is zenity's. It drops keys while it is busy, so the path is
+/// read back, and Enter is pressed until it closes.
 fn choose_in_dialog(window: &Window, path: &str, effect: &str) {
+    let dialog = "search --onlyvisible --class zenity";
     window.xdotool("search --sync --onlyvisible --class zenity windowfocus --sync");
-    window.xdotool(&format!("key ctrl+l type --delay 30 {path}"));
-    window.send("sleep 1 key Return", effect);
+    window.xdotool("key ctrl+l");
+    wait_until(|| {
+        window.xdotool(&format!("sleep 0.5 key ctrl+a type --delay 30 {path}"));
+        window.xdotool("sleep 0.5 key ctrl+a ctrl+c sleep 0.5 key End");
+        window.try_run("xclip", "-selection clipboard -out").is_some_and(|typed| typed == path)
+    });
+    wait_until(|| {
+        window.xdotool("key Return");
+        (0..50).any(|_| {
+            window.xdotool("sleep 0.1");
+            window.try_run("xdotool", dialog).is_none()
+        })
+    });
+    window.game.wait_for_log(effect);
     window.manage("windowfocus --sync");
 }
 
@@ -25,7 +39,7 @@ fn drive_off(world: &World, window: &Window) -> (String, String) {
                 .last()
                 .is_some_and(|state| state.car(0).speed().to_num::<f64>() > 15.0)
     };
-    crate::harness::wait_until(has_moved);
+    wait_until(has_moved);
     let file = world.kept_by("ada", "replays").read_dir().unwrap().next().unwrap().unwrap().path();
     (newest().game().track().name().to_owned(), file.display().to_string())
 }
@@ -39,7 +53,8 @@ fn a_circuit_is_opened_by_the_file_dialog_and_driven_and_so_is_its_replay() {
         ada.choose("Track");
         ada.send("key Up", "focus: \"Open a file\"");
         ada.xdotool("key Return");
-        choose_in_dialog(&ada, &world.path("traced.kml").display().to_string(), "focus: \"Track\"");
+        choose_in_dialog(&ada, &world.path("traced.kml").display().to_string(), "is now among");
+        ada.wait_for_page("setup", 2);
         let (track, replay) = drive_off(world, &ada);
         assert_eq!(track, "Club Circuit");
         drop(ada);

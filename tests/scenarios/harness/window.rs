@@ -4,7 +4,7 @@ use super::{Finished, Program, World, binary};
 use slipframe_rollback::Replay;
 use slipframe_rules::RaceFrameRules;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 const WIDTH: u32 = 400;
 const HEIGHT: u32 = 225;
@@ -33,10 +33,17 @@ struct Display {
 }
 
 impl Display {
+    fn output(&self, program: &str, arguments: &str) -> Output {
+        Command::new(program)
+            .args(arguments.split(' '))
+            .env("DISPLAY", &self.name)
+            .output()
+            .unwrap()
+    }
+
     #[track_caller]
     fn run(&self, program: &str, arguments: &str) -> String {
-        let mut client = Command::new(program);
-        let output = client.args(arguments.split(' ')).env("DISPLAY", &self.name).output().unwrap();
+        let output = self.output(program, arguments);
         assert!(output.status.success(), "{program} {arguments}: {output:?}");
         String::from_utf8_lossy(&output.stdout).into_owned()
     }
@@ -176,6 +183,12 @@ impl Window {
     #[track_caller]
     pub fn run(&self, program: &str, arguments: &str) -> String {
         self.display.run(program, arguments)
+    }
+
+    /// As [`run`](Self::run), but gives `None` if it fails.
+    pub fn try_run(&self, program: &str, arguments: &str) -> Option<String> {
+        let output = self.display.output(program, arguments);
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     #[track_caller]
