@@ -1,13 +1,12 @@
 //! The command line, and the process around the window.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
 use bevy::app::TerminalCtrlCHandlerPlugin;
-use bevy::log::tracing_subscriber::{self, EnvFilter};
 use bevy::prelude::*;
 use clap::{Args, Parser, Subcommand};
 use slipframe_netcode::racing::{RaceFlags, track_file};
@@ -23,18 +22,18 @@ use slipframe_tracks::refuse_own_input;
 use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
 use crate::editor::Document;
+use crate::logging;
 use crate::navigation::{Screen, start_on};
 use crate::process::{FinishOnDrop, Process};
 use crate::screens::editor::Wanted;
+use crate::screens::rejoin;
 use crate::session::online::{Online, RoomPlan};
+use crate::session::rejoin::InterruptedRace;
 use crate::session::viewer::Viewer;
 use crate::session::watch::{Watch, WatchPlan};
 use crate::storage::{Folders, Settings, SettingsFile, Source};
 
 const USUAL_SIZE: UVec2 = uvec2(1280, 720);
-/// WebRTC's crates log routine events as errors. What matters of them reaches us as a `ConnectError`.
-const DEFAULT_LOG: &str =
-    "error,slipframe=info,slipframe_signaling=warn,webrtc=off,rtc=off,matchbox_socket=off";
 
 /// A two-player top-down racer. With no command, opens the title screen.
 #[derive(Parser)]
@@ -162,13 +161,16 @@ impl RaceArgs {
         meeting: Meeting,
         settings: &Settings,
         folders: &Folders,
+        is_rejoining: bool,
     ) -> anyhow::Result<RoomPlan> {
+        let apply = if is_rejoining { PlayerFlags::apply_after_crash } else { PlayerFlags::apply };
         let model = self.race.car().unwrap_or(settings.car).model;
         let player = PlayerPlan {
             venue: Venue::Friendly { server, meeting },
             rules: self.race.rules()?,
+            opening: None,
             car: CarChoice::new(model, settings.car.colour),
-            settings: self.player.apply(settings.for_peer(folders))?,
+            settings: apply(&self.player, settings.for_peer(folders))?,
         };
         Ok(RoomPlan {
             player,
@@ -183,7 +185,7 @@ impl RaceArgs {
 enum Opening {
     Title,
     Demo(RoomPlan, Server),
-    Race(RoomPlan),
+    Race(RoomPlan, Option<Box<InterruptedRace>>),
     Watch(WatchPlan),
     Replay(Box<Viewer>),
     Edit(Box<Wanted>),
@@ -213,19 +215,32 @@ impl Cli {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
                 let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
-                let mut plan =
-                    args.plan(address, Meeting::Room(RoomCode::random()), settings, folders)?;
+                let mut plan = args.plan(
+                    address,
+                    Meeting::Room(RoomCode::random()),
+                    settings,
+                    folders,
+                    false,
+                )?;
+                // Its server would not outlast a crash.
+                plan.player.settings.rejoin_folder = None;
                 plan.player.settings.keep_room = false;
                 Opening::Demo(plan, server)
             }
-            Some(Command::Race { room: flags, args, .. }) => {
+            Some(Command::Race { room: flags, args, companion }) => {
                 let Invitation { server, room } = flags.destination(settings, args.player.path)?;
+                let name = args.player.name.clone().unwrap_or_else(|| settings.player_name());
+                let interrupted =
+                    InterruptedRace::all(folders).find(|it| it.was_of(&name, &server, &room));
                 let meeting = if flags.invitation.is_some() {
                     Meeting::Join(room)
                 } else {
                     Meeting::Room(room)
                 };
-                Opening::Race(args.plan(server, meeting, settings, folders)?)
+                let mut plan =
+                    args.plan(server, meeting, settings, folders, interrupted.is_some())?;
+                plan.player.settings.rejoin_folder.take_if(|_| *companion);
+                Opening::Race(plan, interrupted.map(Box::new))
             }
             Some(Command::Watch { room, record, path, .. }) => {
                 let Invitation { server, room } = room.destination(settings, *path)?;
@@ -311,18 +326,12 @@ pub fn run() -> ExitCode {
     #[cfg(windows)]
     crate::platform::windows::borrow_console();
     let cli = Cli::parse();
-    tracing_subscriber::fmt()
-        .with_env_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_LOG.into()))
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false)
-        // It would report a log that cannot be written with `eprintln!`, which then panics.
-        .log_internal_errors(false)
-        .init();
+    logging::start(Folders::of_user().ok().map(|folders| folders.log()));
     match play(&cli) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
+            logging::note_failure(&error);
             let _ = writeln!(std::io::stderr(), "error: {error:#}");
             #[cfg(windows)]
             crate::platform::windows::show_if_unprinted(&format!("{error:#}"));
@@ -360,13 +369,16 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     // Kept until the players have said goodbye.
     let mut _demo = None;
     match opening {
-        Opening::Title => {}
+        Opening::Title => rejoin::offer_any(&mut app),
         Opening::Demo(plan, server) => {
             let mut online = Online::start(plan, &process);
             _demo = Some((cli.open_bot_window(&mut online)?, server));
             start_on(&mut app, Screen::Room, online);
         }
-        Opening::Race(plan) => start_on(&mut app, Screen::Room, Online::start(plan, &process)),
+        Opening::Race(plan, interrupted) => {
+            let online = Online::start_or_rejoin(plan, interrupted.map(|race| race.0), &process);
+            start_on(&mut app, Screen::Room, online);
+        }
         Opening::Watch(plan) => start_on(&mut app, Screen::Watch, Watch::start(plan, &process)),
         Opening::Replay(viewer) => start_on(&mut app, Screen::Viewer, *viewer),
         Opening::Edit(wanted) => start_on(&mut app, Screen::Editor, *wanted),

@@ -21,6 +21,7 @@ mod editor;
 mod fixtures;
 mod hud;
 mod lan;
+mod logging;
 #[doc(hidden)]
 pub mod measure;
 mod medals;

@@ -33,6 +33,8 @@ pub enum Screen {
     Room,
     Watch,
     Viewer,
+    Incidents,
+    Rejoin,
 }
 
 /// The title screen first, and the one that is up last.

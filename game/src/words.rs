@@ -9,6 +9,11 @@ pub fn time(ms: u32) -> String {
     format!("{}:{:02}.{:03}", ms / 60_000, ms / 1000 % 60, ms % 1000)
 }
 
+/// By a replay's clock, which includes the countdown.
+pub fn time_of_frame(frame: u32) -> String {
+    time((u64::from(frame) * 1000 / u64::from(slipframe_rules::FRAMES_PER_SECOND)) as u32)
+}
+
 pub fn optional_time(ms: Option<u32>) -> String {
     ms.map_or("–".to_owned(), time)
 }

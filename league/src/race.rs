@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use slipframe_netcode::league::protocol::{Notice, Rating, RatingChange, RivalTag};
 use slipframe_rollback::RoomCode;
-use slipframe_rollback::refereed::{Referee, Ruling};
+use slipframe_rollback::refereed::{Referee, RejoinRequest, Ruling};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions};
 use slipframe_signaling::Source;
 use tokio::sync::{Notify, watch};
@@ -121,6 +121,10 @@ impl Race {
             watch_code: self.watch_code.to_string(),
             ratings: self.drivers.each_ref().map(|driver| driver.rating),
         }
+    }
+
+    pub fn rejoin(&self, now: Instant, seat: usize, request: RejoinRequest) -> Notice {
+        Notice::Rejoined(self.lock().referee.rejoin(now, seat, request))
     }
 
     pub fn seat_of(&self, key: &str) -> Option<usize> {

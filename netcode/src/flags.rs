@@ -68,6 +68,14 @@ impl PlayerFlags {
         settings.recording = self.record.recording(settings.recording)?;
         Ok(settings)
     }
+
+    /// As [`apply`](Self::apply), for a race that is rejoined. The file that is there is its own.
+    pub fn apply_after_crash(&self, settings: PeerSettings) -> Result<PeerSettings, FlagError> {
+        let record = RecordFlags { overwrite: true, ..self.record.clone() };
+        let mut settings = Self { record, ..self.clone() }.apply(settings)?;
+        stop_overwriting(&mut settings.recording);
+        Ok(settings)
+    }
 }
 
 /// Flags for [`Recording`].

@@ -24,6 +24,8 @@ impl Game for RaceFrameRules {
     const VERSION: u16 = crate::RULES_VERSION;
     const OLDEST_VERSION: u16 = 1;
     const RESIGN: QuantizedInput = QuantizedInput::RESIGN;
+    const CORRECTION_UNIT: &'static str = "mm";
+    const PART: &'static str = "lap";
 
     type State = RaceState;
     type Input = QuantizedInput;
@@ -74,6 +76,22 @@ impl Game for RaceFrameRules {
 
     fn advance_apart(&self, state: &RaceState, seat: usize, input: QuantizedInput) -> RaceState {
         self.advance_guessing(state, seat, input)
+    }
+
+    fn correction(&self, shown: &RaceState, corrected: &RaceState) -> Option<u32> {
+        let moved_mm = |seat| {
+            let [from, to] = [shown, corrected].map(|state| state.car(seat).position());
+            let [x, y] = [(from.x, to.x), (from.y, to.y)]
+                .map(|(from, to)| to.times(1000) - from.times(1000));
+            (x * x + y * y).isqrt() as u32
+        };
+        Some(moved_mm(0).max(moved_mm(1)))
+    }
+
+    /// The leader's.
+    fn part(&self, state: &RaceState) -> Option<u32> {
+        let laps_done = state.car(0).laps_done().max(state.car(1).laps_done());
+        Some(laps_done.saturating_add(1).min(self.options.laps.into()))
     }
 
     fn version(&self) -> u16 {

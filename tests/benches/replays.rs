@@ -1,9 +1,9 @@
 //! A replay's size, and how fast it verifies and seeks. Prints a table for `docs/performance.md`.
 
-use slipframe_rollback::{LocalMatch, Recording, Replay};
-use slipframe_rules::{
-    Bot, BotLevel, FRAMES_PER_SECOND, MAX_LAPS, RaceFrameRules, RaceOptions, Track, Tuning,
-};
+mod bots;
+
+use slipframe_rollback::Replay;
+use slipframe_rules::{MAX_LAPS, RaceFrameRules, RaceOptions, Track, Tuning};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ fn main() {
     let longest = tracks.max_by_key(Track::length_mm).unwrap();
     let options = RaceOptions { laps: MAX_LAPS, weapons: true, ..RaceOptions::default() };
     let rules = RaceFrameRules::new(longest, Tuning::standard(), options).unwrap();
-    let [empty, short, hour] = [0, 180, 3600].map(|seconds| two_bots(&rules, seconds));
+    let [empty, short, hour] = [0, 180, 3600].map(|seconds| bots::race_for(&rules, seconds));
 
     let verify = fastest_of(9, || {
         drop(black_box(
@@ -40,16 +40,6 @@ fn main() {
     );
     println!("| preparing an hour's replay for seeking | {} ms |", load.as_millis());
     println!("| slowest seek in it | {} µs |", seek.max().unwrap().as_micros());
-}
-
-fn two_bots(rules: &RaceFrameRules, seconds: u32) -> Replay<RaceFrameRules> {
-    let mut bots = [0, 1].map(|seat| Bot::new(rules, seat, BotLevel::Hard, 1));
-    let mut race = LocalMatch::new(rules.clone(), ["A", "B"].map(String::from), &Recording::Off);
-    for _ in 0..seconds * FRAMES_PER_SECOND {
-        assert!(!race.is_over(), "the race is too short for this benchmark");
-        race.advance(bots.each_mut().map(|bot| bot.drive(race.state())));
-    }
-    race.finish().replay
 }
 
 /// The fastest run is the one that other work disturbed least.

@@ -49,7 +49,7 @@ fn no_cheat_in_a_race_gains_anything() {
                 assert_loses(world, "TwoFaced", REWROTE, async |cheat| {
                     let mut seated = cheat.sit("TwoFaced").await.unwrap();
                     seated.play(&[throttle; 100], on_time).await;
-                    let errand = Errand::Resume { race_id: seated.race_id.clone() };
+                    let errand = Errand::Resume { race_id: seated.race_id.clone(), rejoin: None };
                     let second = cheat.open("TwoFaced", errand).await.unwrap();
                     Sender::new(second, vec![idle; 100]).answer().await.unwrap();
                 })
@@ -145,7 +145,7 @@ fn nobody_can_be_another_player_or_their_own_rival() {
                 assert!(refusal(second).contains("cannot race itself"));
             }
             let (seated, _other) = tokio::try_join!(ada.sit("PAIR"), bob.sit("PAIR")).unwrap();
-            let errand = Errand::Resume { race_id: seated.race_id };
+            let errand = Errand::Resume { race_id: seated.race_id, rejoin: None };
             assert!(
                 refusal(eve.open("PAIR", errand).await.unwrap().answer().await)
                     .contains("already racing")

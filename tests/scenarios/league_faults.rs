@@ -174,7 +174,7 @@ fn a_player_who_comes_back_to_the_wrong_node_may_try_again() {
             wait_until(|| api("live")["races"][0].is_object());
             let (other_node, errand) = (
                 LeaguePlayer::at("10.77.0.1:3537", ada.key.clone()).league,
-                Errand::Resume { race_id: seated.race_id },
+                Errand::Resume { race_id: seated.race_id, rejoin: None },
             );
             let mut socket = Socket::open(&other_node, None, &errand).await.unwrap();
             assert_eq!(socket.answer().await, Ok(Notice::Elsewhere));

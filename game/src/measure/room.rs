@@ -19,6 +19,7 @@ pub(crate) fn room_in_memory(
     let player = PlayerPlan {
         venue: Venue::Friendly { server, meeting: Meeting::Quick { max_rtt_ms: 0 } },
         rules: rules.clone(),
+        opening: None,
         settings: settings.clone(),
         car: Default::default(),
     };

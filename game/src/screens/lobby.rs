@@ -16,6 +16,7 @@ use crate::notices::Notices;
 use crate::series::{Format, PHRASES};
 use crate::session::evening::Evening;
 use crate::session::online::Online;
+use crate::session::setup::standard_rules;
 use crate::storage::{MAX_NAME_CHARACTERS, Settings};
 use crate::theme::{ACCENT, GOOD, MUTED, ROW, paint};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
@@ -36,11 +37,17 @@ pub(super) fn lobby_page(
     if ui.button(if ready { "Not ready" } else { "Ready" }) {
         online.send(PlayerCommand::SetReady(!ready));
     }
-    race_rows(ui, online, lobby, picker, notices);
+    match lobby.opening {
+        Some((frames, _)) => opening_rows(ui, online, lobby, frames),
+        None => race_rows(ui, online, lobby, picker, notices),
+    }
     phrase_row(ui, &mut online.evening);
     let left = ui.rows().width(COLUMN_WIDTH);
     let mut car = online.plan.player.car;
-    if garage::car_rows(ui, &mut car, "") {
+    if let Some(taken) = car_in_opening(lobby, lobby.seat) {
+        car = taken;
+        ui.fact("Car", &words::car(car.model));
+    } else if garage::car_rows(ui, &mut car, "") {
         saved.car = car;
         online.send(PlayerCommand::SetCar(car));
     }
@@ -115,6 +122,19 @@ pub(super) fn lobby_page(
     leave
 }
 
+fn car_in_opening(lobby: &LobbyView<RaceFrameRules>, seat: usize) -> Option<CarChoice> {
+    lobby.opening.map(|(_, host_seat)| lobby.game.cars()[seat ^ host_seat])
+}
+
+fn opening_rows(ui: &mut Ui, online: &mut Online, lobby: &LobbyView<RaceFrameRules>, frames: u32) {
+    ui.fact("From a replay, at", &words::time_of_frame(frames));
+    ui.fact("Track", lobby.game.track().name());
+    if lobby.seat == 0 && ui.button("Race from the grid") {
+        let rules = standard_rules(lobby.game.track().clone(), lobby.game.options());
+        online.send(PlayerCommand::SetRules(Box::new(rules)));
+    }
+}
+
 fn race_rows(
     ui: &mut Ui,
     online: &mut Online,
@@ -165,7 +185,8 @@ fn player(
     // The rules settle it when both want one colour.
     let wanted =
         lobby.choices.each_ref().map(|bytes| CarChoice::from_bytes(bytes).unwrap_or_default());
-    let car = lobby.game.clone().with_cars(wanted).cars()[seat];
+    let car = car_in_opening(lobby, seat)
+        .unwrap_or_else(|| lobby.game.clone().with_cars(wanted).cars()[seat]);
     let role = match (seat == lobby.seat, seat == 0) {
         (true, true) => "You, the host",
         (true, false) => "You",

@@ -7,6 +7,7 @@ pub mod editor;
 #[cfg(test)]
 mod gamepad_tests;
 mod garage;
+mod incidents;
 mod inviting;
 mod keeping;
 #[cfg(test)]
@@ -29,6 +30,7 @@ mod pad_race_tests;
 mod pages;
 mod race_picker;
 mod records;
+pub mod rejoin;
 mod replays;
 mod results;
 mod room;
@@ -36,6 +38,9 @@ mod room_opener;
 mod series;
 mod settings;
 mod setup;
+mod takeover;
+#[cfg(test)]
+mod takeover_tests;
 mod title;
 mod track_grid;
 mod track_requests;
@@ -73,6 +78,8 @@ pub fn plugin(app: &mut App) {
         track_grid::plugin,
         code_entry::plugin,
         network_check::plugin,
+        incidents::plugin,
+        rejoin::plugin,
     ))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

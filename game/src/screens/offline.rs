@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
 use super::records::medal_times;
 use super::track_grid::TrackGrid;
-use super::{lesson, results, series, waiting};
+use super::{lesson, results, series, takeover, waiting};
 use crate::controls::Layout;
 use crate::hud::{Pictures, metal};
 use crate::navigation::{Navigator, Screen};
@@ -59,8 +59,10 @@ fn race_screen(
                 lesson.move_on();
             }
             lesson::show(&mut ui, lesson, &settings, &layout);
-        } else if is_pressed && offline.mode == Mode::TimeTrial {
+        } else if is_pressed && (offline.mode == Mode::TimeTrial || offline.taken_over.is_some()) {
             offline.restart();
+        } else if offline.is_waiting() {
+            takeover::show_start(&mut ui, &settings, &layout);
         }
     }
 }
@@ -76,11 +78,24 @@ fn pause_page(ui: &mut Ui, navigator: &mut Navigator, offline: &mut Offline) {
     if ui.button("Settings") {
         navigator.open(Screen::Settings);
     }
+    if !is_decided {
+        back_to_replay_button(ui, navigator, offline);
+    }
     if !is_decided && ui.button("Leave the race") {
         navigator.back();
     }
     let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
     show_dialog(ui, page);
+}
+
+fn back_to_replay_button(ui: &mut Ui, navigator: &mut Navigator, offline: &Offline) {
+    if let Some(taken_over) = &offline.taken_over
+        && ui.button("Choose another moment")
+    {
+        let mut viewer = taken_over.viewer.clone();
+        (viewer.paused, viewer.is_in_menu) = (true, false);
+        navigator.move_to(Screen::Viewer, viewer);
+    }
 }
 
 fn results_page(
@@ -92,6 +107,7 @@ fn results_page(
 ) {
     let (Some(summary), rival) = (&offline.summary, offline.mode.rival()) else { return };
     ui.page("results");
+    let rival = rival.filter(|_| offline.taken_over.is_none());
     let restart = ui.button(rival.map_or("Try again", |_| series::onward(&offline.series)));
     let step = series::next_track_row(
         ui,
@@ -100,7 +116,9 @@ fn results_page(
         offline.next_track(),
         offline.mode.drivers(),
     );
-    results::replay_button(ui, navigator, summary, 0);
+    let taken_over = offline.taken_over.as_ref();
+    results::replay_button(ui, navigator, summary, taken_over.and_then(|it| it.seat).unwrap_or(0));
+    back_to_replay_button(ui, navigator, offline);
     if ui.back(if navigator.is_open(Screen::Editor) {
         "Back to the editor"
     } else {
@@ -108,10 +126,14 @@ fn results_page(
     }) {
         navigator.back();
     }
-    let standings = match rival {
-        Some(rival) => series::standings(&offline.series, summary, rival, pictures)
+    let standings = match (rival, summary.result.replay.taken_over_at()) {
+        (_, Some(frame)) => inset()
+            .centered()
+            .child(text("TAKEN OVER AT", 14.0).muted())
+            .child(heading(words::time_of_frame(frame), 36.0)),
+        (Some(rival), _) => series::standings(&offline.series, summary, rival, pictures)
             .unwrap_or_else(|| results::scoreboard(summary, offline.series.wins())),
-        None => trial_standings(summary, records, pictures),
+        (None, _) => trial_standings(summary, records, pictures),
     };
     let asking = offline.league.as_ref().map(|_| "Asking the league…".to_owned());
     results::show(ui, summary, standings, offline.league_news.clone().or(asking));

@@ -7,17 +7,21 @@ use slipframe_rollback::{Meeting, RoomCode};
 use super::league::open_league;
 use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu};
 use super::room_opener::{RoomOpener, start_inviting};
+use super::takeover::ChosenOpening;
 use crate::lan::Lookout;
-use crate::navigation::{Screen, remove};
+use crate::navigation::{OnClose, Screen, remove};
 use crate::notices::Notices;
 use crate::storage::{Folders, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS};
+use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, panel};
+use crate::words;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnEnter(Screen::OnlineMenu), |mut commands: Commands| {
         commands.insert_resource(Nearby(Lookout::start()));
     })
     .add_systems(OnExit(Screen::OnlineMenu), remove::<Nearby>)
+    .add_systems(OnClose(Screen::OnlineMenu), remove::<ChosenOpening>)
     .add_systems(Update, drawing(Screen::OnlineMenu, online_screen));
 }
 
@@ -69,6 +73,13 @@ fn online_screen(
         "Only the server sees your address, which can add lag. Invite a friend cannot hide it."
     } else {
         "An invitation shows your address, and so does a race by code. Quick match does not."
+    });
+    let advice = opener.opening.as_deref().map_or(advice, |ChosenOpening(opening, _)| {
+        let at = words::time_of_frame(opening.frames());
+        remark(format!(
+            "Invite a friend or host a race, and you both drive on from {at} of the replay."
+        ))
+        .color(ACCENT)
     });
     let page = panel("Race online").width(MENU_WIDTH).gap(10.0).child(ui.rows()).child(advice);
     let list = nearby_games(&mut ui, &mut nearby, &mut opener);

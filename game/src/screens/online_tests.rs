@@ -327,3 +327,30 @@ fn clearing_a_forwarded_address_that_is_not_needed_keeps_the_room() {
         assert!(games[0].shows("Copy the invitation"));
     });
 }
+
+#[test]
+fn two_friends_drive_on_from_a_frame_of_the_hosts_replay() {
+    isolated(|| {
+        let homes = ["name = 'Ada'", "name = 'Bob'"].map(Home::with_settings);
+        let (mut host, original, frame) = super::takeover_tests::paused_replay(&homes[HOST]);
+        host.keys(&[KeyCode::KeyT]);
+        host.go_to("Online");
+        // The second such row gives the host the second car.
+        host.keys(&[KeyCode::ArrowDown, Enter]);
+        let mut games = [host, open_online_menu(&homes[GUEST])];
+        games[HOST].choose("Host on this network");
+        wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
+        games[GUEST].choose("Join Ada");
+        wait_for_all_to_show(&mut games, &crate::words::time_of_frame(frame));
+        start_race(&mut games, "Ready");
+        give_up(&mut games, GUEST);
+        for home in &homes {
+            let driven = home.replays_in("replays").pop().unwrap();
+            driven.verify().unwrap();
+            assert_eq!(driven.taken_over_at(), Some(frame));
+            assert_eq!(driven.players(), &["Bob", "Ada"]);
+            assert_eq!(driven.inputs()[..frame as usize], original.inputs()[..frame as usize]);
+            assert!(!home.path("records.toml").exists());
+        }
+    });
+}

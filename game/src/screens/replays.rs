@@ -7,7 +7,7 @@ use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_rollback::{Outcome, Replay};
+use slipframe_rollback::{Inspection, Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
 use super::pages::{drawing, paragraph, remark, show_dialog};
@@ -93,6 +93,10 @@ fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
         }
         _ => "a draw".to_owned(),
     };
+    let outcome = match replay.taken_over_at() {
+        Some(frame) => format!("taken over at {}", words::time_of_frame(frame)),
+        None => outcome,
+    };
     let started = jiff::Timestamp::from_second(replay.started_unix_s()).unwrap_or_default();
     let when = started.to_zoned(jiff::tz::TimeZone::system()).strftime("%-d %b %Y, %H:%M");
     (
@@ -103,6 +107,10 @@ fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
 
 fn delete(path: &Path) -> anyhow::Result<()> {
     std::fs::remove_file(path).with_context(|| format!("Could not delete {}", path.display()))?;
+    for record in Inspection::record_paths(path) {
+        // Only an online race has them.
+        let _ = std::fs::remove_file(record);
+    }
     info!("deleted {path:?}");
     Ok(())
 }

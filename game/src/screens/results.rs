@@ -24,7 +24,11 @@ pub(super) fn replay_button(
 ) -> bool {
     let pressed = ui.button("Watch the replay");
     if pressed {
-        navigator.open_with(Screen::Viewer, Viewer::new(&summary.result.replay, seat));
+        navigator.open_with(
+            Screen::Viewer,
+            Viewer::new(&summary.result.replay, seat)
+                .with_incidents_beside(summary.result.replay_path.as_deref()),
+        );
     }
     pressed
 }

@@ -13,7 +13,7 @@ use super::keeping::Keeper;
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
 use super::race_picker::RacePicker;
 use super::track_grid::TrackGrid;
-use super::{inviting, league, lobby, outage, results, series, waiting};
+use super::{incidents, inviting, league, lobby, outage, results, series, takeover, waiting};
 use crate::hud::{Overlay, Pictures};
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
@@ -203,6 +203,7 @@ fn race_page(
             outage::show(ui, online, left);
         }
         league::in_race::show(ui, online);
+        takeover::show_online_start(ui, online);
     }
     leave
 }
@@ -222,6 +223,7 @@ fn ranked_results_page(
     let again = ui.button("Race again");
     results::replay_button(ui, navigator, summary, online.seat);
     let leave = ui.back("Back to the league");
+    incidents::button(ui, navigator, summary, online.seat);
     results::show(ui, summary, league::rating::plate(online.snapshot.player.rating), None);
     if again {
         *online = online.try_again(process);
@@ -265,8 +267,9 @@ fn results_page(
         }
         lobby::phrase_row(ui, evening);
         // A guest is taken to the lobby when the host picks another race, to see what it is.
-        let is_news = evening.series.plan == Plan::default()
-            && !is_same_race(&lobby.game, summary.result.replay.game());
+        let (last, opening) = (&summary.result.replay, lobby.opening.map(|(frames, _)| frames));
+        let is_news = opening != last.taken_over_at()
+            || evening.series.plan == Plan::default() && !is_same_race(&lobby.game, last.game());
         let is_new_series =
             evening.series.rounds.is_empty() && evening.series.plan != Plan::default();
         to_lobby = ui.button("Back to the lobby")
@@ -281,6 +284,9 @@ fn results_page(
     let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
     if online.seat != 0 {
         keeper.button(ui, summary.result.replay.game().track(), None);
+    }
+    if incidents::button(ui, navigator, summary, online.seat) {
+        ready = Some(false);
     }
     let standings = series::standings(&online.evening.series, summary, Rival::Online, pictures);
     results::show(

@@ -7,6 +7,7 @@ use slipframe_rollback::host::Host;
 use slipframe_rollback::{Meeting, Recording, RoomCode, ServerAddress};
 
 use super::race_picker::RaceChoice;
+use super::takeover::ChosenOpening;
 use crate::navigation::{Navigator, Screen};
 use crate::process::Process;
 use crate::session::online::{Online, RoomPlan};
@@ -23,14 +24,18 @@ pub(super) struct RoomOpener<'w, 's> {
     pub navigator: Navigator<'w, 's>,
     pub settings: ResMut<'w, Settings>,
     choice: Res<'w, RaceChoice>,
+    pub opening: Option<Res<'w, ChosenOpening>>,
     folders: Res<'w, Folders>,
     process: Res<'w, Process>,
 }
 
 impl RoomOpener<'_, '_> {
     fn plan(&self, venue: Venue) -> RoomPlan {
+        let is_for_a_friend = matches!(venue, Venue::Friendly { meeting: Meeting::Room(_), .. });
+        let chosen = self.opening.as_deref().filter(|_| is_for_a_friend);
         let player = PlayerPlan {
             venue,
+            opening: chosen.map(|ChosenOpening(opening, seat)| (opening.clone(), *seat)),
             rules: self.choice.rules.clone(),
             car: self.settings.car,
             settings: self.settings.for_peer(&self.folders),

@@ -5,8 +5,10 @@ use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
 
 use super::keeping::Keeper;
 use super::pages::drawing;
+use super::takeover::TakingOver;
 use crate::hud::VIEWER_BAR_HEIGHT;
 use crate::navigation::{Navigator, Screen};
+use crate::notices::Notices;
 use crate::series::Format;
 use crate::session::ghost::GhostChoice;
 use crate::session::offline::{Mode, Offline};
@@ -14,11 +16,15 @@ use crate::session::setup;
 use crate::session::viewer::Viewer;
 use crate::stage::{Stage, View};
 use crate::storage::Settings;
-use crate::theme::{ACCENT, GLASS, INK, LINE, MUTED, PANEL, TEXT};
+use crate::theme::{ACCENT, BAD, BOOST, GLASS, INK, LINE, MUTED, PANEL, TEXT};
 use crate::ui::{Element, Hotkey, MenuInput, Target, Ui, column, heading, key_hints, row, text};
 use crate::words;
 
 const SKIP_FRAMES: i64 = 5 * FRAMES_PER_SECOND as i64;
+/// More would only cover the bar.
+const MAX_MARKS: usize = 200;
+/// Long enough to read a note.
+const NOTE_FRAMES: u32 = 3 * FRAMES_PER_SECOND;
 const SEEK_BAR: Target = Target::Named("seek");
 
 pub fn plugin(app: &mut App) {
@@ -114,7 +120,16 @@ fn viewer_screen(
     settings: Res<Settings>,
     offline: Option<Res<Offline>>,
     mut keeper: Keeper,
+    mut notices: ResMut<Notices>,
+    mut taking_over: TakingOver,
 ) {
+    // A room or a series under the viewer would be lost.
+    let can_race = !navigator.is_open(Screen::Room)
+        && !navigator.is_open(Screen::Watch)
+        && offline.is_none_or(|offline| offline.series.plan.format == Format::Open);
+    if viewer.is_in_menu {
+        return taking_over.menu(&mut ui, &mut navigator, &mut viewer, &mut notices, can_race);
+    }
     let mut handled = false;
     for control in &CONTROLS {
         if ui.take_shortcut(control.key, control.button) || ui.clicked(Target::Named(control.cap)) {
@@ -132,10 +147,6 @@ fn viewer_screen(
         navigator.back();
     }
 
-    // A room or a series under the viewer would be lost.
-    let can_race = !navigator.is_open(Screen::Room)
-        && !navigator.is_open(Screen::Watch)
-        && offline.is_none_or(|offline| offline.series.plan.format == Format::Open);
     if can_race
         && (ui.take_shortcut(Hotkey::Typing('g'), GamepadButton::West)
             || ui.clicked(Target::Named("G")))
@@ -183,7 +194,16 @@ fn viewer_screen(
             stage.rules.options().weapons,
         )
     });
-    let inputs = row().centered().gap(10.0).pad(0.0, 18.0).children(inputs);
+    let inputs = row().gap(10.0).children(inputs);
+    let keys =
+        taking_over.keys(&mut ui, &mut navigator, (&mut viewer, &stage), &mut notices, can_race);
+    let inputs = column()
+        .centered()
+        .gap(6.0)
+        .pad(0.0, 18.0)
+        .children(mark_notes(&viewer))
+        .children(keys)
+        .child(inputs);
     ui.show(
         column()
             .cover()
@@ -193,9 +213,47 @@ fn viewer_screen(
     );
 }
 
+/// Each incident over the seek bar, and where the race was taken over.
+fn marks(viewer: &Viewer) -> impl Iterator<Item = Element> {
+    let across = |frame: u32| {
+        percent(100.0 * frame.min(viewer.frames()) as f32 / viewer.frames().max(1) as f32)
+    };
+    let incidents = viewer.incidents.iter().take(MAX_MARKS).map(|it| (it.frame, it.frames, BAD));
+    incidents.chain(viewer.replay().taken_over_at().map(|frame| (frame, 0, BOOST))).map(
+        move |(frame, frames, color)| {
+            row().height(6.0).round(2.0).fill(color).style(|node| {
+                (node.position_type, node.top, node.min_width) =
+                    (PositionType::Absolute, px(2), px(5));
+                (node.left, node.width) =
+                    (across(frame), across(frames.min(viewer.frames().saturating_sub(frame))));
+            })
+        },
+    )
+}
+
+/// Says what a mark is, as the replay passes it.
+fn mark_notes(viewer: &Viewer) -> impl Iterator<Item = Element> {
+    let is_passing = |frame: u32, frames: u32| {
+        (frame..frame + frames.max(NOTE_FRAMES)).contains(&viewer.frame())
+    };
+    let incidents = viewer.incidents.iter().filter(move |it| is_passing(it.frame, it.frames));
+    let taken_over = viewer.replay().taken_over_at().filter(|frame| is_passing(*frame, 0));
+    let notes = incidents.map(|it| (it.description.as_str(), BAD)).take(2);
+    notes.chain(taken_over.map(|_| ("The race was taken over here.", BOOST))).map(
+        |(words, color)| {
+            row()
+                .pad(12.0, 6.0)
+                .round(8.0)
+                .fill(GLASS)
+                .edge(2.0, color)
+                .width(620.0)
+                .child(text(words, 15.0).wrap())
+        },
+    )
+}
+
 fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
-    let clock =
-        |frame: u32| words::time((u64::from(frame) * 1000 / u64::from(FRAMES_PER_SECOND)) as u32);
+    let clock = words::time_of_frame;
     let share = viewer.frame() as f32 / viewer.frames().max(1) as f32;
     let knob = row().size(18.0, 18.0).round(9.0).fill(TEXT).pinned(vec2(share, 0.5));
     let bar = row()
@@ -203,6 +261,7 @@ fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
         .height(30.0)
         .target(SEEK_BAR)
         .child(row().grow().height(8.0).filled_to(share, ACCENT))
+        .children(marks(viewer))
         .child(knob);
     let facts = format!("frame {} · {}× · {}", viewer.frame(), viewer.speed(), stage.camera_name());
     row()

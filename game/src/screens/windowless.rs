@@ -54,6 +54,7 @@ impl Home {
     pub fn replays_in(&self, folder: &str) -> Vec<Replay<RaceFrameRules>> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap();
         let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+        paths.retain(|path| path.extension().is_some_and(|it| it == "slip"));
         paths.sort_by_key(|path| path.metadata().unwrap().modified().unwrap());
         paths.iter().map(|path| Replay::load(path).unwrap()).collect()
     }

@@ -34,11 +34,21 @@ pub struct Evening {
     /// The series of guests who have gone, the latest first.
     put_aside: VecDeque<(GuestId, Series)>,
     unsent: Vec<Note>,
+    /// The series as the next race's journal would have it.
+    journalled: Series,
     last_heard: Option<Instant>,
     last_said: Option<Instant>,
 }
 
 impl Evening {
+    /// `note` is the journal's.
+    pub fn after_crash(note: &[u8]) -> Self {
+        match Note::from_bytes(note) {
+            Some(Note::Series(series)) => Self { series, ..Self::default() },
+            _ => Self::default(),
+        }
+    }
+
     /// As host. Another format begins a new series.
     pub fn choose(&mut self, plan: Plan) {
         if std::mem::replace(&mut self.series.plan, plan).format != plan.format {
@@ -137,7 +147,11 @@ impl Evening {
             .map(|track| on_track(&lobby.game, track));
         let change = rules.map(|rules| PlayerCommand::SetRules(Box::new(rules)));
         let tell = |note: Note| PlayerCommand::SendMessage(note.to_bytes());
-        self.unsent.drain(..).map(tell).chain(change).collect()
+        let remember = (self.journalled != self.series).then(|| {
+            self.journalled = self.series.clone();
+            PlayerCommand::SetRejoinNote(Note::about(&self.series).to_bytes())
+        });
+        self.unsent.drain(..).map(tell).chain(change).chain(remember).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::league::TrialStream;
+use slipframe_netcode::racing::RecordedDriver;
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::{Game, LocalMatch, Recording};
 use slipframe_rules::{
@@ -11,6 +12,7 @@ use slipframe_rules::{
 use super::ghost::{Ghost, checkpoints, passed_at_ms};
 use super::lesson::Lesson;
 use super::summary::Summary;
+use super::takeover::TakenOver;
 use crate::background::Job;
 use crate::controls::{Controls, InputQueue};
 use crate::motion::{Clip, FRAME_S};
@@ -54,15 +56,21 @@ pub(super) struct CurrentRace {
     pub first_lap_ms: Option<u32>,
     /// The player has seen enough of a race that is decided.
     pub is_ending: bool,
+    /// The player's, if there is only one.
+    pub seat: usize,
+    /// A race from a replay stands still until a control is used.
+    pub is_waiting: bool,
     mode: Mode,
     /// Taken when the race is over.
     race: Option<LocalMatch<RaceFrameRules>>,
     /// The moment to draw. The frame that it lies in has not been played yet.
     now: f64,
-    /// Each seat's moves that no frame has read yet.
+    /// The moves that no frame has read yet: the player's, and then the other's.
     queues: [InputQueue; 2],
     /// It plans its line during the countdown.
     bot: Option<Job<Bot>>,
+    /// In a race from a replay, it comes before the bot.
+    recorded_rival: Option<RecordedDriver>,
 }
 
 impl Drop for CurrentRace {
@@ -79,6 +87,25 @@ impl CurrentRace {
         names: [String; 2],
         recording: &Recording,
     ) -> Self {
+        Self::of(mode, LocalMatch::new(rules.clone(), names, recording), rules, 0)
+    }
+
+    pub fn taking_over(taken_over: &TakenOver, names: [String; 2], recording: &Recording) -> Self {
+        let opening = &taken_over.takeover.opening;
+        let race = LocalMatch::taking_over(opening, names, recording);
+        let seat = taken_over.seat.unwrap_or(0);
+        let mut current = Self::of(taken_over.mode(), race, opening.game().clone(), seat);
+        (current.recorded_rival, current.is_waiting) = (taken_over.rival(), true);
+        current.drive_rival();
+        current
+    }
+
+    fn of(
+        mode: Mode,
+        race: LocalMatch<RaceFrameRules>,
+        rules: RaceFrameRules,
+        seat: usize,
+    ) -> Self {
         let level = match mode {
             Mode::Bot(level) => Some(level),
             Mode::Lesson => Some(BotLevel::Easy),
@@ -87,24 +114,28 @@ impl CurrentRace {
         let planned = rules.clone();
         Self {
             run: RunId::fresh(),
-            race: Some(LocalMatch::new(rules.clone(), names, recording)),
-            states: [rules.initial_state(); 2],
+            states: [*race.state(); 2],
             trial: Trial::default(),
             lesson: (mode == Mode::Lesson).then(Lesson::default),
             stream: None,
             first_lap_ms: None,
             is_ending: false,
-            now: 0.0,
+            seat,
+            is_waiting: false,
+            now: race.frame().into(),
+            race: Some(race),
+            recorded_rival: None,
             queues: default(),
-            bot: level
-                .map(|level| Job::start(move || Bot::new(&planned, 1, level, rand::random()))),
+            bot: level.map(|level| {
+                Job::start(move || Bot::new(&planned, 1 - seat, level, rand::random()))
+            }),
             mode,
             rules,
         }
     }
 
     pub fn is_under_way(&self) -> bool {
-        self.now > 0.0
+        self.now > 0.0 && !self.is_waiting
     }
 
     fn green_frame(&self) -> f64 {
@@ -142,12 +173,24 @@ impl CurrentRace {
     fn inputs(&self, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
         let [own, other] = queues.each_mut().map(InputQueue::deal);
         let state = &self.states[1];
-        match self.mode {
+        let mut inputs = match self.mode {
             Mode::TimeTrial => [own, empty_seat(state)],
             Mode::SplitScreen if self.is_ending => [QuantizedInput::RESIGN; 2],
             _ if self.is_ending => [QuantizedInput::RESIGN, other],
             _ => [own, other],
-        }
+        };
+        inputs.rotate_left(self.seat);
+        inputs
+    }
+
+    /// Chooses the other car's input for the next frame, unless a person drives it.
+    fn drive_rival(&mut self) {
+        let state = &self.states[1];
+        let recorded = self.recorded_rival.as_mut().and_then(|driver| driver.drive(state));
+        let input = recorded.or_else(|| Some(self.bot.as_mut()?.ready()?.drive(state)));
+        let coached =
+            |input| if self.lesson.is_some() { Lesson::coach(input, state) } else { input };
+        self.queues[1].extend(input.map(coached));
     }
 
     /// Plays the frame that is under way, if the clock has passed its end.
@@ -167,14 +210,7 @@ impl CurrentRace {
         }
         let state = *race.state();
         (self.queues, self.states) = (queues, [self.states[1], state]);
-        if let Some(bot) = self.bot.as_mut().and_then(Job::ready) {
-            let input = bot.drive(&state);
-            self.queues[1].push(if self.lesson.is_some() {
-                Lesson::coach(input, &state)
-            } else {
-                input
-            });
-        }
+        self.drive_rival();
         if let Some(lesson) = &mut self.lesson {
             lesson.watch(&state);
         }
@@ -199,7 +235,14 @@ impl CurrentRace {
         controls: &Controls,
         ghost: Option<&Ghost>,
     ) -> Option<Summary> {
-        let mut race = self.race.take()?;
+        let moves = if self.mode == Mode::SplitScreen {
+            &controls.shared[..]
+        } else {
+            std::slice::from_ref(&controls.alone)
+        };
+        self.is_waiting &=
+            moves.iter().flat_map(|it| it.inputs()).all(|it| it == QuantizedInput::default());
+        let mut race = self.race.take_if(|_| !self.is_waiting)?;
         self.now += f64::from(elapsed_s / FRAME_S);
         // The frame that has been on the screen ends as it was shown, before the new moves count.
         self.play_due_frame(&mut race, ghost);

@@ -15,8 +15,10 @@ pub mod online;
 #[cfg(test)]
 mod outage_tests;
 pub mod racer;
+pub mod rejoin;
 pub mod setup;
 pub mod summary;
+pub mod takeover;
 #[cfg(test)]
 mod tap_tests;
 pub mod thread;

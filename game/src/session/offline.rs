@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::league::protocol::Timed;
 use slipframe_netcode::league::{League, TrialStream};
-use slipframe_rollback::{Game, Outcome, Recording};
+use slipframe_rollback::{Game, Recording};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 
@@ -13,7 +13,8 @@ use super::lesson::Lesson;
 use super::local_race::CurrentRace;
 pub use super::local_race::Mode;
 use super::setup::on_track;
-use super::summary::Summary;
+use super::summary::{Summary, is_scored};
+use super::takeover::TakenOver;
 use super::unfinished_laps::UnfinishedLaps;
 use crate::background::Job;
 use crate::controls::Controls;
@@ -21,7 +22,7 @@ use crate::notices::Notices;
 use crate::process::Process;
 use crate::series::{Rotation, Series};
 use crate::stage::{Audience, Stage, View};
-use crate::storage::{Folders, Progress, Records};
+use crate::storage::{Folders, Progress, Records, Settings};
 use crate::words;
 
 /// A longer time between two drawn frames means that the process was suspended.
@@ -41,6 +42,8 @@ pub struct Offline {
     pub publishes: Option<Draft>,
     /// What it made of this attempt.
     pub league_news: Option<String>,
+    /// Each attempt then starts at the same frame of a replay.
+    pub taken_over: Option<Box<TakenOver>>,
     /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
     ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
@@ -69,6 +72,7 @@ impl Offline {
             league: None,
             publishes: None,
             league_news: None,
+            taken_over: None,
             rules,
             ghost: None,
             laps: None,
@@ -76,6 +80,18 @@ impl Offline {
             races_finished: 0,
             current: None,
         }
+    }
+
+    pub fn taking_over(taken_over: TakenOver, settings: &Settings) -> Self {
+        let (rules, names) =
+            (taken_over.takeover.opening.game().clone(), taken_over.names(settings));
+        let usual = Self::new(taken_over.mode(), rules, String::new());
+        Self { names, taken_over: Some(Box::new(taken_over)), ..usual }
+    }
+
+    /// Whether a race from a replay has yet to be started by a control.
+    pub fn is_waiting(&self) -> bool {
+        self.current.as_ref().is_some_and(|race| race.is_waiting)
     }
 
     pub fn next_track(&self) -> &Track {
@@ -122,6 +138,11 @@ impl Offline {
     }
 
     fn start_race(&mut self, folders: &Folders, records: &Records) -> CurrentRace {
+        if let Some(taken_over) = &self.taken_over {
+            info!("race starts from frame {} of a replay", taken_over.takeover.opening.frames());
+            let recording = Recording::Folder(folders.replays());
+            return CurrentRace::taking_over(taken_over, self.names.clone(), &recording);
+        }
         let (is_trial, is_lesson) = (self.mode == Mode::TimeTrial, self.mode == Mode::Lesson);
         let rules = self.rules.for_rematch(if is_trial { 0 } else { self.races_finished });
         info!("race starts on {:?}", rules.track().name());
@@ -176,7 +197,7 @@ impl Offline {
     fn count(&mut self, summary: &Summary, progress: &mut Progress) -> anyhow::Result<()> {
         self.races_finished += 1;
         let (result, track) = (&summary.result, self.rules.track());
-        let Some(rival) = self.mode.rival().filter(|_| result.outcome != Outcome::Abandoned) else {
+        let Some(rival) = self.mode.rival().filter(|_| is_scored(result)) else {
             return Ok(());
         };
         self.series.count(track, result.outcome.winner(), &result.state);
@@ -274,14 +295,14 @@ pub fn stage_offline(
     }
     offline.hear_league(&mut current, &mut notices);
     *stage = Stage {
-        view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(0) },
+        view: if mode == Mode::SplitScreen { View::Split } else { View::Seat(current.seat) },
         confirmed: current.states[1],
         audience: Audience::Driver,
         solo: mode == Mode::TimeTrial,
         is_lesson: mode == Mode::Lesson,
         ghost: ghost.map(|ghost| ghost.car(current.frames_since_green())),
         trial: current.trial.clone(),
-        speed,
+        speed: if current.is_waiting { 0.0 } else { speed },
         ..Stage::new(current.run, &current.rules, &offline.names, current.clip())
     };
     if let Some(summary) = &mut offline.summary {

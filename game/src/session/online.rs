@@ -12,7 +12,7 @@ use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{Player, PlayerCommand, PlayerPlan, Venue, stop_overwriting};
 use slipframe_rollback::host::Host;
-use slipframe_rollback::{Game, Invitation, Meeting, Phase, RoomCode};
+use slipframe_rollback::{Game, Interrupted, Invitation, Meeting, Opening, Phase, RoomCode};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use super::evening::Evening;
@@ -113,9 +113,21 @@ pub struct Online {
 }
 
 impl Online {
-    pub fn start(mut plan: RoomPlan, process: &Process) -> Self {
+    pub fn start(plan: RoomPlan, process: &Process) -> Self {
+        Self::start_or_rejoin(plan, None, process)
+    }
+
+    pub fn start_or_rejoin(
+        mut plan: RoomPlan,
+        interrupted: Option<Interrupted<RaceFrameRules>>,
+        process: &Process,
+    ) -> Self {
         plan.player.settings.keep_room &= !process.exits_after_race && !process.exits_when_alone;
-        Self::over(Player::connect(&plan.player), plan, process)
+        let Some(interrupted) = interrupted else {
+            return Self::over(Player::connect(&plan.player), plan, process);
+        };
+        let evening = Evening::after_crash(interrupted.note());
+        Self { evening, ..Self::over(Player::rejoin(&plan.player, interrupted), plan, process) }
     }
 
     pub fn try_again(&self, process: &Process) -> Self {
@@ -181,6 +193,12 @@ impl Online {
         }
         let commands = self.evening.commands(&lobby, self.snapshot.player.phase == Phase::Lobby);
         commands.into_iter().for_each(|command| self.send(command));
+    }
+
+    /// Has the next races go on from a frame of a replay. As host.
+    pub fn drive_on_from(&mut self, opening: Opening<RaceFrameRules>, seat: usize) {
+        self.send(PlayerCommand::SetOpening(Box::new(opening), seat));
+        self.summary = None;
     }
 
     fn drive(&mut self, input: QuantizedInput) {
@@ -326,7 +344,7 @@ pub fn stage_online(
         );
         (online.run, online.seat) = (Some((*number, RunId::fresh())), race.seat);
         let laps = || UnfinishedLaps::new(&race.game, race.seat..race.seat + 1, &records);
-        online.laps = online.plan.bot.is_none().then(laps);
+        online.laps = (online.plan.bot.is_none() && race.taken_over_at.is_none()).then(laps);
         (online.summary, online.in_menu) = (None, false);
         online.evening.series.begin_again_if_over();
         navigator.back_to(Screen::Room);
@@ -389,6 +407,7 @@ pub fn stage_online(
         };
         if let Some(summary) = &mut online.summary {
             summary.linger(&mut stage, time.delta_secs());
+            summary.look_for_incidents();
         }
     }
 }

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use slipframe_netcode::racing;
-use slipframe_rollback::{MatchResult, Outcome};
+use slipframe_rollback::{Inspection, MatchResult, Outcome};
 use slipframe_rules::RaceFrameRules;
 
+use crate::background::Job;
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::{Audience, Stage, Trial};
@@ -14,6 +15,9 @@ use crate::words;
 
 /// How long the finish stays on the screen before the results cover it.
 const FINISH_LINGERS_S: f32 = 2.5;
+
+/// By then the rival's network record has usually arrived.
+const INSPECTED_AFTER_S: f32 = 2.0;
 
 pub struct Summary {
     pub result: MatchResult<RaceFrameRules>,
@@ -26,11 +30,17 @@ pub struct Summary {
     /// The last few frames of a race that was driven to its end.
     finish: Option<Clip>,
     age_s: f32,
+    inspecting: Option<Job<bool>>,
+    pub has_incidents: bool,
 }
 
 /// Whether it counts for the score, a series and a trophy.
 pub fn is_scored(result: &MatchResult<RaceFrameRules>) -> bool {
-    result.verified && result.outcome != Outcome::Abandoned
+    can_set_records(result) && result.outcome != Outcome::Abandoned
+}
+
+fn can_set_records(result: &MatchResult<RaceFrameRules>) -> bool {
+    result.verified && result.replay.taken_over_at().is_none()
 }
 
 pub fn held_medal(records: &Records, rules: &RaceFrameRules) -> Option<Medal> {
@@ -68,6 +78,8 @@ impl Summary {
             trial: Trial::default(),
             medal: None,
             age_s: 0.0,
+            inspecting: None,
+            has_incidents: false,
         }
     }
 
@@ -106,7 +118,7 @@ impl Summary {
     /// With its seat.
     fn best_verified_lap(&self, seats: Range<usize>) -> Option<(u32, usize)> {
         let best = |seat: usize| Some((*self.lap_times_ms[seat].iter().min()?, seat));
-        seats.filter_map(best).min().filter(|_| self.result.verified)
+        seats.filter_map(best).min().filter(|_| can_set_records(&self.result))
     }
 
     /// Gives the news, if it is a record.
@@ -117,6 +129,22 @@ impl Summary {
     ) -> Option<String> {
         let is_record = update.enter_lap(self.result.replay.game(), seat, lap_ms);
         is_record.then(|| format!("New lap record: {}", words::time(lap_ms)))
+    }
+
+    /// After an online race, from its files.
+    pub fn look_for_incidents(&mut self) {
+        let Some(path) =
+            self.result.replay_path.as_ref().filter(|_| self.age_s > INSPECTED_AFTER_S)
+        else {
+            return;
+        };
+        let inspecting = self.inspecting.get_or_insert_with(|| {
+            let (replay, path) = (self.result.replay.clone(), path.clone());
+            Job::start(move || {
+                Inspection::of(&replay, &path).is_ok_and(|it| !it.incidents.is_empty())
+            })
+        });
+        self.has_incidents = inspecting.ready().is_some_and(|found| *found);
     }
 
     /// Whether the finish has had its moment.

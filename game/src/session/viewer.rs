@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_rollback::{Replay, SeekableReplay};
+use slipframe_rollback::{Incident, Inspection, Replay, SeekableReplay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use crate::motion::{Clip, FRAME_S};
@@ -14,12 +14,15 @@ use crate::stage::{Audience, RunId, Stage, View};
 const SPEEDS: [f32; 6] = [0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 const NORMAL_SPEED: usize = 2;
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Viewer {
     pub view: View,
     pub paused: bool,
     /// Asks for the next frame staged to be logged, after the player has moved about.
     pub announces: bool,
+    pub incidents: Vec<Incident>,
+    /// The menu of ways for two players to drive on is open.
+    pub is_in_menu: bool,
     seekable: SeekableReplay<RaceFrameRules>,
     run: RunId,
     /// In frames.
@@ -34,6 +37,8 @@ impl Viewer {
             view: View::Seat(seat),
             paused: false,
             announces: false,
+            incidents: Vec::new(),
+            is_in_menu: false,
             seekable: replay.seekable(),
             run: RunId::fresh(),
             now: 0.0,
@@ -44,7 +49,18 @@ impl Viewer {
     /// Opens a file, unless its inputs do not lead to the race that it claims.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         let verified = Replay::load(path).and_then(|replay| replay.verify());
-        Ok(Self::new(&verified.with_context(|| path.display().to_string())?.replay, 0))
+        Ok(Self::new(&verified.with_context(|| path.display().to_string())?.replay, 0)
+            .with_incidents_beside(Some(path)))
+    }
+
+    /// From the network records beside the replay's file. A replay plays without them too.
+    pub fn with_incidents_beside(mut self, path: Option<&Path>) -> Self {
+        match path.map(|path| Inspection::of(self.replay(), path)) {
+            Some(Ok(inspection)) => self.incidents = inspection.incidents,
+            Some(Err(error)) => warn!("{error}"),
+            None => {}
+        }
+        self
     }
 
     pub fn replay(&self) -> &Replay<RaceFrameRules> {

@@ -52,6 +52,15 @@ impl Folders {
         self.data.join("replays")
     }
 
+    /// Of online races in progress, for rejoining one after a crash.
+    pub fn journals(&self) -> PathBuf {
+        self.data.join("journals")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.data.join("slipframe.log")
+    }
+
     pub fn tracks(&self) -> PathBuf {
         self.data.join("tracks")
     }

@@ -199,6 +199,7 @@ impl Settings {
         (peer.input_delay, peer.play_apart) = (self.input_delay, self.play_apart);
         (peer.path, peer.keep_room) = (self.path(), true);
         peer.recording = Recording::Folder(folders.replays());
+        peer.rejoin_folder = Some(folders.journals());
         peer
     }
 }

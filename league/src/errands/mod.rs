@@ -77,7 +77,9 @@ async fn dispatch(
         Errand::Race { car, rival } => {
             meeting::meet(node, visitor, code, read_car(car)?, rival).await?
         }
-        Errand::Resume { race_id } => racing::resume(node, visitor, &race_id).await?,
+        Errand::Resume { race_id, rejoin } => {
+            racing::resume(node, visitor, &race_id, rejoin).await?
+        }
         Errand::Withdraw(hash) => publishing::withdraw(node, visitor, hash).await?,
         Errand::Watch(code) => watching::watch(node, visitor, &read_code(code.parse())?).await?,
     })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use slipframe_netcode::league::protocol::{Notice, RatingChange};
+use slipframe_rollback::refereed::RejoinRequest;
 use tokio::time::sleep_until;
 
 use super::accounts;
@@ -47,7 +48,12 @@ pub async fn referee(node: Arc<Node>, race: Arc<Race>, seats: [Arc<Counted<i64>>
 }
 
 /// It needs no database, so a race goes on while that is down.
-pub async fn resume(node: &Node, visitor: &mut Visitor, race_id: &str) -> Result<Notice, Refusal> {
+pub async fn resume(
+    node: &Node,
+    visitor: &mut Visitor,
+    race_id: &str,
+    rejoin: Option<RejoinRequest>,
+) -> Result<Notice, Refusal> {
     let race = node.seating().by_id.get(race_id).cloned();
     let Some(race) = race else {
         if node.store.is_live(race_id).await.unwrap_or(true) {
@@ -57,6 +63,9 @@ pub async fn resume(node: &Node, visitor: &mut Visitor, race_id: &str) -> Result
         return Err(if is_stored { Refusal::RaceOver } else { Refusal::RaceLost });
     };
     let seat = race.seat_of(accounts::key(visitor)?).ok_or(Refusal::CodeInUse)?;
+    if let Some(request) = rejoin {
+        visitor.send(&race.rejoin(Instant::now(), seat, request)).await?;
+    }
     drive(visitor, &race, seat).await
 }
 

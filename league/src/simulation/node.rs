@@ -105,7 +105,12 @@ impl Node {
         }
         match (connection.errand.take(), &self.race) {
             (None, _) => {}
-            (Some(Errand::Resume { .. }), Some(_)) => drop(self.stages.insert(id, Stage::Driving)),
+            (Some(Errand::Resume { rejoin, .. }), Some(race)) => {
+                if let Some(request) = rejoin {
+                    tell(connection, Ok(race.rejoin(tick.now, seat, request)));
+                }
+                self.stages.insert(id, Stage::Driving);
+            }
             (Some(Errand::Resume { .. }), None) => {
                 tell(connection, Err(LeagueError::Refused("it has lost the race".to_owned())));
             }

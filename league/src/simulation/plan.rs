@@ -18,6 +18,8 @@ pub enum Absence {
     CutDownwards,
     /// The program gets no time.
     Stalled,
+    /// It is killed, and then started again.
+    Killed,
 }
 
 #[derive(Debug, Default)]
@@ -59,10 +61,15 @@ impl Link {
     fn random(random: &mut StdRng) -> Self {
         let mut absences: Vec<(_, Range<u32>)> = Vec::new();
         while random.random_bool(0.4) {
-            let kinds =
-                [Absence::Cut, Absence::CutUpwards, Absence::CutDownwards, Absence::Stalled];
+            let kinds = [
+                Absence::Cut,
+                Absence::CutUpwards,
+                Absence::CutDownwards,
+                Absence::Stalled,
+                Absence::Killed,
+            ];
             let after = absences.last().map_or(0, |(_, last)| last.end + CLEAR_MS);
-            absences.push((kinds[random.random_range(0..4)], span(random, after, 1.0)));
+            absences.push((kinds[random.random_range(0..kinds.len())], span(random, after, 1.0)));
         }
         Self {
             one_way_ms: random.random_range(0..250),

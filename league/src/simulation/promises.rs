@@ -4,7 +4,7 @@ use slipframe_netcode::league::protocol::{SILENCE_LIMIT, Unrated};
 use slipframe_rollback::Outcome;
 
 use super::cheat::Trick;
-use super::plan::Plan;
+use super::plan::{Absence, Plan};
 use super::world::Run;
 use crate::rating::NEWCOMER;
 
@@ -55,6 +55,7 @@ fn check_honest(plan: &Plan, run: &Run, seat: usize) -> Result<(), &'static str>
         let is_fair = link.without_udp.is_empty() || link.loss < 0.1;
         let keeps_its_udp = link.without_udp.is_empty()
             && link.reset_at.is_none()
+            && link.absences.iter().all(|(kind, _)| *kind != Absence::Killed)
             && link
                 .absences
                 .iter()

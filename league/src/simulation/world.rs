@@ -1,6 +1,7 @@
 //! Plays one plan out.
 
 use std::net::IpAddr;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,7 @@ use rand::{SeedableRng, rngs::StdRng};
 use slipframe_netcode::league::protocol::{Errand, RatingChange};
 use slipframe_netcode::league::{self, FarEnd};
 use slipframe_netcode::{Dial, Player};
-use slipframe_rollback::{MatchResult, PeerSettings, Phase, PlainDriver, RoomCode};
+use slipframe_rollback::{Interrupted, MatchResult, PeerSettings, Phase, PlainDriver, RoomCode};
 use slipframe_rules::{Bot, BotLevel, CarChoice, RaceFrameRules, Scale, Track};
 use tokio::runtime::Runtime;
 
@@ -99,7 +100,8 @@ struct Honest {
 }
 
 impl Honest {
-    fn new() -> Self {
+    /// It rejoins any race that it has a journal of in `rejoin_folder`.
+    fn start(now: Instant, rejoin_folder: Option<PathBuf>) -> Self {
         let dialled = Arc::<Mutex<Vec<_>>>::default();
         let far_ends = dialled.clone();
         let dial: Dial = Box::new(move |_, errand| {
@@ -107,8 +109,12 @@ impl Honest {
             far_ends.lock().unwrap().push((errand, far_end));
             connection
         });
-        let (code, settings) = (Some(RoomCode::random()), PeerSettings::default());
+        let interrupted = rejoin_folder.as_deref().and_then(|it| Interrupted::in_folder(it).next());
+        let (code, mut settings) = (Some(RoomCode::random()), PeerSettings::default());
+        settings.rejoin_folder = rejoin_folder;
         let player = Player::ranked_over(dial, String::new(), code, CarChoice::default(), settings);
+        let player =
+            interrupted.into_iter().fold(player, |it, race| it.rejoining_ranked(now, race));
         Self { player, driver: PlainDriver::default(), bot: None, dialled }
     }
 
@@ -124,8 +130,14 @@ pub fn play(league: &League, plan: &Plan) -> Run {
     let drivers =
         [0, 1].map(|seat| league.runtime.block_on(league.sign_up(format!("{} {seat}", plan.seed))));
     let (began, random) = (Instant::now(), &mut StdRng::seed_from_u64(plan.seed));
-    let mut honest: Vec<_> =
-        (0..2 - usize::from(plan.cheat.is_some())).map(|_| Honest::new()).collect();
+    let journals = tempfile::tempdir().unwrap();
+    // Only where it is needed, since it costs a thread and files.
+    let journal_folder = |seat: usize| {
+        let is_killed = plan.links[seat].absences.iter().any(|(kind, _)| *kind == Absence::Killed);
+        is_killed.then(|| journals.path().join(seat.to_string()))
+    };
+    let seats = 0..2 - usize::from(plan.cheat.is_some());
+    let mut honest: Vec<_> = seats.map(|seat| Honest::start(began, journal_folder(seat))).collect();
     let level = if plan.cheat.is_some() { BotLevel::Easy } else { BotLevel::Hard };
     let (mut node, mut saving, mut cheat) = (Node::default(), None, None);
     let (mut connections, mut last_id) = (Vec::<Connection>::new(), 0);
@@ -140,7 +152,21 @@ pub fn play(league: &League, plan: &Plan) -> Run {
         }
         let node_runs = !plan.node_is_down.contains(&ms) && !plan.node_stalls.contains(&ms);
         for (seat, (honest, link)) in honest.iter_mut().zip(&plan.links).enumerate() {
-            if link.is(&[Absence::Stalled], ms) {
+            let kills = link.absences.iter().filter(|(kind, _)| *kind == Absence::Killed);
+            for (_, span) in
+                kills.filter(|_| honest.player.view().phase != Phase::Closed).collect::<Vec<_>>()
+            {
+                if is_now(span.start) {
+                    *honest = Honest::start(now, None);
+                    for connection in connections.iter_mut().filter(|it| it.seat == seat) {
+                        connection.serve_player((ms, link, random), node_runs);
+                    }
+                }
+                if is_now(span.end) {
+                    *honest = Honest::start(now, journal_folder(seat));
+                }
+            }
+            if link.is(&[Absence::Stalled, Absence::Killed], ms) {
                 continue;
             }
             for connection in connections.iter_mut().filter(|it| it.seat == seat) {

@@ -18,7 +18,7 @@ pub struct Inviting {
     file: PathBuf,
     /// If the file is a pipe or a terminal, which cannot be replaced.
     stream: Option<File>,
-    written: Reach,
+    written: Option<Reach>,
 }
 
 impl Inviting {
@@ -35,9 +35,14 @@ impl Inviting {
         let stream = stream.with_context(|| format!("cannot write {}", file.display()))?;
         let host = start_host(forwarded)?;
         let mut inviting =
-            Self { written: host.wait_for_reach(), host, file: file.to_owned(), stream };
+            Self { written: Some(host.wait_for_reach()), host, file: file.to_owned(), stream };
         inviting.write()?;
         Ok(inviting)
+    }
+
+    /// For a host that has been started again after a crash. The guest has the invitation already.
+    pub fn again(file: &Path, host: Host) -> Self {
+        Self { host, file: file.to_owned(), stream: None, written: None }
     }
 
     pub fn venue(&self) -> Venue {
@@ -47,9 +52,11 @@ impl Inviting {
 
     /// Writes the file again if the network has changed.
     pub fn keep_up(&mut self) {
-        if let Some(reach) = self.host.reach().filter(|reach| *reach != self.written) {
-            self.written = reach;
-            tracing::warn!("the network has changed, and the invitation may have too");
+        if let Some(reach) = self.host.reach().filter(|reach| Some(reach) != self.written.as_ref())
+        {
+            if self.written.replace(reach).is_some() {
+                tracing::warn!("the network has changed, and the invitation may have too");
+            }
             if let Err(error) = self.write() {
                 tracing::warn!("{error:#}");
             }
@@ -57,7 +64,8 @@ impl Inviting {
     }
 
     fn write(&mut self) -> Result<()> {
-        let (file, line) = (&self.file, format!("{}\n", self.written.invitation));
+        let Some(reach) = &self.written else { return Ok(()) };
+        let (file, line) = (&self.file, format!("{}\n", reach.invitation));
         let written = match self.stream.take() {
             // Closed at once, so that its reader can go on.
             Some(mut stream) => stream.write_all(line.as_bytes()),
@@ -65,8 +73,8 @@ impl Inviting {
             None => write_private(file, line.as_bytes()),
         };
         written.with_context(|| format!("cannot write {}", file.display()))?;
-        let advice = self.written.advice().join(" ");
-        match self.written.can_host() {
+        let advice = reach.advice().join(" ");
+        match reach.can_host() {
             Some(true) => tracing::info!("{advice}"),
             _ => tracing::warn!("{advice}"),
         }
@@ -78,7 +86,7 @@ impl Inviting {
     }
 
     pub fn add_to(&self, report: Report) -> Report {
-        with_reach(report, &self.written)
+        self.written.iter().fold(report, with_reach)
     }
 }
 

@@ -14,6 +14,7 @@ mod own_picture;
 mod race_loop;
 mod ranked;
 mod replays;
+mod takeover;
 mod track;
 mod track_svg;
 
@@ -54,7 +55,7 @@ enum Command {
     Run(offline::RunArgs),
     /// Roll back and simulate every frame again, to prove the rules deterministic
     Synctest(offline::SyncTestArgs),
-    /// Check, describe, export or compare replays
+    /// Check, describe, inspect, export or compare replays
     #[command(subcommand)]
     Replay(replays::Command),
     /// List, check, draw or convert tracks

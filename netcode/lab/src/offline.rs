@@ -3,14 +3,15 @@
 use crate::fault::FaultyRules;
 use crate::output::{Report, progress_bar};
 use crate::replays::{load, option_flags};
+use crate::takeover::TakeoverFlags;
 use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
 use slipframe_netcode::RecordFlags;
-use slipframe_netcode::racing::{RaceFlags, track_file, track_label};
+use slipframe_netcode::racing::{RaceFlags, Takeover, track_file, track_label};
 use slipframe_rollback::{LocalMatch, MatchResult, Outcome, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_tracks::{InputScript, read_text, refuse_own_input};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// An input file's last row holds until the race ends, but no longer than this.
 const LAST_ROW_FRAMES: u32 = 600 * FRAMES_PER_SECOND;
@@ -37,6 +38,8 @@ pub struct RunArgs {
     record: RecordFlags,
     #[command(flatten)]
     source: Source,
+    #[command(flatten)]
+    takeover: TakeoverFlags,
 }
 
 #[derive(clap::Args)]
@@ -59,9 +62,23 @@ pub struct SyncTestArgs {
 
 pub fn run(args: &RunArgs) -> Result<Report> {
     let Source { inputs, like, race, .. } = &args.source;
-    let files = [inputs.as_deref(), like.as_deref(), track_file(&race.track)];
+    let files = [
+        inputs.as_deref(),
+        like.as_deref(),
+        track_file(&race.track),
+        args.takeover.from.as_deref(),
+    ];
+    ensure!(
+        like.is_none() || args.takeover.from.is_none(),
+        "--from takes the race from its replay, so it cannot go with --like"
+    );
     refuse_own_input(args.record.record.as_deref(), files)?;
-    let result = args.source.play(&args.record.recording(usual_recording())?, u32::MAX)?;
+    let (takeover, recording) = (args.takeover.load()?, args.record.recording(usual_recording())?);
+    let result = args.source.play(
+        takeover.as_ref().map(|it| (it, args.takeover.seat())),
+        &recording,
+        u32::MAX,
+    )?;
     let report = match args.source.inputs {
         // The file was raced as written, whether or not its cars reach the finish.
         Some(_) => Report::of_race(&result),
@@ -76,9 +93,10 @@ pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
         Some(path) => {
             let replay = load(path)?;
             let inputs = |frame, _: &_| replay.inputs()[frame as usize];
-            play(replay.game(), "Player", &Recording::Off, max_frames.min(replay.frames()), inputs)
+            let race = LocalMatch::new(replay.game().clone(), names("Player"), &Recording::Off);
+            play(race, max_frames.min(replay.frames()), inputs)
         }
-        None => args.source.play(&Recording::Off, max_frames)?,
+        None => args.source.play(None, &Recording::Off, max_frames)?,
     };
     let (rules, frames, distance) = (result.replay.game(), result.frames, args.check_distance);
     ensure!(frames > 0, "there is not one frame to test");
@@ -113,23 +131,49 @@ pub fn synctest(args: &SyncTestArgs) -> Result<Report> {
 }
 
 impl Source {
-    fn play(&self, recording: &Recording, max_frames: u32) -> Result<MatchResult<RaceFrameRules>> {
-        let rules = match &self.like {
-            Some(path) => load(path)?.game().clone(),
-            None => self.race.rules()?,
+    /// With a `takeover` that names a seat, the other car follows its recording.
+    fn play(
+        &self,
+        takeover: Option<(&Takeover, Option<usize>)>,
+        recording: &Recording,
+        max_frames: u32,
+    ) -> Result<MatchResult<RaceFrameRules>> {
+        let rules = match (takeover, &self.like) {
+            (Some((takeover, _)), _) => takeover.opening.game().clone(),
+            (None, Some(path)) => load(path)?.game().clone(),
+            (None, None) => self.race.rules()?,
         };
-        let Some(path) = &self.inputs else {
-            let mut bots = [0, 1].map(|seat| self.race.bot(&rules, seat));
-            return Ok(play(&rules, "Bot", recording, max_frames, |_, state| {
-                bots.each_mut().map(|bot| bot.drive(state))
-            }));
+        let script = self.inputs.as_deref().map(read_script).transpose()?;
+        let first_frame = takeover.map_or(0, |(takeover, _)| takeover.opening.frames());
+        let frames = script.as_ref().map_or(u32::MAX, |script| {
+            let last_row = script.last_frame().max(first_frame);
+            script.stop_frame().unwrap_or(last_row.saturating_add(LAST_ROW_FRAMES))
+        });
+        ensure!(
+            frames >= first_frame,
+            "the inputs stop at frame {frames}: their frames count from the start of the replay"
+        );
+        let names = names(if script.is_some() { "Player" } else { "Bot" });
+        let race = match takeover {
+            Some((takeover, _)) => LocalMatch::taking_over(&takeover.opening, names, recording),
+            None => LocalMatch::new(rules.clone(), names, recording),
         };
-        let text = read_text(path, InputScript::MAX_FILE_BYTES)?.text;
-        let script = InputScript::parse(&text).with_context(|| path.display().to_string())?;
-        let frames =
-            script.stop_frame().unwrap_or(script.last_frame().saturating_add(LAST_ROW_FRAMES));
-        let mut result = play(&rules, "Player", recording, frames.min(max_frames), |frame, _| {
-            script.inputs_at(frame)
+        let mut recorded = [0, 1].map(|seat| {
+            let (takeover, taken) = takeover?;
+            let is_left = taken.map_or(takeover.is_solo && seat == 1, |taken| taken != seat);
+            is_left.then(|| takeover.recorded_driver(seat))
+        });
+        let mut bots = [None, None];
+        let mut result = play(race, frames.min(max_frames), |frame, state| {
+            [0, 1].map(|seat| {
+                let given = match &mut recorded[seat] {
+                    Some(driver) => driver.drive(state),
+                    None => script.as_ref().map(|script| script.inputs_at(frame)[seat]),
+                };
+                given.unwrap_or_else(|| {
+                    bots[seat].get_or_insert_with(|| self.race.bot(&rules, seat)).drive(state)
+                })
+            })
         });
         // Not by `--frames`, or by the six hours that a replay can hold.
         let was_played_in_full = result.frames == frames;
@@ -137,7 +181,7 @@ impl Source {
             Some(expected) => expected != result.state.checksum(),
             None => result.outcome == Outcome::Abandoned && was_played_in_full,
         };
-        if is_unexpected && self.like.is_none() {
+        if is_unexpected && script.is_some() && self.like.is_none() && takeover.is_none() {
             result.notes.push(format!(
                 "The inputs were raced on {} with {}. If they were exported from a replay, pass --like REPLAY to race them as they were driven.",
                 track_label(rules.track()),
@@ -162,15 +206,20 @@ fn checksum(text: &str) -> Result<u64, String> {
     u64::from_str_radix(digits, 16).map_err(|_| "use up to 16 hexadecimal digits".to_owned())
 }
 
+fn read_script(path: &Path) -> Result<InputScript> {
+    let text = read_text(path, InputScript::MAX_FILE_BYTES)?.text;
+    InputScript::parse(&text).with_context(|| path.display().to_string())
+}
+
+fn names(name: &str) -> [String; 2] {
+    [1, 2].map(|number| format!("{name} {number}"))
+}
+
 fn play(
-    rules: &RaceFrameRules,
-    name: &str,
-    recording: &Recording,
+    mut race: LocalMatch<RaceFrameRules>,
     max_frames: u32,
     mut inputs: impl FnMut(u32, &RaceState) -> [QuantizedInput; 2],
 ) -> MatchResult<RaceFrameRules> {
-    let mut race =
-        LocalMatch::new(rules.clone(), [1, 2].map(|number| format!("{name} {number}")), recording);
     while !race.is_over() && race.frame() < max_frames {
         race.advance(inputs(race.frame(), race.state()));
     }

@@ -5,17 +5,18 @@ use crate::inviting::Inviting;
 use crate::output::Report;
 use crate::race_loop::RaceLoop;
 use crate::ranked::{KeyFlag, league_failure};
+use crate::takeover::TakeoverFlags;
 use crate::usual_recording;
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use slipframe_netcode::league::{KnownLeagues, LeagueError, PlayerKey};
 use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
     Player, PlayerCommand, PlayerFlags, PlayerPlan, RecordFlags, Venue, stop_overwriting,
 };
-use slipframe_rollback::host::ForwardedAddress;
+use slipframe_rollback::host::{ForwardedAddress, Host};
 use slipframe_rollback::{
-    Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken, Recording,
-    RoomCode, ServerAddress,
+    Interrupted, Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken,
+    Recording, RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use slipframe_tracks::refuse_own_input;
@@ -23,6 +24,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
+use xxhash_rust::xxh3::xxh3_64;
 
 const NEED_A_SERVER: [&str; 5] = ["room", "join", "quick", "max_rtt", "ranked"];
 
@@ -55,7 +57,7 @@ pub struct PeerArgs {
     #[arg(long, value_name = "MS", default_value_t = 700, conflicts_with = "room")]
     max_rtt: u32,
     /// Race for a rating, on a track of the league's choosing: with --room, against a friend
-    #[arg(long, conflicts_with_all = ["quick", "join", "keep_room", "latency", "jitter", "loss"])]
+    #[arg(long, conflicts_with_all = ["quick", "join", "keep_room", "latency", "jitter", "loss", "from"])]
     ranked: bool,
     #[command(flatten)]
     key: KeyFlag,
@@ -72,6 +74,8 @@ pub struct PeerArgs {
     race: RaceFlags,
     #[command(flatten)]
     player: PlayerFlags,
+    #[command(flatten)]
+    takeover: TakeoverFlags,
 }
 
 #[derive(clap::Args)]
@@ -98,36 +102,73 @@ pub struct WatchArgs {
 }
 
 impl PeerArgs {
+    /// Tells this command's journal from those of other bots on the machine.
+    fn identity(&self) -> Vec<u8> {
+        let Self { invite, invitation, server, room, quick, ranked, key, player, .. } = self;
+        let place = (invite, invitation, server, room, quick, ranked);
+        xxh3_64(format!("{:?}", (place, key, &player.name, &player.record)).as_bytes())
+            .to_le_bytes()
+            .into()
+    }
+
+    /// The race that this same command was in when it was killed, if that can still be rejoined.
+    fn interrupted(&self) -> Option<Interrupted<RaceFrameRules>> {
+        Interrupted::in_folder(&journal_folder()?).find(|race| race.note() == self.identity())
+    }
+
     /// The outer error is bad input, and the inner one is the league's.
-    fn plan(&self) -> Result<Result<(PlayerPlan, Option<Inviting>), LeagueError>> {
+    fn plan(
+        &self,
+        interrupted: Option<&mut Interrupted<RaceFrameRules>>,
+    ) -> Result<Result<(PlayerPlan, Option<Inviting>), LeagueError>> {
         let (record, track) = (self.player.record.record.as_deref(), track_file(&self.race.track));
-        refuse_own_input(record, [track])?;
+        refuse_own_input(record, [track, self.takeover.from.as_deref()])?;
         let mut settings = PeerSettings::default();
         (settings.name, settings.recording) = ("Bot".to_owned(), usual_recording());
-        let (rules, mut settings) = (self.race.rules()?, self.player.apply(settings)?);
+        (settings.rejoin_folder, settings.rejoin_note) = (journal_folder(), self.identity());
+        let is_rejoining = interrupted.is_some();
+        let apply = if is_rejoining { PlayerFlags::apply_after_crash } else { PlayerFlags::apply };
+        let (rules, mut settings) = (self.race.rules()?, apply(&self.player, settings)?);
+        let takeover = self.takeover.load()?;
+        ensure!(
+            takeover.as_ref().is_none_or(|it| !it.is_solo),
+            "a time trial has only one car to take over"
+        );
+        let opening = takeover.map(|it| (it.opening, self.takeover.seat().unwrap_or(0)));
+        opening.iter().try_for_each(|(opening, _)| opening.check_for_online())?;
         if !self.ranked {
             // Apart from the game's, so that a bot never holds the token that a window comes back for.
             let tokens = Recording::default_folder().map(|it| it.with_file_name("bot-tokens"));
             settings.token = tokens.map(|folder| PlayerToken::kept_in(&folder));
         }
         let begin = |file: &PathBuf| Inviting::begin(file, self.forwarded.clone());
-        let inviting = self.invite.as_ref().map(begin).transpose()?;
+        let again = interrupted.map(|race| Host::again(race, self.forwarded.clone())).transpose();
+        let inviting = match again.context("cannot start this game's server again")?.flatten() {
+            Some(host) => self.invite.as_ref().map(|file| Inviting::again(file, host)),
+            None => self.invite.as_ref().map(begin).transpose()?,
+        };
         refuse_own_input(record, [self.invite.as_deref()])?;
         let venue = match (&inviting, self.invitation.clone(), &self.server) {
             (Some(inviting), ..) => Ok(inviting.venue()),
             (_, Some(Invitation { server, room }), _) => {
                 Ok(Venue::Friendly { server, meeting: Meeting::Join(room) })
             }
-            (.., server) => {
-                self.venue_at(server.as_ref().expect("clap asks for one of the three"))?
-            }
+            (.., server) => self
+                .venue_at(server.as_ref().expect("clap asks for one of the three"), is_rejoining)?,
         };
         let car = self.race.car().unwrap_or_default();
-        Ok(venue.map(|venue| (PlayerPlan { venue, rules, car, settings }, inviting)))
+        Ok(venue.map(|venue| (PlayerPlan { venue, rules, opening, car, settings }, inviting)))
     }
 
-    fn venue_at(&self, server: &ServerAddress) -> Result<Result<Venue, LeagueError>> {
-        if self.ranked {
+    fn venue_at(
+        &self,
+        server: &ServerAddress,
+        is_rejoining: bool,
+    ) -> Result<Result<Venue, LeagueError>> {
+        if self.ranked && is_rejoining {
+            let (_, league) = self.key.open(server, None)?;
+            return Ok(Ok(Venue::Ranked { league, code: self.room.clone() }));
+        } else if self.ranked {
             let signed_up =
                 self.key.sign_up(server, self.player.name.as_deref(), &self.player.record)?;
             return Ok(
@@ -143,8 +184,14 @@ impl PeerArgs {
     }
 }
 
+/// Apart from the game's, whose window offers to rejoin any race that it finds there.
+fn journal_folder() -> Option<PathBuf> {
+    Recording::default_folder().map(|replays| replays.with_file_name("bot-journals"))
+}
+
 pub fn peer(args: &PeerArgs) -> Result<Report> {
-    let (mut plan, mut inviting) = match args.plan()? {
+    let mut interrupted = args.interrupted();
+    let (mut plan, mut inviting) = match args.plan(interrupted.as_mut())? {
         Ok(planned) => planned,
         Err(error) => return Ok(league_failure(error)),
     };
@@ -156,7 +203,10 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
             corrupt(rules, state, faulty_seat.load(Ordering::Relaxed));
         }
     });
-    let mut player = Player::connect(&plan);
+    let mut player = match interrupted {
+        Some(race) => Player::rejoin(&plan, race),
+        None => Player::connect(&plan),
+    };
     let (mut view, mut bot) = (player.view(), None::<Bot>);
     let (mut most_spectators, mut score, mut tenths_received) = (0, [0; 2], None);
 

@@ -77,6 +77,9 @@ impl Report {
         lines.extend(result.notes.iter().cloned());
         lines.extend(result.replay_path.iter().map(|path| format!("Replay: {}", path.display())));
         lines.extend(
+            result.network_record.iter().map(|path| format!("Network record: {}", path.display())),
+        );
+        lines.extend(
             result.desync_reports.iter().map(|path| format!("Desync report: {}", path.display())),
         );
         Self::new(lines.join("\n"), json)

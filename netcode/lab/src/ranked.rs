@@ -15,7 +15,7 @@ use slipframe_tracks::{design, refuse_own_input};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Debug)]
 pub struct KeyFlag {
     /// The player's key, which is made if the file is missing [default: lab.key in the settings folder]
     #[arg(long, value_name = "FILE")]
@@ -76,7 +76,11 @@ impl KeyFlag {
         path.context("there is no home folder for a key: pass --key FILE")
     }
 
-    fn open(&self, server: &ServerAddress, record: Option<&Path>) -> Result<(PlayerKey, League)> {
+    pub fn open(
+        &self,
+        server: &ServerAddress,
+        record: Option<&Path>,
+    ) -> Result<(PlayerKey, League)> {
         let path = self.path()?;
         let (key, known) = (PlayerKey::open(&path)?, KnownLeagues::beside(&path));
         refuse_own_input(record, [Some(&*path), known.path()])?;

@@ -1,4 +1,4 @@
-//! `replay verify`, `info`, `export` and `diff`.
+//! `replay verify`, `info`, `inspect`, `export` and `diff`.
 
 use crate::output::{Report, progress_bar};
 use anyhow::{Context, Result, ensure};
@@ -6,7 +6,7 @@ use indicatif::ProgressIterator;
 use serde_json::json;
 use slipframe_netcode::holds_data;
 use slipframe_netcode::racing::track_label;
-use slipframe_rollback::{Game, Outcome, ReplayDifference, ReplayInfo};
+use slipframe_rollback::{Game, Incident, Inspection, Outcome, ReplayDifference, ReplayInfo};
 use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
 use slipframe_tracks::{InputScript, refuse_own_input};
 use std::path::{Path, PathBuf};
@@ -22,6 +22,20 @@ pub enum Command {
     },
     /// Show what any game's replay says of itself, without playing it
     Info { file: PathBuf },
+    /// List what went wrong in an online race, from the network records beside its replay
+    #[command(group = clap::ArgGroup::new("outputs").multiple(true))]
+    Inspect {
+        file: PathBuf,
+        /// Write a web page with both players' frames, inputs, rollbacks and links
+        #[arg(long, value_name = "OUT", group = "outputs")]
+        html: Option<PathBuf>,
+        /// Write the same as a trace for Perfetto
+        #[arg(long, value_name = "OUT.json", group = "outputs")]
+        trace: Option<PathBuf>,
+        /// Let those replace existing files
+        #[arg(long, requires = "outputs")]
+        overwrite: bool,
+    },
     /// Print the inputs as CSV, for `run --inputs`
     Export {
         file: PathBuf,
@@ -47,6 +61,9 @@ pub fn run(command: &Command) -> Result<Report> {
                 .collect(),
         ),
         Command::Info { file } => info(file)?,
+        Command::Inspect { file, html, trace, overwrite } => {
+            inspect(file, [html.as_deref(), trace.as_deref()], *overwrite)?
+        }
         Command::Export { file, output, overwrite } => export(file, output.as_deref(), *overwrite)?,
         Command::Diff { a, b } => diff(&load(a)?, &load(b)?),
     })
@@ -84,6 +101,7 @@ fn info(path: &Path) -> Result<Report> {
         "outcome": outcome.name(),
         "winner": outcome.winner(),
         "complete": info.stated_outcome.is_some(),
+        "taken_over_at": info.taken_over_at,
         "format_version": info.format_version,
         "rules_version": info.rules_version,
     });
@@ -121,6 +139,46 @@ pub fn option_flags(rules: &RaceFrameRules) -> String {
     )
 }
 
+fn inspect(
+    file: &Path,
+    outputs @ [html, trace]: [Option<&Path>; 2],
+    overwrite: bool,
+) -> Result<Report> {
+    let (replay, [own, rivals]) = (load(file)?, Inspection::record_paths(file));
+    ensure!(html.is_none() || html != trace, "--html and --trace name the same file");
+    for output in outputs {
+        refuse_own_input(output, [Some(file), Some(&own), Some(&rivals)])?;
+        output.map_or(Ok(()), |path| refuse_to_replace(path, overwrite))?;
+    }
+    let inspection = Inspection::of(&replay, file)?;
+    let incidents = inspection.incidents.iter().map(|incident| {
+        let Incident { kind, frame, frames, part, seat, description, fields, .. } = incident;
+        json!({ "kind": kind, "frame": frame, "frames": frames, "lap": part, "seat": seat, "text": description, "fields": fields })
+    });
+    let json = json!({
+        "incidents": incidents.collect::<Vec<_>>(),
+        "players": replay.players(),
+        "seats": inspection.seats(),
+        "notes": inspection.notes,
+    });
+    let mut report = Report::new(inspection.to_string(), json);
+    for (path, text) in outputs.into_iter().zip([Inspection::html, Inspection::trace]) {
+        let Some(path) = path else { continue };
+        write(path, &text(&inspection))?;
+        report = report.followed_by(&format!("Wrote {}", path.display()));
+    }
+    Ok(report)
+}
+
+fn refuse_to_replace(path: &Path, overwrite: bool) -> Result<()> {
+    ensure!(overwrite || !holds_data(path), "{} exists; --overwrite replaces it", path.display());
+    Ok(())
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn export(file: &Path, output: Option<&Path>, overwrite: bool) -> Result<Report> {
     refuse_own_input(output, [Some(file)])?;
     let replay = load(file)?;
@@ -133,8 +191,8 @@ fn export(file: &Path, output: Option<&Path>, overwrite: bool) -> Result<Report>
     let csv = InputScript::to_csv(&inputs, stops_early);
     let json = json!({ "frames": replay.frames(), "csv": csv });
     let Some(path) = output else { return Ok(Report::new(csv, json)) };
-    ensure!(overwrite || !holds_data(path), "{} exists; --overwrite replaces it", path.display());
-    std::fs::write(path, csv).with_context(|| format!("cannot write {}", path.display()))?;
+    refuse_to_replace(path, overwrite)?;
+    write(path, &csv)?;
     Ok(Report::new(format!("Wrote {} frames to {}", replay.frames(), path.display()), json))
 }
 

@@ -79,6 +79,12 @@ pub enum ConnectError {
     OpponentLeft,
     #[error("The connection was lost, and did not come back within 30 seconds.")]
     LinkLost,
+    #[error("It is too late to rejoin: the match has ended.")]
+    TooLateToRejoin,
+    #[error(
+        "The match cannot be rejoined: the other player claims more of your inputs than were saved before the crash. The disk may be too slow."
+    )]
+    UnsavedInputs,
     #[error(
         "The two games fell out of step three times, so the match was abandoned. Check that both players have the same release."
     )]

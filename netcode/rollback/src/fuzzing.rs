@@ -98,9 +98,9 @@ pub fn feed(bytes: &[u8]) {
 pub fn udp(bytes: &[u8]) {
     let address = |port| std::net::SocketAddr::from(([127, 0, 0, 1], port));
     // The guest is given the token that the fuzzer finds most easily.
-    let mut welcomed = UdpProtocol::guest(address(0));
+    let mut welcomed = UdpProtocol::guest([0; 32], address(0));
     welcomed.receive(address(0), &[1, 0, 0, 0, 0, 0, 0, 0, 0]);
-    for mut end in [UdpProtocol::host([0; 32]), UdpProtocol::guest(address(0)), welcomed] {
+    for mut end in [UdpProtocol::host([0; 32]), UdpProtocol::guest([0; 32], address(0)), welcomed] {
         end.obey(Command::Message(Remote::Player, vec![0; 40_000]));
         let mut now = Instant::now();
         for (flag, packet) in packets(bytes) {
@@ -155,8 +155,9 @@ pub fn refereed(bytes: &[u8]) {
         Referee::new(now, game, Default::default(), (now, 0), Duration::from_secs(30))
             .expect("a replay holds it");
     let start = referee.start(now, 0);
-    let mut player = RefereedPlayer::<Mixer>::new(now, start, Duration::ZERO, &Default::default())
-        .expect("the referee's own setup");
+    let mut player =
+        RefereedPlayer::<Mixer>::new(now, start, Duration::ZERO, Vec::new(), &Default::default())
+            .expect("the referee's own setup");
     let (mut driver, mut ending) = (PlainDriver::default(), None);
     for (flag, packet) in packets(bytes) {
         now += Duration::from_millis(200);
@@ -172,4 +173,69 @@ pub fn refereed(bytes: &[u8]) {
     let result = referee.replay().verify().expect("its own replay");
     assert_eq!(Some(result.outcome), referee.ending(1).map(|ending| ending.verdict.outcome));
     assert!(player.finish(ending.as_ref()).outcome.winner() < Some(2));
+}
+
+/// The other player's files, as they arrive and as they are inspected. A fuzzer would never get through
+/// the compression, so the bytes also serve as both players' events.
+pub fn network_record(bytes: &[u8]) {
+    use crate::network_record::{Header, NetworkRecord, NetworkRecorder, compressor};
+    use std::io::Write;
+    let replay = Mixer::lasting(100).play(&Recording::Off, Mixer::input).replay;
+    let match_id = replay.match_id();
+    let sent = crate::peered::Records::accept(bytes, match_id, 1).network_record;
+    let _ = NetworkRecord::read(sent.as_deref().unwrap_or(bytes));
+
+    let Some((&first, events)) = bytes.split_first() else { return };
+    let (own, theirs) = events.split_at(events.len() * usize::from(first >> 2) / 64);
+    let read = |(seat, events): (u8, &[u8])| {
+        let header = Header { match_id, seat, is_refereed: first & 1 == 1, input_delay: first & 2 };
+        let mut file = compressor(Vec::new());
+        file.write_all(&[NetworkRecorder::new(Instant::now(), header).bytes(), events].concat())
+            .ok()?;
+        NetworkRecord::read(&file.finish().ok()?[..]).ok()
+    };
+    let records = [(0, own), (1, theirs)].into_iter().filter_map(read).collect();
+    let inspection =
+        crate::Inspection::of_records(&replay, records, &Default::default(), Vec::new());
+    std::hint::black_box((inspection.to_string(), inspection.html(), inspection.trace()));
+}
+
+/// A journal, and the first frames that a host sends. Each begins as a real one does, for as far as
+/// the first byte says.
+pub fn resumption(bytes: &[u8]) {
+    use crate::timeline::{Journal, JournalWriter, Moment, Parameters, Timeline};
+    let Some((&first, bytes)) = bytes.split_first() else { return };
+    let after = |real: &[u8]| [&real[..real.len() * usize::from(first) / 255], bytes].concat();
+    let (game, now) = (Mixer::lasting(100), Instant::now());
+    let opening =
+        game.play(&Recording::Off, Mixer::input).replay.opening(70).expect("it lasts longer");
+    if let Ok(read) = crate::Opening::read(game.clone(), &after(opening.records()), 1000) {
+        let replay = crate::LocalMatch::taking_over(&read, Default::default(), &Recording::Off)
+            .finish()
+            .replay;
+        replay.verify().expect("its own replay");
+    }
+    let parameters = Parameters {
+        number: 0,
+        play_apart: false,
+        game: game.clone(),
+        seat: 0,
+        input_delay: 2,
+        max_rollback: 8,
+        max_apart_frames: 600,
+        is_refereed: false,
+    };
+    let origin = crate::replay::Origin {
+        names: &Default::default(),
+        started_unix_s: 0,
+        seed: None,
+        opening: Some(&opening),
+    };
+    let real = JournalWriter::default().step(
+        &Timeline::new(now, parameters, crate::replay::Recorder::new(game, &[], origin), 2),
+        Moment::default(),
+    );
+    if let Some(journal) = Journal::<Mixer>::read(&after(&real)) {
+        journal.into_timeline(now, 0);
+    }
 }

@@ -28,6 +28,10 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     const OLDEST_VERSION: u16 = Self::VERSION;
     /// The input of a player who gives up. It must end the match on that frame.
     const RESIGN: Self::Input;
+    /// What a [`correction`](Self::correction) is measured in.
+    const CORRECTION_UNIT: &'static str = "";
+    /// What a [`part`](Self::part) of a match is called.
+    const PART: &'static str = "round";
 
     /// All that changes. `Serialize` gives its fields their names in a desync report.
     type State: Pod + Serialize + Send + Sync;
@@ -82,6 +86,17 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// player. It is only shown, never confirmed, and should not let that guess end the match.
     fn advance_apart(&self, state: &Self::State, seat: usize, input: Self::Input) -> Self::State {
         self.advance(state, by_seat(seat, input, Self::Input::default()))
+    }
+
+    /// How far a rollback has moved what the player sees, from one frame's state before it to the
+    /// same frame's after it. It only goes into the network record.
+    fn correction(&self, _shown: &Self::State, _corrected: &Self::State) -> Option<u32> {
+        None
+    }
+
+    /// Which round or lap it is, counting from 1, so that an [`Incident`](crate::Incident) can say.
+    fn part(&self, _state: &Self::State) -> Option<u32> {
+        None
     }
 
     /// The version that this setup is played and stored under.

@@ -84,7 +84,9 @@
 
 mod encoding;
 mod game;
+mod inspection;
 mod local;
+mod network_record;
 mod path;
 mod replay;
 mod replay_command;
@@ -92,11 +94,12 @@ mod storage;
 
 pub use encoding::{decode, encode};
 pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
+pub use inspection::{Incident, IncidentKind, Inspection, InspectionError};
 pub use local::LocalMatch;
 pub use path::{Path, PathChoice};
 pub use replay::{
-    FieldDifference, MatchId, MatchResult, NetStats, Replay, ReplayDifference, ReplayError,
-    ReplayInfo, SeekableReplay, StateDifference,
+    FieldDifference, MatchId, MatchResult, NetStats, Opening, Replay, ReplayDifference,
+    ReplayError, ReplayInfo, SeekableReplay, StateDifference,
 };
 pub use replay_command::replay_command;
 pub use storage::Recording;
@@ -107,6 +110,8 @@ mod allowance;
 mod error;
 #[cfg(not(target_os = "unknown"))]
 mod game_checks;
+#[cfg(not(target_os = "unknown"))]
+mod interrupted;
 #[cfg(not(target_os = "unknown"))]
 mod link;
 #[cfg(not(target_os = "unknown"))]
@@ -120,6 +125,8 @@ mod player_token;
 #[cfg(not(target_os = "unknown"))]
 #[doc(hidden)]
 pub mod refereed;
+#[cfg(not(target_os = "unknown"))]
+mod saving;
 #[cfg(not(target_os = "unknown"))]
 mod settings;
 #[cfg(not(target_os = "unknown"))]
@@ -136,6 +143,7 @@ pub use {
     error::{ConnectError, SendError},
     game_checks::MAX_INPUT_BYTES,
     ggrs,
+    interrupted::Interrupted,
     link::Conditions,
     peer::Peer,
     peered::{LobbyView, MAX_CHOICE_BYTES, MAX_GAME_MESSAGE_BYTES},

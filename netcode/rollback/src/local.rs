@@ -1,8 +1,10 @@
 //! A match with both players on this machine.
 
 use crate::game::{self, Game};
-use crate::replay::{FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, REPLAY_IS_FULL, Recorder};
-use crate::storage::{Recording, ReplayFile, unix_s_now};
+use crate::replay::{
+    FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, Opening, Origin, REPLAY_IS_FULL, Recorder,
+};
+use crate::storage::{Recording, ReplayFile, unix_ms_now};
 use std::sync::Arc;
 
 /// Advances a game with no network, and records it.
@@ -30,6 +32,20 @@ impl<G: Game> LocalMatch<G> {
     /// Starts at the game's first state. A setup that cannot be written is played all the same,
     /// and the result's notes say why it was not saved.
     pub fn new(game: G, names: [String; 2], recording: &Recording) -> Self {
+        Self::begin(game, None, &names, recording)
+    }
+
+    /// Starts at the end of `opening`.
+    pub fn taking_over(opening: &Opening<G>, names: [String; 2], recording: &Recording) -> Self {
+        Self::begin(opening.game().clone(), Some(opening), &names, recording)
+    }
+
+    fn begin(
+        game: G,
+        opening: Option<&Opening<G>>,
+        names: &[String; 2],
+        recording: &Recording,
+    ) -> Self {
         let setup = game.write_setup().and_then(|setup| match setup.len() {
             bytes if bytes > MAX_FILE_BYTES - (1 << 20) => Err(format!("it has {bytes} bytes")),
             _ => Ok(setup),
@@ -39,8 +55,9 @@ impl<G: Game> LocalMatch<G> {
             file.saved.warnings.push(format!("The replay cannot hold the game's setup: {cause}."));
             Vec::new()
         });
-        let state = game::start(&game);
-        let recorder = Recorder::new(game, &setup, &names, unix_s_now());
+        let state = opening.map_or_else(|| game::start(&game), |it| game::share(it.state()));
+        let origin = Origin { names, started_unix_s: unix_ms_now() / 1000, seed: None, opening };
+        let recorder = Recorder::new(game, &setup, origin);
         file.catch_up(recorder.replay().bytes());
         Self { state, unrecorded: Vec::new(), recorder, file }
     }

@@ -1,15 +1,18 @@
 //! Meeting through a signaling server.
 
+use crate::error::ConnectError;
 use crate::game::Game;
+use crate::interrupted::Interrupted;
 use crate::path::PathChoice;
 use crate::peer::Peer;
 use crate::peered::messages::PROTOCOL_VERSION;
+use crate::player_token::PlayerToken;
 use crate::settings::PeerSettings;
 use crate::spectate::Spectator;
 use crate::storage::Recording;
-use crate::transport::Transport;
 use crate::transport::server_address::ServerAddress;
-use crate::transport::webrtc::{Destination, WebRtcTransport};
+use crate::transport::webrtc::{Destination, Ticket, WebRtcTransport};
+use crate::transport::{Event, MemoryTransport, Transport};
 use slipframe_signaling::RoomCode;
 use std::time::Duration;
 
@@ -37,9 +40,7 @@ impl<G: Game> Peer<G> {
         mut settings: PeerSettings,
     ) -> Self {
         settings.token = settings.token.and_then(|token| match &meeting {
-            Meeting::Room(room) | Meeting::Join(room) => {
-                Some(token.for_room(&format!("{server}#{room}")))
-            }
+            Meeting::Room(room) | Meeting::Join(room) => Some(token_for(&token, server, room)),
             // Nobody comes back to one, and a token would let a stranger know us in the next.
             Meeting::Quick { .. } => None,
         });
@@ -54,7 +55,44 @@ impl<G: Game> Peer<G> {
             }
         };
         let transport = WebRtcTransport::open(server.clone(), destination, settings.path);
-        Self::over(transport, game, settings).with_quick_limit(quick_limit)
+        let peer = Self::over(transport, game, settings).with_quick_limit(quick_limit);
+        peer.with_server_in_a_game(server.is_in_a_game())
+    }
+
+    /// Goes back to a match that was begun with [`connect`](Self::connect), by the same paths. If the
+    /// server was inside this program, [`Host::again`](crate::host::Host::again) comes first.
+    /// [`rejoin_over`](Self::rejoin_over) says the rest.
+    pub fn rejoin(interrupted: Interrupted<G>, mut settings: PeerSettings) -> Self {
+        let Some((ticket, server, room)) = Ticket::read(interrupted.ticket()) else {
+            let nowhere = MemoryTransport::default();
+            let cause = "this match was played over another transport".to_owned();
+            nowhere.inbox.push(Event::Failed(ConnectError::Transport { cause }));
+            return Self::rejoin_over(nowhere, interrupted, settings);
+        };
+        let server = interrupted.own_server.clone().unwrap_or(server);
+        settings.token = settings.token.map(|token| token_for(&token, &server, &room));
+        settings.path = ticket.choice;
+        let transport =
+            WebRtcTransport::open(server.clone(), Destination::Back(ticket), settings.path);
+        Self::rejoin_over(transport, interrupted, settings)
+            .with_server_in_a_game(server.is_in_a_game())
+    }
+}
+
+fn token_for(token: &PlayerToken, server: &ServerAddress, room: &RoomCode) -> PlayerToken {
+    token.for_room(&format!("{server}#{room}"))
+}
+
+impl<G: Game> Interrupted<G> {
+    /// Where and how the two players met, if it was by [`Peer::connect`].
+    pub fn meeting(&self) -> Option<(ServerAddress, Meeting, PathChoice)> {
+        let (memory, (ticket, server, room)) = (self.peer_memory()?, Ticket::read(self.ticket())?);
+        let meeting = match memory.quick_limit {
+            Some(limit) => Meeting::Quick { max_rtt_ms: limit.as_millis() as u32 },
+            None if ticket.is_host => Meeting::Room(room),
+            None => Meeting::Join(room),
+        };
+        Some((self.own_server.clone().unwrap_or(server), meeting, ticket.choice))
     }
 }
 

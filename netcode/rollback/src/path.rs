@@ -1,10 +1,10 @@
 //! The ways by which two players can reach each other.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 
 /// The way that the players' datagrams take.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Path {
@@ -28,7 +28,7 @@ impl fmt::Display for Path {
 }
 
 /// The paths that a player or spectator allows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum PathChoice {
     /// To a rival in a room, WebRTC while it works and otherwise the server. In quick match, and

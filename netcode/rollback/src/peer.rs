@@ -1,25 +1,49 @@
 //! One player's end of an online game: the type that a program holds and ticks.
 
+use crate::encoding::to_bytes;
 use crate::error::{ConnectError, SendError};
 use crate::game::Game;
 use crate::game_checks::check_game;
+use crate::interrupted::{Interrupted, Preface};
 use crate::link::{Conditions, Load};
-use crate::peered::{Finished, LobbyView, MAX_CHOICE_BYTES, Scores, Session};
+use crate::peered::{
+    Finished, LobbyMemory, LobbyView, MAX_CHOICE_BYTES, MAX_WAITING_MATCHES, Offer, Records,
+    Scores, Session,
+};
 use crate::phase::Phase;
-use crate::replay::{MatchResult, NetStats};
+use crate::replay::{MatchId, MatchResult, NetStats, Opening, ReplayError};
+use crate::saving::Saver;
 use crate::settings::PeerSettings;
 use crate::spectate::Broadcast;
-use crate::storage::{PendingSave, ReplayWriter, WallClock};
-use crate::timeline::{ConfirmedFrame, Driver, InputDelay, MatchView};
+use crate::storage::{PendingSave, WallClock};
+use crate::timeline::{ConfirmedFrame, Driver, InputDelay, Journal, MatchView};
 use crate::transport::{
     Command, Event, LimitedTransport, MemoryTransport, Remote, Transfer, Transport,
 };
 use rand::{SeedableRng, rngs::StdRng};
+use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 /// Two seconds' worth. The first may have come by TCP, which is slow under loss.
 const SAMPLES_TO_DECLINE: u32 = 40;
+
+/// What a peer keeps in a match's journal.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct PeerMemory {
+    pub lobby: LobbyMemory,
+    pub quick_limit: Option<Duration>,
+    earlier_matches: u32,
+    allow_spectators: bool,
+}
+
+/// A match that is over, and whose records the other player may yet send.
+struct SavedMatch {
+    number: u32,
+    id: MatchId,
+    their_seat: usize,
+    files: PendingSave,
+}
 
 /// One player's end: lobby, matches, recording, recovery and the broadcast to spectators.
 ///
@@ -48,10 +72,15 @@ const SAMPLES_TO_DECLINE: u32 = 40;
 /// ```
 pub struct Peer<G: Game> {
     transport: LimitedTransport,
-    writer: ReplayWriter,
+    saver: Saver,
+    /// The transport's way back to this opponent.
+    ticket: Vec<u8>,
+    /// Until the first tick, the match that is to be rejoined.
+    interrupted: Option<(LobbyMemory, Journal<G>)>,
+    is_server_a_players: bool,
     wall_clock: WallClock,
     random: StdRng,
-    game: G,
+    offer: Offer<G>,
     settings: PeerSettings,
     /// In quick match, the longest round trip to accept.
     quick_limit: Option<Duration>,
@@ -66,6 +95,7 @@ pub struct Peer<G: Game> {
     earlier_matches: u32,
     broadcast: Broadcast,
     results: VecDeque<(Finished<G>, PendingSave)>,
+    saved_matches: VecDeque<SavedMatch>,
     /// What the game had yet to read when the session closed.
     last_messages: VecDeque<Vec<u8>>,
     error: Option<ConnectError>,
@@ -91,10 +121,13 @@ impl<G: Game> Peer<G> {
     pub fn over(transport: impl Transport + 'static, game: G, settings: PeerSettings) -> Self {
         let mut peer = Self {
             transport: LimitedTransport::new(transport),
-            writer: ReplayWriter::start(settings.recording.clone()),
+            saver: Saver::new(&settings),
+            ticket: Vec::new(),
+            interrupted: None,
+            is_server_a_players: false,
             wall_clock: WallClock::read(),
             random: settings.random_seed.map_or_else(StdRng::from_os_rng, StdRng::seed_from_u64),
-            game,
+            offer: Offer { game, opening: None },
             settings,
             quick_limit: None,
             phase: Phase::Connecting,
@@ -105,6 +138,7 @@ impl<G: Game> Peer<G> {
             earlier_matches: 0,
             broadcast: Broadcast::default(),
             results: VecDeque::new(),
+            saved_matches: VecDeque::new(),
             last_messages: VecDeque::new(),
             error: None,
             unfit: None,
@@ -112,11 +146,40 @@ impl<G: Game> Peer<G> {
             stops_waiting: false,
             leaving: false,
         };
-        match check_game(&peer.game) {
+        match check_game(&peer.offer.game) {
             Ok(_) => peer.allow_spectators(peer.settings.allow_spectators),
             Err(cause) => peer.close(Some(ConnectError::UnfitGame { cause })),
         }
         peer
+    }
+
+    /// Goes on with a match after a crash, over a transport that was made from its
+    /// [ticket](Interrupted::ticket). The frames that it has missed are played with the default input.
+    ///
+    /// It is in [`Phase::Playing`] from its first tick, and shows an [outage](MatchView::outage) until
+    /// the other player has answered. Confirmed frames are offered again from the last agreed one.
+    pub fn rejoin_over(
+        transport: impl Transport + 'static,
+        interrupted: Interrupted<G>,
+        mut settings: PeerSettings,
+    ) -> Self {
+        let (game, memory) = (interrupted.game().clone(), interrupted.peer_memory());
+        let Interrupted { file, preface, journal, .. } = interrupted;
+        settings.allow_spectators &= memory.as_ref().is_some_and(|memory| memory.allow_spectators);
+        settings.rejoin_note = preface.note;
+        let mut peer = Self::over(transport, game, settings);
+        let Some(PeerMemory { lobby, quick_limit, earlier_matches, .. }) = memory else {
+            peer.close(Some(ConnectError::TooLateToRejoin));
+            return peer;
+        };
+        peer.saver.writer.take_over(file);
+        (peer.ticket, peer.interrupted) = (preface.ticket, Some((lobby, journal)));
+        Self { quick_limit, earlier_matches, ..peer }
+    }
+
+    #[cfg(feature = "webrtc")]
+    pub(crate) fn with_server_in_a_game(self, is_server_a_players: bool) -> Self {
+        Self { is_server_a_players, ..self }
     }
 
     #[cfg(any(test, feature = "webrtc"))]
@@ -154,6 +217,14 @@ impl<G: Game> Peer<G> {
         controls: impl FnMut(&G, usize, &G::State) -> G::Input,
         confirmed: impl FnMut(ConfirmedFrame<G>),
     ) {
+        let slept = self.wall_clock.take_sleep();
+        if let Some((lobby, journal)) = self.interrupted.take() {
+            let (time, random) =
+                ((now, self.wall_clock.unix_ms_at(now)), StdRng::from_rng(&mut self.random));
+            let session = Session::after_crash(time, lobby, journal, &self.settings, random);
+            self.offer = session.lobby.offered().unwrap_or(&self.offer).clone();
+            self.session.insert(session).is_server_a_players = self.is_server_a_players;
+        }
         while self.phase != Phase::Closed
             && let Some(event) = self.transport.poll(now)
         {
@@ -164,7 +235,6 @@ impl<G: Game> Peer<G> {
         }
         self.obey_the_program(now);
         self.judge_quick_match(now);
-        let slept = self.wall_clock.take_sleep();
         if let Some(session) = &mut self.session {
             session.playing.iter_mut().for_each(|playing| playing.note_sleep(slept));
             session.update(now, &self.settings, driver, controls);
@@ -172,7 +242,8 @@ impl<G: Game> Peer<G> {
             session.transmit(now, &mut self.transport);
             session.outputs.confirmed.drain(..).for_each(confirmed);
         }
-        self.save_and_publish();
+        self.save_and_publish(now);
+        self.save_rivals_records();
         self.serve_spectators(now);
         self.close_if_done(now);
     }
@@ -190,16 +261,17 @@ impl<G: Game> Peer<G> {
                 let (seat, random) = (usize::from(!hosting), StdRng::from_rng(&mut self.random));
                 let session = Session::new(now, seat, &self.settings, self.scores.clone(), random);
                 let session = self.session.insert(session);
+                session.is_server_a_players = self.is_server_a_players;
                 // Before reading their greeting, so that both learn of it if the versions differ.
                 if self.quick_limit.is_none() {
-                    session.greet(now, &self.game);
+                    session.greet(now, &self.offer);
                 }
             }
             (Event::Connected { remote: Remote::Player, .. }, Some(session)) => {
                 session.reconnected()
             }
             (Event::Message(Remote::Player, bytes), Some(session)) => {
-                session.receive_message(now, self.wall_clock.unix_s_at(now), &bytes)
+                session.receive_message(now, self.wall_clock.unix_ms_at(now) / 1000, &bytes)
             }
             (Event::Datagram(Remote::Player, bytes), Some(session)) => {
                 session.receive_datagram(now, &bytes)
@@ -208,6 +280,11 @@ impl<G: Game> Peer<G> {
             (Event::Rerouted, Some(session)) => session.count_reconnect(),
             (Event::Transfer(transfer), Some(session)) => session.set_transfer(now, transfer),
             (Event::Server(news), Some(session)) => session.hear_from_server(now, news),
+            (Event::Ticket(ticket), _) => self.ticket = ticket,
+            // The other player no longer knows us.
+            (Event::Newcomer, Some(session)) if session.is_rejoining() => {
+                session.fail(now, ConnectError::TooLateToRejoin)
+            }
             (Event::Newcomer, Some(session)) => {
                 session.witness.see_newcomer();
                 // Most likely it is the same player, whose program has been started again.
@@ -250,31 +327,73 @@ impl<G: Game> Peer<G> {
             && !session.is_closing()
         {
             if round_trip.mean <= limit {
-                session.greet(now, &self.game)
+                session.greet(now, &self.offer)
             } else if round_trip.samples >= SAMPLES_TO_DECLINE {
                 session.leave(now)
             }
         }
     }
 
-    /// Hands what is new of the replay to the disk and to the spectators.
-    fn save_and_publish(&mut self) {
-        let Some(Session { outputs, playing, .. }) = &mut self.session else { return };
+    /// Hands what is new of the match to the disk and to the spectators.
+    fn save_and_publish(&mut self, now: Instant) {
+        let Some(Session { outputs, playing, lobby, .. }) = &mut self.session else { return };
         let finished = outputs.finished.take();
         let (number, replay, live_frame) = match (&finished, playing) {
-            (Some(Finished { number, recorded, .. }), _) => {
+            (Some(Finished { number, recorded, network_record, .. }), _) => {
+                self.saver.writer.catch_up(recorded.replay.bytes(), network_record, Vec::new());
                 (*number, &recorded.replay, recorded.replay.frames())
             }
             (None, Some(playing)) => {
+                let preface = || {
+                    let memory = to_bytes(&PeerMemory {
+                        lobby: lobby.memory().expect("a match has begun"),
+                        quick_limit: self.quick_limit,
+                        earlier_matches: self.earlier_matches,
+                        allow_spectators: self.settings.allow_spectators,
+                    });
+                    Preface {
+                        ticket: self.ticket.clone(),
+                        memory,
+                        note: self.settings.rejoin_note.clone(),
+                    }
+                };
+                let moment = playing.moment(now, self.wall_clock.unix_ms_at(now));
+                self.saver.save(now, &playing.timeline, moment, preface);
                 (playing.number(), playing.timeline.replay(), playing.timeline.frame())
             }
             (None, None) => return,
         };
         self.broadcast.publish(self.earlier_matches + number, replay.bytes(), live_frame);
-        self.writer.catch_up(replay.bytes());
-        outputs.desync_reports.drain(..).for_each(|report| self.writer.save_report(report));
+        outputs.desync_reports.drain(..).for_each(|report| self.saver.writer.save_report(report));
         if let Some(finished) = finished {
-            self.results.push_back((finished, self.writer.close_file()));
+            let (files, id) = (self.saver.close_files(), finished.recorded.replay.match_id());
+            let their_seat = 1 - finished.seat;
+            self.saved_matches.truncate(MAX_WAITING_MATCHES - 1);
+            self.saved_matches.push_front(SavedMatch {
+                number,
+                id,
+                their_seat,
+                files: files.clone(),
+            });
+            self.results.push_back((finished, files));
+        }
+    }
+
+    /// Those of a match that is not yet over here wait until it is.
+    fn save_rivals_records(&mut self) {
+        let Some(Session { record_swap, playing, .. }) = &mut self.session else { return };
+        let is_over =
+            |(number, _): &mut (u32, _)| playing.as_ref().is_none_or(|it| it.number() != *number);
+        while let Some((number, bytes)) = record_swap.arrived.pop_front_if(is_over) {
+            if let Some(saved) = self.saved_matches.iter().find(|saved| saved.number == number) {
+                let Records { network_record, desync_reports } =
+                    Records::accept(&bytes, saved.id, saved.their_seat);
+                self.saver.writer.save_from_rival(
+                    saved.files.clone(),
+                    network_record,
+                    desync_reports,
+                );
+            }
         }
     }
 
@@ -302,7 +421,7 @@ impl<G: Game> Peer<G> {
     /// Whether to wait for another opponent, now that this session is over.
     fn outlives(&self, session: &Session<G>) -> bool {
         use ConnectError::{LinkLost, OpponentLeft};
-        let never_met = !session.lobby.is_open();
+        let never_met = !session.lobby.has_met();
         let guest_has_gone =
             session.lobby.seat == 0 && matches!(session.error(), Some(OpponentLeft | LinkLost));
         match self.quick_limit {
@@ -322,6 +441,7 @@ impl<G: Game> Peer<G> {
             self.last_messages = session.game_messages.unread;
             self.scores = session.lobby.into_scores();
         }
+        self.saved_matches.clear();
         (self.phase, self.is_changing_opponent) = (Phase::Waiting, true);
         self.transport.send(Command::NextOpponent);
     }
@@ -366,6 +486,12 @@ impl<G: Game> Peer<G> {
         Some(session.playing.as_ref()?.view(&session.link, session.deserted))
     }
 
+    /// This player's seat in the match in progress, and both names by seat.
+    pub fn seating(&self) -> Option<(usize, &[String; 2])> {
+        let timeline = &self.session.as_ref()?.playing.as_ref()?.timeline;
+        Some((timeline.parameters().seat, timeline.replay().players()))
+    }
+
     /// The state at one of the last 120 frames, as it is now predicted to have been.
     pub fn recent_state(&self, frame: u32) -> Option<&G::State> {
         self.session.as_ref()?.playing.as_ref()?.timeline.recent_state(frame)
@@ -398,12 +524,33 @@ impl<G: Game> Peer<G> {
 
     /// As host and between matches, chooses what to play.
     pub fn set_game(&mut self, game: G) {
+        self.set_offer(Offer { game, opening: None });
+    }
+
+    /// As [`set_game`](Self::set_game), for matches that go on from `opening` with the host in `seat`.
+    /// They keep the opening's game as it is, add nothing to the score, and start 3 s after both
+    /// players are ready. An opening can be up to half an hour long.
+    pub fn set_opening(&mut self, opening: Opening<G>, seat: usize) -> Result<(), ReplayError> {
+        opening.check_for_online()?;
+        self.set_offer(Offer {
+            game: opening.game().clone(),
+            opening: Some((opening, seat.min(1))),
+        });
+        Ok(())
+    }
+
+    fn set_offer(&mut self, offer: Offer<G>) {
         match &mut self.session {
             Some(session) if session.is_match_fixed() => return,
-            Some(session) => self.unfit = session.lobby.offer(&game).err(),
+            Some(session) => self.unfit = session.lobby.offer(&offer).err(),
             None => {}
         }
-        self.game = game;
+        self.offer = offer;
+    }
+
+    /// Changes [`PeerSettings::rejoin_note`] for the next match.
+    pub fn set_rejoin_note(&mut self, note: Vec<u8>) {
+        self.settings.rejoin_note = note;
     }
 
     /// Makes this player's own choice, such as a character, for the next match and those after it.
@@ -456,6 +603,7 @@ impl<G: Game> Peer<G> {
 
     /// As host, lets others watch, or sends them away.
     pub fn allow_spectators(&mut self, allow: bool) {
+        self.settings.allow_spectators = allow;
         self.transport.send(Command::AdmitSpectators(allow));
     }
 
@@ -478,5 +626,12 @@ impl<G: Game> Peer<G> {
     /// Gives up any match and says farewell. Go on ticking until [`Phase::Closed`].
     pub fn leave(&mut self) {
         self.leaving = true;
+    }
+}
+
+impl<G: Game> Interrupted<G> {
+    /// `None` if the match was not a [`Peer`]'s.
+    pub(crate) fn peer_memory(&self) -> Option<PeerMemory> {
+        postcard::from_bytes(&self.preface.memory).ok().filter(|_| !self.is_refereed())
     }
 }

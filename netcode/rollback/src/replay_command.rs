@@ -1,13 +1,15 @@
-//! `verify`, `info`, `export` and `diff` as a ready-made command line, for any game.
+//! `verify`, `info`, `export`, `diff` and `inspect` as a ready-made command line, for any game.
 
 use crate::game::Game;
+use crate::inspection::Inspection;
 use crate::replay::{Replay, ReplayDifference, ReplayError, ReplayInfo};
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-const USAGE: &str = "usage: verify FILE... | info FILE | export FILE | diff FILE FILE";
+const USAGE: &str = "usage: verify FILE... | info FILE | export FILE | diff FILE FILE | inspect FILE [--html OUT] [--trace OUT]";
 const FAILED_CHECK: u8 = 1;
 const BAD_INPUT: u8 = 2;
 
@@ -16,7 +18,8 @@ struct Failure {
     message: String,
 }
 
-/// Runs `verify FILE...`, `info FILE`, `export FILE` or `diff FILE FILE`, and prints the answer.
+/// Runs `verify FILE...`, `info FILE`, `export FILE`, `diff FILE FILE` or
+/// `inspect FILE [--html OUT] [--trace OUT]`, and prints the answer.
 ///
 /// The exit code is 0 for success, 1 for a failed check or files that differ, and 2 for bad usage
 /// or a file that cannot be read.
@@ -29,7 +32,8 @@ pub fn replay_command<G: Game>(arguments: impl IntoIterator<Item: Into<OsString>
         (Some("info"), [file]) => vec![info::<G>(file)],
         (Some("export"), [file]) => vec![export::<G>(file)],
         (Some("diff"), [a, b]) => vec![diff::<G>(a, b)],
-        _ => vec![Err(Failure { exit_code: BAD_INPUT, message: USAGE.to_owned() })],
+        (Some("inspect"), [file, flags @ ..]) => vec![inspect::<G>(file, flags)],
+        _ => vec![Err(bad_input(USAGE))],
     };
     let mut worst = 0;
     for Failure { exit_code, message } in answers.into_iter().filter_map(Result::err) {
@@ -78,6 +82,24 @@ fn diff<G: Game>(a: &Path, b: &Path) -> Result<(), Failure> {
         return Err(Failure { exit_code: FAILED_CHECK, message: "the files differ".to_owned() });
     }
     Ok(())
+}
+
+fn inspect<G: Game>(file: &Path, flags: &[&Path]) -> Result<(), Failure> {
+    let inspection = Inspection::of(&load::<G>(file)?, file).map_err(bad_input)?;
+    for flag in flags.chunks(2) {
+        let (text, out) = match (flag[0].to_str(), flag.get(1)) {
+            (Some("--html"), Some(out)) => (inspection.html(), out),
+            (Some("--trace"), Some(out)) => (inspection.trace(), out),
+            _ => return Err(bad_input(USAGE)),
+        };
+        let written = File::create_new(out).and_then(|mut out| out.write_all(text.as_bytes()));
+        written.map_err(|error| bad_input(format!("cannot write {}: {error}", out.display())))?;
+    }
+    print(inspection)
+}
+
+fn bad_input(message: impl ToString) -> Failure {
+    Failure { exit_code: BAD_INPUT, message: message.to_string() }
 }
 
 fn load<G: Game>(file: &Path) -> Result<Replay<G>, Failure> {

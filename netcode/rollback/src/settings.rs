@@ -5,6 +5,7 @@ use crate::path::PathChoice;
 use crate::player_token::PlayerToken;
 use crate::storage::Recording;
 use crate::timeline::InputDelay;
+use std::path::PathBuf;
 
 /// One player's choices. Where the two players differ, the lobby takes the longer input delay
 /// and the narrower window.
@@ -25,8 +26,13 @@ pub struct PeerSettings {
     pub play_apart: bool,
     /// Faults to add to the link.
     pub conditions: Conditions,
-    /// Where replays and desync reports go.
+    /// Where replays go, and beside them network records and desync reports.
     pub recording: Recording,
+    /// Where to keep a journal of the match in progress, so that it can be
+    /// [rejoined](crate::Interrupted) after a crash. With none, a crash loses the match.
+    pub rejoin_folder: Option<PathBuf>,
+    /// Whatever else the program wants to [find again](crate::Interrupted::note) after a crash.
+    pub rejoin_note: Vec<u8>,
     /// Whether others may watch, if this player is the host.
     pub allow_spectators: bool,
     /// The paths that [`Peer::connect`](crate::Peer::connect) may use.
@@ -51,6 +57,8 @@ impl Default for PeerSettings {
             play_apart: true,
             conditions: Conditions::default(),
             recording: Recording::Off,
+            rejoin_folder: None,
+            rejoin_note: Vec::new(),
             allow_spectators: true,
             path: PathChoice::Auto,
             keep_room: false,

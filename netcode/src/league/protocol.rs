@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 use slipframe_rollback::RoomCode;
-use slipframe_rollback::refereed::{Ending, Start};
+use slipframe_rollback::refereed::{Ending, RejoinRequest, Rejoined, Start};
 use std::time::Duration;
 
 pub use slipframe_rollback::refereed::{BUDGET, SILENCE_LIMIT};
@@ -80,8 +80,8 @@ pub enum Errand {
     Race { car: [u8; 2], rival: Option<RivalTag> },
     /// The same, from a player who has accepted a race at this code. It may be running on any node.
     AcceptedRace { code: String, car: [u8; 2], rival: Option<RivalTag> },
-    /// Go on with a race.
-    Resume { race_id: String },
+    /// Go on with a race. A program that has been started again asks for [`Notice::Rejoined`] first.
+    Resume { race_id: String, rejoin: Option<RejoinRequest> },
     /// Drive a time trial.
     Trial { track: u64, car: [u8; 2], laps: u8 },
     /// Send a track's code in pieces, and drive one lap of it. The lap publishes it.
@@ -169,6 +169,8 @@ pub enum Notice {
     Track(String),
     /// Answers [`Errand::Withdraw`].
     Withdrawn,
+    /// What a player has missed since their program crashed.
+    Rejoined(Rejoined),
 }
 
 /// One page of the tracks that players have published, newest first.

@@ -10,7 +10,7 @@ pub use view::{PlayerError, PlayerView, RankedView};
 
 use ranked::RankedRace;
 use slipframe_rollback::{
-    ConfirmedFrame, Driver, MatchResult, MatchView, Peer, PeerSettings, RoomCode,
+    ConfirmedFrame, Driver, Interrupted, MatchResult, MatchView, Peer, PeerSettings, RoomCode,
 };
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use std::time::Instant;
@@ -35,11 +35,14 @@ impl From<Peer<RaceFrameRules>> for Player {
 impl Player {
     /// It connects in the background, from its first tick at the latest.
     pub fn connect(plan: &PlayerPlan) -> Self {
-        let PlayerPlan { venue, rules, car, settings } = plan.clone();
+        let PlayerPlan { venue, rules, opening, car, settings } = plan.clone();
         match venue {
             Venue::Friendly { server, meeting } => {
                 let mut player = Self::from(Peer::connect(&server, meeting, rules, settings));
                 player.obey(PlayerCommand::SetCar(car));
+                if let Some((opening, seat)) = opening {
+                    player.obey(PlayerCommand::SetOpening(Box::new(opening), seat));
+                }
                 player
             }
             Venue::Ranked { league, code } => {
@@ -48,6 +51,28 @@ impl Player {
                 Self::ranked_over(dial, server, code, car, settings)
             }
         }
+    }
+
+    /// Goes back to a race that a crash has cut off. `plan` has [its venue](Venue::of_interrupted).
+    pub fn rejoin(plan: &PlayerPlan, interrupted: Interrupted<RaceFrameRules>) -> Self {
+        if plan.venue.is_ranked() {
+            return Self::connect(plan).rejoining_ranked(Instant::now(), interrupted);
+        }
+        let mut player = Self::from(Peer::rejoin(interrupted, plan.settings.clone()));
+        player.obey(PlayerCommand::SetCar(plan.car));
+        player
+    }
+
+    /// Has a ranked player that has yet to be ticked go back to a race, and not find a new one.
+    pub fn rejoining_ranked(
+        mut self,
+        now: Instant,
+        interrupted: Interrupted<RaceFrameRules>,
+    ) -> Self {
+        if let Kind::Ranked(race) = &mut self.0 {
+            race.rejoin(now, interrupted);
+        }
+        self
     }
 
     /// A ranked player whose connections are of one's own making. `server` is for messages.
@@ -68,6 +93,12 @@ impl Player {
             (Kind::Friendly(peer), command) => match command {
                 SetReady(ready) => peer.set_ready(ready),
                 SetRules(rules) => peer.set_game(*rules),
+                SetOpening(opening, seat) => {
+                    if let Err(error) = peer.set_opening(*opening, seat) {
+                        tracing::error!("the replay is {error}");
+                    }
+                }
+                SetRejoinNote(note) => peer.set_rejoin_note(note),
                 SetCar(car) => peer.set_choice(&car.to_bytes()).expect("it is short"),
                 // It fails if the other player has gone, or runs a program that reads no messages.
                 SendMessage(bytes) => drop(peer.send_message(&bytes)),
@@ -108,10 +139,11 @@ impl Player {
             Kind::Ranked(race) => return race.view(),
         };
         let lobby = peer.lobby();
+        let seating = peer.seating().or(lobby.as_ref().map(|lobby| (lobby.seat, &lobby.names)));
         PlayerView {
             phase: peer.phase(),
-            seat: lobby.as_ref().map_or(0, |lobby| lobby.seat),
-            names: lobby.as_ref().map(|lobby| lobby.names.clone()).unwrap_or_default(),
+            seat: seating.map_or(0, |(seat, _)| seat),
+            names: seating.map(|(_, names)| names.clone()).unwrap_or_default(),
             lobby,
             stats: peer.stats(),
             transfer: peer.transfer(),

@@ -1,7 +1,10 @@
 //! What a player has chosen, before they connect and after.
 
+use super::ranked::Ticket;
 use crate::league::League;
-use slipframe_rollback::{Conditions, InputDelay, Meeting, PeerSettings, RoomCode, ServerAddress};
+use slipframe_rollback::{
+    Conditions, InputDelay, Interrupted, Meeting, Opening, PeerSettings, RoomCode, ServerAddress,
+};
 use slipframe_rules::{CarChoice, RaceFrameRules};
 
 /// Where a player finds their rival.
@@ -24,6 +27,25 @@ pub enum Venue {
 }
 
 impl Venue {
+    /// Where a race was that a crash has cut off. `league_at` is asked only if it was ranked.
+    pub fn of_interrupted<E>(
+        interrupted: &Interrupted<RaceFrameRules>,
+        league_at: impl FnOnce(ServerAddress) -> Result<League, E>,
+    ) -> Result<Option<Self>, E> {
+        let Some(Ticket { server, friends_code, .. }) = Ticket::of(interrupted) else {
+            return Ok(interrupted
+                .meeting()
+                .map(|(server, meeting, _)| Self::Friendly { server, meeting }));
+        };
+        let code = friends_code.and_then(|code| code.parse().ok());
+        Ok(server
+            .parse()
+            .ok()
+            .map(league_at)
+            .transpose()?
+            .map(|league| Self::Ranked { league, code }))
+    }
+
     /// The signaling server, or the league.
     pub fn server(&self) -> &ServerAddress {
         match self {
@@ -54,9 +76,12 @@ pub struct PlayerPlan {
     pub venue: Venue,
     /// Raced if this player turns out to be a room's host.
     pub rules: RaceFrameRules,
+    /// In place of those, the frames of a replay to go on from, and the host's seat in it. It must be
+    /// [short enough](Opening::check_for_online).
+    pub opening: Option<(Opening<RaceFrameRules>, usize)>,
     /// This player's own.
     pub car: CarChoice,
-    /// In a ranked race only the input delay and the recording count.
+    /// In a ranked race only the input delay and where to save count.
     pub settings: PeerSettings,
 }
 
@@ -65,7 +90,9 @@ pub struct PlayerPlan {
 pub enum PlayerCommand {
     SetReady(bool),
     SetRules(Box<RaceFrameRules>),
+    SetOpening(Box<Opening<RaceFrameRules>>, usize),
     SetCar(CarChoice),
+    SetRejoinNote(Vec<u8>),
     SendMessage(Vec<u8>),
     SetInputDelay(InputDelay),
     SetPlayApart(bool),
@@ -82,14 +109,15 @@ impl PlayerPlan {
     pub fn remember(&mut self, command: &PlayerCommand) {
         use PlayerCommand::*;
         match command {
-            SetRules(rules) => self.rules.clone_from(rules),
+            SetRules(rules) => (self.rules, self.opening) = ((**rules).clone(), None),
+            SetOpening(opening, seat) => self.opening = Some(((**opening).clone(), *seat)),
             SetCar(car) => self.car = *car,
             SetInputDelay(delay) => self.settings.input_delay = *delay,
             SetPlayApart(apart) => self.settings.play_apart = *apart,
             SetConditions(conditions) => self.settings.conditions = *conditions,
             AllowSpectators(allow) => self.settings.allow_spectators = *allow,
             KeepRoom(keep) => self.settings.keep_room = *keep,
-            SetReady(_) | SendMessage(_) | StopWaiting | Resign | Leave => {}
+            SetReady(_) | SetRejoinNote(_) | SendMessage(_) | StopWaiting | Resign | Leave => {}
         }
     }
 }

@@ -1,10 +1,15 @@
 //! One ranked race, from the queue to the rating.
 
 use super::view::{PlayerView, RankedView};
-use crate::league::protocol::{Errand, Notice, OUTAGE_LIMIT, RatingChange, Request, RivalTag};
+use crate::league::protocol::{
+    Errand, Notice, OUTAGE_LIMIT, Rating, RatingChange, Request, RivalTag,
+};
 use crate::league::{Connection, LeagueError};
+use serde::{Deserialize, Serialize};
 use slipframe_rollback::refereed::{Ending, RefereedPlayer};
-use slipframe_rollback::{ConfirmedFrame, Driver, MatchResult, PeerSettings, Phase, RoomCode};
+use slipframe_rollback::{
+    ConfirmedFrame, Driver, Interrupted, MatchResult, PeerSettings, Phase, RoomCode, decode, encode,
+};
 use slipframe_rules::{CarChoice, QuantizedInput, RaceFrameRules, RaceState};
 use std::time::{Duration, Instant};
 
@@ -23,6 +28,22 @@ const DIAL_LIMIT: Duration = Duration::from_secs(8);
 const RESTART_LIMIT: Duration = Duration::from_secs(60);
 /// How long a player who leaves waits to hear the result. The first frame may be 4 s away.
 const PARTING_LIMIT: Duration = Duration::from_secs(6);
+
+/// The way back to a race, for a program that has crashed.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ticket {
+    pub server: String,
+    pub friends_code: Option<String>,
+    matched: Option<(String, RivalTag)>,
+    watch_code: String,
+    ratings: [Rating; 2],
+}
+
+impl Ticket {
+    pub fn of(interrupted: &Interrupted<Rules>) -> Option<Self> {
+        decode(interrupted.ticket()).ok().filter(|_| interrupted.is_refereed())
+    }
+}
 
 pub struct RankedRace {
     dial: Dial,
@@ -89,6 +110,23 @@ impl RankedRace {
             rating: None,
             error: None,
         }
+    }
+
+    /// Goes back to the race that a crash has cut off, in place of finding a new one.
+    pub fn rejoin(&mut self, now: Instant, interrupted: Interrupted<Rules>) {
+        let Some(Ticket { matched, watch_code, ratings, .. }) = Ticket::of(&interrupted) else {
+            return self.close(None, Err(self.unreachable("the race was not one of a league's")));
+        };
+        self.matched = matched.and_then(|(code, rival)| Some((code.parse().ok()?, rival)));
+        (self.heard_at, self.is_lost) = (Some(now), true);
+        let player = RefereedPlayer::after_crash(now, interrupted, &self.settings);
+        self.begin(player, watch_code, ratings);
+    }
+
+    fn begin(&mut self, player: RefereedPlayer<Rules>, watch_code: String, ratings: [Rating; 2]) {
+        self.seat = self.player.insert(player).view().seat;
+        self.ranked = Some(RankedView { watch_code, ratings, budget_spent: Duration::ZERO });
+        (self.phase, self.has_accepted) = (Phase::Playing, true);
     }
 
     pub fn tick(
@@ -175,7 +213,10 @@ impl RankedRace {
         let (matched_code, rival) = self.matched.clone().unzip();
         let (code, car) = (matched_code.or(self.friends_code.clone()), self.car.to_bytes());
         let errand = match (&self.player, &code) {
-            (Some(player), _) => Errand::Resume { race_id: player.match_id().to_string() },
+            (Some(player), _) => Errand::Resume {
+                race_id: player.match_id().to_string(),
+                rejoin: player.rejoin_request(),
+            },
             (None, Some(code)) if self.has_accepted => {
                 Errand::AcceptedRace { code: code.to_string(), car, rival }
             }
@@ -215,11 +256,20 @@ impl RankedRace {
             }
             (Notice::RivalFound, None) => (self.phase, self.has_accepted) = (Phase::Lobby, true),
             (Notice::Start { start, watch_code, ratings }, None) => {
-                let player = RefereedPlayer::new(now, start, self.round_trip, &self.settings);
-                self.seat = self.player.insert(player.map_err(nonsense)?).view().seat;
-                self.ranked =
-                    Some(RankedView { watch_code, ratings, budget_spent: Duration::ZERO });
-                (self.phase, self.has_accepted) = (Phase::Playing, true);
+                let ticket = Ticket {
+                    server: self.server.clone(),
+                    friends_code: self.friends_code.as_ref().map(RoomCode::to_string),
+                    matched: self.matched.as_ref().map(|(code, rival)| (code.to_string(), *rival)),
+                    watch_code: watch_code.clone(),
+                    ratings,
+                };
+                let ticket = encode(&ticket).expect("it is plain data");
+                let player =
+                    RefereedPlayer::new(now, start, self.round_trip, ticket, &self.settings);
+                self.begin(player.map_err(nonsense)?, watch_code, ratings);
+            }
+            (Notice::Rejoined(rejoined), Some(player)) => {
+                player.rejoin(now, &rejoined).map_err(nonsense)?
             }
             (Notice::Datagram(datagram), Some(player)) => {
                 player.receive(now, &datagram).map_err(nonsense)?;

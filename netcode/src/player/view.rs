@@ -13,7 +13,7 @@ pub struct PlayerView {
     /// In ranked play, [`Phase::Lobby`] is the moment between accepting a race and its start.
     /// Leaving then may lose it.
     pub phase: Phase,
-    /// This player's, once there is a rival.
+    /// This player's, once there is a rival. In a race from a replay, it may not be the lobby's.
     pub seat: usize,
     /// By seat, once there is a rival.
     pub names: [String; 2],

@@ -1,9 +1,11 @@
 //! What Slipframe's window and its lab share: the flags that choose a race, and its report.
 
 mod author_laps;
+mod takeover;
 pub mod time_trial;
 
 pub use author_laps::AuthorLap;
+pub use takeover::{RecordedDriver, Takeover};
 
 use serde_json::{Value, json};
 use slipframe_rollback::{MatchResult, Outcome, Replay};
@@ -187,6 +189,8 @@ pub fn report(result: &MatchResult<RaceFrameRules>) -> Value {
         "complete": replay.is_complete(),
         "verified": result.verified,
         "replay": result.replay_path.as_deref().map(text),
+        "taken_over_at": replay.taken_over_at(),
+        "network_record": result.network_record.as_deref().map(text),
         "desync_reports": result.desync_reports.iter().map(|path| text(path)).collect::<Vec<_>>(),
         "notes": result.notes,
     });

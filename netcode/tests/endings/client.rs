@@ -2,8 +2,8 @@
 
 use crate::network::Ms;
 use crate::server::{Notice, Parcel, Request, Server, SocketId};
-use slipframe_rollback::ConnectError;
 use slipframe_rollback::transport::{Event, Remote, ServerNews};
+use slipframe_rollback::{ConnectError, encode};
 use std::collections::VecDeque;
 use std::time::Duration;
 
@@ -17,6 +17,9 @@ pub struct Client {
     /// Stands for the secret by which two players know each other again.
     pub identity: u32,
     pub partner: Option<u32>,
+    /// Tells this process from one that had its identity before a crash, and likewise the partner's.
+    pub run: u32,
+    pub partners_run: Option<u32>,
     pub socket: Option<SocketId>,
     pub is_in_room: bool,
     /// Who has the other seat, and whether they have shown that they are the partner.
@@ -43,7 +46,11 @@ impl Client {
     }
 
     pub fn say_hello(&self, now: Ms, server: &mut Server) {
-        self.pass(now, server, Parcel::Hello { identity: self.identity, partner: self.partner });
+        self.pass(
+            now,
+            server,
+            Parcel::Hello { identity: self.identity, partner: self.partner, run: self.run },
+        );
     }
 
     pub fn can_relay(&self) -> bool {
@@ -105,17 +112,23 @@ impl Client {
 
     fn open(&mut self, now: Ms, server: &mut Server, from: SocketId, parcel: Parcel) {
         match parcel {
-            Parcel::Hello { identity, partner } => {
+            Parcel::Hello { identity, partner, run } => {
                 if self.partner.is_none() && partner.is_none_or(|own| own == self.identity) {
                     self.partner = Some(identity);
                     let hosting = self.seat == 0;
                     let connected = Event::Connected { remote: Remote::Player, hosting };
-                    self.events.extend([Event::Calling, connected]);
+                    let ticket = encode(&(self.ticket, self.identity, identity)).unwrap();
+                    self.events.extend([Event::Calling, connected, Event::Ticket(ticket)]);
+                    self.partners_run = None;
                     self.report(ServerNews::Reached);
                     self.say_hello(now, server);
                 }
                 let is_partner = self.partner == Some(identity);
                 if is_partner {
+                    if self.partners_run.replace(run).is_some_and(|last| last != run) {
+                        let hosting = self.seat == 0;
+                        self.events.push_back(Event::Connected { remote: Remote::Player, hosting });
+                    }
                     self.report(ServerNews::OtherReturned);
                 }
                 self.other = Some((from, is_partner));

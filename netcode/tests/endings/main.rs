@@ -1,5 +1,5 @@
-//! Real peers and the real rules on a simulated server and clock, with every mix of cut, kill, quit
-//! and restart. `SLIPFRAME_SEEDS=100000` runs more seeds than the quick sample.
+//! Real peers and the real rules on a simulated server and clock, with every mix of cut, kill, quit,
+//! restart and rejoin. `SLIPFRAME_SEEDS=100000` runs more seeds than the quick sample.
 
 mod client;
 mod network;
@@ -136,4 +136,14 @@ fn taking_the_seat_for_a_moment_escapes_no_loss() {
     let runs = runs.map(|kill| restart_as_the_race_begins(&kill));
     let seated = runs.filter(|run| run.accounts[2].was_seated).count();
     assert!((1..40).contains(&seated), "the kills must come both before and after the seating");
+}
+
+#[test]
+fn coming_back_for_a_moment_escapes_no_loss() {
+    let crash = (Cue::Frame(100), Fault::Crash { seat: 0, away_for: 20_000 });
+    for step in 0..40 {
+        let [_, survivor] =
+            play(EASY_WIN, &[crash, (Cue::After(20_000 + step * 10), Fault::Kill(0))]);
+        assert_eq!(survivor.and_then(Outcome::winner), Some(1), "after {step} steps");
+    }
 }

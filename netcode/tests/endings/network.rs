@@ -34,6 +34,10 @@ impl<T> Wire<T> {
         self.items.pop_front_if(|(due, _)| *due <= now).map(|(_, item)| item)
     }
 
+    fn peek(&self) -> Option<&T> {
+        self.items.front().map(|(_, item)| item)
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
     }
@@ -49,6 +53,26 @@ pub struct Links {
     pub relays: bool,
 }
 
+/// What goes from one process to another.
+struct Letter {
+    identity: u32,
+    /// The receiver's, if the sender has heard of it.
+    run: Option<u32>,
+    senders_run: u32,
+    bytes: Vec<u8>,
+}
+
+impl Letter {
+    fn from(client: &Client, identity: u32, bytes: Vec<u8>) -> Self {
+        Self { identity, run: client.partners_run, senders_run: client.run, bytes }
+    }
+
+    fn is_for(&self, client: &Client) -> bool {
+        (self.identity, Some(self.senders_run)) == (client.identity, client.partners_run)
+            && self.run.is_none_or(|run| run == client.run)
+    }
+}
+
 pub struct Network {
     pub now: Ms,
     pub server: Server,
@@ -60,9 +84,9 @@ pub struct Network {
     pub suspended_until: [Ms; 2],
     links: Links,
     direct_worked_at: Ms,
-    /// By sender, each with the identity that it is for.
-    datagrams: [Wire<(u32, Vec<u8>)>; 2],
-    messages: [Wire<(u32, Vec<u8>)>; 2],
+    /// By sender.
+    datagrams: [Wire<Letter>; 2],
+    messages: [Wire<Letter>; 2],
     last_identity: u32,
     random: StdRng,
 }
@@ -86,10 +110,23 @@ impl Network {
         }
     }
 
-    pub fn start_client(&mut self, seat: usize) {
+    /// After a crash, it has the `way_back` that the last one gave.
+    pub fn start_client(&mut self, seat: usize, way_back: Option<&[u8]>) {
         self.last_identity += 1;
-        let (ticket, identity) = (self.last_identity, self.last_identity);
-        self.clients[seat] = Some(Client { seat, ticket, identity, ..Client::default() });
+        let (run, fresh) = (self.last_identity, Client::default());
+        self.clients[seat] =
+            Some(match way_back.map(|it| slipframe_rollback::decode(it).unwrap()) {
+                Some((ticket, identity, partner)) => Client {
+                    seat,
+                    run,
+                    ticket,
+                    identity,
+                    partner: Some(partner),
+                    is_playing: true,
+                    ..fresh
+                },
+                None => Client { seat, run, ticket: run, identity: run, ..fresh },
+            });
     }
 
     pub fn stop_client(&mut self, seat: usize, last_request: Request) {
@@ -148,18 +185,24 @@ impl Network {
         }
         client.ping_if_due(now, server);
         client.events.extend(client.has_newcomer.then_some(Event::Newcomer));
-        let is_for_us = |client: &Client, identity| identity == client.identity;
+        // A channel carries nothing until its two ends have heard of each other.
+        let is_known = |letter: &Letter| client.partners_run >= Some(letter.senders_run);
+        let mut arrived = Vec::new();
         while client.partner.is_some()
             && gets_messages
-            && let Some((identity, bytes)) = self.messages[1 - seat].pop(now)
+            && self.messages[1 - seat]
+                .peek()
+                .is_some_and(|it| it.identity != client.identity || is_known(it))
+            && let Some(letter) = self.messages[1 - seat].pop(now)
         {
-            if is_for_us(client, identity) {
-                client.events.push_back(Event::Message(Remote::Player, bytes));
-            }
+            arrived.extend(
+                letter.is_for(client).then_some(Event::Message(Remote::Player, letter.bytes)),
+            );
         }
-        while let Some((identity, bytes)) = self.datagrams[1 - seat].pop(now) {
-            if is_for_us(client, identity) && now >= self.direct_cut_until[1 - seat] {
-                client.events.push_back(Event::Datagram(Remote::Player, bytes));
+        client.events.extend(arrived);
+        while let Some(letter) = self.datagrams[1 - seat].pop(now) {
+            if letter.is_for(client) && now >= self.direct_cut_until[1 - seat] {
+                client.events.push_back(Event::Datagram(Remote::Player, letter.bytes));
             }
         }
     }
@@ -168,7 +211,9 @@ impl Network {
         let (now, server) = (self.now, &mut self.server);
         let Some(client) = &mut self.clients[seat] else { return };
         match (command, client.partner) {
-            (Command::Message(_, bytes), Some(to)) => self.messages[seat].push(now, (to, bytes)),
+            (Command::Message(_, bytes), Some(to)) => {
+                self.messages[seat].push(now, Letter::from(client, to, bytes))
+            }
             (Command::Datagram(_, bytes), Some(to)) => {
                 let is_late = now - self.direct_worked_at > DIRECT_LATE_AFTER;
                 if is_late && self.links.relays && client.can_relay() {
@@ -179,7 +224,7 @@ impl Network {
                     );
                 }
                 if !self.random.random_bool(self.links.loss) {
-                    self.datagrams[seat].push(now, (to, bytes));
+                    self.datagrams[seat].push(now, Letter::from(client, to, bytes));
                 }
             }
             (Command::Farewell(bytes), _) => client.pass(now, server, Parcel::Farewell(bytes)),

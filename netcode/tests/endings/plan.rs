@@ -28,6 +28,11 @@ pub enum Fault {
     Kill(usize),
     /// Kills the process, and starts another at once.
     Restart(usize),
+    /// Kills the process, and so much later starts another, which rejoins the race if it can.
+    Crash {
+        seat: usize,
+        away_for: Ms,
+    },
     Quit(usize),
     /// Gives up the race, and stays in the room.
     Resign(usize),
@@ -102,7 +107,7 @@ fn random_span(random: &mut StdRng) -> Ms {
 fn random_fault(random: &mut StdRng) -> Fault {
     let seat = random.random_range(0..2);
     let lasting = if random.random_bool(0.4) { FOR_GOOD } else { random_span(random) };
-    match random.random_range(0..15) {
+    match random.random_range(0..19) {
         0 | 1 => Fault::CutDirect { from: None, lasting },
         2 => Fault::CutDirect { from: Some(seat), lasting },
         3 => Fault::CutFromServer { seat, lasting },
@@ -113,6 +118,7 @@ fn random_fault(random: &mut StdRng) -> Fault {
         10 | 11 => Fault::Quit(seat),
         12 => Fault::StopWaiting(seat),
         13 => Fault::Resign(seat),
+        15.. => Fault::Crash { seat, away_for: random_span(random) },
         _ => Fault::RestartServer { down_for: lasting },
     }
 }

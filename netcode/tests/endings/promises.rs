@@ -1,16 +1,20 @@
 //! What must hold of every run, judged from its faults and not from the table of endings.
 
+use crate::network::Ms;
 use crate::plan::{FOR_GOOD, Fault, Plan};
 use crate::script::has_finish;
 use crate::world::{Account, Run};
 use slipframe_rollback::{Outcome, Replay};
 use slipframe_rules::RaceFrameRules;
 
+/// The 30 s, less the time that it takes to connect on the worst link.
+const SURELY_BACK: Ms = 25_000;
+
 /// Gives the promise that the run broke.
 pub fn check(plan: &Plan, run: &Run) -> Result<(), &'static str> {
     require(!run.has_hung, "every race ends")?;
     let results = || run.accounts.iter().filter_map(|account| account.result.as_ref());
-    let is_one_race = run.accounts.len() == 2;
+    let is_one_race = run.accounts[2..].iter().all(|account| account.has_rejoined);
     for result in results() {
         let shares_id = results().all(|other| other.replay.match_id() == result.replay.match_id());
         require(shares_id || !is_one_race, "both copies of a race have one id")?;
@@ -36,6 +40,10 @@ pub fn check(plan: &Plan, run: &Run) -> Result<(), &'static str> {
     {
         let finished = results().filter(|result| has_finish(&result.state));
         require(finished.count() == 2, "a race that always has a path is finished")?;
+    }
+    if let [(Fault::Crash { away_for: ..SURELY_BACK, .. }, true)] = run.faults[..] {
+        let finished = results().filter(|result| has_finish(&result.state));
+        require(finished.count() == 2, "a player who comes back in time finishes the race")?;
     }
     Ok(())
 }
@@ -63,6 +71,9 @@ fn check_one_who_stayed(plan: &Plan, run: &Run, account: &Account) -> Result<(),
         Some((Fault::Kill(_) | Fault::Restart(_), true)) => {
             faults.all(|(fault, _)| matches!(fault, Fault::Kill(_) | Fault::Restart(_)))
         }
+        Some((Fault::Crash { away_for: ..SURELY_BACK, .. }, true)) => {
+            faults.all(|(fault, _)| matches!(fault, Fault::Kill(_)))
+        }
         Some((
             Fault::Quit(_) | Fault::Resign(_) | Fault::PullCable { lasting: FOR_GOOD, .. },
             true,
@@ -79,6 +90,7 @@ fn stayed_reachable(run: &Run, own: usize) -> bool {
         Fault::CutFromServer { seat, .. }
         | Fault::PullCable { seat, .. }
         | Fault::Suspend { seat, .. }
+        | Fault::Crash { seat, .. }
         | Fault::Kill(seat)
         | Fault::Restart(seat) => seat != own,
     })

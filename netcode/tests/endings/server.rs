@@ -11,6 +11,7 @@ pub enum Parcel {
     Hello {
         identity: u32,
         partner: Option<u32>,
+        run: u32,
     },
     Datagram {
         bytes: Vec<u8>,
@@ -20,7 +21,7 @@ pub enum Parcel {
 }
 
 pub enum Request {
-    /// The ticket is the same for as long as a process lives.
+    /// The ticket is the same for as long as a process lives, and in one that rejoins its race.
     Join {
         ticket: u32,
     },

@@ -4,7 +4,9 @@ use crate::network::{Ms, Network, SimulatedTransport};
 use crate::plan::{Cue, Fault, Plan};
 use crate::script::{SCRIPTS, has_finish};
 use crate::server::Request;
-use slipframe_rollback::{InputDelay, MatchResult, Peer, PeerSettings, Phase, PlainDriver};
+use slipframe_rollback::{
+    InputDelay, Interrupted, MatchResult, Peer, PeerSettings, Phase, PlainDriver,
+};
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules, RaceState};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -23,6 +25,8 @@ pub struct Account {
     /// The first confirmed state in which a car had finished.
     pub held_finish: Option<RaceState>,
     pub was_seated: bool,
+    /// It went back to an earlier process's race.
+    pub has_rejoined: bool,
 }
 
 pub struct Run {
@@ -47,6 +51,10 @@ struct World<'a> {
     network: Arc<Mutex<Network>>,
     processes: [Option<Process>; 2],
     furthest_frame: Option<u32>,
+    /// By seat: when a process that has crashed is started again.
+    returns_at: [Option<Ms>; 2],
+    /// Only for a plan that has a crash, since it costs a thread and files.
+    journals: Option<tempfile::TempDir>,
     run: Run,
 }
 
@@ -56,11 +64,19 @@ pub fn play(plan: &Plan) -> Run {
         network: Arc::new(Mutex::new(Network::new(plan.links, plan.seed))),
         processes: [None, None],
         furthest_frame: None,
+        returns_at: [None; 2],
+        journals: (plan.steps.iter().any(|(_, fault)| matches!(fault, Fault::Crash { .. })))
+            .then(|| tempfile::tempdir().unwrap()),
         run: Run { accounts: Vec::new(), faults: Vec::new(), has_hung: false },
     };
-    (0..2).for_each(|seat| world.start(seat));
+    (0..2).for_each(|seat| world.start(seat, false));
     let (started, mut steps, mut since_fault) = (Instant::now(), plan.steps.iter().peekable(), 0);
     for now in (1..).map(|step| step * STEP) {
+        for seat in 0..2 {
+            if world.returns_at[seat].take_if(|at| *at <= now).is_some() {
+                world.start(seat, true);
+            }
+        }
         world.tick(started + Duration::from_millis(now));
         since_fault += STEP;
         while let Some((_, fault)) = steps.next_if(|(cue, _)| world.is_due(*cue, since_fault)) {
@@ -68,7 +84,9 @@ pub fn play(plan: &Plan) -> Run {
             since_fault = 0;
         }
         let has_result = world.run.accounts.iter().any(|account| account.result.is_some());
-        let is_over = world.racers() == 0 && (has_result || since_fault > PATIENCE);
+        let is_over = world.racers() == 0
+            && world.returns_at == [None; 2]
+            && (has_result || since_fault > PATIENCE);
         world.run.has_hung = since_fault > HANG_LIMIT;
         if is_over || world.run.has_hung {
             break;
@@ -78,8 +96,19 @@ pub fn play(plan: &Plan) -> Run {
 }
 
 impl World<'_> {
-    fn start(&mut self, seat: usize) {
-        self.network.lock().unwrap().start_client(seat);
+    fn start(&mut self, seat: usize, may_rejoin: bool) {
+        let folder = self.journals.as_ref().map(|all| all.path().join(seat.to_string()));
+        let mut found = folder.iter().flat_map(|folder| Interrupted::in_folder(folder));
+        let interrupted = found.next();
+        drop(found);
+        if !may_rejoin {
+            folder.iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
+        }
+        let interrupted = interrupted.filter(|_| may_rejoin);
+        self.network
+            .lock()
+            .unwrap()
+            .start_client(seat, interrupted.as_ref().map(Interrupted::ticket));
         let account = self.run.accounts.len();
         let mut settings = PeerSettings::default();
         settings.input_delay = InputDelay::Frames(self.plan.input_delay);
@@ -87,10 +116,15 @@ impl World<'_> {
         (settings.keep_room, settings.random_seed) =
             (true, Some(self.plan.seed * 8 + account as u64));
         let transport = SimulatedTransport { network: self.network.clone(), seat };
-        let peer = Peer::over(transport, SCRIPTS[self.plan.script].rules.clone(), settings);
+        settings.rejoin_folder = folder;
+        let has_rejoined = interrupted.is_some();
+        let peer = match interrupted {
+            Some(interrupted) => Peer::rejoin_over(transport, interrupted, settings),
+            None => Peer::over(transport, SCRIPTS[self.plan.script].rules.clone(), settings),
+        };
         let driver = PlainDriver::default();
         self.processes[seat] = Some(Process { peer, driver, account, next_frame: 0, bot: None });
-        self.run.accounts.push(Account { seat, ..Account::default() });
+        self.run.accounts.push(Account { seat, has_rejoined, ..Account::default() });
     }
 
     fn tick(&mut self, now: Instant) {
@@ -162,12 +196,15 @@ impl World<'_> {
             }
             Fault::Suspend { seat, lasting } => extend(&mut network.suspended_until[seat], lasting),
             Fault::RestartServer { down_for } => network.server.restart(now, down_for),
-            Fault::Kill(seat) | Fault::Restart(seat) => {
+            Fault::Kill(seat) | Fault::Restart(seat) | Fault::Crash { seat, .. } => {
                 network.stop_client(seat, Request::Reset);
                 drop(guard);
                 self.processes[seat] = None;
-                if fault == Fault::Restart(seat) {
-                    self.start(seat);
+                self.returns_at[seat] = None;
+                match fault {
+                    Fault::Restart(_) => self.start(seat, false),
+                    Fault::Crash { away_for, .. } => self.returns_at[seat] = Some(now + away_for),
+                    _ => {}
                 }
             }
             Fault::Quit(seat) => self.processes[seat].iter_mut().for_each(|own| own.peer.leave()),

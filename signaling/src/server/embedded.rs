@@ -17,7 +17,7 @@ use crate::seal::{Fingerprint, ServerKey};
 /// Short, because whoever drops the server waits for it.
 const STOP_GRACE: Duration = Duration::from_millis(200);
 
-/// A server on a thread of its own, with a new key. Dropping it tells its clients that it is
+/// A server on a thread of its own. Dropping it tells its clients that it is
 /// stopping, and frees the port.
 ///
 /// ```
@@ -35,30 +35,33 @@ pub struct Server {
 }
 
 impl Server {
-    /// Listens on TCP and UDP at `listen`, with the default settings. Port 0 picks a free port. Both
+    /// Listens on TCP and UDP at `listen`, with a new key and the default settings. Port 0 picks a free port. Both
     /// `0.0.0.0` and `[::]` mean every address of this host, IPv4 and IPv6, public ones included.
     pub fn start(listen: SocketAddr) -> io::Result<Self> {
         let every_address = (Ipv6Addr::UNSPECIFIED, listen.port()).into();
         let bind = if listen.ip().is_unspecified() { every_address } else { listen };
-        Self::serve(listen.ip(), Settings::default(), || Listener::bind(bind))
+        Self::serve(listen.ip(), Settings::default(), ServerKey::random(), || Listener::bind(bind))
     }
 
     /// Serves only this computer and its private networks: it listens on the loopback, private and
     /// link-local addresses that the computer has now, and answers only clients at such addresses.
-    pub fn start_on_local_networks(port: u16) -> io::Result<Self> {
-        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::default(), || Listener::bind_local(port))
+    pub fn start_on_local_networks(port: u16, key: ServerKey) -> io::Result<Self> {
+        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::default(), key, || {
+            Listener::bind_local(port)
+        })
     }
 
     /// Listens on every address, for sealed connections to `room` alone, whose code should be a
     /// [secret](RoomCode::secret). It has no pages, and answers STUN only for those in the room.
-    pub fn start_for_invited(port: u16, room: RoomCode) -> io::Result<Self> {
+    pub fn start_for_invited(port: u16, key: ServerKey, room: RoomCode) -> io::Result<Self> {
         let bind = || Listener::bind((Ipv6Addr::UNSPECIFIED, port).into());
-        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::for_invited(room), bind)
+        Self::serve(Ipv4Addr::LOCALHOST.into(), Settings::for_invited(room), key, bind)
     }
 
     fn serve(
         ip: IpAddr,
         settings: Settings,
+        key: ServerKey,
         bind: impl FnOnce() -> io::Result<Listener>,
     ) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -76,7 +79,7 @@ impl Server {
         };
         let (address, bound_ips) =
             ((ip, listener.address().port()).into(), listener.ips().collect());
-        let (key, stop) = (ServerKey::random(), CancellationToken::new());
+        let stop = CancellationToken::new();
         let (fingerprint, stopped) = (key.fingerprint(), stop.clone().cancelled_owned());
         let serve = listener.serve(settings, key, Arc::new(NoSite), stopped, STOP_GRACE);
         let thread = thread::Builder::new()

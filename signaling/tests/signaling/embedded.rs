@@ -53,7 +53,9 @@ fn a_server_for_local_networks_is_not_at_a_public_address_and_answers_none() {
     // A public and a private address of each family, which exist only inside this namespace.
     let addresses = ["203.0.113.5", "192.168.7.2", "2001:db8::5", "fd00::5"];
     in_private_network(&addresses, || {
-        let server = Server::start_on_local_networks(0).unwrap();
+        let server =
+            Server::start_on_local_networks(0, slipframe_signaling::seal::ServerKey::random())
+                .unwrap();
         let (port, request) = (server.address().port(), crate::stun::message([0, 1], 7, &[]));
         for pair in addresses.chunks(2) {
             let [public, private] = [0, 1].map(|at| pair[at].parse::<IpAddr>().unwrap());

@@ -21,7 +21,12 @@ impl Home {
             let code = RoomCode::secret();
             test(Self {
                 code: code.to_string(),
-                server: Server::start_for_invited(0, code).unwrap(),
+                server: Server::start_for_invited(
+                    0,
+                    slipframe_signaling::seal::ServerKey::random(),
+                    code,
+                )
+                .unwrap(),
             })
         });
     }

@@ -114,6 +114,7 @@ impl LeaguePlayer {
                     now,
                     start.clone(),
                     Duration::ZERO,
+                    Vec::new(),
                     &settings,
                 );
                 let starts_at =

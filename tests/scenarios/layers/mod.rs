@@ -13,7 +13,7 @@ const CRATES: &str =
 const FOLDERS: [(&str, &str); 5] = [
     (
         "netcode/rollback/src/lib.rs",
-        "host, refereed, peered, synctest → spectate → timeline → link → transport, storage → replay",
+        "host, refereed, peered, synctest, inspection → spectate → timeline → link → transport, storage → network_record → replay",
     ),
     ("game/src/lib.rs", "screens → hud → ui → sound → scene → stage → motion"),
     ("rules/src/lib.rs", "bot, stored → frame → track"),

@@ -4,33 +4,61 @@
 //! tug_of_war synctest
 //! tug_of_war play SERVER ROOM REPLAY [--heavy] [--cheat]       over WebRTC
 //! tug_of_war host|join ADDRESS:PORT REPLAY [--heavy] [--cheat]  over plain UDP
-//! tug_of_war verify REPLAY... | info REPLAY | export REPLAY | diff REPORT REPORT
+//! tug_of_war verify REPLAY... | info REPLAY | export REPLAY | diff REPORT REPORT | inspect REPLAY
 //! ```
+//!
+//! If a player is killed, the same command takes them back into the match.
 
 mod game;
 
 use game::{Build, PULL, REST, Rope, TugOfWar};
 use slipframe_rollback::transport::UdpTransport;
 use slipframe_rollback::{
-    ConfirmedFrame, Meeting, Peer, PeerSettings, Phase, PlainDriver, Recording, encode,
-    replay_command, synctest,
+    ConfirmedFrame, Interrupted, Meeting, Peer, PeerSettings, Phase, PlainDriver, Recording,
+    encode, replay_command, synctest,
 };
 use std::error::Error;
+use std::io;
 use std::net::UdpSocket;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 const USAGE: &str = "usage: synctest | play SERVER ROOM REPLAY | host ADDRESS REPLAY | \
-    join ADDRESS REPLAY | verify REPLAY | info REPLAY | export REPLAY | diff A B";
+    join ADDRESS REPLAY | verify REPLAY | info REPLAY | export REPLAY | diff A B | inspect REPLAY";
 
 /// Seat 0 paces itself, and seat 1 does not.
 fn bot(seat: usize, rope: &Rope) -> u8 {
     if rope.frame % [30, 90][seat] < [20, 80][seat] { PULL } else { REST }
 }
 
+/// A folder for each player, as two may play on one machine.
+fn journal_folder(replay: &str) -> PathBuf {
+    format!("{replay}.unfinished").into()
+}
+
+fn interrupted(replay: &str) -> Option<Interrupted<TugOfWar>> {
+    Interrupted::in_folder(&journal_folder(replay)).next()
+}
+
+fn over_udp(
+    socket: UdpSocket,
+    replay: &str,
+    game: TugOfWar,
+    connect: impl FnOnce(UdpSocket) -> io::Result<UdpTransport>,
+) -> io::Result<Peer<TugOfWar>> {
+    Ok(match interrupted(replay) {
+        Some(it) => {
+            Peer::rejoin_over(UdpTransport::rejoin(socket, it.ticket())?, it, settings(replay))
+        }
+        None => Peer::over(connect(socket)?, game, settings(replay)),
+    })
+}
+
 fn settings(replay: &str) -> PeerSettings {
     let mut settings = PeerSettings::default();
     settings.recording = Recording::File { path: replay.into(), overwrite: false };
+    settings.rejoin_folder = Some(journal_folder(replay));
     // So that there is something to roll back, even on one machine.
     settings.conditions.latency_ms = 100;
     settings
@@ -82,18 +110,21 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             println!("{frames} frames passed");
         }
         ["play", server, room, replay, ref flags @ ..] => {
-            let meeting = Meeting::Room(room.parse()?);
-            play(Peer::connect(&server.parse()?, meeting, game, settings(replay)), flags)?;
+            let (server, meeting) = (server.parse()?, Meeting::Room(room.parse()?));
+            let peer = match interrupted(replay) {
+                Some(it) => Peer::rejoin(it, settings(replay)),
+                None => Peer::connect(&server, meeting, game, settings(replay)),
+            };
+            play(peer, flags)?;
         }
         ["host", address, replay, ref flags @ ..] => {
-            let transport = UdpTransport::host(UdpSocket::bind(address)?)?;
-            play(Peer::over(transport, game, settings(replay)), flags)?;
+            play(over_udp(UdpSocket::bind(address)?, replay, game, UdpTransport::host)?, flags)?;
         }
         ["join", address, replay, ref flags @ ..] => {
-            let transport = UdpTransport::join(UdpSocket::bind("0.0.0.0:0")?, address.parse()?)?;
-            play(Peer::over(transport, game, settings(replay)), flags)?;
+            let (socket, address) = (UdpSocket::bind("0.0.0.0:0")?, address.parse()?);
+            play(over_udp(socket, replay, game, |it| UdpTransport::join(it, address))?, flags)?;
         }
-        ["verify" | "info" | "export" | "diff", ..] => {
+        ["verify" | "info" | "export" | "diff" | "inspect", ..] => {
             return Ok(replay_command::<TugOfWar>(&arguments));
         }
         _ => return Err(USAGE.into()),

@@ -133,7 +133,7 @@ impl Findings {
             _ => Way::Local,
         };
         let addresses = self.addresses();
-        let game = GameServer { fingerprint, addresses: addresses.clone(), port_requests: None };
+        let game = GameServer { fingerprint, addresses: addresses.clone(), own: None };
         Reach {
             invitation: Invitation { server: ServerAddress(Place::Game(game)), room: room.clone() },
             addresses,

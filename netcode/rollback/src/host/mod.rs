@@ -25,13 +25,20 @@ pub use findings::ForwardedAddress;
 pub use reach::{Obstacle, Reach, Way};
 pub use server_check::{Nat, ServerCheck, check_server};
 
+use crate::game::Game;
+use crate::interrupted::Interrupted;
 use crate::transport::port_requests::PortRequests;
-use crate::transport::server_address::{GameServer, Place, ServerAddress};
+use crate::transport::server_address::{GameServer, OwnServer, Place, ServerAddress};
+use crate::transport::webrtc::Ticket;
 use findings::Findings;
 use interfaces::Interfaces;
 use ports::PortKeeper;
+use slipframe_signaling::seal::ServerKey;
 use slipframe_signaling::{DEFAULT_PORT, RoomCode, Server};
 use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
@@ -56,35 +63,63 @@ struct KeeperThread {
     thread: JoinHandle<()>,
 }
 
-/// The usual port is the one that a player forwards by hand, or types. If it is taken, any will do.
-fn on_a_free_port(start: impl Fn(u16) -> io::Result<Server>) -> io::Result<Server> {
-    start(DEFAULT_PORT).or_else(|_| start(0))
+/// What a host is started from.
+struct Plan {
+    secret: [u8; 32],
+    room: RoomCode,
+    /// `None` for the usual one or, if that is taken, any.
+    port: Option<u16>,
+}
+
+impl Plan {
+    fn new(room: RoomCode) -> Self {
+        Self { secret: rand::random(), room, port: None }
+    }
+
+    /// The usual port is the one that a player forwards by hand, or types.
+    fn start(&self, start: impl Fn(u16, ServerKey) -> io::Result<Server>) -> io::Result<Server> {
+        let on = |port| start(port, ServerKey::from_secret(self.secret));
+        self.port.map_or_else(|| on(DEFAULT_PORT).or_else(|_| on(0)), on)
+    }
 }
 
 /// By loopback, so that the server does not blame a guest when it is this computer's cable that is out.
-fn own_address(server: &Server, port_requests: Option<PortRequests>) -> ServerAddress {
+fn own_address(server: &Server, own: OwnServer) -> ServerAddress {
     let (fingerprint, addresses) = (server.fingerprint(), vec![server.address()]);
-    ServerAddress(Place::Game(GameServer { fingerprint, addresses, port_requests }))
+    ServerAddress(Place::Game(GameServer { fingerprint, addresses, own: Some(own) }))
 }
 
 impl Host {
     /// Admits only holders of the invitation, from anywhere. It asks the router for its ports in the
     /// background, and keeps them open. `forwarded` is for a router that has been set up by hand.
     pub fn for_the_internet(forwarded: Option<ForwardedAddress>) -> io::Result<Self> {
-        let room = RoomCode::secret();
-        let server = on_a_free_port(|port| Server::start_for_invited(port, room.clone()))?;
+        Self::start_for_the_internet(Plan::new(RoomCode::secret()), None, forwarded)
+    }
+
+    fn start_for_the_internet(
+        plan: Plan,
+        outside_port: Option<u16>,
+        forwarded: Option<ForwardedAddress>,
+    ) -> io::Result<Self> {
+        let server =
+            plan.start(|port, key| Server::start_for_invited(port, key, plan.room.clone()))?;
+        let (Plan { secret, room, .. }, port) = (plan, server.address().port());
+        let outside_port = Arc::new(AtomicU16::new(outside_port.unwrap_or(port)));
         let (requests, requests_in) = mpsc::channel(MAX_WAITING_REQUESTS);
-        let own_address = own_address(&server, Some(PortRequests(requests)));
+        let port_requests = Some(PortRequests(requests));
+        let own = OwnServer { secret, outside_port: Some(outside_port.clone()), port_requests };
+        let own_address = own_address(&server, own);
         let ((forwarded, forwarded_in), (reports, reach)) =
             (watch::channel(forwarded), watch::channel(None));
-        let (fingerprint, port, code) =
-            (server.fingerprint(), server.address().port(), room.clone());
+        let (fingerprint, code) = (server.fingerprint(), room.clone());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let thread = thread::Builder::new().name("router".to_owned()).spawn(move || {
             let publish = |findings: Findings| {
                 reports.send_replace(Some(findings.into_reach(fingerprint, &code)));
             };
-            runtime.block_on(PortKeeper::new(port, forwarded_in).run(requests_in, publish));
+            runtime.block_on(
+                PortKeeper::new(port, outside_port, forwarded_in).run(requests_in, publish),
+            );
             // A name look-up that hangs must not hold up the exit.
             runtime.shutdown_background();
         })?;
@@ -100,13 +135,42 @@ impl Host {
     /// Admits anybody on this computer's private networks who has the room's short code, and nobody
     /// else. It asks nothing of the router.
     pub fn for_local_networks() -> io::Result<Self> {
-        let (server, room) = (on_a_free_port(Server::start_on_local_networks)?, RoomCode::random());
+        Self::start_for_local_networks(Plan::new(RoomCode::random()))
+    }
+
+    fn start_for_local_networks(plan: Plan) -> io::Result<Self> {
+        let (server, Plan { secret, room, .. }) =
+            (plan.start(Server::start_on_local_networks)?, plan);
         let mut interfaces = Interfaces::survey();
         interfaces.addresses.retain(|own| server.bound_ips().contains(&own.ip));
         let findings = Findings::without_router(interfaces, server.address().port());
         let reach = watch::channel(Some(findings.into_reach(server.fingerprint(), &room))).1;
-        let own_address = own_address(&server, None);
+        let own_address =
+            own_address(&server, OwnServer { secret, outside_port: None, port_requests: None });
         Ok(Self { server, own_address, room, reach, keeper: None })
+    }
+
+    /// If the program that crashed was running the match's server, starts that again with its key,
+    /// port and room, so that the guest finds it. [`Peer::rejoin`](crate::Peer::rejoin) then uses it.
+    pub fn again<G: Game>(
+        interrupted: &mut Interrupted<G>,
+        forwarded: Option<ForwardedAddress>,
+    ) -> io::Result<Option<Self>> {
+        let Some((
+            _,
+            ServerAddress(Place::Game(GameServer { addresses, own: Some(own), .. })),
+            room,
+        )) = Ticket::read(interrupted.ticket())
+        else {
+            return Ok(None);
+        };
+        let plan = Plan { secret: own.secret, room, port: addresses.first().map(SocketAddr::port) };
+        let host = match own.outside_port.map(|port| port.load(Ordering::Relaxed)) {
+            None => Self::start_for_local_networks(plan)?,
+            outside_port => Self::start_for_the_internet(plan, outside_port, forwarded)?,
+        };
+        interrupted.own_server = Some(host.own_address.clone());
+        Ok(Some(host))
     }
 
     /// For this program's own player to connect to.

@@ -11,6 +11,8 @@ use std::cell::RefCell;
 use std::net::{Ipv4Addr, SocketAddrV4};
 use std::num::NonZeroU16;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::time::Duration;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep, sleep_until};
@@ -51,14 +53,25 @@ fn may_be_open(denial: Denial) -> bool {
 
 pub(super) struct PortKeeper {
     port: NonZeroU16,
+    /// Kept through the router's absence and a crash, so that an invitation that was sent holds again.
+    outside_port: Arc<AtomicU16>,
     /// Its sender is dropped when the host stops.
     forwarded: watch::Receiver<Option<ForwardedAddress>>,
     way_out: RefCell<Option<WayOut>>,
 }
 
 impl PortKeeper {
-    pub fn new(port: u16, forwarded: watch::Receiver<Option<ForwardedAddress>>) -> Self {
-        Self { port: NonZeroU16::new(port).expect("it is bound"), forwarded, way_out: None.into() }
+    pub fn new(
+        port: u16,
+        outside_port: Arc<AtomicU16>,
+        forwarded: watch::Receiver<Option<ForwardedAddress>>,
+    ) -> Self {
+        Self {
+            port: NonZeroU16::new(port).expect("it is bound"),
+            outside_port,
+            forwarded,
+            way_out: None.into(),
+        }
     }
 
     pub async fn run(&self, requests: mpsc::Receiver<PortRequest>, publish: impl Fn(Findings)) {
@@ -83,18 +96,19 @@ impl PortKeeper {
 
     async fn keep_server_port(&self, publish: impl Fn(Findings)) {
         let (mut changes, mut patience) = (self.forwarded.clone(), FIRST_SEARCH);
-        // Kept through the router's absence, so that an invitation that was sent holds again after it.
-        let (mut open, mut wanted) = (None::<ServerPort>, self.port.get());
+        let mut open = None::<ServerPort>;
         'hosting: loop {
             let mut findings = Findings::without_router(Interfaces::survey(), self.port.get());
             let link =
                 findings.interfaces.router.filter(|_| !findings.interfaces.has(Scope::Public));
             if let Some(link) = link {
-                let asked_at = Instant::now();
+                let (asked_at, wanted) =
+                    (Instant::now(), self.outside_port.load(Ordering::Relaxed));
                 let renewed = self.renew(&mut open, link, wanted, patience).await;
                 findings.is_overdue = renewed.is_ok_and(|port| port.renewed_at < asked_at);
                 findings.router = Some(renewed.map(|port| (port.router.way(), port.outside)));
-                wanted = open.as_ref().map_or(wanted, |port| port.outside.port());
+                let kept = open.as_ref().map_or(wanted, |port| port.outside.port());
+                self.outside_port.store(kept, Ordering::Relaxed);
             }
             let may_be_slow = patience == FIRST_SEARCH
                 && matches!(findings.router, Some(Err(denial)) if denial.obstacle == Obstacle::RouterSilent);

@@ -52,6 +52,11 @@ impl Exchange {
         Self { match_tag, sent: known, acknowledged: known, backlog_sent_at: now, shown: 0 }
     }
 
+    /// The other end has been started again, and holds only so many of our inputs.
+    pub fn rewind(&mut self, held_by_them: u32) {
+        (self.acknowledged, self.shown) = (self.acknowledged.min(held_by_them), 0);
+    }
+
     /// How many of `own` have come since the last datagram, and whether any differs from the one before.
     pub fn unsent<I: PartialEq>(&self, own: &[I]) -> (u32, bool) {
         let from_last_sent = &own[self.sent.saturating_sub(1) as usize..];

@@ -30,6 +30,9 @@ pub(super) struct Arrivals {
     seen: u64,
     expected: f32,
     missing: f32,
+    /// Since these were last taken.
+    pub received: u16,
+    pub lost: i16,
 }
 
 impl Arrivals {
@@ -41,7 +44,14 @@ impl Arrivals {
     const HEAD_START: f32 = 30.0;
 
     pub fn new() -> Self {
-        Self { newest: 0, seen: u64::MAX, expected: Self::HEAD_START, missing: 0.0 }
+        Self {
+            newest: 0,
+            seen: u64::MAX,
+            expected: Self::HEAD_START,
+            missing: 0.0,
+            received: 0,
+            lost: 0,
+        }
     }
 
     pub fn forget_loss(&mut self) {
@@ -58,14 +68,26 @@ impl Arrivals {
             self.missing = self.missing * kept + gap;
             self.seen = self.seen.unbounded_shl(step as u32) | 1;
             self.newest = sequence;
+            self.count_arrival(step - 1);
             return true;
         }
         let bit = 1u64.unbounded_shl(step.unsigned_abs().into());
         if bit & !self.seen != 0 {
             self.seen |= bit;
             self.missing = (self.missing - 1.0).max(0.0);
+            self.count_arrival(-1);
         }
         false
+    }
+
+    fn count_arrival(&mut self, lost: i16) {
+        (self.received, self.lost) =
+            (self.received.saturating_add(1), self.lost.saturating_add(lost));
+    }
+
+    /// Goes on as if all up to `newest` had arrived.
+    pub fn skip_to(&mut self, newest: u16) {
+        (self.newest, self.seen) = (newest, u64::MAX);
     }
 
     pub fn loss(&self) -> f32 {

@@ -5,6 +5,7 @@ mod datagram;
 mod exchange;
 mod meters;
 mod queue;
+mod rejoining;
 mod send_rate;
 mod throttle;
 
@@ -12,14 +13,18 @@ pub use conditioner::Conditions;
 pub(crate) use datagram::{Body, Check, Datagram, Farewell, Progress, Timekeeping};
 pub(crate) use exchange::{Exchange, Held};
 pub(crate) use meters::RoundTrip;
+pub use rejoining::RejoinRequest;
+pub(crate) use rejoining::{Missed, RejoinAnswer};
 pub(crate) use send_rate::{IDLE_STRIDE, Unsent};
 
 use crate::encoding::to_bytes;
 use crate::game::{FRAME, FRAMES_PER_SECOND};
+use crate::network_record::Sample;
 use crate::path::Path;
 use conditioner::Conditioner;
 use meters::Arrivals;
 use queue::{Echo, GAP, QueueWatch};
+use rejoining::Restart;
 use send_rate::{Cadence, Strides};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -77,6 +82,10 @@ pub(crate) struct Link {
     /// When the newest datagram that is known to have arrived was sent.
     pub delivered_sent_at: Instant,
     conditioner: Conditioner,
+    /// For the network record, since it last took one.
+    sample: Sample,
+    /// The other end's last, if its program has been started again.
+    restart: Option<Restart>,
 }
 
 impl Link {
@@ -100,12 +109,18 @@ impl Link {
             gap_ended_at: now,
             delivered_sent_at: now,
             conditioner: Conditioner::new(conditions),
+            sample: Sample::default(),
+            restart: None,
         }
     }
 
-    /// Measures a datagram, and gives its body unless that is a start time which came too late.
+    /// Measures a datagram, and gives its body unless that is a start time which came too late, or its
+    /// sender has crashed since.
     pub fn receive(&mut self, now: Instant, bytes: &[u8]) -> Result<Option<Body>, postcard::Error> {
         let datagram: Datagram = postcard::from_bytes(bytes)?;
+        if self.restart.as_mut().is_some_and(|restart| restart.is_after(datagram.sequence)) {
+            return Ok(None);
+        }
         if !self.arrivals.add(datagram.sequence) {
             // A late one may still hold the only inputs since a probe, or the only check.
             return Ok(Some(datagram.body).filter(|body| !matches!(body, Body::Starting { .. })));
@@ -125,6 +140,7 @@ impl Link {
                 self.measure(now, sent_at, Duration::from_millis(datagram.held_ms.into()));
             }
             (self.echoed_at, self.delivered_sent_at) = (now, sent_at);
+            self.sample.is_echoed = true;
         }
         if self.throttle.rate() < rate_before {
             (self.slowed_at, self.queued_at) = (Some(now), Some(now));
@@ -134,6 +150,8 @@ impl Link {
 
     fn measure(&mut self, now: Instant, sent_at: Instant, held: Duration) {
         let round_trip = (now - sent_at).saturating_sub(held);
+        let ms = round_trip.as_millis().try_into().unwrap_or(u16::MAX);
+        self.sample.round_trip_ms = Some(self.sample.round_trip_ms.unwrap_or(ms).min(ms));
         let waited_out_a_gap = match self.round_trip.samples {
             0 => false,
             // A match cannot start without a second, and under loss TCP has gaps all the time.
@@ -199,6 +217,7 @@ impl Link {
     pub fn wrap(&mut self, now: Instant, body: Body) -> Vec<u8> {
         self.last_sequence = self.last_sequence.wrapping_add(1);
         self.last_sent_at = Some(now);
+        self.sample.sent = self.sample.sent.saturating_add(1);
         self.throttle.note_send(now);
         if self.unechoed.len() == MAX_UNECHOED {
             self.unechoed.pop_front();
@@ -297,6 +316,12 @@ impl Link {
         if self.round_trip.samples > 0 && !self.is_crowded(now) {
             self.queue.change_path(now);
         }
+    }
+
+    pub fn take_sample(&mut self) -> Sample {
+        use std::mem::take;
+        let (received, lost) = (take(&mut self.arrivals.received), take(&mut self.arrivals.lost));
+        Sample { received, lost, ..take(&mut self.sample) }
     }
 
     pub fn outgoing_loss(&self) -> f32 {

@@ -1,6 +1,6 @@
 //! Messages for the game's own use. Each arrives once and in order, across new connections too.
 
-use super::messages::Message;
+use super::messages::{Message, MessageCounts};
 use crate::encoding::to_bytes;
 use crate::error::{ConnectError, SendError};
 use std::collections::VecDeque;
@@ -71,6 +71,21 @@ impl GameMessages {
         }
         self.undelivered.drain(..arrived.saturating_sub(self.they_have) as usize);
         (self.they_have, self.they_read) = (self.they_have.max(arrived), self.they_read.max(read));
+        Ok(())
+    }
+
+    pub fn counts(&self) -> MessageCounts {
+        MessageCounts { arrived: self.arrived(), read: self.read, delivered: self.they_have }
+    }
+
+    /// After a crash, goes on from the other end's counts.
+    pub fn rejoin(&mut self, theirs: MessageCounts) -> Result<(), ConnectError> {
+        let MessageCounts { arrived, read, delivered } = theirs;
+        if read > arrived || arrived.max(delivered) > u64::MAX / 2 {
+            return Err(ConnectError::bad_peer("a receipt for messages that were never sent"));
+        }
+        (self.they_have, self.they_read, self.read) = (arrived, read, delivered);
+        self.send_all_again();
         Ok(())
     }
 

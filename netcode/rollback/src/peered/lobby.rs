@@ -1,10 +1,10 @@
 //! What the two players agree on before a match, over the reliable channel.
 
-use super::host_setup::HostSetup;
+use super::host_setup::{HostSetup, Offer};
 use super::messages::{Message, Outbox, PROTOCOL_VERSION, Proposal, Start, Wishes};
 use super::readiness::Readiness;
 use super::scores::Scores;
-use super::seed::{self, Share};
+use super::seed::{self, Proof, Share};
 use super::timing::Timing;
 use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
@@ -12,10 +12,12 @@ use crate::game::{Game, MatchTerms, by_seat, plain_cause};
 use crate::game_checks::{read_back, write_setup};
 use crate::link::RoundTrip;
 use crate::path::Path;
-use crate::player_token::{GuestId, PlayerToken};
+use crate::player_token::{GuestId, PlayerToken, RoomNonce};
+use crate::replay::{Origin, Recorder};
 use crate::settings::PeerSettings;
 use crate::timeline::{OUTAGE_LIMIT, Parameters};
 use rand::{Rng, rngs::StdRng};
+use serde::{Deserialize, Serialize};
 use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -53,6 +55,27 @@ pub struct LobbyView<G> {
     pub score: [u32; 2],
     /// Who has seat 1, for a game that keeps more than the score for a guest who comes back.
     pub guest: GuestId,
+    /// If the host has [chosen an opening](crate::Peer::set_opening): how many frames it has, and the
+    /// seat that the host takes in the match. The guest takes the other.
+    pub opening: Option<(u32, usize)>,
+}
+
+/// A match that the two have agreed on.
+pub(crate) struct Agreed<G: Game> {
+    pub parameters: Parameters<G>,
+    pub recorder: Recorder<G>,
+}
+
+/// What a program that crashes in a match needs of its lobby. The other player sends the rest again.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct LobbyMemory {
+    pub seat: usize,
+    names: [String; 2],
+    guest: GuestId,
+    nonce: RoomNonce,
+    score: [u32; 2],
+    proof: Proof,
+    outbox: Outbox,
 }
 
 /// A start that the host has sent. It lacks only the guest's share of the seed.
@@ -62,7 +85,7 @@ struct SentStart {
     at: Instant,
 }
 
-pub(crate) struct Lobby<G> {
+pub(crate) struct Lobby<G: Game> {
     pub seat: usize,
     pub ready: bool,
     pub(super) outbox: Outbox,
@@ -80,8 +103,12 @@ pub(crate) struct Lobby<G> {
     scores: Scores,
     earlier_wins: [u32; 2],
     wins: [u32; 2],
+    /// After a crash. `earlier_wins` then has all the wins before that, which the host's message lacks.
+    is_recalled: bool,
     /// Ours, of the next match's seed.
     share: Share,
+    /// Of the last match that began.
+    pub(super) proof: Proof,
     random: StdRng,
 }
 
@@ -105,16 +132,54 @@ impl<G: Game> Lobby<G> {
             scores,
             earlier_wins: [0; 2],
             wins: [0; 2],
+            is_recalled: false,
             share: random.random(),
+            proof: random.random(),
             random,
         }
+    }
+
+    /// `None` until a match has begun.
+    pub fn memory(&self) -> Option<LobbyMemory> {
+        Some(LobbyMemory {
+            seat: self.seat,
+            names: self.names()?,
+            guest: self.guest?,
+            nonce: self.scores.nonce,
+            score: self.score(),
+            proof: self.proof,
+            outbox: self.outbox.clone(),
+        })
+    }
+
+    /// Makes a new lobby the one that was there when match `number` began, and says it all again.
+    pub fn recall(
+        &mut self,
+        now: Instant,
+        memory: LobbyMemory,
+        number: u32,
+    ) -> Result<(), ConnectError> {
+        let LobbyMemory { names, guest, nonce, score, proof, outbox, .. } = memory;
+        let [own_name, their_name] = by_seat(self.seat, 0, 1).map(|seat| names[seat].clone());
+        (self.own_name, self.their_name, self.guest) = (own_name, Some(their_name), Some(guest));
+        (self.scores.nonce, self.earlier_wins, self.proof) = (nonce, score, proof);
+        self.scores.note(guest, score);
+        (self.matches_started, self.outbox) = (number.saturating_add(1), outbox);
+        self.is_recalled = true;
+        self.outbox.sent().try_for_each(|message| self.setup.receive(&message))?;
+        self.outbox.send_all_again();
+        self.setup.build_if_due(now).map(drop)
+    }
+
+    pub fn offered(&self) -> Option<&Offer<G>> {
+        self.setup.current.as_ref().map(|setup| &setup.offer)
     }
 
     pub fn has_greeted(&self) -> bool {
         self.outbox.has_sent_any()
     }
 
-    pub fn greet(&mut self, game: &G) -> Result<(), ConnectError> {
+    pub fn greet(&mut self, offer: &Offer<G>) -> Result<(), ConnectError> {
         self.outbox.send(&Message::Hello {
             protocol: PROTOCOL_VERSION,
             game: G::NAME,
@@ -125,7 +190,7 @@ impl<G: Game> Lobby<G> {
             self.outbox.send(&Message::Room(self.scores.nonce));
         }
         self.send_own_id();
-        self.offer(game)
+        self.offer(offer)
     }
 
     /// As guest, once we have both greeted and heard of the room, in either order.
@@ -136,11 +201,11 @@ impl<G: Game> Lobby<G> {
     }
 
     /// As host, chooses the game. The guest must then say again that it is ready.
-    pub fn offer(&mut self, game: &G) -> Result<(), ConnectError> {
+    pub fn offer(&mut self, offer: &Offer<G>) -> Result<(), ConnectError> {
         if self.seat != 0 || !self.has_greeted() {
             return Ok(());
         }
-        self.setup.offer(game, &mut self.outbox)
+        self.setup.offer(offer, &mut self.outbox)
     }
 
     /// As host, tells the guest how many are watching.
@@ -160,8 +225,20 @@ impl<G: Game> Lobby<G> {
         self.sent_start.is_some()
     }
 
-    /// Takes a message, and gives a match if the message begins one.
-    pub fn receive(&mut self, message: Message<'_>) -> Result<Option<Parameters<G>>, ConnectError> {
+    pub fn are_both_ready(&self) -> bool {
+        self.ready && self.accepted_by_them().is_some()
+    }
+
+    pub fn has_met(&self) -> bool {
+        self.is_open() || self.matches_started > 0
+    }
+
+    /// Takes a message, and gives a match if the message begins one. `unix_s` is for its replay.
+    pub fn receive(
+        &mut self,
+        message: Message<'_>,
+        unix_s: i64,
+    ) -> Result<Option<Agreed<G>>, ConnectError> {
         match (message, self.seat) {
             (Message::Hello { protocol, game, rules, name }, _) => {
                 if (protocol, game, rules) != (PROTOCOL_VERSION, G::NAME, G::VERSION) {
@@ -184,16 +261,15 @@ impl<G: Game> Lobby<G> {
             (Message::Guest(id), 0) => self.guest = Some(id),
             (Message::Wishes(wishes), _) => self.accept_wishes(wishes)?,
             (Message::Reveal { match_number, share }, 0) => {
-                return self.accept_reveal(match_number, &share);
+                return self.accept_reveal(match_number, &share, unix_s);
             }
-            (Message::Setup { revision, hash, rules, game }, 1) => {
-                self.setup.receive(revision, hash, rules, game)?;
-            }
-            (Message::Start(start), 1) => return self.accept_start(start),
+            (setup @ Message::Setup { .. }, 1) => self.setup.receive(&setup)?,
+            (Message::Start(start), 1) => return self.accept_start(start, unix_s),
+            (Message::EarlierWins(_), 1) if self.is_recalled => {}
             (Message::EarlierWins(wins), 1) => self.earlier_wins = wins,
             (Message::Spectators(count), 1) => self.spectators = count,
             // For a match that is over, sent again on a new connection.
-            (Message::State { .. }, 1) => {}
+            (Message::State { .. }, _) if self.seat == 1 || self.matches_started > 0 => {}
             _ => return Err(ConnectError::bad_peer("a message that only our own seat sends")),
         }
         Ok(None)
@@ -277,7 +353,11 @@ impl<G: Game> Lobby<G> {
         self.sent_start = Some(SentStart { start, commitment: theirs.commitment, at: now });
     }
 
-    fn accept_start(&mut self, start: Start) -> Result<Option<Parameters<G>>, ConnectError> {
+    fn accept_start(
+        &mut self,
+        start: Start,
+        unix_s: i64,
+    ) -> Result<Option<Agreed<G>>, ConnectError> {
         if start.match_number != self.matches_started {
             return Ok(None);
         }
@@ -286,17 +366,18 @@ impl<G: Game> Lobby<G> {
         }
         let share = self.share;
         self.outbox.send(&Message::Reveal { match_number: start.match_number, share });
-        self.begin_match(start, &share)
+        self.begin_match(start, &share, unix_s)
     }
 
     fn accept_reveal(
         &mut self,
         match_number: u32,
         share: &Share,
-    ) -> Result<Option<Parameters<G>>, ConnectError> {
+        unix_s: i64,
+    ) -> Result<Option<Agreed<G>>, ConnectError> {
         match self.sent_start.take_if(|sent| sent.start.match_number == match_number) {
             Some(sent) if sent.commitment == seed::commit(share) => {
-                self.begin_match(sent.start, share)
+                self.begin_match(sent.start, share, unix_s)
             }
             Some(_) => {
                 Err(ConnectError::bad_peer("another share of the seed than it committed to"))
@@ -309,7 +390,8 @@ impl<G: Game> Lobby<G> {
         &mut self,
         start: Start,
         guest_share: &Share,
-    ) -> Result<Option<Parameters<G>>, ConnectError> {
+        unix_s: i64,
+    ) -> Result<Option<Agreed<G>>, ConnectError> {
         let (Some(setup), Some(names)) = (&self.setup.current, self.names()) else {
             return Ok(None);
         };
@@ -320,26 +402,38 @@ impl<G: Game> Lobby<G> {
             choices: [host_choice, start.guest_choice],
         };
         let refused = |cause| ConnectError::MatchRefused { cause: plain_cause(cause) };
-        let game = setup.game.for_match(&terms).map_err(refused)?;
+        let (opening, host_seat) =
+            setup.offer.opening.as_ref().map(|(it, seat)| (it, *seat)).unzip();
+        let game = match opening {
+            Some(_) => setup.offer.game.clone(),
+            None => setup.offer.game.for_match(&terms).map_err(refused)?,
+        };
         let (known_hash, setup) = (setup.hash, write_setup(&game).map_err(refused)?);
         if xxh3_64(&setup) != known_hash {
             read_back(&game, &setup).map_err(refused)?;
         }
+        let (host_seat, [host, guest]) = (host_seat.unwrap_or(0), names);
+        let (names, seed) = (&by_seat(host_seat, host, guest), Some(terms.seed));
+        let recorder = Recorder::new(
+            game.clone(),
+            &setup,
+            Origin { names, started_unix_s: unix_s, seed, opening },
+        );
         self.matches_started += 1;
+        self.proof = seed::prove(&start.host_share, guest_share);
         (self.ready, self.share) = (false, self.random.random());
         let Start { match_number: number, input_delay, timing, .. } = start;
-        Ok(Some(Parameters {
+        let parameters = Parameters {
             max_apart_frames: crate::timeline::MAX_APART_FRAMES,
             play_apart: timing.plays_apart(&game),
             number,
             game,
-            setup,
-            names,
-            seed: terms.seed,
-            seat: self.seat,
+            is_refereed: false,
+            seat: self.seat ^ host_seat,
             input_delay,
             max_rollback: timing.max_rollback,
-        }))
+        };
+        Ok(Some(Agreed { parameters, recorder }))
     }
 
     /// What follows from both players' wishes.
@@ -390,7 +484,7 @@ impl<G: Game> Lobby<G> {
     }
 
     pub fn view(&self, round_trip: &RoundTrip, path: Path) -> Option<LobbyView<G>> {
-        let (timing, game) = (self.timing()?, &self.setup.current.as_ref()?.game);
+        let (timing, Offer { game, opening }) = (self.timing()?, self.offered()?);
         Some(LobbyView {
             seat: self.seat,
             names: self.names()?,
@@ -405,6 +499,7 @@ impl<G: Game> Lobby<G> {
             path,
             score: self.score(),
             guest: self.guest?,
+            opening: opening.as_ref().map(|(opening, host_seat)| (opening.frames(), *host_seat)),
         })
     }
 }

@@ -7,30 +7,39 @@ pub(crate) mod messages;
 mod parting;
 mod playing;
 mod readiness;
+mod record_swap;
+mod rejoining;
 mod scores;
 mod seed;
+mod server_probe;
 pub(crate) mod timing;
 mod witness;
 
 pub use game_messages::MAX_GAME_MESSAGE_BYTES;
 pub use lobby::{LobbyView, MAX_CHOICE_BYTES};
 
+pub(crate) use host_setup::Offer;
+pub(crate) use lobby::LobbyMemory;
 pub(crate) use playing::Finished;
+pub(crate) use record_swap::{MAX_WAITING_MATCHES, Records};
 pub(crate) use scores::Scores;
 
 use crate::error::ConnectError;
 use crate::game::Game;
-use crate::link::{Body, Farewell, Link, RoundTrip};
+use crate::link::{Body, Datagram, Farewell, Link, RoundTrip};
+use crate::network_record::Event;
 use crate::path::Path;
 use crate::settings::PeerSettings;
-use crate::timeline::{Driver, OUTAGE_LIMIT, Parameters};
+use crate::timeline::{Driver, Inputs, OUTAGE_LIMIT, Parameters};
 use crate::transport::{Command, Remote, ServerNews, Transfer, Transport};
 use game_messages::GameMessages;
-use lobby::Lobby;
+use lobby::{Agreed, Lobby};
 use messages::Message;
 use parting::Closing;
 use playing::{LastWords, Outputs, PeeredMatch};
 use rand::rngs::StdRng;
+use record_swap::RecordSwap;
+use server_probe::ServerProbe;
 use std::time::{Duration, Instant};
 use witness::Witness;
 
@@ -53,6 +62,12 @@ pub(crate) struct Session<G: Game> {
     pub outputs: Outputs<G>,
     pub transfer: Option<Transfer>,
     pub witness: Witness,
+    pub record_swap: RecordSwap,
+    /// The server is inside one player's program, so the way to it shows nothing of the other's link.
+    pub is_server_a_players: bool,
+    server_probe: ServerProbe,
+    /// The number of a receipt to ask the server for.
+    due_probe: Option<u32>,
     connected_at: Instant,
     /// When a long message last moved, or else when we connected.
     data_flowed_at: Instant,
@@ -65,6 +80,8 @@ pub(crate) struct Session<G: Game> {
     reported_playing: bool,
     /// Our last words on the previous match, repeated because the other peer may still need them.
     last_words: LastWords,
+    /// Of that match, in case the other peer has crashed before its end.
+    last_inputs: Option<Inputs<G>>,
     leaving_since: Option<Instant>,
     their_farewell: Option<Farewell>,
     closing: Option<Closing>,
@@ -86,6 +103,10 @@ impl<G: Game> Session<G> {
             outputs: Outputs::default(),
             transfer: None,
             witness: Witness::default(),
+            record_swap: RecordSwap::default(),
+            is_server_a_players: false,
+            server_probe: ServerProbe::default(),
+            due_probe: None,
             connected_at: now,
             data_flowed_at: now,
             link_worked_at: now,
@@ -94,14 +115,15 @@ impl<G: Game> Session<G> {
             reported_crowded: false,
             reported_playing: false,
             last_words: LastWords::default(),
+            last_inputs: None,
             leaving_since: None,
             their_farewell: None,
             closing: None,
         }
     }
 
-    pub fn greet(&mut self, now: Instant, game: &G) {
-        let greeted = self.lobby.greet(game);
+    pub fn greet(&mut self, now: Instant, offer: &Offer<G>) {
+        let greeted = self.lobby.greet(offer);
         self.fail_on(now, greeted);
     }
 
@@ -114,6 +136,8 @@ impl<G: Game> Session<G> {
     pub fn reconnected(&mut self) {
         self.lobby.outbox.send_all_again();
         self.game_messages.send_all_again();
+        self.record_swap.send_all_again();
+        self.transfer = None;
         self.count_reconnect();
     }
 
@@ -144,11 +168,29 @@ impl<G: Game> Session<G> {
 
     pub fn hear_from_server(&mut self, now: Instant, news: ServerNews) {
         self.witness.hear(now, news);
+        self.record_server_news(now, news);
         // One of us has a new connection, which the farewell did not travel on.
         if let (Some(closing), ServerNews::Reached | ServerNews::OtherCame) =
             (&mut self.closing, news)
         {
             (closing.is_due, self.witness.has_receipt) = (true, false);
+        }
+    }
+
+    fn record_server_news(&mut self, now: Instant, news: ServerNews) {
+        let events = match news {
+            ServerNews::Receipt(number) => {
+                self.server_probe.hear(now, number).map(|ms| Event::ServerEcho(Some(ms))).collect()
+            }
+            ServerNews::Lost if self.server_probe.forget_unanswered() => {
+                vec![Event::ServerEcho(None)]
+            }
+            ServerNews::OtherLeft { .. } => vec![Event::RivalLeftServer],
+            _ => return,
+        };
+        if let Some(playing) = &mut self.playing {
+            playing.timeline.record.set_time(now);
+            events.into_iter().for_each(|event| playing.timeline.record.add(event));
         }
     }
 
@@ -158,11 +200,23 @@ impl<G: Game> Session<G> {
 
     /// `unix_s` is the date of `now`, for the replay of a match that the message begins.
     pub fn receive_message(&mut self, now: Instant, unix_s: i64, bytes: &[u8]) {
-        if self.closing.is_some() {
-            return;
-        }
+        let (is_closing, is_rejoining) = (self.is_closing(), self.is_rejoining());
         let received = match (postcard::from_bytes(bytes), &mut self.playing) {
+            (Ok(message @ (Message::Records { .. } | Message::RecordsReceipt { .. })), _) => {
+                self.record_swap.receive(&message, self.lobby.matches_started)
+            }
+            _ if is_closing => Ok(()),
             (Err(_), _) => Err(ConnectError::bad_peer("a lobby message that cannot be read")),
+            (Ok(Message::Rejoin { match_number, proof, request }), playing) => {
+                playing.iter_mut().for_each(|playing| playing.timeline.record.set_time(now));
+                self.answer_rejoin(match_number, proof, request);
+                Ok(())
+            }
+            (Ok(Message::Rejoined(answer, counts)), _) => {
+                self.take_rejoin_answer(now, &answer, counts)
+            }
+            // They come again after the answer, which says how they are numbered.
+            (Ok(Message::Game { .. } | Message::Receipt { .. }), _) if is_rejoining => Ok(()),
             (Ok(Message::State { match_number, frame, state }), Some(playing))
                 if match_number == playing.number() =>
             {
@@ -173,9 +227,9 @@ impl<G: Game> Session<G> {
             (Ok(Message::Receipt { arrived, read }), _) => {
                 self.game_messages.receive_receipt(arrived, read)
             }
-            (Ok(message), _) => self.lobby.receive(message).map(|begun| {
-                if let Some(parameters) = begun {
-                    self.begin_match(now, unix_s, parameters);
+            (Ok(message), _) => self.lobby.receive(message, unix_s).map(|agreed| {
+                if let Some(agreed) = agreed {
+                    self.begin_match(now, agreed);
                 }
             }),
         };
@@ -183,6 +237,16 @@ impl<G: Game> Session<G> {
     }
 
     pub fn receive_datagram(&mut self, now: Instant, bytes: &[u8]) {
+        if self.is_rejoining() {
+            // Its inputs and numbers follow on from the crashed program's.
+            if matches!(
+                postcard::from_bytes(bytes),
+                Ok(Datagram { body: Body::Farewell { .. }, .. })
+            ) {
+                self.fail(now, ConnectError::TooLateToRejoin);
+            }
+            return;
+        }
         let body = match self.link.receive(now, bytes) {
             Ok(Some(body)) => body,
             Err(_) if self.lobby.is_open() => {
@@ -229,8 +293,13 @@ impl<G: Game> Session<G> {
             tracing::info!("the server saw the other player leave");
         }
         let they_are_to_blame = !(self.is_broken(now) && self.witness.is_out_of_reach());
+        if self.playing.is_some() && !self.lobby.is_open() {
+            // After a crash it opens in mid-match.
+            let updated = self.lobby.update(now, settings, None);
+            self.fail_on(now, updated);
+        }
+        self.sample_link(now);
         if let Some(playing) = &mut self.playing {
-            playing.timeline.stats.path = self.link.path;
             let updated = playing.update(
                 now,
                 they_are_to_blame,
@@ -242,6 +311,12 @@ impl<G: Game> Session<G> {
             if let Some((frame, state)) = playing.take_state_for_guest() {
                 let match_number = playing.number();
                 self.lobby.outbox.send(&Message::State { match_number, frame, state: &state });
+            }
+            let reports = self.outputs.desync_reports.iter();
+            for report in
+                reports.filter(|it| it.replay_bytes + it.records.len() <= record_swap::MAX_BYTES)
+            {
+                self.record_swap.add_desync_report(report.bytes(playing.timeline.replay().bytes()));
             }
             self.fail_on(now, updated);
             return self.end_match_if_due(now);
@@ -258,13 +333,30 @@ impl<G: Game> Session<G> {
         }
     }
 
-    fn begin_match(&mut self, now: Instant, unix_s: i64, parameters: Parameters<G>) {
-        let Parameters { number, seat, input_delay, max_rollback, .. } = parameters;
+    fn sample_link(&mut self, now: Instant) {
+        let Some(PeeredMatch { timeline, .. }) =
+            self.playing.as_mut().filter(|it| !it.is_rejoining())
+        else {
+            return;
+        };
+        let sample = timeline.record.tick(now, || self.link.take_sample());
+        timeline.record.set_path(self.link.path);
+        timeline.stats.path = self.link.path;
+        let has_server =
+            self.witness.exists && !self.witness.is_out_of_reach() && !self.is_server_a_players;
+        self.due_probe =
+            sample.filter(|_| has_server).and_then(|it| self.server_probe.watch(now, it));
+    }
+
+    fn begin_match(&mut self, now: Instant, agreed: Agreed<G>) {
+        let Parameters { number, seat, input_delay, max_rollback, .. } = agreed.parameters;
         tracing::info!(
             "match {} starts: seat {seat}, input delay {input_delay}, rollback window {max_rollback}",
             number + 1
         );
-        self.playing = Some(PeeredMatch::new(now, unix_s, parameters));
+        // What it has counted so far is of the lobby.
+        self.link.take_sample();
+        self.playing = Some(PeeredMatch::new(now, agreed));
     }
 
     pub fn stop_waiting(&mut self, now: Instant) {
@@ -290,11 +382,14 @@ impl<G: Game> Session<G> {
         if std::mem::replace(&mut self.reported_playing, playing) != playing {
             transport.send(Command::Playing(playing));
         }
+        if let Some(number) = self.due_probe.take() {
+            transport.send(Command::AskForReceipt(number));
+        }
         self.send_farewell_if_due(now, transport);
         let in_play = self.playing.as_ref().filter(|_| self.closing.is_none());
         let unsent = in_play.and_then(|playing| playing.unsent(&self.link));
         self.link.is_playing = unsent.is_some();
-        if self.link.take_turn(now, unsent) {
+        if !self.is_rejoining() && self.link.take_turn(now, unsent) {
             let bodies = self.farewell_bodies().unwrap_or_else(|| match &mut self.playing {
                 Some(playing) => playing.next_bodies(now),
                 None => vec![
@@ -313,10 +408,12 @@ impl<G: Game> Session<G> {
             transport.send(Command::Message(Remote::Player, message));
         }
         while self.lobby.is_open()
+            && !self.is_rejoining()
             && let Some(message) = self.game_messages.poll_transmit()
         {
             transport.send(Command::Message(Remote::Player, message));
         }
+        self.send_records(now, transport);
         let crowded = self.link.is_crowded(now);
         if std::mem::replace(&mut self.reported_crowded, crowded) != crowded {
             transport.send(Command::Crowded(crowded));
@@ -331,6 +428,20 @@ impl<G: Game> Session<G> {
                 false => tracing::info!("the link is back"),
             }
             transport.send(Command::Broken(broken));
+        }
+    }
+
+    fn send_records(&mut self, now: Instant, transport: &mut dyn Transport) {
+        let is_closing = self.is_closing();
+        let is_match_near = self.is_match_fixed() || (!is_closing && self.lobby.are_both_ready());
+        let swap = &mut self.record_swap;
+        let receipt = swap.poll_receipt();
+        let pieces =
+            std::iter::from_fn(
+                || if is_match_near { None } else { swap.poll_piece(now, is_closing) },
+            );
+        for message in receipt.into_iter().chain(pieces) {
+            transport.send(Command::Message(Remote::Player, message));
         }
     }
 }

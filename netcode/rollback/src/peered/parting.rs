@@ -13,6 +13,9 @@ const PARTING_LIMIT: Duration = Duration::from_millis(1500);
 /// A win can hang on the server's receipt, so that gets time for TCP to repeat itself.
 const RECEIPT_LIMIT: Duration = Duration::from_secs(4);
 
+/// How long a session stays after its farewell, to swap records over a link that works.
+const SWAP_LIMIT: Duration = Duration::from_secs(5);
+
 pub(super) struct Closing {
     since: Instant,
     farewell: Farewell,
@@ -24,6 +27,11 @@ pub(super) struct Closing {
 }
 
 impl Closing {
+    fn swaps_records(&self) -> bool {
+        use ConnectError::{Desynced, OpponentLeft};
+        matches!(self.error, None | Some(OpponentLeft | Desynced))
+    }
+
     /// A farewell could overtake the message from which the other side learns the same cause.
     fn is_silent(&self) -> bool {
         use ConnectError::{MatchRefused, VersionsDiffer};
@@ -64,7 +72,7 @@ impl<G: Game> Session<G> {
     pub(super) fn end_match_if_due(&mut self, now: Instant) {
         let Some(playing) = &self.playing else { return };
         let (farewell, error) = match self.their_farewell {
-            _ if playing.is_settled() => return self.finish_match(None),
+            _ if playing.is_settled() => return self.finish_match(now, None),
             Some(Farewell::Quit) => (Farewell::GaveUp, Some(ConnectError::OpponentLeft)),
             Some(Farewell::GaveUp) => (Farewell::GaveUp, Some(ConnectError::LinkLost)),
             None if self.has_waited_to_leave(now) => (Farewell::Quit, None),
@@ -118,14 +126,16 @@ impl<G: Game> Session<G> {
             }
             None => Some("The other player did not answer, so the result is unknown.".to_owned()),
         };
-        self.finish_match(note);
+        self.finish_match(now, note);
     }
 
-    fn finish_match(&mut self, note: Option<String>) {
+    fn finish_match(&mut self, now: Instant, note: Option<String>) {
         let Some(playing) = self.playing.take() else { return };
         if self.closing.is_none() {
             self.last_words = playing.last_words();
+            self.last_inputs = Some(playing.timeline.inputs().clone());
         }
+        self.record_swap.finish_match(now, playing.number(), playing.timeline.record.bytes());
         self.lobby.count_win(playing.verified_winner());
         playing.finish(note, &self.link, &mut self.outputs);
     }
@@ -150,12 +160,16 @@ impl<G: Game> Session<G> {
         self.closing.is_some()
     }
 
-    /// Whether the farewell has been heard, or has had its time.
+    /// Whether the farewell has been heard and the records swapped, or each has had its time.
     pub fn has_closed(&self, now: Instant) -> bool {
         self.closing.as_ref().filter(|_| self.playing.is_none()).is_some_and(|closing| {
             let needs_none = !closing.cuts_a_match_short && self.their_farewell.is_some();
             let heard = needs_none || self.link.has_delivered_since(closing.since);
-            (heard && !closing.is_due) || now - closing.since > PARTING_LIMIT
+            let is_swapping = closing.swaps_records()
+                && !self.record_swap.is_done()
+                && !self.is_broken(now)
+                && now - closing.since <= SWAP_LIMIT;
+            !is_swapping && ((heard && !closing.is_due) || now - closing.since > PARTING_LIMIT)
         })
     }
 

@@ -7,6 +7,13 @@
 pub(super) type Share = [u8; 16];
 pub(super) type Commitment = [u8; 32];
 
+/// Only the match's two players know it. The replay has just the seed, which does not give it away.
+pub(super) type Proof = [u8; 32];
+
+pub(super) fn prove(host: &Share, guest: &Share) -> Proof {
+    blake3::derive_key("slipframe-rollback rejoin", &[*host, *guest].concat())
+}
+
 pub(super) fn commit(share: &Share) -> Commitment {
     blake3::hash(share).into()
 }

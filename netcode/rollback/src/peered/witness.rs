@@ -3,6 +3,7 @@
 //! Two honest peers never both find the other at fault, because all of this is in the server's
 //! order: a receipt comes after every arrival that the server saw before it.
 
+use crate::timeline::OUTAGE_LIMIT;
 use crate::transport::ServerNews;
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ pub(crate) struct Witness {
     reached_at: Option<Instant>,
     /// When the other player went, if we saw that on our present connection.
     other_left_at: Option<Instant>,
+    /// When they went before that. A return that never got the link working excuses none of these.
+    other_left_before_at: Vec<Instant>,
     /// Somebody has taken their seat since, and is not known to be a stranger.
     other_may_be_back: bool,
     receipts_asked: u32,
@@ -30,7 +33,10 @@ impl Witness {
             ServerNews::Reached => (self.reached_at, self.other_left_at) = (Some(now), None),
             ServerNews::Lost => (self.reached_at, self.other_left_at) = (None, None),
             ServerNews::OtherCame => self.other_may_be_back = true,
-            ServerNews::OtherReturned => self.other_left_at = None,
+            ServerNews::OtherReturned => {
+                self.other_left_before_at.retain(|at| now - *at < OUTAGE_LIMIT + SAME_CAUSE_WITHIN);
+                self.other_left_before_at.extend(self.other_left_at.take());
+            }
             ServerNews::StrangerLeft => self.other_may_be_back = false,
             ServerNews::OtherLeft { silent_for } => {
                 (self.other_left_at, self.other_may_be_back) = (now.checked_sub(silent_for), false)
@@ -69,7 +75,8 @@ impl Witness {
             |at: Instant| at.max(link_lost_at) - at.min(link_lost_at) <= SAME_CAUSE_WITHIN;
         self.we_stayed(link_lost_at)
             && self.other_is_away()
-            && self.other_left_at.is_some_and(is_near)
+            && (self.other_left_at.is_some_and(is_near)
+                || self.other_left_before_at.iter().any(|at| *at >= link_lost_at && is_near(*at)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Compares a player's confirmed frames with the referee's, and repairs those that differ.
 
 use crate::game::Game;
+use crate::replay::DesyncReport;
 use crate::timeline::Timeline;
 
 /// After this many, the game is not deterministic, and simulating again will not help.
@@ -23,11 +24,12 @@ impl Comparison {
         }
     }
 
-    pub fn update<G: Game>(&mut self, timeline: &mut Timeline<G>) {
+    /// Gives a report, if it finds a desync.
+    pub fn update<G: Game>(&mut self, timeline: &mut Timeline<G>) -> Option<DesyncReport> {
         let ledger = timeline.ledger();
         let is_due =
             |(frame, _): &mut (u32, u32)| *frame <= ledger.confirmed() || ledger.has_ended();
-        let Some((frame, checksum)) = self.waiting.take_if(is_due) else { return };
+        let (frame, checksum) = self.waiting.take_if(is_due)?;
         if frame <= ledger.confirmed() && ledger.checksum_at(frame) as u32 == checksum {
             timeline.agree_to(frame);
             timeline.record_agreed();
@@ -35,7 +37,10 @@ impl Comparison {
         } else if self.desyncs < MAX_REPAIRS {
             tracing::warn!("out of step with the referee by frame {frame}");
             (self.desyncs, self.is_out_of_step) = (self.desyncs + 1, true);
+            let report = timeline.report_desync(frame);
             timeline.repair();
+            return Some(report);
         }
+        None
     }
 }

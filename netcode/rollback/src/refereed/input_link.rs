@@ -2,7 +2,10 @@
 //! nothing on it but inputs and the referee's timekeeping.
 
 use super::messages::Foul;
-use crate::link::{Body, Check, Conditions, Exchange, Held, Link, Timekeeping, Unsent};
+use crate::link::{
+    Body, Check, Conditions, Exchange, Held, Link, Missed, RejoinAnswer, RejoinRequest,
+    Timekeeping, Unsent,
+};
 use crate::path::Path;
 use bytemuck::Pod;
 use std::time::Instant;
@@ -32,6 +35,27 @@ impl InputLink {
     /// How many of this end's inputs the other is known to hold.
     pub fn acknowledged(&self) -> u32 {
         self.exchange.acknowledged
+    }
+
+    pub(super) fn answer_rejoin<I: Pod>(
+        &mut self,
+        request: RejoinRequest,
+        own: &[I],
+        theirs: &[I],
+    ) -> RejoinAnswer {
+        if !self.link.has_answered(request) {
+            self.exchange.rewind(request.theirs);
+        }
+        self.link.answer_rejoin(request, own, theirs)
+    }
+
+    pub(super) fn rejoin<I: Pod>(
+        &mut self,
+        now: Instant,
+        answer: &RejoinAnswer,
+        held: Held<I>,
+    ) -> Result<Missed<I>, &'static str> {
+        self.link.rejoin(now, answer, &mut self.exchange, held)
     }
 
     fn unsent<I: PartialEq>(&self, own: &[I]) -> Option<Unsent> {
@@ -89,6 +113,7 @@ impl InputLink {
         let (progress, timekeeping) = match self.link.receive(now, datagram) {
             Ok(Some(Body::Playing(progress))) => (progress, None),
             Ok(Some(Body::Refereeing(progress, timekeeping))) => (progress, Some(timekeeping)),
+            Ok(None) => return Ok(Arrived { inputs: Vec::new(), check: None, timekeeping: None }),
             _ => return Err(Foul::Forbidden),
         };
         let held = Held { own, theirs: theirs.len() as u32 };

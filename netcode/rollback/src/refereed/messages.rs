@@ -3,6 +3,7 @@
 use super::timekeeper::{SILENCE_LIMIT, WITHHOLDING_LIMIT};
 use crate::encoding::{pack_inputs, unpack_inputs};
 use crate::game::Outcome;
+use crate::link::RejoinAnswer;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,13 @@ pub struct Start {
     pub setup: Vec<u8>,
     /// As this was sent, the time since the first inputs were due. It is negative before.
     pub clock_ms: i32,
+}
+
+/// In place of a [`Start`], for a player whose program has crashed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rejoined {
+    pub(super) answer: RejoinAnswer,
+    pub(super) clock_ms: i32,
 }
 
 /// The verdict, with all that the receiver may still lack of the match.

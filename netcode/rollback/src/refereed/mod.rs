@@ -17,9 +17,10 @@ mod referee;
 mod tests;
 mod timekeeper;
 
+pub use crate::link::RejoinRequest;
 pub use crate::replay::rename_player;
 pub use input_link::{Arrived, InputLink};
-pub use messages::{Ending, Foul, Ruling, Start, Verdict};
+pub use messages::{Ending, Foul, Rejoined, Ruling, Start, Verdict};
 pub use player::RefereedPlayer;
 pub use referee::Referee;
 pub use timekeeper::{BUDGET, SILENCE_LIMIT};

@@ -3,18 +3,20 @@
 use super::clock::{Clock, frames_in};
 use super::comparison::Comparison;
 use super::input_link::InputLink;
-use super::messages::{Ending, Start};
+use super::messages::{Ending, Rejoined, Start};
 use super::timekeeper::WITHHOLDING_LIMIT;
-use crate::encoding::{MAX_NAME_CHARS, plain_text};
+use crate::encoding::{MAX_NAME_CHARS, plain_text, to_bytes};
 use crate::error::ConnectError;
 use crate::game::{FRAME, FRAMES_PER_SECOND, Game, accept_setup, can_play_apart};
-use crate::link::{IDLE_STRIDE, Timekeeping};
+use crate::interrupted::{Interrupted, Preface};
+use crate::link::{IDLE_STRIDE, RejoinRequest, Timekeeping};
 use crate::path::Path;
-use crate::replay::{MatchId, MatchResult, NetStats};
+use crate::replay::{DesyncReport, MatchId, MatchResult, NetStats, Origin, Recorder};
+use crate::saving::Saver;
 use crate::settings::PeerSettings;
-use crate::storage::ReplayWriter;
+use crate::storage::WallClock;
 use crate::timeline::{
-    ConfirmedFrame, Driver, DueFrames, LATE_FRAMES, MAX_ROLLBACK, MatchView, OUTAGE_LIMIT,
+    ConfirmedFrame, Driver, DueFrames, LATE_FRAMES, MAX_ROLLBACK, MatchView, Moment, OUTAGE_LIMIT,
     OUTAGE_SHOWN_AFTER, Parameters, Timeline, auto_delay,
 };
 use std::time::{Duration, Instant};
@@ -32,7 +34,13 @@ pub struct RefereedPlayer<G: Game> {
     clock: Clock,
     due: DueFrames,
     comparison: Comparison,
-    writer: ReplayWriter,
+    saver: Saver,
+    wall_clock: WallClock,
+    /// For the journal: the program's way back to the referee, and its own note.
+    ticket: Vec<u8>,
+    note: Vec<u8>,
+    /// After a crash, until the referee has answered.
+    rejoin_request: Option<RejoinRequest>,
     link: InputLink,
     /// As it was measured before the first frame. An outage stretches those that are measured across it.
     first_round_trip: Duration,
@@ -52,15 +60,17 @@ fn frames_at(clock_ms: i32, round_trip: Duration, input_delay: u8) -> f64 {
 fn overdue_frames<G: Game>(timeline: &Timeline<G>, round_trip: Duration) -> u32 {
     let round_trip = (round_trip.div_duration_f32(FRAME) as u32).min(MAX_ROUND_TRIP_FRAMES);
     let inputs = timeline.inputs();
-    (inputs.local_count() - inputs.remote_count()).saturating_sub(round_trip)
+    inputs.local_count().saturating_sub(inputs.remote_count()).saturating_sub(round_trip)
 }
 
 impl<G: Game> RefereedPlayer<G> {
-    /// Of `settings`, only the input delay and the recording count.
+    /// Of `settings`, only the input delay and where to save count. `ticket` comes back as
+    /// [`Interrupted::ticket`].
     pub fn new(
         now: Instant,
         start: Start,
         round_trip: Duration,
+        ticket: Vec<u8>,
         settings: &PeerSettings,
     ) -> Result<Self, ConnectError> {
         let game: G = accept_setup(start.rules, &start.setup).map_err(|cause| {
@@ -68,30 +78,96 @@ impl<G: Game> RefereedPlayer<G> {
         })?;
         let for_the_link = auto_delay(round_trip, Duration::ZERO, MAX_ROLLBACK);
         let input_delay = settings.input_delay.chosen().unwrap_or(for_the_link);
+        let names = &start.names.map(|name| plain_text(&name, MAX_NAME_CHARS));
+        let origin = Origin {
+            names,
+            started_unix_s: start.started_unix_s,
+            seed: Some(start.seed),
+            opening: None,
+        };
+        let recorder = Recorder::new(game.clone(), &start.setup, origin);
         let parameters = Parameters {
             number: 0,
             play_apart: can_play_apart(&game),
             game,
-            setup: start.setup,
-            names: start.names.map(|name| plain_text(&name, MAX_NAME_CHARS)),
-            seed: start.seed,
+            is_refereed: true,
             seat: usize::from(start.seat != 0),
             input_delay,
             max_rollback: MAX_ROLLBACK,
             max_apart_frames: MAX_APART_FRAMES,
         };
-        Ok(Self {
-            // Each player has an input delay of their own, so no frame is idle for both.
-            timeline: Timeline::new(start.started_unix_s, parameters, 0),
-            clock: Clock::new(now, frames_at(start.clock_ms, round_trip, input_delay)),
+        // Each player has an input delay of their own, so no frame is idle for both.
+        let player =
+            Self::of(now, Timeline::new(now, parameters, recorder, 0), round_trip, settings);
+        let clock = Clock::new(now, frames_at(start.clock_ms, round_trip, input_delay));
+        Ok(Self { clock, ticket, ..player })
+    }
+
+    fn of(
+        now: Instant,
+        timeline: Timeline<G>,
+        round_trip: Duration,
+        settings: &PeerSettings,
+    ) -> Self {
+        Self {
+            timeline,
+            clock: Clock::new(now, 0.0),
             due: DueFrames::default(),
             comparison: Comparison::default(),
-            writer: ReplayWriter::start(settings.recording.clone()),
+            saver: Saver::new(settings),
+            wall_clock: WallClock::read(),
+            ticket: Vec::new(),
+            note: settings.rejoin_note.clone(),
+            rejoin_request: None,
             link: InputLink::new(now),
             first_round_trip: round_trip,
             timekeeping: None,
             unheard: None,
-        })
+        }
+    }
+
+    /// It stands still until the referee has answered its [request](Self::rejoin_request).
+    pub fn after_crash(now: Instant, interrupted: Interrupted<G>, settings: &PeerSettings) -> Self {
+        let Interrupted { file, preface: Preface { ticket, memory, note }, journal, .. } =
+            interrupted;
+        let round_trip =
+            Duration::from_millis(postcard::from_bytes::<u16>(&memory).unwrap_or(0).into());
+        let (run, desyncs) = (WallClock::read().unix_ms_at(now), journal.moment.desyncs);
+        let mut player = Self::of(now, journal.into_timeline(now, run), round_trip, settings);
+        player.saver.writer.take_over(file);
+        player.comparison.desyncs = desyncs.into();
+        let inputs = player.timeline.inputs();
+        let request =
+            RejoinRequest { run, own: inputs.local_count(), theirs: inputs.remote_count() };
+        Self { ticket, note, rejoin_request: Some(request), ..player }
+    }
+
+    /// What to ask the referee first on each connection, until it has answered.
+    pub fn rejoin_request(&self) -> Option<RejoinRequest> {
+        self.rejoin_request
+    }
+
+    /// Takes that answer.
+    pub fn rejoin(&mut self, now: Instant, rejoined: &Rejoined) -> Result<(), ConnectError> {
+        if self.rejoin_request.is_none_or(|request| request.run != rejoined.answer.run) {
+            return Ok(());
+        }
+        let held = self.timeline.inputs().held();
+        let (own_count, their_count) = (held.own.len(), held.theirs as usize);
+        let missed =
+            self.link.rejoin(now, &rejoined.answer, held).map_err(ConnectError::bad_peer)?;
+        if their_count + missed.theirs.len() > own_count + missed.own.len() {
+            return Err(ConnectError::bad_peer("frames out of turn"));
+        }
+        let frames = frames_at(
+            rejoined.clock_ms,
+            self.first_round_trip,
+            self.timeline.parameters().input_delay,
+        );
+        self.timeline.rejoin(now, &missed, (frames >= 0.0).then_some(frames as u32));
+        (self.clock, self.rejoin_request) = (Clock::new(now, frames), None);
+        tracing::info!("rejoined the match");
+        Ok(())
     }
 
     fn round_trip(&self) -> Duration {
@@ -101,6 +177,10 @@ impl<G: Game> RefereedPlayer<G> {
 
     /// Takes a datagram from the referee.
     pub fn receive(&mut self, now: Instant, datagram: &[u8]) -> Result<(), ConnectError> {
+        if self.rejoin_request.is_some() {
+            return Ok(());
+        }
+        self.timeline.record.set_time(now);
         let (held, before) = (self.timeline.inputs(), self.link.acknowledged());
         let arrived = self.link.receive(now, datagram, held.local(), held.remote());
         let is_unheard = self.link.acknowledged() == before && before < held.local_count();
@@ -152,23 +232,49 @@ impl<G: Game> RefereedPlayer<G> {
         controls: impl FnMut(&G, usize, &G::State) -> G::Input,
         confirmed: impl FnMut(ConfirmedFrame<G>),
     ) {
+        self.timeline.record.note_sleep(self.wall_clock.take_sleep());
         let frames = self.clock.read(now);
-        if frames < 0.0 {
-            return;
+        let mut report = None;
+        if self.rejoin_request.is_none() && frames >= 0.0 {
+            self.timeline.record.tick(now, || self.link.link.take_sample());
+            self.timeline.record.set_path(Path::Server);
+            report = self.play(now, frames, driver, controls);
+            self.timeline.take_confirmed().into_iter().for_each(confirmed);
         }
+        let (unix_ms, desyncs) = (self.wall_clock.unix_ms_at(now), self.comparison.desyncs as u8);
+        let preface = || {
+            let memory =
+                to_bytes(&u16::try_from(self.first_round_trip.as_millis()).unwrap_or(u16::MAX));
+            Preface { ticket: self.ticket.clone(), memory, note: self.note.clone() }
+        };
+        // The referee has the clock, and will say what frame it is.
+        self.saver.save(now, &self.timeline, Moment { unix_ms, frame: None, desyncs }, preface);
+        report.into_iter().for_each(|report| self.saver.writer.save_report(report));
+    }
+
+    /// `frames` is what the clock shows. Gives the report of a desync.
+    fn play(
+        &mut self,
+        now: Instant,
+        frames: f64,
+        driver: &mut impl Driver<G>,
+        controls: impl FnMut(&G, usize, &G::State) -> G::Input,
+    ) -> Option<DesyncReport> {
         self.due = DueFrames::behind_by((frames + 1.0 - f64::from(self.timeline.frame())) as f32);
         let round_trip = self.round_trip();
         let is_late =
             |timeline: &Timeline<G>, _| overdue_frames(timeline, round_trip) > OVERDUE_FRAMES;
         self.timeline.play_due_frames(now, &mut self.due, is_late, driver, controls);
-        self.comparison.update(&mut self.timeline);
+        let report = self.comparison.update(&mut self.timeline);
         self.timeline.catch_up(driver);
-        self.timeline.take_confirmed().into_iter().for_each(confirmed);
-        self.writer.catch_up(self.timeline.replay().bytes());
+        report
     }
 
     /// The datagrams that are due for the referee. Ask after each tick.
     pub fn transmit(&mut self, now: Instant) -> Vec<Vec<u8>> {
+        if self.rejoin_request.is_some() {
+            return Vec::new();
+        }
         let inputs = self.timeline.inputs();
         let datagrams = self.link.transmit(now, inputs.local(), inputs.remote());
         if self.timeline.has_started() {
@@ -211,7 +317,8 @@ impl<G: Game> RefereedPlayer<G> {
     /// The match as a screen shows it.
     pub fn view(&self) -> MatchView<G> {
         let overdue = FRAME * overdue_frames(&self.timeline, self.round_trip());
-        let outage = (overdue > OUTAGE_SHOWN_AFTER).then(|| OUTAGE_LIMIT.saturating_sub(overdue));
+        let is_stuck = overdue > OUTAGE_SHOWN_AFTER || self.rejoin_request.is_some();
+        let outage = is_stuck.then(|| OUTAGE_LIMIT.saturating_sub(overdue));
         self.timeline.view(self.due.fraction(), outage)
     }
 
@@ -243,10 +350,11 @@ impl<G: Game> RefereedPlayer<G> {
             self.timeline.end_with_resignation(usize::from(seat != 0));
         }
         stats.seconds = self.timeline.seconds_to_confirmed();
+        let record = self.timeline.record.bytes().to_vec();
         let recorded = self.timeline.finish();
-        self.writer.catch_up(recorded.replay.bytes());
+        self.saver.writer.catch_up(recorded.replay.bytes(), &record, Vec::new());
         let mut result = recorded.into_result();
-        self.writer.close_file().wait().add_to(&mut result);
+        self.saver.close_files().wait().add_to(&mut result);
         result.stats = Some(stats);
         let Some(verdict) = verdict else { return result };
         result.notes.extend(verdict.ruling.map(|ruling| ruling.explain(result.replay.players())));

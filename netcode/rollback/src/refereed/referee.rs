@@ -1,12 +1,12 @@
 //! The referee's side: it simulates both players' inputs as they come, and records them.
 
 use super::input_link::InputLink;
-use super::messages::{Ending, Ruling, Start, Verdict};
+use super::messages::{Ending, Rejoined, Ruling, Start, Verdict};
 use super::timekeeper::Timekeeper;
 use crate::encoding::to_bytes;
 use crate::game::{self, FRAME, Game, Outcome, by_seat, is_marked_apart};
-use crate::link::{Check, Timekeeping};
-use crate::replay::{FRAMES_PER_CHECK, Recorder, Replay};
+use crate::link::{Check, RejoinRequest, Timekeeping};
+use crate::replay::{FRAMES_PER_CHECK, Origin, Recorder, Replay};
 use crate::spectate::Feed;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -87,8 +87,8 @@ impl<G: Game> Referee<G> {
         max_length: Duration,
     ) -> Result<Self, String> {
         let (setup, seed, rules) = (game.write_setup()?, rand::random(), game.version());
-        let recorder =
-            Recorder::with_seed(game.clone(), &setup, &names, started_unix_s, Some(seed));
+        let origin = Origin { names: &names, started_unix_s, seed: Some(seed), opening: None };
+        let recorder = Recorder::new(game.clone(), &setup, origin);
         let max_frames = max_length.div_duration_f32(FRAME) as u32;
         if !recorder.has_room_for(max_frames + MAX_EARLINESS.div_duration_f32(FRAME) as u32, 0) {
             return Err("a replay cannot hold so long a match".to_owned());
@@ -110,6 +110,13 @@ impl<G: Game> Referee<G> {
     /// What to send the player in `seat` first.
     pub fn start(&self, now: Instant, seat: usize) -> Start {
         Start { seat: seat as u8, clock_ms: self.clock_ms(now), ..self.start.clone() }
+    }
+
+    /// What to send first to a player whose program has been started again.
+    pub fn rejoin(&mut self, now: Instant, seat: usize, request: RejoinRequest) -> Rejoined {
+        let (own, theirs) = (&self.inputs[1 - seat][..self.released as usize], &self.inputs[seat]);
+        let answer = self.seats[seat].link.answer_rejoin(request, own, theirs);
+        Rejoined { answer, clock_ms: self.clock_ms(now) }
     }
 
     fn clock_ms(&self, now: Instant) -> i32 {

@@ -86,6 +86,7 @@ fn play(links: [Link; 2]) -> (Verdict, [MatchResult<Mixer>; 2]) {
             start + link.arrival(Duration::ZERO),
             referee.start(start, seat),
             one_way * 2,
+            Vec::new(),
             &settings,
         );
         let corrupts = link.corrupts_frame;

@@ -80,6 +80,14 @@ impl<G: Game> Replay<G> {
         }
     }
 
+    /// In a desync report, the first state in the peer's memory that the inputs do not give. Each
+    /// field's `a` is the peer's value, and `b` the right one.
+    pub(crate) fn first_wrong_state(&self) -> Option<StateDifference> {
+        let mut states = (0..).zip(self.states_as_seen().zip(self.shared_states()));
+        states
+            .find_map(|(frame, (seen, right))| StateDifference::between::<G>(frame, &seen, &right))
+    }
+
     /// What the recording peer had in memory, where it says, and otherwise what the inputs give.
     fn states_as_seen(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
         let seen = |(frame, computed)| self.observed.get(&frame).cloned().unwrap_or(computed);

@@ -47,7 +47,12 @@ fn state_at(frame: u32) -> Mix {
 }
 
 fn begun(names: [&str; 2], unix_s: i64, seed: Option<u64>) -> Recorder<Counted> {
-    Recorder::with_seed(Counted, &[], &names.map(String::from), unix_s, seed)
+    let names = &names.map(String::from);
+    Recorder::new(
+        Counted,
+        &[],
+        super::Origin { names, started_unix_s: unix_s, seed, opening: None },
+    )
 }
 
 /// A recording of this many frames, with no checksum.
@@ -194,7 +199,8 @@ fn a_seed_names_a_match_whatever_its_length_or_clock() {
         assert_ne!(id(names, 0, seed, 0), first);
     }
     let names = ["A", "B"].map(String::from);
-    assert_ne!(Recorder::with_seed(Counted, &[1], &names, 0, Some(1)).replay().match_id(), first);
+    let origin = super::Origin { names: &names, started_unix_s: 0, seed: Some(1), opening: None };
+    assert_ne!(Recorder::new(Counted, &[1], origin).replay().match_id(), first);
     assert_eq!(first.to_string(), "09d4e014ff5af191ddc56ff2bfc4baea");
 }
 

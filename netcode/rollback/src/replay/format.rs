@@ -33,6 +33,9 @@ pub(super) struct Header<'a> {
     /// An online match's. It follows the other fields, where a release that has no seeds does not look.
     #[serde(skip)]
     pub seed: Option<u64>,
+    /// How many of its frames are another match's. It follows the seed, if there is one.
+    #[serde(skip)]
+    pub taken_over_at: Option<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +72,7 @@ pub(super) fn hash(bytes: &[u8]) -> [u8; 8] {
 pub(super) fn write_header(header: &Header<'_>) -> Vec<u8> {
     let mut body = to_bytes(header);
     body.extend(header.seed.into_iter().flat_map(u64::to_le_bytes));
+    body.extend(header.taken_over_at.into_iter().flat_map(u32::to_le_bytes));
     let length = (body.len() as u32).to_le_bytes();
     [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &length, &hash(&body), &body].concat()
 }
@@ -95,7 +99,13 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<Option<(Header<'_>, usize)>, R
     let header = postcard::take_from_bytes(body).ok().filter(|_| hash(body) == stated_hash);
     let (header, added) =
         header.ok_or_else(|| ReplayError::damaged("its header does not match its hash"))?;
-    let header = Header { seed: added.first_chunk().copied().map(u64::from_le_bytes), ..header };
+    let seed = added.split_first_chunk();
+    let taken_over_at = seed.map_or(added, |(_, rest)| rest).first_chunk();
+    let header = Header {
+        seed: seed.map(|(bytes, _)| u64::from_le_bytes(*bytes)),
+        taken_over_at: taken_over_at.copied().map(u32::from_le_bytes),
+        ..header
+    };
     Ok(Some((header, bytes.len() - rest.len() + body.len())))
 }
 

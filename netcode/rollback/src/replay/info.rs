@@ -30,6 +30,8 @@ pub struct ReplayInfo {
     /// `None` if the file has no seed. [`Replay::match_id`](crate::Replay::match_id) then makes
     /// one from the inputs, which takes the game.
     pub match_id: Option<MatchId>,
+    /// As [`Replay::taken_over_at`](crate::Replay::taken_over_at).
+    pub taken_over_at: Option<u32>,
 }
 
 impl ReplayInfo {
@@ -72,6 +74,7 @@ impl ReplayInfo {
             bytes: bytes.len(),
             stated_outcome,
             match_id: MatchId::of_seed(&header),
+            taken_over_at: header.taken_over_at,
         })
     }
 }
@@ -82,6 +85,9 @@ impl fmt::Display for ReplayInfo {
         let started = jiff::Timestamp::from_second(self.started_unix_s).unwrap_or_default();
         writeln!(out, "Game     {game}\nPlayers  {first} and {second}\nStarted  {started}")?;
         writeln!(out, "Length   {frames} frames, {} s, {bytes} bytes", frames / FRAMES_PER_SECOND)?;
+        if let Some(frame) = self.taken_over_at {
+            writeln!(out, "Begins   as another match, which was taken over at frame {frame}")?;
+        }
         match self.stated_outcome {
             Some(outcome) => writeln!(out, "Stated   {outcome}")?,
             None => writeln!(out, "Stated   {} (the recording was cut short)", Outcome::Abandoned)?,

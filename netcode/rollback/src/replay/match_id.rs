@@ -4,13 +4,14 @@ use super::Replay;
 use super::format::{self, Header};
 use crate::encoding::to_bytes;
 use crate::game::Game;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// Names a match, and prints as 32 hexadecimal digits.
 ///
 /// Every copy of an online match has the same one, however far it goes, and no other match has it.
 /// A replay with no seed is named by its setup, players and inputs.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct MatchId([u8; 16]);
 
 impl MatchId {

@@ -4,9 +4,11 @@
 mod diff;
 mod error;
 mod export;
+pub(crate) mod file_names;
 mod format;
 mod info;
 mod match_id;
+mod opening;
 mod recorder;
 mod referee;
 mod renaming;
@@ -17,12 +19,13 @@ pub use diff::{FieldDifference, ReplayDifference, StateDifference};
 pub use error::ReplayError;
 pub use info::ReplayInfo;
 pub use match_id::MatchId;
+pub use opening::Opening;
 pub use renaming::rename_player;
 pub use result::{MatchResult, NetStats};
 pub use seeking::SeekableReplay;
 
 pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, REPLAY_IS_FULL};
-pub(crate) use recorder::{DesyncReport, Recorded, Recorder};
+pub(crate) use recorder::{DesyncReport, Origin, Recorded, Recorder};
 
 use crate::encoding::{MAX_NAME_CHARS, plain_text, unpack_inputs};
 use crate::game::{Game, Outcome, accept_setup, accept_state, read_state};
@@ -48,6 +51,7 @@ pub struct Replay<G: Game> {
     players: [String; 2],
     started_unix_s: i64,
     seed: Option<u64>,
+    taken_over_at: Option<u32>,
     inputs: Vec<[G::Input; 2]>,
     /// By rising frame.
     checksums: Vec<(u32, [u8; 4])>,
@@ -115,6 +119,7 @@ impl<G: Game> Replay<G> {
             players: header.players.map(|name| plain_text(name, MAX_NAME_CHARS)),
             started_unix_s: header.started_unix_s,
             seed: header.seed,
+            taken_over_at: header.taken_over_at,
             inputs: Vec::new(),
             checksums: Vec::new(),
             adopted: None,
@@ -199,6 +204,12 @@ impl<G: Game> Replay<G> {
     /// When recording began, in seconds since 1970.
     pub fn started_unix_s(&self) -> i64 {
         self.started_unix_s
+    }
+
+    /// If the match went on from an [`Opening`], how many of its frames that has. Such a match should
+    /// set no record.
+    pub fn taken_over_at(&self) -> Option<u32> {
+        self.taken_over_at
     }
 
     /// Both players' inputs for each frame.

@@ -1,7 +1,7 @@
 //! Builds a replay's bytes as its match is played.
 
 use super::format::{self, END_MARK, Header, MAX_FILE_BYTES, MAX_FRAMES, Record};
-use super::{MatchResult, Replay};
+use super::{MatchResult, Opening, Replay};
 use crate::encoding::{max_packed_bytes, pack_inputs, to_bytes};
 use crate::game::Game;
 use std::sync::Arc;
@@ -25,20 +25,19 @@ pub(crate) struct DesyncReport {
     pub records: Vec<u8>,
 }
 
+/// What a replay says of its match, beside the setup.
+pub(crate) struct Origin<'a, G: Game> {
+    pub names: &'a [String; 2],
+    pub started_unix_s: i64,
+    /// An online match has one, which tells it from every other.
+    pub seed: Option<u64>,
+    pub opening: Option<&'a Opening<G>>,
+}
+
 impl<G: Game> Recorder<G> {
     /// `setup` is what [`Game::write_setup`] gave.
-    pub fn new(game: G, setup: &[u8], names: &[String; 2], started_unix_s: i64) -> Self {
-        Self::with_seed(game, setup, names, started_unix_s, None)
-    }
-
-    /// An online match has a seed, which tells it from every other.
-    pub fn with_seed(
-        game: G,
-        setup: &[u8],
-        names: &[String; 2],
-        started_unix_s: i64,
-        seed: Option<u64>,
-    ) -> Self {
+    pub fn new(game: G, setup: &[u8], origin: Origin<'_, G>) -> Self {
+        let Origin { names, started_unix_s, seed, opening } = origin;
         let header = Header {
             game_name: G::NAME,
             rules_version: game.version(),
@@ -46,8 +45,20 @@ impl<G: Game> Recorder<G> {
             players: [&names[0], &names[1]],
             game: setup,
             seed,
+            taken_over_at: opening.map(Opening::frames),
         };
-        Self { replay: Replay::empty(game, &header, format::write_header(&header)) }
+        let mut recorder = Self::after(Replay::empty(game, &header, format::write_header(&header)));
+        recorder.append(opening.map_or(&[], Opening::records));
+        recorder
+    }
+
+    /// Goes on with a replay that ends with a whole record, and is not closed.
+    pub fn after(replay: Replay<G>) -> Self {
+        Self { replay }
+    }
+
+    pub(super) fn into_replay(self) -> Replay<G> {
+        self.replay
     }
 
     pub fn replay(&self) -> &Replay<G> {
@@ -105,6 +116,13 @@ impl<G: Game> Recorder<G> {
     }
 }
 
+impl DesyncReport {
+    /// What its file holds.
+    pub fn bytes(&self, replay: &[u8]) -> Vec<u8> {
+        [&replay[..self.replay_bytes], &self.records].concat()
+    }
+}
+
 impl<G: Game> Recorded<G> {
     pub fn into_result(self) -> MatchResult<G> {
         let frames = self.replay.frames();
@@ -112,7 +130,10 @@ impl<G: Game> Recorded<G> {
     }
 }
 
-fn frame_records<G: Game>(inputs: &[[G::Input; 2]], leads_to: Option<&G::State>) -> Vec<u8> {
+pub(super) fn frame_records<G: Game>(
+    inputs: &[[G::Input; 2]],
+    leads_to: Option<&G::State>,
+) -> Vec<u8> {
     let mut records = Vec::new();
     let mut batches = inputs.chunks(u8::MAX.into()).peekable();
     while let Some(batch) = batches.next() {

@@ -21,7 +21,7 @@ impl<G: Game> Replay<G> {
         self.shared_states().map(|state| *state)
     }
 
-    pub(super) fn shared_states(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
+    pub(crate) fn shared_states(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
         let first = (0, self.first_state());
         let next = |(frame, state): &(u32, Arc<G::State>)| {
             (*frame < self.frames()).then(|| (frame + 1, self.state_after(*frame, state)))
@@ -156,6 +156,9 @@ impl<G: Game> Replay<G> {
                 "Unverified: after a desync, play went on from the host's state at frame {frame}."
             )
         });
+        let taken_over = self.taken_over_at.map(|frame| {
+            format!("It was taken over from a replay at frame {frame}, so it sets no record.")
+        });
         MatchResult {
             outcome: self.result_at(frames, state).outcome,
             frames,
@@ -163,8 +166,9 @@ impl<G: Game> Replay<G> {
             verified: is_vouched_for && self.adopted.is_none(),
             replay: self,
             replay_path: None,
+            network_record: None,
             desync_reports: Vec::new(),
-            notes: cut_short.into_iter().flatten().chain(adopted).collect(),
+            notes: cut_short.into_iter().flatten().chain(adopted).chain(taken_over).collect(),
             stats: None,
         }
     }

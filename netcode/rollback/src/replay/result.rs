@@ -22,6 +22,8 @@ pub struct MatchResult<G: Game> {
     pub replay: Replay<G>,
     /// Where the replay was saved.
     pub replay_path: Option<PathBuf>,
+    /// Where an online match's network record was saved. [`Inspection`](crate::Inspection) reads it.
+    pub network_record: Option<PathBuf>,
     /// Where each desync's report was saved.
     pub desync_reports: Vec<PathBuf>,
     /// What the player should be told, such as why it was abandoned or that the disk is full.
@@ -58,6 +60,8 @@ pub struct NetStats {
     pub recoveries: u32,
     /// New connections made under this match.
     pub reconnects: u32,
+    /// How often this program came back to the match after a crash, or saw the other's do so.
+    pub rejoins: u32,
     /// The way that datagrams take, or took at the end.
     pub path: crate::path::Path,
     /// Datagrams sent since the first frame.

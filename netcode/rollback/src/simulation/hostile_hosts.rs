@@ -27,7 +27,7 @@ fn idle(pair: &mut Pair, ms: u32) {
 
 fn setup(revision: u32, game: &Mixer) -> Event {
     let game = &to_bytes(game);
-    message_event(&Message::Setup { revision, hash: xxh3_64(game), rules: 1, game })
+    message_event(&Message::Setup { revision, hash: xxh3_64(game), rules: 1, game, opening: None })
 }
 
 #[track_caller]

@@ -56,7 +56,13 @@ fn each_kind_of_nonsense_is_named() {
         (Event::Message(Remote::Player, vec![0; MAX_MESSAGE_BYTES + 1]), "too long"),
         (Event::Message(Remote::Player, vec![0xff; 9]), "cannot be read"),
         (
-            message_event(&Message::Setup { revision: 9, hash: 0, rules: 1, game: &[1, 0] }),
+            message_event(&Message::Setup {
+                revision: 9,
+                hash: 0,
+                rules: 1,
+                game: &[1, 0],
+                opening: None,
+            }),
             "does not match its hash",
         ),
         (

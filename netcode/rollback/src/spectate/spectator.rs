@@ -9,7 +9,7 @@ use crate::error::ConnectError;
 use crate::game::Game;
 use crate::phase::Phase;
 use crate::replay::{MAX_FILE_BYTES, MatchResult, Replay, ReplayError};
-use crate::storage::{PendingSave, Recording, ReplayWriter};
+use crate::storage::{MatchWriter, PendingSave, Recording};
 use crate::timeline::OUTAGE_LIMIT;
 use crate::transport::{Command, Event, LimitedTransport, Remote, Transport};
 use std::collections::VecDeque;
@@ -45,7 +45,7 @@ const BYTES_AT_ONCE: f64 = 2.0 * MAX_FILE_BYTES as f64;
 /// ```
 pub struct Spectator<G: Game> {
     transport: LimitedTransport,
-    writer: ReplayWriter,
+    writer: MatchWriter,
     /// The phase while there is no match to show.
     phase: Phase,
     /// The match being shown and, if a rematch has begun meanwhile, the one being received.
@@ -82,7 +82,7 @@ impl<G: Game> Spectator<G> {
     pub fn over(transport: impl Transport + 'static, recording: Recording) -> Self {
         Self {
             transport: LimitedTransport::new(transport),
-            writer: ReplayWriter::start(recording),
+            writer: MatchWriter::start(recording, None),
             phase: Phase::Connecting,
             streams: VecDeque::new(),
             results: VecDeque::new(),
@@ -171,7 +171,10 @@ impl<G: Game> Spectator<G> {
                     if !self.new_bytes.take(now, (stream.bytes_held() - held).into()) {
                         return Err(ConnectError::bad_peer("more bytes than matches can make"));
                     }
-                    stream.replay.iter().for_each(|replay| self.writer.catch_up(replay.bytes()));
+                    stream
+                        .replay
+                        .iter()
+                        .for_each(|replay| self.writer.catch_up(replay.bytes(), &[], Vec::new()));
                 }
             }
         }
@@ -204,7 +207,7 @@ impl<G: Game> Spectator<G> {
     /// Only the newest stream can have its file open.
     fn close_file(&mut self) {
         if let Some(stream) = self.streams.back_mut().filter(|stream| stream.replay.is_some()) {
-            stream.save.get_or_insert_with(|| self.writer.close_file());
+            stream.save.get_or_insert_with(|| self.writer.close_files());
         }
     }
 

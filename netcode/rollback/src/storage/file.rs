@@ -2,18 +2,25 @@
 
 use super::Recording;
 use crate::game::Game;
+use crate::network_record::{self, NetworkRecord};
 use crate::replay::MatchResult;
+use crate::replay::file_names::{RECORD, REPORT, beside, numbered};
+use flate2::write::GzEncoder;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 /// How many numbered names to try before giving up on a folder.
 const MAX_NUMBERED_NAMES: u32 = 10_000;
 
+/// A few seconds of a network record. Each flush costs some compression, and a kill loses the rest.
+const RECORD_FLUSH_BYTES: usize = 1500;
+
 /// What became of a match's files.
 #[derive(Clone, Default)]
 pub(crate) struct Saved {
     pub path: Option<PathBuf>,
+    pub network_record: Option<PathBuf>,
     pub desync_reports: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
@@ -21,6 +28,7 @@ pub(crate) struct Saved {
 impl Saved {
     pub fn add_to<G: Game>(self, result: &mut MatchResult<G>) {
         (result.replay_path, result.desync_reports) = (self.path, self.desync_reports);
+        result.network_record = self.network_record;
         result.notes.extend(self.warnings);
     }
 }
@@ -30,6 +38,8 @@ impl Saved {
 pub(crate) struct ReplayFile {
     file: Option<File>,
     bytes_written: usize,
+    /// With how much of it has yet to be flushed.
+    record: Option<(GzEncoder<File>, usize)>,
     pub saved: Saved,
 }
 
@@ -56,6 +66,48 @@ impl ReplayFile {
         opened
     }
 
+    /// Goes on with the file that a crashed program was writing. `None` if that now holds anything
+    /// but this replay.
+    pub fn reopen(path: PathBuf, replay_bytes: &[u8]) -> Option<Self> {
+        let (file, mut held) =
+            (OpenOptions::new().read(true).append(true).open(&path).ok()?, Vec::new());
+        // Reading a pipe would wait for ever.
+        file.metadata().ok().filter(fs::Metadata::is_file)?;
+        (&file).take(replay_bytes.len() as u64 + 1).read_to_end(&mut held).ok()?;
+        let saved = Saved { path: Some(path), ..Saved::default() };
+        let reopened = Self { file: Some(file), bytes_written: held.len(), record: None, saved };
+        replay_bytes.starts_with(&held).then_some(reopened)
+    }
+
+    /// Starts the network record beside the replay, unless the replay goes to a pipe or a device.
+    pub fn begin_record(&mut self) {
+        let Some(replay) = self.saved.path.as_ref().filter(|path| path.is_file()) else { return };
+        let path = beside(replay, RECORD);
+        match create_record(&path) {
+            Ok(file) => {
+                // So that the first bytes, which show what the file is, are flushed at once.
+                self.record = Some((network_record::compressor(file), RECORD_FLUSH_BYTES));
+                self.saved.network_record = Some(path);
+            }
+            Err(error) => self.warn(&path, &error),
+        }
+    }
+
+    pub fn add_to_record(&mut self, bytes: &[u8], is_last: bool) {
+        let Some((record, unflushed)) = &mut self.record else { return };
+        *unflushed += bytes.len();
+        let written = record.write_all(bytes).and_then(|()| match is_last {
+            true => record.try_finish(),
+            false if *unflushed < RECORD_FLUSH_BYTES => Ok(()),
+            false => record.flush().map(|()| *unflushed = 0),
+        });
+        if let Err(error) = written {
+            let path = self.saved.network_record.take().unwrap_or_default();
+            self.record = None;
+            self.warn(&path, &error);
+        }
+    }
+
     /// Writes the part of `replay_bytes` that is new. Nothing is buffered, so a kill loses nothing.
     pub fn catch_up(&mut self, replay_bytes: &[u8]) {
         let Some(file) = &mut self.file else { return };
@@ -72,10 +124,8 @@ impl ReplayFile {
     /// Saves a desync report beside the replay.
     pub fn save_report(&mut self, report: &[u8]) {
         let Some(replay_path) = &self.saved.path else { return };
-        let wanted = replay_path.with_extension("desync");
-        let written = create_numbered(&wanted)
-            .and_then(|(mut file, path)| file.write_all(report).map(|()| path));
-        match written {
+        let wanted = replay_path.with_extension(REPORT);
+        match write_numbered(&wanted, report) {
             Ok(path) => {
                 tracing::warn!("saved a desync report to {}", path.display());
                 self.saved.desync_reports.push(path);
@@ -91,6 +141,19 @@ impl ReplayFile {
     }
 }
 
+/// Replaces only the network record of a replay that had this name before.
+pub(super) fn create_record(path: &Path) -> io::Result<File> {
+    let is_record = || File::open(path).is_ok_and(|old| NetworkRecord::header_of(old).is_ok());
+    if holds_data(path) && !is_record() {
+        return Err(io::ErrorKind::AlreadyExists.into());
+    }
+    File::create(path)
+}
+
+pub(super) fn write_numbered(wanted: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
+    create_numbered(wanted).and_then(|(mut file, path)| file.write_all(bytes).map(|()| path))
+}
+
 fn holds_data(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.len() > 0)
 }
@@ -98,13 +161,7 @@ fn holds_data(path: &Path) -> bool {
 /// Creates `name.ext`, or else the first of `name-2.ext`, `name-3.ext`... that is free.
 fn create_numbered(wanted: &Path) -> io::Result<(File, PathBuf)> {
     for number in 1..=MAX_NUMBERED_NAMES {
-        let mut path = wanted.to_owned();
-        if number > 1 {
-            let mut stem = wanted.file_stem().unwrap_or_default().to_owned();
-            stem.push(format!("-{number}"));
-            path.set_file_name(stem);
-            path.add_extension(wanted.extension().unwrap_or_default());
-        }
+        let path = numbered(wanted, number);
         match OpenOptions::new().write(true).create_new(true).open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             opened => return opened.map(|file| (file, path)),

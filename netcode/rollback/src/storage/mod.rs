@@ -1,6 +1,7 @@
 //! The disk and the wall clock. The protocol touches neither: it hands its bytes over as data.
 
 mod file;
+mod journal_file;
 mod recording;
 #[cfg(not(target_os = "unknown"))]
 mod token_files;
@@ -10,5 +11,6 @@ mod writer;
 pub use recording::Recording;
 
 pub(crate) use file::ReplayFile;
-pub(crate) use wall_clock::{WallClock, unix_s_now};
-pub(crate) use writer::{PendingSave, ReplayWriter};
+pub(crate) use journal_file::JournalFile;
+pub(crate) use wall_clock::{WallClock, unix_ms_now};
+pub(crate) use writer::{MatchWriter, PendingSave};

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 /// Less than this is the two clocks' drift.
 const SHORTEST_SLEEP: Duration = Duration::from_millis(500);
 
-pub(crate) fn unix_s_now() -> i64 {
-    jiff::Timestamp::now().as_second()
+pub(crate) fn unix_ms_now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
 }
 
 /// A clock that runs on in sleep, where `Instant` stands still, and that setting the date does not move.
@@ -41,7 +41,7 @@ impl WallClock {
         loop {
             let clock = Self {
                 read_at: Instant::now(),
-                unix_ms: jiff::Timestamp::now().as_millisecond(),
+                unix_ms: unix_ms_now(),
                 since_boot: time_since_boot(),
                 #[cfg(test)]
                 pretended_sleep: Duration::ZERO,
@@ -69,8 +69,9 @@ impl WallClock {
         self.pretended_sleep += slept;
     }
 
-    pub fn unix_s_at(self, now: Instant) -> i64 {
-        (self.unix_ms + (now - self.read_at).as_millis() as i64) / 1000
+    pub fn unix_ms_at(self, now: Instant) -> i64 {
+        self.unix_ms + (now - self.read_at).as_millis() as i64
+            - (self.read_at - now).as_millis() as i64
     }
 }
 

@@ -7,6 +7,7 @@ use super::parameters::Parameters;
 use super::prediction::Prediction;
 use crate::game::{FRAME, Game, is_marked_apart};
 use crate::game_checks::MAX_STORED_BYTES;
+use crate::network_record::{Event, Rollback};
 use std::time::{Duration, Instant};
 
 /// Room in the replay for the inputs in hand when it fills, and for a resignation.
@@ -74,15 +75,18 @@ impl<G: Game> Timeline<G> {
         let Parameters { ref game, seat, input_delay, .. } = self.parameters;
         while self.inputs.local_count() <= self.prediction.frame + u32::from(input_delay) {
             let input = controls(game, seat, self.prediction.state());
-            self.inputs.add_local(self.filter.apply(game, input));
+            self.inputs.add_local(&[self.filter.apply(game, input)]);
         }
     }
 
     /// `running_for` is the time since the first frame.
     fn play_frame(&mut self, running_for: Duration, driver: &mut impl Driver<G>) {
         let was_over = self.parameters.game.outcome(self.prediction.state()).is_some();
+        let (frame, shown) = (self.prediction.frame, self.prediction.state().clone());
         let depth = self.advance(driver);
         self.count_frame(depth);
+        self.record_rollback(depth, frame, &shown);
+        self.record.add_frame(self.prediction.frame, self.is_apart());
         if !was_over {
             self.stats.seconds = (running_for + FRAME).as_secs_f64();
             self.frames_timed = self.prediction.frame;
@@ -142,6 +146,7 @@ impl<G: Game> Timeline<G> {
         if !self.prediction.is_apart() {
             return;
         }
+        let confirmed_before = self.ledger.confirmed();
         let in_hand = self.inputs.complete_count().min(self.prediction.frame);
         let last = in_hand.min(self.ledger.confirmed() + MAX_CATCH_UP_FRAMES);
         while self.ledger.confirmed() < last && !self.ledger.has_ended() {
@@ -149,7 +154,18 @@ impl<G: Game> Timeline<G> {
             self.prediction.correct(self.ledger.confirmed(), self.ledger.state());
         }
         if self.prediction.is_worth_revising(self.ledger.confirmed(), self.ledger.has_ended()) {
+            let (frame, shown) = (self.prediction.frame, self.prediction.state().clone());
             self.predict_afresh();
+            self.record_rollback(frame.saturating_sub(confirmed_before), frame, &shown);
+        }
+    }
+
+    /// `shown` was the state at `frame` before the rollback.
+    fn record_rollback(&mut self, depth: u32, frame: u32, shown: &G::State) {
+        if depth > 0 {
+            let corrected = self.prediction.state_at(frame);
+            let correction = corrected.and_then(|it| self.parameters.game.correction(shown, it));
+            self.record.add(Event::Rollback(Rollback { depth, correction }));
         }
     }
 
@@ -184,6 +200,7 @@ impl<G: Game> Timeline<G> {
 
     fn count_stall(&mut self) {
         self.stall_frames += 1;
+        self.record.add(Event::Stall);
         self.stats.stalled_frames += 1;
         self.stats.longest_stall_frames = self.stats.longest_stall_frames.max(self.stall_frames);
     }

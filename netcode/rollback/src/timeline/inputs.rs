@@ -4,6 +4,7 @@ use crate::game::{Game, by_seat};
 use crate::link::Held;
 use std::ops::Range;
 
+#[derive(Clone)]
 pub(crate) struct Inputs<G: Game> {
     seat: usize,
     local: Vec<G::Input>,
@@ -11,9 +12,9 @@ pub(crate) struct Inputs<G: Game> {
 }
 
 impl<G: Game> Inputs<G> {
-    pub fn idle_for(frames: usize, seat: usize) -> Self {
-        let idle = vec![G::Input::default(); frames];
-        Self { seat, local: idle.clone(), remote: idle }
+    pub fn of(pairs: &[[G::Input; 2]], seat: usize) -> Self {
+        let of_seat = |seat: usize| pairs.iter().map(|pair| pair[seat]).collect();
+        Self { seat, local: of_seat(seat), remote: of_seat(1 - seat) }
     }
 
     pub fn local(&self) -> &[G::Input] {
@@ -41,8 +42,8 @@ impl<G: Game> Inputs<G> {
         self.local_count().min(self.remote_count())
     }
 
-    pub fn add_local(&mut self, input: G::Input) {
-        self.local.push(input);
+    pub fn add_local(&mut self, inputs: &[G::Input]) {
+        self.local.extend(inputs);
     }
 
     pub fn add_remote(&mut self, inputs: &[G::Input]) {

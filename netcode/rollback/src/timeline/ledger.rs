@@ -52,14 +52,21 @@ pub(crate) struct Ledger<G: Game> {
 }
 
 impl<G: Game> Ledger<G> {
+    /// The frames that `recorder` holds already count as agreed.
     pub fn new(recorder: Recorder<G>) -> Self {
+        let (replay, mut last) = (recorder.replay(), None::<Entry<G::State>>);
+        for (frame, state) in (0..).zip(replay.shared_states()) {
+            let before = last.filter(|_| replay.adopted_at(frame).is_none());
+            last = Some(Entry::after::<G>(before.map_or(0, |entry| entry.chain), state));
+        }
+        let (frames, last) = (replay.frames(), last.expect("a replay has a first state"));
         Self {
-            entries: [Entry::after::<G>(0, recorder.replay().first_state())].into(),
+            checkpoints: (frames > 0).then(|| (frames, last.clone())).into_iter().collect(),
+            entries: [last].into(),
             recorder,
-            checkpoints: VecDeque::new(),
-            agreed: 0,
+            agreed: frames,
             newly_confirmed: Vec::new(),
-            furthest_confirmed: 0,
+            furthest_confirmed: frames,
         }
     }
 
@@ -207,8 +214,15 @@ mod tests {
     #[test]
     fn a_repair_passes_over_checkpoints_that_no_longer_have_their_checksum() {
         for (corrupted, frames_simulated) in [(0, 5), (1, 17), (3, 41), (CHECKPOINTS_KEPT, 605)] {
-            let (game, inputs) = (Mixer::lasting(1000), Inputs::<Mixer>::idle_for(605, 0));
-            let mut ledger = Ledger::new(Recorder::new(game, &[], &Default::default(), 0));
+            let (game, inputs) =
+                (Mixer::lasting(1000), Inputs::<Mixer>::of(&vec![Default::default(); 605], 0));
+            let origin = crate::replay::Origin {
+                names: &Default::default(),
+                started_unix_s: 0,
+                seed: None,
+                opening: None,
+            };
+            let mut ledger = Ledger::new(Recorder::new(game, &[], origin));
             ledger.resimulate(&inputs, 605);
             ledger.agreed = 600;
             ledger.record_batches(&inputs, 600);

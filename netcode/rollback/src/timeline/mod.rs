@@ -13,6 +13,7 @@ mod ggrs_socket;
 mod input_delay;
 mod input_filter;
 mod inputs;
+mod journal;
 mod ledger;
 mod parameters;
 mod prediction;
@@ -29,10 +30,13 @@ pub(crate) use due_frames::{DueFrames, MAX_FRAMES_OWED};
 pub(crate) use input_delay::{MAX_AUTO_DELAY, auto_delay};
 pub(crate) use input_filter::RECOVERY_FRAMES;
 pub(crate) use inputs::Inputs;
+pub(crate) use journal::{Journal, JournalWriter, Moment};
 pub(crate) use parameters::{LATE_FRAMES, MAX_APART_FRAMES, OUTAGE_LIMIT, Parameters};
 pub(crate) use view::OUTAGE_SHOWN_AFTER;
 
 use crate::game::{FRAME, Game};
+use crate::link::Missed;
+use crate::network_record::{Event, Header, NetworkRecorder};
 use crate::replay::{DesyncReport, NetStats, Recorded, Recorder, Replay};
 use coming::ComingInputs;
 use input_filter::InputFilter;
@@ -52,30 +56,75 @@ pub(crate) struct Timeline<G: Game> {
     first_frame_at: Option<Instant>,
     /// The owner adds what only it can know.
     pub stats: NetStats,
+    /// And to this too.
+    pub record: NetworkRecorder,
     /// The frame up to which `stats.seconds` counts.
     frames_timed: u32,
     stall_frames: u32,
 }
 
 impl<G: Game> Timeline<G> {
-    /// Both players are known to do nothing on the first `idle_frames`.
-    pub fn new(unix_s: i64, parameters: Parameters<G>, idle_frames: u8) -> Self {
-        let Parameters { ref game, ref setup, ref names, seat, input_delay, max_rollback, .. } =
-            parameters;
-        let seed = Some(parameters.seed);
-        let ledger = Ledger::new(Recorder::with_seed(game.clone(), setup, names, unix_s, seed));
+    /// It begins after the frames that `recorder` holds, if any. Both players are known to do
+    /// nothing on the `idle_frames` that follow.
+    pub fn new(
+        now: Instant,
+        parameters: Parameters<G>,
+        recorder: Recorder<G>,
+        idle_frames: u8,
+    ) -> Self {
+        let Parameters { seat, is_refereed, input_delay, .. } = parameters;
+        let match_id = recorder.replay().match_id();
+        let header = Header { match_id, seat: seat as u8, is_refereed, input_delay };
+        let idle = vec![G::Input::default(); idle_frames.into()];
+        Self::after(parameters, recorder, [&idle; 2], NetworkRecorder::new(now, header))
+    }
+
+    /// Each player's inputs follow the frames that `recorder` holds.
+    fn after(
+        parameters: Parameters<G>,
+        recorder: Recorder<G>,
+        [own, theirs]: [&[G::Input]; 2],
+        mut record: NetworkRecorder,
+    ) -> Self {
+        let Parameters { seat, input_delay, max_rollback, .. } = parameters;
+        let mut inputs = Inputs::of(recorder.replay().inputs(), seat);
+        inputs.add_local(own);
+        inputs.add_remote(theirs);
+        let ledger = Ledger::new(recorder);
+        record.set_position(ledger.confirmed(), inputs.remote_count());
         Self {
             filter: InputFilter::default(),
-            inputs: Inputs::idle_for(idle_frames.into(), seat),
-            prediction: Prediction::starting_at(0, ledger.state().clone()),
+            inputs,
+            prediction: Prediction::starting_at(ledger.confirmed(), ledger.state().clone()),
             ledger,
             catch_up_to: 0,
             first_frame_at: None,
             stats: NetStats { input_delay, max_rollback, ..NetStats::default() },
+            record,
             frames_timed: 0,
             stall_frames: 0,
             parameters,
         }
+    }
+
+    /// After a crash, takes the inputs that the other end has kept. It is now `present_frame`.
+    pub fn rejoin(&mut self, now: Instant, missed: &Missed<G::Input>, present_frame: Option<u32>) {
+        self.record.set_time(now);
+        self.count_rejoin(self.parameters.seat);
+        self.inputs.add_local(&missed.own);
+        self.add_remote(&missed.theirs);
+        if self.inputs.local().last() == Some(&G::RESIGN) {
+            self.resign();
+        }
+        let own_frames =
+            |frame: u32| frame.saturating_sub(self.replay().taken_over_at().unwrap_or(0));
+        self.first_frame_at =
+            present_frame.and_then(|frame| now.checked_sub(FRAME * own_frames(frame)));
+    }
+
+    pub fn count_rejoin(&mut self, seat: usize) {
+        self.stats.rejoins = self.stats.rejoins.saturating_add(1);
+        self.record.add(Event::Rejoin(seat as u8));
     }
 
     pub fn parameters(&self) -> &Parameters<G> {
@@ -140,6 +189,7 @@ impl<G: Game> Timeline<G> {
             seat: self.parameters.seat,
             input_delay: self.parameters.input_delay,
             play_apart: self.parameters.play_apart,
+            taken_over_at: self.replay().taken_over_at(),
             frame,
             fraction,
             state: **self.prediction.state(),
@@ -155,6 +205,7 @@ impl<G: Game> Timeline<G> {
     /// Takes the other player's next inputs.
     pub fn add_remote(&mut self, inputs: &[G::Input]) {
         self.inputs.add_remote(inputs);
+        self.record.add_arrival(inputs.len() as u32);
     }
 
     /// From now on the local input is [`Game::RESIGN`], so both players end on the same frame.
@@ -176,8 +227,10 @@ impl<G: Game> Timeline<G> {
         self.ledger.record_batches(&self.inputs, self.ledger.agreed);
     }
 
-    /// The states since the last agreed one, which a [repair](Self::repair) throws away.
-    pub fn desync_report(&self) -> DesyncReport {
+    /// Notes a desync that showed at `frame`. Gives the states since the last agreed one, which a
+    /// [repair](Self::repair) throws away.
+    pub fn report_desync(&mut self, frame: u32) -> DesyncReport {
+        self.record.add(Event::Desync(frame));
         self.ledger.desync_report(&self.inputs)
     }
 

@@ -22,6 +22,8 @@ pub struct MatchView<G: Game> {
     pub input_delay: u8,
     /// Whether it plays on through an outage, rather than wait.
     pub play_apart: bool,
+    /// If it goes on from an [`Opening`](crate::Opening), how many frames that has.
+    pub taken_over_at: Option<u32>,
     /// How many frames have been simulated.
     pub frame: u32,
     /// How near the next frame is, from 0 to 1. It starts again from 0 in a stall, too.

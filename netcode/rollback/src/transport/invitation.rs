@@ -88,7 +88,7 @@ fn read_letters(letters: &[u8]) -> Result<Invitation, InvitationError> {
     if !(1..=MAX_ADDRESSES).contains(&addresses.len()) {
         return Err(InvitationError::Damaged);
     }
-    let game = GameServer { fingerprint, addresses, port_requests: None };
+    let game = GameServer { fingerprint, addresses, own: None };
     Ok(Invitation { server: ServerAddress(Place::Game(game)), room })
 }
 
@@ -152,7 +152,7 @@ mod tests {
     fn to_a_game(addresses: &[&str], room: &str) -> Invitation {
         let fingerprint = ServerKey::from_secret([1; 32]).fingerprint();
         let addresses = addresses.iter().map(|address| address.parse().unwrap()).collect();
-        let game = GameServer { fingerprint, addresses, port_requests: None };
+        let game = GameServer { fingerprint, addresses, own: None };
         Invitation { server: ServerAddress(Place::Game(game)), room: room.parse().unwrap() }
     }
 

@@ -91,6 +91,10 @@ pub enum Event {
     /// Somebody new is in the other player's seat, so the other player is not.
     /// [`Command::NextOpponent`] meets them.
     Newcomer,
+    /// What a new transport would need to reach the same player, if this program crashed. It is kept in
+    /// the next match's journal, and comes back as [`Interrupted::ticket`](crate::Interrupted::ticket).
+    /// The other end must then report [`Event::Connected`] again.
+    Ticket(Vec<u8>),
     /// That spectator's connection has closed.
     SpectatorLeft(u32),
     /// The transport has stopped for good.

@@ -12,7 +12,7 @@ pub(crate) struct PortRequest {
     pub answers: mpsc::Sender<SocketAddrV4>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct PortRequests(pub mpsc::Sender<PortRequest>);
 
 impl PortRequests {
@@ -23,11 +23,3 @@ impl PortRequests {
         receiver
     }
 }
-
-impl PartialEq for PortRequests {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.same_channel(&other.0)
-    }
-}
-
-impl Eq for PortRequests {}

@@ -1,9 +1,12 @@
 //! A signaling server's address, as a player types it or an invitation gives it.
 
 use super::port_requests::PortRequests;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use slipframe_signaling::DEFAULT_PORT;
 use slipframe_signaling::seal::Fingerprint;
 use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering};
 use std::{fmt, str::FromStr};
 use url::Url;
 
@@ -14,19 +17,53 @@ use url::Url;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ServerAddress(pub(crate) Place);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Place {
-    Url(Url),
+    Url(#[serde(serialize_with = "write_url", deserialize_with = "read_url")] Url),
     Game(GameServer),
 }
 
 /// It is known by its key, at whichever of its addresses answers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct GameServer {
     pub fingerprint: Fingerprint,
     pub addresses: Vec<SocketAddr>,
     /// Only in the game that runs it.
+    pub own: Option<OwnServer>,
+}
+
+/// All that it takes to start it again after a crash, so that the invitation still holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct OwnServer {
+    pub secret: [u8; 32],
+    /// The port that the router shows for it. `None` if it is only for the local networks.
+    pub outside_port: Option<Arc<AtomicU16>>,
+    #[serde(skip)]
     pub port_requests: Option<PortRequests>,
+}
+
+impl PartialEq for OwnServer {
+    fn eq(&self, other: &Self) -> bool {
+        self.secret == other.secret
+    }
+}
+
+impl Eq for OwnServer {}
+
+/// Addresses get logged, so it shows nothing.
+impl fmt::Debug for OwnServer {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("OwnServer")
+    }
+}
+
+fn write_url<S: Serializer>(url: &Url, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(url.as_str())
+}
+
+fn read_url<'a, D: Deserializer<'a>>(stored: D) -> Result<Url, D::Error> {
+    let server = String::deserialize(stored)?.parse::<ServerAddress>().ok();
+    server.and_then(|it| it.url().cloned()).ok_or_else(|| serde::de::Error::custom("not a server"))
 }
 
 impl FromStr for ServerAddress {
@@ -81,11 +118,19 @@ impl ServerAddress {
         }
     }
 
-    pub(super) fn port_requests(&self) -> Option<PortRequests> {
+    pub(crate) fn own(&self) -> Option<&OwnServer> {
         match &self.0 {
             Place::Url(_) => None,
-            Place::Game(game) => game.port_requests.clone(),
+            Place::Game(game) => game.own.as_ref(),
         }
+    }
+
+    pub(super) fn port_requests(&self) -> Option<PortRequests> {
+        self.own()?.port_requests.clone()
+    }
+
+    pub(super) fn outside_port(&self) -> Option<u16> {
+        Some(self.own()?.outside_port.as_ref()?.load(Ordering::Relaxed))
     }
 }
 

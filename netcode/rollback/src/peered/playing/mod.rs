@@ -5,11 +5,13 @@ mod ending;
 mod lateness;
 mod mark_check;
 mod pacing;
+mod rejoining;
 mod repair;
 mod time_limits;
 
 pub(super) use ending::{Fault, Parting};
 
+use super::lobby::Agreed;
 use crate::error::ConnectError;
 use crate::game::{FRAME, FRAMES_PER_SECOND, Game, is_marked_apart};
 use crate::link::{Body, Exchange, IDLE_STRIDE, Link, Progress, Unsent};
@@ -21,12 +23,15 @@ use crate::timeline::{
 use lateness::Lateness;
 use mark_check::MarkCheck;
 use pacing::Pacer;
+use rejoining::Rejoining;
 use repair::Repair;
 use std::time::{Duration, Instant};
 use time_limits::TimeLimits;
 
 /// On top of the way there, time for several datagrams to tell the guest when the match starts.
 const START_NOTICE: Duration = Duration::from_millis(400);
+/// A match that begins with an opening has no countdown of its own.
+const OPENING_NOTICE: Duration = Duration::from_secs(3);
 const CHECK_INTERVAL: Duration = Duration::from_millis(60);
 /// Unchanged inputs wait only if the rollback window holds a round trip and this much more.
 const ROOM_TO_WAIT_FRAMES: u32 = 4 * IDLE_STRIDE;
@@ -49,7 +54,9 @@ impl<G: Game> Default for Outputs<G> {
 /// A match that is over.
 pub(crate) struct Finished<G: Game> {
     pub number: u32,
+    pub seat: usize,
     pub recorded: Recorded<G>,
+    pub network_record: Vec<u8>,
     pub stats: NetStats,
     /// Why it was cut short.
     pub note: Option<String>,
@@ -74,6 +81,8 @@ pub(crate) struct PeeredMatch<G: Game> {
     limits: TimeLimits,
     updated_at: Instant,
     check_sent_at: Option<Instant>,
+    /// After a crash, until the other peer has answered.
+    rejoining: Option<Rejoining>,
 }
 
 /// How many frames the changes among `new` waited for their datagram. It is their lateness that sets
@@ -86,11 +95,19 @@ fn mean_wait_of_changes<I: PartialEq>(last_held: I, new: &[I]) -> f32 {
 }
 
 impl<G: Game> PeeredMatch<G> {
-    pub fn new(now: Instant, unix_s: i64, parameters: Parameters<G>) -> Self {
+    pub fn new(now: Instant, Agreed { parameters, recorder }: Agreed<G>) -> Self {
         // The peers share one input delay, so it is just a head start of idle inputs for both.
         let idle_frames = parameters.input_delay;
+        let timeline = Timeline::new(now, parameters, recorder, idle_frames);
+        let known = timeline.inputs().local_count();
+        Self::of(now, timeline, known)
+    }
+
+    /// The other peer is known to hold `known` of our inputs.
+    fn of(now: Instant, timeline: Timeline<G>, known: u32) -> Self {
+        let parameters = timeline.parameters();
         Self {
-            exchange: Exchange::new(now, parameters.number as u8, idle_frames.into()),
+            exchange: Exchange::new(now, parameters.number as u8, known),
             their_last_count: 0,
             pacer: Pacer::new(parameters.play_apart),
             lateness: Lateness::new(),
@@ -99,7 +116,8 @@ impl<G: Game> PeeredMatch<G> {
             limits: TimeLimits::new(now),
             updated_at: now,
             check_sent_at: None,
-            timeline: Timeline::new(unix_s, parameters, idle_frames),
+            rejoining: None,
+            timeline,
         }
     }
 
@@ -109,12 +127,15 @@ impl<G: Game> PeeredMatch<G> {
 
     pub fn receive(&mut self, now: Instant, body: &Body, link: &Link) -> Result<(), ConnectError> {
         let round_trip = link.round_trip().mean;
+        self.timeline.record.set_time(now);
         self.watch_link(now, link);
+        let has_opening = self.timeline.replay().taken_over_at().is_some();
+        let notice = if has_opening { OPENING_NOTICE } else { START_NOTICE };
         match body {
             Body::Starting { match_tag, starts_in_ms } if *match_tag == self.exchange.match_tag => {
                 self.lateness.hear(link.frames_they_skip());
                 match (self.timeline.parameters().seat, starts_in_ms) {
-                    (0, _) => self.pacer.start_at(now + round_trip / 2 + START_NOTICE),
+                    (0, _) => self.pacer.start_at(now + round_trip / 2 + notice),
                     (_, Some(ms)) => self.pacer.start_at(
                         now + Duration::from_millis((*ms).into()).saturating_sub(round_trip / 2),
                     ),
@@ -162,16 +183,22 @@ impl<G: Game> PeeredMatch<G> {
 
     /// The first copy of an input stands.
     fn new_inputs(&mut self, progress: &Progress) -> Result<Vec<G::Input>, ConnectError> {
+        self.check_window(progress.end())?;
+        let held = self.timeline.inputs().held();
+        Ok(self.exchange.receive(progress, held).map_err(ConnectError::bad_peer)?.new)
+    }
+
+    /// An honest peer stalls before it has read more.
+    fn check_window(&self, their_count: u32) -> Result<(), ConnectError> {
         let Parameters { input_delay, max_rollback, play_apart, .. } = *self.timeline.parameters();
         let window = if play_apart { MAX_APART_FRAMES } else { max_rollback.into() };
-        let inputs = self.timeline.inputs();
-        // An honest peer stalls before it has read more.
-        if progress.end() > inputs.local_count() + u32::from(input_delay) + window + 1 {
+        if their_count > self.timeline.inputs().local_count() + u32::from(input_delay) + window + 1
+        {
             return Err(ConnectError::bad_peer(
                 "inputs from further ahead than the rollback window",
             ));
         }
-        Ok(self.exchange.receive(progress, inputs.held()).map_err(ConnectError::bad_peer)?.new)
+        Ok(())
     }
 
     fn watch_link(&mut self, now: Instant, link: &Link) {
@@ -202,6 +229,7 @@ impl<G: Game> PeeredMatch<G> {
 
     /// The computer was asleep for this long, which `Instant` may not show.
     pub fn note_sleep(&mut self, slept: Duration) {
+        self.timeline.record.note_sleep(slept);
         if self.timeline.has_started() && !slept.is_zero() {
             self.pacer.note_sleep(slept);
             self.mark_check.allow_for_outage(self.pacer.due.missed);
@@ -299,6 +327,7 @@ impl<G: Game> PeeredMatch<G> {
     pub fn view(&self, link: &Link, deserted: bool) -> MatchView<G> {
         let now = self.updated_at;
         let is_stuck = self.timeline.stall_frames() > FRAMES_PER_SECOND
+            || self.is_rejoining()
             || link.silence(now) > OUTAGE_SHOWN_AFTER;
         let outage = is_stuck.then(|| self.time_left(now));
         let mut view = self.timeline.view(self.pacer.due.fraction(), outage);
@@ -333,11 +362,12 @@ impl<G: Game> PeeredMatch<G> {
         ending::cut_short(&mut self.timeline, self.exchange.acknowledged, parting)
     }
 
-    /// A match that went on from the host's state proves no win.
+    /// A match that went on from the host's state or from an opening proves no win.
     pub fn verified_winner(&self) -> Option<usize> {
         let ledger = self.timeline.ledger();
         let outcome = self.timeline.parameters().game.outcome(ledger.state());
-        outcome.filter(|_| !ledger.has_adopted())?.winner()
+        let is_whole = self.timeline.replay().taken_over_at().is_none();
+        outcome.filter(|_| is_whole && !ledger.has_adopted())?.winner()
     }
 
     /// Ends the match and its replay.
@@ -347,6 +377,9 @@ impl<G: Game> PeeredMatch<G> {
         let (number, mut stats) = (self.number(), self.stats(link));
         stats.seconds = self.timeline.seconds_to_confirmed();
         outputs.confirmed.extend(self.timeline.take_confirmed());
-        outputs.finished = Some(Finished { number, recorded: self.timeline.finish(), stats, note });
+        let (seat, network_record) =
+            (self.timeline.parameters().seat, self.timeline.record.bytes().to_vec());
+        let recorded = self.timeline.finish();
+        outputs.finished = Some(Finished { number, seat, recorded, network_record, stats, note });
     }
 }

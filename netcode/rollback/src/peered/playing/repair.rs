@@ -87,7 +87,7 @@ impl<G: Game> Repair<G> {
         let reported_by_them = (self.their_desyncs > self.desyncs).then_some(confirmed);
         if let Some(frame) = compared.err().or(reported_by_them) {
             tracing::warn!("desync between frames {agreed} and {frame}");
-            reports.push(timeline.desync_report());
+            reports.push(timeline.report_desync(frame));
             return self.repair(timeline).map(|()| false);
         }
         if agreed > agreed_before {
@@ -114,9 +114,9 @@ impl<G: Game> Repair<G> {
     }
 
     fn repair(&mut self, timeline: &mut Timeline<G>) -> Result<(), ConnectError> {
-        self.desyncs += 1;
+        self.desyncs = self.desyncs.saturating_add(1);
         self.their_hashes.clear();
-        if self.desyncs == MAX_DESYNCS {
+        if self.desyncs >= MAX_DESYNCS {
             return Err(ConnectError::Desynced);
         }
         timeline.repair();
@@ -164,7 +164,9 @@ impl<G: Game> Repair<G> {
 fn is_adoptable<G: Game>(timeline: &Timeline<G>, frame: u32, state: &G::State) -> bool {
     let game = &timeline.parameters().game;
     let stored = game.write_state(state);
-    frame > timeline.ledger().agreed
+    // An opening may have had one, and a replay holds no more.
+    !timeline.ledger().has_adopted()
+        && frame > timeline.ledger().agreed
         && stored.len() <= MAX_STORED_BYTES
         && accept_state(game, &stored).is_ok()
 }

@@ -17,8 +17,8 @@ const MAX_PACKETS_A_POLL: usize = 64;
 
 /// Two players over one UDP socket each, with no server: for a LAN, a VPN or a forwarded port.
 ///
-/// The host takes the first guest to arrive. Nothing is encrypted, neither address may change, and
-/// there are no spectators.
+/// The host takes the first guest to arrive. Nothing is encrypted, an address may change only
+/// in a crash, and there are no spectators.
 pub struct UdpTransport {
     socket: UdpSocket,
     protocol: Protocol,
@@ -34,7 +34,17 @@ impl UdpTransport {
     /// Calls the host at `address` from `socket`, for up to 20 seconds.
     pub fn join(socket: UdpSocket, address: SocketAddr) -> io::Result<Self> {
         socket.set_nonblocking(true)?;
-        Ok(Self { socket, protocol: Protocol::guest(address) })
+        Ok(Self { socket, protocol: Protocol::guest(rand::random(), address) })
+    }
+
+    /// Goes back to the other player after a crash, with [`Interrupted::ticket`](crate::Interrupted::ticket).
+    /// A host should have the port that it had, and a guest can have any.
+    pub fn rejoin(socket: UdpSocket, ticket: &[u8]) -> io::Result<Self> {
+        let protocol = Protocol::after_crash(rand::random(), ticket);
+        let protocol = protocol
+            .ok_or_else(|| io::Error::other("the match was played over another transport"))?;
+        socket.set_nonblocking(true)?;
+        Ok(Self { socket, protocol })
     }
 
     fn flush(&mut self) {

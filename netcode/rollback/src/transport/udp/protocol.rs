@@ -3,6 +3,8 @@
 //! The guest calls, and the host answers with a token for that address, which every later packet
 //! must carry. The host sends nothing larger until it comes back, so a forged address cannot aim the
 //! host at a stranger.
+//!
+//! A program that has crashed calls again in the same way, with a key that only the two have seen.
 
 use super::reliable::{Receipt, Receiver, Segment, Sender};
 use crate::encoding::encode;
@@ -26,6 +28,8 @@ enum Packet<'a> {
     Answer(Token),
     Full,
     Data(Token, #[serde(borrow)] Data<'a>),
+    /// A call after a crash: the first token, and a number for the new program.
+    CallAgain(Token, [u8; 8]),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,10 +39,24 @@ enum Data<'a> {
     Receipt(Receipt),
 }
 
+#[derive(Serialize, Deserialize)]
+struct Ticket {
+    is_host: bool,
+    other: SocketAddr,
+    key: Token,
+}
+
 #[derive(Default)]
 pub(crate) struct Protocol {
-    /// Only the host has one. It makes each caller's token.
-    secret: Option<[u8; 32]>,
+    is_host: bool,
+    /// It makes each caller's token.
+    secret: [u8; 32],
+    /// The first token, which a call after a crash must have.
+    key: Option<Token>,
+    /// After our own crash, the number that we call again with.
+    run: Option<[u8; 8]>,
+    /// The token that the other end has been offered after its crash, and where.
+    offered: Option<(SocketAddr, Token)>,
     /// The guest has the address from the start.
     other: Option<SocketAddr>,
     token: Option<Token>,
@@ -54,29 +72,46 @@ pub(crate) struct Protocol {
 
 impl Protocol {
     pub fn host(secret: [u8; 32]) -> Self {
-        Self { secret: Some(secret), events: [Event::Waiting].into(), ..Self::default() }
+        Self { is_host: true, secret, events: [Event::Waiting].into(), ..Self::default() }
     }
 
-    pub fn guest(host: SocketAddr) -> Self {
-        Self { other: Some(host), ..Self::default() }
+    pub fn guest(secret: [u8; 32], host: SocketAddr) -> Self {
+        Self { secret, other: Some(host), ..Self::default() }
+    }
+
+    /// `None` if the ticket is another transport's.
+    pub fn after_crash(secret: [u8; 32], ticket: &[u8]) -> Option<Self> {
+        let Ticket { is_host, other, key } = postcard::from_bytes(ticket).ok()?;
+        let run = Some(token_for(&secret, other, &[]));
+        Some(Self { is_host, key: Some(key), run, ..Self::guest(secret, other) })
     }
 
     pub fn receive(&mut self, from: SocketAddr, bytes: &[u8]) {
         // Anybody can send to an open port, so what makes no sense is ignored.
         let (Ok(packet), false) = (postcard::from_bytes(bytes), self.has_failed) else { return };
+        match packet {
+            Packet::CallAgain(key, run) if Some(key) == self.key => {
+                return self.answer_again(from, run);
+            }
+            Packet::Data(token, _) if self.offered.take_if(|it| *it == (from, token)).is_some() => {
+                (self.sender, self.receiver) = Default::default();
+                self.connect(from, token);
+            }
+            _ => {}
+        }
         let from_stranger = self.other.is_some_and(|other| !is_same(other, from));
-        let token = self.token.or(self.secret.map(|secret| token_for(&secret, from)));
-        let hosting = self.secret.is_some();
+        let is_open = self.is_host && self.other.is_none();
+        let token = self.token.or(is_open.then(|| token_for(&self.secret, from, &[])));
         match (packet, token) {
-            (Packet::Call(CALL) | Packet::Data(..), _) if hosting && from_stranger => {
+            (Packet::Call(CALL) | Packet::Data(..), _) if self.is_host && from_stranger => {
                 self.queue(from, &Packet::Full);
             }
             _ if from_stranger => {}
-            (Packet::Call(CALL), Some(token)) if hosting => {
+            (Packet::Call(CALL), Some(token)) if self.is_host => {
                 self.queue(from, &Packet::Answer(token));
             }
             (Packet::Answer(token), None) => self.connect(from, token),
-            (Packet::Full, _) if !hosting && !self.has_received_data => {
+            (Packet::Full, _) if !self.is_host && !self.has_received_data => {
                 self.fail(ConnectError::RoomFull);
             }
             (Packet::Data(stated, data), Some(token)) if stated == token => {
@@ -89,10 +124,20 @@ impl Protocol {
         }
     }
 
+    /// If both have crashed, the host answers and the guest does not.
+    fn answer_again(&mut self, from: SocketAddr, run: [u8; 8]) {
+        let token = token_for(&self.secret, from, &run);
+        if self.token != Some(token) && (self.is_host || self.token.is_some()) {
+            self.offered = Some((from, token));
+            self.queue(from, &Packet::Answer(token));
+        }
+    }
+
     fn connect(&mut self, other: SocketAddr, token: Token) {
-        let hosting = self.secret.is_some();
         (self.other, self.token) = (Some(other), Some(token));
-        self.events.push_back(Event::Connected { remote: Remote::Player, hosting });
+        let ticket = Ticket { is_host: self.is_host, other, key: *self.key.get_or_insert(token) };
+        self.events.push_back(Event::Connected { remote: Remote::Player, hosting: self.is_host });
+        self.events.push_back(Event::Ticket(encode(&ticket).expect("a ticket is plain data")));
     }
 
     fn receive_data(&mut self, data: Data<'_>) {
@@ -143,7 +188,8 @@ impl Protocol {
             self.fail(ConnectError::Transport { cause });
         } else if self.called_at.is_none_or(|(_, last)| now - last >= CALL_INTERVAL) {
             self.called_at = Some((first, now));
-            self.queue(host, &Packet::Call(CALL));
+            let again = self.key.zip(self.run).map(|(key, run)| Packet::CallAgain(key, run));
+            self.queue(host, &again.unwrap_or(Packet::Call(CALL)));
         }
     }
 
@@ -171,8 +217,8 @@ impl Protocol {
     }
 }
 
-fn token_for(secret: &[u8; 32], caller: SocketAddr) -> Token {
-    let hash = blake3::keyed_hash(secret, caller.to_string().as_bytes());
+fn token_for(secret: &[u8; 32], caller: SocketAddr, run: &[u8]) -> Token {
+    let hash = blake3::keyed_hash(secret, &[caller.to_string().as_bytes(), run].concat());
     *hash.as_bytes().first_chunk().expect("the hash has 32 bytes")
 }
 

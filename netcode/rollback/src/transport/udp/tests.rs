@@ -20,7 +20,7 @@ fn address(port: u16) -> SocketAddr {
 
 impl Network {
     fn connected(seed: u64, loss: f64) -> Self {
-        let ends = [Protocol::host([7; 32]), Protocol::guest(address(0))];
+        let ends = [Protocol::host([7; 32]), Protocol::guest([8; 32], address(0))];
         let mut network = Self {
             now: Instant::now(),
             ends: ends.map(|end| (end, Vec::new())).into(),
@@ -88,7 +88,7 @@ fn messages_arrive_whole_once_and_in_order_through_loss() {
 #[test]
 fn a_second_guest_is_told_that_the_game_is_full() {
     let mut network = Network::connected(1, 0.0);
-    network.ends.push((Protocol::guest(address(0)), Vec::new()));
+    network.ends.push((Protocol::guest([8; 32], address(0)), Vec::new()));
     network.run_for(1);
     assert_eq!(network.error(2), ConnectError::RoomFull.to_string());
     assert!(network.ends[0].1.is_empty());
@@ -98,7 +98,7 @@ fn a_second_guest_is_told_that_the_game_is_full() {
 fn a_host_that_never_answers_is_named() {
     let mut network = Network::connected(1, 0.0);
     network.loss = 1.0;
-    network.ends.push((Protocol::guest(address(0)), Vec::new()));
+    network.ends.push((Protocol::guest([8; 32], address(0)), Vec::new()));
     network.run_for(21);
     assert!(network.error(2).contains("no host answers at 127.0.0.1:0"));
 }
@@ -113,7 +113,7 @@ fn a_message_over_the_limit_is_refused() {
 
 #[test]
 fn a_call_alone_gets_a_shorter_answer_and_no_seat() {
-    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest(address(0)));
+    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest([8; 32], address(0)));
     guest.run_timers(Instant::now());
     let (_, call) = guest.poll_transmit().unwrap();
     host.receive(address(1), &call);
@@ -123,7 +123,7 @@ fn a_call_alone_gets_a_shorter_answer_and_no_seat() {
 
 #[test]
 fn a_token_is_good_only_from_the_address_that_it_was_sent_to() {
-    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest(address(0)));
+    let (mut host, mut guest) = (Protocol::host([7; 32]), Protocol::guest([8; 32], address(0)));
     guest.run_timers(Instant::now());
     host.receive(address(1), &guest.poll_transmit().unwrap().1);
     guest.receive(address(0), &host.poll_transmit().unwrap().1);

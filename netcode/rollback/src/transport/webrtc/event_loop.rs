@@ -7,9 +7,11 @@ use super::other_player::{OtherPlayer, Role};
 use super::room::{Membership, Room};
 use super::room_client::{News, QuickHistory, RoomClient};
 use super::server_socket::Received;
-use super::signal::{Envelope, Signal, Step};
+use super::signal::{Envelope, Secret, Signal, Step};
 use super::spectators::Spectators;
-use super::{Destination, ice};
+use super::ticket::Seat;
+use super::{Destination, Ticket, ice};
+use crate::encoding::to_bytes;
 use crate::error::ConnectError;
 use crate::path::PathChoice;
 use crate::transport::network::has_network;
@@ -71,31 +73,42 @@ pub(super) async fn run(
             RoomClient { server: server.clone(), news, outbox: outbox_in, urgent: urgent_in };
         let mut client =
             std::pin::pin!(futures_util::FutureExt::fuse(client.run(&destination, &mut history)));
+        let (other_player, is_quick, rival_is_invited) = match &destination {
+            Destination::Play(_) | Destination::Join(_) => {
+                (OtherPlayer::new(Role::Host), false, true)
+            }
+            Destination::Watch(_) => (OtherPlayer::new(Role::Spectator), false, false),
+            Destination::Quick { .. } => (OtherPlayer::new(Role::Host), true, false),
+            Destination::Back(ticket) => {
+                let role = if ticket.is_host { Role::Host } else { Role::Guest };
+                (
+                    OtherPlayer::known_by(ticket.secret, role),
+                    ticket.is_quick,
+                    ticket.rival_is_invited,
+                )
+            }
+        };
         let mut event_loop = EventLoop {
             server: &server,
-            is_quick: matches!(destination, Destination::Quick { .. }),
+            is_quick,
             room: Room {
                 membership: None,
                 choice,
-                rival_is_invited: matches!(
-                    destination,
-                    Destination::Play(_) | Destination::Join(_)
-                ),
+                rival_is_invited,
                 inbox: inbox.clone(),
                 outbox,
                 reports,
                 port_requests: server.port_requests(),
                 last_attempt: 0,
+                run: rand::random(),
             },
-            other_player: OtherPlayer::new(if matches!(destination, Destination::Watch(_)) {
-                Role::Spectator
-            } else {
-                Role::Host
-            }),
+            other_player,
+            seat: None,
+            ticketed: None,
             spectators: Spectators::default(),
             admit_spectators: &mut admit_spectators,
             urgent,
-            is_playing: false,
+            is_playing: matches!(destination, Destination::Back(_)),
             was_served: &mut was_served,
             server_lost_at: None,
         };
@@ -113,6 +126,7 @@ pub(super) async fn run(
                 Some(report) = reports_in.recv() => event_loop.route(report),
                 _ = upkeep.tick() => event_loop.upkeep(),
             };
+            event_loop.issue_ticket();
             if let Err(exit) = handled.or_else(|exit| event_loop.pass_over_caller(exit)) {
                 break exit;
             }
@@ -137,6 +151,9 @@ struct EventLoop<'a> {
     is_quick: bool,
     room: Room,
     other_player: OtherPlayer,
+    seat: Option<Seat>,
+    /// What the last ticket was made from.
+    ticketed: Option<(Secret, Option<u16>)>,
     spectators: Spectators,
     admit_spectators: &'a mut Option<bool>,
     urgent: watch::Sender<bool>,
@@ -179,6 +196,25 @@ impl EventLoop<'_> {
         Ok(())
     }
 
+    /// Once for each opponent, and again if the router has given our own server another port.
+    fn issue_ticket(&mut self) {
+        let Some((secret, seat)) = self.other_player.secret().zip(self.seat.as_ref()) else {
+            return;
+        };
+        let facts = (secret, self.server.outside_port());
+        if self.ticketed.replace(facts) != Some(facts) {
+            self.room.inbox.push(Event::Ticket(to_bytes(&Ticket {
+                server: self.server.0.clone(),
+                seat: seat.clone(),
+                secret,
+                is_host: self.other_player.role == Role::Host,
+                choice: self.room.choice,
+                rival_is_invited: self.room.rival_is_invited,
+                is_quick: self.is_quick,
+            })));
+        }
+    }
+
     fn send(&mut self, remote: Remote, outgoing: Outgoing) {
         match remote {
             Remote::Player => self.other_player.channel.send(&self.room, outgoing),
@@ -195,7 +231,8 @@ impl EventLoop<'_> {
                 (*self.was_served, self.server_lost_at) = (true, None);
                 self.room.inbox.push(Event::Waiting);
             }
-            News::Welcome { id, mut members, ice, server_relays, own_ip } => {
+            News::Welcome { id, mut members, ice, server_relays, own_ip, seat } => {
+                self.seat = Some(seat);
                 members.truncate(MAX_MEMBERS);
                 let (ice, since) = (ice::config(self.server, &ice), Instant::now());
                 self.enter(Membership { id, members, ice, since, server_relays, own_ip })?;

@@ -19,6 +19,9 @@ mod room_client;
 pub(crate) mod server_socket;
 pub(crate) mod signal;
 mod spectators;
+mod ticket;
+
+pub(crate) use ticket::Ticket;
 
 use crate::error::ConnectError;
 use crate::path::PathChoice;
@@ -33,7 +36,11 @@ pub(crate) enum Destination {
     Play(RoomCode),
     Join(RoomCode),
     Watch(RoomCode),
-    Quick { version: String },
+    Quick {
+        version: String,
+    },
+    /// To the seat that a program had when it crashed.
+    Back(Ticket),
 }
 
 pub(crate) struct WebRtcTransport {

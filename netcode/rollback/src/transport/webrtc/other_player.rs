@@ -42,6 +42,8 @@ pub(super) struct OtherPlayer {
     /// Their present id, as far as we know.
     id: Option<PeerId>,
     secret: Option<Secret>,
+    /// Of their program, as its last signal gave it.
+    run: Option<u64>,
     /// As spectator: the host's number for our place.
     admission: Option<u64>,
     /// The previous opponent, who may not have left the room yet.
@@ -64,6 +66,7 @@ impl OtherPlayer {
             channel: Channel::new(Remote::Player, role == Role::Host),
             id: None,
             secret: None,
+            run: None,
             admission: None,
             former_id: None,
             has_started_over: false,
@@ -75,6 +78,18 @@ impl OtherPlayer {
             is_crowded: false,
             asked_to_watch_at: None,
         }
+    }
+
+    /// The player that a program which has crashed was connected to.
+    pub fn known_by(secret: Secret, role: Role) -> Self {
+        let mut known = Self { secret: Some(secret), ..Self::new(role) };
+        known.channel.is_open = true;
+        known
+    }
+
+    /// What the two know each other by, once they have met.
+    pub fn secret(&self) -> Option<Secret> {
+        self.secret.filter(|_| self.channel.is_open)
     }
 
     /// Forgets this opponent, and meets the newcomer or waits for one.
@@ -209,6 +224,14 @@ impl OtherPlayer {
         }
         if !self.channel.is_open && !room.player_paths().meets(envelope.paths) {
             return Err(ConnectError::NoPathInCommon);
+        }
+        let has_restarted = self.run.replace(envelope.run).is_some_and(|run| run != envelope.run);
+        if has_restarted && self.channel.is_open && self.role != Role::Spectator {
+            // The new program has none of the old one's connections, and counts its bytes afresh.
+            self.channel = Channel::new(Remote::Player, self.channel.hosting);
+            self.channel.is_open = true;
+            room.inbox
+                .push(Event::Connected { remote: Remote::Player, hosting: self.channel.hosting });
         }
         self.channel.their_paths = Some(envelope.paths);
         if self.channel.is_open && self.channel.proven_id() != Some(sender) {

@@ -37,6 +37,8 @@ pub(super) struct Room {
     pub reports: mpsc::Sender<Report>,
     pub port_requests: Option<PortRequests>,
     pub last_attempt: u32,
+    /// Tells this program from any that had our seat before it.
+    pub run: u64,
 }
 
 impl Room {
@@ -80,7 +82,7 @@ impl Room {
         let proof = secret.map(|secret| secret.prove(membership.id, receiver));
         let is_player = self.players().any(|player| player == receiver);
         let paths = if is_player { self.player_paths() } else { self.spectator_paths() };
-        let data = Envelope { proof, signal, paths };
+        let data = Envelope { proof, signal, paths, run: self.run };
         let request = json!({ "Signal": { "receiver": receiver, "data": data } });
         self.send(Message::text(request.to_string()));
     }

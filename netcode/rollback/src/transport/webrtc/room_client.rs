@@ -1,6 +1,7 @@
 //! Gets into a room on the signaling server, and back into it whenever the WebSocket breaks.
 
 use super::server_socket::{Received, STEP_LIMIT, ServerSocket};
+use super::ticket::Seat;
 use super::{Destination, random_token};
 use crate::error::ConnectError;
 use crate::transport::server_address::ServerAddress;
@@ -32,6 +33,7 @@ pub(super) enum News {
         ice: IceServers,
         server_relays: bool,
         own_ip: IpAddr,
+        seat: Seat,
     },
     Received(Received),
     Lost(ConnectError),
@@ -71,13 +73,15 @@ enum Step {
 
 impl RoomClient {
     pub async fn run(mut self, destination: &Destination, history: &mut QuickHistory) {
-        let (room, mut role) = match destination {
-            Destination::Play(room) => (room.clone(), "play"),
-            Destination::Join(room) => (room.clone(), "join"),
-            Destination::Watch(room) => (room.clone(), "watch"),
+        let new_seat = |room: &RoomCode| Seat { room: room.to_string(), claim: random_token() };
+        let (seat, mut role) = match destination {
+            Destination::Play(room) => (new_seat(room), "play"),
+            Destination::Join(room) => (new_seat(room), "join"),
+            Destination::Watch(room) => (new_seat(room), "watch"),
+            Destination::Back(ticket) => (ticket.seat.clone(), "play"),
             Destination::Quick { version } => loop {
                 match self.queue(version, history).await {
-                    Ok(Some(room)) => break (room, "play"),
+                    Ok(Some(room)) => break (new_seat(&room), "play"),
                     Ok(None) => return,
                     Err(error) => {
                         if !self.report_and_rest(error).await {
@@ -87,9 +91,7 @@ impl RoomClient {
                 }
             },
         };
-        // The ticket gets our seat back, even from a connection that the server thinks is alive.
-        let ticket = random_token();
-        while let Err(error) = self.stay(&room, &mut role, &ticket).await {
+        while let Err(error) = self.stay(&seat, &mut role).await {
             if !self.report_and_rest(error).await {
                 return;
             }
@@ -141,25 +143,22 @@ impl RoomClient {
     }
 
     /// Enters the room, and passes messages both ways until we leave or the server is lost.
-    async fn stay(
-        &mut self,
-        room: &RoomCode,
-        role: &mut &str,
-        ticket: &str,
-    ) -> Result<(), ConnectError> {
-        let place = room.to_string();
-        let mut socket = ServerSocket::dial(&self.server, &place).await?;
+    async fn stay(&mut self, seat: &Seat, role: &mut &str) -> Result<(), ConnectError> {
+        let place = &seat.room;
+        let mut socket = ServerSocket::dial(&self.server, place).await?;
         loop {
-            socket.ask_for(&place, &[("role", *role), ("ticket", ticket), VERSION_QUERY]).await?;
+            socket
+                .ask_for(place, &[("role", *role), ("ticket", &seat.claim), VERSION_QUERY])
+                .await?;
             // What was waiting to be sent speaks for an id that no longer exists.
             while self.outbox.try_recv().is_ok() {}
-            let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket)).await;
+            let welcome = timeout(STEP_LIMIT, self.welcome(&mut socket, seat)).await;
             let _ = self.news.send(welcome.map_err(|_| socket.silent())??).await;
             if *role == "join" {
                 // After a restart of the server we may be the first one back.
                 *role = "play";
             }
-            let Some(new) = self.carry_until_replaced(&mut socket, &place).await? else {
+            let Some(new) = self.carry_until_replaced(&mut socket, place).await? else {
                 return Ok(());
             };
             let _ = self.news.send(News::Lost(socket.silent())).await;
@@ -210,7 +209,7 @@ impl RoomClient {
         Ok(true)
     }
 
-    async fn welcome(&self, socket: &mut ServerSocket) -> Result<News, ConnectError> {
+    async fn welcome(&self, socket: &mut ServerSocket, seat: &Seat) -> Result<News, ConnectError> {
         if let Some(Received::Notice(Notice::Services { relay })) = socket.receive().await?
             && let Some(Received::Notice(Notice::Welcome { id, members, ice })) =
                 socket.receive().await?
@@ -221,6 +220,7 @@ impl RoomClient {
                 ice,
                 server_relays: relay,
                 own_ip: socket.own_ip,
+                seat: seat.clone(),
             });
         }
         Err(self.not_ours("it speaks another protocol, or an older one"))

@@ -16,6 +16,9 @@ pub(crate) struct Envelope {
     pub proof: Option<Vec<u8>>,
     pub signal: Signal,
     pub paths: Paths,
+    /// Differs once the sender's program has been started again.
+    #[serde(default)]
+    pub run: u64,
 }
 
 /// The paths that a client can use.
@@ -55,7 +58,7 @@ pub(crate) enum Signal {
 }
 
 /// Lets two players recognise each other under new ids, so that nobody else can resume their match.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Secret([u8; 32]);
 
 impl Secret {

@@ -1,0 +1,57 @@
+//! The offer to rejoin a race, when the game is started again after a crash.
+
+use bevy::prelude::*;
+
+use super::pages::{MENU_WIDTH, drawing, paragraph, show_dialog};
+use crate::navigation::{Navigator, OnClose, Screen, remove, start_on};
+use crate::notices::Notices;
+use crate::process::Process;
+use crate::session::rejoin::InterruptedRace;
+use crate::storage::{Folders, MAX_NAME_CHARACTERS, Settings};
+use crate::ui::{Ui, panel};
+use crate::words;
+
+/// Empty once it has been taken.
+#[derive(Resource)]
+struct Offer(Option<InterruptedRace>);
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, drawing(Screen::Rejoin, rejoin_screen))
+        .add_systems(OnClose(Screen::Rejoin), remove::<Offer>);
+}
+
+/// Has the window start on the offer, if there is a race to rejoin.
+pub fn offer_any(app: &mut App) {
+    if let Some(race) = InterruptedRace::all(app.world().resource()).next() {
+        start_on(app, Screen::Rejoin, Offer(Some(race)));
+    }
+}
+
+fn rejoin_screen(
+    mut ui: ResMut<Ui>,
+    mut navigator: Navigator,
+    mut offer: ResMut<Offer>,
+    mut notices: ResMut<Notices>,
+    (settings, folders, process): (Res<Settings>, Res<Folders>, Res<Process>),
+) {
+    let Some(race) = offer.0.as_ref().filter(|race| !race.0.time_left().is_zero()) else {
+        return navigator.back();
+    };
+    ui.page("rejoin");
+    let news = format!(
+        "The game stopped in the middle of your race against {}. It waits for you for up to {} s more.",
+        words::shortened(race.rival(), MAX_NAME_CHARACTERS),
+        race.0.time_left().as_secs() + 1
+    );
+    if ui.button("Rejoin the race")
+        && let Some(race) = offer.0.take()
+        && let Some(online) = notices.or_report(race.rejoin(&settings, &folders, &process))
+    {
+        navigator.move_to(Screen::Room, online);
+    }
+    if ui.back("Let it go") {
+        navigator.back();
+    }
+    let page = panel("Your race goes on").width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
+    show_dialog(&mut ui, page);
+}

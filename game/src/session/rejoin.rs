@@ -1,0 +1,63 @@
+//! Going back to an online race after a crash.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use slipframe_netcode::league::{League, PlayerKey};
+use slipframe_netcode::{PlayerPlan, Venue};
+use slipframe_rollback::host::Host;
+use slipframe_rollback::{Interrupted, Meeting, RoomCode, ServerAddress};
+use slipframe_rules::RaceFrameRules;
+
+use super::online::{Online, RoomPlan};
+use crate::process::Process;
+use crate::storage::{Folders, Settings};
+
+/// A race that was cut off less than half a minute ago.
+pub struct InterruptedRace(pub Interrupted<RaceFrameRules>);
+
+impl InterruptedRace {
+    pub fn all(folders: &Folders) -> impl Iterator<Item = Self> + use<> {
+        Vec::from_iter(Interrupted::in_folder(&folders.journals())).into_iter().map(Self)
+    }
+
+    /// Whether it was this player's, in this room.
+    pub fn was_of(&self, name: &str, server: &ServerAddress, room: &RoomCode) -> bool {
+        let Some((at, Meeting::Room(code) | Meeting::Join(code), _)) = self.0.meeting() else {
+            return false;
+        };
+        // A long name is cut.
+        (&at, &code) == (server, room) && name.starts_with(&self.0.players()[self.0.seat()])
+    }
+
+    pub fn rival(&self) -> &str {
+        &self.0.players()[1 - self.0.seat()]
+    }
+
+    pub fn rejoin(
+        self,
+        settings: &Settings,
+        folders: &Folders,
+        process: &Process,
+    ) -> anyhow::Result<Online> {
+        let Self(mut race) = self;
+        let hosted = Host::again(&mut race, settings.forwarded().unwrap_or_default())
+            .context("Could not start this game's server again")?;
+        let league_at = |server| {
+            anyhow::Ok(League::new(
+                server,
+                PlayerKey::open(&folders.key())?,
+                folders.known_leagues(),
+            ))
+        };
+        let venue =
+            Venue::of_interrupted(&race, league_at)?.context("The race's journal is damaged")?;
+        let (rules, mut settings) = (race.game().clone(), settings.for_peer(folders));
+        settings.path = race.meeting().map_or(settings.path, |(.., path)| path);
+        let player =
+            PlayerPlan { venue, car: rules.cars()[race.seat()], rules, opening: None, settings };
+        let plan =
+            RoomPlan { player, hosted: hosted.map(Arc::new), starts_ready: false, bot: None };
+        Ok(Online::start_or_rejoin(plan, Some(race), process))
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds and reads the files that go with a replay.
+
+use crate::game::Game;
+use crate::network_record::NetworkRecord;
+use crate::replay::Replay;
+use crate::replay::file_names::{RECORD, REPORT, RIVALS_RECORD, RIVALS_REPORT, beside, numbered};
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+/// Reports are numbered like replays, so a rematch's can stand between those of one match.
+const MAX_REPORT_NUMBER: u32 = 64;
+
+/// Why a player's own network record cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct InspectionError {
+    path: PathBuf,
+    cause: String,
+}
+
+pub(super) fn record_paths(replay: &Path) -> [PathBuf; 2] {
+    [RECORD, RIVALS_RECORD].map(|extension| beside(replay, extension))
+}
+
+/// One of another match was left by a replay that had this name before.
+fn read_record<G: Game>(
+    replay: &Replay<G>,
+    path: PathBuf,
+) -> Result<Option<NetworkRecord>, InspectionError> {
+    let read = match File::open(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) => Err(error.to_string()),
+        Ok(file) => NetworkRecord::read(file),
+    };
+    let record = read.map_err(|cause| InspectionError { path, cause })?;
+    Ok(Some(record).filter(|record| record.header.match_id == replay.match_id()))
+}
+
+/// This player's own comes first.
+pub(super) fn read_records<G: Game>(
+    replay: &Replay<G>,
+    path: &Path,
+    notes: &mut Vec<String>,
+) -> Result<Vec<NetworkRecord>, InspectionError> {
+    let [own, theirs] = record_paths(path);
+    let Some(own) = read_record(replay, own)? else {
+        notes.push("There is no network record beside this replay. Only the players of an online match get one.".to_owned());
+        return Ok(Vec::new());
+    };
+    let theirs = match read_record(replay, theirs) {
+        Ok(Some(theirs)) if theirs.seat() != own.seat() => Some(theirs),
+        Ok(_) if own.header.is_refereed => None,
+        Ok(_) => {
+            notes.push("The other player's record did not arrive, so a pause of their computer shows as an outage.".to_owned());
+            None
+        }
+        Err(error) => {
+            notes.push(format!("The other player's record is left out. {error}."));
+            None
+        }
+    };
+    Ok([Some(own), theirs].into_iter().flatten().collect())
+}
+
+/// This player's own and the other's, each in the order in which they were saved.
+pub(super) fn read_reports<G: Game>(replay: &Replay<G>, path: &Path) -> [Vec<Replay<G>>; 2] {
+    let id = replay.match_id();
+    [REPORT, RIVALS_REPORT].map(|extension| {
+        let names =
+            (1..=MAX_REPORT_NUMBER).map(|number| numbered(&path.with_extension(extension), number));
+        names.filter_map(|name| Replay::load(&name).ok()).filter(|it| it.match_id() == id).collect()
+    })
+}

@@ -1,0 +1,163 @@
+//! Faults are planted at a known frame, and an inspection must find each as what it is.
+
+use super::rejoins::{Crashing, playing_apart};
+use super::*;
+use crate::IncidentKind::{self, *};
+use crate::Inspection;
+
+/// Half a second.
+const CLOSE_FRAMES: u32 = 30;
+
+fn usual_link() -> Conditions {
+    link(30, 5, 1.0)
+}
+
+fn set_links(pair: &mut Pair, conditions: Conditions) {
+    for (peer, seat) in pair.peers.iter_mut().zip(0..) {
+        peer.set_conditions(Conditions { seed: conditions.seed * 2 + seat, ..conditions });
+    }
+}
+
+/// Plays the match out, and gives what each player's own files then show.
+pub fn inspect(crashing: &mut Crashing) -> [Inspection; 2] {
+    let results = crashing.pair.finish();
+    crashing.pair.peers.iter_mut().for_each(Peer::leave);
+    crashing.pair.run_until(Pair::has_closed);
+    (0..2).for_each(|seat| crashing.kill(seat));
+    results.map(|it| Inspection::of(&it.replay, it.replay_path.as_ref().unwrap()).unwrap())
+}
+
+/// `plant` is called at frame 600. Each expected incident has its seat and its length in frames.
+#[track_caller]
+fn assert_finds(
+    seed: u64,
+    expected: &[(IncidentKind, Option<usize>, u32)],
+    plant: impl Fn(&mut Crashing),
+) -> [Inspection; 2] {
+    let mut crashing = Crashing::new(playing_apart(2400), Conditions { seed, ..usual_link() });
+    crashing.pair.run_to_frame(0, 600);
+    plant(&mut crashing);
+    let inspections = inspect(&mut crashing);
+    for inspection in &inspections {
+        let mut found = inspection.incidents.clone();
+        found.sort_by_key(|incident| incident.kind);
+        assert_eq!(
+            (found.len(), inspection.seats().len()),
+            (expected.len(), 2),
+            "seed {seed}: {inspection}"
+        );
+        for (incident, (kind, seat, frames)) in found.iter().zip(expected) {
+            let is_close = incident.frame.abs_diff(600) <= CLOSE_FRAMES
+                && incident.frames.abs_diff(*frames) <= 3 * CLOSE_FRAMES;
+            assert!(
+                (incident.kind, incident.seat) == (*kind, *seat) && is_close,
+                "seed {seed}: {inspection}"
+            );
+        }
+    }
+    inspections
+}
+
+fn spell(conditions: Conditions, seconds: u64) -> impl Fn(&mut Crashing) {
+    move |crashing| {
+        set_links(&mut crashing.pair, conditions);
+        crashing.pair.run_for(Duration::from_secs(seconds));
+        set_links(&mut crashing.pair, Conditions { seed: conditions.seed, ..usual_link() });
+    }
+}
+
+#[test]
+fn a_steady_link_has_no_incidents() {
+    for seed in seeds("0..4") {
+        for conditions in [link(0, 0, 0.0), usual_link(), link(75, 20, 2.0), link(150, 30, 1.0)] {
+            let mut crashing =
+                Crashing::new(playing_apart(3600), Conditions { seed, ..conditions });
+            for inspection in inspect(&mut crashing) {
+                assert!(
+                    inspection.incidents.is_empty(),
+                    "seed {seed}, {conditions:?}: {inspection}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn spells_of_lag_loss_and_silence_are_told_apart() {
+    for seed in seeds("0..4") {
+        let seeded = |conditions| Conditions { seed, ..conditions };
+        assert_finds(seed, &[(Lag, None, 300)], spell(seeded(link(80, 5, 1.0)), 5));
+        assert_finds(seed, &[(Loss, None, 300)], spell(seeded(link(30, 5, 35.0)), 5));
+        assert_finds(seed, &[(Outage, None, 60)], spell(seeded(link(30, 5, 100.0)), 1));
+        assert_finds(seed, &[(Outage, None, 600)], spell(seeded(link(30, 5, 100.0)), 10));
+    }
+}
+
+#[test]
+fn a_slow_computer_is_not_taken_for_a_slow_link() {
+    for seat in 0..2 {
+        assert_finds(0, &[(SlowComputer, Some(seat), 180)], |crashing| {
+            crashing.pair.running[seat] = false;
+            crashing.pair.run_for(Duration::from_secs(3));
+            crashing.pair.running[seat] = true;
+        });
+        assert_finds(0, &[(SlowComputer, Some(seat), 300)], |crashing| {
+            for tick in 1..=2500 {
+                crashing.pair.running[seat] = tick % 50 == 0;
+                crashing.pair.tick();
+            }
+        });
+    }
+}
+
+#[test]
+fn a_crash_is_one_incident() {
+    for seat in 0..2 {
+        assert_finds(0, &[(Rejoin, Some(seat), 240)], |crashing| crashing.crash(seat, 4000));
+    }
+}
+
+#[test]
+fn a_desync_has_its_frame_its_field_and_the_side_that_was_wrong() {
+    for seat in 0..2 {
+        let mut crashing = Crashing::new(playing_apart(900), usual_link());
+        crashing.pair.drivers[seat] =
+            PlainDriver::with_fault(|_, mix: &mut crate::testing::Mix| {
+                mix.totals[1] ^= u32::from(mix.frame == 400);
+            });
+        for inspection in inspect(&mut crashing) {
+            let [incident] = &inspection.incidents[..] else { panic!("{inspection}") };
+            assert_eq!((incident.kind, incident.frame, incident.seat), (Desync, 400, Some(seat)));
+            let words =
+                format!("{}'s game went wrong on frame 400: totals[1] was ", ["Ada", "Bob"][seat]);
+            assert!(incident.description.starts_with(&words), "{incident}");
+        }
+    }
+}
+
+#[test]
+fn three_minutes_of_a_bad_link_take_under_50_kb() {
+    let mut crashing = Crashing::new(playing_apart(10_800), link(75, 30, 5.0));
+    crashing.pair.controls = restless;
+    for result in crashing.pair.finish() {
+        let bytes = result.network_record.unwrap().metadata().unwrap().len();
+        assert!((5000..50_000).contains(&bytes), "{bytes}");
+    }
+}
+
+#[test]
+fn a_record_that_is_cut_short_or_spoilt_is_read_as_far_as_it_goes_or_left_out() {
+    let mut crashing = Crashing::new(playing_apart(1200), usual_link());
+    inspect(&mut crashing);
+    let path = crashing.folder.path().join("host.slip");
+    let (replay, [own, theirs]) =
+        (Replay::<Mixer>::load(&path).unwrap(), Inspection::record_paths(&path));
+    let whole = std::fs::read(&theirs).unwrap();
+    std::fs::write(&theirs, &whole[..whole.len() / 2]).unwrap();
+    assert_eq!(Inspection::of(&replay, &path).unwrap().seats(), [0, 1]);
+    std::fs::write(&theirs, "not a record at all").unwrap();
+    let inspection = Inspection::of(&replay, &path).unwrap();
+    assert!(inspection.seats() == [0] && inspection.notes[0].contains("left out"), "{inspection}");
+    std::fs::rename(&theirs, own).unwrap();
+    assert!(Inspection::of(&replay, &path).err().unwrap().to_string().contains("host.net"));
+}

@@ -1,0 +1,88 @@
+//! The inspector's page, in Chromium, and its trace.
+
+use crate::harness::{Badlink, World, isolated};
+use serde_json::{Value, json};
+
+const NAME: &str = "</script><b>\"&x";
+
+/// Ada's files of a race with an outage, against a rival whose name is markup.
+fn race(world: &World) {
+    let mut link = Badlink::new("--rtt 100 --from first.frame --blackout 5:2");
+    link.peers = [
+        format!("{} --name Ada --record ada.slip", world.short_race()),
+        format!("--name '{NAME}'"),
+    ];
+    for peer in link.run(world) {
+        peer.success();
+    }
+}
+
+#[test]
+fn the_page_draws_both_players_zooms_and_keeps_names_as_text() {
+    isolated(|world| {
+        race(world);
+        world.lab("replay inspect ada.slip --html page.html").success();
+        let browser = world.browser();
+        browser.use_screen([1200, 900]);
+        browser.open(&format!("file://{}", world.path("page.html").display()));
+        let text_of = |selector: &str| {
+            browser.value_of(&format!("document.querySelector('{selector}').textContent"))
+        };
+        assert_eq!(text_of("h1"), format!("Ada against {NAME}"));
+        assert_eq!(browser.value_of("document.querySelectorAll('b').length"), 0);
+        assert_eq!(browser.value_of("performance.getEntriesByType('resource').length"), 0);
+
+        // Of each player's colour, between the two rows of frames.
+        let ink = "[[22, 104, 199], [194, 65, 12]].map(colour => {
+            const pixels = pen.getImageData(LEFT, PLAYER_Y[0] + 20, 1000, 90).data;
+            const isInk = at => colour.every((part, index) => Math.abs(pixels[at + index] - part) < 20);
+            return pixels.some((alpha, at) => at % 4 == 3 && alpha > 50 && isInk(at - 3));
+        })";
+        assert_eq!(browser.value_of(ink), json!([true, true]));
+        let seconds_shown = || browser.value_of("(view.to - view.from) / 1000").as_f64().unwrap();
+        let whole = seconds_shown();
+        browser.value_of("document.getElementById('zoom-in').click()");
+        assert!((seconds_shown() * 2.0 - whole).abs() < 0.01);
+        let outage = "[...document.querySelectorAll('#incidents button')].find(it => it.textContent.includes('down for'))";
+        browser.value_of(&format!("{outage}.click()"));
+        assert_eq!(
+            browser.value_of("view.from < 6000 && view.to > 6000 && view.from > 2000"),
+            true
+        );
+        browser.photograph("inspector");
+        assert_eq!(browser.complaints(), json!([]));
+    });
+}
+
+#[test]
+fn the_trace_has_both_players_and_an_arrow_for_each_change_of_input() {
+    isolated(|world| {
+        race(world);
+        world.lab("replay inspect ada.slip --trace trace.json").success();
+        world.lab("replay inspect ada.slip --trace trace.json").assert_fails(2, "--overwrite");
+        world.lab("replay inspect ada.slip --html ada.net --overwrite").assert_fails(2, "ada.net");
+        let trace: Value =
+            serde_json::from_slice(&std::fs::read(world.path("trace.json")).unwrap()).unwrap();
+        let events = trace["traceEvents"].as_array().unwrap();
+        let having = |key: &'static str, value: &'static str| {
+            events.iter().filter(move |it| it[key] == value)
+        };
+        let processes = having("name", "process_name").map(|it| &it["args"]["name"]);
+        assert_eq!(Vec::from_iter(processes), ["Ada", NAME, "Incidents"]);
+        assert!(
+            having("ph", "s").count() > 10
+                && having("ph", "s").count() == having("ph", "f").count()
+        );
+        for (start, end) in having("ph", "s").zip(having("ph", "f")) {
+            assert!(start["id"] == end["id"] && start["pid"] != end["pid"]);
+            assert!(start["ts"].as_u64().unwrap() <= end["ts"].as_u64().unwrap());
+        }
+
+        std::fs::write(world.path("ada.rival.net"), "something else").unwrap();
+        let report = world.lab("replay inspect ada.slip").success();
+        assert!(
+            report["seats"] == json!([0])
+                && report["notes"][0].as_str().unwrap().contains("left out")
+        );
+    });
+}
