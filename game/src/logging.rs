@@ -17,6 +17,9 @@ const MAX_LINE_BYTES: usize = 4096;
 /// Of a line for the file alone, since standard error has it already.
 const FILE_ONLY: &str = "slipframe::file_only";
 
+/// Of a line with a secret in it, since the file is for sending to others.
+pub const NOT_IN_FILE: &str = "slipframe::not_in_file";
+
 /// `RUST_LOG` sets the level of standard error only. More detail would put addresses in the file.
 pub fn start(file: Option<PathBuf>) {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| DEFAULT_FILTER.into());
@@ -27,7 +30,7 @@ pub fn start(file: Option<PathBuf>) {
     let to_stderr = layer().with_writer(io::stderr).with_ansi(io::stderr().is_terminal());
     let to_file = file.map(|path| {
         let writer = layer().with_ansi(false).with_writer(move || LogFile(path.clone()));
-        writer.with_filter(EnvFilter::new(DEFAULT_FILTER))
+        writer.with_filter(EnvFilter::new(format!("{DEFAULT_FILTER},{NOT_IN_FILE}=off")))
     });
     let layers = vec![to_file.boxed(), to_stderr.with_filter(filter).boxed()];
     tracing_subscriber::registry().with(layers).init();

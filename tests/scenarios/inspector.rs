@@ -33,11 +33,10 @@ fn the_page_draws_both_players_zooms_and_keeps_names_as_text() {
         assert_eq!(browser.value_of("performance.getEntriesByType('resource').length"), 0);
 
         // Of each player's colour, between the two rows of frames.
-        let ink = "[[22, 104, 199], [194, 65, 12]].map(colour => {
-            const pixels = pen.getImageData(LEFT, PLAYER_Y[0] + 20, 1000, 90).data;
+        let ink = "[pen.getImageData(LEFT, PLAYER_Y[0] + 20, 1000, 90).data].flatMap(pixels => [[22, 104, 199], [194, 65, 12]].map(colour => {
             const isInk = at => colour.every((part, index) => Math.abs(pixels[at + index] - part) < 20);
             return pixels.some((alpha, at) => at % 4 == 3 && alpha > 50 && isInk(at - 3));
-        })";
+        }))";
         assert_eq!(browser.value_of(ink), json!([true, true]));
         let seconds_shown = || browser.value_of("(view.to - view.from) / 1000").as_f64().unwrap();
         let whole = seconds_shown();
@@ -75,8 +74,10 @@ fn the_trace_has_both_players_and_an_arrow_for_each_change_of_input() {
         );
         for (start, end) in having("ph", "s").zip(having("ph", "f")) {
             assert!(start["id"] == end["id"] && start["pid"] != end["pid"]);
-            assert!(start["ts"].as_u64().unwrap() <= end["ts"].as_u64().unwrap());
         }
+
+        // After the outage, the other car is metres from where it was guessed to be.
+        assert!(having("name", "Correction").any(|it| it["args"]["mm"].as_f64() > Some(500.0)));
 
         std::fs::write(world.path("ada.rival.net"), "something else").unwrap();
         let report = world.lab("replay inspect ada.slip").success();

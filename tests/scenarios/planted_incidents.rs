@@ -19,22 +19,6 @@ fn named(link: Badlink) -> Badlink {
     Badlink { faults, peers, ..link }
 }
 
-/// Gives badlink's flag for Bob's own connection. A spell is its start and length in seconds, its
-/// delay each way in milliseconds, and how many hundredths of it lose all packets.
-fn spells(world: &World, spells: &[(usize, usize, u32, u64)]) -> &'static str {
-    for (file, mut noise) in [("up", 1u64), ("down", 2)] {
-        let line = |at: usize| {
-            noise = noise.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            match spells.iter().find(|it| (it.0..it.0 + it.1).contains(&(at / 100))) {
-                Some((.., lost)) if (noise >> 33) % 100 < *lost => "lost\n".to_owned(),
-                spell => format!("{}\n", spell.map_or(0, |it| it.2)),
-            }
-        };
-        std::fs::write(world.path(file), String::from_iter((0..30_000).map(line))).unwrap();
-    }
-    "--delays up down"
-}
-
 /// The longest that this machine kept a sleeping thread waiting during `work`.
 fn longest_pause_during(work: impl FnOnce()) -> Duration {
     let is_done = AtomicBool::new(false);
@@ -57,11 +41,11 @@ fn longest_pause_during(work: impl FnOnce()) -> Duration {
 
 /// What `inspect` says of Ada's files, and of Bob's. If the machine itself paused, that was an
 /// incident too, and so the race is run again.
-fn inspect(link: impl Fn(&World) -> Badlink) -> [Value; 2] {
+fn inspect(link: impl Fn() -> Badlink) -> [Value; 2] {
     let mut races = (0..4).map(|_| {
         let world = World::new();
         let pause = longest_pause_during(|| {
-            let [ada, bob] = link(&world).run(&world).map(|peer| peer.success());
+            let [ada, bob] = link().run(&world).map(|peer| peer.success());
             assert_same_result(&ada, &bob);
         });
         (world, pause)
@@ -86,10 +70,10 @@ fn assert_finds_only(planted: &[Planted], report: &Value) {
 }
 
 fn every_kind_is_found(bob_hosts: bool) {
-    let reports = inspect(|world| {
-        let own_link = spells(world, &[(11, 4, 110, 0), (18, 4, 0, 30)]);
-        let faults = format!("{own_link} --blackout 5:2 --suspend 25:1.5 --cut 44:4");
-        let mut link = named(Badlink::new(&faults).race("").both("--laps 4"));
+    let reports = inspect(|| {
+        let faults =
+            "--blackout 5:2 --spell 11:4:220:0 --spell 18:4:0:30 --suspend 25:1.5 --cut 44:4";
+        let mut link = named(Badlink::new(faults).race("").both("--laps 4"));
         link.before[1] = format!(
             "{} {} --inject-desync 1800 >/dev/null 2> >(tee bob.log >&2) & bob=$!; \
             until grep -qs 'first frame' bob.log; do sleep 0.02; done; sleep 34; kill -9 $bob; sleep 2;",
@@ -133,9 +117,7 @@ fn every_kind_is_found_on_the_hosts_side() {
 #[test]
 fn a_spell_of_both_lag_and_loss_is_found_as_both() {
     isolated(|_| {
-        let link = |world: &World| {
-            named(Badlink::new(spells(world, &[(8, 10, 110, 25)])).race("--laps 2"))
-        };
+        let link = || named(Badlink::new("--spell 8:10:220:25").race("--laps 2"));
         for report in &inspect(link) {
             assert_finds_only(&[("lag", 8.0, true), ("loss", 8.0, true)], report);
         }
@@ -145,10 +127,7 @@ fn a_spell_of_both_lag_and_loss_is_found_as_both() {
 #[test]
 fn a_ranked_player_sees_their_own_faults_and_the_others_silence() {
     isolated(|_| {
-        let [ada, bob] = inspect(|world| {
-            let own_link = spells(world, &[(11, 4, 110, 0)]);
-            named(Badlink::ranked(&format!("{own_link} --blackout 5:2"), 2))
-        });
+        let [ada, bob] = inspect(|| named(Badlink::ranked("--blackout 5:2 --spell 11:4:220:0", 2)));
         assert_finds_only(&[("outage", 5.0, true)], &ada);
         assert_finds_only(&[("outage", 5.0, true), ("lag", 11.0, true)], &bob);
     });
@@ -157,7 +136,7 @@ fn a_ranked_player_sees_their_own_faults_and_the_others_silence() {
 #[test]
 fn a_clean_link_has_none() {
     isolated(|_| {
-        for report in &inspect(|_| named(Badlink::new("").race("--laps 2"))) {
+        for report in &inspect(|| named(Badlink::new("").race("--laps 2"))) {
             assert_finds_only(&[], report);
             assert_eq!(report["seats"].as_array().unwrap().len(), 2, "{report}");
         }

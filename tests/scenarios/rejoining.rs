@@ -40,24 +40,21 @@ fn assert_rejoins(world: &World, crasher: usize, start: impl Fn(&str) -> Program
     assert!(inputs[hands_off.unwrap()..].iter().any(|it| it.throttle()), "it never drove again");
 }
 
-fn in_a_room(crasher: usize, flags: &str) {
-    isolated(|world| {
-        let _server = world.server();
-        let start = |name: &str| {
-            world.peer(&format!("--laps 1 --name {name} --record {name}.slip {flags}"))
-        };
-        assert_rejoins(world, crasher, start);
-    });
+fn in_a_room(world: &World, crasher: usize, flags: &str) {
+    let _server = world.server();
+    let start =
+        |name: &str| world.peer(&format!("--laps 1 --name {name} --record {name}.slip {flags}"));
+    assert_rejoins(world, crasher, start);
 }
 
 #[test]
 fn the_host_of_a_room_rejoins() {
-    in_a_room(0, "");
+    isolated(|world| in_a_room(world, 0, ""));
 }
 
 #[test]
 fn the_guest_of_a_room_rejoins_through_the_server() {
-    in_a_room(1, "--path server");
+    isolated(|world| in_a_room(world, 1, "--path server"));
 }
 
 #[test]
@@ -71,27 +68,25 @@ fn a_stranger_from_quick_match_rejoins() {
     });
 }
 
-fn by_invitation(crasher: usize) {
-    isolated(|world| {
-        assert_rejoins(world, crasher, |name| {
-            let way = match std::fs::read_to_string(world.path("invitation")) {
-                Ok(invitation) if name == "Bob" => format!("--invitation {invitation}"),
-                _ => "--invite invitation".to_owned(),
-            };
-            let flags = format!("--laps 1 --name {name} --record {name}.slip {way}");
-            world.start("slipframe-lab", &format!("peer --json {flags}"))
-        });
+fn by_invitation(world: &World, crasher: usize) {
+    assert_rejoins(world, crasher, |name| {
+        let way = match std::fs::read_to_string(world.path("invitation")) {
+            Ok(invitation) if name == "Bob" => format!("--invitation {invitation}"),
+            _ => "--invite invitation".to_owned(),
+        };
+        let flags = format!("--laps 1 --name {name} --record {name}.slip {way}");
+        world.start("slipframe-lab", &format!("peer --json {flags}"))
     });
 }
 
 #[test]
 fn a_host_with_no_server_rejoins() {
-    by_invitation(0);
+    isolated(|world| by_invitation(world, 0));
 }
 
 #[test]
 fn an_invited_guest_rejoins() {
-    by_invitation(1);
+    isolated(|world| by_invitation(world, 1));
 }
 
 #[test]
@@ -152,5 +147,22 @@ fn either_end_of_another_game_rejoins_over_plain_udp() {
         for crasher in 0..2 {
             tug_of_war(&World::new(), ["host 127.0.0.1:7000", "join 127.0.0.1:7000"], crasher);
         }
+    });
+}
+
+#[test]
+fn a_spectator_from_before_the_hosts_crash_is_not_shown_its_address_as_a_guest() {
+    isolated(|world| {
+        let _server = world.server();
+        let flags = format!("{} --races 2 --keep-room --record Ada.slip", world.short_race());
+        let (host, guest) = (world.host(&flags), world.peer("--name Bob"));
+        guest.wait_for_log("racing");
+        let spectator =
+            world.start("slipframe-lab", &format!("watch --server {SERVER} --room TEST"));
+        spectator.wait_for_log("racing");
+        [spectator, host].into_iter().for_each(kill);
+        let _host = world.peer(&flags);
+        guest.finish().success();
+        assert_eq!(world.peer("--name Eve").finish().success()["path"], "server");
     });
 }

@@ -43,7 +43,7 @@ fn two_players_host_join_race_and_race_again() {
         guest.choose("Leave the room");
         host.game.wait_for_log("Bob has gone. The room stays open.");
         for player in ["ada", "bob"] {
-            assert_eq!(std::fs::read_dir(world.kept_by(player, "replays")).unwrap().count(), 2);
+            assert_eq!(world.replays_in(player, "replays").len(), 2);
         }
     });
 }

@@ -126,14 +126,10 @@ fn results_page(
     }) {
         navigator.back();
     }
-    let standings = match (rival, summary.result.replay.taken_over_at()) {
-        (_, Some(frame)) => inset()
-            .centered()
-            .child(text("TAKEN OVER AT", 14.0).muted())
-            .child(heading(words::time_of_frame(frame), 36.0)),
-        (Some(rival), _) => series::standings(&offline.series, summary, rival, pictures)
+    let standings = match rival {
+        Some(rival) => series::standings(&offline.series, summary, rival, pictures)
             .unwrap_or_else(|| results::scoreboard(summary, offline.series.wins())),
-        (None, _) => trial_standings(summary, records, pictures),
+        None => trial_standings(summary, records, pictures),
     };
     let asking = offline.league.as_ref().map(|_| "Asking the league…".to_owned());
     results::show(ui, summary, standings, offline.league_news.clone().or(asking));

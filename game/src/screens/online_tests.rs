@@ -344,6 +344,7 @@ fn two_friends_drive_on_from_a_frame_of_the_hosts_replay() {
         wait_for_all_to_show(&mut games, &crate::words::time_of_frame(frame));
         start_race(&mut games, "Ready");
         give_up(&mut games, GUEST);
+        assert!(games.iter_mut().all(|game| !game.shows("RACES WON")));
         for home in &homes {
             let driven = home.replays_in("replays").pop().unwrap();
             driven.verify().unwrap();

@@ -45,12 +45,15 @@ fn rejoin_screen(
     );
     if ui.button("Rejoin the race")
         && let Some(race) = offer.0.take()
-        && let Some(online) = notices.or_report(race.rejoin(&settings, &folders, &process))
     {
-        navigator.move_to(Screen::Room, online);
+        match notices.or_report(race.rejoin(&settings, &folders, &process)) {
+            Some(online) => navigator.move_to(Screen::Room, online),
+            // Its port may be free in a moment.
+            None => offer.0 = InterruptedRace::all(&folders).next(),
+        }
     }
     if ui.back("Let it go") {
-        navigator.back();
+        offer.0.take().into_iter().for_each(|race| race.0.discard());
     }
     let page = panel("Your race goes on").width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
     show_dialog(&mut ui, page);

@@ -107,7 +107,7 @@ fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
 
 fn delete(path: &Path) -> anyhow::Result<()> {
     std::fs::remove_file(path).with_context(|| format!("Could not delete {}", path.display()))?;
-    for record in Inspection::record_paths(path) {
+    for record in Inspection::record_paths(path).into_iter().chain(Inspection::report_paths(path)) {
         // Only an online race has them.
         let _ = std::fs::remove_file(record);
     }

@@ -65,6 +65,10 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: O
         .map(|note| remark(words::capitalized(&note)));
     let side = column().width(COLUMN_WIDTH - 30.0).gap(12.0).child(ui.rows()).children(good_news);
     let laps = table(summary, &names[..if solo { 1 } else { 2 }]).grow();
+    let standings = result.replay.taken_over_at().map_or(standings, |frame| {
+        let time = heading(words::time_of_frame(frame), 36.0);
+        inset().centered().child(text("TAKEN OVER AT", 14.0).muted()).child(time)
+    });
     let body = columns([laps, standings.width(330.0), side]);
     let rules = result.replay.game();
     let mut race =

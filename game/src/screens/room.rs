@@ -15,6 +15,7 @@ use super::race_picker::RacePicker;
 use super::track_grid::TrackGrid;
 use super::{incidents, inviting, league, lobby, outage, results, series, takeover, waiting};
 use crate::hud::{Overlay, Pictures};
+use crate::logging::NOT_IN_FILE;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::process::Process;
@@ -155,7 +156,7 @@ fn log_phase(phase: Phase, online: &Online, error: Option<&PlayerError>) {
     match (phase, online.plan.code_to_show(), error) {
         // The result has said it.
         (Phase::Closed, _, Some(error)) if notes.contains(&error.to_string()) => {}
-        (Phase::Waiting, Some(code), _) => info!("waiting in room {code}"),
+        (Phase::Waiting, Some(code), _) => info!(target: NOT_IN_FILE, "waiting in room {code}"),
         (Phase::Closed, _, Some(error)) if online.has_raced() => info!("{error}"),
         (Phase::Closed, _, Some(error)) => error!("{error}"),
         _ => debug!("phase: {phase:?}"),
@@ -282,7 +283,7 @@ fn results_page(
         ready = Some(false);
     }
     let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
-    if online.seat != 0 {
+    if online.seat != 0 || summary.result.replay.taken_over_at().is_some() {
         keeper.button(ui, summary.result.replay.game().track(), None);
     }
     if incidents::button(ui, navigator, summary, online.seat) {

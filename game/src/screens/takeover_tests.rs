@@ -1,5 +1,6 @@
 //! Driving on from a replay, worked by the keyboard.
 
+use bevy::input::gamepad::{GamepadButton::RightTrigger2, RawGamepadButtonChangedEvent};
 use bevy::prelude::KeyCode::{ArrowRight, ArrowUp, Digit2, Enter, Escape, KeyT, Space};
 use slipframe_rollback::Replay;
 use slipframe_rules::{BotLevel, QuantizedInput, RaceFrameRules};
@@ -62,6 +63,15 @@ fn a_car_is_taken_over_tried_again_and_sets_no_record() {
     game.choose("Choose another moment");
     game.play_until_it_shows("drive on together");
     assert_eq!(game.get::<Viewer>().frame(), frame);
+}
+
+#[test]
+fn the_trigger_that_takes_a_car_does_not_start_the_race() {
+    let home = Home::with_settings("");
+    let (mut game, _, frame) = paused_replay(&home);
+    game.send(RawGamepadButtonChangedEvent::new(game.pad, RightTrigger2, 1.0));
+    (0..10).for_each(|_| game.app.update());
+    assert!(game.shows("Any control starts the race") && frame_shown(&game) == frame);
 }
 
 #[test]

@@ -60,6 +60,8 @@ pub(super) struct CurrentRace {
     pub seat: usize,
     /// A race from a replay stands still until a control is used.
     pub is_waiting: bool,
+    /// The trigger that takes a car is a pedal too.
+    has_let_go: bool,
     mode: Mode,
     /// Taken when the race is over.
     race: Option<LocalMatch<RaceFrameRules>>,
@@ -90,11 +92,16 @@ impl CurrentRace {
         Self::of(mode, LocalMatch::new(rules.clone(), names, recording), rules, 0)
     }
 
-    pub fn taking_over(taken_over: &TakenOver, names: [String; 2], recording: &Recording) -> Self {
+    pub fn taking_over(
+        mode: Mode,
+        taken_over: &TakenOver,
+        names: [String; 2],
+        recording: &Recording,
+    ) -> Self {
         let opening = &taken_over.takeover.opening;
         let race = LocalMatch::taking_over(opening, names, recording);
         let seat = taken_over.seat.unwrap_or(0);
-        let mut current = Self::of(taken_over.mode(), race, opening.game().clone(), seat);
+        let mut current = Self::of(mode, race, opening.game().clone(), seat);
         (current.recorded_rival, current.is_waiting) = (taken_over.rival(), true);
         current.drive_rival();
         current
@@ -122,6 +129,7 @@ impl CurrentRace {
             is_ending: false,
             seat,
             is_waiting: false,
+            has_let_go: false,
             now: race.frame().into(),
             race: Some(race),
             recorded_rival: None,
@@ -240,9 +248,18 @@ impl CurrentRace {
         } else {
             std::slice::from_ref(&controls.alone)
         };
-        self.is_waiting &=
+        let is_idle =
             moves.iter().flat_map(|it| it.inputs()).all(|it| it == QuantizedInput::default());
-        let mut race = self.race.take_if(|_| !self.is_waiting)?;
+        if self.is_waiting {
+            // No time passes yet, so that the first frame has the control that starts the race.
+            self.is_waiting = is_idle || !self.has_let_go;
+            self.has_let_go |= is_idle;
+            if !self.is_waiting {
+                self.listen(controls);
+            }
+            return None;
+        }
+        let mut race = self.race.take()?;
         self.now += f64::from(elapsed_s / FRAME_S);
         // The frame that has been on the screen ends as it was shown, before the new moves count.
         self.play_due_frame(&mut race, ghost);

@@ -5,7 +5,7 @@ use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::league::protocol::Timed;
 use slipframe_netcode::league::{League, TrialStream};
 use slipframe_rollback::{Game, Recording};
-use slipframe_rules::{RaceFrameRules, Track};
+use slipframe_rules::{BotLevel, RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 
 use super::ghost::{Ghost, GhostChoice};
@@ -85,7 +85,12 @@ impl Offline {
     pub fn taking_over(taken_over: TakenOver, settings: &Settings) -> Self {
         let (rules, names) =
             (taken_over.takeover.opening.game().clone(), taken_over.names(settings));
-        let usual = Self::new(taken_over.mode(), rules, String::new());
+        let mode = match taken_over.seat {
+            None => Mode::SplitScreen,
+            Some(_) if taken_over.takeover.is_solo => Mode::TimeTrial,
+            Some(_) => Mode::Bot(BotLevel::Hard),
+        };
+        let usual = Self::new(mode, rules, String::new());
         Self { names, taken_over: Some(Box::new(taken_over)), ..usual }
     }
 
@@ -141,7 +146,7 @@ impl Offline {
         if let Some(taken_over) = &self.taken_over {
             info!("race starts from frame {} of a replay", taken_over.takeover.opening.frames());
             let recording = Recording::Folder(folders.replays());
-            return CurrentRace::taking_over(taken_over, self.names.clone(), &recording);
+            return CurrentRace::taking_over(self.mode, taken_over, self.names.clone(), &recording);
         }
         let (is_trial, is_lesson) = (self.mode == Mode::TimeTrial, self.mode == Mode::Lesson);
         let rules = self.rules.for_rematch(if is_trial { 0 } else { self.races_finished });

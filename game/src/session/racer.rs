@@ -142,8 +142,11 @@ impl Connection for Racer {
             self.moves.deal()
         };
         self.player.tick(now, &mut self.driver, controls, drop);
-        let (PlayerView { phase, names, .. }, had_rival) = (self.player.view(), self.has_rival);
-        self.has_rival = matches!(phase, Phase::Lobby | Phase::Playing);
+        let (PlayerView { phase, names, lobby, .. }, had_rival) =
+            (self.player.view(), self.has_rival);
+        // After a crash, the race comes before the lobby that says who the rival is.
+        self.has_rival =
+            matches!(phase, Phase::Lobby | Phase::Playing) && (had_rival || lobby.is_some());
         self.meetings += u32::from(self.has_rival && !had_rival);
         while let Some(bytes) = self.player.take_message() {
             if let (Some(notes), Some(note)) = (&self.notes, Note::from_bytes(&bytes)) {

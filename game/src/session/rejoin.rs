@@ -26,8 +26,9 @@ impl InterruptedRace {
         let Some((at, Meeting::Room(code) | Meeting::Join(code), _)) = self.0.meeting() else {
             return false;
         };
-        // A long name is cut.
-        (&at, &code) == (server, room) && name.starts_with(&self.0.players()[self.0.seat()])
+        // The library cuts a name at this length.
+        (&at, &code) == (server, room)
+            && name.chars().take(32).eq(self.0.players()[self.0.seat()].chars())
     }
 
     pub fn rival(&self) -> &str {

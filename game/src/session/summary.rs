@@ -16,8 +16,9 @@ use crate::words;
 /// How long the finish stays on the screen before the results cover it.
 const FINISH_LINGERS_S: f32 = 2.5;
 
-/// By then the rival's network record has usually arrived.
-const INSPECTED_AFTER_S: f32 = 2.0;
+/// The rival's record can take some seconds to arrive.
+const INSPECTED_EVERY_S: f32 = 2.0;
+const INSPECTIONS: u8 = 5;
 
 pub struct Summary {
     pub result: MatchResult<RaceFrameRules>,
@@ -31,6 +32,7 @@ pub struct Summary {
     finish: Option<Clip>,
     age_s: f32,
     inspecting: Option<Job<bool>>,
+    inspections: u8,
     pub has_incidents: bool,
 }
 
@@ -79,6 +81,7 @@ impl Summary {
             medal: None,
             age_s: 0.0,
             inspecting: None,
+            inspections: 0,
             has_incidents: false,
         }
     }
@@ -133,18 +136,21 @@ impl Summary {
 
     /// After an online race, from its files.
     pub fn look_for_incidents(&mut self) {
-        let Some(path) =
-            self.result.replay_path.as_ref().filter(|_| self.age_s > INSPECTED_AFTER_S)
-        else {
-            return;
-        };
-        let inspecting = self.inspecting.get_or_insert_with(|| {
+        let is_due = self.age_s > INSPECTED_EVERY_S * f32::from(self.inspections + 1);
+        let Some(path) = &self.result.replay_path else { return };
+        if let Some(has_incidents) = Job::take_done(&mut self.inspecting) {
+            self.has_incidents |= has_incidents;
+        } else if is_due
+            && self.inspecting.is_none()
+            && !self.has_incidents
+            && self.inspections < INSPECTIONS
+        {
             let (replay, path) = (self.result.replay.clone(), path.clone());
-            Job::start(move || {
+            self.inspections += 1;
+            self.inspecting = Some(Job::start(move || {
                 Inspection::of(&replay, &path).is_ok_and(|it| !it.incidents.is_empty())
-            })
-        });
-        self.has_incidents = inspecting.ready().is_some_and(|found| *found);
+            }));
+        }
     }
 
     /// Whether the finish has had its moment.

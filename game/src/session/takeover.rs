@@ -1,9 +1,7 @@
 //! An offline race that goes on from a frame of a replay.
 
 use slipframe_netcode::racing::{RecordedDriver, Takeover};
-use slipframe_rules::BotLevel;
 
-use super::local_race::Mode;
 use super::viewer::Viewer;
 use crate::storage::Settings;
 
@@ -16,14 +14,6 @@ pub struct TakenOver {
 }
 
 impl TakenOver {
-    pub(super) fn mode(&self) -> Mode {
-        match self.seat {
-            None => Mode::SplitScreen,
-            Some(_) if self.takeover.is_solo => Mode::TimeTrial,
-            Some(_) => Mode::Bot(BotLevel::Hard),
-        }
-    }
-
     /// A car that follows its recording keeps its driver's name.
     pub(super) fn names(&self, settings: &Settings) -> [String; 2] {
         let mut names = self.viewer.replay().players().clone();

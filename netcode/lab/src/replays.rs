@@ -144,10 +144,11 @@ fn inspect(
     outputs @ [html, trace]: [Option<&Path>; 2],
     overwrite: bool,
 ) -> Result<Report> {
-    let (replay, [own, rivals]) = (load(file)?, Inspection::record_paths(file));
+    let (replay, mut read) = (load(file)?, Inspection::report_paths(file));
+    read.extend(Inspection::record_paths(file).into_iter().chain([file.to_owned()]));
     ensure!(html.is_none() || html != trace, "--html and --trace name the same file");
     for output in outputs {
-        refuse_own_input(output, [Some(file), Some(&own), Some(&rivals)])?;
+        refuse_own_input(output, read.iter().map(|path| Some(&**path)))?;
         output.map_or(Ok(()), |path| refuse_to_replace(path, overwrite))?;
     }
     let inspection = Inspection::of(&replay, file)?;

@@ -195,8 +195,10 @@ pub fn network_record(bytes: &[u8]) {
         NetworkRecord::read(&file.finish().ok()?[..]).ok()
     };
     let records = [(0, own), (1, theirs)].into_iter().filter_map(read).collect();
-    let inspection =
-        crate::Inspection::of_records(&replay, records, &Default::default(), Vec::new());
+    let report =
+        [&replay.bytes()[..replay.bytes().len() * usize::from(first) / 255], theirs].concat();
+    let reports = [Vec::new(), Vec::from_iter(Replay::from_bytes(&report))];
+    let inspection = crate::Inspection::of_records(&replay, records, &reports, Vec::new());
     std::hint::black_box((inspection.to_string(), inspection.html(), inspection.trace()));
 }
 
@@ -234,6 +236,7 @@ pub fn resumption(bytes: &[u8]) {
     let real = JournalWriter::default().step(
         &Timeline::new(now, parameters, crate::replay::Recorder::new(game, &[], origin), 2),
         Moment::default(),
+        &[],
     );
     if let Some(journal) = Journal::<Mixer>::read(&after(&real)) {
         journal.into_timeline(now, 0);

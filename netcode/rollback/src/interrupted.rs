@@ -2,17 +2,17 @@
 
 use crate::encoding::to_bytes;
 use crate::game::Game;
-use crate::storage::{JournalFile, unix_ms_now};
+use crate::replay::Replay;
+use crate::replay::file_names::REPORT;
+use crate::storage::{JournalFile, reports_beside, unix_ms_now};
 use crate::timeline::{Journal, OUTAGE_LIMIT};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
 use std::time::Duration;
 
-/// What a journal begins with: how to get back to the match.
+/// What a journal begins with.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Preface {
-    /// The transport's way back to the other end.
-    pub ticket: Vec<u8>,
     /// What the timeline's owner needs, such as the lobby.
     pub memory: Vec<u8>,
     /// The program's own.
@@ -95,14 +95,27 @@ impl<G: Game> Interrupted<G> {
         self.journal.replay.players()
     }
 
-    /// The last [`Event::Ticket`](crate::transport::Event::Ticket) before the match, if there was one.
+    /// The last [`Event::Ticket`](crate::transport::Event::Ticket), if there was one.
     pub fn ticket(&self) -> &[u8] {
-        &self.preface.ticket
+        &self.journal.ticket
     }
 
     /// [`PeerSettings::rejoin_note`](crate::PeerSettings::rejoin_note), as it was when the match began.
     pub fn note(&self) -> &[u8] {
         &self.preface.note
+    }
+
+    /// Gives the match up for good, and deletes its journal.
+    pub fn discard(self) {
+        self.file.delete();
+    }
+
+    /// Those that were saved before the crash.
+    pub(crate) fn desync_reports(&self) -> Vec<Vec<u8>> {
+        let paths = self.file.replay_path.iter().flat_map(|it| reports_beside(it, REPORT));
+        let reports = paths.filter_map(|path| Replay::<G>::load(&path).ok());
+        let id = self.journal.replay.match_id();
+        reports.filter(|it| it.match_id() == id).map(|it| it.bytes().to_vec()).collect()
     }
 
     #[doc(hidden)]

@@ -76,7 +76,7 @@ pub struct Peer<G: Game> {
     /// The transport's way back to this opponent.
     ticket: Vec<u8>,
     /// Until the first tick, the match that is to be rejoined.
-    interrupted: Option<(LobbyMemory, Journal<G>)>,
+    interrupted: Option<(LobbyMemory, Journal<G>, Vec<Vec<u8>>)>,
     is_server_a_players: bool,
     wall_clock: WallClock,
     random: StdRng,
@@ -164,6 +164,7 @@ impl<G: Game> Peer<G> {
         mut settings: PeerSettings,
     ) -> Self {
         let (game, memory) = (interrupted.game().clone(), interrupted.peer_memory());
+        let reports = interrupted.desync_reports();
         let Interrupted { file, preface, journal, .. } = interrupted;
         settings.allow_spectators &= memory.as_ref().is_some_and(|memory| memory.allow_spectators);
         settings.rejoin_note = preface.note;
@@ -173,7 +174,7 @@ impl<G: Game> Peer<G> {
             return peer;
         };
         peer.saver.writer.take_over(file);
-        (peer.ticket, peer.interrupted) = (preface.ticket, Some((lobby, journal)));
+        (peer.ticket, peer.interrupted) = (journal.ticket.clone(), Some((lobby, journal, reports)));
         Self { quick_limit, earlier_matches, ..peer }
     }
 
@@ -218,10 +219,11 @@ impl<G: Game> Peer<G> {
         confirmed: impl FnMut(ConfirmedFrame<G>),
     ) {
         let slept = self.wall_clock.take_sleep();
-        if let Some((lobby, journal)) = self.interrupted.take() {
+        if let Some((lobby, journal, reports)) = self.interrupted.take() {
             let (time, random) =
                 ((now, self.wall_clock.unix_ms_at(now)), StdRng::from_rng(&mut self.random));
-            let session = Session::after_crash(time, lobby, journal, &self.settings, random);
+            let session =
+                Session::after_crash(time, lobby, (journal, reports), &self.settings, random);
             self.offer = session.lobby.offered().unwrap_or(&self.offer).clone();
             self.session.insert(session).is_server_a_players = self.is_server_a_players;
         }
@@ -281,6 +283,9 @@ impl<G: Game> Peer<G> {
             (Event::Transfer(transfer), Some(session)) => session.set_transfer(now, transfer),
             (Event::Server(news), Some(session)) => session.hear_from_server(now, news),
             (Event::Ticket(ticket), _) => self.ticket = ticket,
+            // Our own new server keeps no seat, so anybody may come before the other player.
+            (Event::Newcomer, Some(session))
+                if session.is_rejoining() && self.is_server_a_players => {}
             // The other player no longer knows us.
             (Event::Newcomer, Some(session)) if session.is_rejoining() => {
                 session.fail(now, ConnectError::TooLateToRejoin)
@@ -351,14 +356,10 @@ impl<G: Game> Peer<G> {
                         earlier_matches: self.earlier_matches,
                         allow_spectators: self.settings.allow_spectators,
                     });
-                    Preface {
-                        ticket: self.ticket.clone(),
-                        memory,
-                        note: self.settings.rejoin_note.clone(),
-                    }
+                    Preface { memory, note: self.settings.rejoin_note.clone() }
                 };
                 let moment = playing.moment(now, self.wall_clock.unix_ms_at(now));
-                self.saver.save(now, &playing.timeline, moment, preface);
+                self.saver.save(now, &playing.timeline, moment, &self.ticket, preface);
                 (playing.number(), playing.timeline.replay(), playing.timeline.frame())
             }
             (None, None) => return,

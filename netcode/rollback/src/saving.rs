@@ -33,6 +33,7 @@ impl Saver {
         now: Instant,
         timeline: &Timeline<G>,
         moment: Moment,
+        ticket: &[u8],
         preface: impl FnOnce() -> Preface,
     ) {
         let replay = timeline.replay().bytes();
@@ -43,7 +44,7 @@ impl Saver {
         let journal = self.journal.as_mut().map(|journal| {
             [
                 if is_first { preface().to_bytes::<G>() } else { Vec::new() },
-                journal.step(timeline, moment),
+                journal.step(timeline, moment, ticket),
             ]
             .concat()
         });

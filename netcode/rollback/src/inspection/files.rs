@@ -3,13 +3,14 @@
 use crate::game::Game;
 use crate::network_record::NetworkRecord;
 use crate::replay::Replay;
-use crate::replay::file_names::{RECORD, REPORT, RIVALS_RECORD, RIVALS_REPORT, beside, numbered};
+use crate::replay::file_names::{RECORD, REPORT, RIVALS_RECORD, RIVALS_REPORT, beside};
+use crate::storage::reports_beside;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-/// Reports are numbered like replays, so a rematch's can stand between those of one match.
-const MAX_REPORT_NUMBER: u32 = 64;
+/// Longer than any outage.
+const MAX_UNSETTLED_FRAMES: u32 = 2000;
 
 /// Why a player's own network record cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -64,11 +65,24 @@ pub(super) fn read_records<G: Game>(
 }
 
 /// This player's own and the other's, each in the order in which they were saved.
+pub(super) fn report_paths(replay: &Path) -> [Vec<PathBuf>; 2] {
+    [REPORT, RIVALS_REPORT].map(|extension| reports_beside(replay, extension))
+}
+
 pub(super) fn read_reports<G: Game>(replay: &Replay<G>, path: &Path) -> [Vec<Replay<G>>; 2] {
-    let id = replay.match_id();
-    [REPORT, RIVALS_REPORT].map(|extension| {
-        let names =
-            (1..=MAX_REPORT_NUMBER).map(|number| numbered(&path.with_extension(extension), number));
-        names.filter_map(|name| Replay::load(&name).ok()).filter(|it| it.match_id() == id).collect()
+    report_paths(path).map(|paths| {
+        let reports = paths.iter().filter_map(|path| Replay::load(path).ok());
+        reports.filter(|report| is_report_of(report, replay)).collect()
     })
+}
+
+/// A match that is cut short can end before its last report does, and with other last inputs.
+fn is_report_of<G: Game>(report: &Replay<G>, replay: &Replay<G>) -> bool {
+    let settled =
+        replay.frames().saturating_sub(MAX_UNSETTLED_FRAMES).min(report.frames()) as usize;
+    let adopted = |it: &Replay<G>| it.adopted().map(|(frame, state)| (frame, G::checksum(&state)));
+    report.match_id() == replay.match_id()
+        && report.frames() <= replay.frames() + MAX_UNSETTLED_FRAMES
+        && report.inputs()[..settled] == replay.inputs()[..settled]
+        && adopted(report).is_none_or(|it| Some(it) == adopted(replay))
 }

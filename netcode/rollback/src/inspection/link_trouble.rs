@@ -18,6 +18,8 @@ const STUTTER_SAMPLES: f64 = 12.0;
 const OUTAGE_MS: i64 = 450;
 /// A shorter silence is only a run of losses, if there are many around it.
 const SURE_OUTAGE_MS: i64 = 1000;
+/// After the finish a referee sends no inputs, and its result can take this long to be stored.
+const LONGEST_WAIT_FOR_RESULT_MS: i64 = 20_000;
 /// A direct path is given up after so long a silence.
 const PATH_GIVEN_UP_AFTER_MS: i64 = 1000;
 /// How long a fault's signs outlast it, or come before it.
@@ -41,7 +43,14 @@ struct Finder<'a> {
 }
 
 pub(super) fn find(records: &[NetworkRecord], players: &[String; 2]) -> Vec<Incident> {
-    let mut finder = Finder { records, players, ways: Ways::of(records), found: Vec::new() };
+    // What is usual for a way to the server shows only once it is known when all was well.
+    let unblamed = find_with(Ways::default(), records, players);
+    let trouble = Spans::joined(unblamed.iter().map(|it| it.span.widened(MARGIN_MS)), 0);
+    find_with(Ways::of(records, &trouble), records, players)
+}
+
+fn find_with(ways: Ways, records: &[NetworkRecord], players: &[String; 2]) -> Vec<Incident> {
+    let mut finder = Finder { records, players, ways, found: Vec::new() };
     finder.find_rejoins();
     finder.find_slow_computers();
     finder.find_outages();
@@ -103,7 +112,8 @@ impl Finder<'_> {
 
     fn find_rejoins(&mut self) {
         for seat in 0..2 {
-            let absences = self.records.iter().flat_map(|record| {
+            // Our own record has both players' returns.
+            let absences = self.records.iter().take(1).flat_map(|record| {
                 let echoes = echo_times(record);
                 let rejoins =
                     record.events.iter().filter(move |(_, it)| *it == Event::Rejoin(seat as u8));
@@ -175,11 +185,13 @@ impl Finder<'_> {
         // Through a referee, the other player's outage shows only in their inputs.
         for record in self.records.iter().filter(|record| record.header.is_refereed) {
             let (rival, arrivals) = (1 - record.seat(), record.arrivals.iter().map(|(ms, _)| *ms));
+            let last_arrival_ms = record.arrivals.last().map_or(0, |(ms, _)| *ms);
             // Those of the first frame take a round trip.
             for span in self
                 .unexplained(gaps(record, arrivals.collect()))
                 .into_iter()
                 .filter(|it| it.end > SURE_OUTAGE_MS)
+                .filter(|it| it.end <= last_arrival_ms || it.length() > LONGEST_WAIT_FOR_RESULT_MS)
             {
                 let words = format!(
                     "The referee did not hear {} for {}.",

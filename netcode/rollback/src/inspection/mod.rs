@@ -7,6 +7,7 @@ mod files;
 mod incident;
 mod link_trouble;
 mod page;
+mod rivals_record;
 mod span;
 mod trace;
 
@@ -57,9 +58,9 @@ impl Inspection {
         replay: &Replay<G>,
         mut records: Vec<NetworkRecord>,
         reports: &[Vec<Replay<G>>; 2],
-        notes: Vec<String>,
+        mut notes: Vec<String>,
     ) -> Self {
-        put_on_one_clock(&mut records);
+        notes.extend(rivals_record::fit_to_our_own(&mut records));
         let players = replay.players().clone();
         let mut incidents = link_trouble::find(&records, &players);
         // The records go on while a match that was cut short waits for its end.
@@ -86,6 +87,11 @@ impl Inspection {
         files::record_paths(replay)
     }
 
+    /// The desync reports that are beside a replay, of both players.
+    pub fn report_paths(replay: &Path) -> Vec<PathBuf> {
+        files::report_paths(replay).concat()
+    }
+
     /// A line on each record, for the match as a whole.
     fn summaries(&self) -> impl Iterator<Item = String> {
         self.records.iter().map(|record| {
@@ -102,25 +108,6 @@ impl Inspection {
                 record.rollbacks.iter().map(|(_, it)| it.depth).max().unwrap_or(0),
             )
         })
-    }
-}
-
-/// An input crosses as fast in one direction as in the other, at its fastest. So whatever more it
-/// seems to take is the difference between the clocks.
-fn put_on_one_clock(records: &mut [NetworkRecord]) {
-    let first_frame_ms = |record: &NetworkRecord| record.frames.first().map_or(0, |(ms, _)| *ms);
-    records.iter_mut().for_each(|record| record.shift(-first_frame_ms(record)));
-    let [own, theirs] = records else { return };
-    let fastest = |from: &NetworkRecord, to: &NetworkRecord| {
-        let delay = u32::from(from.header.input_delay);
-        let way =
-            |(ms, played): &(i64, u32)| Some(to.arrived_at((played - 1).checked_add(delay)?)? - ms);
-        // Frames that are caught up on were not read when they were played.
-        let in_time = from.frames.windows(2).filter(|pair| pair[0].0 < pair[1].0);
-        span::quantile(in_time.filter_map(|pair| way(&pair[0])).map(|ms| ms as f64).collect(), 0.02)
-    };
-    if let Some((there, back)) = fastest(own, theirs).zip(fastest(theirs, own)) {
-        theirs.shift(((back - there) / 2.0) as i64);
     }
 }
 

@@ -1,6 +1,7 @@
 "use strict";
 // Names come from the other player, so they only ever reach textContent and the canvas.
-const data = JSON.parse(document.getElementById("data").textContent);
+const [summary, sides] = JSON.parse(document.getElementById("data").textContent);
+const data = { ...summary, sides };
 const canvas = document.querySelector("canvas");
 const pen = canvas.getContext("2d");
 

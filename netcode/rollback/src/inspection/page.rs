@@ -16,10 +16,10 @@ impl Inspection {
             "players": self.players,
             "incidents": incidents.collect::<Vec<_>>(),
             "remarks": self.summaries().chain(self.notes.iter().cloned()).collect::<Vec<_>>(),
-            "sides": self.sides(),
         });
+        let data = serde_json::to_string(&(data, self.sides())).expect("its keys are text");
         // With no `<` in it, no name can end the element that holds it.
-        let data = data.to_string().replace('<', "\\u003c");
+        let data = data.replace('<', "\\u003c");
         format!(
             "{PAGE}<script id=\"data\" type=\"application/json\">{data}</script>\n<script>\n{SCRIPT}</script>\n"
         )

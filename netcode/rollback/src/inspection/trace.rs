@@ -25,8 +25,10 @@ impl Inspection {
             ]
         });
         let starts = self.incidents.iter().map(|it| it.span.start);
-        let mut trace =
-            Trace { zero_ms: firsts.flatten().chain(starts).fold(0, i64::min), events: Vec::new() };
+        let mut trace = Trace {
+            zero_ms: firsts.flatten().chain(starts).fold(0, i64::min),
+            events: String::new(),
+        };
         for side in &sides {
             trace.add_side(side, &self.players[side.seat]);
         }
@@ -39,7 +41,7 @@ impl Inspection {
             trace.name("thread_name", track, incident.kind.title());
             trace.slice(track, span.start, span.length() * 1000, &incident.description);
         }
-        json!({ "displayTimeUnit": "ms", "traceEvents": trace.events }).to_string()
+        format!(r#"{{"displayTimeUnit":"ms","traceEvents":[{}]}}"#, trace.events)
     }
 }
 
@@ -48,7 +50,8 @@ type Track = (usize, usize);
 
 struct Trace {
     zero_ms: i64,
-    events: Vec<Value>,
+    /// As text, which takes a tenth of the memory.
+    events: String,
 }
 
 impl Trace {
@@ -64,7 +67,8 @@ impl Trace {
         ] {
             event[key] = value;
         }
-        self.events.push(event);
+        self.events += if self.events.is_empty() { "" } else { ",\n" };
+        self.events += &event.to_string();
     }
 
     fn name(&mut self, what: &str, track: Track, name: &str) {

@@ -99,6 +99,16 @@ impl NetworkRecord {
         self.header.seat.into()
     }
 
+    /// How many events it has.
+    pub fn len(&self) -> usize {
+        self.frames.len()
+            + self.arrivals.len()
+            + self.rollbacks.len()
+            + self.samples.len()
+            + self.paths.len()
+            + self.events.len()
+    }
+
     /// Moves it onto another peer's clock.
     pub fn shift(&mut self, by_ms: i64) {
         fn shift<T>(list: &mut [Timed<T>], by_ms: i64) {

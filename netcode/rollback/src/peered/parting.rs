@@ -23,19 +23,22 @@ pub(super) struct Closing {
     pub is_due: bool,
     /// Whether the other player needs our farewell to reach a result.
     cuts_a_match_short: bool,
+    /// A failed rejoin leaves the match to be decided as if nobody had come back.
+    pub was_rejoining: bool,
     error: Option<ConnectError>,
 }
 
 impl Closing {
     fn swaps_records(&self) -> bool {
-        use ConnectError::{Desynced, OpponentLeft};
-        matches!(self.error, None | Some(OpponentLeft | Desynced))
+        use ConnectError::{Desynced, LinkLost, OpponentLeft};
+        !self.was_rejoining && matches!(self.error, None | Some(OpponentLeft | Desynced | LinkLost))
     }
 
     /// A farewell could overtake the message from which the other side learns the same cause.
     fn is_silent(&self) -> bool {
         use ConnectError::{MatchRefused, VersionsDiffer};
-        matches!(self.error, Some(VersionsDiffer { .. } | MatchRefused { .. }))
+        self.was_rejoining
+            || matches!(self.error, Some(VersionsDiffer { .. } | MatchRefused { .. }))
     }
 }
 
@@ -151,8 +154,15 @@ impl<G: Game> Session<G> {
     }
 
     pub(super) fn close(&mut self, now: Instant, farewell: Farewell, error: Option<ConnectError>) {
-        let cuts_a_match_short = self.playing.is_some();
-        let closing = Closing { since: now, farewell, is_due: true, cuts_a_match_short, error };
+        let (cuts_a_match_short, was_rejoining) = (self.playing.is_some(), self.is_rejoining());
+        let closing = Closing {
+            since: now,
+            farewell,
+            is_due: true,
+            cuts_a_match_short,
+            was_rejoining,
+            error,
+        };
         self.closing.get_or_insert(closing);
     }
 

@@ -15,11 +15,11 @@ use rand::rngs::StdRng;
 use std::time::{Duration, Instant};
 
 impl<G: Game> Session<G> {
-    /// The session that `journal` was written in. Its match waits for the other player's answer.
+    /// The session that `journal` and these desync reports were written in. Its match waits for the other player's answer.
     pub fn after_crash(
         (now, unix_ms): (Instant, i64),
         memory: LobbyMemory,
-        journal: Journal<G>,
+        (journal, reports): (Journal<G>, Vec<Vec<u8>>),
         settings: &PeerSettings,
         random: StdRng,
     ) -> Self {
@@ -36,6 +36,7 @@ impl<G: Game> Session<G> {
             match_number + 1,
             absence.as_secs_f32()
         );
+        reports.into_iter().for_each(|report| session.record_swap.add_desync_report(report));
         session.playing = Some(playing);
         let recalled = session.lobby.recall(now, memory, match_number);
         session.lobby.outbox.send(&Message::Rejoin {
@@ -47,8 +48,10 @@ impl<G: Game> Session<G> {
         session
     }
 
+    /// It stays so if that fails.
     pub fn is_rejoining(&self) -> bool {
         self.playing.as_ref().is_some_and(PeeredMatch::is_rejoining)
+            || self.closing.as_ref().is_some_and(|closing| closing.was_rejoining)
     }
 
     /// A match that has just been settled is answered for too, so that the other player sees its end.
@@ -83,7 +86,9 @@ impl<G: Game> Session<G> {
         counts: MessageCounts,
     ) -> Result<(), ConnectError> {
         // Any other answers an earlier request, and has been sent again on a new connection.
-        if let Some(playing) = self.playing.as_mut().filter(|playing| playing.awaits(answer)) {
+        if let Some(playing) = self.playing.as_mut().filter(|playing| playing.awaits(answer))
+            && self.closing.is_none()
+        {
             playing.rejoin(now, answer, &mut self.link)?;
             self.game_messages.rejoin(counts)?;
             self.lobby.outbox.forget_rejoin_request();

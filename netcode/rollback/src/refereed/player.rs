@@ -128,8 +128,8 @@ impl<G: Game> RefereedPlayer<G> {
 
     /// It stands still until the referee has answered its [request](Self::rejoin_request).
     pub fn after_crash(now: Instant, interrupted: Interrupted<G>, settings: &PeerSettings) -> Self {
-        let Interrupted { file, preface: Preface { ticket, memory, note }, journal, .. } =
-            interrupted;
+        let Interrupted { file, preface: Preface { memory, note }, journal, .. } = interrupted;
+        let ticket = journal.ticket.clone();
         let round_trip =
             Duration::from_millis(postcard::from_bytes::<u16>(&memory).unwrap_or(0).into());
         let (run, desyncs) = (WallClock::read().unix_ms_at(now), journal.moment.desyncs);
@@ -245,10 +245,16 @@ impl<G: Game> RefereedPlayer<G> {
         let preface = || {
             let memory =
                 to_bytes(&u16::try_from(self.first_round_trip.as_millis()).unwrap_or(u16::MAX));
-            Preface { ticket: self.ticket.clone(), memory, note: self.note.clone() }
+            Preface { memory, note: self.note.clone() }
         };
         // The referee has the clock, and will say what frame it is.
-        self.saver.save(now, &self.timeline, Moment { unix_ms, frame: None, desyncs }, preface);
+        self.saver.save(
+            now,
+            &self.timeline,
+            Moment { unix_ms, frame: None, desyncs },
+            &self.ticket,
+            preface,
+        );
         report.into_iter().for_each(|report| self.saver.writer.save_report(report));
     }
 

@@ -15,6 +15,14 @@ pub(crate) fn beside(replay: &Path, extension: &str) -> PathBuf {
     }
 }
 
+/// Of a replay's desync reports, from 1. With `-2` it would be the first of the replay `name-2`.
+pub(crate) fn report(replay: &Path, extension: &str, number: u32) -> PathBuf {
+    match number {
+        1 => beside(replay, extension),
+        _ => beside(replay, &format!("no{number}.{extension}")),
+    }
+}
+
 /// `name.ext` for 1, and then `name-2.ext`, `name-3.ext` and so on.
 pub(crate) fn numbered(first: &Path, number: u32) -> PathBuf {
     let mut path = first.to_owned();

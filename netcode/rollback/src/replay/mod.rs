@@ -25,6 +25,8 @@ pub use result::{MatchResult, NetStats};
 pub use seeking::SeekableReplay;
 
 pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, REPLAY_IS_FULL};
+#[cfg(test)]
+pub(crate) use recorder::frame_records;
 pub(crate) use recorder::{DesyncReport, Origin, Recorded, Recorder};
 
 use crate::encoding::{MAX_NAME_CHARS, plain_text, unpack_inputs};

@@ -130,7 +130,7 @@ impl<G: Game> Recorded<G> {
     }
 }
 
-pub(super) fn frame_records<G: Game>(
+pub(crate) fn frame_records<G: Game>(
     inputs: &[[G::Input; 2]],
     leads_to: Option<&G::State>,
 ) -> Vec<u8> {

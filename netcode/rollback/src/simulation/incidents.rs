@@ -4,6 +4,7 @@ use super::rejoins::{Crashing, playing_apart};
 use super::*;
 use crate::IncidentKind::{self, *};
 use crate::Inspection;
+use crate::network_record::{Event as Noted, NetworkRecord, Sample};
 
 /// Half a second.
 const CLOSE_FRAMES: u32 = 30;
@@ -160,4 +161,108 @@ fn a_record_that_is_cut_short_or_spoilt_is_read_as_far_as_it_goes_or_left_out() 
     assert!(inspection.seats() == [0] && inspection.notes[0].contains("left out"), "{inspection}");
     std::fs::rename(&theirs, own).unwrap();
     assert!(Inspection::of(&replay, &path).err().unwrap().to_string().contains("host.net"));
+}
+
+/// The host's replay, and both records, of a match with five seconds of lag.
+fn lagged_match() -> (Replay<Mixer>, impl Fn() -> [NetworkRecord; 2]) {
+    let mut crashing = Crashing::new(playing_apart(1500), link(50, 0, 0.0));
+    crashing.pair.controls = restless;
+    crashing.pair.run_to_frame(0, 600);
+    set_links(&mut crashing.pair, link(120, 0, 0.0));
+    crashing.pair.run_to_frame(0, 900);
+    set_links(&mut crashing.pair, link(50, 0, 0.0));
+    inspect(&mut crashing);
+    let path = crashing.folder.path().join("host.slip");
+    let files = Inspection::record_paths(&path).map(|path| std::fs::read(path).unwrap());
+    let read = move || files.each_ref().map(|file| NetworkRecord::read(&file[..]).unwrap());
+    (Replay::load(&path).unwrap(), read)
+}
+
+fn inspect_records(replay: &Replay<Mixer>, records: impl Into<Vec<NetworkRecord>>) -> Inspection {
+    Inspection::of_records(replay, records.into(), &Default::default(), Vec::new())
+}
+
+#[test]
+fn a_false_record_from_the_rival_hides_nothing_that_our_own_shows() {
+    let (replay, read) = lagged_match();
+    let lies: [fn(&mut NetworkRecord); 5] = [
+        |it| it.events.push((20_000, Noted::Rejoin(0))),
+        |it| {
+            it.samples = vec![(24_000, Sample { longest_tick_gap_ms: 23_000, ..Sample::default() })]
+        },
+        |it| it.frames.iter_mut().skip(100).for_each(|(_, played)| *played += 1_000_000),
+        |it| (it.header.is_refereed, it.arrivals) = (true, Vec::new()),
+        |it| it.frames = Vec::from_iter((1..500_000).map(|played| (1000, played))),
+    ];
+    for (number, lie) in lies.into_iter().enumerate() {
+        let [own, mut theirs] = read();
+        lie(&mut theirs);
+        let inspection = inspect_records(&replay, [own, theirs]);
+        let [lag] = &inspection.incidents[..] else { panic!("lie {number}: {inspection}") };
+        assert!(
+            lag.kind == Lag && lag.frame.abs_diff(600) <= 3 * CLOSE_FRAMES,
+            "lie {number}: {lag}"
+        );
+        assert!(inspection.trace().len() < 3_000_000, "lie {number}");
+    }
+}
+
+#[test]
+fn the_two_clocks_are_lined_up_by_the_inputs_that_crossed() {
+    let (replay, read) = lagged_match();
+    let [own, mut theirs] = read();
+    // Its first frame is then half a second after ours.
+    theirs.frames.drain(..30);
+    let trace = inspect_records(&replay, [own, theirs]).trace();
+    let trace: serde_json::Value = serde_json::from_str(&trace).unwrap();
+    for sender in [1, 2] {
+        let arrows = trace["traceEvents"].as_array().unwrap().windows(2);
+        let arrows = arrows.filter(|it| it[0]["ph"] == "s" && it[0]["pid"] == sender);
+        let mut us = Vec::from_iter(
+            arrows.map(|it| it[1]["ts"].as_i64().unwrap() - it[0]["ts"].as_i64().unwrap()),
+        );
+        us.sort_unstable();
+        assert!((45_000..70_000).contains(&us[us.len() / 2]), "{}", us[us.len() / 2]);
+    }
+}
+
+#[test]
+fn a_way_to_the_server_that_is_always_uneven_is_not_to_blame() {
+    let (replay, read) = lagged_match();
+    let [mut own, mut theirs] = read();
+    for (record, took_ms) in [
+        (&mut own, (|ms| 100 + ms * 7 % 160) as fn(u32) -> u32),
+        (&mut theirs, |ms| if (11_000..16_000).contains(&ms) { 180 } else { 40 }),
+    ] {
+        let echoes =
+            (0..25_000).step_by(301).map(|ms| (ms.into(), Noted::ServerEcho(Some(took_ms(ms)))));
+        record.events = echoes.collect();
+    }
+    assert_eq!(inspect_records(&replay, [own, theirs]).incidents[0].seat, Some(1));
+}
+
+#[test]
+fn the_wait_for_a_referees_result_is_no_outage() {
+    let (replay, read) = lagged_match();
+    let [mut own, _] = read();
+    let last_ms = own.samples.last().unwrap().0;
+    own.header.is_refereed = true;
+    own.arrivals.retain(|(ms, _)| *ms < last_ms - 2000);
+    let inspection = inspect_records(&replay, [own]);
+    assert!(inspection.incidents.iter().all(|it| it.kind == Lag), "{inspection}");
+}
+
+#[test]
+fn a_report_of_other_inputs_than_the_replays_is_not_believed() {
+    let mut crashing = Crashing::new(playing_apart(900), usual_link());
+    crashing.pair.drivers[1] = PlainDriver::with_fault(|_, mix: &mut crate::testing::Mix| {
+        mix.totals[1] ^= u32::from(mix.frame == 400);
+    });
+    inspect(&mut crashing);
+    let path = crashing.folder.path().join("host.slip");
+    let report = path.with_extension("rival.desync");
+    let longer = crate::replay::frame_records::<Mixer>(&[[0; 2]; 100_000], None);
+    std::fs::write(&report, [std::fs::read(&report).unwrap(), longer].concat()).unwrap();
+    let inspection = Inspection::of(&Replay::<Mixer>::load(&path).unwrap(), &path).unwrap();
+    assert_eq!(inspection.incidents[0].fields, []);
 }

@@ -82,3 +82,41 @@ fn only_the_other_players_files_of_this_match_are_kept() {
     assert_eq!(kept(&one.1, b"#!/bin/sh", 0), (false, 0));
     assert_eq!(kept(&another.1, another.0.bytes(), 1), (false, 0));
 }
+
+#[test]
+fn a_desync_report_from_before_a_crash_is_swapped_and_listed() {
+    let mut crashing = Crashing::new(playing_apart(900), link(30, 0, 0.0));
+    crashing.pair.drivers[1] = PlainDriver::with_fault(|_, mix: &mut crate::testing::Mix| {
+        mix.totals[0] ^= u32::from(mix.frame == 200);
+    });
+    crashing.pair.run_to_frame(1, 400);
+    crashing.crash(1, 1000);
+    crashing.pair.run_until(|pair| !pair.results[1].is_empty());
+    assert_eq!(crashing.pair.results[1][0].desync_reports.len(), 1);
+    let [inspection, _] = super::incidents::inspect(&mut crashing);
+    let desync = &inspection.incidents[0];
+    assert_eq!((desync.frame, desync.seat, desync.fields.len()), (200, Some(1), 1), "{inspection}");
+}
+
+#[test]
+fn two_players_in_one_folder_keep_their_reports_and_older_records_apart() {
+    let folder = tempfile::tempdir().unwrap();
+    let play = |names: [&str; 2]| {
+        let mut settings = settings(link(30, 0, 0.0), 2);
+        for (settings, name) in settings.iter_mut().zip(names) {
+            settings.recording =
+                Recording::File { path: folder.path().join(name), overwrite: false };
+        }
+        let mut pair = Pair::new(900, settings);
+        pair.drivers[0] = PlainDriver::with_fault(|_, mix: &mut crate::testing::Mix| {
+            mix.totals[0] ^= u32::from([200, 500].contains(&mix.frame));
+        });
+        pair.finish()
+    };
+    let results = play(["race.slip", "race-2.slip"]);
+    play(["race", "other"]);
+    for result in results {
+        let inspection = Inspection::of(&result.replay, &result.replay_path.unwrap()).unwrap();
+        assert_eq!(Vec::from_iter(inspection.incidents.iter().map(|it| it.seat)), [Some(0); 2]);
+    }
+}

@@ -214,6 +214,9 @@ fn the_survivor_is_believed_only_about_the_last_moment() {
         // To the one who returns, this is the same as a survivor who makes inputs up.
         std::fs::write(crashing.journals(1).remove(0), saved).unwrap();
         crashing.start_again(1);
+        // A farewell would abandon the match, which the survivor wins if nobody comes back.
+        crashing.pair.run_for(Duration::from_secs(4));
+        assert!(crashing.pair.results[0].is_empty());
         let results = crashing.pair.finish();
         assert_eq!(results[1].frames == 900, is_believed);
         crashing.pair.run_for(Duration::from_secs(6));
@@ -222,6 +225,66 @@ fn the_survivor_is_believed_only_about_the_last_moment() {
             (!is_believed).then_some(&ConnectError::UnsavedInputs)
         );
     }
+}
+
+#[test]
+fn the_survivor_cannot_resign_for_the_one_who_returns() {
+    let mut crashing = Crashing::new(playing_apart(900), link(30, 0, 0.0));
+    crashing.pair.run_to_frame(1, 300);
+    crashing.kill(1);
+    let path = crashing.journals(1).remove(0);
+    let saved = std::fs::read(&path).unwrap();
+    crashing.start_again(1);
+    crashing.pair.run_to_frame(1, 320);
+    crashing.pair.peers[1].resign();
+    crashing.pair.run_for(Duration::from_millis(60));
+    crashing.kill(1);
+    crashing.journals(1).into_iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    std::fs::write(path, saved).unwrap();
+    crashing.pair.run_for(Duration::from_millis(100));
+    crashing.start_again(1);
+    crashing.pair.run_until(|pair| !pair.results[1].is_empty());
+    assert_eq!(crashing.pair.results[1][0].outcome, Outcome::Abandoned);
+}
+
+#[test]
+fn an_answer_that_comes_late_makes_the_survivor_stall_no_frame() {
+    let mut crashing = Crashing::new(playing_apart(1500), link(30, 0, 0.0));
+    crashing.pair.run_to_frame(1, 300);
+    crashing.crash(1, 2000);
+    crashing.pair.tick();
+    crashing.pair.running[1] = false;
+    crashing.pair.run_for(Duration::from_secs(3));
+    let events = Vec::from_iter(std::iter::from_fn(|| crashing.inboxes[1].pop()));
+    let messages = events.into_iter().filter(|it| matches!(it, Event::Message(..)));
+    messages.for_each(|message| assert!(crashing.inboxes[1].push(message)));
+    crashing.pair.running[1] = true;
+    assert_eq!(crashing.finish()[0].stats.as_ref().unwrap().stalled_frames, 0);
+}
+
+#[test]
+fn a_second_crash_finds_the_newest_ticket_and_one_that_is_discarded_none() {
+    let mut crashing = Crashing::new(playing_apart(900), link(30, 0, 0.0));
+    crashing.pair.run_to_frame(0, 100);
+    crashing.inboxes[0].push(Event::Ticket(b"a new address".to_vec()));
+    crashing.pair.run_to_frame(0, 200);
+    crashing.kill(0);
+    assert_eq!(crashing.interrupted(0).unwrap().ticket(), b"a new address");
+    crashing.interrupted(0).unwrap().discard();
+    assert!(crashing.journals(0).is_empty());
+}
+
+#[cfg(feature = "webrtc")]
+#[test]
+fn a_stranger_who_knocks_at_a_restarted_server_ends_no_rejoin() {
+    let mut crashing = Crashing::new(playing_apart(900), link(30, 0, 0.0));
+    crashing.pair.run_to_frame(0, 100);
+    crashing.crash(0, 1000);
+    let spare = Peer::over(MemoryTransport::default(), Mixer::lasting(1), <_>::default());
+    let host = std::mem::replace(&mut crashing.pair.peers[0], spare);
+    crashing.pair.peers[0] = host.with_server_in_a_game(true);
+    crashing.inboxes[0].push(Event::Newcomer);
+    assert_eq!(crashing.finish()[0].frames, 900);
 }
 
 #[test]

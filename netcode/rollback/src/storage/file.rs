@@ -3,8 +3,8 @@
 use super::Recording;
 use crate::game::Game;
 use crate::network_record::{self, NetworkRecord};
-use crate::replay::MatchResult;
-use crate::replay::file_names::{RECORD, REPORT, beside, numbered};
+use crate::replay::file_names::{self, RECORD, REPORT, beside, numbered};
+use crate::replay::{MatchId, MatchResult, ReplayInfo};
 use flate2::write::GzEncoder;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
@@ -74,7 +74,9 @@ impl ReplayFile {
         // Reading a pipe would wait for ever.
         file.metadata().ok().filter(fs::Metadata::is_file)?;
         (&file).take(replay_bytes.len() as u64 + 1).read_to_end(&mut held).ok()?;
-        let saved = Saved { path: Some(path), ..Saved::default() };
+        let (mut desync_reports, id) = (reports_beside(&path, REPORT), match_id_of(&path));
+        desync_reports.retain(|report| match_id_of(report) == id);
+        let saved = Saved { path: Some(path), desync_reports, ..Saved::default() };
         let reopened = Self { file: Some(file), bytes_written: held.len(), record: None, saved };
         replay_bytes.starts_with(&held).then_some(reopened)
     }
@@ -83,7 +85,7 @@ impl ReplayFile {
     pub fn begin_record(&mut self) {
         let Some(replay) = self.saved.path.as_ref().filter(|path| path.is_file()) else { return };
         let path = beside(replay, RECORD);
-        match create_record(&path) {
+        match create_record(replay, RECORD) {
             Ok(file) => {
                 // So that the first bytes, which show what the file is, are flushed at once.
                 self.record = Some((network_record::compressor(file), RECORD_FLUSH_BYTES));
@@ -124,8 +126,8 @@ impl ReplayFile {
     /// Saves a desync report beside the replay.
     pub fn save_report(&mut self, report: &[u8]) {
         let Some(replay_path) = &self.saved.path else { return };
-        let wanted = replay_path.with_extension(REPORT);
-        match write_numbered(&wanted, report) {
+        let wanted = beside(replay_path, REPORT);
+        match write_report(replay_path, REPORT, report) {
             Ok(path) => {
                 tracing::warn!("saved a desync report to {}", path.display());
                 self.saved.desync_reports.push(path);
@@ -141,17 +143,35 @@ impl ReplayFile {
     }
 }
 
-/// Replaces only the network record of a replay that had this name before.
-pub(super) fn create_record(path: &Path) -> io::Result<File> {
-    let is_record = || File::open(path).is_ok_and(|old| NetworkRecord::header_of(old).is_ok());
-    if holds_data(path) && !is_record() {
+/// Makes one of the records beside `replay`. It replaces only a record whose own replay is gone, or is this one.
+pub(super) fn create_record(replay: &Path, extension: &str) -> io::Result<File> {
+    let path = beside(replay, extension);
+    let old = File::open(&path).ok().and_then(|old| NetworkRecord::header_of(old).ok());
+    let bare = path.with_extension("");
+    let others = [path.with_extension("slip"), bare.with_extension("slip"), bare];
+    let is_owner =
+        |other: &PathBuf| other != replay && match_id_of(other) == old.map(|it| it.match_id);
+    if holds_data(&path) && (old.is_none() || others.iter().any(is_owner)) {
         return Err(io::ErrorKind::AlreadyExists.into());
     }
     File::create(path)
 }
 
-pub(super) fn write_numbered(wanted: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    create_numbered(wanted).and_then(|(mut file, path)| file.write_all(bytes).map(|()| path))
+fn match_id_of(replay: &Path) -> Option<MatchId> {
+    replay.is_file().then(|| ReplayInfo::load(replay).ok()?.match_id)?
+}
+
+pub(super) fn write_report(replay: &Path, extension: &str, bytes: &[u8]) -> io::Result<PathBuf> {
+    let (mut file, path) =
+        create_first_free(|number| file_names::report(replay, extension, number))?;
+    file.write_all(bytes).map(|()| path)
+}
+
+/// In the order in which they were saved. Some may be of an earlier replay that had this name.
+pub(crate) fn reports_beside(replay: &Path, extension: &str) -> Vec<PathBuf> {
+    let names =
+        (1..=MAX_NUMBERED_NAMES).map(|number| file_names::report(replay, extension, number));
+    names.take_while(|name| name.is_file()).collect()
 }
 
 fn holds_data(path: &Path) -> bool {
@@ -160,8 +180,11 @@ fn holds_data(path: &Path) -> bool {
 
 /// Creates `name.ext`, or else the first of `name-2.ext`, `name-3.ext`... that is free.
 fn create_numbered(wanted: &Path) -> io::Result<(File, PathBuf)> {
-    for number in 1..=MAX_NUMBERED_NAMES {
-        let path = numbered(wanted, number);
+    create_first_free(|number| numbered(wanted, number))
+}
+
+fn create_first_free(name: impl Fn(u32) -> PathBuf) -> io::Result<(File, PathBuf)> {
+    for path in (1..=MAX_NUMBERED_NAMES).map(name) {
         match OpenOptions::new().write(true).create_new(true).open(&path) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             opened => return opened.map(|file| (file, path)),

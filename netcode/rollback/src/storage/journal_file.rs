@@ -16,7 +16,7 @@ pub(crate) struct JournalFile {
     file: File,
     path: PathBuf,
     /// Where the match's replay is.
-    pub(super) replay_path: Option<PathBuf>,
+    pub replay_path: Option<PathBuf>,
 }
 
 impl JournalFile {

@@ -10,7 +10,7 @@ mod writer;
 
 pub use recording::Recording;
 
-pub(crate) use file::ReplayFile;
+pub(crate) use file::{ReplayFile, reports_beside};
 pub(crate) use journal_file::JournalFile;
 pub(crate) use wall_clock::{WallClock, unix_ms_now};
 pub(crate) use writer::{MatchWriter, PendingSave};

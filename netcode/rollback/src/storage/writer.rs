@@ -1,9 +1,9 @@
 //! Writes one match's files after another on a thread of its own, so that a slow disk holds up no frame.
 
-use super::file::{ReplayFile, Saved, create_record, write_numbered};
+use super::file::{ReplayFile, Saved, create_record, write_report};
 use super::{JournalFile, Recording};
 use crate::replay::DesyncReport;
-use crate::replay::file_names::{RIVALS_RECORD, RIVALS_REPORT, beside};
+use crate::replay::file_names::{RIVALS_RECORD, RIVALS_REPORT};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -191,8 +191,8 @@ impl Files {
 
 fn save_from_rival(replay: &Path, record: Option<Vec<u8>>, reports: &[Vec<u8>]) -> io::Result<()> {
     for report in reports {
-        write_numbered(&replay.with_extension(RIVALS_REPORT), report)?;
+        write_report(replay, RIVALS_REPORT, report)?;
     }
     let Some(record) = record else { return Ok(()) };
-    create_record(&beside(replay, RIVALS_RECORD))?.write_all(&record)
+    create_record(replay, RIVALS_RECORD)?.write_all(&record)
 }

@@ -147,6 +147,7 @@ impl<G: Game> Timeline<G> {
             return;
         }
         let confirmed_before = self.ledger.confirmed();
+        let (frame, shown) = (self.prediction.frame, self.prediction.state().clone());
         let in_hand = self.inputs.complete_count().min(self.prediction.frame);
         let last = in_hand.min(self.ledger.confirmed() + MAX_CATCH_UP_FRAMES);
         while self.ledger.confirmed() < last && !self.ledger.has_ended() {
@@ -154,7 +155,6 @@ impl<G: Game> Timeline<G> {
             self.prediction.correct(self.ledger.confirmed(), self.ledger.state());
         }
         if self.prediction.is_worth_revising(self.ledger.confirmed(), self.ledger.has_ended()) {
-            let (frame, shown) = (self.prediction.frame, self.prediction.state().clone());
             self.predict_afresh();
             self.record_rollback(frame.saturating_sub(confirmed_before), frame, &shown);
         }

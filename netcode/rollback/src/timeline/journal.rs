@@ -30,6 +30,8 @@ impl Moment {
 #[derive(Serialize, Deserialize)]
 struct Step<'a> {
     moment: Moment,
+    /// Only if it has changed.
+    ticket: Option<&'a [u8]>,
     replay: &'a [u8],
     own_inputs: &'a [u8],
     their_inputs: &'a [u8],
@@ -37,22 +39,32 @@ struct Step<'a> {
     record_ms: u32,
 }
 
-/// How much of each of a step's four lists has been written.
 #[derive(Default)]
-pub(crate) struct JournalWriter([usize; 4]);
+pub(crate) struct JournalWriter {
+    /// How much of each of a step's four lists has been written.
+    written: [usize; 4],
+    ticket: Vec<u8>,
+}
 
 impl JournalWriter {
     /// The next bytes of the journal.
-    pub fn step<G: Game>(&mut self, timeline: &Timeline<G>, moment: Moment) -> Vec<u8> {
-        let is_first = self.0 == [0; 4];
+    pub fn step<G: Game>(
+        &mut self,
+        timeline: &Timeline<G>,
+        moment: Moment,
+        ticket: &[u8],
+    ) -> Vec<u8> {
+        let is_first = self.written == [0; 4];
+        let ticket =
+            Some(ticket).filter(|it| std::mem::replace(&mut self.ticket, it.to_vec()) != *it);
         let [own, theirs] =
             [timeline.inputs.local(), timeline.inputs.remote()].map(bytemuck::cast_slice);
         let lists = [timeline.replay().bytes(), own, theirs, timeline.record.bytes()];
-        let written = std::mem::replace(&mut self.0, lists.map(<[u8]>::len));
+        let written = std::mem::replace(&mut self.written, lists.map(<[u8]>::len));
         let [replay, own_inputs, their_inputs, record] =
             [0, 1, 2, 3].map(|at| &lists[at][written[at]..]);
         let record_ms = timeline.record.written_ms();
-        let step = Step { moment, replay, own_inputs, their_inputs, record, record_ms };
+        let step = Step { moment, ticket, replay, own_inputs, their_inputs, record, record_ms };
         if is_first {
             to_bytes(&(timeline.parameters.with_game(()), step))
         } else {
@@ -66,6 +78,8 @@ pub(crate) struct Journal<G: Game> {
     pub parameters: Parameters<G>,
     pub replay: Replay<G>,
     pub moment: Moment,
+    /// The transport's way back to the other end.
+    pub ticket: Vec<u8>,
     /// Each player's, after those of the replay.
     inputs: [Vec<G::Input>; 2],
     record: Vec<u8>,
@@ -75,10 +89,11 @@ pub(crate) struct Journal<G: Game> {
 impl<G: Game> Journal<G> {
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let (parameters, mut rest) = postcard::take_from_bytes::<Parameters<()>>(bytes).ok()?;
-        let (mut lists, mut last) = (<[Vec<u8>; 4]>::default(), None);
+        let (mut lists, mut last, mut ticket) = (<[Vec<u8>; 4]>::default(), None, Vec::new());
         while let Ok((step, after)) = postcard::take_from_bytes::<Step>(rest) {
             let new = [step.replay, step.own_inputs, step.their_inputs, step.record];
             lists.iter_mut().zip(new).for_each(|(list, new)| list.extend(new));
+            ticket = step.ticket.map_or(ticket, Vec::from);
             (last, rest) = (Some((step.moment, step.record_ms)), after);
         }
         let ([replay, own, theirs, record], (moment, record_ms)) = (lists, last?);
@@ -96,7 +111,15 @@ impl<G: Game> Journal<G> {
             && max_rollback <= MAX_ROLLBACK
             && max_apart_frames <= u16::MAX.into();
         let parameters = parameters.with_game(replay.game().clone());
-        is_in_range.then_some(Self { parameters, replay, moment, inputs, record, record_ms })
+        is_in_range.then_some(Self {
+            parameters,
+            replay,
+            moment,
+            ticket,
+            inputs,
+            record,
+            record_ms,
+        })
     }
 
     /// The timeline as it was at its last agreed frame, with the inputs after that still to play.

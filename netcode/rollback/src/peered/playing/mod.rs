@@ -83,6 +83,8 @@ pub(crate) struct PeeredMatch<G: Game> {
     check_sent_at: Option<Instant>,
     /// After a crash, until the other peer has answered.
     rejoining: Option<Rejoining>,
+    /// Those that our clock said we had missed in that crash, and the answer did not bear out.
+    frames_in_doubt: u32,
 }
 
 /// How many frames the changes among `new` waited for their datagram. It is their lateness that sets
@@ -117,6 +119,7 @@ impl<G: Game> PeeredMatch<G> {
             updated_at: now,
             check_sent_at: None,
             rejoining: None,
+            frames_in_doubt: 0,
             timeline,
         }
     }
@@ -163,6 +166,7 @@ impl<G: Game> PeeredMatch<G> {
         let new = self.new_inputs(progress)?;
         let last_held = self.timeline.inputs().remote().last().copied().unwrap_or_default();
         self.timeline.add_remote(&new);
+        self.miss_frames_in_doubt();
         let (inputs, new_inputs) = (self.timeline.inputs(), new.len() as u32);
         let (own, theirs) = (inputs.local_count(), inputs.remote_count());
         if new_inputs > LATE_FRAMES && theirs > own + LATE_FRAMES {

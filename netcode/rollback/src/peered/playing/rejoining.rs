@@ -2,9 +2,9 @@
 
 use super::PeeredMatch;
 use crate::error::ConnectError;
-use crate::game::{FRAME, FRAMES_PER_SECOND, Game};
+use crate::game::{self, FRAME, FRAMES_PER_SECOND, Game, Outcome};
 use crate::link::{Link, RejoinAnswer, RejoinRequest};
-use crate::timeline::{Inputs, Journal, MAX_APART_FRAMES, Moment};
+use crate::timeline::{Inputs, Journal, LATE_FRAMES, MAX_APART_FRAMES, Moment, Parameters};
 use std::time::Instant;
 
 /// The other peer says what our last inputs were, if they did not reach the disk. It is believed for
@@ -77,7 +77,10 @@ impl<G: Game> PeeredMatch<G> {
         let missed = link
             .rejoin(now, answer, &mut self.exchange, inputs.held())
             .map_err(ConnectError::bad_peer)?;
-        if missed.own.len() > MAX_UNSAVED_FRAMES {
+        let has_resigned = inputs.local().last().is_some_and(|input| self.resigns(*input));
+        if missed.own.len() > MAX_UNSAVED_FRAMES
+            || !has_resigned && missed.own.iter().any(|input| self.resigns(*input))
+        {
             return Err(ConnectError::UnsavedInputs);
         }
         let their_count = inputs.remote_count() + missed.theirs.len() as u32;
@@ -91,10 +94,12 @@ impl<G: Game> PeeredMatch<G> {
         let crashed_on = crashed_on.or(has_begun.then_some(agreed));
         // Our own clock limits the frames that the other peer can make us miss. If it has crashed
         // too, it has not gone on.
-        let present = crashed_on.map(|frame| {
-            let by_clock = frame.saturating_add(self.frames_missed_since(crashed_at, now));
-            by_clock.min(their_count + ANSWER_FRAMES).max(frame)
-        });
+        let by_clock =
+            crashed_on.map(|it| it.saturating_add(self.frames_missed_since(crashed_at, now)));
+        let present = by_clock
+            .zip(crashed_on)
+            .map(|(it, least)| it.min(their_count + ANSWER_FRAMES).max(least));
+        self.frames_in_doubt = by_clock.zip(present).map_or(0, |(most, present)| most - present);
         self.timeline.rejoin(now, &missed, present);
         if let Some(present) = present {
             self.pacer.start_at(now);
@@ -102,6 +107,26 @@ impl<G: Game> PeeredMatch<G> {
         }
         (self.rejoining, self.limits.progressed_at) = (None, now);
         Ok(())
+    }
+
+    /// Whether this input of ours would give the match up.
+    fn resigns(&self, input: G::Input) -> bool {
+        let Parameters { ref game, seat, .. } = *self.timeline.parameters();
+        let mut inputs = [G::Input::default(); 2];
+        inputs[seat] = input;
+        let next = game::advance(game, self.timeline.ledger().state(), inputs);
+        input == G::RESIGN || game.outcome(&next) == Some(Outcome::Forfeit { winner: 1 - seat })
+    }
+
+    /// An answer that was long on its way left us behind, which the other peer's next inputs show.
+    pub(super) fn miss_frames_in_doubt(&mut self) {
+        let present = self.timeline.frame() + self.pacer.due.missed;
+        let behind = self.timeline.inputs().remote_count().saturating_sub(present);
+        if behind > LATE_FRAMES {
+            let missed = behind.min(self.frames_in_doubt);
+            self.frames_in_doubt -= missed;
+            self.pacer.due.missed += missed;
+        }
     }
 
     /// The other peer's program has been started again. Gives the inputs to answer it from.

@@ -112,6 +112,8 @@ pub(super) async fn run(
             was_served: &mut was_served,
             server_lost_at: None,
         };
+        // Who asked before a crash is not known.
+        event_loop.spectators.has_been_asked = matches!(destination, Destination::Back(_));
         if let Some(admit) = *event_loop.admit_spectators {
             event_loop.spectators.admit(&event_loop.room, admit);
         }
