@@ -1,6 +1,6 @@
 //! The inspector's page, in Chromium, and its trace.
 
-use crate::harness::{Badlink, World, isolated};
+use crate::harness::{Badlink, World, in_repository, isolated};
 use serde_json::{Value, json};
 
 const NAME: &str = "</script><b>\"&x";
@@ -86,4 +86,23 @@ fn the_trace_has_both_players_and_an_arrow_for_each_change_of_input() {
                 && report["notes"][0].as_str().unwrap().contains("left out")
         );
     });
+}
+
+#[test]
+fn stored_records_still_show_what_was_done_to_their_race() {
+    let file = in_repository("tests/stored/network-1/v1.slip");
+    let report = World::new().lab(&format!("replay inspect {}", file.display())).success();
+    let second = |it: &Value| (it["frame"].as_f64().unwrap() / 60.0).round();
+    let found = report["incidents"].as_array().unwrap().iter();
+    assert_eq!(
+        json!(Vec::from_iter(found.map(|it| json!([it["kind"], second(it), it["seat"]])))),
+        json!([
+            ["outage", 8.0, 1],
+            ["lag", 16.0, 1],
+            ["loss", 16.0, 1],
+            ["desync", 26.0, 1],
+            ["slow_computer", 29.0, 1]
+        ])
+    );
+    assert_eq!(report["incidents"][3]["fields"][0]["field"], "cars[1].position.x");
 }

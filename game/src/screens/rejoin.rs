@@ -52,7 +52,7 @@ fn rejoin_screen(
             None => offer.0 = InterruptedRace::all(&folders).next(),
         }
     }
-    if ui.back("Let it go") {
+    if ui.back("Do not rejoin") {
         offer.0.take().into_iter().for_each(|race| race.0.discard());
     }
     let page = panel("Your race goes on").width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());

@@ -164,7 +164,7 @@ pub(super) fn show_start(ui: &mut Ui, settings: &Settings, layout: &Layout) {
         if ui.prefers_gamepad { "Select" } else { key.as_str() },
         "tries again at any time",
     )]);
-    ui.show(plate("Any control starts the race").child(hint).pinned(vec2(0.5, 0.2)));
+    ui.show(plate("Any control starts the race").child(hint).pinned(vec2(0.5, 0.9)));
 }
 
 /// An online race from a replay has no countdown of its own.
@@ -172,6 +172,6 @@ pub(super) fn show_online_start(ui: &mut Ui, online: &Online) {
     let view = online.snapshot.race.as_ref().map(|race| &race.view);
     if view.is_some_and(|view| view.taken_over_at == Some(view.frame) && view.outage.is_none()) {
         let left_s = ONLINE_START_S.saturating_sub(online.since.elapsed().as_secs()).max(1);
-        ui.show(plate(&format!("You drive on in {left_s}")).pinned(vec2(0.5, 0.2)));
+        ui.show(plate(&format!("You drive on in {left_s}")).pinned(vec2(0.5, 0.9)));
     }
 }
