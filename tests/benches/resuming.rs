@@ -1,4 +1,5 @@
 //! Rejoining, taking over, and what the network record costs. Prints a table for `docs/performance.md`.
+//! Each race is resigned once it has run long enough, and so is logged as not finished.
 
 #[allow(dead_code, reason = "the other benchmarks use the rest")]
 mod badlink;
@@ -21,6 +22,14 @@ const CRASHES: [&str; 3] = ["host", "guest", "ranked player"];
 const LINKS: [&str; 2] = ["--rtt 60 --jitter 5 --loss 1", "--rtt 300 --jitter 40 --loss 10"];
 
 fn main() {
+    println!("| figure | value |\n| --- | --- |");
+    if !std::env::args().any(|word| word == "offline") {
+        measure_races();
+    }
+    measure_offline();
+}
+
+fn measure_races() {
     let folder = tempfile::tempdir().unwrap();
     let home = |name: &str, seed: u32| folder.path().join(format!("{name}{seed}").replace(' ', ""));
     let crashes =
@@ -28,7 +37,6 @@ fn main() {
     let races = LINKS.iter().map(|link| whole_race(link, &home(link, 0)));
     let runs = run_all(&crashes.chain(races).collect::<Vec<_>>());
 
-    println!("| figure | value |\n| --- | --- |");
     for (who, runs) in CRASHES.iter().zip(runs.chunks(SEEDS.len())) {
         let seconds = SEEDS.map(|seed| seconds_to_drive_again(&home(who, seed)));
         let stalls = runs.iter().map(|run| survivors_stalls(run, who)).sum::<f64>();
@@ -44,6 +52,10 @@ fn main() {
             bytes[0].max(bytes[1]) as f64 / 1000.0
         );
     }
+}
+
+fn measure_offline() {
+    let folder = tempfile::tempdir().unwrap();
     for seconds in [RACE_S, 3600] {
         let replay = two_bots(seconds);
         let slowest = (0..9).map(|step| take_over(&replay, (replay.frames() - 1) / 8 * step)).max();
@@ -87,7 +99,7 @@ fn crash(who: &str, home: &Path, seed: u32) -> Job {
     let link = "--rtt 100 --server-rtt 100 --b-after waiting.for.a.player --limit 240";
     let mut job = Job::new(format!("{link} --seed {seed}"), peers);
     if is_ranked {
-        let race = "--ranked-tracks comet --ranked-laps 9";
+        let race = "--ranked-tracks comet --ranked-laps 5";
         job.server =
             format!("cd '{}'; exec {} {race}", home.display(), program("slipframe-league"));
     }

@@ -8,9 +8,6 @@ use std::sync::Arc;
 /// Further from where it was in the replay, a car's recorded inputs would soon put it off the road.
 const MAX_STRAY_M: f32 = 0.5;
 
-/// Where a car was, and what it then did.
-type Move = ([f32; 2], QuantizedInput);
-
 /// A replay up to some frame, and what its cars did afterwards.
 #[derive(Clone)]
 pub struct Takeover {
@@ -19,23 +16,21 @@ pub struct Takeover {
     /// A time trial, in which seat 1 is empty.
     pub is_solo: bool,
     /// For each later frame, by seat.
-    later: Arc<[[Move; 2]]>,
+    later: Arc<[[QuantizedInput; 2]]>,
 }
 
 impl Takeover {
     /// After `frame` frames.
     pub fn new(replay: &Replay<RaceFrameRules>, frame: u32) -> Result<Self, ReplayError> {
         let opening = replay.opening(frame)?;
-        let frames = replay.states().zip(replay.inputs()).skip(frame as usize);
-        let later = frames.map(|(state, inputs)| {
-            [0, 1].map(|seat| (state.car(seat).position().to_num(), inputs[seat]))
-        });
-        Ok(Self { opening, is_solo: is_time_trial(replay), later: later.collect() })
+        let later = replay.inputs()[frame as usize..].into();
+        Ok(Self { opening, is_solo: is_time_trial(replay), later })
     }
 
     /// Drives the car in `seat` as it was driven.
     pub fn recorded_driver(&self, seat: usize) -> RecordedDriver {
-        RecordedDriver { takeover: self.clone(), seat, has_given_up: false }
+        let recorded = *self.opening.state();
+        RecordedDriver { takeover: self.clone(), seat, recorded, has_given_up: false }
     }
 }
 
@@ -43,6 +38,8 @@ impl Takeover {
 pub struct RecordedDriver {
     takeover: Takeover,
     seat: usize,
+    /// The race as it went, kept level with the new one.
+    recorded: RaceState,
     has_given_up: bool,
 }
 
@@ -54,15 +51,47 @@ impl RecordedDriver {
         if *is_solo && self.seat == 1 {
             return Some(empty_seat(state));
         }
-        let [x, y] = state.car(self.seat).position().to_num::<f32>();
-        let frame =
-            state.frame().checked_sub(opening.frames()).and_then(|it| later.get(it as usize));
-        let input = (frame.map(|both| both[self.seat]))
-            .filter(|([then_x, then_y], _)| (x - then_x).hypot(y - then_y) <= MAX_STRAY_M)
-            .map(|(_, input)| input)
-            .filter(|input| *input != QuantizedInput::RESIGN && !self.has_given_up);
+        if self.has_given_up {
+            return None;
+        }
+        let inputs_after =
+            |state: &RaceState| later.get(state.frame().checked_sub(opening.frames())? as usize);
+        while self.recorded.frame() < state.frame()
+            && !self.recorded.is_over()
+            && let Some(inputs) = inputs_after(&self.recorded)
+        {
+            self.recorded = opening.game().advance_one_frame(&self.recorded, *inputs);
+        }
+        let [[x, y], [then_x, then_y]] =
+            [state, &self.recorded].map(|it| it.car(self.seat).position().to_num::<f32>());
+        let input = (inputs_after(state).map(|both| both[self.seat])).filter(|input| {
+            (x - then_x).hypot(y - then_y) <= MAX_STRAY_M && *input != QuantizedInput::RESIGN
+        });
         self.has_given_up = input.is_none();
         // An outage of the race that was recorded is none of this one's.
         input.map(|input| opening.game().mark_apart(input, false).unwrap_or(input))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recording_is_followed_to_its_end_unless_its_car_leaves_its_line() {
+        let file = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden/v2-quarry.slip");
+        let replay = Replay::<RaceFrameRules>::load(file.as_ref()).unwrap();
+        let takeover = Takeover::new(&replay, 400).unwrap();
+        let mut driver = takeover.recorded_driver(1);
+        let driven = replay.states().skip(400).map_while(|state| driver.drive(&state));
+        assert!(driven.eq(replay.inputs()[400..].iter().map(|pair| pair[1])));
+
+        let (mut driver, mut state) = (takeover.recorded_driver(1), *takeover.opening.state());
+        for _ in 0..60 {
+            driver.drive(&state);
+            state = replay.game().advance_one_frame(&state, [QuantizedInput::default(); 2]);
+        }
+        // Not even if it is back on that line.
+        assert_eq!(driver.drive(&replay.states().nth(460).unwrap()), None);
     }
 }

@@ -47,11 +47,24 @@ impl<G: Game> Replay<G> {
                 });
             }
             if frame == frames {
-                return Opening::read(self.game.clone(), &records, frames);
+                check_size(&self.game, &records)?;
+                return Ok(Opening {
+                    game: self.game.clone(),
+                    frames,
+                    records: records.into(),
+                    state,
+                });
             }
         }
         Err(ReplayError::NoSuchOpening { frame: frames, last: self.frames() })
     }
+}
+
+fn check_size<G: Game>(game: &G, records: &[u8]) -> Result<(), ReplayError> {
+    if game.write_setup().map_err(ReplayError::damaged)?.len() + records.len() > MAX_BYTES {
+        return Err(ReplayError::OpeningTooLong { limit: "an opening holds at most 7 MiB" });
+    }
+    Ok(())
 }
 
 impl<G: Game> Opening<G> {
@@ -70,9 +83,7 @@ impl<G: Game> Opening<G> {
 
     /// Checks records that may have come from a peer. It plays no more than `max_frames` of them.
     pub(crate) fn read(game: G, records: &[u8], max_frames: u32) -> Result<Self, ReplayError> {
-        if game.write_setup().map_err(ReplayError::damaged)?.len() + records.len() > MAX_BYTES {
-            return Err(ReplayError::OpeningTooLong { limit: "an opening holds at most 7 MiB" });
-        }
+        check_size(&game, records)?;
         let nobody =
             Origin { names: &Default::default(), started_unix_s: 0, seed: None, opening: None };
         let mut replay = Recorder::new(game.clone(), &[], nobody).into_replay();
