@@ -108,6 +108,8 @@ fn a_stranger_who_takes_the_seat_in_mid_race_is_not_called() {
         link.before[1] += " until [ -e gone ]; do sleep 0.1; done; \
             until (exec 3<>/dev/tcp/10.77.0.1/3536; printf 'GET /metrics HTTP/1.0\\r\\n\\r\\n' >&3; \
             grep -qx 'slipframe_connections 1' <&3); do sleep 0.1; done;";
+        // With the rival's files, it would be the rival who rejoins.
+        link.before[1] += " export HOME=$HOME/stranger;";
         let ([_, stranger], seen) = link.observe(world);
         assert_machines_stay_unknown(world, &seen);
         // The server let them in, so it was the host who turned them away.

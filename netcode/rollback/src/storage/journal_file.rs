@@ -2,7 +2,6 @@
 //! end, so one that is found unlocked was left by a crash.
 
 use crate::encoding::to_bytes;
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -11,6 +10,12 @@ use std::time::{Duration, SystemTime};
 const EXTENSION: &str = "journal";
 /// A whole replay, with its inputs once more and its network record.
 const MAX_BYTES: u64 = 128 << 20;
+
+/// serde takes a `PathBuf` only if it is UTF-8, and an `OsString` only on these systems.
+#[cfg(any(unix, windows))]
+type StoredPath = std::ffi::OsString;
+#[cfg(not(any(unix, windows)))]
+type StoredPath = PathBuf;
 
 pub(crate) struct JournalFile {
     file: File,
@@ -40,7 +45,7 @@ impl JournalFile {
         let replay_path = replay_path.map(std::path::absolute).transpose()?;
         let mut journal = Self { file: options.open(&path)?, path, replay_path };
         journal.file.lock()?;
-        journal.append(&to_bytes(&journal.replay_path.clone().map(OsString::from)))?;
+        journal.append(&to_bytes(&journal.replay_path.clone().map(StoredPath::from)))?;
         journal.append(first).map(|()| journal)
     }
 
@@ -67,7 +72,7 @@ impl JournalFile {
         }
         let mut bytes = Vec::new();
         (&journal.file).take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-        let (replay_path, rest) = postcard::take_from_bytes::<Option<OsString>>(&bytes).ok()?;
+        let (replay_path, rest) = postcard::take_from_bytes::<Option<StoredPath>>(&bytes).ok()?;
         journal.replay_path = replay_path.map(PathBuf::from);
         Some((journal, rest.to_vec()))
     }
