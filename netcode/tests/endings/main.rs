@@ -62,6 +62,13 @@ fn every_mix_of_faults_keeps_the_promises() {
 }
 
 #[test]
+fn a_rejoin_with_no_network_names_no_winner_and_stopping_to_wait_abandons_none() {
+    for seed in [3064, 9419] {
+        checked_run(&Plan::random(seed));
+    }
+}
+
+#[test]
 fn a_win_stands_whatever_follows_the_line() {
     let script = &SCRIPTS[EASY_WIN];
     assert!(script.winner == Some(0) && script.frames() > script.decided_on + 100);

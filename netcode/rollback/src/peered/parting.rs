@@ -31,7 +31,7 @@ pub(super) struct Closing {
 impl Closing {
     fn swaps_records(&self) -> bool {
         use ConnectError::{Desynced, LinkLost, OpponentLeft};
-        !self.was_rejoining && matches!(self.error, None | Some(OpponentLeft | Desynced | LinkLost))
+        matches!(self.error, None | Some(OpponentLeft | Desynced | LinkLost))
     }
 
     /// A farewell could overtake the message from which the other side learns the same cause.
@@ -112,7 +112,8 @@ impl<G: Game> Session<G> {
         let has_result = playing.cut_short(&Parting {
             ours: closing.farewell,
             theirs: self.their_farewell.filter(|_| playing.has_their_last_input()),
-            lost_the_server: self.witness.exists && !stayed,
+            // After a crash we may not even have learnt that there is one.
+            lost_the_server: self.witness.exists && !stayed || closing.was_rejoining,
             deserted,
             fault,
         });
@@ -173,6 +174,10 @@ impl<G: Game> Session<G> {
     /// Whether the farewell has been heard and the records swapped, or each has had its time.
     pub fn has_closed(&self, now: Instant) -> bool {
         self.closing.as_ref().filter(|_| self.playing.is_none()).is_some_and(|closing| {
+            if closing.was_rejoining {
+                // Staying on the server would cast doubt on the other player's win.
+                return true;
+            }
             let needs_none = !closing.cuts_a_match_short && self.their_farewell.is_some();
             let heard = needs_none || self.link.has_delivered_since(closing.since);
             let is_swapping = closing.swaps_records()

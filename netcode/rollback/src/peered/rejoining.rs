@@ -64,7 +64,8 @@ impl<G: Game> Session<G> {
         let is_last_match = Some(match_number) == self.lobby.matches_started.checked_sub(1);
         // A hash compares in constant time.
         let is_proven = blake3::Hash::from(proof) == self.lobby.proof;
-        if !is_last_match || !is_proven || self.link.has_answered(request) {
+        let has_given_up = self.playing.is_some() && self.is_closing();
+        if !is_last_match || !is_proven || has_given_up || self.link.has_answered(request) {
             return;
         }
         tracing::info!("the other player's program was started again, and rejoins the match");
