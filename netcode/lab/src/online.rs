@@ -11,12 +11,13 @@ use anyhow::{Context, Result, ensure};
 use slipframe_netcode::league::{KnownLeagues, LeagueError, PlayerKey};
 use slipframe_netcode::racing::{RaceFlags, track_file};
 use slipframe_netcode::{
-    Player, PlayerCommand, PlayerFlags, PlayerPlan, RecordFlags, Venue, stop_overwriting,
+    Player, PlayerCommand, PlayerError, PlayerFlags, PlayerPlan, RecordFlags, Venue,
+    stop_overwriting,
 };
 use slipframe_rollback::host::{ForwardedAddress, Host};
 use slipframe_rollback::{
-    Interrupted, Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver, PlayerToken,
-    Recording, RoomCode, ServerAddress,
+    ConnectError, Interrupted, Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver,
+    PlayerToken, Recording, RoomCode, ServerAddress,
 };
 use slipframe_rules::{Bot, RaceFrameRules, RaceState};
 use slipframe_tracks::refuse_own_input;
@@ -190,7 +191,10 @@ fn journal_folder() -> Option<PathBuf> {
 }
 
 pub fn peer(args: &PeerArgs) -> Result<Report> {
-    let mut interrupted = args.interrupted();
+    race(args, args.interrupted())
+}
+
+fn race(args: &PeerArgs, mut interrupted: Option<Interrupted<RaceFrameRules>>) -> Result<Report> {
     let (mut plan, mut inviting) = match args.plan(interrupted.as_mut())? {
         Ok(planned) => planned,
         Err(error) => return Ok(league_failure(error)),
@@ -252,6 +256,13 @@ pub fn peer(args: &PeerArgs) -> Result<Report> {
         {
             tracing::info!("receiving the setup: {}%", transfer.percent);
         }
+    }
+    let is_too_late =
+        matches!(view.error, Some(PlayerError::Friendly(ConnectError::TooLateToRejoin)));
+    if is_too_late && !crate::interrupt::has_come() {
+        tracing::warn!("The race that was cut off has ended, so this is a new one.");
+        drop((player, inviting));
+        return race(args, None);
     }
     let report = race_loop.report(view.error);
     if !args.ranked {
