@@ -18,6 +18,8 @@ const STUTTER_SAMPLES: f64 = 12.0;
 const OUTAGE_MS: i64 = 450;
 /// A shorter silence is only a run of losses, if there are many around it.
 const SURE_OUTAGE_MS: i64 = 1000;
+/// At the lowest send rate, a lossy spell can lose little for this long by chance.
+const LUCKY_MS: i64 = 3000;
 /// After the finish a referee sends no inputs, and its result can take this long to be stored.
 const LONGEST_WAIT_FOR_RESULT_MS: i64 = 20_000;
 /// A direct path is given up after so long a silence.
@@ -242,15 +244,16 @@ impl Finder<'_> {
         let scores = counts
             .iter()
             .map(|(_, (span, lost, received))| (*span, lost * if_lost + received * if_received));
-        let lossy = Spans::joined(
-            spells(scores, LOSS_EVIDENCE).into_iter().filter(|it| it.length() >= SHORTEST_LOSS_MS),
-            0,
-        );
-        self.found.retain(|it| {
-            it.kind != IncidentKind::Outage
-                || it.span.length() >= SURE_OUTAGE_MS
-                || !lossy.touch(it.span)
-        });
+        let mut lossy = spells(scores, LOSS_EVIDENCE);
+        lossy.retain(|it| it.length() >= SHORTEST_LOSS_MS);
+        let around = Spans::joined(lossy.iter().map(|it| it.widened(LUCKY_MS)), 0);
+        let is_run_of_losses = |it: &mut Incident| {
+            it.kind == IncidentKind::Outage
+                && it.span.length() < SURE_OUTAGE_MS
+                && around.touch(it.span)
+        };
+        lossy.extend(self.found.extract_if(.., is_run_of_losses).map(|it| it.span));
+        let lossy = Spans::joined(lossy, LUCKY_MS);
         for span in lossy.0 {
             let (lost, all) = (span.of(&counts).iter())
                 .fold((0.0, 0.0), |(lost, all), (_, (_, more, received))| {

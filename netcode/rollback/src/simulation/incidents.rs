@@ -95,6 +95,20 @@ fn spells_of_lag_loss_and_silence_are_told_apart() {
 }
 
 #[test]
+fn a_short_silence_at_the_end_of_a_lossy_spell_is_part_of_it() {
+    for seed in seeds("0..4") {
+        assert_finds(seed, &[(Loss, None, 420)], |crashing| {
+            spell(Conditions { seed, ..link(30, 5, 35.0) }, 5)(crashing);
+            // By chance, a second of it loses little.
+            crashing.pair.run_for(Duration::from_millis(1200));
+            set_links(&mut crashing.pair, link(30, 5, 100.0));
+            crashing.pair.run_for(Duration::from_millis(600));
+            set_links(&mut crashing.pair, usual_link());
+        });
+    }
+}
+
+#[test]
 fn a_slow_computer_is_not_taken_for_a_slow_link() {
     for seat in 0..2 {
         assert_finds(0, &[(SlowComputer, Some(seat), 180)], |crashing| {
