@@ -21,6 +21,7 @@ use slipframe_tracks::refuse_own_input;
 
 use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
+use crate::desktop::{self, GraphicsFailure};
 use crate::editor::Document;
 use crate::logging;
 use crate::navigation::{Screen, start_on};
@@ -314,7 +315,7 @@ impl Cli {
             format!("--server={}", online.venue().server()),
             format!("--room={room}"),
             format!("--seed={}", args.race.seed.wrapping_add(1)),
-            format!("--bot-level={:?}", args.race.bot_level).to_lowercase(),
+            format!("--bot-level={}", args.race.bot_levels[1]),
         ]);
         BotWindow::open(arguments.chain(self.max_fps.map(|fps| format!("--max-fps={fps}"))))
             .map(Some)
@@ -357,6 +358,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
 
     let (mut app, process) = (app::open(cli.window())?, cli.process());
     app::add_game(&mut app, folders, (file, settings), process.clone(), cli.max_fps);
+    let graphics = app.add_plugins(desktop::plugin).world().resource::<GraphicsFailure>().clone();
     if cfg!(target_os = "macos") {
         app.insert_resource(FinishOnDrop(process.clone()));
     }
@@ -385,5 +387,6 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
     }
     app.run();
     // The window has gone and taken its session with it, which is now saying goodbye.
-    Ok(process.finish())
+    let has_ended_well = process.finish();
+    graphics.check().map(|()| has_ended_well)
 }

@@ -19,6 +19,9 @@ pub enum Cue {
     Go,
     /// The first car has finished, on a confirmed frame. A draw has no winner.
     Decided(Option<usize>),
+    /// In a duel, this seat's point has begun, on a confirmed frame.
+    Point(usize),
+    Regroup,
     Car(usize, CarCue),
 }
 
@@ -71,9 +74,21 @@ pub struct CueTracker {
     decided: bool,
     last_frame: Option<u32>,
     were_guessed: [bool; 2],
+    points_begun: u32,
+    rounds: u32,
 }
 
 impl CueTracker {
+    fn duel_cue(&mut self, stage: &Stage) -> Option<Cue> {
+        let rounds = stage.duel()?.rounds();
+        if std::mem::replace(&mut self.rounds, rounds) < rounds {
+            return (!stage.state().is_over()).then_some(Cue::Regroup);
+        }
+        let taker = stage.point_taker()?;
+        (std::mem::replace(&mut self.points_begun, rounds + 1) <= rounds)
+            .then_some(Cue::Point(taker))
+    }
+
     fn cues(&mut self, state: &RaceState, confirmed: &RaceState, guessed: [bool; 2]) -> Vec<Cue> {
         let mut cues = Vec::new();
         let last_frame = self.last_frame.replace(state.frame());
@@ -118,6 +133,7 @@ pub fn give_cues(
     }
     let guessed = [0, 1].map(|seat| stage.presence(seat) == Presence::Guessed);
     let mut cues = tracker.cues(stage.state(), &stage.confirmed, guessed);
+    cues.extend(tracker.duel_cue(&stage));
     // A run that starts in mid-race, after a seek or for a late spectator, skips what came before.
     cues.retain(|cue| match cue {
         Cue::Count => true,

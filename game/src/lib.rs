@@ -16,6 +16,7 @@ mod cli;
 mod controls;
 mod cues;
 mod demo;
+mod desktop;
 mod editor;
 #[cfg(test)]
 mod fixtures;

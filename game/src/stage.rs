@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bevy::prelude::*;
-use slipframe_rules::{Car, CarChoice, RaceFrameRules, RaceState};
+use slipframe_rules::{Car, CarChoice, Duel, RaceFrameRules, RaceState};
 
 use crate::medals::Medal;
 use crate::motion::{Clip, Presence, number};
@@ -26,6 +26,8 @@ pub struct Stage {
     pub is_lesson: bool,
     pub ghost: Option<GhostCar>,
     pub trial: Trial,
+    /// What the players' races so far are called, and how many each seat has won.
+    pub series_score: Option<(String, [u32; 2])>,
     /// Race time over real time: 0 while paused.
     pub speed: f32,
 }
@@ -111,6 +113,7 @@ impl Stage {
             ghost: None,
             is_lesson: false,
             trial: Trial::default(),
+            series_score: None,
             speed: 1.0,
         }
     }
@@ -146,8 +149,31 @@ impl Stage {
         }
     }
 
+    pub fn duel(&self) -> Option<Duel> {
+        self.rules.duel(self.state())
+    }
+
+    /// In a duel, the seat whose point is winding up. Until that is confirmed, it is only near.
+    pub fn point_taker(&self) -> Option<usize> {
+        let (shown, confirmed) = (self.duel()?, self.rules.duel(&self.confirmed)?);
+        let is_to_come = shown.rounds() == confirmed.rounds() && !self.confirmed.is_over();
+        confirmed.taker().filter(|_| is_to_come)
+    }
+
+    /// In a duel, the car in front, and its lead as a share of the distance that takes a point.
+    pub fn point_nearness(&self) -> Option<(usize, f32)> {
+        let (duel, lead_mm) = (self.duel()?, self.rules.lead_mm(self.state()));
+        let share = match duel.taker() {
+            _ if self.is_apart() || self.state().is_over() => 0.0,
+            Some(_) => 1.0,
+            None => (lead_mm.abs() as f32 / duel.distance_mm().max(1) as f32).min(1.0),
+        };
+        Some((duel.taker().unwrap_or(usize::from(lead_mm < 0)), share))
+    }
+
     pub fn camera_name(&self) -> &str {
         match self.view {
+            _ if self.rules.is_duel() => "Both cars",
             View::Seat(seat) => &self.names[seat],
             View::Both | View::Split => "Both cars",
         }

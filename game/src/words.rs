@@ -2,7 +2,7 @@
 
 use slipframe_netcode::league::protocol::Rating;
 use slipframe_rollback::{Path, transport::Transfer};
-use slipframe_rules::CarModel;
+use slipframe_rules::{CarModel, RaceMode, RaceOptions};
 
 /// `1:07.250`
 pub fn time(ms: u32) -> String {
@@ -28,6 +28,24 @@ pub fn gap(ms: i64) -> String {
 pub fn margin(ms: u32) -> String {
     let decimals = if ms < 100 { 3 } else { 2 };
     format!("{:.decimals$} s", f64::from(ms) / 1000.0)
+}
+
+/// `5 : 2`, with `seat` first.
+pub fn score(points: [u32; 2], seat: usize) -> String {
+    format!("{} : {}", points[seat], points[1 - seat])
+}
+
+pub fn mode(mode: RaceMode) -> String {
+    capitalized(&mode.to_string())
+}
+
+/// `3 laps`, `3 laps with catch-up` or `a duel`
+pub fn contest(options: RaceOptions) -> String {
+    match options.mode {
+        RaceMode::Race => count(options.laps, "lap"),
+        RaceMode::CatchUp => count(options.laps, "lap") + " with catch-up",
+        RaceMode::Duel => "a duel".to_owned(),
+    }
 }
 
 /// `1.25 km`

@@ -78,8 +78,11 @@ impl Race {
         let pool =
             if settings.ranked_tracks.is_empty() { &*tracks::ALL } else { &settings.ranked_tracks };
         let track = pool.choose(random).expect("there are tracks");
-        let options =
-            RaceOptions { laps: settings.ranked_laps, weapons: false, swap_grid: random.random() };
+        let options = RaceOptions {
+            laps: settings.ranked_laps,
+            swap_grid: random.random(),
+            ..RaceOptions::default()
+        };
         let rules = tracks::rules(track, options, drivers.each_ref().map(|driver| driver.car));
         let names = drivers.each_ref().map(|driver| driver.name.clone());
         let start = (now + NOTICE, jiff::Timestamp::now().as_second());

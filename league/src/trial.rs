@@ -5,11 +5,15 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::{LocalMatch, MatchResult, Recording};
-use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, QuantizedInput, RaceFrameRules};
+use slipframe_rules::{
+    FRAMES_PER_SECOND, PLAIN_RACE_VERSION, PlayerStatus, QuantizedInput, RaceFrameRules,
+    RaceOptions,
+};
 
 use crate::settings::MAX_RACE_LENGTH;
 use crate::story::Story;
 use crate::stretches::Stretches;
+use crate::tracks;
 
 /// How far a stream may be from the clock, either way. Slow motion can gain no more in a whole run.
 const TOLERANCE: Duration = Duration::from_secs(1);
@@ -88,7 +92,7 @@ impl Trial {
         let mut blank_hash = blake3::Hasher::new();
         blank_hash
             .update(&rules.track().hash().to_le_bytes())
-            .update(&rules.version().to_le_bytes());
+            .update(&PLAIN_RACE_VERSION.to_le_bytes());
         Self {
             countdown_frames: rules.initial_state().countdown_frames(),
             race: LocalMatch::new(rules, [name, "Nobody"].map(String::from), &Recording::Off),
@@ -184,6 +188,22 @@ impl Trial {
         }
     }
 
+    /// The laps that were finished before the run broke off, as a run of just so many.
+    pub fn finished_laps(self) -> Option<Run> {
+        let laps = u8::try_from(self.laps.len()).ok().filter(|laps| *laps > 0)?;
+        let replay = self.race.finish().replay;
+        let (rules, name) = (replay.game(), &replay.players()[0]);
+        let rules =
+            tracks::rules(rules.track(), RaceOptions { laps, ..rules.options() }, rules.cars());
+        let mut shorter = Self::new(self.opened_at, rules, name);
+        let mut inputs = replay.inputs().iter();
+        while !shorter.race.is_over() {
+            // The empty seat ends the race on the frame after the finish, which may not have come.
+            shorter.advance(inputs.next().map(|both| both[0]).unwrap_or_default());
+        }
+        Some(shorter.finish())
+    }
+
     pub fn finish(self) -> Run {
         let story = Story { leads_ms: Vec::new(), ..self.story };
         let (result, mut laps) = (self.race.finish(), self.laps);
@@ -197,10 +217,9 @@ impl Trial {
 mod tests {
     use std::ops::Range;
 
-    use slipframe_rules::{Bot, BotLevel, CarChoice, CarModel, RaceOptions};
+    use slipframe_rules::{Bot, BotLevel, CarChoice, CarModel};
 
     use super::*;
-    use crate::tracks;
 
     fn drive(
         colour: u8,

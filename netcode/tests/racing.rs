@@ -105,8 +105,8 @@ fn every_byte_of_the_state_is_detected_and_every_stored_one_named() {
 
 #[test]
 fn each_rules_version_stores_its_own_layout() {
-    for (version, bytes) in [(1, 340), (2, 344)] {
-        let golden = ["v1-oval", "v2-apart"][version - 1];
+    for (version, bytes) in [(1, 340), (2, 344), (3, 364)] {
+        let golden = ["v1-oval", "v2-apart", "v3-duel"][version - 1];
         let path = format!("{}/../tests/golden/{golden}.slip", env!("CARGO_MANIFEST_DIR"));
         let setup =
             Replay::<RaceFrameRules>::load(path.as_ref()).unwrap().game().write_setup().unwrap();

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use slipframe_rules::{
-    Bot, BotLevel, FRAMES_PER_SECOND, MAX_LAPS, QuantizedInput, RaceFrameRules, RaceOptions,
-    RaceState, Scale, Track, Tuning,
+    Bot, BotLevel, FRAMES_PER_SECOND, MAX_LAPS, QuantizedInput, RaceFrameRules, RaceMode,
+    RaceOptions, RaceState, Scale, Track, Tuning,
 };
 
 const FRAMES: usize = 3600;
@@ -45,12 +45,18 @@ struct Race {
 
 impl Race {
     /// `short` and `long` are bots on rings of 1 km and 10 km. In `brawl` the cars swerve into
-    /// each other and the barriers on the narrowest road that there can be.
+    /// each other and the barriers on the narrowest road that there can be. `duel` and
+    /// `catch-up` are on the costliest track.
     fn named(name: &str) -> Self {
         let ring = |radius: u32, width: u32, run_off: u32| {
             let points = format!("[[{radius}, 0], [0, {radius}], [-{radius}, 0], [0, -{radius}]]");
             let file = format!("width = {width}\nrun_off = {run_off}\npoints = {points}");
             Track::from_toml("ring", &file, Scale::default()).unwrap()
+        };
+        let (name, mode) = match name {
+            "duel" => ("depot", RaceMode::Duel),
+            "catch-up" => ("depot", RaceMode::CatchUp),
+            other => (other, RaceMode::Race),
         };
         let track = match name {
             "short" => ring(160, 14, 6),
@@ -58,7 +64,7 @@ impl Race {
             "brawl" => ring(60, 5, 0),
             built_in => Track::built_in(built_in).unwrap(),
         };
-        let options = RaceOptions { laps: MAX_LAPS, weapons: true, swap_grid: false };
+        let options = RaceOptions { laps: MAX_LAPS, weapons: true, mode, swap_grid: false };
         let rules = RaceFrameRules::new(track, Tuning::standard(), options).unwrap();
         let mut bots = [0, 1].map(|seat| Bot::new(&rules, seat, BotLevel::Hard, 1));
         let (mut state, mut steps) = (rules.initial_state(), Vec::new());
@@ -152,7 +158,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         is_within_budget &= measured <= budget;
     };
     check("state, bytes", size_of::<RaceState>() as u64, 384);
-    for name in ["oval", "harbour", "depot", "glacier", "brawl"] {
+    for name in ["oval", "harbour", "depot", "glacier", "brawl", "duel", "catch-up"] {
         let race = Race::named(name);
         let before = ALLOCATIONS.load(Ordering::Relaxed);
         race.play();

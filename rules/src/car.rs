@@ -34,6 +34,7 @@ pub struct Car {
     pub(crate) drift: Fixed,
     pub(crate) boost_charge: Fixed,
     pub(crate) slipstream: Fixed,
+    pub(crate) tow: Fixed,
     pub(crate) place: Place,
     pub(crate) timing: Timing,
     pub(crate) weapon: Weapon,
@@ -236,6 +237,11 @@ impl Car {
     /// How deep it is in the other car's slipstream, from 0 to 1.
     pub fn slipstream(&self) -> Fixed {
         self.slipstream
+    }
+
+    /// How much help it gets for being behind in a race with catch-up, from 0 to 1.
+    pub fn tow(&self) -> Fixed {
+        self.tow
     }
 
     /// Whether to warn that it is going the wrong way.

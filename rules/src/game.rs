@@ -90,6 +90,10 @@ impl Game for RaceFrameRules {
 
     /// The leader's.
     fn part(&self, state: &RaceState) -> Option<u32> {
+        if self.is_duel() {
+            let progress = state.cars.map(|car| car.place.progress.max(0) as u32);
+            return Some(progress[0].max(progress[1]) / self.track.gate_count() + 1);
+        }
         let laps_done = state.car(0).laps_done().max(state.car(1).laps_done());
         Some(laps_done.saturating_add(1).min(self.options.laps.into()))
     }

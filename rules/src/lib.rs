@@ -21,11 +21,13 @@
 
 mod bot;
 mod car;
+mod duel;
 mod frame;
 #[cfg(feature = "rollback")]
 mod game;
 mod input;
 mod math;
+mod mode;
 mod model;
 mod rules;
 mod state;
@@ -39,10 +41,12 @@ mod validate;
 
 pub use bot::{Bot, BotLevel};
 pub use car::{Car, Events, PlayerStatus, Shot};
+pub use duel::{Duel, DuelPeriod};
 pub use frame::barrier::keep_inside;
 pub use frame::footing::grip_on_centre_line;
 pub use input::QuantizedInput;
 pub use math::{Fixed, Vec2};
+pub use mode::RaceMode;
 pub use model::{CarChoice, CarModel};
 pub use rules::{MAX_LAPS, RaceFrameRules, RaceOptions, RulesError};
 pub use state::{RacePhase, RaceState};
@@ -55,7 +59,10 @@ pub use track::{
 pub use tuning::Tuning;
 
 /// Goes up whenever the same track, tuning, options and inputs would give another checksum.
-pub const RULES_VERSION: u16 = 2;
+pub const RULES_VERSION: u16 = 3;
+
+/// The version in which a plain race last changed. Times set under it and under later ones compare.
+pub const PLAIN_RACE_VERSION: u16 = 2;
 
 /// How many times [`RaceFrameRules::advance_one_frame`] is called for a second of racing.
 pub const FRAMES_PER_SECOND: u32 = 60;

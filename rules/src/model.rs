@@ -121,6 +121,12 @@ pub struct CarChoice {
 }
 
 impl CarChoice {
+    /// As the second seat gets it, when the first has this `colour`: in the next, if it is the same.
+    #[must_use]
+    pub fn beside(self, colour: u8) -> Self {
+        Self::new(self.model, self.colour.wrapping_add((self.colour == colour).into()))
+    }
+
     /// How many colours there are.
     pub const COLOURS: u8 = 8;
 

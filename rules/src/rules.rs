@@ -5,7 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::RULES_VERSION;
+use crate::duel::Duel;
+use crate::mode::RaceMode;
 use crate::model::{CarChoice, Vehicle};
+use crate::state::RaceState;
 use crate::track::Track;
 use crate::tuning::Tuning;
 
@@ -15,17 +18,20 @@ pub const MAX_LAPS: u8 = 99;
 /// What the host chooses, besides the track.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RaceOptions {
-    /// From 1 to [`MAX_LAPS`].
+    /// From 1 to [`MAX_LAPS`]. A duel ignores it.
     pub laps: u8,
     /// Whether the cars can shoot.
     pub weapons: bool,
     /// Seat 0 starts on the left, unless this is set. A rematch flips it.
     pub swap_grid: bool,
+    /// A race, one with catch-up, or a duel.
+    #[serde(default)]
+    pub mode: RaceMode,
 }
 
 impl Default for RaceOptions {
     fn default() -> Self {
-        Self { laps: 3, weapons: false, swap_grid: false }
+        Self { laps: 3, weapons: false, swap_grid: false, mode: RaceMode::Race }
     }
 }
 
@@ -52,12 +58,9 @@ pub struct RaceFrameRules {
     pub(crate) vehicles: Arc<[Vehicle; 2]>,
 }
 
-/// The second car takes the next colour if both want the same.
 fn vehicles(mut cars: [CarChoice; 2], tuning: &Tuning) -> Arc<[Vehicle; 2]> {
     cars = cars.map(|car| CarChoice::new(car.model, car.colour));
-    if cars[0].colour == cars[1].colour {
-        cars[1] = CarChoice::new(cars[1].model, cars[1].colour + 1);
-    }
+    cars[1] = cars[1].beside(cars[0].colour);
     Arc::new(cars.map(|car| Vehicle::new(car, car.model.chassis(), tuning)))
 }
 
@@ -112,6 +115,27 @@ impl RaceFrameRules {
     pub fn has_standard_tuning(&self) -> bool {
         let is_standard = |vehicle: &Vehicle| vehicle.chassis == vehicle.choice.model.chassis();
         self.tuning == Tuning::standard() && self.vehicles.iter().all(is_standard)
+    }
+
+    /// Whether times from this race compare with those of others, and so can be records.
+    pub fn sets_records(&self) -> bool {
+        self.options.mode == RaceMode::Race && self.has_standard_tuning()
+    }
+
+    /// Whether the mode is [`RaceMode::Duel`].
+    pub fn is_duel(&self) -> bool {
+        self.options.mode == RaceMode::Duel
+    }
+
+    /// The score and the clock, if this is a duel.
+    pub fn duel(&self, state: &RaceState) -> Option<Duel> {
+        self.is_duel().then_some(state.duel)
+    }
+
+    /// How far seat 0 is ahead of seat 1, along the road's middle. It is negative when it is behind.
+    pub fn lead_mm(&self, state: &RaceState) -> i64 {
+        let gate_mm = self.track.length_mm() / self.track.gate_count();
+        (state.covered(0) - state.covered(1)) * i64::from(gate_mm) / 1000
     }
 
     /// Rules 1 had the mark's bit to spare, and their replays may have it set.

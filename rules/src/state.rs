@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use crate::FRAMES_PER_SECOND;
 use crate::car::Car;
+use crate::duel::Duel;
 use crate::math::Fixed;
 
 /// The stage that a race has reached.
@@ -40,6 +41,7 @@ pub struct RaceState {
     pub(crate) forfeit: u8,
     pub(crate) contact_quiet_frames: u8,
     pub(crate) apart: u32,
+    pub(crate) duel: Duel,
     pub(crate) cars: [Car; 2],
 }
 
@@ -100,6 +102,14 @@ impl RaceState {
         self.cars[0].events.respawns.wrapping_add(self.cars[1].events.respawns)
     }
 
+    /// How often a car has been moved at a stroke, by a respawn or a duel's regrouping. A view must
+    /// not blend across a change in this.
+    pub fn jumps(&self, seat: usize) -> u32 {
+        let last_point = u32::from(self.is_over() && self.duel.round_frames == 0);
+        let regroupings = self.duel.rounds().saturating_sub(last_point);
+        self.cars[seat].events.respawns.wrapping_add(regroupings)
+    }
+
     /// The car in seat 0 or 1.
     pub fn car(&self, seat: usize) -> &Car {
         &self.cars[seat]
@@ -148,7 +158,7 @@ impl RaceState {
     }
 
     /// The distance from the start line, in thousandths of a gate.
-    fn covered(&self, seat: usize) -> i64 {
+    pub(crate) fn covered(&self, seat: usize) -> i64 {
         let place = self.cars[seat].place;
         i64::from(place.progress) * 1000 + place.along.times(1000)
     }

@@ -1,8 +1,12 @@
 //! The invariants of a state, checked when one arrives from outside.
 
-use crate::car::{Car, PlayerStatus};
+use bytemuck::Zeroable;
+
+use crate::car::{Car, PlayerStatus, Timing};
+use crate::duel::{self, Duel};
 use crate::frame::laps;
 use crate::math::{Fixed, Vec2};
+use crate::mode::RaceMode;
 use crate::rules::{RaceFrameRules, RulesError};
 use crate::state::{RacePhase, RaceState};
 use crate::track::{SECTORS, Surface, Track};
@@ -32,11 +36,19 @@ fn check_state(rules: &RaceFrameRules, state: &RaceState) -> Result<(), RulesErr
     require(state.time_limit_frames <= rules.tuning.time_limit_frames, "time limit")?;
     require(state.first <= 0b11 && state.forfeit <= 1, "result")?;
     require(state.apart <= u32::from(rules.has_apart_mark()), "apart flag")?;
+    points(rules, &state.duel)?;
     state.cars.iter().try_for_each(|car| {
         motion(car)?;
         place(&rules.track, car)?;
         race(rules, state, car)
     })
+}
+
+fn points(rules: &RaceFrameRules, duel: &Duel) -> Result<(), RulesError> {
+    require(rules.is_duel() || *duel == Duel::zeroed(), "duel")?;
+    require(duel.clock_frames <= duel::LAST_FRAME, "duel clock")?;
+    let wind_up = if duel.taker().is_some() { 1..=Duel::WIND_UP_FRAMES } else { 0..=0 };
+    require(duel.taker <= 0b10 && wind_up.contains(&duel.wind_up_frames), "point")
 }
 
 fn motion(car: &Car) -> Result<(), RulesError> {
@@ -48,7 +60,7 @@ fn motion(car: &Car) -> Result<(), RulesError> {
     require(is_shorter(car.velocity, Car::MAX_SPEED + Fixed::ONE), "velocity")?;
     require(is_between(car.spin, -Car::MAX_SPIN, Car::MAX_SPIN), "spin")?;
     require(is_between(car.steering, -Fixed::ONE, Fixed::ONE), "steering")?;
-    let shares = [car.drift, car.boost_charge, car.slipstream, car.place.along];
+    let shares = [car.drift, car.boost_charge, car.slipstream, car.tow, car.place.along];
     require(shares.iter().all(|&share| is_between(share, Fixed::ZERO, Fixed::ONE)), "gauge")?;
     require(is_shorter(car.weapon.shot.velocity, Car::MAX_SPEED * 2 + Fixed::int(4)), "shot")
 }
@@ -78,7 +90,12 @@ fn race(rules: &RaceFrameRules, state: &RaceState, car: &Car) -> Result<(), Rule
     };
     require(status_fits, "player status")?;
 
+    require(rules.options.mode == RaceMode::CatchUp || car.tow == Fixed::ZERO, "tow")?;
+
     let timing = &car.timing;
+    if rules.is_duel() {
+        return require(*timing == Timing::zeroed(), "lap time");
+    }
     let all_checkpoints = u32::from(rules.options.laps) * SECTORS as u32;
     require(timing.checkpoints <= all_checkpoints, "lap count")?;
     let has_finished = timing.checkpoints == all_checkpoints;

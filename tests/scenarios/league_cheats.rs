@@ -281,6 +281,28 @@ fn a_ghost_is_refused_with_an_input_changed_or_after_its_owner_has_left() {
 }
 
 #[test]
+fn a_pause_costs_a_run_only_the_laps_that_were_not_finished() {
+    isolated(|world| {
+        let _league = world.league("");
+        let (oval, player) = (Track::built_in("oval").unwrap(), LeaguePlayer::called("Ada"));
+        let first_lap = bots_lap(&one_lap(oval.clone(), Tuning::standard()));
+        let inputs =
+            [&first_lap[..first_lap.len() - 1], &[QuantizedInput::default(); 600]].concat();
+        let pause_from_s = first_lap.len() as f64 / 60.0 + 2.0;
+        let answer = block_on(async {
+            let errand = Errand::Trial { track: oval.hash(), car: [0; 2], laps: 3 };
+            let mut sender = Sender::new(player.open("QUEUE", errand).await.unwrap(), Vec::new());
+            sender
+                .play(&inputs, Instant::now(), |s| if s > pause_from_s { s + 60.0 } else { s })
+                .await
+        });
+        let Some(Ok(Notice::Timed(timed))) = answer else { panic!("the lap was not kept") };
+        let kept = player.league.fetch_replay(&timed.entry.race_id).unwrap().verify().unwrap();
+        assert_eq!(kept.state.car(0).finish_ms(), Some(timed.lap_ms));
+    });
+}
+
+#[test]
 fn no_cheat_in_a_time_trial_sets_a_time() {
     isolated(|world| {
         let _league = world.league("");

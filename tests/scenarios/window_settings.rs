@@ -55,3 +55,13 @@ fn a_misspelt_setting_shows_nobody_the_address_and_costs_no_other() {
         assert!(!world.kept_by("ada", "records.toml").exists());
     });
 }
+
+#[test]
+fn a_cup_opens_by_a_click_on_its_trophy() {
+    isolated(|world| {
+        let window = world.title_screen("ada");
+        window.choose("Cups");
+        window.click([640, 340], "page: setup");
+        window.send("key Return", "race starts on \"Harbour\"");
+    });
+}

@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use slipframe_rules::{FRAMES_PER_SECOND, PlayerStatus, RacePhase};
 
 use super::card::card;
+use super::duel;
 use super::pictures::Pictures;
 use crate::controls::Layout;
 use crate::cues::is_decided;
@@ -58,6 +59,8 @@ pub fn news(stage: &Stage, seat: usize) -> Option<Element> {
         return None;
     } else if car.is_wrong_way() {
         ("WRONG WAY".to_owned(), BAD, "Turn round".to_owned())
+    } else if stage.rules.is_duel() {
+        duel::news(stage, seat)?
     } else if let Some(frames) = stage.confirmed.time_limit_frames() {
         // In an outage the confirmed frames stand still, and the clock does not.
         let frames = frames.saturating_sub(state.frame().saturating_sub(stage.confirmed.frame()));
@@ -101,7 +104,10 @@ fn verdict(stage: &Stage, seat: usize) -> (String, Color, String) {
     let state = &stage.confirmed;
     let detail = match state.car(seat).finish_ms() {
         _ if state.is_forfeit() => "by forfeit".to_owned(),
-        finish_ms => finish_ms.map(words::time).unwrap_or_default(),
+        Some(finish_ms) => words::time(finish_ms),
+        None => {
+            stage.rules.duel(state).map(|it| words::score(it.points(), seat)).unwrap_or_default()
+        }
     };
     let (headline, color) = match state.winner() {
         _ if state.phase() == RacePhase::Abandoned || !is_decided(state) => {
@@ -113,6 +119,7 @@ fn verdict(stage: &Stage, seat: usize) -> (String, Color, String) {
             return (format!("{} wins", stage.names[winner]), ACCENT, String::new());
         }
         Some(winner) if winner == seat => ("YOU WIN!".to_owned(), ACCENT),
+        Some(_) if stage.rules.is_duel() => ("YOU LOSE".to_owned(), TEXT),
         Some(_) => ("SECOND PLACE".to_owned(), TEXT),
     };
     (headline, color, detail)

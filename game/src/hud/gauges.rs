@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::card::card;
+use super::duel;
 use crate::motion::{FRAME_S, number};
 use crate::scene::Poses;
 use crate::stage::{Audience, Stage, View};
@@ -16,8 +17,21 @@ fn line(label: &str, value: Element) -> Element {
     row().spread().gap(14.0).child(text(label, 14.0).muted()).child(value)
 }
 
-/// Position, lap, and the gap to the other car or the ghost.
+/// How this race stands, and the series.
 pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
+    let named = stage.audience == Audience::Spectator || stage.view == View::Split;
+    let name = named.then(|| heading(&stage.names[seat], 16.0).color(stage.paint(seat)));
+    let series = stage.series_score.as_ref().map(|(name, wins)| {
+        let figure = |seat: usize| heading(wins[seat].to_string(), 17.0).color(stage.paint(seat));
+        let colon = text(":", 17.0).muted();
+        line(&name.to_uppercase(), row().gap(4.0).children([figure(seat), colon, figure(1 - seat)]))
+    });
+    let race = duel::gap(stage, seat).unwrap_or_else(|| place(stage, poses, seat));
+    card().children(name).child(race).children(series).children(sectors(stage))
+}
+
+/// Position, lap, and the gap to the other car or the ghost.
+fn place(stage: &Stage, poses: &Poses, seat: usize) -> Element {
     let (state, laps) = (stage.state(), u32::from(stage.rules.options().laps));
     let leads = state.position(seat) == 1;
     let is_guess = poses.cars[1 - seat].is_guess;
@@ -49,9 +63,7 @@ pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
         };
         line(label, heading(gap, 20.0).color(color))
     });
-    let named = stage.audience == Audience::Spectator || stage.view == View::Split;
-    let name = named.then(|| heading(&stage.names[seat], 16.0).color(stage.paint(seat)));
-    card().children(name).child(top).children(gap).children(sectors(stage))
+    column().child(top).children(gap)
 }
 
 fn gap_color(ms: i64) -> Color {
@@ -102,6 +114,8 @@ pub fn dashboard(stage: &Stage, seat: usize) -> Element {
         .child(speed);
     let source = if number(car.drift()) > 0.5 {
         "drift"
+    } else if number(car.tow()) > 0.3 {
+        "catch-up"
     } else if number(car.slipstream()) > 0.3 {
         "slipstream"
     } else {

@@ -4,12 +4,14 @@ use bevy::prelude::*;
 
 use super::pictures::Pictures;
 use crate::scene::{CameraView, Poses};
-use crate::stage::{Audience, Stage};
+use crate::stage::{Audience, Stage, View};
 use crate::theme::{GLASS, INK};
 use crate::ui::{Element, column, heading, row};
 
 /// As a share of the picture's height.
 const TAG_OFFSET: f32 = 0.075;
+/// After a regrouping, a player has to find their car again.
+const OWN_TAG_FRAMES: u32 = 75;
 
 pub fn markers(
     stage: &Stage,
@@ -17,13 +19,19 @@ pub fn markers(
     view: &CameraView,
     pictures: &mut Pictures,
 ) -> Element {
-    let (spectating, on_grid) =
-        (stage.audience == Audience::Spectator, stage.state().clock_ms() == 0);
-    let labelled = |seat: &usize| !stage.solo && (*seat != view.seat || spectating || on_grid);
+    let is_shared =
+        stage.audience == Audience::Spectator || stage.view == View::Split && stage.rules.is_duel();
+    let on_grid = stage.state().clock_ms() == 0
+        || stage.duel().is_some_and(|duel| duel.round_frames() < OWN_TAG_FRAMES);
+    // A duel's camera leaves the loser of a point behind.
+    let is_lost = |seat: usize| view.project(poses.cars[seat].pose.position).is_none();
+    let labelled = |seat: &usize| {
+        !stage.solo && (*seat != view.seat || is_shared || on_grid || is_lost(*seat))
+    };
     let marker = |seat: usize| {
         let [position, other] = [seat, 1 - seat].map(|seat| poses.cars[seat].pose.position);
         if let Some(at) = view.project(position) {
-            let is_own = seat == view.seat && !spectating;
+            let is_own = seat == view.seat && !is_shared;
             let name =
                 if is_own { heading("YOU", 20.0) } else { heading(&stage.names[seat], 13.0) };
             // The tags of two cars that are side by side go to opposite sides.
@@ -43,7 +51,7 @@ pub fn markers(
         let at = 0.5 + outward / (outward.abs() / vec2(0.45, 0.42)).max_element();
         let arrow =
             pictures.pointer().color(stage.paint(seat)).size(72.0, 72.0).turned(towards.to_angle());
-        let metres = position.distance(poses.cars[view.seat].pose.position);
+        let metres = position.distance(other);
         column()
             .cover()
             .child(arrow.pinned(at))

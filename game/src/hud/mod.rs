@@ -3,6 +3,7 @@
 mod announcer;
 mod apart;
 mod card;
+mod duel;
 mod gauges;
 mod map;
 mod markers;
@@ -21,7 +22,7 @@ pub use prizes::metal;
 
 use crate::controls::Layout;
 use crate::navigation::Screen;
-use crate::scene::{CameraView, CameraViews, Poses};
+use crate::scene::{CameraViews, Poses};
 use crate::stage::{Audience, Stage, View};
 use crate::step::Step;
 use crate::storage::Settings;
@@ -59,20 +60,19 @@ fn draw_hud(
     }
     let (track, split) = (stage.rules.track(), stage.view == View::Split);
     let floor = -MARGIN - if *screen == Screen::Viewer { VIEWER_BAR_HEIGHT } else { 0.0 };
-    let picture = |view: &CameraView| {
-        let seat = view.seat;
+    let is_duel = stage.rules.is_duel();
+    let picture = |seat: usize| {
         let news = announcer::news(&stage, seat);
         let left = column().gap(8.0).align(AlignItems::Start);
         let left = left
             .children((!stage.is_lesson).then(|| gauges::standing(&stage, &poses, seat)))
             .children(apart::notice(&stage, &poses))
             .children(news);
-        let times = (!split && !stage.is_lesson).then(|| gauges::times(&stage, seat));
+        let times = (!split && !stage.is_lesson && !is_duel).then(|| gauges::times(&stage, seat));
         // On a split screen, the gauges keep to the outer corners.
         let outer = if split && seat == 0 { MARGIN } else { -MARGIN };
         column()
             .grow()
-            .child(markers::markers(&stage, &poses, view, &mut pictures))
             .child(left.corner(if split { outer } else { MARGIN }, MARGIN))
             .children(times.map(|times| times.corner(-MARGIN, MARGIN)))
             .child(gauges::dashboard(&stage, seat).corner(outer, floor))
@@ -85,21 +85,29 @@ fn draw_hud(
                 ui.prefers_gamepad,
             ))
     };
-    let mut halves: Vec<_> = views.0.iter().map(picture).collect();
-    if split {
-        halves.insert(1, row().width(4.0).fill(INK));
+    let seats = if split { vec![0, 1] } else { views.0.iter().map(|view| view.seat).collect() };
+    let halves: Vec<_> = seats.into_iter().map(picture).collect();
+    let markers =
+        |view| column().grow().child(markers::markers(&stage, &poses, view, &mut pictures));
+    let mut markers: Vec<_> = views.0.iter().map(markers).collect();
+    if markers.len() == 2 {
+        markers.insert(1, row().width(4.0).fill(INK));
     }
     map.take_if(|map| !map.is_of(track));
     let picture = pictures.map(track, if split { 128.0 } else { 176.0 });
     let map = map.get_or_insert_with(|| Map::of(track)).with_cars(picture, &stage, &poses);
     let map = card().pad(8.0, 8.0).child(map);
     let map = if split { map.pinned(vec2(0.5, 0.9)) } else { map.corner(MARGIN, floor) };
-    let shared = [announcer::start_lights(&stage), Some(map)];
+    let score = || Some(duel::scoreboard(&stage)?.pinned(vec2(0.5, 0.072)));
+    let point = duel::point_banner(&stage).map(|banner| banner.pinned(vec2(0.5, 0.21)));
+    let shared = [announcer::start_lights(&stage).or_else(score), point, Some(map)];
     let shared = column().cover().children(shared.into_iter().flatten());
     ui.show(
         column()
             .cover()
-            .child(row().cover().align(AlignItems::Stretch).children(halves))
+            .children(
+                [markers, halves].map(|it| row().cover().align(AlignItems::Stretch).children(it)),
+            )
             .child(shared),
     );
 }

@@ -70,8 +70,7 @@ impl Screen {
             .map(|pose| pose.confined(race.game.track(), car));
         let last = self.last.replace((trail.now, drawn));
         // A respawn is meant to snap.
-        let Some((then, before)) =
-            last.filter(|(_, before)| before[0].respawns == drawn[0].respawns)
+        let Some((then, before)) = last.filter(|(_, before)| before[0].jumps == drawn[0].jumps)
         else {
             self.last_steps = None;
             return;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use slipframe_rules::RaceState;
 
-use super::pose::FRAME_S;
+use super::pose::{FRAME_S, Waypoint};
 use super::trail::Trail;
 
 /// How far past its newest frame a running race is drawn. The netcode catches up as many frames
@@ -72,8 +72,8 @@ impl Clip {
     }
 
     pub fn trail(&self, seat: usize) -> Trail {
-        let cars = self.states.iter().map(|state| state.car(seat));
-        Trail::new(self.states[0].frame().into(), cars, self.now, self.overrun_s)
+        let points = self.states.iter().map(|state| Waypoint::of(state, seat)).collect();
+        Trail::through(self.states[0].frame().into(), points, self.now, self.overrun_s)
     }
 
     /// Lets time pass with no new frames.

@@ -90,7 +90,7 @@ impl Follower {
         let passed_s = (now - then) as f32 * FRAME_S;
         let expected = before.position + before.velocity * passed_s;
         let has_jumped =
-            raw.position.distance(expected) > GLIDE_FROM_M || raw.respawns != before.respawns;
+            raw.position.distance(expected) > GLIDE_FROM_M || raw.jumps != before.jumps;
         let was_guess = drawn.is_guess || presence == Presence::Guessed;
         let position = drawn.pose.position + drawn.pose.velocity * passed_s;
         (was_guess && has_jumped && passed_s.abs() < CUT_S)

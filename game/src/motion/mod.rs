@@ -13,6 +13,7 @@ mod trail;
 pub use clip::{Clip, Playhead};
 pub use follower::{Follower, Presence, Sighting};
 pub use pose::{FRAME_S, Pose, number, vector};
+pub use road::road_behind;
 pub use smoothing::Smoother;
 
 #[cfg(test)]

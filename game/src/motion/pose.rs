@@ -1,7 +1,7 @@
 //! A car's place in floating point, from the rules' fixed point.
 
 use glam::Vec2;
-use slipframe_rules::{Car, FRAMES_PER_SECOND, Fixed, Track};
+use slipframe_rules::{Car, FRAMES_PER_SECOND, Fixed, RaceState, Track};
 
 pub const FRAME_S: f32 = 1.0 / FRAMES_PER_SECOND as f32;
 
@@ -12,7 +12,8 @@ pub struct Pose {
     pub velocity: Vec2,
     pub heading: f32,
     pub spin: f32,
-    pub respawns: u32,
+    /// Respawns and regroupings so far.
+    pub jumps: u32,
 }
 
 impl Pose {
@@ -37,15 +38,16 @@ impl Pose {
 pub(super) struct Waypoint {
     pub position: Vec2,
     pub heading: f32,
-    pub respawns: u32,
+    pub jumps: u32,
 }
 
 impl Waypoint {
-    pub fn of(car: &Car) -> Self {
+    pub fn of(state: &RaceState, seat: usize) -> Self {
+        let car = state.car(seat);
         Self {
             position: vector(car.position()),
             heading: vector(car.heading()).to_angle(),
-            respawns: car.events().respawns,
+            jumps: state.jumps(seat),
         }
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 use slipframe_rules::{Side, Track};
 
-use super::pose::vector;
+use super::pose::{Pose, vector};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct RoadPlace {
@@ -67,4 +67,11 @@ impl RoadPlace {
         let lap = track.gates().len() as f32;
         (self.along - other.along + lap / 2.0).rem_euclid(lap) - lap / 2.0
     }
+}
+
+/// The road's left and right edge, so far behind a car that is near `gate`.
+pub fn road_behind(track: &Track, (car, gate): (Pose, usize), metres: f32) -> [Vec2; 2] {
+    let gate_m = track.length_mm() as f32 / 1000.0 / track.gates().len() as f32;
+    let along = RoadPlace::of(track, gate, car.position).along - metres / gate_m;
+    [1.0, -1.0].map(|across| Section::at(track, along).point(across))
 }

@@ -74,7 +74,7 @@ impl Smoother {
         let simulated = (trail.last_simulated(), position_at(trail, trail.last_simulated()));
         let drawn = Drawn { time: trail.now, pose, overrun_s: trail.overrun_s, simulated };
         match self.last.replace(drawn) {
-            Some(last) if last.pose.respawns == pose.respawns => self.notice_changes(&last, trail),
+            Some(last) if last.pose.jumps == pose.jumps => self.notice_changes(&last, trail),
             _ => self.corrections.clear(),
         }
         self.corrections.retain_mut(|correction| {
@@ -90,7 +90,7 @@ impl Smoother {
 
     fn notice_changes(&mut self, last: &Drawn, trail: &Trail) {
         // The same moment, read from the trail as it is now: any difference is a rollback's doing.
-        let revised = trail.pose_at(last.time).filter(|pose| pose.respawns == last.pose.respawns);
+        let revised = trail.pose_at(last.time).filter(|pose| pose.jumps == last.pose.jumps);
         if let Some(revised) = revised {
             let mut correction = Correction::between(&last.pose, &revised);
             // Where the trail ended, its speed was that of the frame before.
@@ -118,12 +118,9 @@ mod tests {
     const STEP_M: f32 = 0.5;
 
     /// A car that drives along the line `y`, as believed at the time `now`.
-    fn straight(now: f64, y: f32, respawns: u32, overrun_s: f32) -> Trail {
-        let point = |frame| Waypoint {
-            position: Vec2::new(frame as f32 * STEP_M, y),
-            heading: 0.0,
-            respawns,
-        };
+    fn straight(now: f64, y: f32, jumps: u32, overrun_s: f32) -> Trail {
+        let point =
+            |frame| Waypoint { position: Vec2::new(frame as f32 * STEP_M, y), heading: 0.0, jumps };
         Trail::through(0, (0..=now.ceil() as i64).map(point).collect(), now, overrun_s)
     }
 

@@ -3,7 +3,6 @@
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec2;
-use slipframe_rules::Car;
 
 use super::pose::{FRAME_S, Pose, Waypoint};
 
@@ -19,16 +18,7 @@ pub struct Trail {
 }
 
 impl Trail {
-    /// `cars` holds at least one frame, starting at `first_frame`.
-    pub fn new<'a>(
-        first_frame: i64,
-        cars: impl IntoIterator<Item = &'a Car>,
-        now: f64,
-        overrun_s: f32,
-    ) -> Self {
-        Self::through(first_frame, cars.into_iter().map(Waypoint::of).collect(), now, overrun_s)
-    }
-
+    /// `points` holds at least one frame, starting at `first_frame`.
     pub(super) fn through(
         first_frame: i64,
         points: Vec<Waypoint>,
@@ -61,9 +51,8 @@ impl Trail {
         }
         let index = (along as usize).min(last.saturating_sub(1));
         let (t, to) = ((along - index as f64) as f32, self.points[(index + 1).min(last)]);
-        // The curve never bridges a respawn.
-        let joined =
-            |index: usize| self.points.get(index).filter(|point| point.respawns == to.respawns);
+        // The curve never bridges a jump.
+        let joined = |index: usize| self.points.get(index).filter(|point| point.jumps == to.jumps);
         let from = *joined(index).unwrap_or(&to);
         let chord = to.position - from.position;
         let before = index.checked_sub(1).and_then(joined);
@@ -76,7 +65,7 @@ impl Trail {
             velocity: chord / FRAME_S,
             heading: from.heading + turn * t,
             spin: turn / FRAME_S,
-            respawns: to.respawns,
+            jumps: to.jumps,
         })
     }
 }

@@ -1,9 +1,9 @@
-//! The keyboard's layout, from the X server. Under Wayland, Xwayland has the compositor's.
+//! What the X server knows and does. Under Wayland, Xwayland has the compositor's keyboard layout.
 
 use std::ops::RangeInclusive;
 
 use x11rb::protocol::xkb::{ConnectionExt as _, ID};
-use x11rb::protocol::xproto::ConnectionExt as _;
+use x11rb::protocol::xproto::{ConnectionExt as _, ScreenSaver};
 use xkeysym::Keysym;
 
 /// X's number for a key, less the kernel's.
@@ -19,4 +19,10 @@ pub(super) fn typed_by(scan_codes: RangeInclusive<u8>) -> Option<Vec<Option<char
     let mapping = server.get_keyboard_mapping(first, count).ok()?.reply().ok()?;
     let keys = mapping.keysyms.chunks(usize::from(mapping.keysyms_per_keycode).max(1));
     Some(keys.map(|columns| Keysym::new(*columns.get(column)?).key_char()).collect())
+}
+
+/// For a bare window manager, where the X server blanks the screen and no desktop can be asked.
+pub fn reset_screen_saver() -> Option<()> {
+    let (server, _) = x11rb::connect(None).ok()?;
+    server.force_screen_saver(ScreenSaver::RESET).ok()?.check().ok()
 }

@@ -9,6 +9,9 @@ use std::collections::HashMap;
 
 use bevy::prelude::KeyCode;
 
+#[cfg(target_os = "linux")]
+pub use linux::reset_screen_saver;
+
 /// What each key of the main block types by itself, if the system says.
 pub fn typed_by_keys() -> Option<HashMap<KeyCode, char>> {
     use winit::keyboard::PhysicalKey;

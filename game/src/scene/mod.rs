@@ -13,7 +13,9 @@ mod options;
 mod palette;
 mod particles;
 mod places;
+mod point_line;
 mod poses;
+mod resolution;
 mod shapes;
 mod skids;
 mod solids;
@@ -39,7 +41,15 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Poses>()
         .init_resource::<CameraViews>()
         .init_resource::<ground::Ground>()
+        .init_resource::<resolution::Reduced>()
         .add_plugins(drawing_board::plugin)
+        .add_systems(Startup, (resolution::spawn_picture, point_line::spawn_line))
+        .add_systems(
+            Update,
+            (camera::smooth_edges, resolution::choose_resolution)
+                .before(camera::aim_cameras)
+                .in_set(Step::Scene),
+        )
         .add_systems(Startup, (camera::spawn_cameras, cars::spawn_cars, particles::spawn_sheets))
         .add_systems(
             Update,
@@ -50,6 +60,7 @@ pub fn plugin(app: &mut App) {
                 ground::lay_ground,
                 cars::dress_cars,
                 cars::place_cars,
+                point_line::place_line,
                 skids::leave_skid_marks,
                 particles::draw_particles,
             )

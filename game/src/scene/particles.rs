@@ -210,7 +210,7 @@ fn paint_car_lights(
     if car.is_braking() {
         car_art::TAIL_LIGHTS.into_iter().for_each(|light| over.glow(light, 0.75, BRAKE_LIGHT));
     }
-    let slipstream = number(car.slipstream());
+    let slipstream = number(car.slipstream().max(car.tow()));
     for (streak, y) in (0..).zip([-1.9, -1.4, 1.4, 1.9]).filter(|_| slipstream > 0.15) {
         let x = 5.0 - ((frame + streak * 7) % 16) as f32 * 0.55;
         over.rectangle(vec2(x, y), vec2(2.2, 0.07), Color::WHITE.with_alpha(0.45 * slipstream));
@@ -255,7 +255,9 @@ pub(super) fn draw_particles(
             Cue::Car(seat, cue) if !poses.cars[seat].is_guess => {
                 particles.burst(cue, stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
             }
-            Cue::Decided(Some(seat)) => particles.celebrate(&poses.cars[seat].pose),
+            Cue::Decided(Some(seat)) | Cue::Point(seat) => {
+                particles.celebrate(&poses.cars[seat].pose)
+            }
             _ => {}
         }
     }

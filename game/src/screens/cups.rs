@@ -50,11 +50,8 @@ fn cups_screen(
             setup.plan.format = Format::Cup(cup);
             navigator.open_with(Screen::RaceSetup, setup);
         }
-        column().grow().gap(6.0).child(ui.rows()).child(shelf(
-            cup,
-            &progress.beaten(cup),
-            &mut pictures,
-        ))
+        let shelf = ui.as_part_of_last_row(shelf(cup, &progress.beaten(cup), &mut pictures));
+        column().grow().gap(6.0).child(ui.rows()).child(shelf)
     });
     if ui.back("Back") {
         navigator.back();

@@ -127,10 +127,11 @@ fn a_race_that_is_won_counts_though_it_is_ended_early_and_the_beaten_bot_picks_a
     let folder = tempfile::tempdir().unwrap();
     let mut game = Game::self_driving(&folder);
     game.press(&[
-        DPadDown, South, DPadDown, DPadDown, DPadLeft, DPadDown, DPadDown, DPadLeft, DPadLeft,
+        DPadDown, South, DPadDown, DPadDown, DPadLeft, DPadDown, DPadDown, DPadDown, DPadLeft,
+        DPadLeft,
     ]);
     game.press(&[DPadDown, DPadDown, DPadLeft]);
-    game.press(&[DPadUp; 6]);
+    game.press(&[DPadUp; 7]);
     game.press(&[South]);
     game.play_until_it_shows("YOU WIN");
     game.press(&[Start, DPadDown, South]);

@@ -9,13 +9,19 @@ use crate::theme::PAINTS;
 use crate::ui::{Element, Ui, row};
 use crate::words;
 
-/// Returns whether the player changed something. `owner` tells two sets of rows apart.
-pub(super) fn car_rows(ui: &mut Ui, car: &mut CarChoice, owner: &str) -> bool {
+/// Returns whether the player changed something. `owner` tells two sets of rows apart. The second
+/// seat cannot have the colour that the first has `taken`.
+pub(super) fn car_rows(ui: &mut Ui, car: &mut CarChoice, owner: &str, taken: Option<u8>) -> bool {
     let label = |noun: &str| words::capitalized(format!("{owner} {noun}").trim());
-    let colours: Vec<_> = (0..CarChoice::COLOURS).collect();
+    let colours: Vec<_> = (0..CarChoice::COLOURS).filter(|it| Some(*it) != taken).collect();
     let name = |colour: u8| words::capitalized(PAINTS[usize::from(colour)].0);
-    ui.choice(&label("car"), &mut car.model, CarModel::ALL, words::car)
-        | ui.choice(&label("colour"), &mut car.colour, &colours, name)
+    let has_new_model = ui.choice(&label("car"), &mut car.model, CarModel::ALL, words::car);
+    let mut colour = taken.map_or(*car, |taken| car.beside(taken)).colour;
+    let has_new_colour = ui.choice(&label("colour"), &mut colour, &colours, name);
+    if has_new_colour {
+        car.colour = colour;
+    }
+    has_new_model || has_new_colour
 }
 
 pub(super) fn character(car: CarChoice) -> Element {

@@ -19,6 +19,7 @@ pub fn plugin(app: &mut App) {
 #[derive(SystemParam)]
 pub struct Keeper<'w> {
     requests: MessageWriter<'w, Keep>,
+    library: Res<'w, TrackLibrary>,
 }
 
 impl Keeper<'_> {
@@ -26,9 +27,13 @@ impl Keeper<'_> {
         self.requests.write(Keep { track: track.clone(), draft, is_chosen: false });
     }
 
-    /// Adds a row, unless the track is a built-in one.
+    pub fn can_keep(&self, track: &Track) -> bool {
+        !self.library.is_known_to_have(track)
+    }
+
+    /// Adds a row, unless the player has the track.
     pub fn button(&mut self, ui: &mut Ui, track: &Track, draft: Option<&Draft>) {
-        if track.built_in_name().is_none() && ui.button("Keep this track") {
+        if self.can_keep(track) && ui.button("Keep this track") {
             self.keep(track, draft.cloned());
         }
     }

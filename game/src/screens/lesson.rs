@@ -9,6 +9,7 @@ use crate::session::lesson::{Lesson, Skill};
 use crate::storage::{Action, Button, Settings};
 use crate::theme::{ACCENT, GOOD};
 use crate::ui::{Ui, heading, key_hints, panel, row, text};
+use crate::words;
 
 pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings, layout: &Layout) {
     let Some(skill) = lesson.skill() else { return };
@@ -55,13 +56,22 @@ pub(super) fn show(ui: &mut Ui, lesson: &Lesson, settings: &Settings, layout: &L
 }
 
 /// Returns whether the player leaves.
-pub(super) fn last_page(ui: &mut Ui) -> bool {
+pub(super) fn last_page(ui: &mut Ui, lesson: &Lesson) -> bool {
     ui.page("lesson over");
     let leave = ui.back("Back to the menu");
-    let advice = paragraph(
-        "That is all there is to learn. Now try the Sunrise Cup, or go for a bronze medal in a time trial.",
-    );
-    let page = panel("Well driven").width(MENU_WIDTH).child(advice).child(ui.rows());
+    let (title, so_far) = match lesson.skipped {
+        0 => ("Well driven", "That is all there is to learn.".to_owned()),
+        skipped => {
+            let steps = words::count(skipped as u64, "step");
+            (
+                "End of the lesson",
+                format!("You skipped {steps}, and can take it again at any time."),
+            )
+        }
+    };
+    let advice =
+        format!("{so_far} Now try the Sunrise Cup, or go for a bronze medal in a time trial.");
+    let page = panel(title).width(MENU_WIDTH).child(paragraph(advice)).child(ui.rows());
     show_dialog(ui, page);
     leave
 }

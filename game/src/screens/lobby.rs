@@ -8,12 +8,12 @@ use slipframe_rules::{CarChoice, RaceFrameRules};
 
 use super::keeping::Keeper;
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, remark, show_dialog};
-use super::race_picker::RacePicker;
+use super::race_picker::{RacePicker, Rows, mode_advice};
 use super::settings::{input_delay_choice, outage_choice};
 use super::{garage, series, waiting};
 use crate::hud::{Pictures, connection_quality};
 use crate::notices::Notices;
-use crate::series::{Format, PHRASES};
+use crate::series::PHRASES;
 use crate::session::evening::Evening;
 use crate::session::online::Online;
 use crate::session::setup::standard_rules;
@@ -47,7 +47,7 @@ pub(super) fn lobby_page(
     if let Some(taken) = car_in_opening(lobby, lobby.seat) {
         car = taken;
         ui.fact("Car", &words::car(car.model));
-    } else if garage::car_rows(ui, &mut car, "") {
+    } else if garage::car_rows(ui, &mut car, "", (!is_host).then(|| cars(lobby)[0].colour)) {
         saved.car = car;
         online.send(PlayerCommand::SetCar(car));
     }
@@ -77,8 +77,7 @@ pub(super) fn lobby_page(
         Some(_) => words::room(online.plan.code_to_show()),
         None => "Quick match".to_owned(),
     };
-    let series = &online.evening.series;
-    let score = if series.plan.format == Format::Open { online.score } else { series.wins() };
+    let score = online.wins();
     let players = row()
         .gap(18.0)
         .children([0, 1].map(|seat| player(lobby, seat, score, &mut picker.pictures)));
@@ -104,6 +103,8 @@ pub(super) fn lobby_page(
             "Your rival chose to wait"
         };
         remark(format!("{cause}, so an outage will freeze the race for both of you.")).color(ACCENT)
+    } else if let Some(advice) = mode_advice(lobby.game.options().mode) {
+        remark(advice)
     } else if is_host {
         picker.where_tracks_go()
     } else {
@@ -120,6 +121,12 @@ pub(super) fn lobby_page(
             .child(advice),
     );
     leave
+}
+
+/// The rules settle it when both want one colour.
+fn cars(lobby: &LobbyView<RaceFrameRules>) -> [CarChoice; 2] {
+    let wanted = lobby.choices.each_ref().map(|it| CarChoice::from_bytes(it).unwrap_or_default());
+    lobby.game.clone().with_cars(wanted).cars()
 }
 
 fn car_in_opening(lobby: &LobbyView<RaceFrameRules>, seat: usize) -> Option<CarChoice> {
@@ -148,7 +155,8 @@ fn race_rows(
         if series::plan_rows(ui, &mut plan) {
             evening.choose(plan);
         }
-        if let Some(rules) = picker.rows(ui, &lobby.game, &evening.series, true, notices) {
+        if let Some(rules) = picker.rows(ui, &lobby.game, &evening.series, Rows::All, notices) {
+            picker.remember(&rules, notices);
             online.send(PlayerCommand::SetRules(Box::new(rules)));
         }
         return;
@@ -163,7 +171,10 @@ fn race_rows(
         evening.step_track(lobby, step);
     }
     let options = lobby.game.options();
-    ui.fact("Laps", &options.laps.to_string());
+    ui.fact("Mode", &words::mode(options.mode));
+    if !lobby.game.is_duel() {
+        ui.fact("Laps", &options.laps.to_string());
+    }
     ui.fact("Weapons", if options.weapons { "On" } else { "Off" });
 }
 
@@ -182,11 +193,7 @@ fn player(
     score: [u32; 2],
     pictures: &mut Pictures,
 ) -> Element {
-    // The rules settle it when both want one colour.
-    let wanted =
-        lobby.choices.each_ref().map(|bytes| CarChoice::from_bytes(bytes).unwrap_or_default());
-    let car = car_in_opening(lobby, seat)
-        .unwrap_or_else(|| lobby.game.clone().with_cars(wanted).cars()[seat]);
+    let car = car_in_opening(lobby, seat).unwrap_or_else(|| cars(lobby)[seat]);
     let role = match (seat == lobby.seat, seat == 0) {
         (true, true) => "You, the host",
         (true, false) => "You",

@@ -15,6 +15,8 @@ mod keyboard_tests;
 mod league;
 mod lesson;
 mod lobby;
+#[cfg(test)]
+mod mode_tests;
 mod network_check;
 mod notices;
 mod offline;
@@ -49,6 +51,8 @@ mod waiting;
 mod watch;
 #[cfg(test)]
 mod windowless;
+#[cfg(test)]
+mod wording_tests;
 
 use bevy::prelude::*;
 

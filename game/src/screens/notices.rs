@@ -3,11 +3,17 @@
 use bevy::prelude::*;
 
 use super::pages::paragraph;
+use crate::navigation::Screen;
 use crate::notices::{Notice, Notices};
 use crate::theme::{BAD, GOOD, PANEL};
 use crate::ui::{Ui, column};
 
-pub(super) fn draw_notices(mut notices: ResMut<Notices>, mut ui: ResMut<Ui>, time: Res<Time>) {
+pub(super) fn draw_notices(
+    mut notices: ResMut<Notices>,
+    mut ui: ResMut<Ui>,
+    time: Res<Time>,
+    screen: Res<State<Screen>>,
+) {
     let card = |notice: &Notice| {
         column()
             .pad(18.0, 12.0)
@@ -17,5 +23,7 @@ pub(super) fn draw_notices(mut notices: ResMut<Notices>, mut ui: ResMut<Ui>, tim
             .child(paragraph(&notice.words))
     };
     let cards = notices.after(time.delta_secs()).iter().map(card);
-    ui.show(column().width(460.0).gap(8.0).children(cards).corner(-24.0, -24.0));
+    // The editor's status line is along the bottom.
+    let y = if *screen == Screen::Editor { 24.0 } else { -24.0 };
+    ui.show(column().width(460.0).gap(8.0).children(cards).corner(-24.0, y));
 }

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::pages::{MENU_WIDTH, drawing, inset, show_dialog};
+use super::pages::{MENU_WIDTH, drawing, inset, remark, show_dialog};
 use super::records::medal_times;
 use super::track_grid::TrackGrid;
 use super::{lesson, results, series, takeover, waiting};
@@ -40,10 +40,9 @@ fn race_screen(
     {
         navigator.back();
     }
-    let is_over = offline.lesson().is_some_and(|lesson| lesson.skill().is_none());
-    if is_over {
+    if let Some(ended) = offline.lesson().filter(|lesson| lesson.skill().is_none()).copied() {
         offline.paused = true;
-        if lesson::last_page(&mut ui) {
+        if lesson::last_page(&mut ui, &ended) {
             navigator.back();
         }
     } else if offline.summary.as_ref().is_some_and(Summary::is_due) {
@@ -56,7 +55,7 @@ fn race_screen(
             ui.take_fresh_shortcut(Hotkey::At(settings.restart_key()), GamepadButton::Select);
         if let Some(lesson) = offline.lesson() {
             if is_pressed {
-                lesson.move_on();
+                lesson.skip();
             }
             lesson::show(&mut ui, lesson, &settings, &layout);
         } else if is_pressed && (offline.mode == Mode::TimeTrial || offline.taken_over.is_some()) {
@@ -109,6 +108,11 @@ fn results_page(
     ui.page("results");
     let rival = rival.filter(|_| offline.taken_over.is_none());
     let restart = ui.button(rival.map_or("Try again", |_| series::onward(&offline.series)));
+    let is_for_trophy = offline.series.plan.cup().is_some() && offline.mode != Mode::SplitScreen;
+    let wants_catch_up = rival.is_some()
+        && !is_for_trophy
+        && summary.is_one_sided()
+        && ui.button_with("With catch-up", "for a closer race");
     let step = series::next_track_row(
         ui,
         grid,
@@ -136,7 +140,10 @@ fn results_page(
     if step != 0 {
         offline.pick_track(step_track(offline.next_track(), step));
     }
-    if restart {
+    if wants_catch_up {
+        offline.turn_on_catch_up();
+    }
+    if restart || wants_catch_up {
         offline.restart();
     }
 }
@@ -158,11 +165,11 @@ fn trial_standings(summary: &Summary, records: &Records, pictures: &mut Pictures
     let times = summary.result.state.car(0).finish_ms().zip(trial.record_ms);
     let to_record =
         times.map(|(own, record)| ("To your record", i64::from(own) - i64::from(record)));
-    let ghost = format!("To {}", trial.ghost_name.as_deref().unwrap_or_default());
+    let medals = medal_times(rules.track(), held_medal(records, rules), pictures);
     inset()
         .gap(10.0)
         .children(medal)
-        .children(medal_times(rules.track(), held_medal(records, rules), pictures))
+        .child(medals.unwrap_or_else(|| remark("This track has no medals to win.")))
         .children(to_record.map(margin))
-        .children(trial.gap_ms.map(|ms| margin((&ghost, ms))))
+        .children(trial.gap_ms.map(|ms| margin(("To the ghost", ms))))
 }

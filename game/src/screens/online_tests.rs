@@ -64,12 +64,17 @@ fn open_online_menu(home: &Home) -> Game {
 /// Ada hosts with no server, and Bob picks her game from the list, typing nothing.
 fn lobby_on_this_network() -> ([Home; 2], [Game; 2]) {
     let homes = ["name = 'Ada'", "name = 'Bob'"].map(Home::with_settings);
+    let games = lobby_of(&homes);
+    (homes, games)
+}
+
+fn lobby_of(homes: &[Home; 2]) -> [Game; 2] {
     let mut games = homes.each_ref().map(open_online_menu);
     games[HOST].choose("Host on this network");
     wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
     games[GUEST].choose("Join Ada");
     wait_for_all_to_show(&mut games, "not ready");
-    (homes, games)
+    games
 }
 
 #[test]
@@ -106,6 +111,59 @@ fn a_game_is_found_on_the_network_raced_in_two_cars_and_its_loser_picks_the_next
         }
         let settings = homes[GUEST].text("settings.toml");
         assert!(settings.contains("red truck") && !settings.contains("10.77"), "{settings}");
+    });
+}
+
+#[test]
+fn the_lobby_and_the_results_say_what_is_so_for_both() {
+    isolated(|| {
+        let ([_ada, bob], games) = lobby_on_this_network();
+        let mut games = Vec::from(games);
+        assert!(games[GUEST].shows("Blue") && !games[GUEST].shows("Orange"));
+        for (row, key) in [("Play for", ArrowRight), ("Mode", ArrowRight)] {
+            games[HOST].go_to(row);
+            games[HOST].keys(&[key]);
+        }
+        wait_for_all_to_show(&mut games, "Race with catch-up");
+        start_race(&mut games, "Ready");
+        wait_for_all_to_show(&mut games, "BEST OF 3");
+        games.remove(GUEST).get::<Process>().finish();
+        wait_for_all_to_show(&mut games, "The other player left.");
+        assert!(games[HOST].shows("Ada by forfeit"));
+
+        games.push(open_online_menu(&bob));
+        wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
+        games[GUEST].choose("Join Ada");
+        wait_until(&mut games, |games| games[HOST].shows("Next race"));
+        assert!(!games[HOST].shows("The other player left.") && games[HOST].shows("Good race!"));
+    });
+}
+
+#[test]
+fn a_guest_keeps_the_hosts_track_once_and_asks_for_catch_up_after_losing_by_far() {
+    isolated(|| {
+        let homes = ["name = 'Ada'", "name = 'Bob'"].map(Home::with_settings);
+        let ring = "name = 'Ring'\nrun_off = 0\npoints = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
+        std::fs::create_dir(homes[HOST].path("tracks")).unwrap();
+        std::fs::write(homes[HOST].path("tracks/ring.toml"), ring).unwrap();
+        let last = "track = 'Ring'\nlaps = 1\nweapons = false";
+        std::fs::write(homes[HOST].path("last-race.toml"), last).unwrap();
+        let mut games = lobby_of(&homes);
+        games[GUEST].choose("Keep this track");
+        wait_until(&mut games, |games| games[GUEST].shows("now among your tracks"));
+        assert!(!games[GUEST].shows("Keep this track"));
+
+        start_race(&mut games, "Ready");
+        games[HOST].set_key(KeyCode::KeyW, true);
+        wait_until(&mut games, |games| games[GUEST].shows("Ada has won"));
+        games[HOST].set_key(KeyCode::KeyW, false);
+        games[GUEST].keys(&[Escape]);
+        games[GUEST].choose("End the race");
+        wait_for_all_to_show(&mut games, "for a closer race");
+        games[GUEST].choose("Ask for catch-up");
+        wait_until(&mut games, |games| games[HOST].shows("Bob: Catch-up next?"));
+        games[HOST].choose("With catch-up");
+        wait_for_all_to_show(&mut games, "Race with catch-up");
     });
 }
 

@@ -1,8 +1,8 @@
-//! Choosing a track, laps and weapons, for the lobby and the offline modes alike.
+//! Choosing a track and the options, for the lobby and the offline modes alike.
 
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
-use slipframe_rules::{RaceFrameRules, RaceOptions, Track};
+use slipframe_rules::{RaceFrameRules, RaceMode, RaceOptions, Track};
 
 use super::pages::{inset, remark};
 use super::track_grid::TrackGrid;
@@ -60,6 +60,27 @@ fn forget_tracks(mut choice: ResMut<RaceChoice>) {
     choice.forget_tracks();
 }
 
+/// Which options can be chosen.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rows {
+    All,
+    /// A trophy for beating a bot is won without help.
+    OfPlainRace,
+    OfTimeTrial,
+}
+
+pub(super) fn mode_advice(mode: RaceMode) -> Option<&'static str> {
+    match mode {
+        RaceMode::Race => None,
+        RaceMode::CatchUp => {
+            Some("The car behind gets a tow: more speed, grip and boost. The race sets no record.")
+        }
+        RaceMode::Duel => Some(
+            "Pull a screen's length ahead for a point. After two minutes, a point for the leader wins.",
+        ),
+    }
+}
+
 #[derive(SystemParam)]
 pub(super) struct RacePicker<'w> {
     pub choice: ResMut<'w, RaceChoice>,
@@ -77,7 +98,7 @@ impl RacePicker<'_> {
         ui: &mut Ui,
         rules: &RaceFrameRules,
         series: &Series,
-        with_weapons: bool,
+        rows: Rows,
         notices: &mut Notices,
     ) -> Option<RaceFrameRules> {
         let tracks = self.choice.tracks.get_or_insert_with(|| {
@@ -93,15 +114,23 @@ impl RacePicker<'_> {
         } else {
             picked = self.grid.row(ui, "Track", rules.track(), (tracks, true));
         }
-        ui.choice("Laps", &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
-        if with_weapons {
+        if rows == Rows::All {
+            ui.choice("Mode", &mut options.mode, &RaceMode::ALL, words::mode);
+        }
+        if rows != Rows::All || !rules.is_duel() {
+            ui.choice("Laps", &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
+        }
+        if rows != Rows::OfTimeTrial {
             ui.toggle("Weapons", &mut options.weapons);
         }
-        let chosen = (picked.is_some() || options != rules.options())
-            .then(|| standard_rules(picked.unwrap_or_else(|| rules.track().clone()), options))?;
+        (picked.is_some() || options != rules.options())
+            .then(|| standard_rules(picked.unwrap_or_else(|| rules.track().clone()), options))
+    }
+
+    /// For the next set-up or room, and the next launch.
+    pub fn remember(&mut self, chosen: &RaceFrameRules, notices: &mut Notices) {
         self.choice.rules = chosen.clone();
-        notices.or_report(last_race::write(&self.folders, &chosen));
-        Some(chosen)
+        notices.or_report(last_race::write(&self.folders, chosen));
     }
 
     pub fn preview(&mut self, rules: &RaceFrameRules) -> Element {

@@ -96,7 +96,7 @@ fn records_screen(
     let mut lists = Vec::new();
     for (index, listed) in tracks.iter().enumerate().skip(*page * PER_PAGE).take(PER_PAGE) {
         let (track, held) = (&listed.track, listed.medal);
-        let time = words::optional_time(listed.first_lap.map(|best| best.ms));
+        let time = words::optional_time(listed.best_lap.or(listed.first_lap).map(|best| best.ms));
         let medal = pictures.medal(held, 30.0);
         if ui.button_showing(&words::shortened(track.name(), 19), &time, medal) {
             let rules = setup::time_trial(track, 1, settings.car);
@@ -139,7 +139,7 @@ fn records_screen(
             .child(heading(count.to_string(), 22.0))
     });
     let advice = remark(
-        "Medals go by the first lap of a time trial. Choose a track to race the next medal's ghost.",
+        "The list has your best laps. Medals go by the first lap of a time trial. Choose a track to race the next medal's ghost.",
     );
     let foot = row().gap(22.0).children(tally).child(advice.grow());
     let body = columns(lists.into_iter().chain([details]));

@@ -88,7 +88,14 @@ fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
             time(0).map_or(laps.clone(), |time| format!("{laps} in {time}"))
         }
         Some(Some(seat)) => {
-            let how = time(seat % 2).map_or("by forfeit".to_owned(), |time| format!("in {time}"));
+            let duel =
+                || replay.game().duel(&replay.states().last().filter(|it| !it.is_forfeit())?);
+            let how = match time(seat % 2) {
+                Some(time) => format!("in {time}"),
+                None => {
+                    duel().map_or("by forfeit".to_owned(), |it| words::score(it.points(), seat % 2))
+                }
+            };
             format!("{} won {how}", names[seat % 2])
         }
         _ => "a draw".to_owned(),

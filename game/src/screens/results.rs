@@ -47,7 +47,9 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: O
             let finishes = result.state.car(0).finish_ms().zip(result.state.car(1).finish_ms());
             let margin =
                 finishes.map(|(one, other)| format!(" by {}", words::margin(one.abs_diff(other))));
-            format!("{} wins{}", names[seat], margin.unwrap_or_default())
+            let duel = result.replay.game().duel(&result.state);
+            let score = duel.map(|duel| format!(" {}", words::score(duel.points(), seat)));
+            format!("{} wins{}", names[seat], score.or(margin).unwrap_or_default())
         }
         Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
     };
@@ -71,8 +73,7 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: O
     });
     let body = columns([laps, standings.width(330.0), side]);
     let rules = result.replay.game();
-    let mut race =
-        format!("{}, {}", rules.track().name(), words::count(rules.options().laps, "lap"));
+    let mut race = format!("{}, {}", rules.track().name(), words::contest(rules.options()));
     if summary.apart_frames > 0 {
         let tenths = (summary.apart_frames * 10).div_ceil(FRAMES_PER_SECOND);
         race += &format!(" · {}.{} s driven apart", tenths / 10, tenths % 10);
@@ -113,14 +114,20 @@ fn table(summary: &Summary, names: &[String]) -> Element {
     let count = laps.iter().map(Vec::len).max().unwrap_or(0).max(1);
     let lap_rows = (count.saturating_sub(MAX_LAP_ROWS)..count)
         .map(|lap| line(&format!("Lap {}", lap + 1), &|seat| time(laps[seat].get(lap).copied())));
-    column()
+    let table = column()
         .gap(7.0)
         .pad(20.0, 16.0)
         .round(10.0)
         .fill(ROW)
         .child(line("", &|seat| heading(&names[seat], 20.0).color(paint(cars[seat]))))
         .child(line("Car", &|seat| text(words::car(cars[seat].model), 17.0)))
-        .child(rule())
+        .child(rule());
+    if let Some(duel) = summary.result.replay.game().duel(state) {
+        let points = line("Points", &|seat| heading(duel.points()[seat].to_string(), 44.0));
+        let time = text(format!("In {}", words::time(state.clock_ms())), 17.0).muted();
+        return table.child(points).child(rule()).child(time);
+    }
+    table
         .children(lap_rows)
         .child(rule())
         .child(line("Best lap", &|seat| time(state.car(seat).best_lap_ms())))

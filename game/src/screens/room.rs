@@ -7,7 +7,7 @@ use slipframe_netcode::PlayerCommand;
 use slipframe_netcode::PlayerError::{Friendly, Ranked};
 use slipframe_netcode::{PlayerError, PlayerView};
 use slipframe_rollback::{ConnectError, LobbyView, Phase};
-use slipframe_rules::RaceFrameRules;
+use slipframe_rules::{RaceFrameRules, RaceMode};
 
 use super::keeping::Keeper;
 use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
@@ -19,8 +19,9 @@ use crate::logging::NOT_IN_FILE;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::series::Plan;
-use crate::session::online::{Online, is_same_race};
+use crate::series::{ASK_FOR_CATCH_UP, Plan};
+use crate::session::online::{Online, has_same_options, is_same_race};
+use crate::session::setup::in_mode;
 use crate::session::summary::is_scored;
 use crate::storage::{MAX_NAME_CHARACTERS, Rival, Settings};
 use crate::ui::{MenuInput, Ui, column, panel};
@@ -246,6 +247,7 @@ fn results_page(
     ui.page("results");
     let is_open = online.snapshot.player.phase != Phase::Closed;
     let (mut status, mut ready, mut to_lobby) = (error.map(|error| error.to_string()), None, false);
+    let mut new_rules = None;
     if let Some(lobby) = &lobby {
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
         let rival = words::shortened(&lobby.names[1 - lobby.seat], MAX_NAME_CHARACTERS);
@@ -256,6 +258,14 @@ fn results_page(
         ready = ui
             .button(if mine { "Not yet" } else { series::onward(&evening.series) })
             .then_some(!mine);
+        let offer = ["With catch-up", "Ask for catch-up"][lobby.seat];
+        let wants_catch_up = summary.is_one_sided() && ui.button_with(offer, "for a closer race");
+        if wants_catch_up && lobby.seat == 0 {
+            new_rules = Some(in_mode(&lobby.game, RaceMode::CatchUp));
+        } else if wants_catch_up {
+            evening.phrase = ASK_FOR_CATCH_UP;
+            evening.say();
+        }
         let step = series::next_track_row(
             ui,
             grid,
@@ -270,6 +280,7 @@ fn results_page(
         // A guest is taken to the lobby when the host picks another race, to see what it is.
         let (last, opening) = (&summary.result.replay, lobby.opening.map(|(frames, _)| frames));
         let is_news = opening != last.taken_over_at()
+            || !has_same_options(&lobby.game, last.game())
             || evening.series.plan == Plan::default() && !is_same_race(&lobby.game, last.game());
         let is_new_series =
             evening.series.rounds.is_empty() && evening.series.plan != Plan::default();
@@ -296,6 +307,9 @@ fn results_page(
         standings.unwrap_or_else(|| results::scoreboard(summary, online.score)),
         status,
     );
+    if let Some(rules) = new_rules {
+        online.send(PlayerCommand::SetRules(Box::new(rules)));
+    }
     if let Some(ready) = ready {
         online.send(PlayerCommand::SetReady(ready));
     }

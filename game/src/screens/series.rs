@@ -9,7 +9,10 @@ use super::pages::inset;
 use super::track_grid::TrackGrid;
 use crate::hud::Pictures;
 use crate::medals::Medal;
-use crate::series::{Cup, Format, Plan, Rotation, Round, Series, built_in_tracks, step_between};
+use crate::series::{
+    Cup, Format, Plan, Rotation, Round, Series, UNFINISHED_MARGIN_MS, WonBy, built_in_tracks,
+    step_between,
+};
 use crate::session::Summary;
 use crate::storage::Rival;
 use crate::theme::{ACCENT, MUTED, paint};
@@ -79,8 +82,13 @@ pub(super) fn standings(
     let played = |round: &Round| {
         let result = round.winner.map_or(text("dead heat", 15.0), |seat| {
             let name = words::shortened(&names[seat], 10);
-            heading(format!("{name} by {}", words::margin(round.margin_ms)), 15.0)
-                .color(paints[seat])
+            let how = match round.won_by {
+                WonBy::Forfeit => "by forfeit".to_owned(),
+                WonBy::Points(points) => words::score(points, seat),
+                WonBy::Time if round.margin_ms >= UNFINISHED_MARGIN_MS => "by far".to_owned(),
+                WonBy::Time => format!("by {}", words::margin(round.margin_ms)),
+            };
+            heading(format!("{name} {how}"), 15.0).color(paints[seat])
         });
         line(&round.track, result)
     };

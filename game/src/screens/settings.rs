@@ -7,7 +7,7 @@ use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::storage::{
-    CameraMode, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+    CameraMode, Graphics, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
@@ -62,6 +62,8 @@ fn settings_screen(
         &[CameraMode::Fixed, CameraMode::Turning],
         |camera| ["North is up", "Turns with the car"][camera as usize].to_owned(),
     );
+    let qualities = [Graphics::Low, Graphics::Medium, Graphics::High];
+    ui.choice("Graphics", &mut settings.graphics, &qualities, |quality| format!("{quality:?}"));
     ui.toggle("Full screen", &mut settings.fullscreen);
     if ui.button_with("Controls", "keys and gamepad") {
         navigator.open(Screen::Bindings);

@@ -2,20 +2,20 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::racing::AuthorLap;
-use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules};
+use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules, RaceOptions};
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
-use super::race_picker::RacePicker;
+use super::race_picker::{RacePicker, Rows, mode_advice};
 use super::records::medal_times;
 use super::{garage, series};
 use crate::medals::Medal;
 use crate::navigation::{Navigator, OnClose, Screen, remove};
 use crate::notices::Notices;
-use crate::series::{Plan, Series};
+use crate::series::{Cup, Plan, Series};
 use crate::session::ghost::GhostChoice;
 use crate::session::held_medal;
 use crate::session::offline::{Mode, Offline};
-use crate::session::setup::{on_track, time_trial};
+use crate::session::setup::{on_track, standard_rules, time_trial};
 use crate::storage::{MAX_NAME_CHARACTERS, Progress, Settings};
 use crate::ui::{Ui, column, panel};
 use crate::words;
@@ -37,11 +37,26 @@ pub(super) struct Setup {
     mode: Mode,
     pub plan: Plan,
     ghost: Ghost,
+    /// A cup starts from the usual options, whatever was raced last.
+    cup_options: RaceOptions,
 }
 
 impl Setup {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, plan: Plan::default(), ghost: Ghost::OwnBest }
+        Self { mode, plan: Plan::default(), ghost: Ghost::OwnBest, cup_options: default() }
+    }
+
+    fn rows(&self) -> Rows {
+        match self.mode {
+            Mode::TimeTrial | Mode::Lesson => Rows::OfTimeTrial,
+            Mode::Bot(_) if self.plan.cup().is_some() => Rows::OfPlainRace,
+            Mode::Bot(_) | Mode::SplitScreen => Rows::All,
+        }
+    }
+
+    fn chosen(&self, last: &RaceFrameRules) -> RaceFrameRules {
+        let options = self.plan.cup().map_or(last.options(), |_| self.cup_options);
+        standard_rules(last.track().clone(), options)
     }
 
     /// With the rounds of a cup that is under way.
@@ -123,7 +138,7 @@ fn setup_screen(
     progress: Res<Progress>,
 ) {
     ui.page("setup");
-    let (chosen, series) = (picker.choice.rules.clone(), setup.series(&progress));
+    let (chosen, series) = (setup.chosen(&picker.choice.rules), setup.series(&progress));
     let (rules, is_trial) =
         (setup.rules(&chosen, &series, &settings), setup.mode == Mode::TimeTrial);
     let ([own, other], raced) = (series.wins(), series.rounds.len());
@@ -135,7 +150,11 @@ fn setup_screen(
     if !is_trial {
         series::plan_rows(&mut ui, &mut setup.plan);
     }
-    picker.rows(&mut ui, &chosen, &series, !is_trial, &mut notices);
+    match picker.rows(&mut ui, &chosen, &series, setup.rows(), &mut notices) {
+        Some(rules) if series.plan.cup().is_some() => setup.cup_options = rules.options(),
+        Some(rules) => picker.remember(&rules, &mut notices),
+        None => {}
+    }
     let (title, advice) = match &mut setup.mode {
         Mode::Bot(level) => {
             ui.choice("Bot", level, &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard], |level| {
@@ -153,6 +172,7 @@ fn setup_screen(
         ),
         Mode::TimeTrial | Mode::Lesson => ("Time trial", setup.ghost_row(&mut ui, &rules, &picker)),
     };
+    let title = series.plan.cup().map_or(title.to_owned(), Cup::name);
     // Last, so that its coming and going moves no row under the focus.
     if raced > 0 && ui.button("Start the cup again") {
         navigator.open_with(
@@ -166,10 +186,11 @@ fn setup_screen(
     let left = left.children(medals.map(|medals| inset().child(medals)));
 
     let is_split = setup.mode == Mode::SplitScreen;
-    garage::car_rows(&mut ui, &mut settings.car, if is_split { "left" } else { "" });
+    garage::car_rows(&mut ui, &mut settings.car, if is_split { "left" } else { "" }, None);
     if is_split {
         ui.field("Right name", &mut settings.second_name, MAX_NAME_CHARACTERS);
-        garage::car_rows(&mut ui, &mut settings.second_car, "right");
+        let taken = Some(settings.car.colour);
+        garage::car_rows(&mut ui, &mut settings.second_car, "right", taken);
     }
     ui.add(garage::showroom(&rules.cars()[setup.mode.drivers()], &mut picker.pictures));
     if ui.back("Back") {
@@ -177,5 +198,6 @@ fn setup_screen(
     }
     let right = column().width(COLUMN_WIDTH).child(ui.rows());
     let body = columns([left, picker.preview(&rules), right]);
-    show_dialog(&mut ui, panel(title).width(WIDE_PAGE).child(body).child(picker.where_tracks_go()));
+    let foot = mode_advice(rules.options().mode).map_or_else(|| picker.where_tracks_go(), remark);
+    show_dialog(&mut ui, panel(&title).width(WIDE_PAGE).child(body).child(foot));
 }

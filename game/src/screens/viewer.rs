@@ -147,7 +147,8 @@ fn viewer_screen(
         navigator.back();
     }
 
-    if can_race
+    let has_ghost = can_race && !stage.rules.is_duel();
+    if has_ghost
         && (ui.take_shortcut(Hotkey::Typing('g'), GamepadButton::West)
             || ui.clicked(Target::Named("G")))
     {
@@ -160,7 +161,7 @@ fn viewer_screen(
     }
 
     let track = viewer.replay().game().track();
-    let can_keep = track.built_in_name().is_none() && !navigator.is_open(Screen::Editor);
+    let can_keep = keeper.can_keep(track) && !navigator.is_open(Screen::Editor);
     if can_keep
         && (ui.take_shortcut(Hotkey::Typing('k'), GamepadButton::Select)
             || ui.clicked(Target::Named("K")))
@@ -176,7 +177,7 @@ fn viewer_screen(
     let hints = row()
         .spread()
         .children(hints)
-        .children(can_race.then(|| hint("G", "X", "race it")))
+        .children(has_ghost.then(|| hint("G", "X", "race it")))
         .children(can_keep.then(|| hint("K", "Select", "keep track")))
         .child(hint("Esc", "B", "back"));
     let bar = column()

@@ -8,7 +8,7 @@ use super::standings::Series;
 /// Far more than a series with an end has.
 const MAX_ROUNDS_SENT: usize = 20;
 
-pub const PHRASES: [&str; 8] = [
+pub const PHRASES: [&str; 9] = [
     "Good luck!",
     "Good race!",
     "That was close!",
@@ -17,7 +17,10 @@ pub const PHRASES: [&str; 8] = [
     "One moment",
     "Last one for me",
     "Thanks for playing",
+    "Catch-up next?",
 ];
+pub const AFTER_A_RACE: usize = 1;
+pub const ASK_FOR_CATCH_UP: usize = 8;
 
 /// A later release adds variants only at the end.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,21 +59,25 @@ impl Note {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::series::{Plan, Round};
+    use crate::series::{Plan, Round, WonBy};
 
     #[test]
     fn a_note_comes_back_unless_it_is_out_of_range() {
         let best_of = |races, winner| {
             let plan = Plan { format: Format::BestOf(races), ..Plan::default() };
-            let round =
-                Round { track: "𝄞".repeat(40), winner: Some(winner), margin_ms: u32::MAX };
+            let round = Round {
+                track: "𝄞".repeat(40),
+                winner: Some(winner),
+                margin_ms: u32::MAX,
+                won_by: WonBy::Points([u32::MAX; 2]),
+            };
             Note::about(&Series { plan, rounds: vec![round; 500] })
         };
         for good in [best_of(5, 1), Note::Phrase(7)] {
             assert!(good.to_bytes().len() <= 4096, "the netcode's limit");
             assert_eq!(Note::from_bytes(&good.to_bytes()), Some(good));
         }
-        for bad in [best_of(0, 1), best_of(5, 2), Note::Phrase(8)] {
+        for bad in [best_of(0, 1), best_of(5, 2), Note::Phrase(9)] {
             assert_eq!(Note::from_bytes(&bad.to_bytes()), None);
         }
     }

@@ -48,6 +48,15 @@ impl Format {
         Self::Cup(Cup::Summit),
     ];
 
+    /// For the HUD. Single races have no score until somebody has won one.
+    pub fn score(self, wins: [u32; 2]) -> Option<(String, [u32; 2])> {
+        match self {
+            Self::Open => (wins != [0; 2]).then(|| ("Wins".to_owned(), wins)),
+            Self::Cup(_) => Some(("Cup".to_owned(), wins)),
+            Self::BestOf(_) => Some((self.name(), wins)),
+        }
+    }
+
     pub fn name(self) -> String {
         match self {
             Self::Open => "Single races".to_owned(),

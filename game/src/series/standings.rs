@@ -1,13 +1,15 @@
 //! Who has won which race of a series, and what comes next.
 
 use serde::{Deserialize, Serialize};
-use slipframe_rules::{PlayerStatus, RaceState, Track};
+use slipframe_rules::{PlayerStatus, RaceFrameRules, RaceMode, RaceState, Track};
 
 use super::cup::Cup;
 use super::plan::{Format, Plan, Rotation, step_track};
 
 /// What a car that does not finish loses by: as long as the rules would have waited for it.
-const UNFINISHED_MARGIN_MS: u32 = 20_000;
+pub const UNFINISHED_MARGIN_MS: u32 = 20_000;
+/// About the time that a car needs for the distance of a point.
+const POINT_MARGIN_MS: u32 = 1000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,7 +17,43 @@ pub struct Round {
     pub track: String,
     /// A seat, or none for a dead heat.
     pub winner: Option<usize>,
+    /// Breaks a cup's tie.
     pub margin_ms: u32,
+    #[serde(default)]
+    pub won_by: WonBy,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum WonBy {
+    #[default]
+    Time,
+    Forfeit,
+    /// In a duel, by seat.
+    Points([u32; 2]),
+}
+
+impl Round {
+    fn of(rules: &RaceFrameRules, winner: Option<usize>, end: &RaceState) -> Self {
+        let (won_by, margin_ms) = match rules.duel(end).map(|duel| duel.points()) {
+            _ if end.is_forfeit() => (WonBy::Forfeit, UNFINISHED_MARGIN_MS),
+            Some(points) => {
+                let margin_ms = points[0].abs_diff(points[1]) * POINT_MARGIN_MS;
+                (WonBy::Points(points), margin_ms.min(UNFINISHED_MARGIN_MS))
+            }
+            None => (WonBy::Time, winner.map_or(0, |winner| margin_ms(end, winner))),
+        };
+        Self { track: rules.track().name().to_owned(), winner, margin_ms, won_by }
+    }
+}
+
+/// Whether a plain race was won by so much that catch-up would have made a better one.
+pub fn is_one_sided(rules: &RaceFrameRules, end: &RaceState) -> bool {
+    let is_far_ahead = |winner: usize| {
+        let time_ms = end.car(winner).finish_ms();
+        time_ms.is_some_and(|ms| margin_ms(end, winner) > (ms / 25).clamp(1500, 6000))
+    };
+    rules.options().mode == RaceMode::Race && end.winner().is_some_and(is_far_ahead)
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,11 +76,10 @@ impl Series {
     }
 
     /// Counts a race that has a result. One that is not on a cup's next track is no part of the cup.
-    pub fn count(&mut self, track: &Track, winner: Option<usize>, end: &RaceState) {
+    pub fn count(&mut self, rules: &RaceFrameRules, winner: Option<usize>, end: &RaceState) {
         self.begin_again_if_over();
-        if self.cup_track().is_none_or(|due| due.hash() == track.hash()) {
-            let margin_ms = winner.map_or(0, |winner| margin_ms(end, winner));
-            self.rounds.push(Round { track: track.name().to_owned(), winner, margin_ms });
+        if self.cup_track().is_none_or(|due| due.hash() == rules.track().hash()) {
+            self.rounds.push(Round::of(rules, winner, end));
         }
     }
 
@@ -104,8 +141,12 @@ mod tests {
     use crate::fixtures::rules_for;
 
     fn played(format: Format, rotation: Rotation, results: &[(usize, u32)]) -> Series {
-        let round =
-            |&(seat, margin_ms)| Round { track: String::new(), winner: Some(seat), margin_ms };
+        let round = |&(seat, margin_ms)| Round {
+            track: String::new(),
+            winner: Some(seat),
+            margin_ms,
+            won_by: WonBy::Time,
+        };
         Series { plan: Plan { format, rotation }, rounds: results.iter().map(round).collect() }
     }
 
@@ -130,7 +171,7 @@ mod tests {
         let mut series = played(Format::Cup(Cup::Sunrise), Rotation::Same, &[(0, 1)]);
         for name in ["oval", "meadow"] {
             let rules = rules_for(name, 1, false);
-            series.count(rules.track(), Some(1), &rules.initial_state());
+            series.count(&rules, Some(1), &rules.initial_state());
         }
         assert_eq!((series.wins(), series.cup_track().unwrap().name()), ([1, 1], "Orchard"));
     }

@@ -12,7 +12,7 @@ use slipframe_rules::{RaceFrameRules, Track};
 use super::setup::on_track;
 use super::summary::is_scored;
 use crate::notices::Notices;
-use crate::series::{Note, PHRASES, Plan, Series, step_track};
+use crate::series::{AFTER_A_RACE, Note, PHRASES, Plan, Series, step_track};
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
 
@@ -104,8 +104,9 @@ impl Evening {
 
     pub(super) fn count(&mut self, result: &MatchResult<RaceFrameRules>) {
         let track = result.replay.game().track();
+        self.phrase = AFTER_A_RACE;
         if is_scored(result) {
-            self.series.count(track, result.outcome.winner(), &result.state);
+            self.series.count(result.replay.game(), result.outcome.winner(), &result.state);
             self.due_track = Some(self.series.next_track(track, rand::random()));
         }
     }

@@ -30,6 +30,8 @@ impl Skill {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Lesson {
     pub learnt: usize,
+    /// How many of those were passed over.
+    pub skipped: usize,
     /// With the skill in hand, from 0 to 1.
     pub progress: f32,
 }
@@ -46,8 +48,13 @@ impl Lesson {
         Skill::ALL.get(self.learnt).copied()
     }
 
-    pub fn move_on(&mut self) {
-        *self = Self { learnt: self.learnt + 1, progress: 0.0 };
+    fn move_on(&mut self) {
+        (self.learnt, self.progress) = (self.learnt + 1, 0.0);
+    }
+
+    pub fn skip(&mut self) {
+        self.skipped += 1;
+        self.move_on();
     }
 
     /// Takes each frame once.

@@ -9,7 +9,7 @@ use slipframe_rules::{
     Bot, BotLevel, FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState,
 };
 
-use super::ghost::{Ghost, checkpoints, passed_at_ms};
+use super::ghost::{Ghost, checkpoints};
 use super::lesson::Lesson;
 use super::summary::Summary;
 use super::takeover::TakenOver;
@@ -226,10 +226,7 @@ impl CurrentRace {
             self.first_lap_ms = self.first_lap_ms.or(state.car(0).last_lap_ms());
         }
         let [before, reached] = self.states.map(|state| checkpoints(state.car(0)));
-        if let Some(ghost_ms) =
-            ghost.filter(|_| reached > before).and_then(|it| it.checkpoint_ms(reached))
-        {
-            let gap_ms = i64::from(passed_at_ms(&state, 0)) - i64::from(ghost_ms);
+        if let Some(gap_ms) = ghost.filter(|_| reached > before).and_then(|it| it.gap_ms(&state)) {
             debug!("behind the ghost by {gap_ms} ms");
             self.trial.pass_checkpoint(before % state.car(0).sector_times_ms().len(), gap_ms);
         }

@@ -5,14 +5,14 @@ use bevy::window::{WindowFocused, WindowOccluded};
 use slipframe_netcode::league::protocol::Timed;
 use slipframe_netcode::league::{League, TrialStream};
 use slipframe_rollback::{Game, Recording};
-use slipframe_rules::{BotLevel, RaceFrameRules, Track};
+use slipframe_rules::{BotLevel, RaceFrameRules, RaceMode, Track};
 use slipframe_tracks::design::Draft;
 
 use super::ghost::{Ghost, GhostChoice};
 use super::lesson::Lesson;
 use super::local_race::CurrentRace;
 pub use super::local_race::Mode;
-use super::setup::on_track;
+use super::setup::{in_mode, on_track};
 use super::summary::{Summary, is_scored};
 use super::takeover::TakenOver;
 use super::unfinished_laps::UnfinishedLaps;
@@ -107,6 +107,10 @@ impl Offline {
         self.rules = on_track(&self.rules, track);
     }
 
+    pub fn turn_on_catch_up(&mut self) {
+        self.rules = in_mode(&self.rules, RaceMode::CatchUp);
+    }
+
     pub fn lesson(&mut self) -> Option<&mut Lesson> {
         self.current.as_mut()?.lesson.as_mut()
     }
@@ -191,10 +195,12 @@ impl Offline {
             }
             Err(error) => format!("{error} The run still counts for your own records."),
         };
-        if self.summary.is_none() {
-            notices.warn(&news)
-        } else {
-            info!("{news}")
+        match outcome {
+            _ if self.summary.is_some() => info!("{news}"),
+            Ok(_) => {
+                notices.tell(&format!("The league has kept the laps that you finished. {news}"))
+            }
+            Err(_) => notices.warn(&news),
         }
         (self.league_news, current.stream) = (Some(news), None);
     }
@@ -205,7 +211,7 @@ impl Offline {
         let Some(rival) = self.mode.rival().filter(|_| is_scored(result)) else {
             return Ok(());
         };
-        self.series.count(track, result.outcome.winner(), &result.state);
+        self.series.count(result.replay.game(), result.outcome.winner(), &result.state);
         let mut series = self.series.clone();
         if series.picker().is_some_and(|seat| !self.mode.drivers().contains(&seat)) {
             series.plan.rotation = Rotation::Random;
@@ -277,7 +283,7 @@ pub fn stage_offline(
     });
     if let (Some(ghost), None) = (ghost, &current.trial.ghost_name) {
         info!("racing the ghost {:?}", ghost.name);
-        current.trial.ghost_name = Some(format!("{}, {}", ghost.name, ghost.car(0.0).car.model));
+        current.trial.ghost_name = Some(format!("{}, {}", ghost.name, ghost.choice().model));
     }
     if !offline.paused
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)
@@ -305,8 +311,9 @@ pub fn stage_offline(
         audience: Audience::Driver,
         solo: mode == Mode::TimeTrial,
         is_lesson: mode == Mode::Lesson,
-        ghost: ghost.map(|ghost| ghost.car(current.frames_since_green())),
+        ghost: ghost.and_then(|it| it.car(current.frames_since_green(), current.states[1].car(0))),
         trial: current.trial.clone(),
+        series_score: offline.series.plan.format.score(offline.series.wins()),
         speed: if current.is_waiting { 0.0 } else { speed },
         ..Stage::new(current.run, &current.rules, &offline.names, current.clip())
     };

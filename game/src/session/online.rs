@@ -12,8 +12,10 @@ use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
 use slipframe_netcode::{Player, PlayerCommand, PlayerPlan, Venue, stop_overwriting};
 use slipframe_rollback::host::Host;
-use slipframe_rollback::{Game, Interrupted, Invitation, Meeting, Opening, Phase, RoomCode};
-use slipframe_rules::{QuantizedInput, RaceFrameRules};
+use slipframe_rollback::{
+    ConnectError, Game, Interrupted, Invitation, Meeting, Opening, Phase, RoomCode,
+};
+use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceOptions};
 
 use super::evening::Evening;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
@@ -25,7 +27,7 @@ use crate::lan::{Advert, LanServer};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::series::Note;
+use crate::series::{Format, Note};
 use crate::stage::{Audience, RunId, Stage, View};
 use crate::storage::{MAX_NAME_CHARACTERS, Progress, Records, Rival};
 use crate::words;
@@ -251,6 +253,12 @@ impl Online {
             .is_some_and(|race| race.view.game.is_decided(&race.view.confirmed))
     }
 
+    /// Of the series, or else of all the races against this rival.
+    pub fn wins(&self) -> [u32; 2] {
+        let series = &self.evening.series;
+        if series.plan.format == Format::Open { self.score } else { series.wins() }
+    }
+
     pub fn has_raced(&self) -> bool {
         self.run.is_some()
     }
@@ -266,9 +274,11 @@ impl Online {
 
 /// Whether the host's choices are the same. The grid changes sides by itself.
 pub fn is_same_race(one: &RaceFrameRules, other: &RaceFrameRules) -> bool {
-    let choices = |rules: &RaceFrameRules| {
-        (rules.track().hash(), rules.options().laps, rules.options().weapons)
-    };
+    one.track().hash() == other.track().hash() && has_same_options(one, other)
+}
+
+pub fn has_same_options(one: &RaceFrameRules, other: &RaceFrameRules) -> bool {
+    let choices = |rules: &RaceFrameRules| RaceOptions { swap_grid: false, ..rules.options() };
     choices(one) == choices(other)
 }
 
@@ -326,11 +336,7 @@ pub fn stage_online(
             .as_ref()
             .is_none_or(|before| !is_same_race(&before.game, &lobby.game))
     {
-        debug!(
-            "lobby: {:?}, {}",
-            lobby.game.track().name(),
-            words::count(lobby.game.options().laps, "lap")
-        );
+        debug!("lobby: {:?}, {}", lobby.game.track().name(), words::contest(lobby.game.options()));
     }
 
     if let Some(RaceSnapshot { number, view: race, .. }) = online.snapshot.race.as_deref()
@@ -391,6 +397,9 @@ pub fn stage_online(
         // After the results, which are the last guest's.
         if before.meetings != online.snapshot.meetings {
             online.evening.meet(lobby);
+            if let Some(summary) = &mut online.summary {
+                summary.result.notes.retain(|note| *note != ConnectError::OpponentLeft.to_string());
+            }
         }
     }
     online.exchange_notes(&mut notices);
@@ -403,6 +412,8 @@ pub fn stage_online(
             confirmed: race.view.confirmed,
             view: View::Seat(race.view.seat),
             audience: Audience::Driver,
+            series_score: (online.evening.series.plan.format.score(online.wins()))
+                .filter(|_| !online.venue().is_ranked()),
             ..Stage::new(run, &race.view.game, &race.names, clip)
         };
         if let Some(summary) = &mut online.summary {

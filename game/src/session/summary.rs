@@ -9,6 +9,7 @@ use slipframe_rules::RaceFrameRules;
 use crate::background::Job;
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
+use crate::series::is_one_sided;
 use crate::stage::{Audience, Stage, Trial};
 use crate::storage::{MAX_NAME_CHARACTERS, Records, RecordsUpdate};
 use crate::words;
@@ -84,6 +85,10 @@ impl Summary {
             inspections: 0,
             has_incidents: false,
         }
+    }
+
+    pub fn is_one_sided(&self) -> bool {
+        is_scored(&self.result) && is_one_sided(self.result.replay.game(), &self.result.state)
     }
 
     pub fn names(&self) -> [String; 2] {

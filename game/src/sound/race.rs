@@ -23,7 +23,11 @@ fn loudness(seat: usize, stage: &Stage, poses: &Poses, views: &CameraViews) -> f
     }
     let heard_from = |ear: usize| {
         let distance = poses.cars[ear].pose.position.distance(poses.cars[seat].pose.position);
-        if ear == seat { 1.0 } else { 0.7 / (1.0 + (distance / EARSHOT_M).powi(2)) }
+        if ear == seat || stage.view == View::Split {
+            1.0
+        } else {
+            0.7 / (1.0 + (distance / EARSHOT_M).powi(2))
+        }
     };
     views.0.iter().map(|view| heard_from(view.seat)).fold(0.0, f32::max)
 }
@@ -78,7 +82,11 @@ pub(super) fn play_cues(
     for cue in cues.read().filter(|_| stage.audience != Audience::Nobody) {
         match *cue {
             Cue::Count => speaker.play(Effect::Count, 1.0),
-            Cue::Go => speaker.play(Effect::Go, 1.0),
+            Cue::Go | Cue::Regroup => speaker.play(Effect::Go, 1.0),
+            Cue::Point(seat) if stage.view == View::Seat(1 - seat) => {
+                speaker.play(Effect::Hit, 0.7)
+            }
+            Cue::Point(_) => speaker.play(Effect::Lap, 1.0),
             Cue::Decided(winner) => {
                 let lost = stage.audience == Audience::Driver
                     && winner.is_some_and(|winner| stage.view == View::Seat(1 - winner));

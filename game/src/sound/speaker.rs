@@ -1,10 +1,10 @@
-//! Hands the synthesiser's samples to Bevy's audio thread.
+//! Hands the synthesiser's samples to the audio thread.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use bevy::audio::{ChannelCount, SampleRate, Source};
 use bevy::prelude::*;
+use rodio::{ChannelCount, SampleRate, Source};
 
 use super::synth::{Effect, SAMPLE_RATE, Synth};
 use crate::storage::Settings;
@@ -13,7 +13,7 @@ use crate::storage::Settings;
 const BLOCK_SAMPLES: usize = 256;
 
 /// The synthesiser, shared with the audio thread.
-#[derive(Resource, Asset, TypePath, Clone, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Speaker(Arc<Mutex<Synth>>);
 
 impl Speaker {
@@ -24,14 +24,10 @@ impl Speaker {
     pub(super) fn synth(&self) -> MutexGuard<'_, Synth> {
         self.0.lock().expect("the synthesiser does not panic")
     }
-}
 
-pub(super) fn start_stream(
-    mut commands: Commands,
-    speaker: Res<Speaker>,
-    mut sources: ResMut<Assets<Speaker>>,
-) {
-    commands.spawn(AudioPlayer(sources.add(speaker.clone())));
+    pub(super) fn samples(&self) -> Stream {
+        Stream { speaker: self.clone(), block: [0.0; BLOCK_SAMPLES], played: BLOCK_SAMPLES }
+    }
 }
 
 pub(super) fn set_volume(speaker: Res<Speaker>, settings: Res<Settings>) {
@@ -45,14 +41,6 @@ pub struct Stream {
     speaker: Speaker,
     block: [f32; BLOCK_SAMPLES],
     played: usize,
-}
-
-impl Decodable for Speaker {
-    type Decoder = Stream;
-
-    fn decoder(&self) -> Stream {
-        Stream { speaker: self.clone(), block: [0.0; BLOCK_SAMPLES], played: 0 }
-    }
 }
 
 impl Iterator for Stream {

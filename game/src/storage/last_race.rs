@@ -1,10 +1,10 @@
-//! The track, laps and weapons that the player chose last.
+//! The track and the options that the player chose last.
 
 use std::path::PathBuf;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-use slipframe_rules::{RaceFrameRules, RaceOptions, Track, Tuning};
+use slipframe_rules::{RaceFrameRules, RaceMode, RaceOptions, Track, Tuning};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
@@ -18,6 +18,8 @@ struct LastRace {
     hash: String,
     laps: u8,
     weapons: bool,
+    #[serde(default)]
+    mode: RaceMode,
 }
 
 fn hash_of(track: &Track) -> String {
@@ -36,14 +38,14 @@ pub fn read(folders: &Folders, library: &TrackLibrary) -> anyhow::Result<Option<
         if table.is_empty() {
             return anyhow::Ok(None);
         }
-        let LastRace { track, hash, laps, weapons } = parse_table(table)?;
+        let LastRace { track, hash, laps, weapons, mode } = parse_table(table)?;
         let is_same = |known: &Track| hash_of(known) == hash;
         let built_in = Track::built_in_names().filter_map(Track::built_in).find(is_same);
         let track = built_in.or_else(|| {
             let known = library.tracks().0.into_iter();
             known.filter(|known| is_same(known) || known.name() == track).max_by_key(is_same)
         });
-        let options = RaceOptions { laps, weapons, ..RaceOptions::default() };
+        let options = RaceOptions { laps, weapons, mode, ..RaceOptions::default() };
         Ok(track
             .map(|track| RaceFrameRules::new(track, Tuning::standard(), options))
             .transpose()?)
@@ -52,20 +54,23 @@ pub fn read(folders: &Folders, library: &TrackLibrary) -> anyhow::Result<Option<
 }
 
 pub fn write(folders: &Folders, rules: &RaceFrameRules) -> anyhow::Result<()> {
-    let RaceOptions { laps, weapons, .. } = rules.options();
+    let RaceOptions { laps, weapons, mode, .. } = rules.options();
     let (track, hash) = (rules.track().name().to_owned(), hash_of(rules.track()));
-    write_toml(&path(folders), &LastRace { track, hash, laps, weapons })
+    write_toml(&path(folders), &LastRace { track, hash, laps, weapons, mode })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::rules_for;
 
     #[test]
     fn the_choice_comes_back_unless_its_track_has_gone() {
         let folder = tempfile::tempdir().unwrap();
-        let (folders, chosen) = (Folders::within(folder.path()), rules_for("harbour", 7, true));
+        let folders = Folders::within(folder.path());
+        let options =
+            RaceOptions { laps: 7, weapons: true, mode: RaceMode::CatchUp, swap_grid: false };
+        let track = Track::built_in("harbour").unwrap();
+        let chosen = RaceFrameRules::new(track, Tuning::standard(), options).unwrap();
         let library = TrackLibrary::new(&folders);
         assert!(read(&folders, &library).unwrap().is_none());
         write(&folders, &chosen).unwrap();

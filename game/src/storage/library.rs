@@ -73,6 +73,13 @@ impl TrackLibrary {
         (tracks, problems)
     }
 
+    /// By the last listing, since this is asked on every frame.
+    pub fn is_known_to_have(&self, track: &Track) -> bool {
+        let is_it = |file: &Imported| file.track.as_ref().is_ok_and(|it| it.hash() == track.hash());
+        track.built_in_name().is_some()
+            || self.imported.try_lock().is_ok_and(|files| files.values().any(is_it))
+    }
+
     /// Adds a track, with its hash as it is. Gives false if the player has it already.
     pub fn keep(&self, track: &Track, draft: Option<&Draft>) -> anyhow::Result<bool> {
         if self.tracks().0.iter().any(|known| known.hash() == track.hash()) {
@@ -84,6 +91,7 @@ impl TrackLibrary {
             None => ("track", code::of_track(track) + "\n"),
         };
         write_atomically(&free_path(&self.folders, track.name(), extension), text.as_bytes())?;
+        self.tracks();
         Ok(true)
     }
 }

@@ -25,7 +25,8 @@ pub use library::TrackLibrary;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records, RecordsUpdate};
 pub use settings::{
-    CameraMode, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+    CameraMode, Graphics, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings,
+    SettingsFile,
 };
 pub use source::{FileContents, Source};
 pub use track_file::TrackFile;

@@ -22,9 +22,9 @@ impl Physics {
     /// A class is also the ending of its ghosts' file names, so one that is in use never changes.
     pub fn class(self) -> String {
         match self {
-            // Rules 2 drive a lone car as rules 1 did.
+            // Rules 2 and 3 drive a lone car as rules 1 did.
             Self::FIRST_RELEASE => String::new(),
-            Self { rules_version: 2, .. } => Self { rules_version: 1, ..self }.class(),
+            Self { rules_version: 2 | 3, .. } => Self { rules_version: 1, ..self }.class(),
             Self { rules_version, tuning_hash } => {
                 format!("-rules{rules_version}-{tuning_hash:016x}")
             }

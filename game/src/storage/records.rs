@@ -145,7 +145,7 @@ impl RecordsUpdate<'_> {
 
     /// Keeps a lap if it is a record, and returns whether it is.
     pub fn enter_lap(&mut self, rules: &RaceFrameRules, seat: usize, lap_ms: u32) -> bool {
-        let is_record = rules.has_standard_tuning()
+        let is_record = rules.sets_records()
             && self.records.best_lap(rules).is_none_or(|record| lap_ms < record.ms);
         if is_record {
             self.entry(rules, seat).lap_ms = Some(lap_ms);
@@ -155,7 +155,7 @@ impl RecordsUpdate<'_> {
 
     /// Keeps the first lap of a time trial if it is the best.
     pub fn enter_first_lap(&mut self, rules: &RaceFrameRules, lap_ms: u32) {
-        if rules.has_standard_tuning()
+        if rules.sets_records()
             && self.records.best_first_lap(rules).is_none_or(|best| lap_ms < best.ms)
         {
             self.entry(rules, 0).first_lap_ms = Some(lap_ms);
@@ -168,8 +168,7 @@ impl RecordsUpdate<'_> {
         result: &MatchResult<RaceFrameRules>,
     ) -> anyhow::Result<bool> {
         let rules = result.replay.game();
-        let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| rules.has_standard_tuning())
-        else {
+        let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| rules.sets_records()) else {
             return Ok(false);
         };
         let listed_ms = self.records.best_time_trial(rules).map(|record| record.ms);

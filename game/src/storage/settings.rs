@@ -28,6 +28,17 @@ pub enum CameraMode {
     Turning,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Graphics {
+    /// The race is drawn with fewer pixels than the window has.
+    Low,
+    Medium,
+    /// Edges are smoothed, if there is a graphics card.
+    #[default]
+    High,
+}
+
 // A key that we do not know is a slip of the pen or a later release's: either way, saving would
 // lose it, so the file counts as broken.
 #[derive(Resource, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +63,8 @@ pub struct Settings {
     /// Percent.
     pub volume: u32,
     pub fullscreen: bool,
+    #[serde(deserialize_with = "read_graphics")]
+    pub graphics: Graphics,
     /// Percent of `volume`.
     pub music: u32,
     #[serde(deserialize_with = "read_camera")]
@@ -87,6 +100,7 @@ impl Default for Settings {
             hide_address: false,
             volume: 70,
             fullscreen: false,
+            graphics: Graphics::High,
             music: 60,
             camera: CameraMode::Fixed,
             car: CarChoice::default(),
@@ -234,6 +248,15 @@ fn read_camera<'de, D: Deserializer<'de>>(deserializer: D) -> Result<CameraMode,
     }
 }
 
+fn read_graphics<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Graphics, D::Error> {
+    match String::deserialize(deserializer)?.to_lowercase().as_str() {
+        "low" => Ok(Graphics::Low),
+        "medium" => Ok(Graphics::Medium),
+        "high" => Ok(Graphics::High),
+        _ => Err(D::Error::custom("use \"low\", \"medium\" or \"high\"")),
+    }
+}
+
 fn write_delay<S: Serializer>(delay: &InputDelay, serializer: S) -> Result<S::Ok, S::Error> {
     match delay {
         InputDelay::Auto => serializer.serialize_str("auto"),
@@ -331,7 +354,7 @@ mod tests {
         settings.server = "wss://example.org".to_owned();
         (settings.input_delay, settings.play_apart) = (InputDelay::Frames(3), false);
         (settings.volume, settings.fullscreen, settings.max_ping_ms) = (5, true, 60);
-        (settings.dead_zone, settings.rumble) = (30, false);
+        (settings.dead_zone, settings.rumble, settings.graphics) = (30, false, Graphics::Low);
         settings.right_keys.bind(Action::Fire, KeyCode::Numpad0);
         settings.gamepad.bind(Action::Boost, GamepadButton::West);
         file.save_changes(&settings).unwrap();
@@ -488,6 +511,7 @@ mod tests {
             ("outage = \"stop\"", "outage"),
             ("car = \"mauve truck\"", "the colours are orange"),
             ("camera = \"chase\"", "turning"),
+            ("graphics = \"ultra\"", "medium"),
             ("music = 101", "`music` goes from 0 to 100"),
             ("volume = 1\nVolume = 2", "twice"),
             ("[gamepad]\nboost = \"Nitro\"", "Nitro"),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use rand::Rng;
-use slipframe_rules::{RULES_VERSION, Track};
+use slipframe_rules::{PLAIN_RACE_VERSION, Track};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, raw_sql};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -33,9 +33,9 @@ pub async fn fill(url: &str) -> Result<()> {
     for track in boards() {
         sql += &format!(
             "INSERT INTO races (id, track, rules, laps, outcome, checksum, frames, story, ended_at, struck) \
-             SELECT '{track}' || id, '{track}', {RULES_VERSION}, 1, 'finished', '', 0, '', 0, 0 FROM players; \
+             SELECT '{track}' || id, '{track}', {PLAIN_RACE_VERSION}, 1, 'finished', '', 0, '', 0, 0 FROM players; \
              INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
-             SELECT id, '{track}', {RULES_VERSION}, {fastest} + id * 7919 % {range}, id, 'coupe', \
+             SELECT id, '{track}', {PLAIN_RACE_VERSION}, {fastest} + id * 7919 % {range}, id, 'coupe', \
              '{track}' || id FROM players;"
         );
     }

@@ -26,7 +26,7 @@ impl Script {
     }
 
     fn new(swap_grid: bool) -> Result<Self> {
-        let options = RaceOptions { laps: 2, weapons: false, swap_grid };
+        let options = RaceOptions { laps: 2, swap_grid, ..RaceOptions::default() };
         let rules = RaceFrameRules::new(
             Track::built_in("oval").context("no oval")?,
             Tuning::standard(),

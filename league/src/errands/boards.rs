@@ -69,6 +69,15 @@ pub async fn referee_run(
     let rules = tracks::rules(track, RaceOptions { laps, ..RaceOptions::default() }, [car; 2]);
     let mut trial = Trial::new(Instant::now(), rules, &player.name);
     info!(name = player.name, track = track.name(), "time trial starts");
+    match follow_run(node, visitor, &mut trial).await {
+        Ok(()) => Ok((trial.finish(), work)),
+        Err(foul @ Refusal::Trial(TrialFault::Rushed | TrialFault::BadInputs)) => Err(foul),
+        // A board ranks one lap, and those before a pause or a lost link were driven in time.
+        Err(cause) => Ok((trial.finished_laps().ok_or(cause)?, work)),
+    }
+}
+
+async fn follow_run(node: &Node, visitor: &mut Visitor, trial: &mut Trial) -> Result<(), Refusal> {
     let (mut link, mut held) = (InputLink::new(Instant::now()), Vec::<QuantizedInput>::new());
     loop {
         let datagram =
@@ -81,7 +90,7 @@ pub async fn referee_run(
         let arrived =
             link.receive(now, &datagram?, &[], &held).map_err(|_| TrialFault::BadInputs)?;
         if trial.receive(now, &arrived.inputs)? {
-            return Ok((trial.finish(), work));
+            return Ok(());
         }
         held.extend(arrived.inputs);
         link.transmit(now, &[], &held).into_iter().for_each(|it| visitor.send_datagram(now, it));

@@ -1,7 +1,7 @@
-//! The boards: each player's best lap of each track, under today's rules.
+//! The boards: each player's best lap of each track, under rules that drive as today's do.
 
 use serde::{Deserialize, Serialize};
-use slipframe_rules::RULES_VERSION;
+use slipframe_rules::PLAIN_RACE_VERSION;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::paging::{Page, Window};
@@ -13,7 +13,7 @@ use crate::names::without_direction_overrides;
 use crate::tracks;
 use crate::trial::{Lap, Run};
 
-const RULES: i64 = RULES_VERSION as i64;
+const RULES: i64 = PLAIN_RACE_VERSION as i64;
 pub const MAX_TIMES_A_PLAYER: i64 = 500;
 
 pub struct BoardEntry {
@@ -131,10 +131,11 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
             entered = Entered::Published;
         }
     }
+    let board = record.rules.min(RULES);
     let held = query_as::<_, (i64, String)>(
         "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
     );
-    let held = held.bind(id).bind(&record.track).bind(record.rules);
+    let held = held.bind(id).bind(&record.track).bind(board);
     if let Some((held_ms, race_id)) = held.fetch_optional(&mut *transaction).await? {
         if held_ms <= i64::from(lap.ms) {
             return Ok(Entered::Slower);
@@ -149,7 +150,7 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
         "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
          VALUES ($1, $2, $3, $4, $5, $6, $7)",
     );
-    (insert.bind(id).bind(&record.track).bind(record.rules).bind(i64::from(lap.ms)))
+    (insert.bind(id).bind(&record.track).bind(board).bind(i64::from(lap.ms)))
         .bind(record.finished_at)
         .bind(&record.cars[0])
         .bind(&record.id)

@@ -23,7 +23,7 @@ struct Source {
     #[arg(long, value_name = "FILE.csv")]
     inputs: Option<PathBuf>,
     /// Take the rules version, track, tuning, options and cars from this replay
-    #[arg(long, value_name = "REPLAY", conflicts_with_all = ["track", "scale", "laps", "weapons", "swap_grid", "car"])]
+    #[arg(long, value_name = "REPLAY", conflicts_with_all = ["track", "scale", "mode", "catch_up", "laps", "weapons", "swap_grid", "car"])]
     like: Option<PathBuf>,
     /// Fail unless the race ends with this checksum
     #[arg(long, value_name = "HEX", value_parser = checksum)]
@@ -171,7 +171,9 @@ impl Source {
                     None => script.as_ref().map(|script| script.inputs_at(frame)[seat]),
                 };
                 given.unwrap_or_else(|| {
-                    bots[seat].get_or_insert_with(|| self.race.bot(&rules, seat)).drive(state)
+                    bots[seat]
+                        .get_or_insert_with(|| self.race.bot_of_seat(&rules, seat))
+                        .drive(state)
                 })
             })
         });

@@ -19,7 +19,7 @@ use slipframe_rollback::{
     ConnectError, Interrupted, Invitation, Meeting, PathChoice, PeerSettings, Phase, PlainDriver,
     PlayerToken, Recording, RoomCode, ServerAddress,
 };
-use slipframe_rules::{Bot, RaceFrameRules, RaceState};
+use slipframe_rules::{Bot, RaceFrameRules, RaceMode, RaceState};
 use slipframe_tracks::refuse_own_input;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -130,6 +130,10 @@ impl PeerArgs {
         let is_rejoining = interrupted.is_some();
         let apply = if is_rejoining { PlayerFlags::apply_after_crash } else { PlayerFlags::apply };
         let (rules, mut settings) = (self.race.rules()?, apply(&self.player, settings)?);
+        ensure!(
+            !self.ranked || rules.options().mode == RaceMode::Race,
+            "a ranked race has no --catch-up or --mode duel"
+        );
         let takeover = self.takeover.load()?;
         ensure!(
             takeover.as_ref().is_none_or(|it| !it.is_solo),

@@ -4,7 +4,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Value, json};
 use slipframe_netcode::racing;
 use slipframe_rollback::{FRAMES_PER_SECOND, MatchResult, NetStats, Outcome};
-use slipframe_rules::RaceFrameRules;
+use slipframe_rules::{RaceFrameRules, RaceMode};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -55,15 +55,9 @@ impl Report {
             racing::track_label(track),
             result.frames
         )];
-        for (name, laps) in
-            players.iter().zip(json["lap_times_ms"].as_array().into_iter().flatten())
-        {
-            let seconds = laps.as_array().into_iter().flatten().filter_map(Value::as_f64);
-            let times: Vec<_> = seconds.map(|ms| format!("{:.3} s", ms / 1000.0)).collect();
-            lines.push(format!(
-                "  {name}: {}",
-                if times.is_empty() { "no laps".to_owned() } else { times.join(", ") }
-            ));
+        lines.extend((0..2).map(|seat| format!("  {}: {}", players[seat], showing(&json, seat))));
+        if result.replay.game().options().mode == RaceMode::CatchUp {
+            lines.push("The race had catch-up, so its times are no records.".to_owned());
         }
         lines.push(format!("Race {}, track {:016x}", result.replay.match_id(), track.hash()));
         if !result.replay.game().has_standard_tuning() {
@@ -158,6 +152,19 @@ impl Report {
             }
             _ => ExitCode::from(self.exit_code),
         }
+    }
+}
+
+/// A seat's points in a duel, or else its lap times.
+fn showing(report: &Value, seat: usize) -> String {
+    let laps = report["lap_times_ms"][seat].as_array().into_iter().flatten();
+    let times =
+        Vec::from_iter(laps.filter_map(Value::as_f64).map(|ms| format!("{:.3} s", ms / 1e3)));
+    match report["points"][seat].as_u64() {
+        Some(1) => "1 point".to_owned(),
+        Some(points) => format!("{points} points"),
+        None if times.is_empty() => "no laps".to_owned(),
+        None => times.join(", "),
     }
 }
 

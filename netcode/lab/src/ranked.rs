@@ -120,6 +120,11 @@ pub fn league_failure(error: LeagueError) -> Report {
 pub fn trial(args: &TrialArgs) -> Result<Report> {
     refuse_own_input(args.record.record.as_deref(), [track_file(&args.race.track)])?;
     let (mut rules, recording) = (args.race.rules()?, args.record.recording(usual_recording())?);
+    let options = rules.options();
+    anyhow::ensure!(
+        options == RaceOptions { laps: options.laps, ..RaceOptions::default() },
+        "a ranked time trial has no --weapons, --swap-grid, --catch-up or --mode duel"
+    );
     let draft = args.publish.then(|| draft_of(rules.track(), &args.race.track));
     if let Some(draft) = &draft {
         let track = design::check(draft).map_err(|fault| anyhow::anyhow!(fault.cause))?;
@@ -132,11 +137,6 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
             Err(error) => return Ok(league_failure(error)),
         };
     let rules = rules.clone().with_cars([rules.cars()[0]; 2]);
-    let options = rules.options();
-    anyhow::ensure!(
-        !options.weapons && !options.swap_grid,
-        "a ranked time trial has no --weapons or --swap-grid"
-    );
     let mut bot = args.race.bot(&rules, 0);
     let mut stream = match &draft {
         Some(draft) => TrialStream::publishing(&league, &rules, draft),

@@ -5,9 +5,9 @@ use anyhow::{Context, Result, ensure};
 use indicatif::ProgressIterator;
 use serde_json::json;
 use slipframe_netcode::holds_data;
-use slipframe_netcode::racing::track_label;
+use slipframe_netcode::racing::{mode_flag, track_label};
 use slipframe_rollback::{Game, Incident, Inspection, Outcome, ReplayDifference, ReplayInfo};
-use slipframe_rules::{CarModel, RaceFrameRules, RaceOptions};
+use slipframe_rules::{CarModel, RaceFrameRules, RaceMode, RaceOptions};
 use slipframe_tracks::{InputScript, refuse_own_input};
 use std::path::{Path, PathBuf};
 
@@ -107,7 +107,14 @@ fn info(path: &Path) -> Result<Report> {
     });
     let Some(replay) = replay else { return Ok(Report::new(info.to_string(), json)) };
     let rules = replay.game();
-    let (track, RaceOptions { laps, weapons, swap_grid }) = (rules.track(), rules.options());
+    let (track, RaceOptions { laps, weapons, swap_grid, mode }) = (rules.track(), rules.options());
+    let options = json!({
+        "mode": mode_flag(rules),
+        "catch_up": mode == RaceMode::CatchUp,
+        "laps": laps,
+        "weapons": weapons,
+        "swap_grid": swap_grid,
+    });
     let text = format!(
         "{info}\nTrack    {}, hash {:016x}\nRace     {}\nTuning   {}",
         track_label(track),
@@ -119,7 +126,7 @@ fn info(path: &Path) -> Result<Report> {
         .with("track", track.name())
         .with("track_hash", format!("{:016x}", track.hash()))
         .with("built_in_track", track.built_in_name())
-        .with("options", json!({ "laps": laps, "weapons": weapons, "swap_grid": swap_grid }))
+        .with("options", options)
         .with("cars", rules.cars().map(|car| car.model))
         .with("standard_tuning", rules.has_standard_tuning()))
 }
@@ -131,9 +138,13 @@ pub fn option_flags(rules: &RaceFrameRules) -> String {
         [CarModel::Coupe, CarModel::Coupe] => String::new(),
         [one, other] => format!(" --car {one},{other}"),
     };
+    let contest = match options.mode {
+        RaceMode::Race => format!("--laps {}", options.laps),
+        RaceMode::CatchUp => format!("--laps {} --catch-up", options.laps),
+        RaceMode::Duel => "--mode duel".to_owned(),
+    };
     format!(
-        "--laps {}{}{}{cars}",
-        options.laps,
+        "{contest}{}{}{cars}",
         flag(options.weapons, " --weapons"),
         flag(options.swap_grid, " --swap-grid")
     )

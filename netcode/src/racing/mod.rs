@@ -10,11 +10,12 @@ pub use takeover::{RecordedDriver, Takeover};
 use serde_json::{Value, json};
 use slipframe_rollback::{MatchResult, Outcome, Replay};
 use slipframe_rules::{
-    Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceOptions, RulesError, Scale,
-    Track, TrackError, Tuning,
+    Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceMode, RaceOptions,
+    RulesError, Scale, Track, TrackError, Tuning,
 };
 use slipframe_tracks::{ReadError, import, read_bytes, remark_on_name};
 use std::path::Path;
+use std::str::FromStr;
 
 /// Flags that choose a race.
 #[derive(Clone, Debug, clap::Args)]
@@ -27,6 +28,18 @@ pub struct RaceFlags {
     /// Resize the track by this factor
     #[arg(long, value_name = "X", default_value = "1")]
     pub scale: Scale,
+    /// A race over some laps, or a duel for points, which has no laps
+    #[arg(
+        long,
+        value_name = "race|duel",
+        default_value = "race",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
+    mode: Mode,
+    /// Give the car behind a tow. Such a race sets no record
+    #[arg(long)]
+    catch_up: bool,
     /// Laps to race
     #[arg(long, value_name = "N", default_value_t = RaceOptions::default().laps, value_parser = clap::value_parser!(u8).range(1..=i64::from(MAX_LAPS)))]
     pub laps: u8,
@@ -37,21 +50,33 @@ pub struct RaceFlags {
     #[arg(long)]
     pub swap_grid: bool,
     /// Your car: coupe, formula, speedster or truck. Offline, `A,B` gives each seat its own
-    #[arg(long, value_name = "NAME", value_parser = models)]
+    #[arg(long, value_name = "NAME", value_parser = for_each_seat::<CarModel>)]
     car: Option<[CarModel; 2]>,
     /// Seed for the bot
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How well the bot drives: easy, medium or hard
-    #[arg(long, value_name = "LEVEL", default_value = "hard")]
-    pub bot_level: BotLevel,
+    /// How well the bot drives: easy, medium or hard. Offline, `A,B` gives each seat its own
+    #[arg(long = "bot-level", value_name = "LEVEL", default_value = "hard", value_parser = for_each_seat::<BotLevel>)]
+    pub bot_levels: [BotLevel; 2],
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Mode {
+    Race,
+    Duel,
 }
 
 impl RaceFlags {
     /// The race that the flags describe, with the standard tuning.
     pub fn rules(&self) -> Result<RaceFrameRules, SetupError> {
-        let options =
-            RaceOptions { laps: self.laps, weapons: self.weapons, swap_grid: self.swap_grid };
+        let mode = match (self.mode, self.catch_up) {
+            (Mode::Race, false) => RaceMode::Race,
+            (Mode::Race, true) => RaceMode::CatchUp,
+            (Mode::Duel, false) => RaceMode::Duel,
+            (Mode::Duel, true) => return Err(SetupError::CatchUpInDuel),
+        };
+        let Self { laps, weapons, swap_grid, .. } = *self;
+        let options = RaceOptions { laps, weapons, swap_grid, mode };
         let track = load_track(&self.track, self.scale)?;
         let cars = self.car.unwrap_or_default().map(|model| CarChoice::new(model, 0));
         Ok(RaceFrameRules::new(track, Tuning::standard(), options)?.with_cars(cars))
@@ -62,13 +87,18 @@ impl RaceFlags {
         self.car.map(|[model, _]| CarChoice::new(model, 0))
     }
 
-    /// The bot that the flags describe.
+    /// This player's bot, whichever seat it gets.
     pub fn bot(&self, rules: &RaceFrameRules, seat: usize) -> Bot {
-        Bot::new(rules, seat, self.bot_level, self.seed)
+        Bot::new(rules, seat, self.bot_levels[0], self.seed)
+    }
+
+    /// One of the two bots of an offline race.
+    pub fn bot_of_seat(&self, rules: &RaceFrameRules, seat: usize) -> Bot {
+        Bot::new(rules, seat, self.bot_levels[seat], self.seed)
     }
 }
 
-fn models(text: &str) -> Result<[CarModel; 2], String> {
+fn for_each_seat<T: FromStr<Err = String>>(text: &str) -> Result<[T; 2], String> {
     let (one, other) = text.split_once(',').unwrap_or((text, text));
     Ok([one.parse()?, other.parse()?])
 }
@@ -84,6 +114,8 @@ pub enum SetupError {
     Unreadable(#[from] ReadError),
     #[error("{name}: {cause}")]
     BadTrack { name: String, cause: TrackError },
+    #[error("--catch-up is for races: a duel keeps its cars together by itself")]
+    CatchUpInDuel,
     #[error(transparent)]
     Rules(#[from] RulesError),
 }
@@ -148,6 +180,11 @@ pub fn track_label(track: &Track) -> String {
     }
 }
 
+/// As `--mode` has it.
+pub fn mode_flag(rules: &RaceFrameRules) -> &'static str {
+    if rules.is_duel() { "duel" } else { "race" }
+}
+
 /// Whether the race had not ended where its recording stops, as when a spectator leaves.
 pub fn stops_before_the_end(result: &MatchResult<RaceFrameRules>) -> bool {
     result.outcome == Outcome::Abandoned && !result.replay.is_complete()
@@ -176,6 +213,9 @@ pub fn report(result: &MatchResult<RaceFrameRules>) -> Value {
         "frames": result.frames,
         "checksum": format!("{:016x}", state.checksum()),
         "laps": ([0, 1].map(|seat| state.car(seat).laps_done())),
+        "mode": mode_flag(replay.game()),
+        "catch_up": replay.game().options().mode == RaceMode::CatchUp,
+        "points": replay.game().duel(state).map(|duel| duel.points()),
         "lap_times_ms": lap_times_ms(replay),
         "contacts": state.contacts(),
         "respawns": state.respawns(),

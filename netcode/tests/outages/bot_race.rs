@@ -19,9 +19,19 @@ pub struct BotRace {
 }
 
 impl BotRace {
-    /// The jitter is a tenth of the round trip, each way.
     pub fn new(track: &str, laps: u8, seed: u64, rtt_ms: u32, input_delay: u8) -> Self {
         let options = RaceOptions { laps, ..RaceOptions::default() };
+        Self::with_options(track, options, seed, (rtt_ms, 0.0), input_delay)
+    }
+
+    /// The jitter is a tenth of the round trip, each way.
+    pub fn with_options(
+        track: &str,
+        options: RaceOptions,
+        seed: u64,
+        (rtt_ms, loss_percent): (u32, f32),
+        input_delay: u8,
+    ) -> Self {
         let track = Track::built_in(track).unwrap();
         let rules = RaceFrameRules::new(track, Tuning::standard(), options).unwrap();
         let settings = [0, 1].map(|seat| {
@@ -29,6 +39,7 @@ impl BotRace {
             let link = &mut settings.conditions;
             (link.latency_ms, link.jitter_ms, link.seed) =
                 (rtt_ms / 2, rtt_ms / 10, seed * 2 + seat);
+            link.loss_percent = loss_percent;
             settings.input_delay = InputDelay::Frames(input_delay);
             settings
         });
@@ -49,7 +60,7 @@ impl BotRace {
     pub fn cut(&mut self, senders: [bool; 2]) {
         for (seat, is_cut) in senders.into_iter().enumerate() {
             let mut conditions = self.settings[seat].conditions;
-            conditions.loss_percent = if is_cut { 100.0 } else { 0.0 };
+            conditions.loss_percent = if is_cut { 100.0 } else { conditions.loss_percent };
             self.peers[seat].set_conditions(conditions);
         }
     }

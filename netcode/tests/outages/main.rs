@@ -1,6 +1,7 @@
 //! Races through outages of every length, one way and both, wherever in the race they fall.
 
 mod bot_race;
+mod duels;
 
 use bot_race::BotRace;
 use slipframe_rollback::{MatchResult, Outcome, Phase, Replay};

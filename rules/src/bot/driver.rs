@@ -5,9 +5,10 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::level::BotLevel;
 use super::line::{self, Mark};
 use super::passage;
+use super::tactics::Tactics;
 use crate::car::Car;
 use crate::frame::footing::Footing;
-use crate::frame::handling;
+use crate::frame::{catch_up, handling};
 use crate::input::QuantizedInput;
 use crate::math::{Fixed, Vec2};
 use crate::rules::RaceFrameRules;
@@ -21,6 +22,10 @@ const MAX_AIM_GATES: usize = 30;
 const MOOD_GATES: i32 = 60;
 /// Between the cars' centres when passing. Tight enough that they sometimes rub.
 const PASSING_ROOM: Fixed = Fixed::lit("2.7");
+/// How much faster it takes a corner when a duel's point is near.
+const RISKY_PACE: Fixed = Fixed::lit("1.04");
+/// It blocks only where it has this much speed in hand, in m/s.
+const SPARE_TO_BLOCK: Fixed = Fixed::int(6);
 /// Counted in decisions, ten to the second.
 const PATIENCE: u32 = 5;
 const REVERSING: u32 = 8;
@@ -51,18 +56,18 @@ impl Driver {
     pub fn decide(
         &mut self,
         rules: &RaceFrameRules,
-        car: &Car,
-        rival: &Car,
+        [car, rival]: [&Car; 2],
+        tactics: Tactics,
         held: QuantizedInput,
     ) -> QuantizedInput {
         let is_near = rules.track.is_same_stretch(car.place.gate, rival.place.gate);
         let rival = (is_near && !rival.is_ghost()).then_some(rival);
-        let aim = passage::swerve(&rules.track, car, self.aim(rules, car, rival));
+        let aim = passage::swerve(&rules.track, car, self.aim(rules, car, rival, tactics));
         if let Some(input) = self.recover(car, aim) {
             return input;
         }
         let lock = lock_needed(rules, self.seat, car, aim);
-        let input = self.pedals(rules, car, lock, held).with_steer(steer(lock, held));
+        let input = self.pedals(rules, car, lock, tactics, held).with_steer(steer(lock, held));
         input
             .with_fire(rules.options.weapons && rival.is_some_and(|rival| is_in_sights(car, rival)))
     }
@@ -77,8 +82,20 @@ impl Driver {
         &self.line[(car.gate() + gates_ahead) % self.line.len()]
     }
 
-    /// From the car to a point ahead on the line, or beside the rival if it is in the way.
-    fn aim(&self, rules: &RaceFrameRules, car: &Car, rival: Option<&Car>) -> Vec2 {
+    /// Whether the road ahead can be taken faster than `speed`.
+    fn is_open(&self, car: &Car, speed: Fixed) -> bool {
+        (0..30).step_by(5).all(|ahead| self.mark(car, ahead).speed > speed)
+    }
+
+    /// From the car to a point ahead: on the line, beside a rival that is in the way, or in front
+    /// of one that it blocks.
+    fn aim(
+        &self,
+        rules: &RaceFrameRules,
+        car: &Car,
+        rival: Option<&Car>,
+        tactics: Tactics,
+    ) -> Vec2 {
         let gates = rules.track.gates();
         let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
         let reach = AIM_METRES + car.speed() * AIM_SECONDS;
@@ -92,7 +109,12 @@ impl Driver {
         let (right, left) = self.mark(car, ahead).lanes;
         let mut offset = self.mark(car, ahead).offset + self.mood(car, 0) / 2;
 
-        if let Some(rival) = rival.filter(|rival| is_in_the_way(car, rival)) {
+        let blocks = tactics.blocks
+            && self.level.skill().blocks
+            && self.is_open(car, car.speed() + SPARE_TO_BLOCK);
+        if let Some(rival) = rival.filter(|_| blocks) {
+            offset = gates[rival.gate()].offset(rival.position);
+        } else if let Some(rival) = rival.filter(|rival| is_in_the_way(car, rival)) {
             let theirs = gates[rival.gate()].offset(rival.position);
             let (on_left, on_right) = (theirs + PASSING_ROOM, theirs - PASSING_ROOM);
             let is_alongside = (rival.position - car.position).dot(car.heading) < Car::LENGTH;
@@ -109,26 +131,30 @@ impl Driver {
         rules: &RaceFrameRules,
         car: &Car,
         lock: Fixed,
+        tactics: Tactics,
         held: QuantizedInput,
     ) -> QuantizedInput {
         let (skill, speed) = (self.level.skill(), car.speed());
         let tuning = &rules.vehicles[self.seat].tuning;
-        let pace = Fixed::ONE + (self.mood(car, 1) - Fixed::ONE) / 50;
+        // A tow gives more grip than the line was planned for.
+        let towed = catch_up::grip_with(car.tow).sqrt();
+        let daring = if tactics.takes_risks { RISKY_PACE } else { Fixed::ONE };
+        let pace = (Fixed::ONE + (self.mood(car, 1) - Fixed::ONE) / 50) * towed * daring;
         let mut limit = self.mark(car, 1).speed.min(self.mark(car, 2).speed) * pace;
         if lock.abs() > Fixed::ONE {
             // Off the line, and the corner is tighter than planned.
             limit = limit.min((speed / lock.abs().sqrt()).max(Fixed::int(9)));
         }
-        let cruise = limit.min(tuning.top_speed * skill.top_speed);
+        let top_speed = skill.top_speed + car.tow + Fixed::int(tactics.takes_risks.into());
+        let cruise = limit.min(tuning.top_speed * top_speed);
         let slack = if held.throttle() { Fixed::HALF } else { -Fixed::HALF };
         let throttle = speed < cruise + slack;
 
-        let is_open =
-            (0..30).step_by(5).all(|ahead| self.mark(car, ahead).speed > speed + Fixed::int(4));
+        let is_open = self.is_open(car, (speed + Fixed::int(4)) / towed);
         let is_steady =
             lock.abs() < const { Fixed::lit("0.7") } && car.surface() != Surface::RunOff;
-        let has_charge =
-            car.is_boosting() || car.boost_charge() > tuning.boost_minimum.max(Fixed::HALF);
+        let saved = if tactics.takes_risks { Fixed::ZERO } else { Fixed::HALF };
+        let has_charge = car.is_boosting() || car.boost_charge() > tuning.boost_minimum.max(saved);
         let is_long_corner = (0..16).step_by(3).all(|ahead| {
             let mark = self.mark(car, ahead);
             mark.curvature * -lock.signum() * speed * speed

@@ -26,6 +26,7 @@ pub(super) struct Skill {
     pub braking: Fixed,
     pub top_speed: Fixed,
     pub boosts: bool,
+    pub blocks: bool,
     pub drifts: bool,
 }
 
@@ -42,6 +43,7 @@ impl BotLevel {
             braking: share(braking),
             top_speed: share(top_speed),
             boosts: self != Self::Easy,
+            blocks: self != Self::Easy,
             drifts: self == Self::Hard,
         }
     }

@@ -5,11 +5,13 @@ mod level;
 mod line;
 mod passage;
 mod stand_in;
+mod tactics;
 
 use std::collections::VecDeque;
 
 use self::driver::Driver;
 pub use self::level::BotLevel;
+use self::tactics::Tactics;
 use crate::car::PlayerStatus;
 use crate::input::QuantizedInput;
 use crate::math::Vec2;
@@ -66,7 +68,8 @@ impl Bot {
         let future = self.look_ahead(state);
         let (car, rival) = (future.car(self.seat), future.car(1 - self.seat));
         let input = if future.phase() == RacePhase::Racing && car.status() == PlayerStatus::Racing {
-            self.driver.decide(&self.rules, car, rival, self.chosen_by(frame))
+            let tactics = Tactics::of(&self.rules, &future, self.seat);
+            self.driver.decide(&self.rules, [car, rival], tactics, self.chosen_by(frame))
         } else {
             // Looking ahead may show a finish that has not happened yet.
             QuantizedInput::default().with_throttle(state.car(self.seat).finish_ms().is_none())

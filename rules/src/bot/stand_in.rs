@@ -4,16 +4,13 @@
 use super::driver::{lock_needed, steer};
 use super::passage;
 use crate::car::Car;
-use crate::frame::footing::Footing;
+use crate::frame::footing::{SIGHT_GATES, speed_for_bends};
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
 use crate::rules::RaceFrameRules;
 use crate::state::RaceState;
-use crate::track::{Gate, Surface};
+use crate::track::Gate;
 
-/// More than a car needs to stop in.
-const SIGHT_GATES: usize = 36;
-const BEND_GATES: usize = 6;
 const AIM_METRES: Fixed = Fixed::int(5);
 const AIM_SECONDS: Fixed = Fixed::lit("0.25");
 
@@ -46,25 +43,10 @@ fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput
     let aim = passage::swerve(&rules.track, car, target.point_at(lane) - car.position);
     let lock = lock_needed(rules, seat, car, aim);
 
-    let bends = (0..SIGHT_GATES).step_by(BEND_GATES / 2);
-    let limits = bends.map(|at| speed_limit(rules, seat, car, car.gate() + at));
-    let (speed, limit) = (car.speed(), limits.min().unwrap_or(Car::MAX_SPEED));
+    let limit = speed_for_bends(&rules.track, &rules.vehicles[seat], car.gate(), car.position);
+    let speed = car.speed();
     QuantizedInput::default()
         .with_steer(steer(lock, QuantizedInput::default()))
         .with_throttle(speed < limit)
         .with_brake(speed > limit + Fixed::int(2))
-}
-
-/// The speed from which the car can still slow down for the bend that begins at a gate.
-fn speed_limit(rules: &RaceFrameRules, seat: usize, car: &Car, gate: usize) -> Fixed {
-    let (gates, vehicle) = (rules.track.gates(), &rules.vehicles[seat]);
-    let [from, to] = [gate, gate + BEND_GATES].map(|index| &gates[index % gates.len()]);
-    let patch = rules.track.patch_at(gate % gates.len(), Fixed::ZERO);
-    let traction = Footing::of(Surface::Asphalt, patch, vehicle).grip;
-    let (grip, brake) = (vehicle.tuning.grip * traction, vehicle.tuning.brake * traction);
-    let chord = (to.centre() - from.centre()).length().max(Fixed::ONE);
-    let curvature = (to.forward() - from.forward()).length() / chord;
-    let flat_out = grip / (Car::MAX_SPEED * Car::MAX_SPEED);
-    let room = (from.centre() - car.position).length().min(Fixed::int(100));
-    (grip / curvature.max(flat_out) + brake * room).sqrt()
 }

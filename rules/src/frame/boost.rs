@@ -1,5 +1,6 @@
 //! The ways back into a race: the slipstream, and the boost that it and drifting charge.
 
+use super::catch_up;
 use crate::car::Car;
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
@@ -43,7 +44,9 @@ pub(super) fn charge_and_burn(car: &mut Car, input: QuantizedInput, tuning: &Tun
     let rate = if burns {
         -tuning.boost_drain
     } else {
-        tuning.drift_charge * drift_depth(car, tuning) + tuning.slipstream_charge * car.slipstream
+        tuning.drift_charge * drift_depth(car, tuning)
+            + tuning.slipstream_charge * car.slipstream
+            + catch_up::CHARGE * car.tow
     };
     car.boost_charge = (car.boost_charge + rate.per_frame()).clamp(Fixed::ZERO, Fixed::ONE);
 }

@@ -1,13 +1,17 @@
 //! What the ground does to a car.
 
+use super::catch_up;
 use crate::car::Car;
-use crate::math::Fixed;
+use crate::math::{Fixed, Vec2};
 use crate::model::{CarChoice, Vehicle, percent};
 use crate::track::{PatchKind, Surface, Track};
 use crate::tuning::Tuning;
 
 /// On loose ground the body keeps this much of the turn that the tyres have lost, so it slides.
 const LOOSE_TURN: Fixed = Fixed::lit("0.35");
+/// More than a car needs to stop in.
+pub(crate) const SIGHT_GATES: usize = 36;
+const BEND_GATES: usize = 6;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Footing {
@@ -22,7 +26,9 @@ pub(crate) struct Footing {
 
 impl Footing {
     pub fn under(car: &Car, track: &Track, vehicle: &Vehicle) -> Self {
-        Self::of(car.surface(), car.patch(track), vehicle)
+        let footing = Self::of(car.surface(), car.patch(track), vehicle);
+        let more = catch_up::grip_with(car.tow);
+        Self { grip: footing.grip * more, turn: footing.turn * more, ..footing }
     }
 
     pub fn of(surface: Surface, patch: Option<PatchKind>, vehicle: &Vehicle) -> Self {
@@ -57,4 +63,26 @@ pub fn grip_on_centre_line(track: &Track, gate: usize) -> Fixed {
     let vehicle = Vehicle::new(car, car.model.chassis(), &Tuning::standard());
     let footing = Footing::of(Surface::Asphalt, track.patch_at(gate, Fixed::ZERO), &vehicle);
     vehicle.tuning.grip * footing.grip
+}
+
+/// The speed from which a car at `position`, just past `gate`, can slow down for every bend in sight.
+pub(crate) fn speed_for_bends(
+    track: &Track,
+    vehicle: &Vehicle,
+    gate: usize,
+    position: Vec2,
+) -> Fixed {
+    let gates = track.gates();
+    let limit = |gate: usize| {
+        let [from, to] = [gate, gate + BEND_GATES].map(|index| &gates[index % gates.len()]);
+        let patch = track.patch_at(gate % gates.len(), Fixed::ZERO);
+        let traction = Footing::of(Surface::Asphalt, patch, vehicle).grip;
+        let (grip, brake) = (vehicle.tuning.grip * traction, vehicle.tuning.brake * traction);
+        let chord = (to.centre() - from.centre()).length().max(Fixed::ONE);
+        let curvature = (to.forward() - from.forward()).length() / chord;
+        let flat_out = grip / (Car::MAX_SPEED * Car::MAX_SPEED);
+        let room = (from.centre() - position).length().min(Fixed::int(100));
+        (grip / curvature.max(flat_out) + brake * room).sqrt()
+    };
+    (gate..gate + SIGHT_GATES).step_by(BEND_GATES / 2).map(limit).fold(Car::MAX_SPEED, Fixed::min)
 }

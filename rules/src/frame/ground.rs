@@ -1,7 +1,7 @@
 //! Notes what is under a car.
 
 use crate::car::Car;
-use crate::math::Vec2;
+use crate::math::{Fixed, Vec2};
 use crate::track::Track;
 
 pub(super) fn survey(car: &mut Car, track: &Track) {
@@ -19,4 +19,15 @@ pub(crate) fn park(car: &mut Car, track: &Track, progress: i32, spot: (Vec2, Vec
     car.place.progress = progress;
     car.place.gate = track.wrap(progress);
     survey(car, track);
+}
+
+/// Parks a car that was under way, at rest and with its wheel straight.
+pub(super) fn set_down(car: &mut Car, track: &Track, progress: i32, lane: Fixed) {
+    park(car, track, progress, track.parking_spot(track.wrap(progress), lane));
+    car.velocity = Vec2::ZERO;
+    car.spin = Fixed::ZERO;
+    car.steering = Fixed::ZERO;
+    car.drift = Fixed::ZERO;
+    car.stuck_frames = 0;
+    car.wrong_way_frames = 0;
 }

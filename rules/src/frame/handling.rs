@@ -5,6 +5,7 @@
 //! velocity, so each steering angle has one slip angle at which it settles. That is why a drift
 //! can be held and never becomes a spin.
 
+use super::catch_up;
 use super::footing::Footing;
 use crate::car::Car;
 use crate::input::QuantizedInput;
@@ -116,7 +117,8 @@ fn work_pedals(car: &mut Car, input: QuantizedInput, motion: &Motion, tuning: &T
     } else if !car.is_accelerating() {
         slowing += tuning.engine_braking;
     } else {
-        thrust = tuning.engine + tuning.boost * i32::from(car.is_boosting());
+        thrust =
+            tuning.engine + tuning.boost * i32::from(car.is_boosting()) + catch_up::PULL * car.tow;
         if motion.forward < -CREEP_SPEED {
             thrust = thrust.max(tuning.brake);
         }

@@ -6,6 +6,7 @@
 mod apart;
 pub(crate) mod barrier;
 mod boost;
+pub(crate) mod catch_up;
 mod contact;
 pub(crate) mod footing;
 pub(crate) mod ground;
@@ -13,7 +14,9 @@ pub(crate) mod handling;
 mod impact;
 pub(crate) mod laps;
 mod obstacle;
+mod points;
 mod referee;
+mod regroup;
 mod respawn;
 mod weapon;
 
@@ -24,6 +27,7 @@ use crate::FRAMES_PER_SECOND;
 use crate::car::{Car, PlayerStatus};
 use crate::input::QuantizedInput;
 use crate::math::Fixed;
+use crate::mode::RaceMode;
 use crate::rules::RaceFrameRules;
 use crate::state::{RacePhase, RaceState};
 use crate::track::Track;
@@ -78,6 +82,9 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
     state.contact_quiet_frames = state.contact_quiet_frames.saturating_sub(1);
     let together = !state.is_apart();
     boost::feel_slipstream(&mut state.cars, together, track, tuning);
+    if options.mode == RaceMode::CatchUp {
+        catch_up::feel_tow(rules, state, together);
+    }
 
     let patches_before = state.cars.each_ref().map(|car| car.patch(track));
     for ((car, input), vehicle) in state.cars.iter_mut().zip(inputs).zip(&**vehicles) {
@@ -114,13 +121,18 @@ fn race(rules: &RaceFrameRules, state: &mut RaceState, inputs: [QuantizedInput; 
         ground::survey(car, track);
         boost::count_pad(car, patches_before[seat], track);
         laps::watch_direction(car, track, tuning);
-        finishes[seat] = laps::time(car, starts[seat], state.clock_frames, rules);
+        if !rules.is_duel() {
+            finishes[seat] = laps::time(car, starts[seat], state.clock_frames, rules);
+        }
     }
     if options.weapons {
         weapon::fly_and_hit(&mut state.cars, together, track, tuning);
     }
     state.clock_frames += 1;
     referee::flag(state, finishes);
+    if rules.is_duel() && together {
+        points::contest(rules, state);
+    }
 }
 
 /// A car that has finished ignores its player, and pulls up along the road.

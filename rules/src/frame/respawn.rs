@@ -24,7 +24,7 @@ pub(super) fn when_asked_or_stuck(
 }
 
 /// Whether a car parked at this gate is clear of obstacles, with room to pull away.
-fn is_free(track: &Track, gate: u32, lane: Fixed) -> bool {
+pub(super) fn is_free(track: &Track, gate: u32, lane: Fixed) -> bool {
     let (position, heading) = track.parking_spot(gate, lane);
     let spots = [position, position + heading * Car::LENGTH];
     let touches = |it| spots.iter().any(|spot| obstacle::touch(it, *spot, heading).is_some());
@@ -41,13 +41,7 @@ fn respawn(car: &mut Car, track: &Track, tuning: &Tuning) {
         behind.flat_map(|progress| [(progress, Fixed::ZERO), (progress, own_side(progress))]);
     let spot = spots.find(|&(progress, lane)| is_free(track, track.wrap(progress), lane));
     let (progress, lane) = spot.unwrap_or((car.place.progress - 1, Fixed::ZERO));
-    ground::park(car, track, progress, track.parking_spot(track.wrap(progress), lane));
-    car.velocity = Vec2::ZERO;
-    car.spin = Fixed::ZERO;
-    car.steering = Fixed::ZERO;
-    car.drift = Fixed::ZERO;
-    car.stuck_frames = 0;
-    car.wrong_way_frames = 0;
+    ground::set_down(car, track, progress, lane);
     car.ghost_frames = tuning.ghost_frames;
     car.events.respawns = car.events.respawns.wrapping_add(1);
 }

@@ -9,6 +9,7 @@ mod tuning;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use self::tuning::TuningV1;
+use crate::mode::RaceMode;
 use crate::model::{CarChoice, CarModel, Chassis, Vehicle};
 use crate::rules::{RaceFrameRules, RaceOptions};
 use crate::track::StoredTrack;
@@ -18,6 +19,7 @@ use crate::tuning::Tuning;
 pub(crate) enum StoredRules {
     V1(OptionsV1, TuningV1, StoredTrack),
     V2(OptionsV1, TuningV1, StoredTrack, [CarV2; 2]),
+    V3(OptionsV1, TuningV1, StoredTrack, [CarV2; 2], RaceMode),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,12 +48,14 @@ impl CarV2 {
 
 impl From<RaceFrameRules> for StoredRules {
     fn from(rules: RaceFrameRules) -> Self {
-        let RaceOptions { laps, weapons, swap_grid } = rules.options;
+        let RaceOptions { laps, weapons, swap_grid, mode } = rules.options;
         let options = OptionsV1 { laps, weapons, swap_grid };
         let (tuning, track) = (TuningV1::of(&rules.tuning), StoredTrack::of(&rules.track));
+        let cars = rules.vehicles.each_ref().map(CarV2::of);
         match rules.version {
             1 => Self::V1(options, tuning, track),
-            _ => Self::V2(options, tuning, track, rules.vehicles.each_ref().map(CarV2::of)),
+            2 => Self::V2(options, tuning, track, cars),
+            _ => Self::V3(options, tuning, track, cars, mode),
         }
     }
 }
@@ -60,19 +64,25 @@ impl TryFrom<StoredRules> for RaceFrameRules {
     type Error = String;
 
     fn try_from(stored: StoredRules) -> Result<Self, String> {
-        let (OptionsV1 { laps, weapons, swap_grid }, tuning, track, cars) = match stored {
-            StoredRules::V1(_, _, track) if !track.is_bare_road() => {
+        use StoredRules::*;
+        let (version, options, tuning, track, cars, mode) = match stored {
+            V1(_, _, track) if !track.is_bare_road() => {
                 return Err("rules 1 have no settings, patches or obstacles".to_owned());
             }
-            StoredRules::V1(options, tuning, track) => (options, tuning, track, None),
-            StoredRules::V2(options, tuning, track, cars) => (options, tuning, track, Some(cars)),
+            V1(options, tuning, track) => (1, options, tuning, track, None, RaceMode::Race),
+            V2(options, tuning, track, cars) => {
+                (2, options, tuning, track, Some(cars), RaceMode::Race)
+            }
+            V3(options, tuning, track, cars, mode) => (3, options, tuning, track, Some(cars), mode),
         };
+        let OptionsV1 { laps, weapons, swap_grid } = options;
         let track = track.build().map_err(|flaw| flaw.to_string())?;
-        let rules = Self::new(track, tuning.build()?, RaceOptions { laps, weapons, swap_grid });
-        let rules = rules.map_err(|error| error.to_string())?;
-        let Some([one, other]) = cars else { return Ok(Self { version: 1, ..rules }) };
+        let rules =
+            Self::new(track, tuning.build()?, RaceOptions { laps, weapons, swap_grid, mode });
+        let rules = Self { version, ..rules.map_err(|error| error.to_string())? };
+        let Some([one, other]) = cars else { return Ok(rules) };
         let vehicles = [one.build(&rules.tuning)?, other.build(&rules.tuning)?].into();
-        Ok(Self { version: 2, vehicles, ..rules })
+        Ok(Self { vehicles, ..rules })
     }
 }
 

@@ -4,6 +4,7 @@ use crate::state::RaceState;
 
 const V1_BYTES: usize = 340;
 const V2_BYTES: usize = 344;
+const V3_BYTES: usize = 364;
 
 /// Hands `$visit` the bytes of each field in turn.
 macro_rules! fields {
@@ -38,12 +39,19 @@ fn fields(version: u32, state: &mut RaceState, mut visit: impl FnMut(&mut [u8]))
     if version >= 2 {
         fields!(visit, state; apart);
     }
+    if version >= 3 {
+        fields!(visit, state.duel; points clock_frames round_frames wind_up_frames taker);
+        for car in &mut state.cars {
+            fields!(visit, car; tow);
+        }
+    }
 }
 
 fn stored_bytes(version: u32) -> Option<usize> {
     match version {
         1 => Some(V1_BYTES),
         2 => Some(V2_BYTES),
+        3 => Some(V3_BYTES),
         _ => None,
     }
 }
@@ -52,7 +60,7 @@ fn stored_bytes(version: u32) -> Option<usize> {
 pub(crate) fn with_bytes<T>(version: u32, state: &RaceState, take: impl FnOnce(&[u8]) -> T) -> T {
     // Only corrupted memory has no layout, and its checksum must differ.
     let Some(length) = stored_bytes(version) else { return take(bytemuck::bytes_of(state)) };
-    let (mut bytes, mut at) = ([0; V2_BYTES], 0);
+    let (mut bytes, mut at) = ([0; V3_BYTES], 0);
     fields(version, &mut { *state }, |field| {
         bytes[at..at + field.len()].copy_from_slice(field);
         at += field.len();
@@ -60,11 +68,12 @@ pub(crate) fn with_bytes<T>(version: u32, state: &RaceState, take: impl FnOnce(&
     take(&bytes[..length])
 }
 
-/// What came after rules 1 is left out while it is zero, so that a race which uses none of it has
-/// the checksums that it had under those.
+/// What a version added is left out while it is zero, so that a race which uses none of it has the
+/// checksums that it had before.
 pub(crate) fn checksum(bytes: &[u8]) -> u64 {
-    let (first, later) = bytes.split_at(V1_BYTES);
-    xxhash_rust::xxh3::xxh3_64(if later.iter().all(|byte| *byte == 0) { first } else { bytes })
+    let is_enough = |length: &usize| bytes.iter().skip(*length).all(|byte| *byte == 0);
+    let length = [V1_BYTES, V2_BYTES].into_iter().find(is_enough).unwrap_or(bytes.len());
+    xxhash_rust::xxh3::xxh3_64(&bytes[..length])
 }
 
 /// Reads what `version` stored. A field that came later keeps the value that it has in `start`.

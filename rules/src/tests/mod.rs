@@ -3,8 +3,10 @@
 mod apart;
 mod bots;
 mod cars;
+mod catch_up;
 mod contact;
 mod driving;
+mod duels;
 mod features;
 mod properties;
 mod racing;
@@ -47,7 +49,8 @@ impl Race {
 
     /// Just after the countdown, with weapons.
     fn started(track: Track, laps: u8) -> Self {
-        let mut race = Self::on_grid(track, RaceOptions { laps, weapons: true, swap_grid: false });
+        let mut race =
+            Self::on_grid(track, RaceOptions { laps, weapons: true, ..RaceOptions::default() });
         race.hold([IDLE; 2], race.state.countdown_frames());
         race
     }
@@ -58,6 +61,11 @@ impl Race {
 
     fn under(mut self, version: u16) -> Self {
         (self.rules.version, self.state.rules_version) = (version, version.into());
+        self
+    }
+
+    fn in_mode(mut self, mode: RaceMode) -> Self {
+        self.rules.options.mode = mode;
         self
     }
 
@@ -82,10 +90,10 @@ impl Race {
         let (track, car) = (&self.rules.track, &mut self.state.cars[seat]);
         ground::park(car, track, progress, track.parking_spot(track.wrap(progress), lane));
         car.velocity = car.heading * speed;
-        car.timing.checkpoints = (1..)
-            .take_while(|&count| frame::laps::checkpoint_progress(track, count) <= progress)
-            .count() as u32;
-
+        let is_passed = |&count: &u32| frame::laps::checkpoint_progress(track, count) <= progress;
+        if !self.rules.is_duel() {
+            car.timing.checkpoints = (1..).take_while(is_passed).count() as u32;
+        }
         car
     }
 

@@ -76,8 +76,12 @@ fn any_cars(dice: &mut Dice) -> [CarChoice; 2] {
     [0, 1].map(|colour| CarChoice::new(CarModel::ALL[dice.roll(0, 3) as usize], colour))
 }
 
-fn started_in(track: Track, cars: [CarChoice; 2]) -> Race {
-    let race = Race::started(track, 2);
+fn any_mode(dice: &mut Dice) -> RaceMode {
+    RaceMode::ALL[dice.roll(0, 2) as usize]
+}
+
+fn started_in(track: Track, cars: [CarChoice; 2], mode: RaceMode) -> Race {
+    let race = Race::started(track, 2).in_mode(mode);
     Race { rules: race.rules.with_cars(cars), ..race }
 }
 
@@ -110,7 +114,7 @@ fn brawl(
     frames: u32,
     check: impl FnMut(&Race, [QuantizedInput; 2]),
 ) -> Race {
-    brawl_in(Race::started(track, 1), dice, frames, check)
+    brawl_in(Race::started(track, 1).in_mode(any_mode(dice)), dice, frames, check)
 }
 
 fn brawl_in(
@@ -131,6 +135,8 @@ fn brawl_in(
 fn swapped(mut state: RaceState) -> RaceState {
     state.cars.reverse();
     state.first = state.first >> 1 | (state.first & 1) << 1;
+    state.duel.points.reverse();
+    state.duel.taker = state.duel.taker >> 1 | (state.duel.taker & 1) << 1;
     state
 }
 
@@ -172,7 +178,7 @@ fn depth_in_barriers(track: &Track, car: &Car) -> Fixed {
 }
 
 proptest! {
-    #![proptest_config(seeded(48))]
+    #![proptest_config(seeded(96))]
 
     #[test]
     fn swapping_the_seats_swaps_the_next_state(seed: u64) {
@@ -189,9 +195,10 @@ proptest! {
         let dice = &mut Dice(seed);
         let (points, track) = any_outline(dice);
         let flipped: Vec<_> = points.iter().map(|&[x, y, right, left]| [x, -y, left, right]).collect();
-        let mut mirror = Race::started(along(&flipped).unwrap(), 1);
+        let mode = any_mode(dice);
+        let mut mirror = Race::started(along(&flipped).unwrap(), 1).in_mode(mode);
         mirror.state = swapped(mirror.state);
-        brawl(dice, track, 1500, |race, inputs| {
+        brawl_in(Race::started(track, 1).in_mode(mode), dice, 1500, |race, inputs| {
             assert_eq!(mirror.state, mirrored(race.state));
             mirror.step(inputs.map(|input| input.with_steer(-input.steer())));
         });
@@ -200,11 +207,11 @@ proptest! {
     #[test]
     fn any_cars_among_features_keep_both_symmetries_and_stay_out_of_obstacles(seed: u64) {
         let dice = &mut Dice(seed);
-        let ([track, flipped], [one, other]) = (strewn(dice), any_cars(dice));
-        let exchanged = started_in(track.clone(), [other, one]).rules;
-        let mut mirror = started_in(flipped, [one, other]);
+        let ([track, flipped], [one, other], mode) = (strewn(dice), any_cars(dice), any_mode(dice));
+        let exchanged = started_in(track.clone(), [other, one], mode).rules;
+        let mut mirror = started_in(flipped, [one, other], mode);
         mirror.state = swapped(mirror.state);
-        brawl_in(started_in(track, [one, other]), dice, 1500, |race, inputs| {
+        brawl_in(started_in(track, [one, other], mode), dice, 1500, |race, inputs| {
             let next = race.rules.advance_one_frame(&race.state, inputs);
             assert_eq!(exchanged.advance_one_frame(&swapped(race.state), [inputs[1], inputs[0]]), swapped(next));
             assert_eq!(mirror.state, mirrored(race.state));
@@ -235,7 +242,7 @@ proptest! {
         let dice = &mut Dice(seed);
         let tuning = Tuning::extreme(|| dice.one_in(2));
         let track = if dice.one_in(2) { any_outline(dice).1 } else { strewn(dice)[0].clone() };
-        let mut race = Race::started(track, 2);
+        let mut race = Race::started(track, 2).in_mode(any_mode(dice));
         race.rules.tuning = postcard::from_bytes(&postcard::to_stdvec(&tuning).unwrap()).unwrap();
         race.rules = race.rules.with_cars(any_cars(dice));
         race.state.time_limit_frames = tuning.time_limit_frames;
@@ -266,7 +273,7 @@ proptest! {
                 let inputs = [bot.drive(&state), dice.input()];
                 for _ in 0..30 {
                     state = rules.advance_one_frame(&state, inputs);
-                    std::hint::black_box((state.gap_ms(), state.position(0), state.respawns()));
+                    std::hint::black_box((state.gap_ms(), state.position(0), state.respawns(), state.jumps(0)));
                 }
             }
         }
@@ -277,7 +284,7 @@ proptest! {
     fn damaged_stored_rules_are_refused_or_safe(seed: u64) {
         let dice = &mut Dice(seed);
         let track = if dice.one_in(2) { any_outline(dice).1 } else { strewn(dice)[0].clone() };
-        let rules = started_in(track, any_cars(dice)).rules;
+        let rules = started_in(track, any_cars(dice), any_mode(dice)).rules;
         let bytes = postcard::to_stdvec(&rules).unwrap();
         let copy: RaceFrameRules = postcard::from_bytes(&bytes).unwrap();
         prop_assert_eq!((copy.track.hash(), copy.initial_state()), (rules.track.hash(), rules.initial_state()));
@@ -297,14 +304,17 @@ proptest! {
 /// `RULES_VERSION`.
 #[test]
 fn brawls_on_scribbled_tracks_end_in_the_pinned_checksum() {
-    assert_eq!([1, 2].map(checksum_of_brawls), [0xb581_27df_6bec_bf71, 0x0c66_8762_6fb2_c326]);
+    let plain = [1, 2, 3].map(|version| checksum_of_brawls(version, RaceMode::Race));
+    assert_eq!(plain, [0xb581_27df_6bec_bf71, 0x0c66_8762_6fb2_c326, 0x0c66_8762_6fb2_c326]);
+    let others = [RaceMode::CatchUp, RaceMode::Duel].map(|mode| checksum_of_brawls(3, mode));
+    assert_eq!(others, [0xb39c_9b69_6be4_7d44, 0xde90_0ed7_4a37_f75a]);
 }
 
-fn checksum_of_brawls(version: u16) -> u64 {
+fn checksum_of_brawls(version: u16, mode: RaceMode) -> u64 {
     let dice = &mut Dice(1);
     let (mut checksum, mut contacts, mut hits, mut respawns) = (0_u64, 0, 0, 0);
     for _ in 0..20 {
-        let race = Race::started(any_outline(dice).1, 1).under(version);
+        let race = Race::started(any_outline(dice).1, 1).under(version).in_mode(mode);
         let state = brawl_in(race, dice, 2000, |_, _| {}).state;
         checksum = checksum.rotate_left(1) ^ state.checksum();
         contacts += state.contacts();
@@ -322,7 +332,7 @@ fn every_byte_of_the_state_shows_in_a_named_field() {
     assert_eq!(json["cars"][1]["velocity"]["x"], "0");
     for index in 0..size_of::<RaceState>() {
         let mut changed = state;
-        bytemuck::bytes_of_mut(&mut changed)[index] ^= 1;
+        bytemuck::bytes_of_mut(&mut changed)[index] ^= 4;
         assert_ne!(serde_json::to_value(changed).unwrap(), json, "byte {index}");
         assert_ne!(changed.checksum(), state.checksum());
     }
@@ -336,8 +346,8 @@ fn stored_rules_out_of_range_are_refused_by_name() {
         *stored.pointer_mut(pointer).unwrap() = value;
         serde_json::from_value::<RaceFrameRules>(stored).map_err(|error| error.to_string())
     };
-    assert!(load("/V2/0/laps", 0.into()).unwrap_err().contains("1 to 99 laps"));
-    assert!(load("/V2/1/grip", "101".into()).unwrap_err().contains("grip is 101"));
-    assert!(!load("/V2/1/grip", "26".into()).unwrap().has_standard_tuning());
-    assert!(load("/V2/1/grip", "25".into()).unwrap().has_standard_tuning());
+    assert!(load("/V3/0/laps", 0.into()).unwrap_err().contains("1 to 99 laps"));
+    assert!(load("/V3/1/grip", "101".into()).unwrap_err().contains("grip is 101"));
+    assert!(!load("/V3/1/grip", "26".into()).unwrap().has_standard_tuning());
+    assert!(load("/V3/1/grip", "25".into()).unwrap().has_standard_tuning());
 }

@@ -249,8 +249,13 @@ impl Track {
     /// The position and heading of the left and the right grid slot.
     pub fn grid(&self) -> [(Vec2, Vec2); 2] {
         let gate = self.wrap(-Self::GRID_GATES_BACK);
-        let lane = (self.gate(gate).road_width() / 5).clamp(Fixed::lit("1.25"), Fixed::int(3));
+        let lane = self.grid_lane(gate);
         [lane, -lane].map(|lane| self.parking_spot(gate, lane))
+    }
+
+    /// How far to each side two cars stand that start at this gate.
+    pub(crate) fn grid_lane(&self, gate: u32) -> Fixed {
+        (self.gate(gate).road_width() / 5).clamp(Fixed::lit("1.25"), Fixed::int(3))
     }
 
     #[inline]

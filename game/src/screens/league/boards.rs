@@ -21,7 +21,7 @@ use crate::screens::pages::{
 };
 use crate::screens::track_grid::TrackGrid;
 use crate::series::built_in_tracks;
-use crate::session::ghost::GhostChoice;
+use crate::session::ghost::{GhostChoice, laps_against_best};
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup;
 use crate::session::viewer::Viewer;
@@ -118,7 +118,7 @@ fn boards_screen(
         );
     }
     let mut car = settings.car;
-    if garage::car_rows(&mut ui, &mut car, "") {
+    if garage::car_rows(&mut ui, &mut car, "", None) {
         settings.car = car;
     }
     keeper.button(&mut ui, &boards.track, boards.draft.as_ref());
@@ -135,8 +135,8 @@ fn boards_screen(
         }
         Some((replay, Purpose::Race)) => {
             let mut offline =
-                time_trial(&boards.track, replay.game().options().laps, &membership, &settings);
-            offline.ghost_choice = GhostChoice::Replay(Box::new(replay), 0);
+                time_trial(&boards.track, laps_against_best(&replay), &membership, &settings);
+            offline.ghost_choice = GhostChoice::BestLap(Box::new(replay));
             navigator.open_with(Screen::OfflineRace, offline);
         }
         None => {}
@@ -144,7 +144,7 @@ fn boards_screen(
     let hints =
         key_hints([(ui.cap("Enter", "A"), "race the ghost"), (ui.cap("V", "X"), "watch it")]);
     let advice = remark(
-        "The league drives each run again as you go. A pause or a lost connection ends its chance.",
+        "The league drives each run again as you go. After a pause or a lost connection, only the laps before it count.",
     );
     let foot = row().gap(22.0).child(hints).child(advice.grow());
     show_dialog(

@@ -108,7 +108,7 @@ fn league_screen(
             }
             code.0.make_ascii_uppercase();
             let mut car = opener.settings.car;
-            if garage::car_rows(&mut ui, &mut car, "") {
+            if garage::car_rows(&mut ui, &mut car, "", None) {
                 opener.settings.car = car;
             }
             panel("Ranked").child(plate(&profile))

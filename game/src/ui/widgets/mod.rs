@@ -115,6 +115,11 @@ impl Ui {
         self.rows.push(element);
     }
 
+    /// Makes the mouse take `element` for the widget that was added last.
+    pub fn as_part_of_last_row(&self, element: Element) -> Element {
+        element.target(Target::Widget(self.widgets - 1))
+    }
+
     /// Whether this is what the player pressed. Only the first to ask is told.
     pub fn take(&mut self, meaning: MenuInput) -> bool {
         let pressed = self.press.meaning == Some(meaning);
@@ -395,7 +400,10 @@ pub fn panel(title: &str) -> Element {
 /// A line of keys, each with what it does.
 pub fn key_hints<'a>(hints: impl IntoIterator<Item = (&'a str, &'a str)>) -> Element {
     row().gap(18.0).children(hints.into_iter().map(|(key, action)| {
-        let cap = row().pad(7.0, 2.0).round(4.0).fill(theme::LINE).child(heading(key, 14.0));
+        // A Q's tail needs the pixels.
+        let size = if key.chars().count() == 1 { 19.0 } else { 14.0 };
+        let cap = row().height(22.0).pad(7.0, 0.0).round(4.0).fill(theme::LINE);
+        let cap = cap.child(heading(key, size));
         row().gap(7.0).child(cap).child(text(action, 15.0).muted())
     }))
 }

@@ -1,0 +1,104 @@
+//! A duel's score, how near the next point is, and who has taken it.
+
+use bevy::prelude::*;
+use slipframe_rules::{Duel, DuelPeriod, FRAMES_PER_SECOND};
+
+use super::card::card;
+use crate::stage::{Audience, Stage, View};
+use crate::theme::{ACCENT, BAD, GOOD, LINE, MUTED, TEXT};
+use crate::ui::{Element, column, heading, row, text};
+use crate::words;
+
+/// The lights in the rope. With level points, each player has half of them.
+const LIGHTS: i64 = 10;
+/// From this share of the distance on, the player behind is warned.
+const WARNING_SHARE: f32 = 0.6;
+const RULES_SHOW_MS: u32 = 4000;
+
+/// The points as a tug of war, and what the next is worth.
+pub fn scoreboard(stage: &Stage) -> Option<Element> {
+    let duel = stage.duel()?;
+    let mut points = duel.points();
+    if let Some(seat) = stage.point_taker() {
+        points[seat] += 1;
+    }
+    let first_seats_lights = LIGHTS / 2 + i64::from(points[0]) - i64::from(points[1]);
+    let light = |index| {
+        row()
+            .size(16.0, 16.0)
+            .round(8.0)
+            .fill(stage.paint(usize::from(index >= first_seats_lights)))
+    };
+    let middle = row().size(2.0, 26.0).fill(TEXT);
+    let rope = row().gap(5.0).children((0..LIGHTS / 2).map(light)).child(middle);
+    let figure = |seat: usize| {
+        let figure = heading(points[seat].to_string(), 32.0).color(stage.paint(seat));
+        row().centered().width(42.0).child(figure)
+    };
+    let rope = rope.children((LIGHTS / 2..LIGHTS).map(light));
+    let score = row().gap(8.0).child(figure(0)).child(rope).child(figure(1));
+    Some(card().pad(10.0, 4.0).centered().child(score).child(period(stage, &duel)))
+}
+
+fn period(stage: &Stage, duel: &Duel) -> Element {
+    let seconds = duel.period_frames_left().unwrap_or(0).div_ceil(FRAMES_PER_SECOND);
+    let clock = format!("{}:{:02}", seconds / 60, seconds % 60);
+    let (words, color) = match (duel.period(), duel.leader()) {
+        (DuelPeriod::Open, _) => (format!("Match point in {clock}"), MUTED),
+        (DuelPeriod::MatchPoint, Some(seat)) => {
+            let name = words::shortened(&stage.names[seat], 12);
+            (format!("MATCH POINT, {name} · {clock}"), ACCENT)
+        }
+        (DuelPeriod::MatchPoint, None) => (format!("Sudden death in {clock}"), TEXT),
+        (DuelPeriod::SuddenDeath, None) => ("SUDDEN DEATH".to_owned(), BAD),
+        (DuelPeriod::SuddenDeath, Some(_)) => ("Time is up".to_owned(), TEXT),
+    };
+    heading(words, 15.0).color(color)
+}
+
+/// The gap, as a share of the distance that takes a point.
+pub fn gap(stage: &Stage, seat: usize) -> Option<Element> {
+    let (duel, (leader, share)) = (stage.duel()?, stage.point_nearness()?);
+    let (label, color) = match leader == seat {
+        _ if stage.is_apart() => ("GAP", LINE),
+        true => ("AHEAD", GOOD),
+        false => ("BEHIND", BAD),
+    };
+    let [gap_m, distance_m] = [share, 1.0].map(|share| share * duel.distance_mm() as f32 / 1000.0);
+    let figures = heading(format!("{gap_m:.0} of {distance_m:.0} m"), 20.0);
+    let line = row().spread().child(text(label, 14.0).muted()).child(figures);
+    Some(
+        column()
+            .width(176.0)
+            .gap(4.0)
+            .child(line)
+            .child(row().height(10.0).filled_to(share, color)),
+    )
+}
+
+/// A headline, its colour and a line under it, for the player in `seat`.
+pub fn news(stage: &Stage, seat: usize) -> Option<(String, Color, String)> {
+    let (duel, (leader, share)) = (stage.duel()?, stage.point_nearness()?);
+    if stage.state().clock_ms() < RULES_SHOW_MS && duel.rounds() == 0 {
+        let rule = format!("Pull {} m ahead for a point", duel.distance_mm() / 1000);
+        return Some(("DUEL".to_owned(), ACCENT, rule));
+    }
+    let is_losing = leader != seat && share > WARNING_SHARE && stage.point_taker().is_none();
+    let stake = if duel.has_match_point(leader) { "the duel" } else { "a point" };
+    (is_losing && stage.audience == Audience::Driver)
+        .then(|| ("KEEP UP!".to_owned(), BAD, format!("You are about to lose {stake}")))
+}
+
+pub fn point_banner(stage: &Stage) -> Option<Element> {
+    let (duel, taker) = (stage.duel()?, stage.point_taker()?);
+    let is_own = stage.audience == Audience::Driver && stage.view == View::Seat(taker);
+    let headline =
+        if is_own { "YOUR POINT!".to_owned() } else { format!("Point to {}", stage.names[taker]) };
+    let next = match duel.has_match_point(taker) {
+        _ if stage.is_apart() => "It counts when the link is back",
+        true => "And that is the duel",
+        false => "Get ready to go again",
+    };
+    let banner = card().pad(22.0, 8.0).centered().edge(2.0, stage.paint(taker));
+    Some(banner.child(heading(headline, 34.0).color(stage.paint(taker))).child(text(next, 17.0)))
+}
