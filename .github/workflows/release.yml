@@ -21,7 +21,7 @@ jobs:
       # Otherwise a player would need Visual C++'s runtime.
       - if: runner.os == 'Windows'
         run: echo "RUSTFLAGS=-C target-feature=+crt-static" >>"$GITHUB_ENV"
-      - run: scripts/package
+      - run: scripts/package ${{ runner.os == 'Linux' && 'linux' || '' }}
       - name: Run the packed programs
         run: |
           mkdir unpacked
@@ -31,6 +31,14 @@ jobs:
           ./slipframe-signaling --version
           ./slipframe-league --version
           ./slipframe --version
+      - name: Start them on the oldest systems
+        if: runner.os == 'Linux'
+        run: |
+          for image in ubuntu:22.04 debian:12; do
+            docker run --rm -v "$PWD/unpacked:/unpacked:ro" "$image" bash -ec '
+              apt-get update -qq && apt-get install -y -qq libasound2 libudev1 libwayland-client0
+              for program in "" -lab -signaling -league; do /unpacked/*/slipframe$program --version; done'
+          done
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}

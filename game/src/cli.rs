@@ -386,7 +386,7 @@ fn play(cli: &Cli) -> anyhow::Result<bool> {
         Opening::Edit(wanted) => start_on(&mut app, Screen::Editor, *wanted),
     }
     app.run();
+    graphics.check()?;
     // The window has gone and taken its session with it, which is now saying goodbye.
-    let has_ended_well = process.finish();
-    graphics.check().map(|()| has_ended_well)
+    Ok(process.finish())
 }

@@ -61,6 +61,16 @@ fn wait_for_display(world: &mut World) -> Result {
     Ok(())
 }
 
+/// For a renderer that stops with the next frame's image in hand. wgpu panics if that is dropped once
+/// its device has gone.
+pub fn abandon_images(renderer: &mut World) {
+    for window in
+        renderer.get_resource_mut::<ExtractedWindows>().iter_mut().flat_map(|it| it.values_mut())
+    {
+        std::mem::forget((window.swap_chain_texture_view.take(), window.swap_chain_texture.take()));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

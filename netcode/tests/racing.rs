@@ -72,7 +72,7 @@ impl Driver<RaceFrameRules> for Misreporting {
     fn advance(&mut self, input: QuantizedInput, simulated: &mut Vec<RaceState>) {
         self.inner.advance(input, simulated);
         for state in simulated.iter_mut().filter(|state| state.frame() == self.frame) {
-            bytemuck::bytes_of_mut(state)[self.byte] ^= 1;
+            bytemuck::bytes_of_mut(state)[self.byte] ^= 4;
         }
     }
 }
@@ -105,7 +105,7 @@ fn every_byte_of_the_state_is_detected_and_every_stored_one_named() {
 
 #[test]
 fn each_rules_version_stores_its_own_layout() {
-    for (version, bytes) in [(1, 340), (2, 344), (3, 364)] {
+    for (version, bytes) in [(1, 340), (2, 344), (3, 368)] {
         let golden = ["v1-oval", "v2-apart", "v3-duel"][version - 1];
         let path = format!("{}/../tests/golden/{golden}.slip", env!("CARGO_MANIFEST_DIR"));
         let setup =

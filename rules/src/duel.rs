@@ -1,4 +1,5 @@
-//! A duel's share of the state: its score, its clock, and how far ahead a car must be for a point.
+//! A duel's share of the state: its score and its clock, and how points are taken.
+//! `docs/rules.md` has the rules in full.
 
 use bytemuck::{Pod, Zeroable};
 use serde::Serialize;
@@ -40,7 +41,10 @@ pub struct Duel {
     /// Left until the point that has begun is counted, or 0.
     pub(crate) wind_up_frames: u16,
     /// A bit for the seat whose point has begun.
-    pub(crate) taker: u16,
+    pub(crate) taker: u8,
+    /// Where the cars will regroup: 1 if the taker is to be on the left or else -1, and the progress.
+    pub(crate) takers_side: i8,
+    pub(crate) regroup_at: i32,
 }
 
 impl Duel {
@@ -48,6 +52,7 @@ impl Duel {
     pub const DISTANCE_MM: u32 = 45_000;
     /// From a point's beginning to the regrouping. The widest rollback window is 60 frames, and a
     /// view draws up to 16 further, so both peers have confirmed a point before either shows its end.
+    /// Only an outage that begins just then can still put that end off.
     pub const WIND_UP_FRAMES: u16 = 90;
 
     /// By seat.
@@ -106,5 +111,45 @@ impl Duel {
         let usual_mm = Self::DISTANCE_MM.saturating_sub(closed_mm).max(SHORTEST_MM);
         let left = (FULL_TIME + SUDDEN_DEATH_FRAMES).saturating_sub(self.clock_frames);
         usual_mm * u32::from(left.min(SUDDEN_DEATH_FRAMES)) / u32::from(SUDDEN_DEATH_FRAMES)
+    }
+
+    /// The duel once the point that has begun is counted, and whether it is then over.
+    pub fn after_point(mut self) -> (Self, bool) {
+        let mut first = 0;
+        while self.taker().is_some() {
+            first = self.tick(0);
+        }
+        (self, first != 0)
+    }
+
+    /// One frame, with seat 0 so far ahead. If that ends the duel, gives a bit for each seat that
+    /// comes first.
+    pub(crate) fn tick(&mut self, lead_mm: i64) -> u8 {
+        self.clock_frames = (self.clock_frames + 1).min(LAST_FRAME);
+        match self.taker() {
+            None => {
+                self.round_frames = self.round_frames.saturating_add(1);
+                if lead_mm.unsigned_abs() > u64::from(self.distance_mm()) {
+                    self.taker = 1 << u8::from(lead_mm < 0);
+                    self.wind_up_frames = Self::WIND_UP_FRAMES;
+                }
+            }
+            Some(_) if self.wind_up_frames > 1 => self.wind_up_frames -= 1,
+            Some(taker) => {
+                let (mut points, wins) = (self.points, self.has_match_point(taker));
+                points[taker] = points[taker].saturating_add(1);
+                *self = Self { points, clock_frames: self.clock_frames, ..Self::zeroed() };
+                if wins {
+                    return 1 << taker;
+                }
+            }
+        }
+        match self.leader() {
+            // A point that has begun is waited for.
+            _ if self.period() != DuelPeriod::SuddenDeath || self.taker().is_some() => 0,
+            Some(leader) => 1 << leader,
+            None if self.clock_frames == LAST_FRAME => 0b11,
+            None => 0,
+        }
     }
 }

@@ -134,8 +134,7 @@ impl RaceFrameRules {
 
     /// How far seat 0 is ahead of seat 1, along the road's middle. It is negative when it is behind.
     pub fn lead_mm(&self, state: &RaceState) -> i64 {
-        let gate_mm = self.track.length_mm() / self.track.gate_count();
-        (state.covered(0) - state.covered(1)) * i64::from(gate_mm) / 1000
+        (state.covered(0) - state.covered(1)) * self.track.gate_mm() / 1000
     }
 
     /// Rules 1 had the mark's bit to spare, and their replays may have it set.

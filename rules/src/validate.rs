@@ -48,7 +48,9 @@ fn points(rules: &RaceFrameRules, duel: &Duel) -> Result<(), RulesError> {
     require(rules.is_duel() || *duel == Duel::zeroed(), "duel")?;
     require(duel.clock_frames <= duel::LAST_FRAME, "duel clock")?;
     let wind_up = if duel.taker().is_some() { 1..=Duel::WIND_UP_FRAMES } else { 0..=0 };
-    require(duel.taker <= 0b10 && wind_up.contains(&duel.wind_up_frames), "point")
+    require(duel.taker <= 0b10 && wind_up.contains(&duel.wind_up_frames), "point")?;
+    let has_side = duel.takers_side.unsigned_abs() == u8::from(duel.taker().is_some());
+    require(has_side && duel.regroup_at.unsigned_abs() <= MAX_PROGRESS, "regrouping")
 }
 
 fn motion(car: &Car) -> Result<(), RulesError> {

@@ -280,25 +280,53 @@ fn a_ghost_is_refused_with_an_input_changed_or_after_its_owner_has_left() {
     });
 }
 
+/// A lap and a bit of three, sent at `pace` from 2 s after that lap. Gives any answer that comes.
+async fn break_off_after_a_lap(
+    player: LeaguePlayer,
+    pace: fn(f64) -> f64,
+) -> Option<Result<Notice, String>> {
+    let oval = Track::built_in("oval").unwrap();
+    let first_lap = bots_lap(&one_lap(oval.clone(), Tuning::standard()));
+    let inputs = [&first_lap[..first_lap.len() - 1], &[QuantizedInput::default(); 420]].concat();
+    let from_s = first_lap.len() as f64 / 60.0 + 2.0;
+    let errand = Errand::Trial { track: oval.hash(), car: [0; 2], laps: 3 };
+    let mut sender = Sender::new(player.open("QUEUE", errand).await.unwrap(), Vec::new());
+    let paced = |s: f64| if s > from_s { from_s + pace(s - from_s) } else { s };
+    let answer = sender.play(&inputs, Instant::now(), paced).await;
+    answer.map(|answer| answer.map_err(|error| error.to_string()))
+}
+
 #[test]
 fn a_pause_costs_a_run_only_the_laps_that_were_not_finished() {
     isolated(|world| {
-        let _league = world.league("");
-        let (oval, player) = (Track::built_in("oval").unwrap(), LeaguePlayer::called("Ada"));
-        let first_lap = bots_lap(&one_lap(oval.clone(), Tuning::standard()));
-        let inputs =
-            [&first_lap[..first_lap.len() - 1], &[QuantizedInput::default(); 600]].concat();
-        let pause_from_s = first_lap.len() as f64 / 60.0 + 2.0;
-        let answer = block_on(async {
-            let errand = Errand::Trial { track: oval.hash(), car: [0; 2], laps: 3 };
-            let mut sender = Sender::new(player.open("QUEUE", errand).await.unwrap(), Vec::new());
-            sender
-                .play(&inputs, Instant::now(), |s| if s > pause_from_s { s + 60.0 } else { s })
-                .await
-        });
+        let (_league, player) = (world.league(""), LeaguePlayer::called("Ada"));
+        let league = player.league.clone();
+        let answer = block_on(break_off_after_a_lap(player, |s| s + 60.0));
         let Some(Ok(Notice::Timed(timed))) = answer else { panic!("the lap was not kept") };
-        let kept = player.league.fetch_replay(&timed.entry.race_id).unwrap().verify().unwrap();
+        let kept = league.fetch_replay(&timed.entry.race_id).unwrap().verify().unwrap();
         assert_eq!(kept.state.car(0).finish_ms(), Some(timed.lap_ms));
+    });
+}
+
+#[test]
+fn a_finished_lap_counts_after_a_hang_up_but_not_after_a_run_has_got_ahead_of_the_clock() {
+    isolated(|world| {
+        let (_league, oval) = (world.league(""), Track::built_in("oval").unwrap());
+        let [rusher, leaver] = ["Rush", "Leave"].map(LeaguePlayer::called);
+        let league = leaver.league.clone();
+        let (rushed, _) = block_on(async {
+            tokio::join!(
+                break_off_after_a_lap(rusher, |s| s / 4.0),
+                break_off_after_a_lap(leaver, |s| s)
+            )
+        });
+        assert!(matches!(rushed, Some(Err(cause)) if cause.contains("ahead of the clock")));
+        let names = || {
+            Vec::from_iter(
+                league.fetch_board(&oval, None).unwrap().times.into_iter().map(|it| it.name),
+            )
+        };
+        crate::harness::wait_until(|| names() == ["Leave"]);
     });
 }
 

@@ -13,15 +13,19 @@ use crate::words;
 const LIGHTS: i64 = 10;
 /// From this share of the distance on, the player behind is warned.
 const WARNING_SHARE: f32 = 0.6;
+/// A smaller gap puts nobody ahead.
+const LEVEL_SHARE: f32 = 0.02;
 const RULES_SHOW_MS: u32 = 4000;
+
+/// What the point that is winding up will lead to, and whether that is the duel's end.
+fn counted_point(stage: &Stage) -> Option<(Duel, bool)> {
+    stage.point_taker().and(stage.rules.duel(&stage.confirmed)).map(Duel::after_point)
+}
 
 /// The points as a tug of war, and what the next is worth.
 pub fn scoreboard(stage: &Stage) -> Option<Element> {
-    let duel = stage.duel()?;
-    let mut points = duel.points();
-    if let Some(seat) = stage.point_taker() {
-        points[seat] += 1;
-    }
+    let duel = counted_point(stage).map_or(stage.duel(), |(duel, _)| Some(duel))?;
+    let points = duel.points();
     let first_seats_lights = LIGHTS / 2 + i64::from(points[0]) - i64::from(points[1]);
     let light = |index| {
         row()
@@ -51,7 +55,7 @@ fn period(stage: &Stage, duel: &Duel) -> Element {
         }
         (DuelPeriod::MatchPoint, None) => (format!("Sudden death in {clock}"), TEXT),
         (DuelPeriod::SuddenDeath, None) => ("SUDDEN DEATH".to_owned(), BAD),
-        (DuelPeriod::SuddenDeath, Some(_)) => ("Time is up".to_owned(), TEXT),
+        (DuelPeriod::SuddenDeath, Some(_)) => ("The duel is decided".to_owned(), TEXT),
     };
     heading(words, 15.0).color(color)
 }
@@ -60,7 +64,7 @@ fn period(stage: &Stage, duel: &Duel) -> Element {
 pub fn gap(stage: &Stage, seat: usize) -> Option<Element> {
     let (duel, (leader, share)) = (stage.duel()?, stage.point_nearness()?);
     let (label, color) = match leader == seat {
-        _ if stage.is_apart() => ("GAP", LINE),
+        _ if share < LEVEL_SHARE => ("GAP", LINE),
         true => ("AHEAD", GOOD),
         false => ("BEHIND", BAD),
     };
@@ -90,13 +94,13 @@ pub fn news(stage: &Stage, seat: usize) -> Option<(String, Color, String)> {
 }
 
 pub fn point_banner(stage: &Stage) -> Option<Element> {
-    let (duel, taker) = (stage.duel()?, stage.point_taker()?);
+    let ((_, is_last), taker) = (counted_point(stage)?, stage.point_taker()?);
     let is_own = stage.audience == Audience::Driver && stage.view == View::Seat(taker);
     let headline =
         if is_own { "YOUR POINT!".to_owned() } else { format!("Point to {}", stage.names[taker]) };
-    let next = match duel.has_match_point(taker) {
+    let next = match is_last {
         _ if stage.is_apart() => "It counts when the link is back",
-        true => "And that is the duel",
+        true => "The duel is decided",
         false => "Get ready to go again",
     };
     let banner = card().pad(22.0, 8.0).centered().edge(2.0, stage.paint(taker));

@@ -13,7 +13,6 @@ use slipframe_rules::Duel;
 
 use super::options::ViewOptions;
 use super::poses::Poses;
-use super::resolution::Reduced;
 use crate::motion::Pose;
 use crate::stage::{Audience, RunId, Stage, View};
 use crate::storage::{CameraMode, Graphics, Settings};
@@ -24,7 +23,7 @@ const REACH_PER_SPEED_S: f32 = 0.32;
 /// The widest that a camera goes to keep both cars in sight.
 const MAX_REACH_M: f32 = 75.0;
 /// Holds a duel's distance and the leader's road, whichever way the cars go.
-const DUEL_REACH_M: f32 = 37.0;
+const DUEL_REACH_M: f32 = 40.0;
 const DUEL_LOOK_AHEAD_S: f32 = 0.2;
 const LOOK_AHEAD_S: f32 = 0.42;
 /// How quickly the lead, the reach and the heading follow their targets, per second.
@@ -97,6 +96,10 @@ impl CameraView {
 /// One view, or on a split screen the left and then the right.
 #[derive(Resource, Default)]
 pub struct CameraViews(pub Vec<CameraView>);
+
+/// The size of the smaller picture that the race is drawn into, at low quality.
+#[derive(Resource, Default, PartialEq)]
+pub(super) struct Reduced(pub Option<UVec2>);
 
 /// The whole window's camera also draws the interface, so it stays on over the two halves. At a
 /// [`Reduced`] size the first half's camera stands in for it.
@@ -340,17 +343,23 @@ mod tests {
     }
 
     #[test]
-    fn a_duel_has_one_picture_in_any_window_which_holds_both_cars_and_never_cuts() {
+    fn a_duel_has_one_picture_in_any_window_which_holds_both_cars_and_seldom_cuts() {
         for size in [vec2(1280.0, 720.0), vec2(600.0, 900.0)] {
-            let mut last = Vec2::ZERO;
+            let (mut last, mut cuts, mut regroupings) = (Vec2::ZERO, 0, 0);
             film(RaceMode::Duel, size, |stage, poses, [one, other]| {
                 let (frame, track) = (stage.state().frame(), stage.rules.track().name());
                 assert_eq!(one.center, other.center);
                 let step_m = one.center.distance(std::mem::replace(&mut last, one.center));
-                assert!(step_m < 3.0 || frame == 1, "{track}, {frame}: {step_m} m");
+                // A taker who has crashed since is taken further than the picture can glide.
+                let duel = stage.duel().unwrap();
+                let may_cut = frame == 1 || duel.round_frames() == 0 && duel.rounds() > 0;
+                cuts += u32::from(step_m > 3.0 && frame > 1);
+                regroupings += u32::from(may_cut);
+                assert!(step_m < 3.0 || may_cut, "{track}, {frame}: {step_m} m");
                 let has_begun = stage.duel().unwrap().taker().is_some() || stage.state().is_over();
                 assert!(has_begun || shows_both(one, poses), "{track}, {frame}");
             });
+            assert!(cuts * 5 < regroupings, "{cuts} of {regroupings}");
         }
     }
 }

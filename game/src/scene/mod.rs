@@ -41,7 +41,7 @@ pub fn plugin(app: &mut App) {
         .init_resource::<Poses>()
         .init_resource::<CameraViews>()
         .init_resource::<ground::Ground>()
-        .init_resource::<resolution::Reduced>()
+        .init_resource::<camera::Reduced>()
         .add_plugins(drawing_board::plugin)
         .add_systems(Startup, (resolution::spawn_picture, point_line::spawn_line))
         .add_systems(

@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use bevy::window::PrimaryWindow;
 use wgpu_types::{Extent3d, TextureFormat};
 
-use super::camera::CameraRole;
+use super::camera::{CameraRole, Reduced};
 use super::drawing::shown_if;
 use crate::navigation::Screen;
 use crate::storage::{Graphics, Settings};
@@ -15,10 +15,6 @@ const FEWEST_PIXELS: f32 = 480.0;
 
 #[derive(Component)]
 pub(super) struct SmallPicture;
-
-/// The size of the smaller picture, while the race is drawn into it.
-#[derive(Resource, Default, PartialEq)]
-pub(super) struct Reduced(pub Option<UVec2>);
 
 pub(super) fn spawn_picture(mut commands: Commands, mut images: ResMut<Assets<Image>>) {
     let image = images.add(Image::new_target_texture(1, 1, TextureFormat::Rgba8UnormSrgb, None));

@@ -50,7 +50,8 @@ fn a_cup_against_a_bot_goes_on_after_the_game_is_closed_and_ends_in_a_trophy() {
         assert_eq!(game.get::<Progress>().beaten(Cup::Sunrise), []);
         game.press(&[South]);
         game.play_until_it_shows(standings);
-        assert_eq!(game.get::<Stage>().rules.track().name(), track);
+        let rules = &game.get::<Stage>().rules;
+        assert_eq!((rules.track().name(), rules.options().laps), (track, 1));
     }
 
     let mut game = Game::open(&folder);

@@ -49,7 +49,7 @@ fn the_lesson_is_offered_at_the_first_launch() {
     game.keys(&[KeyL]);
     assert!(game.shows("LESSON 1 OF"));
     game.keys(&[Enter; 5]);
-    game.play_until_it_shows("Well driven");
+    game.play_until_it_shows("End of the lesson");
     assert_eq!(home.table("progress.toml")["lesson_taken"], true.into());
     assert!(!home.path("replays").exists() && !home.open().shows("New here?"));
 }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::editor;
 use super::pages::paragraph;
 use crate::navigation::Screen;
 use crate::notices::{Notice, Notices};
@@ -23,7 +24,6 @@ pub(super) fn draw_notices(
             .child(paragraph(&notice.words))
     };
     let cards = notices.after(time.delta_secs()).iter().map(card);
-    // The editor's status line is along the bottom.
-    let y = if *screen == Screen::Editor { 24.0 } else { -24.0 };
+    let y = -24.0 - if *screen == Screen::Editor { editor::BAR_HEIGHT } else { 0.0 };
     ui.show(column().width(460.0).gap(8.0).children(cards).corner(-24.0, y));
 }

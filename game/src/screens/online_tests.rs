@@ -3,8 +3,11 @@
 #[path = "../../../tests/tools/isolation.rs"]
 mod isolation;
 
+use std::time::Instant;
+
 use bevy::prelude::KeyCode::{self, ArrowLeft, ArrowRight, Enter, Escape};
-use slipframe_rollback::Phase;
+use slipframe_netcode::{Player, PlayerCommand};
+use slipframe_rollback::{Phase, PlainDriver};
 use slipframe_rules::{CarChoice, CarModel};
 use slipframe_signaling::{DEFAULT_PORT, Server};
 
@@ -117,8 +120,7 @@ fn a_game_is_found_on_the_network_raced_in_two_cars_and_its_loser_picks_the_next
 #[test]
 fn the_lobby_and_the_results_say_what_is_so_for_both() {
     isolated(|| {
-        let ([_ada, bob], games) = lobby_on_this_network();
-        let mut games = Vec::from(games);
+        let (_homes, mut games) = lobby_on_this_network();
         assert!(games[GUEST].shows("Blue") && !games[GUEST].shows("Orange"));
         for (row, key) in [("Play for", ArrowRight), ("Mode", ArrowRight)] {
             games[HOST].go_to(row);
@@ -127,15 +129,40 @@ fn the_lobby_and_the_results_say_what_is_so_for_both() {
         wait_for_all_to_show(&mut games, "Race with catch-up");
         start_race(&mut games, "Ready");
         wait_for_all_to_show(&mut games, "BEST OF 3");
-        games.remove(GUEST).get::<Process>().finish();
-        wait_for_all_to_show(&mut games, "The other player left.");
-        assert!(games[HOST].shows("Ada by forfeit"));
+        give_up(&mut games, GUEST);
+        assert!(
+            games.iter_mut().all(|game| game.shows("Ada by forfeit") && game.shows("Good race!"))
+        );
+    });
+}
 
-        games.push(open_online_menu(&bob));
+#[test]
+fn the_results_stop_saying_that_the_rival_has_left_once_they_are_back() {
+    isolated(|| {
+        let homes = ["name = 'Ada'", "name = 'Bob'"].map(Home::with_settings);
+        let mut games = homes.each_ref().map(open_online_menu);
+        games[HOST].choose("Host on this network");
+        wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
+        let mut plan = games[HOST].get::<Online>().plan.player.clone();
+        plan.settings = Default::default();
+        let (mut vanishing, mut driver) = (Player::connect(&plan), PlainDriver::default());
+        let mut play_until = |games: &mut [Game], words: &str| {
+            wait_until(games, |games| {
+                vanishing.obey(PlayerCommand::SetReady(true));
+                vanishing.tick(Instant::now(), &mut driver, |_, _, _| Default::default(), drop);
+                games[HOST].shows(words)
+            });
+        };
+        play_until(&mut games, "not ready");
+        games[HOST].choose("Ready");
+        play_until(&mut games, "GO!");
+        drop(vanishing);
+        wait_for_all_to_show(&mut games[..1], "The other player left.");
+
         wait_until(&mut games, |games| games[GUEST].shows("Join Ada"));
         games[GUEST].choose("Join Ada");
-        wait_until(&mut games, |games| games[HOST].shows("Next race"));
-        assert!(!games[HOST].shows("The other player left.") && games[HOST].shows("Good race!"));
+        wait_for_all_to_show(&mut games[..1], "Rematch");
+        assert!(!games[HOST].shows("The other player left."));
     });
 }
 

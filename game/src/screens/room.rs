@@ -259,7 +259,12 @@ fn results_page(
             .button(if mine { "Not yet" } else { series::onward(&evening.series) })
             .then_some(!mine);
         let offer = ["With catch-up", "Ask for catch-up"][lobby.seat];
-        let wants_catch_up = summary.is_one_sided() && ui.button_with(offer, "for a closer race");
+        let remark = if lobby.seat == 1 && evening.has_just_spoken() {
+            "one moment"
+        } else {
+            "for a closer race"
+        };
+        let wants_catch_up = summary.is_one_sided() && ui.button_with(offer, remark);
         if wants_catch_up && lobby.seat == 0 {
             new_rules = Some(in_mode(&lobby.game, RaceMode::CatchUp));
         } else if wants_catch_up {

@@ -37,8 +37,8 @@ pub(super) struct Setup {
     mode: Mode,
     pub plan: Plan,
     ghost: Ghost,
-    /// A cup starts from the usual options, whatever was raced last.
-    cup_options: RaceOptions,
+    /// If they have been changed here. A cup has its own, whatever was raced last.
+    cup_options: Option<RaceOptions>,
 }
 
 impl Setup {
@@ -54,8 +54,10 @@ impl Setup {
         }
     }
 
-    fn chosen(&self, last: &RaceFrameRules) -> RaceFrameRules {
-        let options = self.plan.cup().map_or(last.options(), |_| self.cup_options);
+    fn chosen(&self, last: &RaceFrameRules, progress: &Progress) -> RaceFrameRules {
+        let of_cup =
+            |(cup, rival)| self.cup_options.or(progress.options(cup, rival)).unwrap_or_default();
+        let options = self.plan.cup().zip(self.mode.rival()).map_or(last.options(), of_cup);
         standard_rules(last.track().clone(), options)
     }
 
@@ -138,7 +140,7 @@ fn setup_screen(
     progress: Res<Progress>,
 ) {
     ui.page("setup");
-    let (chosen, series) = (setup.chosen(&picker.choice.rules), setup.series(&progress));
+    let (chosen, series) = (setup.chosen(&picker.choice.rules, &progress), setup.series(&progress));
     let (rules, is_trial) =
         (setup.rules(&chosen, &series, &settings), setup.mode == Mode::TimeTrial);
     let ([own, other], raced) = (series.wins(), series.rounds.len());
@@ -151,7 +153,7 @@ fn setup_screen(
         series::plan_rows(&mut ui, &mut setup.plan);
     }
     match picker.rows(&mut ui, &chosen, &series, setup.rows(), &mut notices) {
-        Some(rules) if series.plan.cup().is_some() => setup.cup_options = rules.options(),
+        Some(rules) if series.plan.cup().is_some() => setup.cup_options = Some(rules.options()),
         Some(rules) => picker.remember(&rules, &mut notices),
         None => {}
     }

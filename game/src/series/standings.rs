@@ -1,7 +1,7 @@
 //! Who has won which race of a series, and what comes next.
 
 use serde::{Deserialize, Serialize};
-use slipframe_rules::{PlayerStatus, RaceFrameRules, RaceMode, RaceState, Track};
+use slipframe_rules::{Car, PlayerStatus, RaceFrameRules, RaceMode, RaceState, Track};
 
 use super::cup::Cup;
 use super::plan::{Format, Plan, Rotation, step_track};
@@ -36,7 +36,9 @@ pub enum WonBy {
 impl Round {
     fn of(rules: &RaceFrameRules, winner: Option<usize>, end: &RaceState) -> Self {
         let (won_by, margin_ms) = match rules.duel(end).map(|duel| duel.points()) {
-            _ if end.is_forfeit() => (WonBy::Forfeit, UNFINISHED_MARGIN_MS),
+            _ if end.is_forfeit() || winner.is_some_and(|it| has_given_up(end.car(1 - it))) => {
+                (WonBy::Forfeit, UNFINISHED_MARGIN_MS)
+            }
             Some(points) => {
                 let margin_ms = points[0].abs_diff(points[1]) * POINT_MARGIN_MS;
                 (WonBy::Points(points), margin_ms.min(UNFINISHED_MARGIN_MS))
@@ -51,7 +53,7 @@ impl Round {
 pub fn is_one_sided(rules: &RaceFrameRules, end: &RaceState) -> bool {
     let is_far_ahead = |winner: usize| {
         let time_ms = end.car(winner).finish_ms();
-        time_ms.is_some_and(|ms| margin_ms(end, winner) > (ms / 25).clamp(1500, 6000))
+        time_ms.is_some_and(|ms| end.gap_ms() > (ms / 25).clamp(1500, 6000))
     };
     rules.options().mode == RaceMode::Race && end.winner().is_some_and(is_far_ahead)
 }
@@ -60,6 +62,10 @@ pub fn is_one_sided(rules: &RaceFrameRules, end: &RaceState) -> bool {
 pub struct Series {
     pub plan: Plan,
     pub rounds: Vec<Round>,
+}
+
+fn has_given_up(car: &Car) -> bool {
+    car.status() == PlayerStatus::Disconnected && car.finish_ms().is_none()
 }
 
 fn margin_ms(end: &RaceState, winner: usize) -> u32 {

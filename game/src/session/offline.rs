@@ -217,7 +217,7 @@ impl Offline {
             series.plan.rotation = Rotation::Random;
         }
         self.pick_track(series.next_track(track, rand::random()));
-        progress.note_cup(&self.series, rival, self.mode.drivers())
+        progress.note_cup(&self.series, self.rules.options(), rival, self.mode.drivers())
     }
 }
 

@@ -388,7 +388,9 @@ pub fn stage_online(
         let (mut summary, own) = (Summary::new(result), online.seat..online.seat + 1);
         if online.plan.bot.is_none() {
             notices.or_report(summary.enter_laps(&mut records, own.clone()));
-            notices.or_report(progress.note_cup(&online.evening.series, Rival::Online, own));
+            let (series, options) =
+                (&online.evening.series, summary.result.replay.game().options());
+            notices.or_report(progress.note_cup(series, options, Rival::Online, own));
         }
         online.summary = (!racing).then_some(summary);
     }
@@ -413,7 +415,7 @@ pub fn stage_online(
             view: View::Seat(race.view.seat),
             audience: Audience::Driver,
             series_score: (online.evening.series.plan.format.score(online.wins()))
-                .filter(|_| !online.venue().is_ranked()),
+                .filter(|_| !online.venue().is_ranked() && race.view.taken_over_at.is_none()),
             ..Stage::new(run, &race.view.game, &race.names, clip)
         };
         if let Some(summary) = &mut online.summary {

@@ -17,7 +17,6 @@ use super::thread::{Connection, Report, SessionThread};
 use crate::motion::Clip;
 use crate::notices::Notices;
 use crate::process::Process;
-use crate::series::Format;
 use crate::stage::{Audience, RunId, Stage, View};
 use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
@@ -177,8 +176,7 @@ pub fn stage_watch(
         notices.tell(&format!("{name} won the last race."));
     }
     if let Some((_, shown)) = &watch.showing {
-        let (view, series_score) = (watch.view, Format::Open.score(watch.score));
-        *stage = Stage { view, series_score, audience: Audience::Spectator, ..shown.clone() };
+        *stage = Stage { view: watch.view, audience: Audience::Spectator, ..shown.clone() };
         if let Some(summary) = &mut watch.summary {
             summary.linger(&mut stage, time.delta_secs());
         }

@@ -79,17 +79,16 @@ pub(super) fn play_cues(
     poses: Res<Poses>,
     views: Res<CameraViews>,
 ) {
+    let is_rival =
+        |seat: usize| stage.audience == Audience::Driver && stage.view == View::Seat(1 - seat);
     for cue in cues.read().filter(|_| stage.audience != Audience::Nobody) {
         match *cue {
             Cue::Count => speaker.play(Effect::Count, 1.0),
             Cue::Go | Cue::Regroup => speaker.play(Effect::Go, 1.0),
-            Cue::Point(seat) if stage.view == View::Seat(1 - seat) => {
-                speaker.play(Effect::Hit, 0.7)
-            }
+            Cue::Point(seat) if is_rival(seat) => speaker.play(Effect::Hit, 0.7),
             Cue::Point(_) => speaker.play(Effect::Lap, 1.0),
             Cue::Decided(winner) => {
-                let lost = stage.audience == Audience::Driver
-                    && winner.is_some_and(|winner| stage.view == View::Seat(1 - winner));
+                let lost = winner.is_some_and(is_rival);
                 speaker.play(if lost { Effect::Lose } else { Effect::Win }, 1.0);
             }
             Cue::Car(seat, cue) => {

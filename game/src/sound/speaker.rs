@@ -9,8 +9,8 @@ use rodio::{ChannelCount, SampleRate, Source};
 use super::synth::{Effect, SAMPLE_RATE, Synth};
 use crate::storage::Settings;
 
-/// About 6 ms: how long the audio thread goes without looking at the synthesiser's controls.
-const BLOCK_SAMPLES: usize = 256;
+/// About 1.5 ms: how long the audio thread goes without looking at the synthesiser's controls.
+const BLOCK_SAMPLES: usize = 64;
 
 /// The synthesiser, shared with the audio thread.
 #[derive(Resource, Clone, Default)]

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use slipframe_rules::{MAX_LAPS, RaceOptions};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
@@ -31,6 +32,8 @@ struct Entry {
     /// Of a cup that is not over.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     rounds: Vec<Round>,
+    /// What those were raced with.
+    options: Option<RaceOptions>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -61,8 +64,10 @@ impl Progress {
                 "this Slipframe reads version {VERSION}, not {version}"
             );
             let file: File = parse_table(table)?;
-            for Entry { rounds, .. } in file.cups.values().flat_map(BTreeMap::values) {
+            for Entry { rounds, options, .. } in file.cups.values().flat_map(BTreeMap::values) {
                 ensure!(rounds.len() < Cup::RACES, "a cup that is under way has too many rounds");
+                let has_laps = options.is_none_or(|it| (1..=MAX_LAPS).contains(&it.laps));
+                ensure!(has_laps, "a race has 1 to {MAX_LAPS} laps");
                 ensure!(rounds.iter().all(|round| round.winner < Some(2)), "a winner is 0 or 1");
             }
             Ok(file)
@@ -100,10 +105,15 @@ impl Progress {
         entry.map_or(&[], |entry| &entry.rounds)
     }
 
+    pub fn options(&self, cup: Cup, rival: Rival) -> Option<RaceOptions> {
+        self.file.cups.get(&cup)?.get(&rival)?.options
+    }
+
     /// Saves a cup as it stands. Its trophy is kept if one of `own_seats` has won it.
     pub fn note_cup(
         &mut self,
         series: &Series,
+        options: RaceOptions,
         rival: Rival,
         own_seats: std::ops::Range<usize>,
     ) -> anyhow::Result<()> {
@@ -114,6 +124,7 @@ impl Progress {
             // The next online rival may be someone else.
             let goes_on = !series.is_over() && rival != Rival::Online;
             entry.rounds = if goes_on { series.rounds.clone() } else { Vec::new() };
+            entry.options = goes_on.then_some(options);
         })
     }
 }
@@ -126,6 +137,10 @@ mod tests {
     fn a_broken_file_is_reported_and_kept() {
         for (text, cause) in [
             ("version = 2\nnew = 1", "not 2"),
+            (
+                "cups.coast.hard.options = { laps = 0, weapons = true, swap_grid = false }",
+                "1 to 99",
+            ),
             ("[cups.moon.hard]\nwon = true", "moon"),
             ("[[cups.coast.hard.rounds]]\ntrack = 'Knot'\nwinner = 2\nmargin_ms = 1", "0 or 1"),
         ] {

@@ -217,7 +217,8 @@ fn diff(a: &Replay, b: &Replay) -> Report {
     rest.setup_differs = false;
     let lines = [
         identical.then(|| format!("the same in all {} frames", a.frames())),
-        setup_differs.then(|| "the track, tuning, options or cars differ".to_owned()),
+        setup_differs
+            .then(|| "the rules version, track, tuning, options or cars differ".to_owned()),
         (rest != ReplayDifference::default()).then(|| rest.to_string()),
     ];
     let json = json!({

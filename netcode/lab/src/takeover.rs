@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[command(next_help_heading = "Taking over a replay")]
 pub struct TakeoverFlags {
     /// Go on from a frame of this replay, with its track, options and cars. Such a race sets no record
-    #[arg(long, value_name = "REPLAY", requires = "at", conflicts_with_all = ["track", "scale", "laps", "weapons", "swap_grid", "car"])]
+    #[arg(long, value_name = "REPLAY", requires = "at", conflicts_with_all = ["track", "scale", "mode", "catch_up", "laps", "weapons", "swap_grid", "car"])]
     pub from: Option<PathBuf>,
     /// How many of its frames stay as they were
     #[arg(long, value_name = "FRAME", requires = "from")]

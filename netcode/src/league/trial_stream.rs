@@ -10,7 +10,7 @@ use slipframe_tracks::code;
 use slipframe_tracks::design::Draft;
 use std::time::Instant;
 
-/// One attempt. Dropping it before the finish gives it up.
+/// One attempt. If it is dropped before the finish, the laps that were finished still count.
 pub struct TrialStream {
     connection: Connection,
     link: InputLink,

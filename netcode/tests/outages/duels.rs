@@ -64,22 +64,39 @@ fn at_300_ms_and_10_percent_loss_no_point_is_taken_back() {
     assert!(points > 0 && taken_back == 0);
 }
 
+/// Cuts the link so many frames into the first point's wind-up, for five seconds.
+fn times_taken_back_by_outage(senders: [bool; 2], after_frames: u32) -> u32 {
+    let mut duel = WatchedDuel::new(0, (100, 0.0));
+    duel.run_until(|it| it.race.confirmed[0].last().is_some_and(|state| has_point(it, state)));
+    let (begun_at, frame) = (duel.race.confirmed[0].len() as u32, |it: &WatchedDuel| {
+        it.race.seen_by(0).unwrap().frame()
+    });
+    duel.run_until(|it| frame(it) >= begun_at + after_frames);
+    duel.race.cut(senders);
+    duel.run_until(|it| frame(it) > begun_at + after_frames + 300);
+    duel.race.cut([false; 2]);
+    duel.run_until(|it| it.seen[0] != [0; 2] && frame(it) > begun_at + after_frames + 400);
+    duel.race.run_for(std::time::Duration::from_secs(1));
+    let counted = duel.race.confirmed[1]
+        .iter()
+        .find(|state| state.jumps(0) != state.car(0).events().respawns);
+    assert!(counted.is_some(), "the point was lost");
+    duel.taken_back
+}
+
+fn has_point(duel: &WatchedDuel, state: &RaceState) -> bool {
+    let view = duel.race.peers[0].current_match();
+    view.is_some_and(|view| view.game.duel(state).unwrap().taker().is_some())
+}
+
+/// No rule can close the gap: if the other player's first mark is still on its way, or lost, a peer
+/// cannot know on which side of the regrouping it falls.
 #[test]
-fn an_outage_in_a_points_wind_up_only_puts_it_off() {
+fn no_outage_cancels_a_point_and_only_one_that_begins_within_a_few_frames_shows_it_early() {
     for senders in [[true, true], [true, false], [false, true]] {
-        let mut duel = WatchedDuel::new(0, (100, 0.0));
-        duel.run_until(|it| {
-            it.race.confirmed[0].len() > 1 && it.duel(0).unwrap().taker().is_some()
-        });
-        let frame = |duel: &WatchedDuel| duel.race.seen_by(0).unwrap().frame();
-        let begun_at = frame(&duel);
-        duel.run_until(|it| frame(it) > begun_at + 15);
-        let taker = duel.duel(0).unwrap().taker().unwrap();
-        duel.race.cut(senders);
-        duel.run_until(|it| frame(it) > begun_at + 300);
-        assert_eq!(duel.seen, [[0; 2]; 2]);
-        duel.race.cut([false; 2]);
-        duel.run_until(|it| frame(it) > begun_at + 600);
-        assert_eq!((duel.seen.map(|points| points[taker]), duel.taken_back), ([1; 2], 0));
+        let offsets = (5..100).step_by(2);
+        let early =
+            Vec::from_iter(offsets.filter(|it| times_taken_back_by_outage(senders, *it) > 0));
+        assert!(early.len() <= 3, "{senders:?}: {early:?}");
     }
 }

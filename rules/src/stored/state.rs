@@ -4,7 +4,7 @@ use crate::state::RaceState;
 
 const V1_BYTES: usize = 340;
 const V2_BYTES: usize = 344;
-const V3_BYTES: usize = 364;
+const V3_BYTES: usize = 368;
 
 /// Hands `$visit` the bytes of each field in turn.
 macro_rules! fields {
@@ -40,7 +40,8 @@ fn fields(version: u32, state: &mut RaceState, mut visit: impl FnMut(&mut [u8]))
         fields!(visit, state; apart);
     }
     if version >= 3 {
-        fields!(visit, state.duel; points clock_frames round_frames wind_up_frames taker);
+        fields!(visit, state.duel; points clock_frames round_frames wind_up_frames taker takers_side
+            regroup_at);
         for car in &mut state.cars {
             fields!(visit, car; tow);
         }

@@ -46,3 +46,33 @@ fn a_medium_bot_stays_with_a_hard_one() {
     };
     assert!(gap_ms(RaceMode::CatchUp) < 1000 && gap_ms(RaceMode::Race) > 7000);
 }
+
+#[test]
+fn hanging_back_for_a_tow_in_the_last_lap_wins_no_more_than_racing_does() {
+    let wins = |hangs_back: bool| {
+        let is_won = |&(name, swap_grid): &(&str, bool)| {
+            let options = RaceOptions { laps: 2, swap_grid, ..RaceOptions::default() };
+            let race = Race::on_grid(Track::built_in(name).unwrap(), options);
+            let mut race = race.in_mode(RaceMode::CatchUp);
+            let mut bots = [0, 1].map(|seat| Bot::new(&race.rules, seat, BotLevel::Hard, 0));
+            while race.state.first == 0 {
+                let [own, other] = bots.each_mut().map(|bot| bot.drive(&race.state));
+                let gates_left = 2 * race.lap_gates() - race.car(0).place.progress;
+                let lifts = hangs_back
+                    && (150..300).contains(&gates_left)
+                    && race.rules.lead_mm(&race.state) > -20_000;
+                race.step([
+                    if lifts { own.with_throttle(false).with_boost(false) } else { own },
+                    other,
+                ]);
+            }
+            race.state.winner() == Some(0)
+        };
+        Track::built_in_names()
+            .flat_map(|name| [(name, false), (name, true)])
+            .filter(is_won)
+            .count()
+    };
+    let [honest, hanging_back] = [false, true].map(wins);
+    assert!(hanging_back <= honest, "{hanging_back} against {honest}");
+}

@@ -141,6 +141,7 @@ fn swapped(mut state: RaceState) -> RaceState {
 }
 
 fn mirrored(mut state: RaceState) -> RaceState {
+    state.duel.takers_side = -state.duel.takers_side;
     for car in &mut state.cars {
         let Shot { position, velocity, .. } = &mut car.weapon.shot;
         let vectors = [
@@ -307,7 +308,7 @@ fn brawls_on_scribbled_tracks_end_in_the_pinned_checksum() {
     let plain = [1, 2, 3].map(|version| checksum_of_brawls(version, RaceMode::Race));
     assert_eq!(plain, [0xb581_27df_6bec_bf71, 0x0c66_8762_6fb2_c326, 0x0c66_8762_6fb2_c326]);
     let others = [RaceMode::CatchUp, RaceMode::Duel].map(|mode| checksum_of_brawls(3, mode));
-    assert_eq!(others, [0xb39c_9b69_6be4_7d44, 0xde90_0ed7_4a37_f75a]);
+    assert_eq!(others, [0x8dcb_681f_3df4_8a9b, 0x497a_2d20_2e52_1b4a]);
 }
 
 fn checksum_of_brawls(version: u16, mode: RaceMode) -> u64 {

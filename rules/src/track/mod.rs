@@ -71,6 +71,8 @@ struct Extras {
 
 impl Track {
     pub(crate) const GRID_GATES_BACK: i32 = 3;
+    /// Two cars that stand so far to each side just clear each other.
+    pub(crate) const NARROWEST_LANE: Fixed = Fixed::lit("1.25");
 
     /// The built-in track of this name, in any letter case.
     pub fn built_in(name: &str) -> Option<Self> {
@@ -255,7 +257,7 @@ impl Track {
 
     /// How far to each side two cars stand that start at this gate.
     pub(crate) fn grid_lane(&self, gate: u32) -> Fixed {
-        (self.gate(gate).road_width() / 5).clamp(Fixed::lit("1.25"), Fixed::int(3))
+        (self.gate(gate).road_width() / 5).clamp(Self::NARROWEST_LANE, Fixed::int(3))
     }
 
     #[inline]
@@ -266,6 +268,11 @@ impl Track {
     #[inline]
     pub(crate) fn gate_count(&self) -> u32 {
         self.0.gates.len() as u32
+    }
+
+    /// From one gate to the next, along the road's middle.
+    pub(crate) fn gate_mm(&self) -> i64 {
+        (self.length_mm() / self.gate_count()).into()
     }
 
     #[inline]

@@ -400,10 +400,10 @@ pub fn panel(title: &str) -> Element {
 /// A line of keys, each with what it does.
 pub fn key_hints<'a>(hints: impl IntoIterator<Item = (&'a str, &'a str)>) -> Element {
     row().gap(18.0).children(hints.into_iter().map(|(key, action)| {
-        // A Q's tail needs the pixels.
-        let size = if key.chars().count() == 1 { 19.0 } else { 14.0 };
-        let cap = row().height(22.0).pad(7.0, 0.0).round(4.0).fill(theme::LINE);
-        let cap = cap.child(heading(key, size));
+        // The typeface's Q has so short a tail that in a small window it is an O.
+        let tail = row().size(2.5, 9.0).fill(theme::TEXT).turned(-0.7).pinned(vec2(0.64, 0.72));
+        let cap = row().pad(7.0, 2.0).round(4.0).fill(theme::LINE).child(heading(key, 14.0));
+        let cap = cap.children((key == "Q").then_some(tail));
         row().gap(7.0).child(cap).child(text(action, 15.0).muted())
     }))
 }

@@ -64,13 +64,17 @@ impl<G: Game> Replay<G> {
     /// Compares two replays, or two peers' reports of one desync.
     pub fn difference(&self, other: &Self) -> ReplayDifference {
         let mut inputs = self.inputs.iter().zip(&other.inputs);
-        let mut states = (0..).zip(self.states_as_seen().zip(other.states_as_seen()));
+        let states = (0..).zip(self.states_as_seen().zip(other.states_as_seen()));
         let both = [self, other];
         let setup = |replay: &Self| (replay.game.version(), replay.game.write_setup());
+        // A state may hold its version, which is a difference of the setup.
+        let is_across_versions = self.game.version() != other.game.version();
+        let counts =
+            |a: &G::State, b: &G::State| !is_across_versions || G::checksum(a) != G::checksum(b);
         ReplayDifference {
             setup_differs: setup(self) != setup(other),
             first_input: inputs.position(|(a, b)| a != b).map(|frame| frame as u32),
-            first_state: states
+            first_state: (states.filter(|(_, (a, b))| counts(a, b)))
                 .find_map(|(frame, (a, b))| StateDifference::between::<G>(frame, &a, &b)),
             lengths: if_unequal(both.map(Self::frames)),
             players: if_unequal(both.map(|replay| replay.players.clone())),
