@@ -48,3 +48,26 @@ CREATE TABLE names_to_upgrade (player_id BIGINT PRIMARY KEY);
 INSERT INTO names_to_upgrade SELECT id FROM players WHERE name IS NOT NULL;
 CREATE TABLE ghosts_to_upgrade (race_id TEXT PRIMARY KEY);
 INSERT INTO ghosts_to_upgrade SELECT race_id FROM times;
+
+-- The track of each week, by the Monday on which the week starts.
+CREATE TABLE weeks (
+    starts_at BIGINT PRIMARY KEY,
+    track TEXT NOT NULL
+);
+
+-- Each player's best lap of that track within that week.
+CREATE TABLE week_times (
+    starts_at BIGINT NOT NULL REFERENCES weeks (starts_at) ON DELETE CASCADE,
+    player_id BIGINT NOT NULL REFERENCES players (id),
+    track TEXT NOT NULL,
+    lap_ms BIGINT NOT NULL,
+    set_at BIGINT NOT NULL,
+    car TEXT NOT NULL,
+    race_id TEXT NOT NULL UNIQUE REFERENCES races (id) ON DELETE CASCADE,
+    PRIMARY KEY (starts_at, player_id)
+);
+CREATE INDEX week_boards ON week_times (starts_at, lap_ms, set_at);
+
+CREATE INDEX newest_races ON entries (ended_at) WHERE seat = 1;
+-- A time trial now stays when it is beaten, so its board no longer lists all of a track's.
+CREATE INDEX races_by_track ON races (track);

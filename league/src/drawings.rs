@@ -1,5 +1,7 @@
 //! The geometry of the pages' maps and charts. The templates make SVG of it.
 
+use std::num::NonZeroU32;
+
 use serde::{Deserialize, Serialize};
 use slipframe_rules::{Track, Vec2};
 
@@ -7,11 +9,11 @@ use slipframe_rules::{Track, Vec2};
 const MAP_POINTS: usize = 160;
 const CHART_SIZE: [f64; 2] = [1000.0, 300.0];
 
-fn path(points: impl Iterator<Item = [f64; 2]>) -> String {
+pub fn path(points: impl Iterator<Item = [f64; 2]>) -> String {
     points.map(|[x, y]| format!("{x:.1},{y:.1}")).collect::<Vec<_>>().join(" ")
 }
 
-fn bounds(values: impl Iterator<Item = f64>) -> [f64; 2] {
+pub fn bounds(values: impl Iterator<Item = f64>) -> [f64; 2] {
     values.fold([f64::MAX, f64::MIN], |[low, high], value| [low.min(value), high.max(value)])
 }
 
@@ -71,11 +73,31 @@ impl Chart {
         let [low, high] = bounds(ratings.iter().copied());
         Self::between((low / 50.0 - 0.1).floor() * 50.0, (high / 50.0 + 0.1).ceil() * 50.0, ratings)
     }
+}
 
-    /// In seconds, with level in the middle.
-    pub fn of_leads(leads_ms: &[i32]) -> Option<Self> {
+/// Who was ahead, with level in the middle.
+pub struct GapChart {
+    /// In seconds.
+    pub chart: Chart,
+    /// By seat, for those who ever led.
+    pub largest_leads_ms: [Option<NonZeroU32>; 2],
+    /// Each one's distance from the left, in percent, and its label.
+    pub marks: Vec<(String, String)>,
+}
+
+impl GapChart {
+    /// A mark's place is a share of the width.
+    pub fn new(leads_ms: &[i32], marks: impl Iterator<Item = (f64, String)>) -> Option<Self> {
+        let largest =
+            [1, -1].map(|sign| leads_ms.iter().map(|ms| ms * sign).fold(0, i32::max) as u32);
+        let reach = f64::from(largest[0].max(largest[1]) / 100 + 1) / 10.0;
         let leads: Vec<_> = leads_ms.iter().map(|ms| f64::from(*ms) / 1000.0).collect();
-        let reach = (bounds(leads.iter().map(|lead| lead.abs()))[1] * 2.0 + 0.1).ceil() / 2.0;
-        Self::between(-reach, reach, &leads)
+        let marks = marks.filter(|(share, _)| *share < 1.0);
+        let marks = marks.map(|(share, label)| (format!("{:.1}", share * 100.0), label)).collect();
+        Some(Self {
+            chart: Chart::between(-reach, reach, &leads)?,
+            largest_leads_ms: largest.map(NonZeroU32::new),
+            marks,
+        })
     }
 }

@@ -12,6 +12,7 @@ mod matchmaking;
 mod names;
 mod node;
 mod operator;
+mod playback;
 mod race;
 mod rating;
 mod refusal;

@@ -16,6 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
+use crate::playback::Replayer;
 use crate::refusal::Refusal;
 use crate::seating::Seating;
 use crate::settings::Settings;
@@ -50,6 +51,10 @@ pub struct Node {
     pub seats: Tally<i64>,
     /// By race.
     pub spectators: Tally<String>,
+    /// Browsers that are following a race.
+    pub viewers: Tally<()>,
+    pub viewers_by_address: Tally<Source>,
+    pub replayer: Replayer,
     /// By holder.
     pub builds: Tally<i64>,
     pub building: Semaphore,
@@ -89,6 +94,9 @@ impl Node {
             settings,
             seats: Tally::default(),
             spectators: Tally::default(),
+            viewers: Tally::default(),
+            viewers_by_address: Tally::default(),
+            replayer: Replayer::default(),
             builds: Tally::default(),
             built_tracks: Mutex::default(),
             building: Semaphore::new(1),

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
+use slipframe_rules::Track;
 
 use crate::names::Name;
-use crate::store::{Database, Player, Status, Store, Struck};
+use crate::store::{Database, Player, Status, Store, Struck, WeekSet};
 use crate::unstored::UnstoredResults;
 use crate::{backup, tracks};
 
@@ -34,6 +35,14 @@ pub enum Order {
     RemoveTrack {
         /// As in the address of the track's page
         hash: String,
+    },
+    /// Choose the track of the week, in place of the league's own pick
+    SetWeek {
+        /// A built-in track's name, or any track's hash, as in the address of its page
+        track: String,
+        /// For the week from next Monday
+        #[arg(long)]
+        next: bool,
     },
 }
 
@@ -69,6 +78,7 @@ impl Order {
                 let name = store.remove_track(number).await?;
                 Ok(format!("{:?} is removed.", name.with_context(unknown)?))
             }
+            Self::SetWeek { track, next } => set_week(store, track.trim(), next).await,
             Self::Strike { race_id } => {
                 let done = match store.strike(&race_id.trim().to_lowercase()).await? {
                     Struck::Time => "The time is off its board.",
@@ -91,6 +101,26 @@ async fn open_existing(store: &Store, database: &Database) -> anyhow::Result<()>
         "there is no league in {database}: name it with --database"
     );
     store.open().await.map(drop).with_context(cannot_use)
+}
+
+async fn set_week(store: &Store, typed: &str, is_next: bool) -> anyhow::Result<String> {
+    let hash = Track::built_in(typed).map(|track| track.hash()).or_else(|| tracks::hash_of(typed));
+    let done = match hash {
+        Some(hash) => store.set_week(hash, is_next).await?,
+        None => WeekSet::UnknownTrack,
+    };
+    match done {
+        WeekSet::Done(week) => {
+            Ok(format!("{:?} is the track of the week from {}.", week.track_name, week.monday()))
+        }
+        WeekSet::HasTimes => {
+            bail!("players have set times this week already: choose next week's track with --next")
+        }
+        WeekSet::UnknownTrack => bail!(
+            "{typed:?} is neither a published track's hash nor one of {}",
+            Track::built_in_names().collect::<Vec<_>>().join(", ")
+        ),
+    }
 }
 
 async fn player_called(store: &Store, name: &str) -> anyhow::Result<Player> {

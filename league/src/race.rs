@@ -15,6 +15,7 @@ use tokio::time::timeout;
 use tracing::info;
 
 use crate::matchmaking::rival_tag;
+use crate::playback::{Moment, RecentMoments};
 use crate::settings::{MAX_RACE_LENGTH, Settings};
 use crate::stopping::Stopping;
 use crate::store::{FinishedRace, LiveRace, RaceRecord, Store};
@@ -52,6 +53,7 @@ pub type ConnectionId = u64;
 struct Progress {
     referee: Referee<RaceFrameRules>,
     story: Story,
+    recent: RecentMoments,
     /// By seat: nothing shows yet that the start reached the player, and they have no result either.
     may_lack_start: [bool; 2],
     /// By seat: the connection that last brought a datagram. A player may have an old one and a new.
@@ -96,6 +98,7 @@ impl Race {
             progress: Mutex::new(Progress {
                 referee,
                 story: Story::default(),
+                recent: RecentMoments::default(),
                 may_lack_start: [true; 2],
                 speaking: [None; 2],
                 ratings: None,
@@ -143,9 +146,12 @@ impl Race {
     }
 
     pub fn receive(&self, now: Instant, seat: usize, from: ConnectionId, datagram: &[u8]) {
-        let Progress { referee, story, may_lack_start, speaking, .. } = &mut *self.lock();
+        let Progress { referee, story, recent, may_lack_start, speaking, .. } = &mut *self.lock();
         (may_lack_start[seat], speaking[seat]) = (false, Some(from));
-        referee.receive(now, seat, datagram, |state| story.watch(state));
+        referee.receive(now, seat, datagram, |state| {
+            story.watch(state);
+            recent.watch(state);
+        });
         if referee.verdict().is_some() {
             self.ended.notify_one();
         } else if referee.is_due(now, 1 - seat) {
@@ -176,6 +182,14 @@ impl Race {
     pub fn feed(&self, sent: &mut usize) -> (Option<Vec<u8>>, bool) {
         let progress = self.lock();
         let more = if progress.is_being_stored() { None } else { progress.referee.feed(sent) };
+        (more, progress.ratings.is_some())
+    }
+
+    /// As [`feed`](Self::feed), for a browser. `sent` is a frame.
+    pub fn moments_after(&self, sent: &mut u32) -> (Vec<Moment>, bool) {
+        let progress = self.lock();
+        let more =
+            if progress.is_being_stored() { Vec::new() } else { progress.recent.after(sent) };
         (more, progress.ratings.is_some())
     }
 

@@ -80,6 +80,10 @@ pub enum Refusal {
     WithdrawnTrack,
     #[error("you have published no such track")]
     NotTheAuthor,
+    #[error("that is the track of the week, so it can be withdrawn only from Monday")]
+    TrackOfTheWeek,
+    #[error("it has no such week")]
+    UnknownWeek,
     #[error("that track cannot be published: {0}")]
     BadTrack(String),
     #[error("it is building {0} tracks for you already, which is the limit")]

@@ -11,6 +11,7 @@ use slipframe_signaling::{Site, SiteSocket, Source};
 
 use crate::node::Node;
 use crate::visitor::Visitor;
+use crate::web::viewers;
 use crate::{errands, web};
 
 pub struct LeagueSite {
@@ -28,7 +29,9 @@ impl Site for LeagueSite {
     type Body = Body;
 
     fn owns_socket(&self, path: &str) -> bool {
-        path.ends_with(SOCKET_SUFFIX) || path.ends_with(BEGINNING_SUFFIX)
+        [SOCKET_SUFFIX, BEGINNING_SUFFIX, viewers::SUFFIX]
+            .iter()
+            .any(|suffix| path.ends_with(suffix))
     }
 
     fn leaves_to_another_node(&self, path: &str) -> bool {
@@ -36,6 +39,9 @@ impl Site for LeagueSite {
     }
 
     async fn attend(self: &Arc<Self>, socket: SiteSocket) {
+        if socket.path.ends_with(viewers::SUFFIX) {
+            return viewers::attend(&self.node, socket).await;
+        }
         let (key, own_addresses) = (self.node.key(), &self.node.settings.public_address);
         let greeted = Visitor::greet(socket, key, own_addresses).await;
         let Some((mut visitor, login)) = greeted else { return };

@@ -19,8 +19,13 @@ impl Story {
         }
         let is_open = state.phase() == RacePhase::Racing && state.winner().is_none();
         if is_open && state.frame().is_multiple_of(FRAMES_PER_SECOND) {
-            let gap_ms = state.gap_ms() as i32;
-            self.leads_ms.push(if state.position(0) == 1 { gap_ms } else { -gap_ms });
+            self.leads_ms.push(lead_ms(state));
         }
     }
+}
+
+/// How far seat 0 is ahead.
+pub fn lead_ms(state: &RaceState) -> i32 {
+    let gap_ms = state.gap_ms() as i32;
+    if state.position(0) == 1 { gap_ms } else { -gap_ms }
 }

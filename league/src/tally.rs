@@ -4,8 +4,13 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex};
 
-#[derive(Default)]
 pub struct Tally<K>(Arc<Mutex<HashMap<K, u32>>>);
+
+impl<K> Default for Tally<K> {
+    fn default() -> Self {
+        Self(Arc::default())
+    }
+}
 
 /// Counts until it is dropped.
 pub struct Counted<K: Eq + Hash> {
@@ -17,9 +22,8 @@ impl<K: Eq + Hash + Clone> Tally<K> {
     /// `None` if the holder is at the limit.
     pub fn add(&self, holder: K, limit: u32) -> Option<Counted<K>> {
         let mut counts = self.0.lock().expect("nothing panics under this lock");
-        let count = counts.entry(holder.clone()).or_default();
-        (*count < limit).then(|| {
-            *count += 1;
+        (counts.get(&holder).copied().unwrap_or(0) < limit).then(|| {
+            *counts.entry(holder.clone()).or_default() += 1;
             Counted { tally: Self(self.0.clone()), holder }
         })
     }

@@ -61,6 +61,11 @@ pub fn name_of(key: &str) -> &'static str {
     hash_of(key).and_then(with_hash).map_or("A former track", Track::name)
 }
 
+/// `title` is a published track's.
+pub fn shown_name(key: &str, title: Option<String>) -> String {
+    title.map_or_else(|| name_of(key).to_owned(), names::without_direction_overrides)
+}
+
 pub fn rules(track: &Track, options: RaceOptions, cars: [CarChoice; 2]) -> RaceFrameRules {
     let rules = RaceFrameRules::new(track.clone(), Tuning::standard(), options);
     rules.expect("the laps have been checked").with_cars(cars)

@@ -46,7 +46,7 @@ pub struct Visitor {
     pub dialled: String,
     /// That address is the league's own, or they have accepted that it leads here.
     pub knows_this_league: bool,
-    /// See [`SiteSocket::proxied_path`].
+    /// The path for which a proxy chose this node, if one did.
     pub proxied_path: Option<String>,
     stream: Stream,
     /// The stream has broken, while datagrams were still coming.
@@ -153,7 +153,7 @@ impl Visitor {
         own: &[ServerAddress],
     ) -> Option<(Self, Login)> {
         let (source, proxied_path, limit) =
-            (socket.source, socket.proxied_path.take(), socket.refusal.take());
+            (socket.source, socket.is_proxied.then(|| socket.path.clone()), socket.refusal.take());
         let reached = socket.stream.local_addr().ok()?;
         let (mut stream, udp) = seal(socket, league_key).await?;
         if let Some(limit) = limit {

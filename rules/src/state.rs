@@ -157,8 +157,8 @@ impl RaceState {
         (estimate.min(self.clock_ms().into()) as u32).max(since_finish.unwrap_or(0))
     }
 
-    /// The distance from the start line, in thousandths of a gate.
-    pub(crate) fn covered(&self, seat: usize) -> i64 {
+    /// The distance from the start line over all laps, in thousandths of a gate.
+    pub fn covered(&self, seat: usize) -> i64 {
         let place = self.cars[seat].place;
         i64::from(place.progress) * 1000 + place.along.times(1000)
     }

@@ -109,7 +109,7 @@ fn the_api_describes_every_route_and_explains_bad_requests() {
                 .unwrap();
         let (description, hash) = (api("openapi.json"), api("tracks")["tracks"][0]["hash"].clone());
         let paths = description["paths"].as_object().unwrap();
-        assert_eq!(paths.len(), 9);
+        assert_eq!(paths.len(), 11);
         for (path, item) in paths.iter().filter(|(path, _)| !path.ends_with("published/{hash}")) {
             let url = path.replace("{race_id}", &race).replace("{hash}", hash.as_str().unwrap());
             let (status, body) = fetch(&format!("{PAGES}{url}"));
@@ -129,7 +129,8 @@ fn the_api_describes_every_route_and_explains_bad_requests() {
         }
         for (route, status, cause) in [
             ("players?limit=201", 400, "1 to 200"),
-            ("players?limit=x", 400, "limit"),
+            ("players?limit=x", 400, "`limit` is a number"),
+            ("players?limit=1&limit=2", 400, "more than once"),
             ("players?after=NaN_1_1", 400, "`after`"),
             ("tracks/0123/times", 404, "no such track"),
             ("races/%00", 404, "no such race"),

@@ -131,3 +131,25 @@ fn a_time_trial_needs_only_its_datagrams() {
         assert_eq!(trial.finish().success()["rank"], 1);
     });
 }
+
+#[test]
+fn a_browser_finds_each_races_node_through_the_proxy() {
+    isolated(|world| {
+        let _postgres = world.postgres();
+        let flags = format!("{POSTGRES} --trusted-proxy 127.0.0.1 --ranked-laps 5");
+        let _nodes = [3541, 3542, 3536].map(|port| world.league_on(port, &flags));
+        let (_nginx, browser) = (world.nginx(), world.browser());
+        let _bots = ["Ada", "Bob"].map(|name| bot(world, name, ""));
+        wait_until(|| api("live")["races"][0].is_object());
+        let race = api("live")["races"][0]["race_id"].as_str().unwrap().to_owned();
+        // Each visit's first try goes to either node.
+        for _ in 0..6 {
+            browser.open(&format!("https://10.77.0.1/races/{race}"));
+            browser.wait_for_text(".clock", "0:");
+        }
+        browser.use_scripts(false);
+        browser.open("https://10.77.0.1/join");
+        browser.use_scripts(true);
+        assert_eq!(browser.text_of("code"), "wss://10.77.0.1");
+    });
+}

@@ -1,37 +1,14 @@
 //! The league's pages in a real browser, on a phone and on a desktop.
 
-use crate::harness::{Browser, LeaguePlayer, PAGES, api, block_on, isolated, quick_race};
-use serde_json::json;
+use crate::harness::{LeaguePlayer, PAGES, block_on, isolated, quick_race};
 
 const MARKUP: &str = "\"><script>alert(1)</script>&lt;'";
 const WIDEST: &str = "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
 
-/// What every page must be: whole, our own, no wider than the screen, and showing these words.
-#[track_caller]
-fn check(browser: &Browser, name: &str, width: u32, words: &[&str]) {
-    let text = browser.value_of("document.body.innerText");
-    browser.photograph(&format!("{name}-{width}"));
-    for word in words {
-        assert!(text.as_str().unwrap().contains(word), "{name} lacks {word:?}: {text}");
-    }
-    let needed = browser.value_of("document.documentElement.scrollWidth");
-    assert!(needed.as_u64() <= Some(width.into()), "{name} is {needed} wide, on {width}");
-    let facts = browser.value_of(
-        "[document.scripts.length, \
-         [...document.fonts].some(font => font.status == 'loaded'), \
-         performance.getEntriesByType('resource').every(it => it.name.startsWith(location.origin))]",
-    );
-    assert_eq!(
-        (facts, browser.complaints()),
-        (json!([0, true, true]), json!([])),
-        "{name} at {width}"
-    );
-}
-
 #[test]
 fn the_pages_read_well_and_names_stay_text() {
     isolated(|world| {
-        let _league = world.league("--ranked-laps 2");
+        let _league = world.league("--ranked-laps 2 --name Club<b>&amp;");
         let ring = "points = [[0, -30], [30, 0], [0, 30], [-30, 0]]";
         std::fs::write(
             world.path("a.toml"),
@@ -51,18 +28,7 @@ fn the_pages_read_well_and_names_stay_text() {
             block_on(quick_race(winner, loser, "QUICK")).unwrap();
         }
         let browser = world.browser();
-        let screens = [[360, 740], [1100, 800]];
-        bots[0].wait_for_log("racing");
-        for screen in screens {
-            browser.use_screen(screen);
-            browser.open(&format!("{PAGES}/live"));
-            check(
-                &browser,
-                "live",
-                screen[0],
-                &["Ada", "Bob", api("live")["races"][0]["code"].as_str().unwrap()],
-            );
-        }
+        let screens = [[320, 740], [1100, 800]];
         let [race, _, trial] = bots.map(|bot| bot.finish().success());
         publisher.finish().success();
         let lap = |report: &serde_json::Value| {
@@ -75,41 +41,47 @@ fn the_pages_read_well_and_names_stay_text() {
                 .unwrap()
         };
 
-        for screen @ [width, _] in screens {
+        for screen in screens {
             browser.use_screen(screen);
             browser.open(PAGES);
-            check(&browser, "standings", width, &[MARKUP, WIDEST, "1500?"]);
+            browser.check_page(
+                "standings",
+                &[MARKUP, WIDEST, "1500?", "Club<b>&amp;", "Track of the week: Oval"],
+            );
             browser.follow("alert(1)");
-            check(&browser, "player", width, &[MARKUP, "Zoë", "−162", "not rated"]);
+            browser.check_page("player", &[MARKUP, "Zoë", "−162", "not rated", "Oval · "]);
             assert_eq!(
                 (points_in(".chart polyline"), browser.value_of("document.title.length > 32")),
                 (5, true.into())
             );
+            let broken = "[...document.querySelectorAll('dd')].some(it => it.scrollWidth > it.clientWidth || it.clientHeight > 50)";
+            assert_eq!(browser.value_of(broken), false, "a tile is broken");
             browser.follow("Won");
-            check(
-                &browser,
+            browser.check_page(
                 "forfeit",
-                width,
                 &[&format!("{MARKUP} won by forfeit"), "its winner nothing"],
             );
             browser.open(&format!("{PAGES}/races/{}", race["race_id"].as_str().unwrap()));
-            check(&browser, "race", width, &[&lap(&race), "formula", "Download the replay"]);
+            browser.check_page("race", &[&lap(&race), "formula", "Download the replay"]);
             assert!(points_in(".chart polyline") > 20);
+            browser.follow("Races");
+            browser.check_page("races", &[MARKUP, "won by forfeit", "Ada"]);
+            browser.follow("Week");
+            browser.check_page("week", &["Oval", &lap(&trial)]);
             browser.follow("Tracks");
-            check(&browser, "tracks", width, &["Glacier", &lap(&trial)]);
+            browser.check_page("tracks", &["Glacier", &lap(&trial)]);
             browser.follow("Cy");
-            check(&browser, "board", width, &["Oval", &lap(&trial)]);
+            browser.check_page("board", &["Oval", &lap(&trial)]);
             assert!(points_in(".map .road") > 50);
             browser.follow(&lap(&trial));
-            check(&browser, "trial", width, &["Time trial by Cy"]);
+            browser.check_page("trial", &["Time trial by Cy"]);
             browser.follow("Tracks");
             browser.follow("Players");
-            check(&browser, "published", width, &[MARKUP, "by Di"]);
+            browser.check_page("published", &[MARKUP, "by Di"]);
             browser.follow("by Di");
-            check(&browser, "published-board", width, &[MARKUP, "Download the track"]);
+            browser.check_page("published-board", &[MARKUP, "Download the track"]);
+            browser.open(&format!("{PAGES}/players?name=script"));
+            browser.check_page("search", &[MARKUP]);
         }
-        browser.open(&format!("{PAGES}/?limit=3"));
-        browser.follow("Next page");
-        assert_eq!(browser.value_of("document.querySelector('tbody td').innerText"), "4");
     });
 }

@@ -57,8 +57,9 @@ fn a_track_is_drawn_driven_saved_and_raced_against_a_guest_who_keeps_it() {
         bob.game.wait_for_log("nearby: \"Ada\"");
         bob.choose("Join Ada");
         [&ada, &bob].iter().for_each(|window| window.wait_for_page("lobby", 1));
-        bob.go_to("Keep this track");
-        bob.send("key Return", "My track is now among your tracks");
+        // The row goes, and the focus moves by itself.
+        bob.choose("Keep this track");
+        bob.game.wait_for_log("My track is now among your tracks");
         for window in [&ada, &bob] {
             window.go_to("Ready");
             window.xdotool("key Return keydown Up");

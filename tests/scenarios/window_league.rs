@@ -43,6 +43,9 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         window.go_to("1. Cy");
         window.send("key v", "playing a replay");
         window.send("key Escape", "1 times");
+        window.send("key Escape", "focus: \"Lap boards");
+        window.go_to("Track of the week");
+        window.send("key Return", "board of \"Oval\": 1 times");
         window.go_to("1. Cy");
         // After the countdown, a pause costs the run its place.
         window.send("key Return keydown Up", "cue: Car(0, Impact)");

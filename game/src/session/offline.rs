@@ -185,12 +185,15 @@ impl Offline {
             Ok(Timed { has_published: true, .. }) => {
                 "The track is published, with this lap on its board.".to_owned()
             }
-            Ok(Timed { is_best, entry, .. }) => {
+            Ok(Timed { is_best, entry, week_entry, .. }) => {
+                let this_week =
+                    week_entry.as_ref().map(|it| format!(" This week you are number {}.", it.rank));
                 let verb = if *is_best { "is now" } else { "is still" };
                 format!(
-                    "Your best lap in the league {verb} {}, number {}.",
+                    "Your best lap in the league {verb} {}, number {}.{}",
                     words::time(entry.lap_ms),
-                    entry.rank
+                    entry.rank,
+                    this_week.unwrap_or_default()
                 )
             }
             Err(error) => format!("{error} The run still counts for your own records."),

@@ -2,12 +2,10 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rand::Rng;
 use slipframe_rules::{PLAIN_RACE_VERSION, Track};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection, raw_sql};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 
 use crate::{League, spread};
 
@@ -56,11 +54,8 @@ pub async fn measure(league: &League) -> Result<()> {
         } else {
             format!("?after={lap_ms}_0_1")
         };
-        let request = format!("GET /tracks/{}{query} HTTP/1.0\r\n\r\n", boards[number % TRACKS]);
-        let (started, mut page) = (Instant::now(), String::new());
-        let mut stream = TcpStream::connect(&league.address).await?;
-        stream.write_all(request.as_bytes()).await?;
-        stream.read_to_string(&mut page).await.context("no page")?;
+        let started = Instant::now();
+        let page = league.get(&format!("/tracks/{}{query}", boards[number % TRACKS])).await?;
         samples.push(started.elapsed());
         ensure!(page.matches("<bdi>Player ").count() == 50, "not a full board: {page}");
     }

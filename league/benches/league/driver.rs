@@ -17,6 +17,7 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 pub struct Script {
     setup: Vec<u8>,
     inputs: [Vec<QuantizedInput>; 2],
+    countdown_frames: u32,
     checksum: u64,
 }
 
@@ -42,6 +43,7 @@ impl Script {
         Ok(Self {
             setup: rules.write_setup().map_err(anyhow::Error::msg)?,
             inputs,
+            countdown_frames: rules.initial_state().countdown_frames(),
             checksum: state.checksum(),
         })
     }
@@ -60,16 +62,22 @@ pub async fn sign_up(address: &str, count: u32) -> Result<Vec<League>> {
 }
 
 /// Gives how long after its due time each of the rival's changes came, and then the result.
-pub async fn drive(mut socket: Socket, scripts: &[Script]) -> Result<(Vec<Duration>, Duration)> {
-    let start = loop {
-        if let Notice::Start { start, .. } = socket.answer().await? {
-            break start;
+/// `on_start` is told the code to watch with, and when the race's clock starts.
+pub async fn drive(
+    mut socket: Socket,
+    scripts: &[Script],
+    on_start: impl FnOnce(String, Instant),
+) -> Result<(Vec<Duration>, Duration)> {
+    let (start, watch_code) = loop {
+        if let Notice::Start { start, watch_code, .. } = socket.answer().await? {
+            break (start, watch_code);
         }
     };
     let starts_at = Instant::now() + Duration::from_millis(start.clock_ms.unsigned_abs().into());
     let overdue = |frame: usize| (starts_at + FRAME * frame as u32).elapsed();
     let script =
         scripts.iter().find(|script| script.setup == start.setup).context("another race")?;
+    on_start(watch_code, starts_at + FRAME * script.countdown_frames);
     let (inputs, mut frames) =
         (&script.inputs[usize::from(start.seat)], interval_at(starts_at.into(), FRAME));
     let (mut link, mut own, mut theirs) = (InputLink::new(starts_at), &inputs[..0], Vec::new());

@@ -1,20 +1,25 @@
 //! The real program on one core, with this load on another: `scripts/bench league [POSTGRES_URL]`.
 //! With `memory`, it has every core, and a light load for an hour.
 //!
-//! It listens on loopback only. A PostgreSQL database must be empty, and is left full.
+//! It listens on loopback only. A PostgreSQL database must be empty, and is left full. The runs with
+//! and without viewers always use SQLite.
 
 mod boards;
 mod driver;
 mod memory;
 mod races;
+mod viewers;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
 
-const UNLIMITED: [&str; 6] = [
+const UNLIMITED: [&str; 7] = [
+    "viewers-per-address",
     "connections-per-address",
     "joins-per-minute",
     "sign-ups-per-day",
@@ -44,6 +49,14 @@ impl League {
             log.filter(|line| !line.contains("INFO")).for_each(|line| eprintln!("{line}"))
         });
         Ok(Self { process, address: address.context("the league did not start")? })
+    }
+
+    /// On a new connection. The answer comes with its headers.
+    async fn get(&self, path: &str) -> Result<String> {
+        let (mut stream, mut answer) = (TcpStream::connect(&self.address).await?, String::new());
+        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await?;
+        stream.read_to_string(&mut answer).await.context("no page")?;
+        Ok(answer)
     }
 
     fn processor_time(&self) -> Result<Duration> {
@@ -96,5 +109,13 @@ async fn main() -> Result<()> {
     keep_to_core("1")?;
     boards::fill(&postgres.unwrap_or(format!("sqlite://{file}"))).await?;
     boards::measure(&league).await?;
-    races::measure(&league).await
+    races::measure(&league, 500, 0).await?;
+    drop(league);
+    for viewers_a_race in [0, 5] {
+        keep_to_core("0")?;
+        let league = League::start(&format!("{file}.{viewers_a_race}"))?;
+        keep_to_core("1")?;
+        races::measure(&league, 100, viewers_a_race).await?;
+    }
+    Ok(())
 }

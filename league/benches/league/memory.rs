@@ -26,7 +26,7 @@ async fn queue_and_race(
             drop(queue);
             let errand = Errand::Race { car: [0; 2], rival: Some(rival) };
             let socket = Socket::open(member, Some(&code.parse()?), &errand).await?;
-            return drive(socket, scripts).await.map(drop);
+            return drive(socket, scripts, |_, _| ()).await.map(drop);
         }
     }
 }

@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
-use slipframe_netcode::league::protocol::{Board, MAX_TRIAL_LAPS, Notice, Time, Timed};
+use slipframe_netcode::league::protocol::{self, MAX_TRIAL_LAPS, Notice, Time, Timed};
 use slipframe_rollback::refereed::InputLink;
 use slipframe_rules::{CarChoice, QuantizedInput, RaceOptions, Track};
 use tokio::time::timeout;
@@ -16,7 +16,7 @@ use crate::refusal::Refusal;
 use crate::saving::{SAVE_LIMIT, Saving};
 use crate::stopping::Work;
 use crate::store::{
-    BoardEntry, Entered, Finished, FinishedTrial, Player, Publication, Stored, Window,
+    Board, BoardEntry, Entered, Finished, FinishedTrial, Player, Publication, Stored, Window,
 };
 use crate::trial::{Run, TICK, Trial, TrialFault};
 use crate::visitor::Visitor;
@@ -29,11 +29,36 @@ fn shown(entry: BoardEntry) -> Time {
     Time { rank, name, car, lap_ms, race_id }
 }
 
-pub async fn page(node: &Node, track: u64, after: Option<String>) -> Result<Notice, Refusal> {
-    let card = catalogue::card(node, &tracks::key_of(track)).await?.ok_or(Refusal::UnknownTrack)?;
+async fn page(node: &Node, board: Board<'_>, after: Option<String>) -> Result<Notice, Refusal> {
     let window = Window::new(ROWS_A_PAGE, after.as_deref()).map_err(Refusal::BadRequest)?;
-    let page = node.store.board(&card.key, window).await?;
-    Ok(Notice::Board(Board { times: page.rows.into_iter().map(shown).collect(), next: page.next }))
+    let page = node.store.board(board, window).await?;
+    let times = page.rows.into_iter().map(shown).collect();
+    Ok(Notice::Board(protocol::Board { times, next: page.next }))
+}
+
+pub async fn of_track(node: &Node, track: u64, after: Option<String>) -> Result<Notice, Refusal> {
+    let card = catalogue::card(node, &tracks::key_of(track)).await?.ok_or(Refusal::UnknownTrack)?;
+    page(node, Board::Track(&card.key), after).await
+}
+
+pub async fn of_week(node: &Node, id: i64, after: Option<String>) -> Result<Notice, Refusal> {
+    let week = node.store.week_from(id).await?.ok_or(Refusal::UnknownWeek)?;
+    page(node, Board::Week(&week), after).await
+}
+
+pub async fn this_week(node: &Node) -> Result<Notice, Refusal> {
+    let week = node.store.this_week().await?;
+    let last_winner = match node.store.closed_weeks(Window::first(1)).await?.rows.first() {
+        Some(last) => node.store.fastest(Board::Week(last)).await?.map(|entry| entry.name),
+        None => None,
+    };
+    Ok(Notice::Week(protocol::Week {
+        id: week.starts_at,
+        track: tracks::hash_of(&week.track).ok_or(Refusal::UnknownTrack)?,
+        seconds_left: week.seconds_left(),
+        track_name: week.track_name,
+        last_winner,
+    }))
 }
 
 pub async fn replay(node: &Node, race_id: &str) -> Result<Notice, Refusal> {
@@ -116,7 +141,7 @@ pub async fn enter(
         // Hanging up must not be a way round the limit on storage.
         Err(_) => stored.await,
     };
-    if let Err(_) | Ok(Stored::Trial(Entered::Best | Entered::Published)) = stored {
+    if let Err(_) | Ok(Stored::Trial(Entered::Kept | Entered::Published)) = stored {
         node.storage.charge(Instant::now(), visitor.source, bytes);
     }
     let entered = match stored {
@@ -124,9 +149,9 @@ pub async fn enter(
         Ok(Stored::Race(_)) => unreachable!("a time trial was saved"),
         Err(cause) => return Ok(Notice::NotYetStored(cause.to_owned())),
     };
-    let (is_best, has_published) = match entered {
+    let (is_kept, has_published) = match entered {
         Entered::Published => (true, true),
-        Entered::Best => (true, false),
+        Entered::Kept => (true, false),
         Entered::Slower => (false, false),
         Entered::Duplicate => return Err(Refusal::Duplicate),
         Entered::Copied => return Err(Refusal::Copied("another player's is")),
@@ -136,9 +161,15 @@ pub async fn enter(
         Entered::TooManyTimes => return Err(Refusal::Times),
         Entered::TooManyTracks => return Err(Refusal::Tracks(node.settings.max_tracks_per_player)),
     };
-    let lap_ms = run.best_lap().ms;
-    info!(name = player.name, track = track.name(), lap_ms, is_best, has_published, "timed");
-    let entry = node.store.own_time(player.id, &tracks::key(track)).await?;
+    let (lap_ms, key) = (run.best_lap().ms, tracks::key(track));
+    let entry = node.store.own_time(player.id, Board::Track(&key)).await?;
     let entry = shown(entry.ok_or(Refusal::Unknown)?);
-    Ok(Notice::Timed(Timed { lap_ms, is_best, has_published, entry }))
+    let is_best = is_kept && entry.race_id == run.result.replay.match_id().to_string();
+    info!(name = player.name, track = track.name(), lap_ms, is_best, has_published, "timed");
+    let week = node.store.this_week().await?;
+    let week_entry = match week.track == key {
+        true => node.store.own_time(player.id, Board::Week(&week)).await?.map(shown),
+        false => None,
+    };
+    Ok(Notice::Timed(Timed { lap_ms, is_best, has_published, entry, week_entry }))
 }

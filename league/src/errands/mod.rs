@@ -59,7 +59,9 @@ async fn dispatch(
         Errand::SignUp(name) => accounts::sign_up(node, visitor, &name).await?,
         Errand::Rename(name) => accounts::rename(node, visitor, &name).await?,
         Errand::Delete => accounts::delete(node, visitor).await?,
-        Errand::Board { track, after } => boards::page(node, track, after).await?,
+        Errand::Board { track, after } => boards::of_track(node, track, after).await?,
+        Errand::Week => boards::this_week(node).await?,
+        Errand::WeekBoard { week, after } => boards::of_week(node, week, after).await?,
         Errand::Replay { race_id } => boards::replay(node, &race_id).await?,
         Errand::Trial { track, car, laps } => {
             boards::time_trial(node, visitor, track, read_car(car)?, laps).await?

@@ -13,7 +13,7 @@ use tracing::info;
 use super::{accounts, boards};
 use crate::node::Node;
 use crate::refusal::Refusal;
-use crate::store::{Publication, Window};
+use crate::store::{Publication, Window, Withdrawal};
 use crate::visitor::Visitor;
 use crate::{catalogue, tracks};
 
@@ -38,7 +38,11 @@ pub async fn withdraw(node: &Node, visitor: &Visitor, hash: u64) -> Result<Notic
     if let Some(doubt) = accounts::doubt_address(node, visitor, &player).await? {
         return Ok(doubt);
     }
-    let title = node.store.withdraw_track(hash, &player).await?.ok_or(Refusal::NotTheAuthor)?;
+    let title = match node.store.withdraw_track(hash, &player).await? {
+        Withdrawal::Done(title) => title,
+        Withdrawal::NotTheAuthor => return Err(Refusal::NotTheAuthor),
+        Withdrawal::TrackOfTheWeek => return Err(Refusal::TrackOfTheWeek),
+    };
     info!(name = player.name, track = title, "withdrew a track");
     Ok(Notice::Withdrawn)
 }

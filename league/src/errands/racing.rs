@@ -56,7 +56,7 @@ pub async fn resume(
 ) -> Result<Notice, Refusal> {
     let race = node.seating().by_id.get(race_id).cloned();
     let Some(race) = race else {
-        if node.store.is_live(race_id).await.unwrap_or(true) {
+        if node.store.may_be_live(race_id).await {
             return Ok(Notice::Elsewhere);
         }
         let is_stored = node.store.race(race_id).await?.is_some();

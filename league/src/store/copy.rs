@@ -48,6 +48,11 @@ const TABLES: &[(&str, &[(&str, Kind)])] = &[
     ]),
     ("league_key", &[("id", Integer), ("secret", Text)]),
     ("stretches", &[("fingerprint", Text), ("hash", Integer)]),
+    ("weeks", &[("starts_at", Integer), ("track", Text)]),
+    ("week_times", &[
+        ("starts_at", Integer), ("player_id", Integer), ("track", Text), ("lap_ms", Integer),
+        ("set_at", Integer), ("car", Text), ("race_id", Text),
+    ]),
 ];
 
 impl Store {
@@ -61,6 +66,8 @@ impl Store {
         if query("SELECT id FROM league_key").fetch_optional(&mut *from).await?.is_some() {
             to.execute("DELETE FROM league_key").await?;
         }
+        // It may have picked a track of the week too.
+        to.execute("DELETE FROM weeks").await?;
         let mut count = 0;
         for (table, columns) in TABLES {
             let names = columns.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");

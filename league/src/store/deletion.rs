@@ -65,8 +65,9 @@ async fn forget(
     );
     let update = update.bind(is_banned.then(|| banned_key(key))).bind(former_key(key));
     update.bind(now()).bind(id).execute(&mut *transaction).await?;
-    let times =
-        query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE player_id = $1)");
+    let times = query(
+        "DELETE FROM races WHERE id IN (SELECT race_id FROM entries WHERE player_id = $1 AND rival_id IS NULL)",
+    );
     times.bind(id).execute(transaction).await.map(drop)
 }
 

@@ -10,7 +10,7 @@ use super::results::RaceRecord;
 use crate::stretches;
 use crate::trial::Lap;
 
-/// Of one player's laps that are no longer on a board.
+/// Of one player's laps whose replays have gone.
 const KEPT: i64 = 1000;
 const HASHES_A_QUERY: usize = 256;
 
@@ -95,7 +95,7 @@ pub(super) async fn forget_old(transaction: &mut AnyConnection, player: i64) -> 
     let delete = query(
         "DELETE FROM fingerprints WHERE player_id = $1 AND stored_at <= (SELECT stored_at \
          FROM fingerprints WHERE player_id = $1 ORDER BY stored_at DESC LIMIT 1 OFFSET $2) \
-         AND race_id NOT IN (SELECT race_id FROM times WHERE player_id = $1)",
+         AND race_id NOT IN (SELECT race_id FROM entries WHERE player_id = $1 AND keeps_replay = 1)",
     );
     delete.bind(player).bind(KEPT).execute(transaction).await.map(drop)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use slipframe_rollback::RoomCode;
 use sqlx::{query, query_as};
 
-use super::paging::{Page, Window};
+use super::paging::{Order, Page, Window};
 use super::players::{is_banned, name_or_deleted};
 use super::races::is_race_id;
 use super::{Store, StoreError, now};
@@ -22,10 +22,29 @@ pub struct LiveRace {
 }
 
 pub struct Listing {
+    pub race_id: String,
     pub watch_code: String,
     pub track: String,
     pub players: [(i64, String); 2],
-    pub running_s: i64,
+    pub started_at: i64,
+}
+
+type Row = (String, String, String, i64, Option<String>, i64, Option<String>, i64);
+
+macro_rules! listings_where {
+    ($rest:literal) => {
+        concat!(
+            "SELECT race_id, watch_code, track, a.id, a.name, b.id, b.name, started_at FROM live_races \
+             JOIN players a ON a.id = first_id JOIN players b ON b.id = second_id WHERE seen_at > $1 AND ",
+            $rest
+        )
+    };
+}
+
+fn listing(row: Row) -> Listing {
+    let (race_id, watch_code, track, first_id, first, second_id, second, started_at) = row;
+    let players = [(first_id, name_or_deleted(first)), (second_id, name_or_deleted(second))];
+    Listing { race_id, watch_code, track, players, started_at }
 }
 
 impl Store {
@@ -79,10 +98,25 @@ impl Store {
         Ok(found.into_iter().map(|(race, id, first)| (race, u8::from(id != first))).collect())
     }
 
-    pub async fn is_live(&self, race_id: &str) -> Result<bool, StoreError> {
-        let found = query("SELECT 1 FROM live_races WHERE race_id = $1 AND seen_at > $2");
-        let found = found.bind(race_id).bind(now() - EXPIRY).fetch_optional(&self.readers);
-        Ok(is_race_id(race_id) && self.in_time(found).await?.is_some())
+    pub async fn live_race(&self, race_id: &str) -> Result<Option<Listing>, StoreError> {
+        if !is_race_id(race_id) {
+            return Ok(None);
+        }
+        let found = query_as(listings_where!("race_id = $2")).bind(now() - EXPIRY);
+        let found = found.bind(race_id.to_ascii_lowercase()).fetch_optional(&self.readers);
+        Ok(self.in_time(found).await?.map(listing))
+    }
+
+    /// The newer, if they are in two.
+    pub async fn live_race_of(&self, player: i64) -> Result<Option<Listing>, StoreError> {
+        let sql = listings_where!("$2 IN (first_id, second_id) ORDER BY started_at DESC LIMIT 1");
+        let found = query_as(sql).bind(now() - EXPIRY).bind(player).fetch_optional(&self.readers);
+        Ok(self.in_time(found).await?.map(listing))
+    }
+
+    /// While the database is down, any race may be.
+    pub async fn may_be_live(&self, race_id: &str) -> bool {
+        !matches!(self.live_race(race_id).await, Ok(None))
     }
 
     /// Whether the player with this key is in a race on any other node.
@@ -103,21 +137,12 @@ impl Store {
 
     /// Newest first.
     pub async fn live(&self, window: Window) -> Result<Page<Listing>, StoreError> {
-        type Row = (String, String, i64, Option<String>, i64, Option<String>, i64);
-        let found = query_as::<_, Row>(
-            "SELECT watch_code, track, a.id, a.name, b.id, b.name, started_at FROM live_races \
-             JOIN players a ON a.id = first_id JOIN players b ON b.id = second_id \
-             WHERE seen_at > $1 AND started_at < $2 ORDER BY started_at DESC LIMIT $3",
-        );
-        let before = window.after.map_or(i64::MAX, |after| after.tie);
-        let found =
-            found.bind(now() - EXPIRY).bind(before).bind(window.limit()).fetch_all(&self.readers);
+        let sql = listings_where!("started_at {past} $2 ORDER BY started_at {order} LIMIT $3");
+        let found = query_as::<_, Row>(window.sql(Order::Descending, sql)).bind(now() - EXPIRY);
+        let found = found.bind(window.time()).bind(window.limit()).fetch_all(&self.readers);
         Ok(window.page(self.in_time(found).await?, |row, _| {
-            let (watch_code, track, first_id, first, second_id, second, started_at) = row;
-            let players =
-                [(first_id, name_or_deleted(first)), (second_id, name_or_deleted(second))];
-            let running_s = (now() - started_at).max(0) / 1_000_000;
-            (Listing { watch_code, track, players, running_s }, 0.0, started_at)
+            let started_at = row.7;
+            (listing(row), 0.0, started_at)
         }))
     }
 }

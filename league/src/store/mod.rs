@@ -1,6 +1,7 @@
 //! The database: SQLite or PostgreSQL, through SQL that both read alike.
 
 mod arrivals;
+mod boards;
 mod copy;
 mod database;
 mod deletion;
@@ -18,6 +19,7 @@ mod results;
 mod standings;
 mod times;
 mod upgrade;
+mod weeks;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -29,17 +31,19 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::query::Query;
 use sqlx::{Any, AnyPool, ConnectOptions, Executor, SqlSafeStr, Transaction, query, query_scalar};
 
+pub use boards::{Board, BoardEntry};
 pub use database::Database;
 pub use error::{DISK_FULL, StoreError};
 pub use finished::{Finished, Stored};
 pub use live::{LIVE_RENEWAL, Listing, LiveRace};
-pub use paging::{Page, Window};
+pub use paging::{MAX_ROWS, Page, Window};
 pub use players::{Player, Status};
-pub use published::{Held, Publication};
+pub use published::{Held, Publication, Withdrawal};
 pub use races::{Meeting, StoredRace};
 pub use rating::Struck;
 pub use results::{FinishedRace, RaceRecord};
-pub use times::{BoardEntry, Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
+pub use times::{Entered, FinishedTrial, MAX_TIMES_A_PLAYER};
+pub use weeks::{Week, WeekSet};
 
 /// A released migration never changes. A new schema is a new file.
 const MIGRATIONS: &[(&str, &str)] = &[

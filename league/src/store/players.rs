@@ -72,7 +72,7 @@ macro_rules! is_banned {
     };
 }
 
-pub(super) use {holders_players, is_banned, player_columns, players_where};
+pub(super) use {holders_players, is_banned, player_columns};
 
 pub(super) fn name_or_deleted(name: Option<String>) -> String {
     name.unwrap_or_else(|| names::DELETED.to_owned())
@@ -158,6 +158,18 @@ impl Store {
             .into_iter()
             .map(Player::from)
             .collect())
+    }
+
+    /// Those whose names hold this text in any letter case: the shortest names first, and then the best.
+    pub async fn search_players(&self, text: &Name, limit: u32) -> Result<Vec<Player>, StoreError> {
+        let literal = text.folded.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+        let found = players_where!(
+            "status = 'active' AND folded_name LIKE $1 ESCAPE '!' \
+             ORDER BY LENGTH(folded_name), standing DESC, id LIMIT $2"
+        );
+        let found = found.bind(format!("%{literal}%")).bind(i64::from(limit));
+        let found = self.in_time(found.fetch_all(&self.readers)).await?;
+        Ok(found.into_iter().map(Player::from).collect())
     }
 
     /// For the operator. It reads every row, and so finds a name whose spellings are an earlier release's.

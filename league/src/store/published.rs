@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use slipframe_rules::Track;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
-use super::paging::{Page, Window};
+use super::paging::{Order, Page, Window};
 use super::players::{Player, holders_players, name_or_deleted};
-use super::{Store, StoreError, now};
+use super::{Store, StoreError, now, weeks};
 use crate::drawings::Map;
 use crate::names::without_direction_overrides;
 use crate::tracks::{self, Card};
@@ -44,15 +44,22 @@ pub enum Held {
     Never,
 }
 
+pub enum Withdrawal {
+    /// With the track's name.
+    Done(String),
+    NotTheAuthor,
+    TrackOfTheWeek,
+}
+
 type Row = (String, String, i64, String, i64, Option<String>, i64);
 
 macro_rules! tracks_where {
     ($rest:literal) => {
-        query_as::<_, Row>(concat!(
+        concat!(
             "SELECT hash, title, length_mm, map, author_id, name, published_at ",
             "FROM tracks CROSS JOIN players WHERE id = author_id AND removed = 0 AND ",
             $rest
-        ))
+        )
     };
 }
 
@@ -81,9 +88,20 @@ pub(super) async fn held(connection: &mut AnyConnection, key: &str) -> sqlx::Res
     })
 }
 
-async fn delete_times(transaction: &mut AnyConnection, key: &str) -> sqlx::Result<()> {
-    let times = query("DELETE FROM races WHERE id IN (SELECT race_id FROM times WHERE track = $1)");
-    times.bind(key).execute(transaction).await.map(drop)
+/// Weeks that started before `from` keep their results, but no replay, as that holds the track.
+async fn delete_times(transaction: &mut AnyConnection, key: &str, from: i64) -> sqlx::Result<()> {
+    let weeks = query("DELETE FROM weeks WHERE track = $1 AND starts_at >= $2");
+    weeks.bind(key).bind(from).execute(&mut *transaction).await?;
+    for statement in [
+        "DELETE FROM races WHERE track = $1 \
+         AND NOT EXISTS (SELECT 1 FROM entries WHERE race_id = id AND seat = 1) \
+         AND NOT EXISTS (SELECT 1 FROM week_times WHERE race_id = id)",
+        "DELETE FROM times WHERE track = $1",
+        "DELETE FROM replays WHERE race_id IN (SELECT race_id FROM week_times WHERE track = $1)",
+    ] {
+        query(statement).bind(key).execute(&mut *transaction).await?;
+    }
+    Ok(())
 }
 
 /// Gives false if somebody has published it meanwhile.
@@ -112,39 +130,39 @@ impl Store {
     }
 
     pub async fn track_card(&self, hash: u64) -> Result<Option<Card>, StoreError> {
-        let found = tracks_where!("hash = $1").bind(tracks::key_of(hash));
+        let found = query_as(tracks_where!("hash = $1")).bind(tracks::key_of(hash));
         Ok(self.in_time(found.fetch_optional(&self.readers)).await?.map(card))
     }
 
     /// Newest first.
     pub async fn published(&self, window: Window) -> Result<Page<Card>, StoreError> {
-        let found = tracks_where!("published_at < $1 ORDER BY published_at DESC LIMIT $2");
-        let before = window.after.map_or(i64::MAX, |after| after.tie);
-        let found = found.bind(before).bind(window.limit()).fetch_all(&self.readers);
+        let sql = tracks_where!("published_at {past} $1 ORDER BY published_at {order} LIMIT $2");
+        let found = query_as::<_, Row>(window.sql(Order::Descending, sql));
+        let found = found.bind(window.time()).bind(window.limit()).fetch_all(&self.readers);
         Ok(window.page(self.in_time(found).await?, |row, _| {
             let published_at = row.6;
             (card(row), 0.0, published_at)
         }))
     }
 
-    /// Its times go too. Gives its name, if there is such a track.
+    /// Its times and its weeks go too. Gives its name, if there is such a track.
     pub async fn remove_track(&self, hash: u64) -> Result<Option<String>, StoreError> {
         let (key, mut transaction) = (tracks::key_of(hash), self.writers.begin().await?);
         let mark = query_scalar("UPDATE tracks SET removed = 1 WHERE hash = $1 RETURNING title");
         let Some(name) = mark.bind(&key).fetch_optional(&mut *transaction).await? else {
             return Ok(None);
         };
-        delete_times(&mut transaction, &key).await?;
+        delete_times(&mut transaction, &key, 0).await?;
         transaction.commit().await?;
         Ok(Some(name))
     }
 
-    /// Only its hash and name stay, so that it cannot come back with an empty board. Gives its name, if it is this author's.
+    /// Only its hash and name stay, so that it cannot come back with an empty board.
     pub async fn withdraw_track(
         &self,
         hash: u64,
         author: &Player,
-    ) -> Result<Option<String>, StoreError> {
+    ) -> Result<Withdrawal, StoreError> {
         let (key, mut transaction) = (tracks::key_of(hash), self.begin().await?);
         let withdrawing = async {
             let mark = query_scalar(concat!(
@@ -153,14 +171,18 @@ impl Store {
                 holders_players!(),
                 " RETURNING title"
             ));
-            let title =
-                mark.bind(author.holder_id).bind(&key).fetch_optional(&mut *transaction).await?;
-            if title.is_some() {
-                delete_times(&mut transaction, &key).await?;
+            let mark = mark.bind(author.holder_id).bind(&key).fetch_optional(&mut *transaction);
+            let Some(title) = mark.await? else { return Ok(Withdrawal::NotTheAuthor) };
+            let this_week = weeks::start_of_week(now());
+            if weeks::hold(&mut transaction, this_week, &key).await? {
+                return Ok(Withdrawal::TrackOfTheWeek);
             }
-            Ok(title)
+            delete_times(&mut transaction, &key, this_week).await.map(|()| Withdrawal::Done(title))
         };
-        let title = self.in_time(withdrawing).await?;
-        self.commit(transaction).await.map(|()| title)
+        let withdrawal = self.in_time(withdrawing).await?;
+        if let Withdrawal::Done(_) = withdrawal {
+            self.commit(transaction).await?;
+        }
+        Ok(withdrawal)
     }
 }

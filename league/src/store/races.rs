@@ -1,11 +1,13 @@
 //! Reading races back.
 
 use slipframe_netcode::league::protocol::Unrated;
-use sqlx::{query_as, query_scalar};
+use sqlx::any::AnyRow;
+use sqlx::{Row, query, query_as, query_scalar};
 
-use super::paging::{Page, Window};
+use super::paging::{Order, Page, Window};
 use super::players::{Player, holders_players, name_or_deleted};
 use super::rating::{counts, unrated_from_word};
+use super::results::SEAT_NAMES;
 use super::{DAY, Store, StoreError, now};
 use crate::story::Story;
 
@@ -56,66 +58,84 @@ pub(super) fn is_race_id(text: &str) -> bool {
     text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// A row for each seat.
+macro_rules! seats_where {
+    ($rest:literal) => {
+        concat!(
+            "SELECT r.id, track, laps, outcome, winner, ruling, checksum, frames, story, r.ended_at, \
+             struck, unrated, (SELECT COUNT(*) FROM replays WHERE race_id = r.id) AS replays, seat, \
+             player_id, name, car, e.rating, e.deviation, rating_change FROM races r \
+             JOIN entries e ON e.race_id = r.id JOIN players p ON p.id = player_id WHERE ",
+            $rest
+        )
+    };
+}
+
+fn seat_in(row: &AnyRow) -> sqlx::Result<Seat> {
+    Ok(Seat {
+        player_id: row.try_get("player_id")?,
+        name: name_or_deleted(row.try_get("name")?),
+        car: row.try_get("car")?,
+        rating: row.try_get("rating")?,
+        deviation: row.try_get("deviation")?,
+        change: row.try_get("rating_change")?,
+    })
+}
+
+fn race_in(rows: &[AnyRow]) -> sqlx::Result<StoredRace> {
+    let (row, seats) = (&rows[0], rows.iter().map(seat_in).collect::<sqlx::Result<Vec<_>>>()?);
+    let number = |column: &str| row.try_get::<i64, _>(column);
+    let with_name = |ruling: String| {
+        let named = SEAT_NAMES.iter().zip(&seats).find_map(|(stand_in, seat)| {
+            Some(format!("{}{}", seat.name, ruling.strip_prefix(stand_in)?))
+        });
+        named.unwrap_or(ruling)
+    };
+    Ok(StoredRace {
+        id: row.try_get("id")?,
+        track: row.try_get("track")?,
+        laps: number("laps")? as u32,
+        outcome: row.try_get("outcome")?,
+        winner: row.try_get::<Option<i64>, _>("winner")?.map(|seat| usize::from(seat != 0)),
+        ruling: row.try_get::<Option<String>, _>("ruling")?.map(with_name),
+        checksum: row.try_get("checksum")?,
+        frames: number("frames")? as u32,
+        story: serde_json::from_str(&row.try_get::<String, _>("story")?).unwrap_or_default(),
+        ended_at: number("ended_at")?,
+        is_struck: number("struck")? != 0,
+        unrated: unrated_from_word(row.try_get("unrated")?),
+        has_replay: number("replays")? != 0,
+        seats,
+    })
+}
+
+fn races_in(rows: &[AnyRow]) -> sqlx::Result<Vec<StoredRace>> {
+    rows.chunk_by(|_, next| next.try_get("seat").is_ok_and(|seat: i64| seat != 0))
+        .map(race_in)
+        .collect()
+}
+
 impl Store {
     pub async fn race(&self, id: &str) -> Result<Option<StoredRace>, StoreError> {
-        type Text = Option<String>;
-        type Row =
-            (String, i64, String, Option<i64>, Text, String, i64, String, i64, i64, Text, i64);
-        type SeatRow = (i64, Option<String>, String, f64, f64, f64);
         if !is_race_id(id) {
             return Ok(None);
         }
-        let id = id.to_ascii_lowercase();
-        let race = query_as::<_, Row>(
-            "SELECT track, laps, outcome, winner, ruling, checksum, frames, story, ended_at, struck, \
-             unrated, (SELECT COUNT(*) FROM replays WHERE race_id = id) FROM races WHERE id = $1",
+        let found = query(seats_where!("r.id = $1 ORDER BY seat")).bind(id.to_ascii_lowercase());
+        Ok(races_in(&self.in_time(found.fetch_all(&self.readers)).await?)?.pop())
+    }
+
+    /// Ranked races that have ended, newest first.
+    pub async fn races(&self, window: Window) -> Result<Page<StoredRace>, StoreError> {
+        let sql = seats_where!(
+            "r.id IN (SELECT race_id FROM entries WHERE seat = 1 AND ended_at {past} $1 \
+             ORDER BY ended_at {order} LIMIT $2) ORDER BY r.ended_at {order}, r.id, seat"
         );
-        let Some(race) = self.in_time(race.bind(&id).fetch_optional(&self.readers)).await? else {
-            return Ok(None);
-        };
-        let seats = query_as::<_, SeatRow>(
-            "SELECT player_id, name, car, e.rating, e.deviation, rating_change \
-             FROM entries e JOIN players p ON p.id = player_id WHERE race_id = $1 ORDER BY seat",
-        );
-        let seats = self.in_time(seats.bind(&id).fetch_all(&self.readers)).await?;
-        let seat = |(player_id, name, car, rating, deviation, change): SeatRow| Seat {
-            player_id,
-            name: name_or_deleted(name),
-            car,
-            rating,
-            deviation,
-            change,
-        };
-        let (
-            track,
-            laps,
-            outcome,
-            winner,
-            ruling,
-            checksum,
-            frames,
-            story,
-            ended_at,
-            struck,
-            unrated,
-            replays,
-        ) = race;
-        // A time may have been beaten between the two queries.
-        Ok((!seats.is_empty()).then(|| StoredRace {
-            id,
-            track,
-            laps: laps as u32,
-            outcome,
-            winner: winner.map(|seat| usize::from(seat != 0)),
-            ruling,
-            checksum,
-            frames: frames as u32,
-            story: serde_json::from_str(&story).unwrap_or_default(),
-            ended_at,
-            is_struck: struck != 0,
-            unrated: unrated_from_word(unrated),
-            has_replay: replays != 0,
-            seats: seats.into_iter().map(seat).collect(),
+        let found =
+            query(window.sql(Order::Descending, sql)).bind(window.time()).bind(window.limit());
+        let found = races_in(&self.in_time(found.fetch_all(&self.readers)).await?)?;
+        Ok(window.page(found, |race, _| {
+            let ended_at = race.ended_at;
+            (race, 0.0, ended_at)
         }))
     }
 
@@ -152,14 +172,14 @@ impl Store {
     pub async fn meetings(&self, player: i64, window: Window) -> Result<Page<Meeting>, StoreError> {
         type Text = Option<String>;
         type Row = (String, String, i64, Text, String, Option<i64>, i64, i64, Text, f64, f64, i64);
-        let found = query_as::<_, Row>(
+        let found = query_as::<_, Row>(window.sql(Order::Descending,
             "SELECT race_id, track, rival_id, name, outcome, winner, seat, struck, unrated, e.rating, \
              rating_change, e.ended_at FROM entries e JOIN races r ON r.id = race_id \
-             JOIN players p ON p.id = rival_id WHERE player_id = $1 AND e.ended_at < $2 \
-             ORDER BY e.ended_at DESC LIMIT $3",
-        );
-        let before = window.after.map_or(i64::MAX, |after| after.tie);
-        let found = found.bind(player).bind(before).bind(window.limit()).fetch_all(&self.readers);
+             JOIN players p ON p.id = rival_id WHERE player_id = $1 AND e.ended_at {past} $2 \
+             ORDER BY e.ended_at {order} LIMIT $3",
+        ));
+        let found =
+            found.bind(player).bind(window.time()).bind(window.limit()).fetch_all(&self.readers);
         Ok(window.page(self.in_time(found).await?, |row, _| {
             let (
                 race_id,

@@ -15,6 +15,9 @@ use crate::rating::{self, Rating};
 use crate::story::Story;
 use crate::tracks;
 
+/// A stored ruling has these in place of names, which can change.
+pub(super) const SEAT_NAMES: [&str; 2] = ["The first player", "The second player"];
+
 /// A race or a time trial, as its referee had it.
 #[derive(Serialize, Deserialize)]
 pub struct RaceRecord {
@@ -69,10 +72,7 @@ impl RaceRecord {
             cars: rules.cars().map(|car| car.model.to_string()),
             laps: rules.options().laps.into(),
             outcome: replay.stated_outcome().expect("a race is stored once it is over"),
-            // With no name in it, as names change.
-            ruling: ruling.map(|ruling| {
-                ruling.explain(&["first", "second"].map(|it| format!("The {it} player")))
-            }),
+            ruling: ruling.map(|ruling| ruling.explain(&SEAT_NAMES.map(String::from))),
             checksum: format!("{checksum:016x}"),
             frames: replay.frames().into(),
             story: serde_json::to_string(story).expect("it is only numbers"),

@@ -1,9 +1,9 @@
 //! The order of the players.
 
-use sqlx::{AnyConnection, query, query_scalar};
+use sqlx::{AnyConnection, query, query_as, query_scalar};
 
-use super::paging::{Page, Window};
-use super::players::{Player, lock, players_where};
+use super::paging::{Order, Page, Window};
+use super::players::{Player, Row, Status, lock, player_columns};
 use super::{Store, StoreError};
 use crate::rating;
 
@@ -24,16 +24,32 @@ impl Store {
         &self,
         window: Window,
     ) -> Result<Page<(Option<u32>, Player)>, StoreError> {
-        let (standing, id) = window.after.map_or((f64::MAX, 0), |after| (after.key, after.tie));
-        let found = players_where!(
-            "status = 'active' AND (standing, id) < ($1, $2) ORDER BY standing DESC, id DESC LIMIT $3"
+        let (standing, id) = window.from.map_or((f64::MAX, 0), |from| (from.key, from.tie));
+        let sql = concat!(
+            "SELECT ",
+            player_columns!(),
+            " FROM players WHERE status = 'active' AND (standing, id) {past} ($1, $2) \
+             ORDER BY standing {order}, id {order} LIMIT $3"
         );
+        let found = query_as::<_, Row>(window.sql(Order::Descending, sql));
         let found = found.bind(standing).bind(id).bind(window.limit()).fetch_all(&self.readers);
         Ok(window.page(self.in_time(found).await?, |row, rank| {
             let player = Player::from(row);
             let (standing, id) = (player.standing, player.id);
             ((player.has_raced().then_some(rank), player), standing, id)
         }))
+    }
+
+    /// `None` for one who has no place in the standings.
+    pub async fn rank_of(&self, player: &Player) -> Result<Option<u32>, StoreError> {
+        if player.status != Status::Active || !player.has_raced() {
+            return Ok(None);
+        }
+        let ahead = query_scalar::<_, i64>(
+            "SELECT COUNT(*) FROM players WHERE status = 'active' AND (standing, id) > ($1, $2)",
+        );
+        let ahead = ahead.bind(player.standing).bind(player.id).fetch_one(&self.readers);
+        Ok(Some(self.in_time(ahead).await? as u32 + 1))
     }
 
     /// Places again those whose standing had run out `by` then, as they had been away for another day.

@@ -1,32 +1,20 @@
-//! The boards: each player's best lap of each track, under rules that drive as today's do.
+//! Entering a time trial on the boards.
 
 use serde::{Deserialize, Serialize};
 use slipframe_rules::PLAIN_RACE_VERSION;
-use sqlx::{AnyConnection, query, query_as, query_scalar};
+use sqlx::{AnyConnection, query, query_scalar};
 
-use super::paging::{Page, Window};
+use super::boards::{Board, on_board};
 use super::players::{Status, lock};
 use super::published::{self, Held, Publication};
-use super::results::{Entry, RaceRecord};
-use super::{Store, StoreError, fingerprints};
-use crate::names::without_direction_overrides;
-use crate::tracks;
+use super::results::{Entry, RaceRecord, drop_replay_unless_kept};
+use super::{Store, StoreError, fingerprints, weeks};
 use crate::trial::{Lap, Run};
 
-const RULES: i64 = PLAIN_RACE_VERSION as i64;
+pub(super) const RULES: i64 = PLAIN_RACE_VERSION as i64;
 pub const MAX_TIMES_A_PLAYER: i64 = 500;
-
-pub struct BoardEntry {
-    pub rank: u32,
-    pub player_id: i64,
-    pub name: String,
-    pub track: String,
-    pub track_name: String,
-    pub car: String,
-    pub lap_ms: u32,
-    pub set_at: i64,
-    pub race_id: String,
-}
+/// Of a player's runs that have left the boards. Older ones keep only their times.
+const KEPT_BEATEN_REPLAYS: usize = 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct FinishedTrial {
@@ -59,7 +47,8 @@ impl FinishedTrial {
 }
 
 pub enum Entered {
-    Best,
+    /// It is the player's best, ever or of the week.
+    Kept,
     /// With its track.
     Published,
     Slower,
@@ -74,33 +63,58 @@ pub enum Entered {
     PlayerGone,
 }
 
-type Row = (i64, String, String, String, i64, i64, String, Option<String>);
-
-macro_rules! times_where {
-    ($rest:literal) => {
-        query_as::<_, Row>(concat!(
-            "SELECT player_id, name, track, car, lap_ms, set_at, race_id, ",
-            "(SELECT title FROM tracks WHERE hash = track) ",
-            // SQLite keeps the order of a cross join, and so starts from the board's index.
-            "FROM times CROSS JOIN players WHERE id = player_id AND status = 'active' AND ",
-            $rest
-        ))
-    };
-}
-
-fn entry(
-    (player_id, name, track, car, lap_ms, set_at, race_id, title): Row,
-    rank: u32,
-) -> BoardEntry {
-    let built_in = || tracks::name_of(&track).to_owned();
-    let (track_name, lap_ms) =
-        (title.map_or_else(built_in, without_direction_overrides), lap_ms as u32);
-    BoardEntry { rank, player_id, name, track, track_name, car, lap_ms, set_at, race_id }
-}
-
 async fn count_times(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<i64> {
     let count = query_scalar("SELECT COUNT(*) FROM times WHERE player_id = $1 AND rules = $2");
     count.bind(player).bind(RULES).fetch_one(transaction).await
+}
+
+async fn time_on(
+    transaction: &mut AnyConnection,
+    board: Board<'_>,
+    player: i64,
+) -> sqlx::Result<Option<i64>> {
+    let (track, which) = board.keys();
+    let held = query_scalar(on_board!(board, "SELECT lap_ms FROM ", " AND player_id = $3"));
+    held.bind(track).bind(which).bind(player).fetch_optional(transaction).await
+}
+
+async fn replace_time(
+    transaction: &mut AnyConnection,
+    board: Board<'_>,
+    trial: &FinishedTrial,
+) -> sqlx::Result<()> {
+    let ((track, which), record) = (board.keys(), &trial.record);
+    let delete = query(on_board!(board, "DELETE FROM ", " AND player_id = $3"));
+    delete.bind(track).bind(which).bind(trial.player).execute(&mut *transaction).await?;
+    let insert = query(match board {
+        Board::Track(_) => {
+            "INSERT INTO times (track, rules, player_id, lap_ms, set_at, car, race_id) \
+             VALUES ($1, $2, $3, $4, $5, $6, $7)"
+        }
+        Board::Week(_) => {
+            "INSERT INTO week_times (track, starts_at, player_id, lap_ms, set_at, car, race_id) \
+             VALUES ($1, $2, $3, $4, $5, $6, $7)"
+        }
+    });
+    let insert =
+        insert.bind(track).bind(which).bind(trial.player).bind(i64::from(trial.best_lap.ms));
+    let insert = insert.bind(record.finished_at).bind(&record.cars[0]).bind(&record.id);
+    insert.execute(transaction).await.map(drop)
+}
+
+async fn drop_beaten_replays(transaction: &mut AnyConnection, player: i64) -> sqlx::Result<()> {
+    let beaten = query_scalar::<_, String>(
+        "SELECT race_id FROM entries e WHERE player_id = $1 AND keeps_replay = 1 AND rival_id IS NULL \
+         AND NOT EXISTS (SELECT 1 FROM times WHERE race_id = e.race_id) \
+         AND NOT EXISTS (SELECT 1 FROM week_times WHERE race_id = e.race_id) ORDER BY ended_at DESC",
+    );
+    let beaten = beaten.bind(player).fetch_all(&mut *transaction).await?;
+    for race_id in beaten.iter().skip(KEPT_BEATEN_REPLAYS) {
+        let release = query("UPDATE entries SET keeps_replay = 0 WHERE race_id = $1");
+        release.bind(race_id).execute(&mut *transaction).await?;
+        drop_replay_unless_kept(transaction, race_id).await?;
+    }
+    Ok(())
 }
 
 async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::Result<Entered> {
@@ -117,13 +131,13 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
     if !fingerprints::keep(transaction, lap, id, record).await? {
         return Ok(match fingerprints::is_of_this_run(transaction, lap, record).await? {
             true if trial.publication.is_some() => Entered::Published,
-            true => Entered::Best,
+            true => Entered::Kept,
             false => Entered::Duplicate,
         });
     } else if fingerprints::is_copied(transaction, lap, player.holder_id).await? {
         return Ok(Entered::Copied);
     }
-    let mut entered = Entered::Best;
+    let mut entered = Entered::Kept;
     if let Some(publication) = &trial.publication {
         if published::count_by(transaction, &player).await? >= publication.limit {
             return Ok(Entered::TooManyTracks);
@@ -131,31 +145,36 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
             entered = Entered::Published;
         }
     }
-    let board = record.rules.min(RULES);
-    let held = query_as::<_, (i64, String)>(
-        "SELECT lap_ms, race_id FROM times WHERE player_id = $1 AND track = $2 AND rules = $3",
-    );
-    let held = held.bind(id).bind(&record.track).bind(board);
-    if let Some((held_ms, race_id)) = held.fetch_optional(&mut *transaction).await? {
-        if held_ms <= i64::from(lap.ms) {
-            return Ok(Entered::Slower);
-        }
-        query("DELETE FROM races WHERE id = $1").bind(race_id).execute(&mut *transaction).await?;
-    } else if count_times(transaction, id).await? >= MAX_TIMES_A_PLAYER {
+    let week = weeks::find_or_pick(transaction, weeks::start_of_week(record.finished_at)).await?;
+    let held_ms = time_on(transaction, Board::Track(&record.track), id).await?;
+    if held_ms.is_none() && count_times(transaction, id).await? >= MAX_TIMES_A_PLAYER {
         return Ok(Entered::TooManyTimes);
+    }
+    let beats = |held_ms: Option<i64>| held_ms.is_none_or(|held_ms| i64::from(lap.ms) < held_ms);
+    let is_best = beats(held_ms);
+    let is_weeks_best = weeks::hold(transaction, week.starts_at, &record.track).await?
+        && beats(time_on(transaction, Board::Week(&week), id).await?);
+    if !is_best && !is_weeks_best {
+        return Ok(Entered::Slower);
+    }
+    // Two runs that a player starts in the same second have one id.
+    let twin = query(
+        "DELETE FROM races WHERE id IN (SELECT race_id FROM entries WHERE race_id = $1 AND player_id = $2)",
+    );
+    if twin.bind(&record.id).bind(id).execute(&mut *transaction).await?.rows_affected() > 0
+        && !is_best
+    {
+        return Ok(Entered::Slower);
     }
     let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
     record.insert(transaction, &[entry], None).await?;
-    let insert = query(
-        "INSERT INTO times (player_id, track, rules, lap_ms, set_at, car, race_id) \
-         VALUES ($1, $2, $3, $4, $5, $6, $7)",
-    );
-    (insert.bind(id).bind(&record.track).bind(board).bind(i64::from(lap.ms)))
-        .bind(record.finished_at)
-        .bind(&record.cars[0])
-        .bind(&record.id)
-        .execute(&mut *transaction)
-        .await?;
+    if is_best {
+        replace_time(transaction, Board::Track(&record.track), trial).await?;
+    }
+    if is_weeks_best {
+        replace_time(transaction, Board::Week(&week), trial).await?;
+    }
+    drop_beaten_replays(transaction, id).await?;
     for lap in &trial.laps {
         fingerprints::keep(transaction, lap, id, record).await?;
     }
@@ -164,53 +183,11 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
 }
 
 impl Store {
-    /// Fastest first. Of equal times, the earlier is ahead.
-    pub async fn board(&self, track: &str, window: Window) -> Result<Page<BoardEntry>, StoreError> {
-        let (lap_ms, set_at) = window.after.map_or((0, 0), |after| (after.key as i64, after.tie));
-        let found = times_where!(
-            "track = $1 AND rules = $2 AND (lap_ms, set_at) > ($3, $4) ORDER BY lap_ms, set_at LIMIT $5"
-        );
-        let found = found.bind(track).bind(RULES).bind(lap_ms).bind(set_at).bind(window.limit());
-        Ok(window.page(self.in_time(found.fetch_all(&self.readers)).await?, |row, rank| {
-            let entry = entry(row, rank);
-            let (lap_ms, set_at) = (entry.lap_ms.into(), entry.set_at);
-            (entry, lap_ms, set_at)
-        }))
-    }
-
-    /// With no ranks, which would each cost a count.
-    pub async fn times_of(&self, player: i64) -> Result<Vec<BoardEntry>, StoreError> {
-        let found = times_where!("player_id = $1 AND rules = $2 ORDER BY set_at DESC")
-            .bind(player)
-            .bind(RULES);
-        let found = self.in_time(found.fetch_all(&self.readers)).await?;
-        Ok(found.into_iter().map(|row| entry(row, 0)).collect())
-    }
-
-    pub async fn own_time(
-        &self,
-        player: i64,
-        track: &str,
-    ) -> Result<Option<BoardEntry>, StoreError> {
-        let own = self.times_of(player).await?.into_iter().find(|time| time.track == track);
-        let Some(own) = own else { return Ok(None) };
-        // The first count needs only the board's index, and few players are banned.
-        let ahead = query_scalar::<_, i64>(
-            "SELECT (SELECT COUNT(*) FROM times WHERE track = $1 AND rules = $2 \
-             AND (lap_ms, set_at) < ($3, $4)) - (SELECT COUNT(*) FROM players CROSS JOIN times \
-             WHERE status = 'banned' AND player_id = id AND track = $1 AND rules = $2 \
-             AND (lap_ms, set_at) < ($3, $4))",
-        );
-        let ahead = ahead.bind(track).bind(RULES).bind(i64::from(own.lap_ms)).bind(own.set_at);
-        let rank = self.in_time(ahead.fetch_one(&self.readers)).await? as u32 + 1;
-        Ok(Some(BoardEntry { rank, ..own }))
-    }
-
-    /// Keeps a run in place of the player's last, if its best lap is faster.
+    /// Keeps a run if its best lap is faster than the player's last on a board.
     pub(super) async fn enter_time(&self, trial: &FinishedTrial) -> Result<Entered, StoreError> {
         let mut transaction = self.begin().await?;
         let entered = self.in_time(enter(&mut transaction, trial)).await?;
-        if let Entered::Best | Entered::Published = entered {
+        if let Entered::Kept | Entered::Published = entered {
             self.commit(transaction).await?;
         }
         Ok(entered)

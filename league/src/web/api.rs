@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use axum::routing::get;
 use axum::{Json, Router};
@@ -12,10 +12,10 @@ use utoipa::{OpenApi, ToSchema};
 use utoipa_axum::{router::OpenApiRouter, routes};
 
 use super::extract::{Paging, Subject};
-use super::problem::Problem;
-use super::words;
+use super::problem::{NO_REPLAY, Problem};
+use super::{download, words};
 use crate::node::Node;
-use crate::store::{Held, Window};
+use crate::store::{Board, BoardEntry, Held, StoredRace, Window};
 use crate::tracks::Card;
 use crate::{catalogue, rating, tracks};
 
@@ -43,6 +43,8 @@ pub fn routes() -> Router<Arc<Node>> {
         .routes(routes!(published))
         .routes(routes!(track_file))
         .routes(routes!(times))
+        .routes(routes!(week))
+        .routes(routes!(races))
         .routes(routes!(race))
         .routes(routes!(replay))
         .routes(routes!(live))
@@ -149,7 +151,8 @@ async fn track_file(
     let unknown = || Problem::not_found("published track");
     let hash = tracks::hash_of(&key).ok_or_else(unknown)?;
     let Held::Code(code) = node.store.track_code(hash).await? else { return Err(unknown()) };
-    Ok(([(CONTENT_DISPOSITION, format!("attachment; filename=\"{hash:016x}.track\""))], code))
+    let title = node.store.track_card(hash).await?.ok_or_else(unknown)?.name;
+    Ok((download::named(&title, "track"), code))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -171,6 +174,12 @@ struct Time {
     set_at: String,
 }
 
+impl From<BoardEntry> for Time {
+    fn from(BoardEntry { rank, name, car, lap_ms, race_id, set_at, .. }: BoardEntry) -> Self {
+        Self { rank, name, car, lap_ms, race_id, set_at: words::moment(set_at).to_string() }
+    }
+}
+
 /// Each player's best lap of a track under today's rules, fastest first.
 #[utoipa::path(get, path = "/api/v1/tracks/{hash}/times", params(("hash" = String, Path), Paging), responses(
     (status = 200, body = Times),
@@ -178,16 +187,54 @@ struct Time {
 ))]
 async fn times(node: State<Arc<Node>>, Subject(hash): Subject, window: Window) -> Answer<Times> {
     let track = catalogue::card(&node, &hash).await?.ok_or_else(|| Problem::not_found("track"))?;
-    let page = node.store.board(&track.key, window).await?;
-    let times = page.rows.into_iter().map(|entry| Time {
-        rank: entry.rank,
-        name: entry.name,
-        car: entry.car,
-        lap_ms: entry.lap_ms,
-        race_id: entry.race_id,
-        set_at: words::moment(entry.set_at).to_string(),
-    });
-    Ok(Json(Times { times: times.collect(), next: page.next }))
+    let page = node.store.board(Board::Track(&track.key), window).await?;
+    Ok(Json(Times { times: page.rows.into_iter().map(Time::from).collect(), next: page.next }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Week {
+    track: Track,
+    /// RFC 3339, as is `ends_at`. Both are midnight UTC at the start of a Monday.
+    starts_at: String,
+    ends_at: String,
+    times: Vec<Time>,
+    /// Pass it as `after` for the next page. Null on the last.
+    next: Option<String>,
+}
+
+/// The track of the week, and each player's best lap of it this week, fastest first.
+#[utoipa::path(get, path = "/api/v1/week", params(Paging), responses(
+    (status = 200, body = Week),
+    (status = "default", body = Problem),
+))]
+async fn week(node: State<Arc<Node>>, window: Window) -> Answer<Week> {
+    let week = node.store.this_week().await?;
+    let track = catalogue::card(&node, &week.track).await?;
+    let page = node.store.board(Board::Week(&week), window).await?;
+    Ok(Json(Week {
+        track: track.ok_or_else(|| Problem::not_found("track"))?.into(),
+        starts_at: words::moment(week.starts_at).to_string(),
+        ends_at: words::moment(week.ends_at()).to_string(),
+        times: page.rows.into_iter().map(Time::from).collect(),
+        next: page.next,
+    }))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Races {
+    races: Vec<Race>,
+    /// Pass it as `after` for the next page. Null on the last.
+    next: Option<String>,
+}
+
+/// The ranked races that have ended, newest first.
+#[utoipa::path(get, path = "/api/v1/races", params(Paging), responses(
+    (status = 200, body = Races),
+    (status = "default", body = Problem),
+))]
+async fn races(node: State<Arc<Node>>, window: Window) -> Answer<Races> {
+    let page = node.store.races(window).await?;
+    Ok(Json(Races { races: page.rows.into_iter().map(Race::from).collect(), next: page.next }))
 }
 
 /// The lists are by seat, and a time trial has one.
@@ -217,32 +264,37 @@ struct Race {
     ended_at: String,
 }
 
-/// A ranked race, or a time trial that is on a board.
+impl From<StoredRace> for Race {
+    fn from(race: StoredRace) -> Self {
+        let seats = || race.seats.iter();
+        Self {
+            players: seats().map(|seat| seat.name.clone()).collect(),
+            cars: seats().map(|seat| seat.car.clone()).collect(),
+            rating_changes: seats()
+                .map(|seat| rating::shown_change(seat.rating, seat.change))
+                .collect(),
+            lap_times_ms: race.story.lap_times_ms[..race.seats.len()].to_vec(),
+            race_id: race.id,
+            outcome: race.outcome,
+            winner: race.winner,
+            checksum: race.checksum,
+            frames: race.frames,
+            track_hash: race.track,
+            ruling: race.ruling,
+            unrated: race.unrated.map(|cause| cause.to_string()),
+            struck: race.is_struck,
+            ended_at: words::moment(race.ended_at).to_string(),
+        }
+    }
+}
+
+/// A ranked race, or a time trial that has been on a board.
 #[utoipa::path(get, path = "/api/v1/races/{race_id}", params(("race_id" = String, Path)), responses(
     (status = 200, body = Race),
     (status = "default", body = Problem),
 ))]
 async fn race(node: State<Arc<Node>>, Subject(id): Subject) -> Answer<Race> {
-    let race = node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?;
-    let seats = || race.seats.iter();
-    Ok(Json(Race {
-        players: seats().map(|seat| seat.name.clone()).collect(),
-        cars: seats().map(|seat| seat.car.clone()).collect(),
-        rating_changes: seats()
-            .map(|seat| rating::shown_change(seat.rating, seat.change))
-            .collect(),
-        lap_times_ms: race.story.lap_times_ms[..race.seats.len()].to_vec(),
-        race_id: race.id,
-        outcome: race.outcome,
-        winner: race.winner,
-        checksum: race.checksum,
-        frames: race.frames,
-        track_hash: race.track,
-        ruling: race.ruling,
-        unrated: race.unrated.map(|cause| cause.to_string()),
-        struck: race.is_struck,
-        ended_at: words::moment(race.ended_at).to_string(),
-    }))
+    Ok(Json(node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?.into()))
 }
 
 /// The race's replay file, while it is kept.
@@ -254,9 +306,13 @@ async fn replay(
     node: State<Arc<Node>>,
     Subject(id): Subject,
 ) -> Result<impl IntoResponse, Problem> {
-    let bytes = node.store.replay(&id).await?.ok_or_else(|| Problem::not_found("replay"))?;
-    // Only hexadecimal digits find a replay.
-    Ok(([(CONTENT_DISPOSITION, format!("attachment; filename=\"{id}.slip\""))], bytes))
+    let race = node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?;
+    let bytes = node.store.replay(&id).await?.ok_or_else(|| Problem::gone(NO_REPLAY))?;
+    let track =
+        catalogue::card(&node, &race.track).await?.map(|track| track.name).unwrap_or_default();
+    let names: Vec<_> = race.seats.into_iter().map(|seat| seat.name).collect();
+    let ended = words::moment(race.ended_at).strftime("%Y-%m-%d %H%M");
+    Ok((download::named(&format!("{ended} {track} {}", names.join(" v ")), "slip"), bytes))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -268,6 +324,8 @@ struct LiveRaces {
 
 #[derive(Serialize, ToSchema)]
 struct LiveRace {
+    /// Its page is /races/{race_id}, now and afterwards.
+    race_id: String,
     /// The code to watch with.
     code: String,
     players: Vec<String>,
@@ -282,6 +340,7 @@ struct LiveRace {
 async fn live(node: State<Arc<Node>>, window: Window) -> Answer<LiveRaces> {
     let page = node.store.live(window).await?;
     let races = page.rows.into_iter().map(|race| LiveRace {
+        race_id: race.race_id,
         code: race.watch_code,
         players: race.players.map(|(_, name)| name).into(),
         track_hash: race.track,

@@ -4,12 +4,17 @@ use askama::Template;
 use axum::Json;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use tracing::warn;
 use utoipa::ToSchema;
 
+use super::html;
+use crate::node::Node;
+use crate::playback::Busy;
 use crate::store::StoreError;
+
+pub const NO_REPLAY: &str = "the replay is no longer kept";
 
 #[derive(Clone, Serialize, ToSchema, Template)]
 #[template(path = "problem.html")]
@@ -17,7 +22,7 @@ pub struct Problem {
     #[serde(skip)]
     status: StatusCode,
     /// The cause, in words.
-    error: String,
+    pub error: String,
 }
 
 impl Problem {
@@ -29,6 +34,15 @@ impl Problem {
         Self::new(StatusCode::NOT_FOUND, format!("there is no such {what}"))
     }
 
+    /// It was there once.
+    pub fn gone(cause: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, cause)
+    }
+
+    pub fn damaged_replay() -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the stored replay is damaged")
+    }
+
     pub fn bad_request(cause: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, cause)
     }
@@ -37,13 +51,9 @@ impl Problem {
         (self.status, Json(self)).into_response()
     }
 
-    pub fn as_page(&self) -> Response {
-        (self.status, html(self)).into_response()
+    pub fn as_page(&self, node: &Node) -> Response {
+        (self.status, html(node, self)).into_response()
     }
-}
-
-pub fn html(page: &impl Template) -> Html<String> {
-    Html(page.render().expect("a template only writes text"))
 }
 
 /// A handler does not know which form is wanted, so the problem travels out as it is.
@@ -62,6 +72,12 @@ impl From<StoreError> for Problem {
             StatusCode::SERVICE_UNAVAILABLE,
             format!("the league cannot answer: {}", error.for_players()),
         )
+    }
+}
+
+impl From<Busy> for Problem {
+    fn from(busy: Busy) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, busy)
     }
 }
 

@@ -176,6 +176,7 @@ pub fn trial(args: &TrialArgs) -> Result<Report> {
             (report.headed(&news).with("lap_ms", timed.lap_ms))
                 .with("personal_best", timed.is_best)
                 .with("published", timed.has_published)
+                .with("week_rank", timed.week_entry.as_ref().map(|entry| entry.rank))
                 .with("rank", timed.entry.rank)
         }
     })

@@ -94,6 +94,10 @@ pub enum Errand {
     Watch(String),
     /// Takes back a track that the player has published, with its board.
     Withdraw(u64),
+    /// The track of the week. Needs no key.
+    Week,
+    /// As [`Errand::Board`], of the laps set in the week with this [`Week::id`].
+    WeekBoard { week: i64, after: Option<String> },
 }
 
 impl Errand {
@@ -171,6 +175,21 @@ pub enum Notice {
     Withdrawn,
     /// What a player has missed since their program crashed.
     Rejoined(Rejoined),
+    /// Answers [`Errand::Week`].
+    Week(Week),
+}
+
+/// The track of the week. Its board takes every time trial on that track until it closes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it")]
+pub struct Week {
+    pub id: i64,
+    /// Its hash. It may be built in or published.
+    pub track: u64,
+    pub track_name: String,
+    pub seconds_left: u32,
+    /// Of the last week in which anybody set a time.
+    pub last_winner: Option<String>,
 }
 
 /// One page of the tracks that players have published, newest first.
@@ -288,4 +307,6 @@ pub struct Timed {
     pub has_published: bool,
     /// That entry, as it is now.
     pub entry: Time,
+    /// Their entry on the week's board, if this is the track of the week.
+    pub week_entry: Option<Time>,
 }

@@ -4,7 +4,7 @@ use super::connection::Connection;
 use super::error::LeagueError;
 use super::key::PlayerKey;
 use super::known_leagues::{Doubt, KnownLeagues, UnexpectedLeague, refuse_if_any};
-use super::protocol::{Board, Errand, Notice, Profile, TrackList};
+use super::protocol::{Board, Errand, Notice, Profile, TrackList, Week};
 use slipframe_rollback::{Fingerprint, Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::code;
@@ -134,7 +134,27 @@ impl League {
 
     /// A page of `track`'s times, from a [`Board::next`] on.
     pub fn fetch_board(&self, track: &Track, after: Option<String>) -> Result<Board, LeagueError> {
-        let errand = Errand::Board { track: track.hash(), after };
+        self.look_up_board(Errand::Board { track: track.hash(), after })
+    }
+
+    /// The track of the week.
+    pub fn fetch_week(&self) -> Result<Week, LeagueError> {
+        match self.look_up(Errand::Week)? {
+            Notice::Week(week) => Ok(week),
+            _ => Err(LeagueError::out_of_turn()),
+        }
+    }
+
+    /// As [`fetch_board`](Self::fetch_board), with only the times that were set in `week`.
+    pub fn fetch_week_board(
+        &self,
+        week: &Week,
+        after: Option<String>,
+    ) -> Result<Board, LeagueError> {
+        self.look_up_board(Errand::WeekBoard { week: week.id, after })
+    }
+
+    fn look_up_board(&self, errand: Errand) -> Result<Board, LeagueError> {
         match self.look_up(errand)? {
             Notice::Board(board) => Ok(board),
             _ => Err(LeagueError::out_of_turn()),

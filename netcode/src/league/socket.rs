@@ -8,6 +8,7 @@ use futures_util::{SinkExt, StreamExt};
 use slipframe_rollback::transport::dialler::{Datagrams, DialError, Purpose, WebSocket, dial};
 use slipframe_rollback::{RoomCode, decode};
 use slipframe_signaling::protocol::close::BAD_REQUEST;
+use std::iter::once;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::Message;
@@ -158,11 +159,14 @@ fn words_of(notice: &mut Notice) -> Vec<&mut String> {
         Notice::Tracks(list) => {
             return list.tracks.iter_mut().flat_map(|it| [&mut it.name, &mut it.author]).collect();
         }
-        Notice::Board(board) => &mut board.times[..],
-        Notice::Timed(timed) => std::slice::from_mut(&mut timed.entry),
-        _ => &mut [],
+        Notice::Week(week) => {
+            return once(&mut week.track_name).chain(&mut week.last_winner).collect();
+        }
+        Notice::Board(board) => board.times.iter_mut().collect(),
+        Notice::Timed(timed) => once(&mut timed.entry).chain(&mut timed.week_entry).collect(),
+        _ => Vec::new(),
     };
-    times.iter_mut().flat_map(|time| [&mut time.name, &mut time.car, &mut time.race_id]).collect()
+    times.into_iter().flat_map(|time| [&mut time.name, &mut time.car, &mut time.race_id]).collect()
 }
 
 /// A league's words, made safe for a terminal.

@@ -92,7 +92,8 @@ pub async fn answer<S: Site>(
             hello: hello_in(&uri),
             source: address.into(),
             refusal: None,
-            proxied_path: is_proxied.then(|| uri.path().to_owned()),
+            path: uri.path().to_owned(),
+            is_proxied,
             udp_address,
             udp_clients: node.udp.clone(),
         })

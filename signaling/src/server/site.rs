@@ -60,8 +60,10 @@ pub struct SiteSocket {
     pub source: Source,
     /// The limit that it is past. The site should say so, and close it.
     pub refusal: Option<String>,
-    /// The path for which a proxy chose this node, if one did. It may choose another the next time.
-    pub proxied_path: Option<String>,
+    /// Of its URL.
+    pub path: String,
+    /// A proxy chose this node for that path. It may choose another the next time.
+    pub is_proxied: bool,
     pub(super) udp_address: UdpAddress,
     pub(super) udp_clients: UdpClients,
 }

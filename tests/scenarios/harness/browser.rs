@@ -1,8 +1,13 @@
 //! Debian's Chromium, worked through its WebDriver.
 
-use super::league::agent;
+use super::league::{agent, wait_until};
 use super::{Program, World};
 use serde_json::{Value, json};
+use std::env::var_os;
+use std::path::PathBuf;
+
+const TAB: &str = "\u{e004}";
+pub const ENTER: &str = "\u{e007}";
 
 pub struct Browser {
     session: String,
@@ -32,7 +37,7 @@ impl World {
             "--no-proxy-server",
             &profile,
         ];
-        let wanted = json!({ "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
+        let wanted = json!({ "acceptInsecureCerts": true, "goog:chromeOptions": { "args": flags }, "goog:loggingPrefs": { "browser": "WARNING" } });
         let session = post(
             "http://127.0.0.1:9515/session",
             json!({ "capabilities": { "alwaysMatch": wanted } }),
@@ -50,11 +55,100 @@ impl Browser {
     }
 
     pub fn use_screen(&self, [width, height]: [u32; 2]) {
-        let screen = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600 });
+        let screen = json!({ "width": width, "height": height, "screenWidth": width, "screenHeight": height, "deviceScaleFactor": 1, "mobile": width < 600 });
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+    }
+
+    fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.ask("goog/cdp/execute", json!({ "cmd": command, "params": parameters }))
+    }
+
+    /// The tests' own expressions still run.
+    pub fn use_scripts(&self, are_on: bool) {
+        self.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": !are_on }));
+    }
+
+    /// Types these characters, or WebDriver's for other keys, such as [`ENTER`].
+    pub fn press(&self, keys: &str) {
+        let strokes = keys
+            .chars()
+            .flat_map(|key| ["keyDown", "keyUp"].map(|kind| json!({ "type": kind, "value": key })));
+        let keyboard =
+            json!({ "type": "key", "id": "keyboard", "actions": strokes.collect::<Vec<_>>() });
+        self.ask("actions", json!({ "actions": [keyboard] }));
+    }
+
+    /// Presses Tab until the focus is on something with these words in its text or its label.
+    #[track_caller]
+    pub fn tab_to(&self, words: &str) {
+        let is_there = |_| {
+            self.press(TAB);
+            let label = self.value_of("document.activeElement.ariaLabel ?? document.activeElement.closest('a, button')?.innerText ?? ''");
+            label.as_str().unwrap().contains(words)
+        };
+        assert!((0..80).any(is_there), "Tab never reaches {words:?}");
+    }
+
+    #[track_caller]
+    pub fn text_of(&self, selector: &str) -> String {
+        let text = self.value_of(&format!("document.querySelector({selector:?})?.innerText ?? ''"));
+        text.as_str().unwrap().to_owned()
+    }
+
+    #[track_caller]
+    pub fn wait_for_text(&self, selector: &str, words: &str) {
+        wait_until(|| self.text_of(selector).contains(words));
+    }
+
+    /// The serious and critical faults that axe-core finds. `scripts/test` installs it.
+    pub fn accessibility_faults(&self) -> Value {
+        let cache = var_os("XDG_CACHE_HOME")
+            .map_or_else(|| PathBuf::from(var_os("HOME").unwrap()).join(".cache"), PathBuf::from);
+        let axe =
+            std::fs::read_to_string(cache.join("slipframe/node/node_modules/axe-core/axe.min.js"));
         self.ask(
-            "goog/cdp/execute",
-            json!({ "cmd": "Emulation.setDeviceMetricsOverride", "params": screen }),
+            "execute/sync",
+            json!({ "script": axe.expect("axe-core is installed"), "args": [] }),
         );
+        self.value_of(
+            "axe.run({ preload: false }).then(({ violations }) => violations.filter(it => ['serious', 'critical'].includes(it.impact)) \
+             .flatMap(it => it.nodes.map(node => `${it.id}: ${node.html} ${node.failureSummary}`)))",
+        )
+    }
+
+    /// What every page must be: whole, our own, no wider than the screen, accessible, and showing these words.
+    #[track_caller]
+    pub fn check_page(&self, name: &str, words: &[&str]) {
+        let (text, width) = (self.text_of("body"), self.value_of("screen.width"));
+        self.photograph(&format!("{name}-{width}"));
+        for word in words {
+            assert!(text.contains(word), "{name} lacks {word:?}: {text}");
+        }
+        let needed = self.value_of("document.documentElement.scrollWidth");
+        assert!(needed.as_u64() <= width.as_u64(), "{name} is {needed} wide, on {width}");
+        let facts = self.value_of(
+            "[[...document.scripts].every(script => script.src.startsWith(location.origin)), \
+             [...document.fonts].some(font => font.status == 'loaded'), \
+             performance.getEntriesByType('resource').every(it => it.name.startsWith(location.origin)), \
+             Boolean(document.querySelector('nav [href=\"/join\"]'))]",
+        );
+        assert_eq!(
+            (facts, self.complaints()),
+            (json!([true, true, true, true]), json!([])),
+            "{name} at {width}"
+        );
+        assert_eq!(self.accessibility_faults(), json!([]), "{name} at {width}");
+    }
+
+    /// The whole page, with a clear background wherever it paints none.
+    pub fn png(&self) -> Vec<u8> {
+        use base64::prelude::{BASE64_STANDARD, Engine};
+        let clear = json!({ "color": { "r": 0, "g": 0, "b": 0, "a": 0 } });
+        self.devtools("Emulation.setDefaultBackgroundColorOverride", clear);
+        let picture =
+            self.devtools("Page.captureScreenshot", json!({ "captureBeyondViewport": true }));
+        self.devtools("Emulation.setDefaultBackgroundColorOverride", json!({}));
+        BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap()
     }
 
     pub fn open(&self, url: &str) {
@@ -83,11 +177,7 @@ impl Browser {
 
     /// Saves the screen as `name.png`, if `SLIPFRAME_SCREENSHOTS` names a folder.
     pub fn photograph(&self, name: &str) {
-        use base64::prelude::{BASE64_STANDARD, Engine};
-        let Some(folder) = std::env::var_os("SLIPFRAME_SCREENSHOTS") else { return };
-        let picture =
-            self.ask("goog/cdp/execute", json!({ "cmd": "Page.captureScreenshot", "params": {} }));
-        let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap()).unwrap();
-        std::fs::write(std::path::Path::new(&folder).join(format!("{name}.png")), png).unwrap();
+        let Some(folder) = var_os("SLIPFRAME_SCREENSHOTS") else { return };
+        std::fs::write(PathBuf::from(folder).join(format!("{name}.png")), self.png()).unwrap();
     }
 }

@@ -80,6 +80,12 @@ pub fn fetch(url: &str) -> (u16, Vec<u8>) {
     (response.status().as_u16(), response.body_mut().read_to_vec().unwrap())
 }
 
+#[track_caller]
+pub fn header_of(url: &str, name: &str) -> Option<String> {
+    let response = agent().get(url).call().unwrap();
+    response.headers().get(name).map(|value| value.to_str().unwrap().to_owned())
+}
+
 /// What `/api/v1/{route}` answers, which must be a success.
 #[track_caller]
 pub fn api(route: &str) -> Value {

@@ -17,10 +17,10 @@ mod sound_card;
 mod window;
 
 pub use badlink::{Badlink, FROM_DIRECT_RACE, was_told_of};
-pub use browser::Browser;
+pub use browser::{Browser, ENTER};
 pub use capture::Capture;
 pub use forwarder::{Forwarder, LinkFault};
-pub use league::{PAGES, api, fetch, next_caller, rating_of, wait_until};
+pub use league::{PAGES, api, fetch, header_of, next_caller, rating_of, wait_until};
 pub use league_player::{LeaguePlayer, Sender, block_on, quick_race, refusal};
 pub use metrics::wait_for_metric;
 pub use postgres::POSTGRES;

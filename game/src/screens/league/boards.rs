@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use bevy::prelude::*;
 use slipframe_netcode::league::LeagueError;
-use slipframe_netcode::league::protocol::{Board, Time};
+use slipframe_netcode::league::protocol::{Board, Time, Week};
 use slipframe_rollback::Replay;
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 
 use super::membership::Membership;
+use super::week;
 use crate::background::Job;
 use crate::hud::Pictures;
 use crate::navigation::{Navigator, Screen};
@@ -52,6 +53,8 @@ pub(super) struct Boards {
     track: Track,
     /// Of a published track.
     draft: Option<Draft>,
+    /// If only its times are shown. With when the league told of it.
+    pub week: Option<(Week, Instant)>,
     after: Option<String>,
     turned_at: Instant,
     board: Option<Job<Result<Board, LeagueError>>>,
@@ -67,7 +70,19 @@ impl Default for Boards {
 
 impl Boards {
     pub fn of(track: Track, draft: Option<Draft>) -> Self {
-        Self { track, draft, after: None, turned_at: Instant::now(), board: None, ghost: None }
+        Self {
+            track,
+            draft,
+            week: None,
+            after: None,
+            turned_at: Instant::now(),
+            board: None,
+            ghost: None,
+        }
+    }
+
+    pub fn within(self, week: Week) -> Self {
+        Self { week: Some((week, Instant::now())), ..self }
     }
 
     fn turn_to(&mut self, after: Option<String>) {
@@ -77,9 +92,13 @@ impl Boards {
     fn page(&mut self, membership: &Membership) -> Option<Result<Board, LeagueError>> {
         if self.board.is_none() && self.turned_at.elapsed() > SETTLING {
             let (league, track) = (membership.league.clone(), self.track.clone());
-            let after = self.after.clone();
+            let (week, after) = (self.week.clone(), self.after.clone());
             self.board = Some(Job::wait_for(move || {
-                league.fetch_board(&track, after).inspect(|board| {
+                let board = match week {
+                    Some((week, _)) => league.fetch_week_board(&week, after),
+                    None => league.fetch_board(&track, after),
+                };
+                board.inspect(|board| {
                     debug!("board of {:?}: {} times", track.name(), board.times.len())
                 })
             }));
@@ -107,7 +126,11 @@ fn boards_screen(
     (membership, mut settings): (Res<Membership>, ResMut<Settings>),
 ) {
     ui.page_keeping_focus("boards");
-    if let Some(track) = grid.row(&mut ui, "Track", &boards.track, (&built_in_tracks(), false)) {
+    if boards.week.is_some() {
+        ui.fact("Track", &words::shortened(boards.track.name(), 22));
+    } else if let Some(track) =
+        grid.row(&mut ui, "Track", &boards.track, (&built_in_tracks(), false))
+    {
         *boards = Boards::of(track, None);
     }
     let is_member = membership.profile().is_some();
@@ -147,10 +170,13 @@ fn boards_screen(
         "The league drives each run again as you go. After a pause or a lost connection, only the laps before it count.",
     );
     let foot = row().gap(22.0).child(hints).child(advice.grow());
-    show_dialog(
-        &mut ui,
-        panel("Lap boards").width(WIDE_PAGE).child(columns([left, right])).child(foot),
-    );
+    let page = match &boards.week {
+        Some((week, told_at)) => {
+            panel("Track of the week").child(remark(week::news(week, told_at.elapsed().as_secs())))
+        }
+        None => panel("Lap boards"),
+    };
+    show_dialog(&mut ui, page.width(WIDE_PAGE).child(columns([left, right])).child(foot));
 }
 
 /// They come last in the focus order, so that their arrival moves no other row.

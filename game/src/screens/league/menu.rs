@@ -6,7 +6,9 @@ use slipframe_netcode::league::protocol::Profile;
 use slipframe_netcode::league::{Doubt, LeagueError};
 use slipframe_rollback::RoomCode;
 
+use super::boards::Boards;
 use super::membership::Membership;
+use super::week::WeekRow;
 use crate::navigation::Screen;
 use crate::notices::Notices;
 use crate::screens::garage;
@@ -36,6 +38,7 @@ fn league_screen(
     mut code: ResMut<FriendsCode>,
     mut notices: ResMut<Notices>,
     mut opener: RoomOpener,
+    (mut week, mut boards): (ResMut<WeekRow>, ResMut<Boards>),
 ) {
     let page = match membership.known.clone() {
         None => {
@@ -115,7 +118,9 @@ fn league_screen(
         }
     };
     if membership.known.is_some() {
+        week.show(&mut ui, &membership, &mut opener.navigator, &mut notices);
         if ui.button_with("Lap boards", "with ghosts to race") {
+            boards.week = None;
             opener.navigator.open(Screen::Boards);
         }
         if ui.button_with("Players' tracks", "to drive and keep") {

@@ -9,6 +9,7 @@ mod membership;
 mod menu;
 mod published;
 pub(super) mod rating;
+mod week;
 
 use bevy::prelude::*;
 
@@ -22,5 +23,6 @@ pub fn plugin(app: &mut App) {
         broken_key::plugin,
         boards::plugin,
         published::plugin,
+        week::plugin,
     ));
 }
