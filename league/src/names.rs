@@ -65,6 +65,12 @@ impl Name {
         Self { folded: look(&fold(&plain)), shape: look(&fold(&look(&plain))), text }
     }
 
+    /// In any letter case. A last letter matches with an accent too.
+    pub fn is_part_of(&self, name: &str) -> bool {
+        let plain = |text: &str| caseless::default_case_fold_str(text).nfkd().collect::<String>();
+        plain(name).contains(&plain(&self.text))
+    }
+
     pub fn reads_as(&self, other: &Self) -> bool {
         self.folded == other.folded || self.shape == other.shape
     }

@@ -185,12 +185,12 @@ impl Race {
         (more, progress.ratings.is_some())
     }
 
-    /// As [`feed`](Self::feed), for a browser. `sent` is a frame.
-    pub fn moments_after(&self, sent: &mut u32) -> (Vec<Moment>, bool) {
+    /// A browser's next moments after the frame `sent`. Once the race is over, also whether it is stored.
+    pub fn moments_after(&self, sent: &mut u32) -> (Vec<Moment>, Option<bool>) {
         let progress = self.lock();
         let more =
             if progress.is_being_stored() { Vec::new() } else { progress.recent.after(sent) };
-        (more, progress.ratings.is_some())
+        (more, progress.ratings.map(|ratings| ratings.is_ok()))
     }
 
     /// Lets time pass. Once there is a verdict, gives what to store.

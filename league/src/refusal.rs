@@ -80,7 +80,7 @@ pub enum Refusal {
     WithdrawnTrack,
     #[error("you have published no such track")]
     NotTheAuthor,
-    #[error("that is the track of the week, so it can be withdrawn only from Monday")]
+    #[error("that is the track of the week, now or next: withdraw it once its board has closed")]
     TrackOfTheWeek,
     #[error("it has no such week")]
     UnknownWeek,

@@ -2,7 +2,7 @@
 
 /** @typedef {[x: number, y: number, degrees: number, lapsDone: number]} Pose */
 /** @typedef {[ms: number, leadMs: number, cars: Pose[]]} Moment */
-/** @typedef {{kind: "moments", value: Moment[]} | {kind: "refused", value: string} | {kind: "over" | "elsewhere"}} Update */
+/** @typedef {{kind: "moments", value: Moment[]} | {kind: "refused", value: string} | {kind: "over", value: boolean} | {kind: "elsewhere"}} Update */
 
 /** A live race is shown this far behind its newest moment, so that the cars never wait for the next. */
 const CUSHION_MS = 500;
@@ -205,7 +205,7 @@ function follow(playback, raceId, tries) {
     } else if (update.kind === "over") {
       playback.isGrowing = false;
       const link = Object.assign(document.createElement("a"), { href: `/races/${raceId}`, textContent: "See the result" });
-      playback.tell("The race is over. ", link);
+      playback.tell("The race is over. ", update.value ? link : "The league has no result of it.");
       awaitNextRace();
     } else if (tries < QUICK_TRIES) {
       pauseMs = 0;

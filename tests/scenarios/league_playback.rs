@@ -28,7 +28,10 @@ fn wait_for_motion(browser: &Browser) {
 fn assert_is_clear_around_the_track(world: &World, browser: &Browser) {
     browser.photograph("overlay");
     std::fs::write(world.path("overlay.png"), browser.png()).unwrap();
-    let opacity = world.command("identify", "-format %[fx:mean.a] overlay.png").output().unwrap();
+    let opacity = world
+        .command("convert", "overlay.png -alpha extract -format %[fx:mean] info:")
+        .output()
+        .unwrap();
     let opacity: f64 = String::from_utf8(opacity.stdout).unwrap().parse().unwrap();
     assert!((0.05..0.6).contains(&opacity), "{opacity}");
 }
@@ -214,7 +217,7 @@ fn viewers_are_limited_and_a_place_is_freed_by_leaving() {
             assert_eq!(first.0, "");
             drop(first);
             wait_until(|| view("10.77.0.1", &seated.race_id).0.is_empty());
-            assert_eq!(view("10.77.0.1", "nothing").0, r#"{"kind":"over"}"#);
+            assert_eq!(view("10.77.0.1", "nothing").0, r#"{"kind":"over","value":false}"#);
         });
     });
 }

@@ -150,7 +150,7 @@ fn either_database_lists_and_searches_a_released_league() {
                 page(&format!("/players?name={text}")).matches("href=\"/players/").count()
             };
             assert_eq!(
-                ["ZO", "%D0%B4%D0%BC%D0%B8", "%25", "_", "%00", "nobody"].map(found),
+                ["ZO", "%D0%B4%D0%BC%D0%B8", "%25", "_", "%00", "Corn"].map(found),
                 [1, 1, 0, 0, 0, 0]
             );
         }

@@ -47,7 +47,7 @@ fn a_week_closes(world: &World, database: &str) {
     assert_eq!([&week["track"]["name"], &week["ends_at"]], ["Oval", "2027-03-08T00:00:00Z"]);
     let [cy, _] = laps(
         world,
-        [("Cy", "--track oval --laps 1 --car formula"), ("Di", "--track oval --laps 1")],
+        [("Cy", "--track oval --laps 1"), ("Di", "--track oval --laps 1 --bot-level medium")],
     );
     assert_eq!((&cy["week_rank"], names_this_week()), (&json!(1), json!(["Cy", "Di"])));
     operate(3, "set-week knot").assert_fails(1, "--next");
@@ -65,7 +65,7 @@ fn a_week_closes(world: &World, database: &str) {
     let (closed, best_ever) =
         (page("/weeks/2027-03-01"), api(&format!("tracks/{}/times", cy["track_hash"])));
     assert_eq!(names_this_week(), json!([]));
-    let [slower] = laps(world, [("Cy", "--track oval --laps 1 --bot-level medium")]);
+    let [slower] = laps(world, [("Cy", "--track oval --laps 1 --car formula")]);
     assert_eq!([&slower["personal_best"], &slower["week_rank"]], [&json!(false), &json!(1)]);
     assert_eq!(
         world.verify_download(&api("week")["times"][0]["race_id"])["race_id"],
@@ -124,7 +124,8 @@ fn a_published_track_has_a_week_once_three_have_driven_it_and_its_winner_stays()
         };
 
         let league = node(world, day, 3536, "");
-        let [winner] = laps(world, [("Di", "--track ring.toml --laps 1 --bot-level medium")]);
+        laps(world, [("Di", "--track ring.toml --laps 1 --bot-level medium")]);
+        let winner = api("week")["times"][0].clone();
         let hash = published["track_hash"].as_str().unwrap();
         let withdraw =
             || world.lab(&format!("account --server {SERVER} --key Ada.key --withdraw {hash}"));
@@ -133,7 +134,8 @@ fn a_published_track_has_a_week_once_three_have_driven_it_and_its_winner_stays()
         let _league = node(world, 29, 3536, "");
         withdraw().success();
         let lap = format!("/races/{}", winner["race_id"].as_str().unwrap());
-        assert!(page("/weeks").contains(&lap) && page(&lap).contains("no longer kept"));
+        assert!(page("/weeks").contains(&lap), "{}", page("/weeks"));
+        assert!(page(&lap).contains("no longer kept"), "{}", page(&lap));
         assert_eq!(on_day(world, 29, &format!("remove-track {hash}")).finish().code, Some(0));
         assert!(!page("/weeks").contains(&lap));
     });

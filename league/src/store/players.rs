@@ -7,6 +7,8 @@ use super::{DAY, Store, StoreError, now};
 use crate::names::{self, Name};
 use crate::rating::{self, NEWCOMER, Rating};
 
+const SEARCHED_PLAYERS: i64 = 500;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Status {
     Active,
@@ -161,15 +163,20 @@ impl Store {
     }
 
     /// Those whose names hold this text in any letter case: the shortest names first, and then the best.
-    pub async fn search_players(&self, text: &Name, limit: u32) -> Result<Vec<Player>, StoreError> {
+    pub async fn search_players(&self, text: &Name) -> Result<Vec<Player>, StoreError> {
         let literal = text.folded.replace('!', "!!").replace('%', "!%").replace('_', "!_");
         let found = players_where!(
-            "status = 'active' AND folded_name LIKE $1 ESCAPE '!' \
+            "status = 'active' AND LOWER(folded_name) LIKE LOWER($1) ESCAPE '!' \
              ORDER BY LENGTH(folded_name), standing DESC, id LIMIT $2"
         );
-        let found = found.bind(format!("%{literal}%")).bind(i64::from(limit));
+        let found = found.bind(format!("%{literal}%")).bind(SEARCHED_PLAYERS);
         let found = self.in_time(found.fetch_all(&self.readers)).await?;
-        Ok(found.into_iter().map(Player::from).collect())
+        // A folded name has "rn" for "m", so the database also finds "am" in "Barney".
+        Ok(found
+            .into_iter()
+            .map(Player::from)
+            .filter(|player| text.is_part_of(&player.name))
+            .collect())
     }
 
     /// For the operator. It reads every row, and so finds a name whose spellings are an earlier release's.

@@ -88,10 +88,8 @@ pub(super) async fn held(connection: &mut AnyConnection, key: &str) -> sqlx::Res
     })
 }
 
-/// Weeks that started before `from` keep their results, but no replay, as that holds the track.
-async fn delete_times(transaction: &mut AnyConnection, key: &str, from: i64) -> sqlx::Result<()> {
-    let weeks = query("DELETE FROM weeks WHERE track = $1 AND starts_at >= $2");
-    weeks.bind(key).bind(from).execute(&mut *transaction).await?;
+/// A closed week keeps its results, but no replay, as that holds the track.
+async fn delete_times(transaction: &mut AnyConnection, key: &str) -> sqlx::Result<()> {
     for statement in [
         "DELETE FROM races WHERE track = $1 \
          AND NOT EXISTS (SELECT 1 FROM entries WHERE race_id = id AND seat = 1) \
@@ -152,7 +150,8 @@ impl Store {
         let Some(name) = mark.bind(&key).fetch_optional(&mut *transaction).await? else {
             return Ok(None);
         };
-        delete_times(&mut transaction, &key, 0).await?;
+        query("DELETE FROM weeks WHERE track = $1").bind(&key).execute(&mut *transaction).await?;
+        delete_times(&mut transaction, &key).await?;
         transaction.commit().await?;
         Ok(Some(name))
     }
@@ -174,10 +173,12 @@ impl Store {
             let mark = mark.bind(author.holder_id).bind(&key).fetch_optional(&mut *transaction);
             let Some(title) = mark.await? else { return Ok(Withdrawal::NotTheAuthor) };
             let this_week = weeks::start_of_week(now());
-            if weeks::hold(&mut transaction, this_week, &key).await? {
+            let planned =
+                query("SELECT 1 FROM weeks WHERE track = $1 AND starts_at >= $2").bind(&key);
+            if planned.bind(this_week).fetch_optional(&mut *transaction).await?.is_some() {
                 return Ok(Withdrawal::TrackOfTheWeek);
             }
-            delete_times(&mut transaction, &key, this_week).await.map(|()| Withdrawal::Done(title))
+            delete_times(&mut transaction, &key).await.map(|()| Withdrawal::Done(title))
         };
         let withdrawal = self.in_time(withdrawing).await?;
         if let Withdrawal::Done(_) = withdrawal {

@@ -154,17 +154,18 @@ async fn enter(transaction: &mut AnyConnection, trial: &FinishedTrial) -> sqlx::
     let is_best = beats(held_ms);
     let is_weeks_best = weeks::hold(transaction, week.starts_at, &record.track).await?
         && beats(time_on(transaction, Board::Week(&week), id).await?);
-    if !is_best && !is_weeks_best {
+    // A result may have waited on disk through an upgrade that changed how cars drive.
+    if record.rules < RULES || !is_best && !is_weeks_best {
         return Ok(Entered::Slower);
     }
-    // Two runs that a player starts in the same second have one id.
-    let twin = query(
-        "DELETE FROM races WHERE id IN (SELECT race_id FROM entries WHERE race_id = $1 AND player_id = $2)",
-    );
-    if twin.bind(&record.id).bind(id).execute(&mut *transaction).await?.rows_affected() > 0
-        && !is_best
+    // The same inputs give the same id, and a run can outlast its fingerprints.
+    if query("SELECT 1 FROM races WHERE id = $1")
+        .bind(&record.id)
+        .fetch_optional(&mut *transaction)
+        .await?
+        .is_some()
     {
-        return Ok(Entered::Slower);
+        return Ok(Entered::Duplicate);
     }
     let entry = Entry { seat: 0, player: id, rival: None, rating: player.rating, change: 0.0 };
     record.insert(transaction, &[entry], None).await?;

@@ -7,7 +7,6 @@ use jiff::tz::Offset;
 use sqlx::{AnyConnection, query, query_as, query_scalar};
 
 use super::paging::{Order, Page, Window};
-use super::published::{self, Held};
 use super::{DAY, Store, StoreError, now};
 use crate::tracks;
 
@@ -91,6 +90,13 @@ async fn longest_unused(connection: &mut AnyConnection) -> sqlx::Result<String> 
     Ok(tracks::ALL.iter().map(tracks::key).min_by_key(last_use).expect("there are tracks"))
 }
 
+/// Gives false if the league has no such track. Otherwise it cannot be withdrawn until the commit.
+async fn hold_track(transaction: &mut AnyConnection, key: &str) -> sqlx::Result<bool> {
+    let locking = query("UPDATE tracks SET removed = 0 WHERE hash = $1 AND removed = 0").bind(key);
+    let is_built_in = tracks::hash_of(key).and_then(tracks::with_hash).is_some();
+    Ok(is_built_in || locking.execute(transaction).await?.rows_affected() == 1)
+}
+
 /// Every other week may have a published track, so that the built-in ones come round too.
 pub(super) async fn find_or_pick(
     transaction: &mut AnyConnection,
@@ -101,8 +107,8 @@ pub(super) async fn find_or_pick(
     }
     let published = if starts_at / WEEK % 2 == 0 { most_driven(transaction).await? } else { None };
     let track = match published {
-        Some(track) => track,
-        None => longest_unused(transaction).await?,
+        Some(track) if hold_track(transaction, &track).await? => track,
+        _ => longest_unused(transaction).await?,
     };
     let insert =
         query("INSERT INTO weeks (starts_at, track) VALUES ($1, $2) ON CONFLICT DO NOTHING");
@@ -121,8 +127,7 @@ pub(super) async fn hold(
 }
 
 async fn set(transaction: &mut AnyConnection, starts_at: i64, key: &str) -> sqlx::Result<WeekSet> {
-    let is_built_in = tracks::hash_of(key).and_then(tracks::with_hash).is_some();
-    if !is_built_in && !matches!(published::held(transaction, key).await?, Held::Code(_)) {
+    if !hold_track(transaction, key).await? {
         return Ok(WeekSet::UnknownTrack);
     }
     let upsert = query(
@@ -130,10 +135,18 @@ async fn set(transaction: &mut AnyConnection, starts_at: i64, key: &str) -> sqlx
          ON CONFLICT (starts_at) DO UPDATE SET track = $2",
     );
     upsert.bind(starts_at).bind(key).execute(&mut *transaction).await?;
-    let others = query("SELECT 1 FROM week_times WHERE starts_at = $1 AND track <> $2 LIMIT 1");
-    if others.bind(starts_at).bind(key).fetch_optional(&mut *transaction).await?.is_some() {
+    let driven = query_scalar::<_, String>(
+        "SELECT track FROM week_times CROSS JOIN players WHERE starts_at = $1 AND track <> $2 \
+         AND id = player_id AND status = 'active' LIMIT 1",
+    );
+    // Times on a built-in track that a release has since redrawn cannot hold the week up.
+    if let Some(old) = driven.bind(starts_at).bind(key).fetch_optional(&mut *transaction).await?
+        && hold_track(transaction, &old).await?
+    {
         return Ok(WeekSet::HasTimes);
     }
+    let delete = query("DELETE FROM week_times WHERE starts_at = $1 AND track <> $2");
+    delete.bind(starts_at).bind(key).execute(&mut *transaction).await?;
     find_or_pick(transaction, starts_at).await.map(WeekSet::Done)
 }
 

@@ -58,6 +58,7 @@ pub async fn answer(
     if let Some(uri) = without_trailing_slash(request.uri()) {
         *request.uri_mut() = uri;
     }
+    request.extensions_mut().insert(source);
     let is_api = request.uri().path().starts_with("/api/");
     // Downloads are in the API, and people follow links to them.
     let accepted = request.headers().get(ACCEPT).and_then(|kinds| kinds.to_str().ok());

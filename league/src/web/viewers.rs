@@ -27,7 +27,8 @@ const MAX_READ_BYTES: usize = 128;
 #[serde(tag = "kind", content = "value", rename_all = "lowercase")]
 enum Update {
     Moments(Vec<Moment>),
-    Over,
+    /// With whether its result is stored.
+    Over(bool),
     Elsewhere,
     Refused(String),
 }
@@ -46,7 +47,7 @@ async fn follow(node: &Node, stream: &mut Stream, race_id: &str, source: Source)
         return Some(if node.store.may_be_live(race_id).await {
             Update::Elsewhere
         } else {
-            Update::Over
+            Update::Over(matches!(node.store.race(race_id).await, Ok(Some(_))))
         });
     };
     let (most, most_here) = (node.settings.max_viewers, node.settings.max_viewers_per_address);
@@ -60,12 +61,12 @@ async fn follow(node: &Node, stream: &mut Stream, race_id: &str, source: Source)
     };
     let mut sent = 0;
     loop {
-        let (moments, is_over) = race.moments_after(&mut sent);
+        let (moments, ending) = race.moments_after(&mut sent);
         if !moments.is_empty() {
             send(stream, &Update::Moments(moments)).await?;
         }
-        if is_over {
-            return Some(Update::Over);
+        if let Some(is_stored) = ending {
+            return Some(Update::Over(is_stored));
         }
         timeout(PERIOD, stream.next()).await.err()?;
     }

@@ -10,7 +10,6 @@ use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::design::Draft;
 
 use super::membership::Membership;
-use super::week;
 use crate::background::Job;
 use crate::hud::Pictures;
 use crate::navigation::{Navigator, Screen};
@@ -107,6 +106,22 @@ impl Boards {
     }
 }
 
+/// When the board closes, `since_s` after the league was asked, and who won the last one.
+fn news_of_week(week: &Week, since_s: u64) -> String {
+    let closing = match u64::from(week.seconds_left).saturating_sub(since_s) {
+        0 => "This board has closed.".to_owned(),
+        left @ ..7200 => format!("It closes in {}.", words::count(left.div_ceil(60), "minute")),
+        left @ ..172_800 => format!("It closes in {}.", words::count(left / 3600, "hour")),
+        left => format!("It closes in {}.", words::count(left / 86_400, "day")),
+    };
+    match &week.last_winner {
+        Some(name) => {
+            format!("{closing} {} won the last one.", words::shortened(name, MAX_NAME_CHARACTERS))
+        }
+        None => closing,
+    }
+}
+
 /// It counts for the board if the player has joined the league.
 fn time_trial(track: &Track, laps: u8, membership: &Membership, settings: &Settings) -> Offline {
     let name = membership.profile().map_or_else(|| settings.player_name(), |own| own.name.clone());
@@ -171,9 +186,8 @@ fn boards_screen(
     );
     let foot = row().gap(22.0).child(hints).child(advice.grow());
     let page = match &boards.week {
-        Some((week, told_at)) => {
-            panel("Track of the week").child(remark(week::news(week, told_at.elapsed().as_secs())))
-        }
+        Some((week, told_at)) => panel("Track of the week")
+            .child(remark(news_of_week(week, told_at.elapsed().as_secs()))),
         None => panel("Lap boards"),
     };
     show_dialog(&mut ui, page.width(WIDE_PAGE).child(columns([left, right])).child(foot));

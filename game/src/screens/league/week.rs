@@ -10,7 +10,6 @@ use crate::background::Job;
 use crate::navigation::{Navigator, Screen, reset};
 use crate::notices::Notices;
 use crate::series::built_in_tracks;
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::ui::Ui;
 use crate::words;
 
@@ -61,21 +60,5 @@ impl WeekRow {
         {
             navigator.open_with(Screen::Boards, boards);
         }
-    }
-}
-
-/// When the board closes, `since_s` after the league was asked, and who won the last one.
-pub(super) fn news(week: &Week, since_s: u64) -> String {
-    let closing = match u64::from(week.seconds_left).saturating_sub(since_s) {
-        0 => "This board has closed.".to_owned(),
-        left @ ..7200 => format!("It closes in {}.", words::count(left.div_ceil(60), "minute")),
-        left @ ..172_800 => format!("It closes in {}.", words::count(left / 3600, "hour")),
-        left => format!("It closes in {}.", words::count(left / 86_400, "day")),
-    };
-    match &week.last_winner {
-        Some(name) => {
-            format!("{closing} {} won the last one.", words::shortened(name, MAX_NAME_CHARACTERS))
-        }
-        None => closing,
     }
 }

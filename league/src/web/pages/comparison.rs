@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use askama::Template;
+use axum::Extension;
 use axum::extract::State;
 use slipframe_rollback::Replay;
+use slipframe_signaling::Source;
 
 use super::Answer;
 use crate::catalogue;
@@ -55,7 +57,11 @@ async fn run(node: &Node, id: &str) -> Result<(StoredRace, Vec<u8>), Problem> {
     Ok((run, node.store.replay(id).await?.ok_or_else(|| Problem::gone(NO_REPLAY))?))
 }
 
-pub async fn page(node: State<Arc<Node>>, query: Parameters) -> Answer {
+pub async fn page(
+    node: State<Arc<Node>>,
+    query: Parameters,
+    Extension(source): Extension<Source>,
+) -> Answer {
     let ids: Vec<_> = query.all("lap").collect();
     let [one, other] = ids[..] else {
         return Err(Problem::bad_request(format!(
@@ -72,7 +78,7 @@ pub async fn page(node: State<Arc<Node>>, query: Parameters) -> Answer {
         let [one, other] = [its_bytes, others_bytes].map(|bytes| Replay::from_bytes(&bytes).ok());
         Comparison::of([&one?, &other?])
     };
-    let compared = node.replayer.run(compare).await?.ok_or_else(Problem::damaged_replay)?;
+    let compared = node.replayer.run(source, compare).await?.ok_or_else(Problem::damaged_replay)?;
     let track = catalogue::card(&node, &one.track).await?;
     Ok(html(&node, &ComparisonPage { runs: [one, other], track, compared }))
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use askama::Template;
+use axum::Extension;
 use axum::extract::State;
+use slipframe_signaling::Source;
 
 use super::{Answer, players, races};
 use crate::node::Node;
@@ -64,12 +66,16 @@ fn live_overlay(node: &Node, race: &Listing, follows: bool) -> Answer {
     Ok(html(node, &Overlay { race: Some((&playback, race.names())), live: &race.race_id, follows }))
 }
 
-pub async fn overlay_of_race(node: State<Arc<Node>>, Subject(id): Subject) -> Answer {
+pub async fn overlay_of_race(
+    node: State<Arc<Node>>,
+    Subject(id): Subject,
+    Extension(source): Extension<Source>,
+) -> Answer {
     if let Some(race) = node.store.live_race(&id).await? {
         return live_overlay(&node, &race, false);
     }
     let race = node.store.race(&id).await?.ok_or_else(|| Problem::not_found("race"))?;
-    let playback = races::playback(&node, &race).await?;
+    let playback = races::playback(&node, source, &race).await?;
     Ok(html(&node, &Overlay { race: Some((&playback, race.names())), live: "", follows: false }))
 }
 

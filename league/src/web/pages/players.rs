@@ -51,7 +51,7 @@ pub async fn search(node: State<Arc<Node>>, query: Parameters) -> Answer {
     }
     let (name, mut found) = (Name::of(typed), Vec::new());
     if !name.folded.is_empty() {
-        found = node.store.search_players(&name, USUAL_ROWS + 1).await?;
+        found = node.store.search_players(&name).await?;
     }
     let has_more = found.len() > USUAL_ROWS as usize;
     found.truncate(USUAL_ROWS as usize);

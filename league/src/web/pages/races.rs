@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use askama::Template;
+use axum::Extension;
 use axum::extract::State;
 use slipframe_rollback::Replay;
+use slipframe_signaling::Source;
 
 use super::{Answer, live};
 use crate::drawings::GapChart;
@@ -92,13 +94,17 @@ pub async fn list(node: State<Arc<Node>>, window: Window) -> Answer {
     Ok(html(&node, &RaceList { page: node.store.races(window).await? }))
 }
 
-pub async fn playback(node: &Node, race: &StoredRace) -> Result<Arc<Playback>, Problem> {
+pub async fn playback(
+    node: &Node,
+    source: Source,
+    race: &StoredRace,
+) -> Result<Arc<Playback>, Problem> {
     if let Some(kept) = node.replayer.kept(&race.id).filter(|_| race.has_replay) {
         return Ok(kept);
     }
     let bytes = node.store.replay(&race.id).await?.ok_or_else(|| Problem::gone(NO_REPLAY))?;
     let make = move || Some(Playback::of(&Replay::from_bytes(&bytes).ok()?));
-    node.replayer.keep(race.id.clone(), make).await?.ok_or_else(Problem::damaged_replay)
+    node.replayer.keep(source, race.id.clone(), make).await?.ok_or_else(Problem::damaged_replay)
 }
 
 #[derive(Template)]
@@ -113,7 +119,12 @@ struct RacePage {
 }
 
 /// A race has one address while it runs and after.
-pub async fn race(node: State<Arc<Node>>, Subject(id): Subject, address: OwnAddress) -> Answer {
+pub async fn race(
+    node: State<Arc<Node>>,
+    Subject(id): Subject,
+    address: OwnAddress,
+    Extension(source): Extension<Source>,
+) -> Answer {
     // In this order, as a race leaves the one list as it enters the other.
     if let Some(race) = node.store.live_race(&id).await? {
         return live::race(&node, race, address);
@@ -127,6 +138,6 @@ pub async fn race(node: State<Arc<Node>>, Subject(id): Subject, address: OwnAddr
         record = node.store.fastest(board).await?.filter(|best| best.player_id != driver);
     }
     let (track, playback) =
-        (catalogue::card(&node, &race.track).await?, playback(&node, &race).await);
+        (catalogue::card(&node, &race.track).await?, playback(&node, source, &race).await);
     Ok(html(&node, &RacePage { race, track, playback, own_best, record }))
 }
