@@ -96,8 +96,9 @@ fn a_stored_race_plays_by_the_keyboard_and_reads_without_scripts() {
         browser.press(&DOWN.repeat(2));
         assert_eq!(browser.value_of("document.activeElement.value"), "4");
         browser.tab_to("Play");
+        let on_the_grid = cars(&browser);
         browser.press(ENTER);
-        wait_for_motion(&browser);
+        wait_until(|| cars(&browser) != on_the_grid);
         browser.wait_for_text(".play", "Play");
         assert_eq!(browser.text_of(".clock"), end);
 
@@ -119,7 +120,7 @@ fn a_stored_race_plays_by_the_keyboard_and_reads_without_scripts() {
 #[test]
 fn a_live_race_is_listed_without_a_reload_and_plays_to_its_result() {
     isolated(|world| {
-        let _league = world.league("--ranked-laps 3");
+        let _league = world.league("--ranked-laps 5");
         let browser = world.browser();
         browser.use_screen(SCREENS[0]);
         browser.open(&format!("{PAGES}/live"));
@@ -161,7 +162,7 @@ fn a_players_overlay_is_empty_until_they_race() {
         let _bots = world.racing_bots();
         browser.wait_for_text(".readout", "Bob");
         wait_for_motion(&browser);
-        wait_until(|| browser.text_of(".readout").is_empty());
+        browser.wait_for("!document.querySelector('.readout')");
     });
 }
 

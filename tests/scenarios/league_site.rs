@@ -29,12 +29,7 @@ fn choose(browser: &Browser, words: &str) {
     let before = browser.value_of("location.href");
     browser.tab_to(words);
     browser.press(ENTER);
-    crate::harness::wait_until(|| {
-        browser
-            .value_of("document.readyState == 'complete' ? location.href : null")
-            .as_str()
-            .is_some_and(|now| now != before)
-    });
+    browser.wait_for(&format!("location.href != {before}"));
 }
 
 #[test]

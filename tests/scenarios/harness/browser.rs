@@ -14,13 +14,16 @@ pub struct Browser {
     _driver: Program,
 }
 
-#[track_caller]
-fn post(url: &str, body: Value) -> Value {
+fn try_post(url: &str, body: Value) -> Result<Value, Value> {
     let mut response = agent().post(url).send(body.to_string()).unwrap();
     let answer: Value =
         serde_json::from_slice(&response.body_mut().read_to_vec().unwrap()).unwrap();
-    assert!(response.status().is_success(), "{url}: {answer}");
-    answer["value"].clone()
+    if response.status().is_success() { Ok(answer["value"].clone()) } else { Err(answer) }
+}
+
+#[track_caller]
+fn post(url: &str, body: Value) -> Value {
+    try_post(url, body).unwrap_or_else(|answer| panic!("{url}: {answer}"))
 }
 
 impl World {
@@ -95,9 +98,20 @@ impl Browser {
         text.as_str().unwrap().to_owned()
     }
 
+    /// Until a page has loaded on which this is true. One that is being left may answer with an error.
+    #[track_caller]
+    pub fn wait_for(&self, condition: &str) {
+        let script = format!("return document.readyState == 'complete' && Boolean({condition})");
+        let (url, body) =
+            (format!("{}/execute/sync", self.session), json!({ "script": script, "args": [] }));
+        wait_until(|| try_post(&url, body.clone()) == Ok(true.into()));
+    }
+
     #[track_caller]
     pub fn wait_for_text(&self, selector: &str, words: &str) {
-        wait_until(|| self.text_of(selector).contains(words));
+        self.wait_for(&format!(
+            "document.querySelector({selector:?})?.innerText.includes({words:?})"
+        ));
     }
 
     /// The serious and critical faults that axe-core finds. `scripts/test` installs it.
