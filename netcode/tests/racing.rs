@@ -72,7 +72,8 @@ impl Driver<RaceFrameRules> for Misreporting {
     fn advance(&mut self, input: QuantizedInput, simulated: &mut Vec<RaceState>) {
         self.inner.advance(input, simulated);
         for state in simulated.iter_mut().filter(|state| state.frame() == self.frame) {
-            bytemuck::bytes_of_mut(state)[self.byte] ^= 4;
+            // The first byte is the rules' version, and 2 and 3 hash a plain race alike.
+            bytemuck::bytes_of_mut(state)[self.byte] ^= if self.byte == 0 { 4 } else { 1 };
         }
     }
 }

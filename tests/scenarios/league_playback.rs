@@ -134,7 +134,10 @@ fn a_live_race_is_listed_without_a_reload_and_plays_to_its_result() {
         );
         let live = api("live")["races"][0].clone();
         let invitation = format!("{SERVER}#{}", live["code"].as_str().unwrap());
-        browser.check_page("live", &["Ada", "Bob", &invitation]);
+        for screen in SCREENS.into_iter().rev() {
+            browser.use_screen(screen);
+            browser.check_page("live", &["Ada", "Bob", &invitation]);
+        }
         let watcher =
             world.start("slipframe-lab", &format!("watch --json --invitation {invitation}"));
 
