@@ -6,10 +6,15 @@ include!(concat!(env!("OUT_DIR"), "/guide.rs"));
 
 #[test]
 fn the_manifest_names_every_crate_that_this_test_has() {
-    let guide = include_str!("../../docs/your-own-game.md");
+    let [guide, bevy_guide] =
+        [include_str!("../../docs/your-own-game.md"), include_str!("../../docs/bevy.md")];
     let (_, dependencies) = include_str!("Cargo.toml").split_once("[dev-dependencies]\n").unwrap();
     for name in dependencies.lines().filter_map(|line| line.split([' ', '.']).next()) {
-        assert!(guide.contains(&format!("\n{name} = ")), "{name}");
+        match name {
+            "bevy_ggrs" => assert!(bevy_guide.contains("it replaces bevy_ggrs")),
+            "slipframe-bevy" => assert!(bevy_guide.contains("\nslipframe-bevy = ")),
+            _ => assert!(guide.contains(&format!("\n{name} = ")), "{name}"),
+        }
     }
 }
 

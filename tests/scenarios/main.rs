@@ -7,6 +7,7 @@ mod harness;
 
 mod archives;
 mod bad_links;
+mod bevy_game;
 mod chosen_paths;
 mod clock_steps;
 mod desyncs;

@@ -89,6 +89,8 @@ pub enum ConnectError {
         "The two games fell out of step three times, so the match was abandoned. Check that both players have the same release."
     )]
     Desynced,
+    #[error("The game failed, so the match was abandoned: {cause}.")]
+    GameFailed { cause: String },
     #[error("The host stopped the broadcast: {reason}.")]
     Dismissed { reason: String },
     #[error("This game cannot be played online: {cause}.")]

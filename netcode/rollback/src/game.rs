@@ -1,6 +1,7 @@
 //! All that the netcode knows of a game.
 
 use crate::encoding::{decode, encode, plain_text};
+use crate::state_bytes::StateBytes;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ pub const FRAMES_PER_SECOND: u32 = 60;
 pub(crate) const FRAME: Duration = Duration::from_nanos(1_000_000_000 / FRAMES_PER_SECOND as u64);
 /// A game's reason for a refusal may quote what a peer or a file said.
 const MAX_CAUSE_CHARS: usize = 200;
+const MAX_FAILURE_CHARS: usize = 1000;
 
 /// A deterministic game for two players, in seats 0 and 1.
 ///
@@ -33,8 +35,9 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// What a [`part`](Self::part) of a match is called.
     const PART: &'static str = "round";
 
-    /// All that changes. `Serialize` gives its fields their names in a desync report.
-    type State: Pod + Serialize + Send + Sync;
+    /// All that changes, of any size and shape. It is cloned often, so a large one that is not `Pod`
+    /// should keep its contents in an `Arc`. `Serialize` names its fields in a desync report.
+    type State: StateBytes + Clone + Serialize + Send + Sync + 'static;
     /// One player's controls for one frame, in up to 32 bytes. Every bit pattern must be valid.
     /// Its size cannot change from one version to the next.
     type Input: Pod + Default + PartialEq + Serialize + DeserializeOwned + Send + Sync;
@@ -57,6 +60,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Refuses, with the reason, a state from a peer or file that is not safe to advance.
     fn validate(&self, state: &Self::State) -> Result<(), String>;
 
+    /// Why the game broke down on the way to this state, for a game that catches its own panics.
+    /// The state's [`outcome`](Self::outcome) must then be [`Outcome::Abandoned`].
+    fn failure(&self, _state: &Self::State) -> Option<String> {
+        None
+    }
+
     /// How many frames have been played, if the state counts them. A replay fails its check if it
     /// goes on from a state of another frame.
     fn frames_played(&self, _state: &Self::State) -> Option<u32> {
@@ -65,7 +74,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// A hash of the state that is the same on every platform.
     fn checksum(state: &Self::State) -> u64 {
-        xxhash_rust::xxh3::xxh3_64(bytemuck::bytes_of(state))
+        xxhash_rust::xxh3::xxh3_64(&state.state_bytes())
     }
 
     /// The setup for one online match, from the host's, both players' choices and the seed. Both
@@ -120,12 +129,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// A state as this setup's [`version`](Self::version) stores it, after a desync.
     fn write_state(&self, state: &Self::State) -> Vec<u8> {
-        bytemuck::bytes_of(state).to_vec()
+        state.state_bytes().into_owned()
     }
 
-    /// Undoes [`write_state`](Self::write_state), and need not validate. `None` if the size is wrong.
+    /// Undoes [`write_state`](Self::write_state), and need not validate. `None` if it is no state.
     fn read_state(&self, bytes: &[u8]) -> Option<Self::State> {
-        (bytes.len() == size_of::<Self::State>()).then(|| bytemuck::pod_read_unaligned(bytes))
+        Self::State::from_state_bytes(bytes)
     }
 }
 
@@ -201,9 +210,13 @@ pub(crate) fn accept_setup<G: Game>(version: u16, bytes: &[u8]) -> Result<G, Str
 
 /// Reads a state that came from a peer or a file.
 pub(crate) fn accept_state<G: Game>(game: &G, bytes: &[u8]) -> Result<Arc<G::State>, String> {
-    let state = read_state(game, bytes).ok_or("it has the wrong size")?;
+    let state = read_state(game, bytes).ok_or("it has the wrong size or layout")?;
     game.validate(&state).map_err(plain_cause)?;
     Ok(state)
+}
+
+pub(crate) fn failure<G: Game>(game: &G, state: &G::State) -> Option<String> {
+    game.failure(state).map(|cause| plain_text(&cause, MAX_FAILURE_CHARS))
 }
 
 pub(crate) fn can_play_apart<G: Game>(game: &G) -> bool {
@@ -242,8 +255,8 @@ pub(crate) fn read_state<G: Game>(game: &G, bytes: &[u8]) -> Option<Arc<G::State
     game.read_state(bytes).as_ref().map(share)
 }
 
-pub(crate) fn share<S: Copy>(state: &S) -> Arc<S> {
-    Arc::new(*state)
+pub(crate) fn share<S: Clone>(state: &S) -> Arc<S> {
+    Arc::new(state.clone())
 }
 
 pub(crate) fn by_seat<T>(own_seat: usize, own: T, theirs: T) -> [T; 2] {

@@ -90,6 +90,7 @@ mod network_record;
 mod path;
 mod replay;
 mod replay_command;
+mod state_bytes;
 mod storage;
 
 pub use encoding::{decode, encode};
@@ -102,6 +103,7 @@ pub use replay::{
     ReplayError, ReplayInfo, SeekableReplay, StateDifference,
 };
 pub use replay_command::replay_command;
+pub use state_bytes::StateBytes;
 pub use storage::Recording;
 
 #[cfg(not(target_os = "unknown"))]

@@ -8,8 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each order is from the top down, as `docs/architecture.md` gives it.
-const CRATES: &str =
-    "game, netcode/lab, league → netcode → tracks → rules → netcode/rollback → signaling";
+const CRATES: &str = "game, netcode/lab, league, netcode/bevy/example → netcode, netcode/bevy → tracks → rules → netcode/rollback → signaling";
 const FOLDERS: [(&str, &str); 5] = [
     (
         "netcode/rollback/src/lib.rs",

@@ -39,8 +39,16 @@ pub(super) fn find<G: Game>(
         let frame = wrong.as_ref().map_or(noticed_on, |it| it.frame);
         let whose =
             seat.map_or("Both games".to_owned(), |seat| format!("{}'s game", players[seat]));
+        // A report of large states has few of them, so the trouble may have begun earlier.
+        let shows_onset = |report: &Replay<G>| {
+            report.has_observed(frame) && report.has_observed(frame.saturating_sub(1))
+        };
+        let is_exact = reports.iter().filter_map(|it| it.get(index)).any(shows_onset);
+        let when = if is_exact { "on" } else { "by" };
         let words = match &wrong {
-            Some(wrong) => format!("{whose} went wrong on frame {frame}{}.", first_field(wrong)),
+            Some(wrong) => {
+                format!("{whose} went wrong {when} frame {frame}{}.", first_field(wrong))
+            }
             None if seat.is_some() => format!(
                 "{whose} went wrong by frame {frame}. Its report, which would name the field, did not arrive."
             ),

@@ -30,8 +30,8 @@ pub(super) struct Closing {
 
 impl Closing {
     fn swaps_records(&self) -> bool {
-        use ConnectError::{Desynced, LinkLost, OpponentLeft};
-        matches!(self.error, None | Some(OpponentLeft | Desynced | LinkLost))
+        use ConnectError::{Desynced, GameFailed, LinkLost, OpponentLeft};
+        matches!(self.error, None | Some(OpponentLeft | Desynced | GameFailed { .. } | LinkLost))
     }
 
     /// A farewell could overtake the message from which the other side learns the same cause.
@@ -147,7 +147,7 @@ impl<G: Game> Session<G> {
     pub fn fail(&mut self, now: Instant, error: ConnectError) {
         let fault = match error {
             ConnectError::BadPeer { .. } => Some(Fault::Forbidden),
-            ConnectError::Desynced => Some(Fault::ThirdDesync),
+            ConnectError::Desynced | ConnectError::GameFailed { .. } => Some(Fault::OutOfStep),
             _ => None,
         };
         self.close(now, Farewell::GaveUp, Some(error));

@@ -2,7 +2,7 @@
 
 use super::Replay;
 use crate::game::{Game, Outcome};
-use bytemuck::bytes_of;
+use crate::state_bytes::StateBytes;
 use serde::Serialize;
 use serde_json::Value;
 use std::collections::BTreeSet;
@@ -92,6 +92,11 @@ impl<G: Game> Replay<G> {
             .find_map(|(frame, (seen, right))| StateDifference::between::<G>(frame, &seen, &right))
     }
 
+    /// Whether a desync report has the peer's own state at `frame`.
+    pub(crate) fn has_observed(&self, frame: u32) -> bool {
+        self.observed.contains_key(&frame)
+    }
+
     /// What the recording peer had in memory, where it says, and otherwise what the inputs give.
     fn states_as_seen(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
         let seen = |(frame, computed)| self.observed.get(&frame).cloned().unwrap_or(computed);
@@ -104,8 +109,10 @@ fn if_unequal<T: PartialEq>(pair: [T; 2]) -> Option<[T; 2]> {
 }
 
 impl StateDifference {
-    pub(crate) fn between<G: Game>(frame: u32, a: &G::State, b: &G::State) -> Option<Self> {
-        if bytes_of(a) == bytes_of(b) {
+    /// The fields in which two states of `frame` differ, or `None` if they are the same.
+    pub fn between<G: Game>(frame: u32, a: &G::State, b: &G::State) -> Option<Self> {
+        let [a_bytes, b_bytes] = [a, b].map(StateBytes::state_bytes);
+        if a_bytes == b_bytes {
             return None;
         }
         let tree = |state| serde_json::to_value(state).unwrap_or_default();
@@ -113,13 +120,13 @@ impl StateDifference {
         compare("", &tree(a), &tree(b), &mut fields);
         if fields.is_empty() {
             // The bytes differ where `Serialize` does not look.
-            compare("bytes", &bytes_of(a).into(), &bytes_of(b).into(), &mut fields);
+            compare("bytes", &(*a_bytes).into(), &(*b_bytes).into(), &mut fields);
         }
         Some(Self { frame, fields, more_fields: 0 })
     }
 
-    /// For an error, which may well be printed whole.
-    pub(crate) fn cut_to_a_screenful(mut self) -> Self {
+    /// Keeps the first 20 fields, for an error that may well be printed whole.
+    pub fn cut_to_a_screenful(mut self) -> Self {
         self.more_fields += self.fields.len().saturating_sub(FIELDS_SHOWN);
         self.fields.truncate(FIELDS_SHOWN);
         self

@@ -35,6 +35,8 @@ pub enum ReplayError {
     InputsAfterEnd { ended: u32, frames: u32 },
     #[error("the state adopted after {frame} frames does not belong there: {cause}")]
     MisplacedState { frame: u32, cause: String },
+    #[error("the game fails on frame {frame}: {cause}")]
+    GameFailed { frame: u32, cause: String },
     #[error("no match can go on from frame {frame}: the last frame to go on from is {last}")]
     NoSuchOpening { frame: u32, last: u32 },
     #[error("too long to go on from: {limit}")]
@@ -58,6 +60,7 @@ impl ReplayError {
                 | Self::ResultDiffers { .. }
                 | Self::InputsAfterEnd { .. }
                 | Self::MisplacedState { .. }
+                | Self::GameFailed { .. }
         )
     }
 }

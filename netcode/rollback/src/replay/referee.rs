@@ -18,7 +18,7 @@ impl<G: Game> Replay<G> {
 
     /// The first state and then the state after each frame, unchecked.
     pub fn states(&self) -> impl Iterator<Item = G::State> + '_ {
-        self.shared_states().map(|state| *state)
+        self.shared_states().map(|state| G::State::clone(&state))
     }
 
     pub(crate) fn shared_states(&self) -> impl Iterator<Item = Arc<G::State>> + '_ {
@@ -48,8 +48,11 @@ impl<G: Game> Replay<G> {
             .unwrap_or_else(|| game::advance(&self.game, state, self.inputs[frame as usize]))
     }
 
-    /// Compares a state with the checksum recorded for its frame, if there is one.
+    /// Refuses a state in which the game has failed, or that lacks the checksum recorded for its frame.
     pub(crate) fn check(&self, frame: u32, state: &G::State) -> Result<(), ReplayError> {
+        if let Some(cause) = game::failure(&self.game, state) {
+            return Err(ReplayError::GameFailed { frame, cause });
+        }
         match self.checksums.binary_search_by_key(&frame, |(frame, _)| *frame) {
             Ok(at) if self.checksums[at].1 != short_checksum(G::checksum(state)) => {
                 Err(ReplayError::ChecksumDiffers { frame })
@@ -82,6 +85,7 @@ impl<G: Game> Replay<G> {
         // An ending before an adopted state is one that the host did not see.
         let earliest_end = self.adopted().map_or(0, |(frame, _)| frame);
         let (mut frame, mut state, mut missed_end) = (0, self.first_state(), None);
+        self.check(frame, &state)?;
         while frame < self.frames() {
             if self.game.outcome(&state).is_some() {
                 if frame >= earliest_end {
@@ -159,16 +163,18 @@ impl<G: Game> Replay<G> {
         let taken_over = self.taken_over_at.map(|frame| {
             format!("It was taken over from a replay at frame {frame}, so it sets no record.")
         });
+        let failure =
+            game::failure(&self.game, state).map(|cause| format!("The game failed: {cause}."));
         MatchResult {
             outcome: self.result_at(frames, state).outcome,
             frames,
-            state: *state,
+            state: state.clone(),
             verified: is_vouched_for && self.adopted.is_none(),
             replay: self,
             replay_path: None,
             network_record: None,
             desync_reports: Vec::new(),
-            notes: cut_short.into_iter().flatten().chain(adopted).chain(taken_over).collect(),
+            notes: cut_short.into_iter().chain([adopted, taken_over, failure]).flatten().collect(),
             stats: None,
         }
     }

@@ -6,6 +6,7 @@ mod desyncs;
 pub mod duel;
 mod faulty_links;
 mod game_messages;
+mod growing_states;
 mod hostile_hosts;
 mod hostile_peers;
 mod incidents;

@@ -168,12 +168,8 @@ impl<G: Game> Stream<G> {
             players: replay.players().clone(),
             frame,
             fraction: position.fract() as f32,
-            states: [
-                *state(frame.saturating_sub(1)),
-                *state(frame),
-                *state(frame + 1),
-                *state(frame + 2),
-            ],
+            states: [frame.saturating_sub(1), frame, frame + 1, frame + 2]
+                .map(|at| state(at).clone()),
             overrun: self.clock.as_ref().map(|clock| clock.overrun).unwrap_or_default(),
         })
     }

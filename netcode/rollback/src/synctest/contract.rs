@@ -84,6 +84,9 @@ fn check_state<G: Game>(
 }
 
 fn validate<G: Game>(game: &G, frame: u32, state: &G::State) -> Result<(), SyncTestError> {
+    if let Some(cause) = game::failure(game, state) {
+        return Err(SyncTestError::Failed { frame, cause });
+    }
     game.validate(state).map_err(|cause| SyncTestError::StateRefused { frame, cause })
 }
 

@@ -30,6 +30,14 @@ pub enum SyncTestError {
         /// Who resigned.
         seat: usize,
     },
+    /// The game reported a [failure](crate::Game::failure) of its own.
+    #[error("the game fails on frame {frame}: {cause}")]
+    Failed {
+        /// How many frames had been played, with the one that failed.
+        frame: u32,
+        /// What the game said.
+        cause: String,
+    },
     /// A state that honest play reaches could not be adopted after a desync.
     #[error("`validate` refuses a state that is reached after {frame} frames: {cause}")]
     StateRefused {

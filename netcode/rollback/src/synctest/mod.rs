@@ -46,5 +46,5 @@ pub fn synctest<G: Game>(
         inputs
     })?;
     contract::check_match(game, &copy, start, &played)?;
-    Ok((played.len() as u32, *last))
+    Ok((played.len() as u32, G::State::clone(&last)))
 }

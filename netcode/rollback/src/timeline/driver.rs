@@ -63,7 +63,7 @@ impl<G: Game> Driver<G> for PlainDriver<G> {
                 if let Some(fault) = &mut self.fault {
                     fault(game, state);
                 }
-                simulated.push(**state);
+                simulated.push(G::State::clone(state));
             }
         }
     }
@@ -77,11 +77,11 @@ pub(crate) fn serve<G: Game>(
 ) -> bool {
     match request {
         GgrsRequest::SaveGameState { cell, frame } => {
-            cell.save(frame, Some(*state), Some(G::checksum(state).into()));
+            cell.save(frame, Some(state.clone()), Some(G::checksum(state).into()));
             false
         }
         GgrsRequest::LoadGameState { cell, .. } => {
-            *state = *cell.data().expect("ggrs loads only what it had saved");
+            state.clone_from(&cell.data().expect("ggrs loads only what it had saved"));
             false
         }
         GgrsRequest::AdvanceFrame { inputs } => {

@@ -8,6 +8,7 @@ use super::prediction::Prediction;
 use crate::game::{FRAME, Game, is_marked_apart};
 use crate::game_checks::MAX_STORED_BYTES;
 use crate::network_record::{Event, Rollback};
+use crate::state_bytes::StateBytes;
 use std::time::{Duration, Instant};
 
 /// Room in the replay for the inputs in hand when it fills, and for a resignation.
@@ -109,8 +110,14 @@ impl<G: Game> Timeline<G> {
 
     /// Play stops while there is still room to end the match.
     pub fn is_replay_full(&self) -> bool {
-        let adopted_bytes = size_of::<G::State>().min(MAX_STORED_BYTES);
+        let adopted_bytes = self.ledger.state().state_bytes().len().min(MAX_STORED_BYTES);
         !self.ledger.recorder.has_room_for(self.prediction.frame + SPARE_FRAMES, adopted_bytes)
+    }
+
+    /// A state from the host can be far larger than the one that room was kept for.
+    pub fn has_room_to_adopt(&self, frame: u32, stored_bytes: usize) -> bool {
+        let frames = self.prediction.frame.max(frame) + SPARE_FRAMES / 2;
+        stored_bytes <= MAX_STORED_BYTES && self.ledger.recorder.has_room_for(frames, stored_bytes)
     }
 
     /// Plays one frame, and gives the depth of its rollback.

@@ -3,12 +3,16 @@
 use super::inputs::Inputs;
 use crate::game::{self, Game};
 use crate::replay::{DesyncReport, FRAMES_PER_CHECK, Recorded, Recorder};
+use crate::state_bytes::StateBytes;
 use std::collections::VecDeque;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// What corrupted one state may have reached a checkpoint too, so there are some to fall back on.
 const CHECKPOINTS_KEPT: usize = 8;
+/// A desync report goes to the other player, over a link that may be slow. It has one state at least.
+const REPORTED_STATE_BYTES: usize = 64_000;
 
 /// A frame whose inputs are both known, so that no rollback will change it.
 #[derive(Clone)]
@@ -148,11 +152,28 @@ impl<G: Game> Ledger<G> {
         self.checkpoints.push_back((frame, entry));
     }
 
-    pub fn desync_report(&self, inputs: &Inputs<G>) -> DesyncReport {
+    /// The desync showed at `frame`.
+    pub fn desync_report(&self, inputs: &Inputs<G>, frame: u32) -> DesyncReport {
         let unrecorded = inputs.pairs(self.recorded()..self.confirmed());
-        let states =
-            (self.agreed..=self.confirmed()).map(|frame| (frame, &*self.entry(frame).state));
+        let states = self.frames_to_report(inputs, frame).map(|at| (at, &*self.entry(at).state));
         self.recorder.desync_report(&unrecorded, states)
+    }
+
+    /// All since the last agreed one, or else the last few up to the first that the inputs do not give.
+    /// If they give every one, the machines differ, and all that is known is that `shown_at` does.
+    fn frames_to_report(&self, inputs: &Inputs<G>, shown_at: u32) -> RangeInclusive<u32> {
+        let (first, last) = (self.agreed, self.confirmed());
+        let largest = (first..=last).map(|at| self.entry(at).state.state_bytes().len()).max();
+        let count = (REPORTED_STATE_BYTES / largest.unwrap_or(0).max(1)).max(1) as u32;
+        if last - first < count {
+            return first..=last;
+        }
+        let is_wrong = |&at: &u32| {
+            let right = game::advance(self.game(), &self.entry(at - 1).state, inputs.pair(at - 1));
+            G::checksum(&right) != self.checksum_at(at)
+        };
+        let end = (first + 1..=last).find(is_wrong).unwrap_or(shown_at.clamp(first, last));
+        (end + 1).saturating_sub(count).max(first)..=end
     }
 
     /// Throws away every state since a checkpoint, and makes them again from the inputs, up to

@@ -192,9 +192,9 @@ impl<G: Game> Timeline<G> {
             taken_over_at: self.replay().taken_over_at(),
             frame,
             fraction,
-            state: **self.prediction.state(),
+            state: G::State::clone(self.prediction.state()),
             confirmed_frame: self.ledger.confirmed(),
-            confirmed: **self.ledger.state(),
+            confirmed: G::State::clone(self.ledger.state()),
             verified: !self.ledger.has_adopted(),
             outage,
             deserted: false,
@@ -227,11 +227,11 @@ impl<G: Game> Timeline<G> {
         self.ledger.record_batches(&self.inputs, self.ledger.agreed);
     }
 
-    /// Notes a desync that showed at `frame`. Gives the states since the last agreed one, which a
+    /// Notes a desync that showed at `frame`. Gives the states that explain it, which a
     /// [repair](Self::repair) throws away.
     pub fn report_desync(&mut self, frame: u32) -> DesyncReport {
         self.record.add(Event::Desync(frame));
-        self.ledger.desync_report(&self.inputs)
+        self.ledger.desync_report(&self.inputs, frame)
     }
 
     /// Makes the confirmed states again from their inputs, and predicts from there.

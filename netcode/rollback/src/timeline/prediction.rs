@@ -60,7 +60,7 @@ impl<G: Game> Prediction<G> {
         let state = self.state().clone();
         let feed = self.feed.get_or_insert_with(|| {
             let (session, feed) = open_session(parameters.seat, parameters.max_rollback);
-            driver.start(&parameters.game, session, *state);
+            driver.start(&parameters.game, session, G::State::clone(&state));
             feed
         });
         // ggrs gets no input before its frame, so a player who is ahead cannot fill its queue.

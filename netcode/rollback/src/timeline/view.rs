@@ -64,7 +64,7 @@ impl<G: Game> MatchView<G> {
     /// # use slipframe_rollback::{Game, MatchView};
     /// /// The picture lies between these two states, at `view.fraction`.
     /// fn states_to_draw<G: Game>(view: &MatchView<G>, held_now: G::Input) -> [G::State; 2] {
-    ///     [view.state, view.look_ahead(view.frame, &view.state, || held_now)]
+    ///     [view.state.clone(), view.look_ahead(view.frame, &view.state, || held_now)]
     /// }
     /// ```
     pub fn look_ahead(

@@ -20,7 +20,8 @@ pub(crate) struct Parting {
 pub(crate) enum Fault {
     /// They sent what the protocol forbids.
     Forbidden,
-    ThirdDesync,
+    /// A third desync, or a failure of the game after the second.
+    OutOfStep,
 }
 
 /// The game's own decision, in frames for which we hold both inputs.

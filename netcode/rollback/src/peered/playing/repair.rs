@@ -9,8 +9,7 @@
 //! sees a higher count than its own joins in.
 
 use crate::error::ConnectError;
-use crate::game::{Game, accept_state};
-use crate::game_checks::MAX_STORED_BYTES;
+use crate::game::{self, Game, accept_state};
 use crate::link::Check;
 use crate::replay::DesyncReport;
 use crate::timeline::Timeline;
@@ -77,6 +76,13 @@ impl<G: Game> Repair<G> {
         reports: &mut Vec<DesyncReport>,
     ) -> Result<bool, ConnectError> {
         self.take_host_state(timeline)?;
+        // The host's state may be the cause, and then the host need not fail too.
+        if timeline.ledger().has_adopted()
+            && let Some(cause) =
+                game::failure(&timeline.parameters().game, timeline.ledger().state())
+        {
+            return Err(ConnectError::GameFailed { cause });
+        }
         let agreed_before = timeline.ledger().agreed;
         let compared = self.compare(timeline);
         let (agreed, confirmed) = (timeline.ledger().agreed, timeline.ledger().confirmed());
@@ -151,7 +157,9 @@ impl<G: Game> Repair<G> {
         let is_due = |(frame, _): &mut (u32, _)| self.desyncs == 2 && *frame <= in_hand;
         let Some((frame, state)) = self.host_state.take_if(is_due) else { return Ok(()) };
         if !is_adoptable(timeline, frame, &state) {
-            return Err(ConnectError::bad_peer("a state for a frame that is already agreed"));
+            return Err(ConnectError::bad_peer(
+                "a state for a frame that is already agreed, or too large",
+            ));
         }
         tracing::warn!("took the host's state at frame {frame}; the result will be unverified");
         timeline.adopt(frame, state);
@@ -167,6 +175,6 @@ fn is_adoptable<G: Game>(timeline: &Timeline<G>, frame: u32, state: &G::State) -
     // An opening may have had one, and a replay holds no more.
     !timeline.ledger().has_adopted()
         && frame > timeline.ledger().agreed
-        && stored.len() <= MAX_STORED_BYTES
+        && timeline.has_room_to_adopt(frame, stored.len())
         && accept_state(game, &stored).is_ok()
 }

@@ -1,0 +1,174 @@
+//! The plugin: ticks the session once for each frame that is drawn.
+
+use crate::game::BevyGame;
+use crate::inputs::{LocalInputs, LocalPlayers};
+use crate::lending::{swap_with_loan, while_lending};
+use crate::panics::ViewPanic;
+use crate::schedules::{ConfirmedFrameCount, GgrsSchedule, MatchStart, ReadInputs, RunGgrsSystems};
+use crate::session::{Clock, MatchEnded, Progress, Session};
+use crate::setup::Setup;
+use crate::simulation::add_rules;
+use crate::view::View;
+use crate::world::Registry;
+use bevy::app::MainScheduleOrder;
+use bevy::ecs::lifecycle::{ADD, DESPAWN, DISCARD, INSERT, REMOVE};
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::input::InputSystems;
+use bevy::prelude::*;
+use slipframe_rollback::Game;
+use std::io::Write;
+use std::marker::PhantomData;
+
+/// Plays the [`Session`], if there is one, and shows it in this world. It needs `TimePlugin`, which
+/// both `DefaultPlugins` and `MinimalPlugins` have.
+///
+/// # Panics
+///
+/// At startup, if rules were added or registered outside [`BevyGame::build`], where they would do nothing.
+pub struct SlipframePlugin<G>(PhantomData<G>);
+
+impl<G> Default for SlipframePlugin<G> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+/// After `Last`, in which a window that closes asks for the exit.
+#[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
+struct BeforeExit;
+
+impl<G: BevyGame> Plugin for SlipframePlugin<G> {
+    fn build(&self, app: &mut App) {
+        let was_registered_before = app.world().contains_resource::<Registry>();
+        let (systems_before, observers_before) =
+            (count_rules(app.world()), lifecycle_observers(app.world_mut()));
+        let registry = add_rules::<G>(app);
+        let systems = count_rules(app.world()) - systems_before;
+        // They are rules, and would act a second time when a frame is copied here.
+        for observer in lifecycle_observers(app.world_mut()) {
+            if !observers_before.contains(&observer) {
+                app.world_mut().despawn(observer);
+            }
+        }
+        let check_placement = move |world: &World| {
+            assert!(
+                count_rules(world) == systems,
+                "systems for `GgrsSchedule` and `MatchStart` must be added in `BevyGame::build`"
+            );
+            assert!(
+                !was_registered_before && !world.contains_resource::<Registry>(),
+                "components, resources and effects must be registered in `BevyGame::build`"
+            );
+        };
+        app.insert_resource(View::<G>::new(registry))
+            .init_resource::<LocalPlayers>()
+            .init_resource::<ConfirmedFrameCount>()
+            .init_schedule(ReadInputs)
+            .add_message::<MatchEnded<G>>()
+            .add_systems(PreStartup, check_placement)
+            .add_systems(PreUpdate, tick::<G>.in_set(RunGgrsSystems).after(InputSystems))
+            .add_systems(BeforeExit, close::<G>.run_if(on_message::<AppExit>));
+        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, BeforeExit);
+    }
+}
+
+fn count_rules(world: &World) -> usize {
+    let schedules = world.resource::<Schedules>();
+    [schedules.get(GgrsSchedule), schedules.get(MatchStart)]
+        .into_iter()
+        .flatten()
+        .map(Schedule::systems_len)
+        .sum()
+}
+
+fn lifecycle_observers(world: &mut World) -> Vec<Entity> {
+    world.flush();
+    let is_lifecycle = |observer: &Observer| {
+        observer
+            .descriptor()
+            .event_keys()
+            .iter()
+            .any(|key| [ADD, INSERT, DISCARD, REMOVE, DESPAWN].contains(key))
+    };
+    let mut observers = world.query::<(Entity, &Observer)>();
+    observers.iter(world).filter(|(_, it)| is_lifecycle(it)).map(|(entity, _)| entity).collect()
+}
+
+fn tick<G: BevyGame>(world: &mut World) {
+    let Some(now) = world.resource::<Time<Real>>().last_update() else { return };
+    let clock = Clock { now, elapsed: world.resource::<Time<Virtual>>().delta() };
+    world.resource_scope(|world, mut view: Mut<View<G>>| {
+        world.try_resource_scope(|world, mut session: Mut<Session<G>>| {
+            let Progress { moment, result } = play(world, &view.registry, &mut session, clock);
+            let panic = world.get_resource_mut::<ViewPanic>().and_then(|mut it| it.0.take());
+            let shown = match panic {
+                Some(panic) => Err(panic),
+                None => moment.map_or(Ok(()), |moment| view.show(world, session.id, moment)),
+            };
+            if let Err(cause) = shown {
+                session.fail(&cause);
+                show_first_state(world, &view);
+            }
+            if let Some(result) = result {
+                result.notes.iter().for_each(|note| warn!("{note}"));
+                world.write_message(MatchEnded { result });
+            }
+            world.resource_mut::<LocalPlayers>().set_if_neq(LocalPlayers(session.local_seats()));
+            print_status(&mut session);
+        });
+    });
+}
+
+fn play<G: BevyGame>(
+    world: &mut World,
+    registry: &Registry,
+    session: &mut Session<G>,
+    clock: Clock,
+) -> Progress<G> {
+    let lent = &registry.cosmetic_resources;
+    while_lending(world, lent, |world| {
+        session.tick(clock, &mut |seats| {
+            swap_with_loan(world, lent);
+            let inputs = read_inputs::<G>(world, seats);
+            swap_with_loan(world, lent);
+            inputs
+        })
+    })
+}
+
+fn read_inputs<G: BevyGame>(world: &mut World, seats: &[usize]) -> [<Setup<G> as Game>::Input; 2] {
+    world.resource_mut::<LocalPlayers>().set_if_neq(LocalPlayers(seats.to_vec()));
+    world.run_schedule(ReadInputs);
+    let inputs = world.remove_resource::<LocalInputs<G::Config>>();
+    [0, 1].map(|seat| {
+        Setup::<G>::input(
+            inputs.as_ref().and_then(|it| it.0.get(&seat)).copied().unwrap_or_default(),
+        )
+    })
+}
+
+/// The player's systems must not go on seeing a state that they panic on.
+fn show_first_state<G: BevyGame>(world: &mut World, view: &View<G>) {
+    let first =
+        while_lending(world, &view.registry.cosmetic_resources, |_| view.setup().map(Game::start));
+    if let Some(Err(cause)) = first.map(|first| view.copy_into(world, &first)) {
+        error!("The match's first state cannot be shown either: {cause}.");
+    }
+}
+
+fn print_status<G: BevyGame>(session: &mut Session<G>) {
+    if let Some(printed) = &session.printed_status
+        && let status = session.status()
+        && status != *printed
+    {
+        // `eprintln!` would panic on a closed pipe.
+        writeln!(std::io::stderr(), "{status}").ok();
+        session.printed_status = Some(status);
+    }
+}
+
+fn close<G: BevyGame>(session: Option<ResMut<Session<G>>>, time: Res<Time<Real>>) {
+    if let (Some(mut session), Some(now)) = (session, time.last_update()) {
+        session.close(now);
+    }
+}
