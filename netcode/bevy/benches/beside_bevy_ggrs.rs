@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use cpu_time::ProcessTime;
+use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 use slipframe_bevy::rollback::{Game, Outcome, Peer, PeerSettings, PlainDriver, Recording};
 use slipframe_bevy::{BevyGame, Session, Setup, SlipframePlugin};
@@ -152,11 +153,14 @@ fn plain_frame() -> Box<dyn FnMut()> {
 
 fn median_microseconds<const N: usize>(mut subjects: [Box<dyn FnMut()>; N]) -> [u128; N] {
     let mut samples = [const { Vec::new() }; N];
+    let mut order: [usize; N] = std::array::from_fn(|index| index);
     for _ in 0..SAMPLES {
-        for (subject, samples) in subjects.iter_mut().zip(&mut samples) {
+        // Or one would always find the caches as the largest has left them.
+        order.shuffle(&mut rand::rng());
+        for index in order {
             let started = ProcessTime::now();
-            subject();
-            samples.push(started.elapsed().as_micros());
+            subjects[index]();
+            samples[index].push(started.elapsed().as_micros());
         }
     }
     samples.map(|mut it| *it.select_nth_unstable(SAMPLES / 2).1)
@@ -216,8 +220,12 @@ fn main() {
     println!("An 8-frame rollback of 1,000 entities, in median µs of processor time:");
     println!("  bevy_ggrs       {theirs:6}, and {theirs_later:6} after ten minutes");
     println!("  slipframe-bevy  {ours:6}, and {ours_later:6} after ten minutes");
-    println!("A whole update with one frame and its copy to the player's world: {plain}");
-    println!("Both together take {}% of bevy_ggrs's time.", 100 * (ours + plain) / theirs);
+    println!(
+        "  which is {}% of bevy_ggrs's time, and {}% of its own after ten minutes",
+        100 * ours / theirs,
+        100 * ours_later / ours
+    );
+    println!("A whole update, with one frame and its copy to the player's world: {plain}");
     for seconds in [10, 60, 180] {
         println!("A desync report after {seconds} s: {} bytes", desync_report_bytes(seconds * 60));
     }

@@ -97,9 +97,9 @@ impl EffectPlayer {
             recent.0.iter().any(|(frame, effects)| *frame == at && Arc::ptr_eq(effects, played))
         };
         let changed = |at: &u32, played: &mut _| frames.contains(at) && !is_unchanged(*at, played);
+        let mut taken_back = Vec::new();
         for (at, played) in self.predicted.extract_if(.., changed) {
-            self.withdrawn
-                .extend(with_timing(&played, Timing::Predicted).map(|it| (at, it.clone())));
+            taken_back.extend(with_timing(&played, Timing::Predicted).map(|it| (at, it.clone())));
         }
         let mut unplayed = Vec::new();
         for (at, effects) in recent.0.iter().filter(|(at, _)| frames.contains(at)) {
@@ -107,16 +107,16 @@ impl EffectPlayer {
                 unplayed.extend(with_timing(effects, Timing::Predicted).map(|it| (*at, it)));
             }
         }
-        // The best likeness first: the same, the same at another time, another value at the same time.
-        for (max_shift, must_be_equal) in [(0, true), (MAX_SHIFT, true), (0, false)] {
-            unplayed.retain(|(at, new)| {
-                let twin = self.withdrawn.iter().position(|(played_at, old)| {
-                    (played_at.abs_diff(*at) <= max_shift && old.kind == new.kind)
-                        && (!must_be_equal || old.message.equals(&*new.message))
-                });
-                twin.map(|index| self.withdrawn.swap_remove(index)).is_none()
-            });
+        // The best likeness first. Only within one rollback can another value be the same effect, as a
+        // new frame's is no correction.
+        let is_equal = |old: &Effect, new: &Effect| old.message.equals(&*new.message);
+        cancel_pairs(&mut unplayed, &mut taken_back, 0, is_equal);
+        cancel_pairs(&mut unplayed, &mut taken_back, MAX_SHIFT, is_equal);
+        cancel_pairs(&mut unplayed, &mut self.withdrawn, MAX_SHIFT, is_equal);
+        for max_shift in [0, MAX_SHIFT] {
+            cancel_pairs(&mut unplayed, &mut taken_back, max_shift, |_, _| true);
         }
+        self.withdrawn.append(&mut taken_back);
         unplayed.iter().for_each(|(_, effect)| effect.message.write_to(world));
     }
 
@@ -130,6 +130,21 @@ impl EffectPlayer {
         self.predicted = self.predicted.split_off(&self.first_unconfirmed);
         self.withdrawn.retain(|(at, _)| at + MAX_SHIFT > frame);
     }
+}
+
+/// Drops each unplayed effect together with a played one that stands for it.
+fn cancel_pairs(
+    unplayed: &mut Vec<(u32, &Effect)>,
+    played: &mut Vec<(u32, Effect)>,
+    max_shift: u32,
+    are_alike: impl Fn(&Effect, &Effect) -> bool,
+) {
+    unplayed.retain(|(at, new)| {
+        let twin = played.iter().position(|(played_at, old)| {
+            played_at.abs_diff(*at) <= max_shift && old.kind == new.kind && are_alike(old, new)
+        });
+        twin.map(|index| played.swap_remove(index)).is_none()
+    });
 }
 
 fn with_timing(effects: &[Effect], timing: Timing) -> impl Iterator<Item = &Effect> {

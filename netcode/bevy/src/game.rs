@@ -24,6 +24,12 @@ pub trait BevyGame: Resource + Clone + Serialize + DeserializeOwned {
     /// only `Startup` with its neighbours, `MatchStart` and `GgrsSchedule`.
     fn build(app: &mut App);
 
+    /// Refuses, with the reason, options that are out of range. The host's and a file's can be any
+    /// value of the type.
+    fn check(&self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// How the match ended, once it has. It is asked after each frame.
     fn outcome(world: &mut World) -> Option<Outcome>;
 }

@@ -43,7 +43,7 @@ where
     type Bytes = [u8; BYTES];
 
     const RESIGN: [u8; BYTES] = {
-        // postcard's worst case is a `u16` in three bytes.
+        // postcard writes a `u16` in up to three bytes. Only `Option<bool>` and its kind take more.
         assert!(
             size_of::<Input>() * 3 / 2 < BYTES,
             "this input needs more room: write GgrsConfig<YourInput, (), 32>, which holds 21 bytes"
@@ -77,13 +77,14 @@ impl<C: Config> PlayerInputs<C> {
 }
 
 /// The default input is all zeros, which is what the netcode guesses at first.
-pub(crate) fn input_bytes<C: Config>(input: C::Input) -> C::Bytes {
+pub(crate) fn input_bytes<C: Config>(input: C::Input) -> Result<C::Bytes, &'static str> {
     let mut bytes = C::Bytes::default();
     if let [first, rest @ ..] = bytemuck::bytes_of_mut(&mut bytes)
         && input != C::Input::default()
     {
         *first = WRITTEN;
-        postcard::to_slice(&input, rest).expect("an input's `Serialize` writes only its fields");
+        postcard::to_slice(&input, rest)
+            .map_err(|_| "an input needs more room: write `GgrsConfig<YourInput, (), 32>`")?;
     }
-    bytes
+    Ok(bytes)
 }

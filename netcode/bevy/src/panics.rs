@@ -1,5 +1,6 @@
 //! Turning a panic into an error, where somebody else's data can be the cause.
 
+use bevy::app::FixedMain;
 use bevy::ecs::error::ErrorHandler;
 use bevy::ecs::schedule::{
     FixedBitSet, ScheduleLabel, SystemExecutor, SystemSchedule, default_executor,
@@ -18,22 +19,25 @@ fn describe(panic: &(dyn Any + Send)) -> String {
     format!("a system panicked: {}", text.trim())
 }
 
-/// Exists while the player's world shows a state that another computer made. It takes the first
-/// panic of that world's systems.
+/// Exists while the player's world shows a match that another computer or a file had a part in. It
+/// takes the first panic of that world's systems.
 #[derive(Resource, Default)]
 pub(crate) struct ViewPanic(pub Option<String>);
 
-pub(crate) fn guard_view(world: &mut World) {
-    if world.contains_resource::<ViewPanic>() {
-        return;
-    }
-    world.init_resource::<ViewPanic>();
-    let mut schedules = world.resource_mut::<Schedules>();
-    for label in [FixedUpdate.intern(), Update.intern(), PostUpdate.intern(), Last.intern()] {
-        if let Some(schedule) = schedules.get_mut(label) {
+/// Exists once the world's schedules can catch a panic.
+#[derive(Resource)]
+pub(crate) struct SchedulesAreGuarded;
+
+/// A schedule that is running is left out.
+pub(crate) fn guard_schedules(world: &mut World) {
+    // These only run others.
+    let left_out = [FixedMain.intern(), RunFixedMainLoop.intern()];
+    for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
+        if !left_out.contains(&schedule.label()) {
             schedule.set_executor(GuardedExecutor(default_executor()));
         }
     }
+    world.insert_resource(SchedulesAreGuarded);
 }
 
 /// A panic must be caught inside its schedule, or the world would lose that schedule.

@@ -1,9 +1,9 @@
 //! The plugin: ticks the session once for each frame that is drawn.
 
 use crate::game::BevyGame;
-use crate::inputs::{LocalInputs, LocalPlayers};
+use crate::inputs::{LocalInputs, LocalPlayers, input_bytes};
 use crate::lending::{swap_with_loan, while_lending};
-use crate::panics::ViewPanic;
+use crate::panics::{SchedulesAreGuarded, ViewPanic, catch_panic, guard_schedules};
 use crate::schedules::{ConfirmedFrameCount, GgrsSchedule, MatchStart, ReadInputs, RunGgrsSystems};
 use crate::session::{Clock, MatchEnded, Progress, Session};
 use crate::setup::Setup;
@@ -33,9 +33,9 @@ impl<G> Default for SlipframePlugin<G> {
     }
 }
 
-/// After `Last`, in which a window that closes asks for the exit.
+/// A window that closes asks for the exit in `Last`, and none of the usual schedules is running now.
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
-struct BeforeExit;
+struct AfterLast;
 
 impl<G: BevyGame> Plugin for SlipframePlugin<G> {
     fn build(&self, app: &mut App) {
@@ -67,8 +67,14 @@ impl<G: BevyGame> Plugin for SlipframePlugin<G> {
             .add_message::<MatchEnded<G>>()
             .add_systems(PreStartup, check_placement)
             .add_systems(PreUpdate, tick::<G>.in_set(RunGgrsSystems).after(InputSystems))
-            .add_systems(BeforeExit, close::<G>.run_if(on_message::<AppExit>));
-        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, BeforeExit);
+            .add_systems(
+                AfterLast,
+                (
+                    guard_schedules.run_if(needs_guards::<G>),
+                    close::<G>.run_if(on_message::<AppExit>),
+                ),
+            );
+        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
     }
 }
 
@@ -98,25 +104,53 @@ fn tick<G: BevyGame>(world: &mut World) {
     let Some(now) = world.resource::<Time<Real>>().last_update() else { return };
     let clock = Clock { now, elapsed: world.resource::<Time<Virtual>>().delta() };
     world.resource_scope(|world, mut view: Mut<View<G>>| {
+        if let Some(panic) = world.get_resource_mut::<ViewPanic>().and_then(|mut it| it.0.take()) {
+            world.get_resource_mut::<Session<G>>().into_iter().for_each(|mut it| it.fail(&panic));
+            view.clear(world);
+        }
         world.try_resource_scope(|world, mut session: Mut<Session<G>>| {
-            let Progress { moment, result } = play(world, &view.registry, &mut session, clock);
-            let panic = world.get_resource_mut::<ViewPanic>().and_then(|mut it| it.0.take());
-            let shown = match panic {
-                Some(panic) => Err(panic),
-                None => moment.map_or(Ok(()), |moment| view.show(world, session.id, moment)),
-            };
-            if let Err(cause) = shown {
-                session.fail(&cause);
-                show_first_state(world, &view);
+            if session.is_local() || world.contains_resource::<SchedulesAreGuarded>() {
+                tick_session(world, &mut view, &mut session, clock);
             }
-            if let Some(result) = result {
-                result.notes.iter().for_each(|note| warn!("{note}"));
-                world.write_message(MatchEnded { result });
-            }
-            world.resource_mut::<LocalPlayers>().set_if_neq(LocalPlayers(session.local_seats()));
-            print_status(&mut session);
         });
     });
+}
+
+fn tick_session<G: BevyGame>(
+    world: &mut World,
+    view: &mut View<G>,
+    session: &mut Session<G>,
+    clock: Clock,
+) {
+    let Progress { moment, result } = play(world, &view.registry, session, clock);
+    let shown = match moment {
+        None => Ok(()),
+        Some(moment) if session.is_local() => {
+            world.remove_resource::<ViewPanic>();
+            view.show(world, session.id, moment)
+        }
+        Some(moment) => {
+            world.init_resource::<ViewPanic>();
+            catch_panic(|| view.show(world, session.id, moment))
+        }
+    };
+    if let Err(cause) = shown {
+        session.fail(&cause);
+        view.clear(world);
+    }
+    if let Some(result) = result {
+        result.notes.iter().for_each(|note| warn!("{note}"));
+        world.write_message(MatchEnded { result });
+    }
+    world.resource_mut::<LocalPlayers>().set_if_neq(LocalPlayers(session.local_seats()));
+    print_status(session);
+}
+
+fn needs_guards<G: BevyGame>(
+    session: Option<Res<Session<G>>>,
+    guarded: Option<Res<SchedulesAreGuarded>>,
+) -> bool {
+    guarded.is_none() && session.is_some_and(|it| !it.is_local())
 }
 
 fn play<G: BevyGame>(
@@ -141,19 +175,11 @@ fn read_inputs<G: BevyGame>(world: &mut World, seats: &[usize]) -> [<Setup<G> as
     world.run_schedule(ReadInputs);
     let inputs = world.remove_resource::<LocalInputs<G::Config>>();
     [0, 1].map(|seat| {
-        Setup::<G>::input(
-            inputs.as_ref().and_then(|it| it.0.get(&seat)).copied().unwrap_or_default(),
-        )
+        let input = inputs.as_ref().and_then(|it| it.0.get(&seat)).copied().unwrap_or_default();
+        input_bytes::<G::Config>(input)
+            .inspect_err(|cause| error_once!("{cause}"))
+            .unwrap_or_default()
     })
-}
-
-/// The player's systems must not go on seeing a state that they panic on.
-fn show_first_state<G: BevyGame>(world: &mut World, view: &View<G>) {
-    let first =
-        while_lending(world, &view.registry.cosmetic_resources, |_| view.setup().map(Game::start));
-    if let Some(Err(cause)) = first.map(|first| view.copy_into(world, &first)) {
-        error!("The match's first state cannot be shown either: {cause}.");
-    }
 }
 
 fn print_status<G: BevyGame>(session: &mut Session<G>) {

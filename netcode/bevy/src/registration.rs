@@ -62,10 +62,14 @@ pub trait RollbackApp {
     /// cosmetic components. Where there is no such world, they get its default.
     fn cosmetic_resource<R: Resource<Mutability = Mutable> + Default>(&mut self) -> &mut Self;
 
+    /// Lets the rules change a resource that does not roll back, such as a buffer that each frame
+    /// fills anew. SyncTest still finds a frame that needs what an earlier one left in it.
+    fn scratch_resource<R: Resource>(&mut self) -> &mut Self;
+
     /// Adds a message that the rules write, and that your world gets as soon as its frame is predicted.
     ///
-    /// A rollback does not send it again if it keeps its frame, or keeps its value and moves by
-    /// up to 8 frames. One that a rollback takes back has been sent all the same.
+    /// If a rollback moves it by up to 8 frames or changes its value, it is not sent again. So use a
+    /// type for each sound. One that a rollback takes back has been sent all the same.
     fn predicted_effect<M: Message + Clone + PartialEq>(&mut self) -> &mut Self;
 
     /// Adds a message that the rules write, and that your world gets once its frame is confirmed.
@@ -172,6 +176,10 @@ impl RollbackApp for App {
 
     fn cosmetic_resource<R: Resource<Mutability = Mutable> + Default>(&mut self) -> &mut Self {
         register(self.init_resource::<R>(), Registry::add_cosmetic_resource::<R>)
+    }
+
+    fn scratch_resource<R: Resource>(&mut self) -> &mut Self {
+        register(self, Registry::add_scratch_resource::<R>)
     }
 
     fn predicted_effect<M: Message + Clone + PartialEq>(&mut self) -> &mut Self {

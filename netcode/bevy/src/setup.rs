@@ -57,8 +57,12 @@ impl<G: BevyGame> Setup<G> {
     }
 
     /// An input as the library takes it, in a `LocalMatch` or a `Peer` that you tick yourself.
+    ///
+    /// # Panics
+    ///
+    /// If it takes more bytes than its [`GgrsConfig`](crate::GgrsConfig) has.
     pub fn input(input: InputOf<G::Config>) -> <Self as Game>::Input {
-        input_bytes::<G::Config>(input)
+        input_bytes::<G::Config>(input).expect("the input fits")
     }
 
     /// A new world that holds `state`, to read a result or a replay from.
@@ -76,11 +80,11 @@ impl<G: BevyGame> Setup<G> {
         &self,
         before_startup: impl FnOnce(&mut World),
     ) -> Result<Simulation, String> {
-        Simulation::new::<G>(before_startup, |world| {
-            world.insert_resource(self.game.clone());
-            world.insert_resource(MatchSeed(self.seed));
-            world.insert_resource(PlayerChoices(self.choices.clone()));
-        })
+        let mut simulation = Simulation::after_startup::<G>(before_startup)?;
+        simulation.world.insert_resource(self.game.clone());
+        simulation.world.insert_resource(MatchSeed(self.seed));
+        simulation.world.insert_resource(PlayerChoices(self.choices.clone()));
+        simulation.start_match().map(|()| simulation)
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Simulation>> {
@@ -157,6 +161,11 @@ impl<G: BevyGame> Game for Setup<G> {
 
     fn frames_played(&self, state: &Snapshot<G>) -> Option<u32> {
         Some(state.frame())
+    }
+
+    fn read_setup(_version: u16, bytes: &[u8]) -> Result<Self, String> {
+        let setup: Self = slipframe_rollback::decode(bytes)?;
+        setup.game.check().map(|()| setup)
     }
 
     fn for_match(&self, terms: &MatchTerms) -> Result<Self, String> {

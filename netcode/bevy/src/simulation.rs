@@ -5,9 +5,10 @@ use crate::lending::swap_with_loan;
 use crate::panics::catch_panic;
 use crate::schedules::{GgrsSchedule, MatchStart, set_frame};
 use crate::world::{
-    Audit, Header, Registry, RollbackOrdered, Shuffle, WorldState, capture, restore,
+    Audit, Header, Owner, Registry, RollbackOrdered, Shuffle, WorldState, capture, restore,
 };
 use bevy::app::{MainSchedulePlugin, TaskPoolPlugin};
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::message::message_update_system;
 use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel, SingleThreadedExecutor};
 use bevy::prelude::*;
@@ -42,11 +43,9 @@ pub(crate) fn bare_app() -> App {
 }
 
 impl Simulation {
-    /// `before_startup` and `before_match` may add to the world. An error or a panic spoils a
-    /// simulation, here and in every other method.
-    pub fn new<G: BevyGame>(
+    /// An error or a panic spoils a simulation, here and in every other method.
+    pub fn after_startup<G: BevyGame>(
         before_startup: impl FnOnce(&mut World),
-        before_match: impl FnOnce(&mut World),
     ) -> Result<Self, String> {
         let (world, registry) = catch_panic(|| {
             let mut app = bare_app();
@@ -67,11 +66,25 @@ impl Simulation {
             }
             simulation.startup_entities = world.resource::<RollbackOrdered>().spawned_count();
             simulation.audit = Audit::after_startup(world);
-            before_match(world);
-            world.run_schedule(MatchStart);
-            simulation.save(Header::default())
+            Ok(())
         })?;
         Ok(simulation)
+    }
+
+    pub fn start_match(&mut self) -> Result<(), String> {
+        self.with_loan(|simulation| {
+            simulation.world.run_schedule(MatchStart);
+            simulation.save(Header::default())
+        })
+    }
+
+    /// What the player's world holds before any match.
+    pub fn state_before_match(mut self) -> Result<Arc<WorldState>, String> {
+        self.with_loan(|simulation| simulation.save(Header::default())).map(|()| self.state)
+    }
+
+    pub fn check_changes(&self, since: Tick) -> Result<(), String> {
+        self.audit.check_changes(&self.world, &self.registry, since)
     }
 
     pub fn state(&self) -> &Arc<WorldState> {
@@ -100,7 +113,7 @@ impl Simulation {
         self.state = state.clone();
         self.with_loan(|Self { world, registry, .. }| {
             set_clock(world, state.header.frame);
-            restore(world, registry, state, shuffle)?;
+            restore(world, registry, state, Owner::Rules(shuffle))?;
             // They are of a frame that may never have happened.
             drop_messages(world);
             world.clear_trackers();
@@ -142,7 +155,6 @@ impl Simulation {
         let Self { world, registry, audit, state: before, .. } = self;
         let mut state = capture(world, registry, audit, header, before.bytes.len())?;
         state.effects = before.effects.and_frame(header.frame, world, &registry.effects);
-        state.is_foreign = before.is_foreign;
         world.clear_trackers();
         self.state = Arc::new(state);
         Ok(())

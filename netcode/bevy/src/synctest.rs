@@ -60,23 +60,23 @@ pub enum Cause {
     )]
     Chance,
     #[error(
-        "The rules depend on the value of an `Entity`. Mark each field that holds one with \
-         `#[entities]`, and sort by `RollbackId`."
+        "The rules depend on the value of an `Entity`. Mark a component's field that holds one with \
+         `#[entities]`, use `update_resource_with_map_entities` for a resource, and sort by `RollbackId`."
     )]
     EntityValues,
     #[error(
         "The rules depend on the order of a query, as when they draw random numbers, add floats or take \
-         the first hit. Sort by `RollbackId` first."
+         the first hit. Sort it by `RollbackId`, and the query that spawned those entities too."
     )]
     QueryOrder,
     #[error(
-        "The rules read a cosmetic component, or need it to be there. Register it, or move that to `Update`."
+        "The rules read `GlobalTransform` or a cosmetic component, or need one to be there. Use \
+         `TransformHelper`, register the component, or move that to `Update`."
     )]
     Cosmetics,
     #[error(
-        "The rules remember something that is not in the snapshot. Look for a resource that is not \
-         registered, an entity without `Rollback`, `Local`, `Added`, `Changed`, `serde(skip)`, or a \
-         message that is read a frame later."
+        "The rules remember something that is not in the snapshot. Look for `Local`, `Added`, \
+         `Changed`, `serde(skip)`, a scratch resource, or a message that is read a frame later."
     )]
     UnsavedState,
 }
@@ -110,6 +110,13 @@ pub fn synctest<G: BevyGame>(
 
 fn failed(frame: u32) -> impl Fn(String) -> SyncTestError {
     move |cause| rollback::SyncTestError::Failed { frame, cause }.into()
+}
+
+/// Nothing computes them where the rules run, so rules that read one would agree on a wrong place.
+fn scramble_global_transforms(world: &mut World) {
+    for (nth, mut place) in (1..).zip(world.query::<&mut GlobalTransform>().iter_mut(world)) {
+        *place = GlobalTransform::from_translation(Vec3::splat(1000.0 * nth as f32));
+    }
 }
 
 type Inputs<G> = [<Setup<G> as Game>::Input; 2];
@@ -149,9 +156,10 @@ impl<G: BevyGame> Frame<'_, G> {
             match self.play(trial) {
                 Ok(state) if state.bytes == self.expected.0.bytes => {}
                 Ok(state) => return Err(self.mismatch(self.find_cause(trial), state)),
-                Err(panic) => {
+                Err(error) if self.play(Self::PLAIN).is_err() => return Err(failed(frame)(error)),
+                Err(error) => {
                     let cause = self.find_cause(trial);
-                    return Err(failed(frame)(format!("in a new world, {panic}\n{cause}")));
+                    return Err(failed(frame)(format!("in a new world, {error}\n{cause}")));
                 }
             }
         }
@@ -167,7 +175,12 @@ impl<G: BevyGame> Frame<'_, G> {
             let bare = || WorldState::from_bytes(&state.bytes).expect("it is our own").into();
             let state = if trial.has_cosmetics { state.clone() } else { bare() };
             simulation.load(&state, Some(trial.order))?;
+            if !trial.has_cosmetics {
+                scramble_global_transforms(&mut simulation.world);
+            }
+            let since = simulation.world.increment_change_tick();
             simulation.advance::<G>(PlayerInputs::<G::Config>::from_bytes(inputs))?;
+            simulation.check_changes(since)?;
         }
         Ok(simulation.state().clone())
     }

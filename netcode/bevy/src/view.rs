@@ -2,10 +2,12 @@
 
 use crate::effects::{EffectPlayer, FRAMES_KEPT};
 use crate::game::BevyGame;
-use crate::panics::{ViewPanic, catch_panic, guard_view};
+use crate::lending::while_lending;
+use crate::panics::{ViewPanic, catch_panic};
 use crate::schedules::{ConfirmedFrameCount, set_frame};
 use crate::setup::{Setup, Snapshot};
-use crate::world::{Registry, RollbackOrdered, restore};
+use crate::simulation::Simulation;
+use crate::world::{Owner, Registry, RollbackOrdered, WorldState, restore};
 use bevy::prelude::*;
 use std::sync::Arc;
 
@@ -24,7 +26,6 @@ pub(crate) struct Moment<G: BevyGame> {
 struct Shown<G: BevyGame> {
     /// The session's id, and the match's number in it.
     key: (u64, u32),
-    setup: Setup<G>,
     state: Snapshot<G>,
 }
 
@@ -33,18 +34,15 @@ pub(crate) struct View<G: BevyGame> {
     pub registry: Arc<Registry>,
     shown: Option<Shown<G>>,
     effects: EffectPlayer,
+    /// What the world had for the game's options before the first match.
+    own_options: Option<G>,
 }
 
 impl<G: BevyGame> View<G> {
     pub fn new(registry: Arc<Registry>) -> Self {
-        Self { registry, shown: None, effects: default() }
+        Self { registry, shown: None, effects: default(), own_options: None }
     }
 
-    pub fn setup(&self) -> Option<&Setup<G>> {
-        self.shown.as_ref().map(|shown| &shown.setup)
-    }
-
-    /// Fails if a state from another computer makes one of the world's hooks or observers panic.
     pub fn show(
         &mut self,
         world: &mut World,
@@ -53,9 +51,10 @@ impl<G: BevyGame> View<G> {
     ) -> Result<(), String> {
         let Moment { match_number, setup, newest, confirmed, is_jump } = moment;
         let (key, frame) = ((session, match_number), newest.frame());
-        let before = self.shown.replace(Shown { key, setup: setup.clone(), state: newest.clone() });
+        let before = self.shown.replace(Shown { key, state: newest.clone() });
         if before.is_none() {
             warn_of_misplaced_entities(world, &setup);
+            self.own_options = world.get_resource().cloned();
         }
         let before = before.filter(|shown| shown.key == key).map(|shown| shown.state);
         if before.is_none() {
@@ -76,22 +75,30 @@ impl<G: BevyGame> View<G> {
         if before.is_some_and(|before| Arc::ptr_eq(&before.0, &newest.0)) {
             return Ok(());
         }
-        self.copy_into(world, &newest)
+        self.copy_into(world, &newest.0)
     }
 
-    pub fn copy_into(&self, world: &mut World, state: &Snapshot<G>) -> Result<(), String> {
-        let state = &state.0;
+    /// Puts the world back as it was before any match, so that its systems stop panicking.
+    pub fn clear(&mut self, world: &mut World) {
+        world.remove_resource::<ViewPanic>();
+        world.remove_resource::<G>();
+        self.own_options.iter().for_each(|own| world.insert_resource(own.clone()));
+        self.shown = None;
+        let state = while_lending(world, &self.registry.cosmetic_resources, |_| {
+            Simulation::after_startup::<G>(|_| {})?.state_before_match()
+        });
+        if let Err(cause) = state.and_then(|state| catch_panic(|| self.copy_into(world, &state))) {
+            error!("The match cannot be taken off the screen: {cause}.");
+        }
+    }
+
+    fn copy_into(&self, world: &mut World, state: &WorldState) -> Result<(), String> {
         // A match that could not be set up has nothing to show.
         if state.header.has_failed && state.header.frame == 0 {
             return Ok(());
         }
         set_frame(world, state.header.frame);
-        if state.is_foreign {
-            guard_view(world);
-            return catch_panic(|| restore(world, &self.registry, state, None));
-        }
-        world.remove_resource::<ViewPanic>();
-        restore(world, &self.registry, state, None)
+        restore(world, &self.registry, state, Owner::Player)
     }
 }
 

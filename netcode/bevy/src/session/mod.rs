@@ -171,6 +171,10 @@ impl<G: BevyGame> Session<G> {
         }
     }
 
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self.source, Source::Local(_))
+    }
+
     pub(crate) fn local_seats(&self) -> Vec<usize> {
         match &self.source {
             Source::Online(online) => {

@@ -3,23 +3,14 @@
 
 use super::identity::{RollbackId, RollbackOrdered, Row};
 use super::numbering::enlist_children;
-use super::registry::Registry;
+use super::registry::{Registry, is_computed_by_bevy};
 use bevy::ecs::archetype::Archetype;
+use bevy::ecs::change_detection::Tick;
 use bevy::ecs::component::ComponentInfo;
 use bevy::ecs::entity::EntityHashSet;
 use bevy::ecs::resource::IsResource;
 use bevy::ecs::system::SystemIdMarker;
 use bevy::prelude::*;
-
-/// Bevy works these out for itself. Most are in crates that a game with no window does not have.
-const COMPUTED_BY_BEVY: [&str; 6] = [
-    "GlobalTransform",
-    "TransformTreeChanged",
-    "InheritedVisibility",
-    "ViewVisibility",
-    "VisibilityClass",
-    "SyncToRenderWorld",
-];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -66,6 +57,49 @@ impl Audit {
         Ok(())
     }
 
+    /// For SyncTest: refuses a change to anything that no snapshot holds and the player never sees.
+    pub fn check_changes(
+        &self,
+        world: &World,
+        registry: &Registry,
+        since: Tick,
+    ) -> Result<(), String> {
+        let has_changed = |entity: Entity, info: &ComponentInfo| {
+            let ticks = world.entity(entity).get_change_ticks_by_id(info.id());
+            ticks.is_some_and(|it| it.is_changed(since, world.read_change_tick()))
+        };
+        let is_a_games = |info: &ComponentInfo| {
+            !["bevy_ecs::", "bevy_time::", "slipframe_bevy::"]
+                .iter()
+                .any(|it| info.name().starts_with(it))
+                && info.type_id().is_none_or(|id| !registry.declared.contains(&id))
+        };
+        for archetype in world.archetypes().iter() {
+            let changed = components(world, archetype)
+                .filter(|info| archetype.entities().iter().any(|it| has_changed(it.id(), info)));
+            let (found, what, advice): (Vec<_>, _, _) = match role_of(world, archetype) {
+                Role::Rollback => continue,
+                Role::Scenery => (
+                    changed.collect(),
+                    "of an entity without `Rollback`",
+                    "Add that, or move this to `Update`",
+                ),
+                Role::Machinery => (
+                    changed.filter(|info| is_a_games(info)).collect(),
+                    "which is not registered",
+                    "Use `rollback_resource_with_clone`, or `scratch_resource` if no frame needs what an earlier one left in it",
+                ),
+            };
+            if !found.is_empty() {
+                return Err(format!(
+                    "the rules change {}, {what}. {advice}",
+                    names(found.into_iter())
+                ));
+            }
+        }
+        Ok(())
+    }
+
     fn explain_scenery(&self, world: &World) -> String {
         let is_new = |archetype: &&Archetype| {
             role_of(world, archetype) == Role::Scenery
@@ -101,10 +135,8 @@ fn role_of(world: &World, archetype: &Archetype) -> Role {
 fn checked_role(world: &World, registry: &Registry, archetype: &Archetype) -> Result<Role, String> {
     let role = role_of(world, archetype);
     let is_declared = |info: &ComponentInfo| {
-        let name = info.name();
         info.type_id().is_some_and(|id| registry.declared.contains(&id))
-            || (name.starts_with("bevy_")
-                && COMPUTED_BY_BEVY.contains(&&*name.shortname().to_string()))
+            || is_computed_by_bevy(&info.name())
     };
     let mut unknown = components(world, archetype).filter(|info| !is_declared(info)).peekable();
     if role != Role::Rollback || unknown.peek().is_none() {

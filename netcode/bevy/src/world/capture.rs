@@ -1,10 +1,11 @@
 //! From a world to a snapshot.
 
 use super::audit::Audit;
+use super::buffer::Buffer;
 use super::identity::{RollbackOrdered, Row};
 use super::numbering::{enlist_children, number_entities};
 use super::registry::Registry;
-use super::state::{Header, MAX_ENTITIES, WorldState};
+use super::state::{Header, MAX_ENTITIES, WorldState, write_ids};
 use bevy::prelude::*;
 
 /// `expected_bytes` is a guess at its size.
@@ -25,17 +26,16 @@ pub(crate) fn capture(
     if count > MAX_ENTITIES {
         return Err(format!("it has {count} rollback entities, and the limit is {MAX_ENTITIES}"));
     }
-    let mut state = WorldState::begin(header);
-    state.bytes.reserve(expected_bytes + expected_bytes / 8);
-    state.write_ids(rows.iter().map(|(id, _)| *id));
-    registry
-        .for_each_column(|_, column| state.write_column(|out| column.write(world, count, out)))?;
+    let mut out = Buffer::with_room(expected_bytes + expected_bytes / 16);
+    out.put(&header);
+    write_ids(rows.iter().map(|(id, _)| *id), &mut out);
+    registry.for_each_column(|_, column| out.with_length(|out| column.write(world, out)))?;
+    let mut state = WorldState::new(header, out.into_bytes());
 
     for (index, kind) in registry.cosmetics.iter().enumerate() {
         (kind.capture)(world, index);
     }
-    let mut looks = vec![None; count];
-    world.query::<&Row>().iter(world).for_each(|row| looks[row.index] = Some(row.looks.clone()));
-    state.looks = looks.into_iter().collect();
+    let looks = state.looks.insert(vec![default(); count]);
+    world.query::<&Row>().iter(world).for_each(|row| looks[row.index] = row.looks.clone());
     Ok(state)
 }

@@ -1,5 +1,6 @@
 //! One registered type in a snapshot: a bit for each row that has a value, and then those values.
 
+use super::buffer::Buffer;
 use super::identity::Row;
 use super::state::UNREADABLE;
 use bevy::prelude::*;
@@ -18,7 +19,11 @@ pub(crate) trait Value:
 
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Value for T {}
 
-pub(crate) type MapFn<V> = fn(&mut V, &mut dyn EntityMapper);
+type MapFn<V> = fn(&mut V, &mut dyn EntityMapper);
+
+/// For a type that implements `MapEntities`, in place of marking its fields with `#[entities]`.
+#[derive(Resource)]
+pub(crate) struct ExplicitMap<V: 'static>(pub MapFn<V>);
 
 /// A change that moves an entity to another archetype, or that hooks can see.
 pub(crate) struct Edit {
@@ -36,14 +41,15 @@ pub(crate) trait Store: Send + Sync + 'static {
         ShortName::of::<Self::Value>().to_string()
     }
 
-    /// Calls `read` with the value in each row.
+    /// Calls `read` with the value in each row from `first_row` on.
     fn with_values<T>(
         world: &mut World,
-        rows: usize,
+        first_row: usize,
         read: impl FnOnce(&World, &[Option<&Self::Value>]) -> T,
     ) -> T;
 
-    fn entity_map(world: &World) -> MapFn<Self::Value>;
+    /// Unless the type has an [`ExplicitMap`].
+    fn map_entities(value: &mut Self::Value, mapper: &mut impl EntityMapper);
 
     /// Gives these rows new values: at once, or through `edits`.
     fn change(
@@ -63,8 +69,9 @@ pub(crate) trait Store: Send + Sync + 'static {
 pub(super) struct Newcomers {
     pub first_row: usize,
     /// The bytes of each, with no references to the others.
-    pub contents: Vec<Vec<u8>>,
-    /// Every reference to one of them.
+    pub contents: Vec<Buffer>,
+    /// The references to them, from this row on.
+    pub first_searched: usize,
     pub references: Vec<Reference>,
 }
 
@@ -80,7 +87,7 @@ pub(super) struct Reference {
 pub(super) trait Column: Send + Sync {
     fn name(&self) -> String;
 
-    fn write(&self, world: &mut World, rows: usize, out: &mut Vec<u8>) -> Result<(), String>;
+    fn write(&self, world: &mut World, out: &mut Buffer) -> Result<(), String>;
 
     fn note_newcomers(&self, world: &mut World, index: usize, into: &mut Newcomers);
 
@@ -120,14 +127,15 @@ impl<S: Store> Column for ColumnOf<S> {
         S::name()
     }
 
-    fn write(&self, world: &mut World, rows: usize, out: &mut Vec<u8>) -> Result<(), String> {
-        S::with_values(world, rows, |world, values| {
-            let (bits_at, mut writer) = (out.len(), Writer::new(world, S::entity_map(world)));
-            out.resize(bits_at + values.len().div_ceil(8), 0);
-            for (row, value) in present(values) {
-                out[bits_at + row / 8] |= 1 << (row % 8);
-                writer.write(value, out)?;
+    fn write(&self, world: &mut World, out: &mut Buffer) -> Result<(), String> {
+        S::with_values(world, 0, |world, values| {
+            for eight in values.chunks(8) {
+                out.put(
+                    &eight.iter().rfold(0u8, |bits, value| bits << 1 | u8::from(value.is_some())),
+                );
             }
+            let mut writer = Writer::<S>::new(world);
+            values.iter().flatten().try_for_each(|value| writer.write(value, out))?;
             if writer.mapper.has_left_the_state {
                 return Err("it refers to an entity without `Rollback`: add that".to_owned());
             }
@@ -136,14 +144,14 @@ impl<S: Store> Column for ColumnOf<S> {
     }
 
     fn note_newcomers(&self, world: &mut World, index: usize, into: &mut Newcomers) {
-        S::with_values(world, into.first_row + into.contents.len(), |world, values| {
-            let mut writer = Writer::new(world, S::entity_map(world));
+        S::with_values(world, into.first_searched, |world, values| {
+            let mut writer = Writer::<S>::new(world);
             writer.mapper.first_unnumbered = into.first_row;
             for (row, value) in present(values) {
-                let from_row = Some(row).filter(|_| !S::IS_RESOURCE);
+                let from_row = Some(into.first_searched + row).filter(|_| !S::IS_RESOURCE);
                 if let Some(newcomer) = from_row.and_then(|row| row.checked_sub(into.first_row)) {
                     let content = &mut into.contents[newcomer];
-                    content.extend((index as u16).to_be_bytes());
+                    content.put(&index);
                     // `write` meets the same error next, and reports it.
                     writer.write(value, content).ok();
                 } else {
@@ -163,10 +171,10 @@ impl<S: Store> Column for ColumnOf<S> {
         bytes: &[u8],
         edits: &mut Vec<Edit>,
     ) -> Result<(), String> {
-        let changes = S::with_values(world, entities.len(), |world, values| {
-            let (mut reader, map) = (Reader::new(values.len(), bytes)?, S::entity_map(world));
-            let (mut changes, mut written) = (Vec::new(), Vec::new());
-            let mut writer = Writer::new(world, map);
+        let changes = S::with_values(world, 0, |world, values| {
+            let (mut reader, mut writer) =
+                (Reader::new(values.len(), bytes)?, Writer::<S>::new(world));
+            let (mut changes, mut written) = (Vec::new(), Buffer::default());
             for (row, value) in values.iter().enumerate() {
                 written.clear();
                 writer.mapper.has_left_the_state = false;
@@ -176,10 +184,10 @@ impl<S: Store> Column for ColumnOf<S> {
                     // Only the player's own systems can have made it, as by giving a parent.
                     (Some(_), false) if writer.mapper.has_left_the_state => {}
                     (Some(_), false) => changes.push((row, None)),
-                    (Some(_), true) if reader.skip(&written) => {}
+                    (Some(_), true) if reader.skip(written.bytes()) => {}
                     (_, true) => {
                         let mut value = reader.take()?;
-                        map(&mut value, &mut FromRows(entities));
+                        map_entities::<S>(writer.map, &mut value, &mut FromRows(entities));
                         changes.push((row, Some(value)));
                     }
                 }
@@ -217,28 +225,41 @@ pub(super) fn row_of(written: Entity) -> Option<usize> {
     written.to_bits().checked_sub(FIRST_ROW)?.try_into().ok()
 }
 
-struct Writer<'w, V> {
-    map: MapFn<V>,
+fn map_entities<S: Store>(
+    explicit: Option<MapFn<S::Value>>,
+    value: &mut S::Value,
+    mapper: &mut impl EntityMapper,
+) {
+    match explicit {
+        Some(map) => map(value, mapper),
+        None => S::map_entities(value, mapper),
+    }
+}
+
+struct Writer<'w, S: Store> {
+    map: Option<MapFn<S::Value>>,
     mapper: ToRows<'w>,
 }
 
-impl<'w, V: Value> Writer<'w, V> {
-    fn new(world: &'w World, map: MapFn<V>) -> Self {
+impl<'w, S: Store> Writer<'w, S> {
+    fn new(world: &'w World) -> Self {
         let (first_unnumbered, unnumbered) = (usize::MAX, Vec::new());
         Self {
-            map,
+            map: world.get_resource::<ExplicitMap<S::Value>>().map(|explicit| explicit.0),
             mapper: ToRows { world, first_unnumbered, unnumbered, has_left_the_state: false },
         }
     }
 
-    fn mapped(&mut self, value: &V) -> V {
+    #[inline]
+    fn mapped(&mut self, value: &S::Value) -> S::Value {
         let mut value = value.clone();
-        (self.map)(&mut value, &mut self.mapper);
+        map_entities::<S>(self.map, &mut value, &mut self.mapper);
         value
     }
 
-    fn write(&mut self, value: &V, out: &mut Vec<u8>) -> Result<(), String> {
-        postcard::to_io(&self.mapped(value), out).map(drop).map_err(unfit)
+    #[inline]
+    fn write(&mut self, value: &S::Value, out: &mut Buffer) -> Result<(), String> {
+        out.append(&self.mapped(value)).map_err(unfit)
     }
 }
 
@@ -293,7 +314,9 @@ impl<'a> Reader<'a> {
 
     /// No value's bytes begin another's of the same type, so a match is the whole value.
     fn skip(&mut self, written: &[u8]) -> bool {
-        self.values.strip_prefix(written).map(|rest| self.values = rest).is_some()
+        // Values that differ mostly do so at once, which saves a call.
+        let may_match = written.is_empty() || written.first() == self.values.first();
+        may_match && self.values.strip_prefix(written).map(|rest| self.values = rest).is_some()
     }
 
     fn take<V: Value>(&mut self) -> Result<V, String> {

@@ -27,7 +27,7 @@ fn capture<C: Component + Clone>(world: &mut World, kind: usize) {
     for (mut row, value) in world.query::<(&mut Row, Option<Ref<C>>)>().iter_mut(world) {
         let is_kept = row.looks.cosmetic(kind).is_some();
         if value.as_ref().map_or(is_kept, |value| value.is_changed() || !is_kept) {
-            let cosmetics = &mut Arc::make_mut(&mut row.looks).cosmetics;
+            let cosmetics = Arc::make_mut(row.looks.cosmetics.get_or_insert_default());
             cosmetics.resize(cosmetics.len().max(kind + 1), None);
             cosmetics[kind] = value.map(|value| Arc::new(C::clone(&value)) as _);
         }

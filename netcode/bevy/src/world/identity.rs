@@ -86,12 +86,21 @@ impl RollbackDespawnCommandExtension for EntityCommands<'_> {
 }
 
 /// An entity's place in its snapshot.
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone)]
 #[component(clone_behavior = Ignore)]
 pub(super) struct Row {
     pub index: usize,
-    pub looks: Arc<Looks>,
+    pub looks: Looks,
 }
+
+impl Default for Row {
+    /// In no snapshot yet.
+    fn default() -> Self {
+        Self { index: usize::MAX, looks: Looks::default() }
+    }
+}
+
+pub(super) type Cosmetic = Arc<dyn Any + Send + Sync>;
 
 /// What a snapshot keeps of an entity beside its bytes. It is in no checksum, and is never sent.
 #[derive(Clone, Default)]
@@ -100,11 +109,15 @@ pub(super) struct Looks {
     /// which must not inherit what the player's systems have added.
     pub birth: u64,
     /// By kind of cosmetic component.
-    pub cosmetics: Vec<Option<Arc<dyn Any + Send + Sync>>>,
+    pub cosmetics: Option<Arc<Vec<Option<Cosmetic>>>>,
 }
 
 impl Looks {
-    pub fn cosmetic(&self, kind: usize) -> Option<&Arc<dyn Any + Send + Sync>> {
-        self.cosmetics.get(kind)?.as_ref()
+    pub fn cosmetic(&self, kind: usize) -> Option<&Cosmetic> {
+        self.cosmetics.as_ref()?.get(kind)?.as_ref()
+    }
+
+    pub fn shares_cosmetics_with(&self, other: &Self) -> bool {
+        self.cosmetics.as_ref().map(Arc::as_ptr) == other.cosmetics.as_ref().map(Arc::as_ptr)
     }
 }

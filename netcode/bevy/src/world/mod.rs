@@ -1,6 +1,7 @@
 //! A world as bytes, and back again.
 
 mod audit;
+mod buffer;
 mod capture;
 mod column;
 mod cosmetics;
@@ -15,7 +16,8 @@ pub use identity::{Rollback, RollbackDespawnCommandExtension, RollbackId, Rollba
 
 pub(crate) use audit::Audit;
 pub(crate) use capture::capture;
+pub(crate) use column::ExplicitMap;
 pub(crate) use registry::Registry;
-pub(crate) use restore::{Shuffle, restore};
+pub(crate) use restore::{Owner, Shuffle, restore};
 pub(crate) use state::{Header, WorldState};
-pub(crate) use stores::{ExplicitMap, ImmutableComponent, MutableComponent, OneResource};
+pub(crate) use stores::{ImmutableComponent, MutableComponent, OneResource};

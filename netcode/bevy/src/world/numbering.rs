@@ -3,12 +3,12 @@
 //! Spawn order will not do: a system that spawns a bullet for each player follows a query's order,
 //! which differs between worlds. So they are sorted by their components, and then by what refers to them.
 
+use super::buffer::Buffer;
 use super::column::{Newcomers, Reference};
 use super::identity::{RollbackId, RollbackOrdered, Row};
 use super::registry::Registry;
 use bevy::prelude::*;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// How many references away a difference can be, and still tell two entities apart.
@@ -32,38 +32,65 @@ pub(super) fn enlist_children(world: &mut World) {
 pub(super) fn number_entities(world: &mut World, registry: &Registry) {
     let ordered = &mut *world.resource_mut::<RollbackOrdered>();
     let (frame, mut rows) = (ordered.frame, std::mem::take(&mut ordered.rows));
-    let mut spawned = std::mem::take(&mut ordered.spawned);
-    let (mut query, mut count) = (world.query::<(&mut RollbackId, &mut Row)>(), 0);
-    for list in [&mut rows, &mut spawned] {
-        list.retain(|(id, entity)| match query.get_mut(world, *entity) {
-            Ok((its_id, mut row)) if *its_id == *id => {
-                (row.index, count) = (count, count + 1);
-                true
-            }
-            _ => false,
-        });
+    let spawned = std::mem::take(&mut ordered.spawned);
+    let mut query = world.query::<(Entity, &mut RollbackId, &mut Row)>();
+
+    let mut new_indices = vec![None; rows.len()];
+    for (entity, _, row) in query.iter(world) {
+        if rows.get(row.index).is_some_and(|(_, listed)| *listed == entity) {
+            new_indices[row.index] = Some(0);
+        }
     }
-    if !spawned.is_empty() {
-        let contents = vec![Vec::new(); spawned.len()];
-        let mut newcomers = Newcomers { first_row: rows.len(), contents, references: Vec::new() };
+    (0..).zip(new_indices.iter_mut().flatten()).for_each(|(index, new)| *new = index);
+    let mut is_left = new_indices.iter().map(Option::is_some);
+    rows.retain(|_| is_left.next() == Some(true));
+    for (.., mut row) in query.iter_mut(world) {
+        row.index = new_indices.get(row.index).copied().flatten().unwrap_or(row.index);
+    }
+
+    let first_row = rows.len();
+    for (id, entity) in spawned {
+        if let Ok((.., mut row)) = query.get_mut(world, entity) {
+            row.index = rows.len();
+            rows.push((id, entity));
+        }
+    }
+    let spawned: Vec<_> = rows[first_row..].iter().map(|(_, entity)| *entity).collect();
+    world.resource_mut::<RollbackOrdered>().rows = rows;
+    if spawned.is_empty() {
+        return;
+    }
+    let newcomers = survey(world, registry, first_row, spawned.len());
+    for (rank, newcomer) in (0..).zip(sorted(&newcomers)) {
+        let (new_id, index) = (RollbackId { frame, rank }, first_row + rank as usize);
+        let (entity, mut id, mut row) =
+            query.get_mut(world, spawned[newcomer]).expect("it was just found");
+        (*id, row.index, row.looks.birth) =
+            (new_id, index, xxh3_64(newcomers.contents[newcomer].bytes()));
+        world.resource_mut::<RollbackOrdered>().rows[index] = (new_id, entity);
+    }
+}
+
+/// The older entities are searched for references only if some newcomers are alike.
+fn survey(world: &mut World, registry: &Registry, first_row: usize, count: usize) -> Newcomers {
+    let mut searching_from = |first_searched| {
+        let (contents, references) = (vec![Buffer::default(); count], Vec::new());
+        let mut newcomers = Newcomers { first_row, contents, first_searched, references };
         for (index, column) in registry.columns.iter().enumerate() {
             column.note_newcomers(world, index, &mut newcomers);
         }
-        for (rank, newcomer) in (0..).zip(sorted(&newcomers)) {
-            let entity = spawned[newcomer].1;
-            let (mut id, mut row) = query.get_mut(world, entity).expect("it was just found");
-            (*id, row.index) = (RollbackId { frame, rank }, rows.len());
-            Arc::make_mut(&mut row.looks).birth = xxh3_64(&newcomers.contents[newcomer]);
-            rows.push((*id, entity));
-        }
-    }
-    world.resource_mut::<RollbackOrdered>().rows = rows;
+        newcomers
+    };
+    let newcomers = searching_from(first_row);
+    let are_all_different =
+        newcomers.contents.iter().map(Buffer::bytes).collect::<BTreeSet<_>>().len() == count;
+    if are_all_different { newcomers } else { searching_from(0) }
 }
 
-/// Those that are still alike keep their spawn order, since swapping them changes nothing.
+/// Those that are still alike keep their spawn order. SyncTest finds the rare game in which that matters.
 fn sorted(newcomers: &Newcomers) -> Vec<usize> {
     let Newcomers { contents, references, .. } = newcomers;
-    let mut labels: Vec<_> = contents.iter().map(|content| xxh3_64(content)).collect();
+    let mut labels: Vec<_> = contents.iter().map(|content| xxh3_64(content.bytes())).collect();
     let mut kinds = 0;
     for _ in 0..if references.is_empty() { 0 } else { MAX_ROUNDS } {
         let distinct = labels.iter().collect::<BTreeSet<_>>().len();
@@ -73,7 +100,7 @@ fn sorted(newcomers: &Newcomers) -> Vec<usize> {
         labels = with_neighbours(&labels, newcomers);
     }
     let mut order: Vec<_> = (0..contents.len()).collect();
-    order.sort_by_key(|&newcomer| (&contents[newcomer], labels[newcomer]));
+    order.sort_by_key(|&newcomer| (contents[newcomer].bytes(), labels[newcomer]));
     order
 }
 

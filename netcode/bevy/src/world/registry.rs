@@ -11,9 +11,25 @@ use bevy::ecs::component::Mutable;
 use bevy::ecs::relationship::Relationship;
 use bevy::prelude::*;
 use serde_json::{Value, json};
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::collections::BTreeSet;
 use std::marker::PhantomData;
+
+/// Most are in crates that a game with no window does not have.
+const COMPUTED_BY_BEVY: [&str; 6] = [
+    "GlobalTransform",
+    "TransformTreeChanged",
+    "InheritedVisibility",
+    "ViewVisibility",
+    "VisibilityClass",
+    "SyncToRenderWorld",
+];
+
+/// The player's world works these out for itself, so a snapshot must leave them alone.
+pub(super) fn is_computed_by_bevy(type_name: &str) -> bool {
+    type_name.starts_with("bevy_")
+        && type_name.rsplit("::").next().is_some_and(|it| COMPUTED_BY_BEVY.contains(&it))
+}
 
 #[derive(Resource)]
 pub(crate) struct Registry {
@@ -21,7 +37,7 @@ pub(crate) struct Registry {
     pub(super) cosmetics: Vec<CosmeticKind>,
     pub cosmetic_resources: Vec<CosmeticResource>,
     pub effects: Vec<EffectKind>,
-    /// The components that a rollback entity may have.
+    /// The components that a rollback entity may have, and the resources that the rules may change.
     pub(super) declared: BTreeSet<TypeId>,
     /// Two plugins may register the same thing.
     known: BTreeSet<TypeId>,
@@ -46,7 +62,7 @@ impl Default for Registry {
 impl Registry {
     pub fn add_column<S: Store>(&mut self) {
         self.declared.insert(TypeId::of::<S::Value>());
-        if self.known.insert(TypeId::of::<S>()) {
+        if self.known.insert(TypeId::of::<S>()) && !is_computed_by_bevy(type_name::<S::Value>()) {
             self.columns.push(Box::new(ColumnOf::<S>(PhantomData)));
         }
     }
@@ -57,15 +73,20 @@ impl Registry {
     }
 
     pub fn add_cosmetic<C: Component + Clone>(&mut self) {
-        if self.declared.insert(TypeId::of::<C>()) {
+        if self.declared.insert(TypeId::of::<C>()) && !is_computed_by_bevy(type_name::<C>()) {
             self.cosmetics.push(CosmeticKind::of::<C>());
         }
     }
 
     pub fn add_cosmetic_resource<R: Resource<Mutability = Mutable> + Default>(&mut self) {
+        self.add_scratch_resource::<R>();
         if self.known.insert(TypeId::of::<R>()) {
             self.cosmetic_resources.push(CosmeticResource::of::<R>());
         }
+    }
+
+    pub fn add_scratch_resource<R: Resource>(&mut self) {
+        self.declared.insert(TypeId::of::<R>());
     }
 
     pub fn add_effect<M: Message + Clone + PartialEq>(&mut self, timing: Timing) {

@@ -1,12 +1,13 @@
 //! From a snapshot to a world: the rules' own after a rollback, a new one, or the player's.
 
+use super::buffer::Buffer;
 use super::column::Edit;
 use super::cosmetics;
 use super::identity::{Looks, RollbackId, RollbackOrdered, Row};
+use super::numbering::enlist_children;
 use super::registry::Registry;
 use super::state::WorldState;
 use bevy::prelude::*;
-use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Hooks, observers and required components can undo part of a pass, and the next mends that.
@@ -28,63 +29,91 @@ impl Shuffle {
     }
 }
 
+/// Whose world is restored.
+#[derive(Clone, Copy)]
+pub(crate) enum Owner {
+    /// Their systems may have given the entities children of their own.
+    Player,
+    Rules(Option<Shuffle>),
+}
+
 /// Entities that are in the state already stay, with whatever else has been added to them.
 pub(crate) fn restore(
     world: &mut World,
     registry: &Registry,
     state: &WorldState,
-    shuffle: Option<Shuffle>,
+    owner: Owner,
 ) -> Result<(), String> {
-    let body = state.body(registry.columns.len())?;
+    let (body, looks) = (state.body(registry.columns.len())?, state.looks.as_deref());
+    let shuffle = if let Owner::Rules(shuffle) = owner { shuffle } else { None };
     if shuffle.is_some() {
-        despawn_others(world, &[], None);
+        keep_only(world, &[], None);
     }
-    for _ in 0..MAX_PASSES {
-        let looks = state.looks.as_deref();
-        let kept = despawn_others(world, &body.ids, looks);
+    for pass in 0..MAX_PASSES {
+        let kept = keep_only(world, &body.ids, looks);
         let entities = spawn_missing(world, &body.ids, kept, shuffle);
-        let mut edits = set_rows(world, registry, &entities, looks);
-        registry
-            .for_each_column(|at, it| it.restore(world, &entities, body.columns[at], &mut edits))?;
+        let mut edits = looks.map(|looks| set_looks(world, registry, looks)).unwrap_or_default();
+        let mut scratch = Buffer::default();
+        registry.for_each_column(|at, column| {
+            // After the first pass nearly all is right, and one comparison shows that soonest.
+            scratch.clear();
+            if pass > 0
+                && column.write(world, &mut scratch).is_ok()
+                && scratch.bytes() == body.columns[at]
+            {
+                return Ok(());
+            }
+            column.restore(world, &entities, body.columns[at], &mut edits)
+        })?;
         if edits.is_empty() {
             break;
         }
         apply(world, &entities, edits, shuffle);
+        if matches!(owner, Owner::Rules(_)) {
+            // An observer may have made them a second time.
+            enlist_children(world);
+        }
     }
     Ok(())
 }
 
-/// Gives the entity that is left for each id.
-fn despawn_others(
+/// Despawns every other rollback entity. Gives the one that is left for each id, and sets its row.
+fn keep_only(
     world: &mut World,
     ids: &[RollbackId],
-    looks: Option<&[Arc<Looks>]>,
+    looks: Option<&[Looks]>,
 ) -> Vec<Option<Entity>> {
     world.flush();
     let present = std::mem::take(&mut world.resource_mut::<RollbackOrdered>().rows);
-    let (mut kept, mut others, mut query) =
-        (vec![None; ids.len()], Vec::new(), world.query::<&Row>());
     let mut wanted = ids.iter().enumerate().peekable();
-    for (id, entity) in present {
-        while wanted.next_if(|(_, wanted)| **wanted < id).is_some() {}
-        let same = wanted.peek().filter(|(row, wanted)| {
-            let birth = query.get(world, entity).map(|it| it.looks.birth);
-            **wanted == id && looks.is_none_or(|looks| birth == Ok(looks[*row].birth))
-        });
-        match same {
-            Some((row, _)) => kept[*row] = Some(entity),
+    let new_row = |(id, _): &(RollbackId, Entity)| {
+        while wanted.next_if(|(_, wanted)| *wanted < id).is_some() {}
+        wanted.next_if(|(_, wanted)| *wanted == id).map(|(row, _)| row)
+    };
+    let new_rows: Vec<_> = present.iter().map(new_row).collect();
+    let (mut kept, mut others) = (vec![None; ids.len()], Vec::new());
+    for (entity, mut row) in world.query::<(Entity, &mut Row)>().iter_mut(world) {
+        let is_listed = present.get(row.index).is_some_and(|(_, listed)| *listed == entity);
+        let is_same = |at: &usize| looks.is_none_or(|looks| looks[*at].birth == row.looks.birth);
+        match is_listed.then(|| new_rows[row.index]).flatten().filter(is_same) {
+            Some(at) => (kept[at], row.index) = (Some(entity), at),
             None => others.push(entity),
         }
     }
+    let mut has_despawned = false;
     // An observer may answer a despawn with a spawn.
     for _ in 0..MAX_PASSES {
         let spawned = std::mem::take(&mut world.resource_mut::<RollbackOrdered>().spawned);
         for entity in others.drain(..).chain(spawned.into_iter().map(|(_, entity)| entity)) {
-            world.try_despawn(entity).ok();
+            has_despawned |= world.try_despawn(entity).is_ok();
         }
     }
     // A parent takes its children along.
-    kept.into_iter().map(|it| it.filter(|entity| query.get(world, *entity).is_ok())).collect()
+    if has_despawned {
+        kept.iter_mut()
+            .for_each(|it| _ = it.take_if(|entity| !world.entities().contains_spawned(*entity)));
+    }
+    kept
 }
 
 fn spawn_missing(
@@ -96,7 +125,7 @@ fn spawn_missing(
     let mut missing: Vec<_> = (0..ids.len()).filter(|row| entities[*row].is_none()).collect();
     missing.sort_by_key(|row| shuffle.map(|it| it.position(*row)));
     for row in missing {
-        entities[row] = Some(world.spawn(ids[row]).id());
+        entities[row] = Some(world.spawn((ids[row], Row { index: row, ..default() })).id());
     }
     let entities: Vec<_> = entities.into_iter().flatten().collect();
     world.resource_mut::<RollbackOrdered>().rows =
@@ -104,19 +133,14 @@ fn spawn_missing(
     entities
 }
 
-/// A state that came as bytes has no looks, so the entities keep their own.
-fn set_rows(
-    world: &mut World,
-    registry: &Registry,
-    entities: &[Entity],
-    looks: Option<&[Arc<Looks>]>,
-) -> Vec<Edit> {
-    let (mut edits, mut query) = (Vec::new(), world.query::<&mut Row>());
-    for (index, entity) in entities.iter().enumerate() {
-        let Ok(mut row) = query.get_mut(world, *entity) else { continue };
-        row.index = index;
-        if let Some(wanted) = looks.map(|it| &it[index]).filter(|it| !Arc::ptr_eq(it, &row.looks)) {
-            edits.extend(cosmetics::edits(&registry.cosmetics, index, [&row.looks, wanted]));
+/// A state that came as bytes has none, and the entities then keep their own.
+fn set_looks(world: &mut World, registry: &Registry, looks: &[Looks]) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for mut row in world.query::<&mut Row>().iter_mut(world) {
+        let Some(wanted) = looks.get(row.index) else { continue };
+        row.looks.birth = wanted.birth;
+        if !row.looks.shares_cosmetics_with(wanted) {
+            edits.extend(cosmetics::edits(&registry.cosmetics, row.index, [&row.looks, wanted]));
             row.looks = wanted.clone();
         }
     }

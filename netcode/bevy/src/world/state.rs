@@ -2,14 +2,14 @@
 //!
 //! Replays hold their checksums, so this layout cannot change without breaking every game's.
 
+use super::buffer::Buffer;
 use super::identity::{Looks, RollbackId};
 use crate::effects::RecentEffects;
 use serde::{Deserialize, Serialize};
 use slipframe_rollback::Outcome;
-use std::sync::Arc;
 
 /// Far more than can be played at 60 frames a second.
-pub(super) const MAX_ENTITIES: usize = 250_000;
+pub(super) const MAX_ENTITIES: usize = 100_000;
 /// Over half a year. The rules see a frame's number as an `i32`.
 const MAX_FRAME: u32 = 1 << 30;
 pub(super) const UNREADABLE: &str = "its bytes make no sense";
@@ -21,18 +21,22 @@ pub(crate) struct Header {
     pub has_failed: bool,
 }
 
+impl Header {
+    fn to_bytes(self) -> Vec<u8> {
+        postcard::to_stdvec(&self).expect("postcard can write a header")
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct WorldState {
     pub header: Header,
     pub bytes: Vec<u8>,
     body_at: usize,
     /// By row. `None` if the state was read from bytes.
-    pub(super) looks: Option<Vec<Arc<Looks>>>,
+    pub(super) looks: Option<Vec<Looks>>,
     pub effects: RecentEffects,
     /// Not in the bytes, as a panic's message can differ between machines.
     pub failure: Option<String>,
-    /// Whether it was read from bytes, or follows from one that was.
-    pub is_foreign: bool,
 }
 
 pub(super) struct Body<'a> {
@@ -41,10 +45,9 @@ pub(super) struct Body<'a> {
 }
 
 impl WorldState {
-    /// With the header, for the caller to append the body.
-    pub fn begin(header: Header) -> Self {
-        let bytes = postcard::to_stdvec(&header).expect("postcard can write a header");
-        Self { header, body_at: bytes.len(), bytes, ..Self::default() }
+    /// `bytes` begin with the header.
+    pub(super) fn new(header: Header, bytes: Vec<u8>) -> Self {
+        Self { header, body_at: header.to_bytes().len(), bytes, ..Self::default() }
     }
 
     /// Checks only the header.
@@ -55,57 +58,22 @@ impl WorldState {
             && (!header.has_failed || header.outcome == Some(Outcome::Abandoned));
         let failure = header.has_failed.then(|| "it had failed before it was stored".to_owned());
         let (body_at, bytes) = (bytes.len() - body.len(), bytes.to_vec());
-        is_possible.then(|| Self {
-            header,
-            bytes,
-            body_at,
-            failure,
-            is_foreign: true,
-            ..Self::default()
-        })
+        is_possible.then(|| Self { header, bytes, body_at, failure, ..Self::default() })
     }
 
     /// The same world one frame later, on which the match ends.
     pub fn ended(&self, outcome: Outcome, failure: Option<String>) -> Self {
         let (frame, has_failed) = (self.header.frame + 1, failure.is_some());
-        let mut state = Self::begin(Header { frame, outcome: Some(outcome), has_failed });
-        state.bytes.extend_from_slice(&self.bytes[self.body_at..]);
+        let header = Header { frame, outcome: Some(outcome), has_failed };
+        let state = Self::new(header, [&header.to_bytes(), &self.bytes[self.body_at..]].concat());
         let (looks, effects) = (self.looks.clone(), self.effects.clone());
-        Self { looks, effects, failure, is_foreign: self.is_foreign, ..state }
+        Self { looks, effects, failure, ..state }
     }
 
     /// A match that could not even be set up.
     pub fn failed_start(failure: String) -> Self {
         let header = Header { frame: 0, outcome: Some(Outcome::Abandoned), has_failed: true };
-        Self { failure: Some(failure), ..Self::begin(header) }
-    }
-
-    /// Each id is written as its distance from the first that could follow the one before.
-    pub(super) fn write_ids(&mut self, ids: impl ExactSizeIterator<Item = RollbackId>) {
-        let mut write = |numbers: &[u32]| {
-            for number in numbers {
-                postcard::to_io(number, &mut self.bytes).expect("a `Vec` takes any number");
-            }
-        };
-        write(&[ids.len() as u32]);
-        let mut next = RollbackId { frame: 0, rank: 0 };
-        for id in ids {
-            let first_rank = if id.frame == next.frame { next.rank } else { 0 };
-            write(&[id.frame - next.frame, id.rank - first_rank]);
-            next = RollbackId { rank: id.rank + 1, ..id };
-        }
-    }
-
-    pub(super) fn write_column(
-        &mut self,
-        write: impl FnOnce(&mut Vec<u8>) -> Result<(), String>,
-    ) -> Result<(), String> {
-        self.bytes.extend([0; 4]);
-        let start = self.bytes.len();
-        write(&mut self.bytes)?;
-        let length = (self.bytes.len() - start) as u32;
-        self.bytes[start - 4..start].copy_from_slice(&length.to_le_bytes());
-        Ok(())
+        Self { failure: Some(failure), ..Self::new(header, header.to_bytes()) }
     }
 
     pub(super) fn body(&self, columns: usize) -> Result<Body<'_>, String> {
@@ -132,5 +100,20 @@ impl WorldState {
             rest = after;
         }
         rest.is_empty().then_some(Body { ids, columns })
+    }
+}
+
+/// Each id is written as its distance from the first that could follow the one before.
+pub(super) fn write_ids(ids: impl ExactSizeIterator<Item = RollbackId>, out: &mut Buffer) {
+    out.put(&(ids.len() as u32));
+    let mut next = RollbackId { frame: 0, rank: 0 };
+    for id in ids {
+        let first_rank = if id.frame == next.frame { next.rank } else { 0 };
+        match [id.frame - next.frame, id.rank - first_rank] {
+            // The same bytes, and far sooner.
+            small @ [0..128, 0..128] => out.put(&small.map(|it| it as u8)),
+            distances => out.put(&distances),
+        }
+        next = RollbackId { rank: id.rank + 1, ..id };
     }
 }

@@ -1,7 +1,7 @@
 //! Where a world keeps each kind of column: components, resources and relationships.
 
-use super::column::{Edit, MapFn, Store, Value, row_of};
-use super::identity::Row;
+use super::column::{Edit, Store, Value, row_of};
+use super::identity::{RollbackOrdered, Row};
 use bevy::ecs::component::Mutable;
 use bevy::ecs::relationship::Relationship;
 use bevy::prelude::*;
@@ -12,24 +12,23 @@ use std::marker::PhantomData;
 /// Bevy despawns a hierarchy by recursion.
 const MAX_DEPTH: usize = 256;
 
-/// For a type that implements `MapEntities`, in place of marking its fields with `#[entities]`.
-#[derive(Resource)]
-pub(crate) struct ExplicitMap<C: 'static>(pub MapFn<C>);
-
-fn entity_map_of<C: Component>(world: &World) -> MapFn<C> {
-    match world.get_resource::<ExplicitMap<C>>() {
-        Some(explicit) => explicit.0,
-        None => |value, mut mapper| C::map_entities(value, &mut mapper),
-    }
-}
-
 fn with_components<C: Component, T>(
     world: &mut World,
-    rows: usize,
+    first_row: usize,
     read: impl FnOnce(&World, &[Option<&C>]) -> T,
 ) -> T {
-    let (mut query, mut values) = (world.query::<(&Row, &C)>(), vec![None; rows]);
-    query.iter(world).for_each(|(row, value)| values[row.index] = Some(value));
+    let mut query = world.query::<(&Row, &C)>();
+    let rows = &world.resource::<RollbackOrdered>().rows[first_row..];
+    let mut values = vec![None; rows.len()];
+    match first_row {
+        // In the tables' order, which is much the faster.
+        0 => query.iter(world).for_each(|(row, value)| {
+            values.get_mut(row.index).into_iter().for_each(|slot| *slot = Some(value))
+        }),
+        _ => {
+            values.iter_mut().zip(rows).for_each(|(value, (_, entity))| *value = world.get(*entity))
+        }
+    }
     read(world, &values)
 }
 
@@ -50,14 +49,14 @@ impl<C: Component<Mutability = Mutable> + Value> Store for MutableComponent<C> {
 
     fn with_values<T>(
         world: &mut World,
-        rows: usize,
+        first_row: usize,
         read: impl FnOnce(&World, &[Option<&C>]) -> T,
     ) -> T {
-        with_components(world, rows, read)
+        with_components(world, first_row, read)
     }
 
-    fn entity_map(world: &World) -> MapFn<C> {
-        entity_map_of(world)
+    fn map_entities(value: &mut C, mapper: &mut impl EntityMapper) {
+        C::map_entities(value, mapper);
     }
 
     fn change(
@@ -83,14 +82,14 @@ impl<C: Component + Value> Store for ImmutableComponent<C> {
 
     fn with_values<T>(
         world: &mut World,
-        rows: usize,
+        first_row: usize,
         read: impl FnOnce(&World, &[Option<&C>]) -> T,
     ) -> T {
-        with_components(world, rows, read)
+        with_components(world, first_row, read)
     }
 
-    fn entity_map(world: &World) -> MapFn<C> {
-        entity_map_of(world)
+    fn map_entities(value: &mut C, mapper: &mut impl EntityMapper) {
+        C::map_entities(value, mapper);
     }
 
     fn change(
@@ -117,8 +116,8 @@ impl<R: Resource + Value> Store for OneResource<R> {
         read(world, &[world.get_resource()])
     }
 
-    fn entity_map(world: &World) -> MapFn<R> {
-        entity_map_of(world)
+    fn map_entities(value: &mut R, mapper: &mut impl EntityMapper) {
+        R::map_entities(value, mapper);
     }
 
     fn change(
@@ -147,14 +146,16 @@ pub(crate) struct Place {
 }
 
 impl<R: Relationship> Related<R> {
-    fn places(world: &mut World, rows: usize) -> Vec<Option<Place>> {
+    fn places(world: &mut World) -> Vec<Option<Place>> {
+        let rows = world.resource::<RollbackOrdered>().rows.len();
         let (mut sources, mut places) = (world.query::<(&Row, &R)>(), vec![None; rows]);
-        for (row, relationship) in sources.iter(world) {
+        let has_place = |(row, _): &(&Row, &R)| row.index < rows;
+        for (row, relationship) in sources.iter(world).filter(has_place) {
             places[row.index] = Some(Place { target: relationship.get(), position: 0 });
         }
         for listed in world.query_filtered::<&R::RelationshipTarget, With<Row>>().iter(world) {
             let listed = listed.iter().filter_map(|entity| sources.get_manual(world, entity).ok());
-            for (position, (row, relationship)) in (0..).zip(listed) {
+            for (position, (row, relationship)) in (0..).zip(listed.filter(has_place)) {
                 places[row.index] = Some(Place { target: relationship.get(), position });
             }
         }
@@ -162,7 +163,7 @@ impl<R: Relationship> Related<R> {
     }
 
     fn reorder(world: &mut World, entities: &[Entity], changes: Vec<(usize, Option<Place>)>) {
-        let (mut places, mut lists) = (Self::places(world, entities.len()), BTreeMap::new());
+        let (mut places, mut lists) = (Self::places(world), BTreeMap::new());
         for (row, place) in changes {
             lists.extend(place.map(|place| (place.target, Vec::new())));
             places[row] = place;
@@ -193,15 +194,19 @@ impl<R: Relationship> Store for Related<R> {
 
     fn with_values<T>(
         world: &mut World,
-        rows: usize,
+        first_row: usize,
         read: impl FnOnce(&World, &[Option<&Place>]) -> T,
     ) -> T {
-        let places = Self::places(world, rows);
-        read(world, &places.iter().map(Option::as_ref).collect::<Vec<_>>())
+        if world.query_filtered::<(), (With<Row>, With<R>)>().iter(world).next().is_none() {
+            let rows = world.resource::<RollbackOrdered>().rows.len();
+            return read(world, &vec![None; rows - first_row]);
+        }
+        let places = Self::places(world);
+        read(world, &places[first_row..].iter().map(Option::as_ref).collect::<Vec<_>>())
     }
 
-    fn entity_map(_: &World) -> MapFn<Place> {
-        |place, mapper| place.target = mapper.get_mapped(place.target)
+    fn map_entities(place: &mut Place, mapper: &mut impl EntityMapper) {
+        place.target = mapper.get_mapped(place.target);
     }
 
     /// The order can be mended only when every target is right, which takes a second call.

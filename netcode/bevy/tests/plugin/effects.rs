@@ -115,9 +115,34 @@ fn a_seek_plays_nothing_of_what_it_passes_and_plays_again_what_it_goes_back_to()
     listen::<Predicted>(&mut viewer[0]);
     for (from, to) in [(35, 55), (45, 55)] {
         session::<Beats>(&mut viewer[0]).replay_mut().unwrap().seek(from);
-        viewer[0].update();
+        (0..2).for_each(|_| viewer[0].update());
         run_until(&mut viewer, |app| frame(app) >= to);
     }
     let frames: Vec<_> = heard::<Predicted>(&viewer[0]).iter().map(|(frame, _)| *frame).collect();
     assert_eq!(frames, [40, 50, 50]);
+}
+
+#[test]
+fn an_effect_that_a_rollback_gives_another_frame_and_value_is_played_once() {
+    // Seat 1's inputs set the pace, so the host's guess at each ring is a little off.
+    fn ring(
+        inputs: Res<PlayerInputs<Pads>>,
+        mut pace: ResMut<Total>,
+        mut effects: MessageWriter<Predicted>,
+        frame: Res<RollbackFrameCount>,
+    ) {
+        pace.value += 10 + u32::from(inputs[1].0);
+        if pace.value >= 200 {
+            pace.value -= 200;
+            effects.write(Predicted { seat: 0, total: frame.0 as u32 });
+        }
+    }
+    game!(Bells, |app| app.predicted_effect::<Predicted>().add_systems(GgrsSchedule, ring));
+    let mut apps = pair(Bells);
+    apps.iter_mut().for_each(listen::<Predicted>);
+    finish::<Bells, 2>(&mut apps);
+    let [guessed, known] = apps
+        .each_ref()
+        .map(|app| heard::<Predicted>(app).iter().map(|(_, it)| it.total).collect::<Vec<_>>());
+    assert!(guessed != known && guessed.len() == known.len(), "{guessed:?} and {known:?}");
 }

@@ -82,7 +82,7 @@ fn a_files_state_that_the_rules_panic_on() {
     assert!(matches!(verdict, Err(ReplayError::GameFailed { .. })), "{verdict:?}");
     let mut viewer = app_with(Session::replay(file));
     add_drawing(&mut viewer);
-    viewer.update();
+    (0..2).for_each(|_| viewer.update());
     assert!(assert_survives(viewer, RulesPanic).contains("index out of bounds"));
 }
 
@@ -113,4 +113,50 @@ fn a_panic_on_the_games_own_state_is_not_hidden() {
     let mut app = app_with(Session::local(RulesCope, Recording::Off));
     add_drawing(app.insert_resource(IsHost(true)));
     finish::<RulesCope, 1>(&mut [app]);
+}
+
+#[test]
+fn a_hosts_state_that_the_controls_panic_on() {
+    let mut apps = with_odd_host(RulesCope);
+    apps[1].add_systems(ReadInputs, |units: Query<&Unit>| {
+        units.iter().for_each(|it| assert!(it.seat < 2))
+    });
+    finish::<RulesCope, 2>(&mut apps);
+    assert!(session::<RulesCope>(&mut apps[1]).error().unwrap().contains("it.seat < 2"));
+}
+
+#[derive(Resource, Clone, Serialize, Deserialize)]
+struct Map(usize);
+
+impl BevyGame for Map {
+    const NAME: &'static str = "Map";
+    const VERSION: u16 = 1;
+    type Config = Pads;
+
+    fn build(app: &mut App) {
+        with_units(app);
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.0 < 100 { Ok(()) } else { Err("there is no such map".to_owned()) }
+    }
+
+    fn outcome(world: &mut World) -> Option<Outcome> {
+        (world.resource::<RollbackFrameCount>().0 == FRAMES as i32)
+            .then_some(Outcome::Finished { winner: None })
+    }
+}
+
+#[test]
+fn options_that_are_refused_or_that_the_picture_panics_on() {
+    let refused = Replay::<Setup<Map>>::from_bytes(play_locally(Map(100)).replay.bytes());
+    assert!(refused.is_err_and(|error| error.to_string().contains("no such map")));
+
+    let mut viewer = [app_with(Session::replay(play_locally(Map(7)).replay))];
+    add_drawing(
+        viewer[0].insert_resource(Map(0)).add_systems(Update, |map: Res<Map>| assert!(map.0 < 3)),
+    );
+    run_until(&mut viewer, |app| app.world().resource::<Session<Map>>().error().is_some());
+    let [viewer] = viewer;
+    assert!(assert_survives(viewer, Map(1)).contains("map.0 < 3"));
 }

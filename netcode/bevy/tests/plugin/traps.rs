@@ -155,7 +155,41 @@ fn a_resource_that_is_not_registered() {
         total.value = wind.0;
     }
     game!(Rules, |app| app.init_resource::<Wind>().add_systems(GgrsSchedule, blow));
-    assert_found(Rules, Cause::UnsavedState, "resources.Total.value");
+    let error = run_synctest(Rules).unwrap_err().to_string();
+    assert!(error.contains("frame 1: the rules change `Wind`, which is not registered"), "{error}");
+
+    game!(Kept, |app| app
+        .init_resource::<Wind>()
+        .scratch_resource::<Wind>()
+        .add_systems(GgrsSchedule, blow));
+    game!(Cleared, |app| app
+        .init_resource::<Wind>()
+        .scratch_resource::<Wind>()
+        .add_systems(GgrsSchedule, (|mut wind: ResMut<Wind>| wind.0 = 0, blow).chain()));
+    assert_found(Kept, Cause::UnsavedState, "resources.Total.value");
+    run_synctest(Cleared).unwrap();
+}
+
+#[test]
+fn a_change_to_an_entity_without_rollback() {
+    game!(Rules, |app| app
+        .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Transform::default()))
+        .add_systems(GgrsSchedule, |mut camera: Single<&mut Transform>| camera.translation.x +=
+            1.0));
+    let error = run_synctest(Rules).unwrap_err().to_string();
+    assert!(error.contains("change `Transform`, of an entity without `Rollback`"), "{error}");
+}
+
+#[test]
+fn a_global_transform_which_nothing_computes() {
+    game!(Rules, |app| app
+        .rollback_component_with_clone::<Transform>()
+        .add_systems(Startup, |mut commands: Commands| _ =
+            commands.spawn((Rollback, Transform::from_xyz(5.0, 0.0, 0.0))))
+        .add_systems(GgrsSchedule, |place: Single<&GlobalTransform>, mut total: ResMut<Total>| {
+            total.value = place.translation().x as u32
+        }));
+    assert_found(Rules, Cause::Cosmetics, "resources.Total.value");
 }
 
 #[test]
@@ -214,6 +248,7 @@ fn an_observer_that_changes_state_does_no_harm() {
         total.value += 1;
         units.get_mut(added.entity).into_iter().for_each(|mut unit| unit.health -= 1);
         commands.spawn(Rollback);
+        commands.entity(added.entity).with_child(());
     }
     game!(Rules, |app| with_units(app)
         .rollback_component_with_copy::<Poisoned>()

@@ -43,7 +43,8 @@ impl Game for Diary {
         let (mut next, (quirky_frame, quirk)) = (pages.clone(), QUIRK.get());
         if self.outcome(pages).is_none() {
             let quirk = if pages.lines.len() as u32 + 1 == quirky_frame { quirk } else { 0 };
-            next.lines.push(format!("{inputs:?}{quirk:0$}", self.bytes_an_input));
+            next.lines
+                .push(format!("{inputs:?}{}", ".".repeat(self.bytes_an_input + quirk as usize)));
             next.resigned = inputs.iter().position(|input| *input == Self::RESIGN);
         }
         next
@@ -94,4 +95,14 @@ fn a_desync_report_keeps_only_the_states_that_explain_it() {
             Inspection::of(&result.replay, &result.replay_path.unwrap()).unwrap().to_string();
         assert!(words.contains(when) && words.contains(": lines[149] was"), "{words}");
     }
+}
+
+#[test]
+fn a_hosts_state_that_is_far_larger_than_the_guests_own_is_not_taken() {
+    let mut pair =
+        Pair::of(Peer::pair(Diary { bytes_an_input: 1 }, settings(link(50, 0, 0.0), 2)), write);
+    pair.quirks[0] = (50, 400_000);
+    pair.run_until(Pair::has_closed);
+    assert_eq!(pair.results[1][0].outcome, Outcome::Abandoned);
+    assert_eq!(pair.peers[1].error(), Some(&crate::ConnectError::Desynced));
 }

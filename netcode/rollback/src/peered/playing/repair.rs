@@ -12,11 +12,15 @@ use crate::error::ConnectError;
 use crate::game::{self, Game, accept_state};
 use crate::link::Check;
 use crate::replay::DesyncReport;
+use crate::state_bytes::StateBytes;
 use crate::timeline::Timeline;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 const MAX_DESYNCS: u8 = 3;
+/// Hundreds of states are kept, so a host must not make them as large as it likes.
+const MAX_GROWTH: usize = 4;
+const SPARE_STATE_BYTES: usize = 256 << 10;
 /// Checks for frames that we have yet to confirm. Dropping one is harmless: a later one covers it.
 const MAX_WAITING_CHECKS: usize = 64;
 
@@ -160,6 +164,10 @@ impl<G: Game> Repair<G> {
             return Err(ConnectError::bad_peer(
                 "a state for a frame that is already agreed, or too large",
             ));
+        }
+        let own_bytes = timeline.ledger().state().state_bytes().len();
+        if state.state_bytes().len() > own_bytes.saturating_mul(MAX_GROWTH) + SPARE_STATE_BYTES {
+            return Err(ConnectError::Desynced);
         }
         tracing::warn!("took the host's state at frame {frame}; the result will be unverified");
         timeline.adopt(frame, state);
