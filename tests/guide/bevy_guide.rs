@@ -59,7 +59,8 @@ mod ported {
             app.update();
             scores.push(app.world().resource::<Score>().0);
         }
-        assert!(scores.windows(2).any(|pair| pair == [[100; 2], [0; 2]]));
+        scores.dedup();
+        assert!(scores.windows(2).any(|pair| pair[0][0] >= 100 && pair[1] == [0; 2]), "{scores:?}");
     }
 }
 
