@@ -6,10 +6,10 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use anyhow::Context;
 use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
+use slipframe_rollback::first_letters;
 use slipframe_rollback::host::Host;
 use slipframe_rollback::{RoomCode, ServerAddress};
 
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
 
 const SERVICE: &str = "_slipframe._tcp.local.";
@@ -37,6 +37,9 @@ impl LanServer {
     }
 }
 
+/// More than a list shows. DNS has 255 bytes for a value.
+const ADVERTISED_LETTERS: usize = 24;
+
 /// The daemon's thread outlives its handle unless it is told to stop.
 struct Daemon(ServiceDaemon);
 
@@ -55,8 +58,10 @@ pub struct Advert {
 impl Advert {
     pub fn start(host: &str, server: &LanServer, code: &RoomCode) -> anyhow::Result<Self> {
         let code = code.to_string();
-        let (machine, facts) =
-            (format!("slipframe-{code}.local."), [("name", host), ("room", &code)]);
+        let (machine, facts) = (
+            format!("slipframe-{code}.local."),
+            [("name", first_letters(host, ADVERTISED_LETTERS)), ("room", &code)],
+        );
         let start = || {
             let daemon = Daemon(ServiceDaemon::new()?);
             daemon.0.register(ServiceInfo::new(
@@ -87,7 +92,7 @@ impl NearbyGame {
         let address =
             service.get_addresses_v4().into_iter().min_by_key(|ip| (ip.is_loopback(), *ip))?;
         Some(Self {
-            host: words::shortened(service.get_property_val_str("name")?, MAX_NAME_CHARACTERS),
+            host: words::name(service.get_property_val_str("name")?),
             address,
             server: format!("{address}:{}", service.get_port()).parse().ok()?,
             code: service.get_property_val_str("room")?.parse().ok()?,

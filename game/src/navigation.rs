@@ -29,6 +29,7 @@ pub enum Screen {
     Replays,
     Settings,
     Bindings,
+    Aids,
     OfflineRace,
     Room,
     Watch,

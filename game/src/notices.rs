@@ -18,7 +18,7 @@ pub struct Notices(Vec<Notice>);
 
 impl Notices {
     fn post(&mut self, words: &str, is_problem: bool) {
-        let words = words::shortened(words, MAX_CHARACTERS);
+        let words = words::cut(words, MAX_CHARACTERS);
         self.0.retain(|notice| notice.words != words);
         self.0.drain(..self.0.len().saturating_sub(MAX_NOTICES - 1));
         // Long enough to read it twice.

@@ -7,7 +7,6 @@ use slipframe_rules::{Car, CarChoice, Duel, RaceFrameRules, RaceState};
 
 use crate::medals::Medal;
 use crate::motion::{Clip, Presence, number};
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::{theme, words};
 
 #[derive(Resource, Clone)]
@@ -104,7 +103,7 @@ impl Stage {
         Self {
             run,
             rules: rules.clone(),
-            names: names.each_ref().map(|name| words::shortened(name, MAX_NAME_CHARACTERS)),
+            names: names.each_ref().map(|name| words::name(name)),
             confirmed: *clip.state(),
             clip,
             view: View::Seat(0),

@@ -1,4 +1,4 @@
-//! The game's colours and typeface.
+//! The game's colours.
 
 use bevy::prelude::*;
 use slipframe_rules::CarChoice;
@@ -35,21 +35,4 @@ pub const fn rgb(hex: u32) -> Color {
 
 pub fn paint(car: CarChoice) -> Color {
     PAINTS[usize::from(car.colour)].1
-}
-
-#[derive(Resource)]
-pub struct Fonts {
-    pub regular: Handle<Font>,
-    pub bold: Handle<Font>,
-}
-
-impl FromWorld for Fonts {
-    fn from_world(world: &mut World) -> Self {
-        let mut fonts = world.resource_mut::<Assets<Font>>();
-        let mut add = |bytes: &[u8]| fonts.add(Font::from_bytes(bytes.to_vec()));
-        Self {
-            regular: add(include_bytes!("../../assets/fonts/Play-Regular.ttf")),
-            bold: add(include_bytes!("../../assets/fonts/Play-Bold.ttf")),
-        }
-    }
 }

@@ -1,8 +1,17 @@
 //! Numbers and facts as the player reads them.
 
 use slipframe_netcode::league::protocol::Rating;
-use slipframe_rollback::{Path, transport::Transfer};
+use slipframe_rollback::{Path, first_letters, transport::Transfer};
 use slipframe_rules::{CarModel, RaceMode, RaceOptions};
+use unicode_bidi::{BidiClass, bidi_class};
+use unicode_width::UnicodeWidthStr;
+
+/// What the screens have room for.
+const NAME_WIDTH: usize = 16;
+/// More than any script needs. Accents take no room, so a text could have thousands.
+const MAX_BYTES_A_COLUMN: usize = 16;
+const FIRST_STRONG_ISOLATE: char = '\u{2068}';
+const END_OF_ISOLATE: char = '\u{2069}';
 
 /// `1:07.250`
 pub fn time(ms: u32) -> String {
@@ -61,14 +70,33 @@ pub fn count(number: impl Into<u64>, noun: &str) -> String {
     }
 }
 
-/// Cuts a name that came from a peer or a file down to what a screen has room for.
-pub fn shortened(name: &str, limit: usize) -> String {
-    let mut letters: Vec<_> = name.chars().filter(|letter| !letter.is_control()).collect();
-    if letters.len() > limit {
-        letters.truncate(limit - 1);
-        letters.push('…');
+/// A player's name, as [`shortened`] gives it.
+pub fn name(name: &str) -> String {
+    shortened(name, NAME_WIDTH)
+}
+
+/// Text from a peer or a file, made fit to stand in a sentence of ours. If it runs from right to
+/// left, it does not take the words around it along.
+pub fn shortened(text: &str, width: usize) -> String {
+    use BidiClass::*;
+    let is_override = |letter| {
+        matches!(bidi_class(letter), LRE | RLE | LRO | RLO | PDF | LRI | RLI | FSI | PDI | B)
+    };
+    let text = cut(&text.replace(is_override, ""), width);
+    match text.contains(|letter| matches!(bidi_class(letter), R | AL | AN)) {
+        true => format!("{FIRST_STRONG_ISOLATE}{text}{END_OF_ISOLATE}"),
+        false => text,
     }
-    letters.into_iter().collect()
+}
+
+/// One line with room for `width` Latin letters, or half as many Chinese ones.
+pub fn cut(text: &str, width: usize) -> String {
+    let text = text.replace(char::is_control, "");
+    if text.width() <= width && text.len() <= width * MAX_BYTES_A_COLUMN {
+        return text;
+    }
+    let mut beginnings = (0..width).rev().map(|letters| first_letters(&text, letters));
+    format!("{}…", beginnings.find(|it| it.width() < width).unwrap_or_default())
 }
 
 pub fn capitalized(text: &str) -> String {
@@ -105,4 +133,18 @@ pub fn room(code: Option<&slipframe_rollback::RoomCode>) -> String {
 pub fn transfer(transfer: Transfer) -> String {
     let verb = if transfer.sending { "Sending" } else { "Receiving" };
     format!("{verb} the track: {}%", transfer.percent)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_cut_by_the_room_that_it_takes_and_never_inside_a_letter() {
+        assert_eq!(name(&"x".repeat(16)), "x".repeat(16));
+        assert_eq!(name(&"山".repeat(9)), "山".repeat(7) + "…");
+        assert_eq!(name(&"e\u{301}".repeat(17)), "e\u{301}".repeat(15) + "…");
+        assert_eq!(name(&format!("Ad{}", "\u{301}".repeat(1000))), "A…");
+        assert_eq!(name(&name("محمد\u{202e}")), "\u{2068}محمد\u{2069}");
+    }
 }

@@ -1,5 +1,6 @@
 //! Players' names and tracks' titles, and when two of them count as the same.
 
+use slipframe_rollback::{MAX_NAME_LETTERS, first_letters};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_properties::{GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory};
@@ -7,8 +8,6 @@ use unicode_script::{Script, UnicodeScript};
 use unicode_security::general_security_profile::IdentifierType;
 use unicode_security::{GeneralSecurityProfile, skeleton};
 
-/// What a replay holds.
-const MAX_CHARACTERS: usize = 32;
 /// Shown in a deleted player's place, so nobody may have it.
 pub const DELETED: &str = "Deleted player";
 
@@ -25,7 +24,7 @@ const VIRAMA: u8 = 9;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum NameError {
-    #[error("a name has 1 to {MAX_CHARACTERS} characters")]
+    #[error("a name has 1 to {MAX_NAME_LETTERS} letters")]
     Length,
     #[error("a name cannot contain U+{:04X} there, as it does not show", *.0 as u32)]
     Invisible(char),
@@ -48,7 +47,7 @@ pub struct Name {
 impl Name {
     pub fn parse(typed: &str) -> Result<Self, NameError> {
         let text = tidy(typed);
-        if !(1..=MAX_CHARACTERS).contains(&text.chars().count()) {
+        if text.is_empty() || first_letters(&text, MAX_NAME_LETTERS) != text {
             return Err(NameError::Length);
         }
         check_that_it_shows(&text)?;
@@ -214,6 +213,7 @@ mod tests {
         }
         assert_eq!(Name::parse(" \t").err(), Some(NameError::Length));
         assert_eq!(Name::parse(&"x".repeat(33)).err(), Some(NameError::Length));
+        assert!(Name::parse(&"कि".repeat(32)).is_ok() && Name::parse(&"कि".repeat(33)).is_err());
         assert_eq!(Name::parse("deleted PLAYER").err(), Some(NameError::Reserved));
         assert_eq!(Name::parse("<b>'; --").unwrap().text, "<b>'; --");
     }

@@ -26,7 +26,7 @@ fn each_limit_is_named_when_it_is_passed() {
         assert!(
             refusal(LeaguePlayer::stranger().league.sign_up("Ed")).contains("the limit is 4 a day")
         );
-        assert!(refusal(ada.league.rename(&"x".repeat(9999))).contains("1 to 32 characters"));
+        assert!(refusal(ada.league.rename(&"x".repeat(9999))).contains("1 to 32 letters"));
         block_on(async {
             let answer = async |player: &LeaguePlayer, errand| {
                 player.open("X", errand).await?.answer().await

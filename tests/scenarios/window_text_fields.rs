@@ -33,7 +33,7 @@ fn keys_and_the_mouse_move_the_cursor_and_select() {
             ("Left Left BackSpace o ctrl+b", "Ido L"),
             ("Home shift+Right shift+Right ctrl+x End ctrl+v", "o LId"),
             ("ctrl+BackSpace Home Right Delete adiaeresis dead_acute e at", "oäé@"),
-            ("ctrl+a 1 2 3 4 5 6 7 8 9 0 1 2 3 4 5 6 7 Home 8", "1234567890123456"),
+            (&format!("ctrl+a {}9 Home 8", "1 2 3 4 ".repeat(8)), &"1234".repeat(8)),
             ("ctrl+a Z Tab Home W shift+Tab o e", "Zoe"),
         ] {
             assert_stores(world, &window, keys, &format!("name = \"{name}\""));
@@ -48,9 +48,19 @@ fn a_paste_replaces_the_selection_with_what_fits() {
     isolated(|world| {
         let window = settings(world);
         let _owner = window.copy(world, "Augusta\tAda\u{7} King, Countess of Lovelace");
-        assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
+        assert_stores(
+            world,
+            &window,
+            "ctrl+a ctrl+v",
+            "name = \"AugustaAda King, Countess of Lov\"",
+        );
         let _owner = window.copy(world, " \n");
-        assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"AugustaAda King,\"");
+        assert_stores(
+            world,
+            &window,
+            "ctrl+a ctrl+v",
+            "name = \"AugustaAda King, Countess of Lov\"",
+        );
 
         let _owner = window.copy(world, "Ada\r\nKing");
         assert_stores(world, &window, "ctrl+a ctrl+v", "name = \"Ada King\"");

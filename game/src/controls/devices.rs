@@ -1,9 +1,10 @@
-//! The keyboard and the gamepads at one moment, which may lie between two drawn frames.
+//! The keyboard, the mouse and the gamepads at one moment, which may lie between two drawn frames.
 
 use std::collections::{HashMap, HashSet};
 
 use bevy::input::gamepad::RawGamepadEvent;
 use bevy::input::keyboard::KeyboardInput;
+use bevy::input::mouse::MouseButtonInput;
 use bevy::prelude::*;
 use slipframe_rules::QuantizedInput;
 
@@ -18,6 +19,7 @@ const DEAD_ZONE_OF_RULES: f32 = 0.125;
 pub(super) struct Devices {
     keys: HashSet<KeyCode>,
     last_pressed: HashMap<KeyCode, Turn>,
+    mouse: HashSet<MouseButton>,
     pads: Pads,
     turn: Turn,
 }
@@ -45,13 +47,26 @@ impl Devices {
         }
     }
 
+    pub fn note_mouse(&mut self, event: &MouseButtonInput) {
+        match event.state.is_pressed() {
+            true => self.mouse.insert(event.button),
+            false => self.mouse.remove(&event.button),
+        };
+    }
+
     pub fn note_pad(&mut self, event: &RawGamepadEvent) {
         self.turn += 1;
         self.pads.note(event, self.turn);
     }
 
     /// Takes what Bevy holds after all of a frame's events.
-    pub fn catch_up(&mut self, keys: &ButtonInput<KeyCode>, pads: &[(Entity, &Gamepad)]) {
+    pub fn catch_up(
+        &mut self,
+        keys: &ButtonInput<KeyCode>,
+        mouse: &ButtonInput<MouseButton>,
+        pads: &[(Entity, &Gamepad)],
+    ) {
+        self.mouse = mouse.get_pressed().copied().collect();
         self.turn += 1;
         self.keys = keys.get_pressed().copied().collect();
         self.pads.catch_up(pads, self.turn);
@@ -76,6 +91,8 @@ impl Devices {
             let button_down = |button| self.pads.of(seat).any(|pad| pad.buttons.contains(&button));
             keys_for(action, seat, settings).any(|key| self.keys.contains(&key))
                 || settings.gamepad.get(action).is_some_and(button_down)
+                || seat != Some(1)
+                    && settings.mouse.get(action).is_some_and(|it| self.mouse.contains(&it))
         };
         let stick = self.pad_in_hand(seat, settings).map_or(0.0, |pad| pad.stick);
         let steer = past_dead_zone(stick, settings.dead_zone) + f32::from(held(Action::Right))

@@ -1,4 +1,4 @@
-//! Keys and gamepads, quantised for the rules.
+//! Keys, mouse buttons and gamepads, quantised for the rules.
 
 mod devices;
 mod layout;
@@ -7,8 +7,9 @@ mod queue;
 
 use bevy::input::gamepad::RawGamepadEvent;
 use bevy::input::keyboard::KeyboardInput;
+use bevy::input::mouse::MouseButtonInput;
 use bevy::prelude::*;
-use slipframe_rules::QuantizedInput;
+use slipframe_rules::{Aids, QuantizedInput};
 
 use devices::Devices;
 pub use layout::{LAST_LATIN, Layout};
@@ -41,6 +42,7 @@ pub struct Moves {
     pub held: QuantizedInput,
     /// The gamepad that the player is driving with.
     pub pad: Option<Entity>,
+    pub aids: Aids,
 }
 
 impl Moves {
@@ -55,6 +57,7 @@ impl Moves {
             self.passed.push(std::mem::replace(&mut self.held, input));
         }
         self.pad = devices.pad_in_hand(seat, settings).map(|pad| pad.entity);
+        self.aids = if seat == Some(1) { settings.second_aids } else { settings.aids };
     }
 }
 
@@ -79,10 +82,13 @@ fn release_both_shifts(mut keys: ResMut<ButtonInput<KeyCode>>) {
 fn read_controls(
     mut controls: ResMut<Controls>,
     mut devices: Local<Devices>,
-    mut key_events: MessageReader<KeyboardInput>,
+    (mut key_events, mut mouse_events): (
+        MessageReader<KeyboardInput>,
+        MessageReader<MouseButtonInput>,
+    ),
     mut pad_events: MessageReader<RawGamepadEvent>,
     settings: Res<Settings>,
-    keys: Res<ButtonInput<KeyCode>>,
+    (keys, mouse): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
     pads: Query<(Entity, &Gamepad)>,
 ) {
     let Controls { alone, shared: [left, right] } = &mut *controls;
@@ -91,13 +97,17 @@ fn read_controls(
         devices.note_key(event);
         controls.follow(&devices, &settings);
     }
+    for event in mouse_events.read() {
+        devices.note_mouse(event);
+        controls.follow(&devices, &settings);
+    }
     for event in pad_events.read() {
         devices.note_pad(event);
         controls.follow(&devices, &settings);
     }
     // Losing the focus or a pad lets go with no such event.
     let pads: Vec<_> = pads.iter().sort_by_key::<Entity, _>(|entity| entity.index()).collect();
-    devices.catch_up(&keys, &pads);
+    devices.catch_up(&keys, &mouse, &pads);
     controls.follow(&devices, &settings);
 }
 

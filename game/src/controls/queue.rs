@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use slipframe_rules::QuantizedInput as Input;
+use slipframe_rules::{Aids, QuantizedInput as Input, RaceFrameRules, RaceState};
 
 /// Three taps. A control that is worked faster than the frames come would otherwise lag for ever.
 const MAX_WAITING: usize = 6;
@@ -20,7 +20,11 @@ const CONTROLS: [(fn(Input) -> i8, fn(Input, i8) -> Input); 7] = [
 
 /// Each control waits in a line of its own, so a tap on one never delays another.
 #[derive(Clone, Default)]
-pub struct InputQueue([Control; CONTROLS.len()]);
+pub struct InputQueue {
+    controls: [Control; CONTROLS.len()],
+    pub aids: Aids,
+    last_aided: Input,
+}
 
 #[derive(Clone, Default)]
 struct Control {
@@ -48,20 +52,32 @@ impl Control {
 
 impl InputQueue {
     pub fn push(&mut self, input: Input) {
-        self.0.iter_mut().zip(CONTROLS).for_each(|(control, (read, _))| control.push(read(input)));
+        self.controls
+            .iter_mut()
+            .zip(CONTROLS)
+            .for_each(|(control, (read, _))| control.push(read(input)));
     }
 
-    /// The input for the next frame.
-    pub fn deal(&mut self) -> Input {
-        self.0.iter_mut().zip(CONTROLS).fold(Input::default(), |input, (control, (_, set))| {
-            control.dealt = control.waiting.pop_front().unwrap_or(control.dealt);
-            set(input, control.dealt)
-        })
+    /// The input of the car in `seat` for the frame after `state`, with the player's aids.
+    pub fn deal_for(&mut self, rules: &RaceFrameRules, state: &RaceState, seat: usize) -> Input {
+        let own = self.deal();
+        self.last_aided = self.aids.apply(rules, state, seat, [own, self.last_aided]);
+        self.last_aided
+    }
+
+    fn deal(&mut self) -> Input {
+        self.controls.iter_mut().zip(CONTROLS).fold(
+            Input::default(),
+            |input, (control, (_, set))| {
+                control.dealt = control.waiting.pop_front().unwrap_or(control.dealt);
+                set(input, control.dealt)
+            },
+        )
     }
 
     /// Keeps only what is held now: the taps that worked a menu are not for the car.
     pub fn forget_taps(&mut self) {
-        for control in &mut self.0 {
+        for control in &mut self.controls {
             control.dealt = control.waiting.drain(..).next_back().unwrap_or(control.dealt);
         }
     }

@@ -28,10 +28,15 @@ pub fn scoreboard(stage: &Stage) -> Option<Element> {
     let points = duel.points();
     let first_seats_lights = LIGHTS / 2 + i64::from(points[0]) - i64::from(points[1]);
     let light = |index| {
-        row()
-            .size(16.0, 16.0)
-            .round(8.0)
-            .fill(stage.paint(usize::from(index >= first_seats_lights)))
+        let seat = usize::from(index >= first_seats_lights);
+        // The shapes that the cars carry.
+        match row().fill(stage.paint(seat)) {
+            light if seat == 0 => light.size(16.0, 16.0).round(8.0),
+            light => row()
+                .size(16.0, 16.0)
+                .centered()
+                .child(light.size(12.0, 12.0).turned(std::f32::consts::FRAC_PI_4)),
+        }
     };
     let middle = row().size(2.0, 26.0).fill(TEXT);
     let rope = row().gap(5.0).children((0..LIGHTS / 2).map(light)).child(middle);

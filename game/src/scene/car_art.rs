@@ -19,6 +19,7 @@ const GLASS: Color = rgb(0x1c3450);
 const HEADLIGHT: Color = rgb(0xfff6c8);
 const TAIL_LIGHT: Color = rgb(0xd2141e);
 const SLICE_M: f32 = 0.06;
+const MARK_AT: Vec2 = vec2(-0.45, 0.0);
 
 /// One side of a shape that is the same on both, from the nose back.
 type Half<'a> = &'a [(f32, f32)];
@@ -82,10 +83,35 @@ fn tyre(shapes: &mut Shapes, hub: Vec2) {
 }
 
 /// All but the front wheels, which steer.
-pub fn body(car: CarChoice) -> Shapes {
+pub fn body(car: CarChoice, seat: usize) -> Shapes {
     let mut shapes = painter();
     paint_body(&mut shapes, car);
+    shapes.height = roof_height(car.model);
+    mark_seat(&mut shapes, seat);
     shapes
+}
+
+fn roof_height(model: CarModel) -> f32 {
+    match model {
+        CarModel::Formula | CarModel::Speedster => 1.1,
+        CarModel::Truck => 1.7,
+        _ => 1.3,
+    }
+}
+
+/// A white disc or a black diamond, the shapes that the map has, so that no colour is needed to tell
+/// two cars apart.
+fn mark_seat(shapes: &mut Shapes, seat: usize) {
+    let diamond = |reach: f32| {
+        [Vec2::X * 1.25, Vec2::Y, Vec2::NEG_X * 1.25, Vec2::NEG_Y].map(|it| MARK_AT + it * reach)
+    };
+    if seat == 0 {
+        shapes.disc(MARK_AT, 0.72, CARBON);
+        shapes.disc(MARK_AT, 0.6, WHITE);
+    } else {
+        shapes.polygon(&diamond(0.98), WHITE);
+        shapes.polygon(&diamond(0.8), TYRE);
+    }
 }
 
 /// The whole car and its shadow, for a picture.
@@ -118,6 +144,12 @@ pub fn shadow(model: CarModel) -> Shapes {
     let mut shapes = painter();
     shapes.fringe = 0.45;
     shapes.symmetric(silhouette(model), Color::BLACK.with_alpha(0.55));
+    shapes
+}
+
+pub fn outline_in_seat(car: CarChoice, seat: usize) -> Shapes {
+    let mut shapes = outline(car.model, paint(car), 0.12);
+    mark_seat(&mut shapes, seat);
     shapes
 }
 
@@ -226,5 +258,43 @@ fn truck(shapes: &mut Shapes, paint: Color) {
     shapes.symmetric(&[(0.5, 0.62), (0.28, 0.62)], CARBON);
     for y in [-0.45, -0.15, 0.15, 0.45] {
         shapes.disc(vec2(0.44, y), 0.1, HEADLIGHT);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Seen from above, on a grid of 10 cm. It is 0 where there is no car.
+    fn brightness(shapes: &Shapes) -> Vec<f32> {
+        let triangles: Vec<_> = shapes.triangles().collect();
+        let grid = (-22..22)
+            .flat_map(|x| (-10..10).map(move |y| vec2(x as f32 + 0.5, y as f32 + 0.5) / 10.0));
+        let topmost = |point: Vec2| {
+            let covers = |corners: &&[(Vec3, Vec4); 3]| {
+                let [a, b, c] = corners.map(|(at, _)| at.truncate() - point);
+                let turns = [a.perp_dot(b), b.perp_dot(c), c.perp_dot(a)];
+                corners.iter().all(|(_, color)| color.w == 1.0)
+                    && (turns.iter().all(|it| *it >= 0.0) || turns.iter().all(|it| *it <= 0.0))
+            };
+            triangles
+                .iter()
+                .rfind(covers)
+                .map_or(0.0, |it| LinearRgba::from_vec4(it[0].1).luminance())
+        };
+        grid.map(topmost).collect()
+    }
+
+    #[test]
+    fn over_a_square_metre_one_seats_car_is_near_white_where_the_others_is_near_black() {
+        for model in CarModel::ALL {
+            // Red and green.
+            let cars = [7, 4].map(|colour| CarChoice::new(*model, colour));
+            for draw in [body, outline_in_seat] {
+                let [first, second] = [0, 1].map(|seat| brightness(&draw(cars[seat], seat)));
+                let opposite = first.iter().zip(second).filter(|(a, b)| **a > 0.8 && *b < 0.05);
+                assert!(opposite.count() >= 100, "{model}");
+            }
+        }
     }
 }

@@ -11,10 +11,11 @@ use super::options::ViewOptions;
 use super::poses::{Poses, level_near};
 use crate::motion::{number, vector};
 use crate::stage::{Stage, View};
-use crate::theme::{TEXT, paint};
+use crate::storage::Settings;
+use crate::theme::TEXT;
 
 const FULL_LOCK_RADIANS: f32 = 0.5;
-/// A car that is not solid blinks with this period.
+/// A car that is not solid blinks with this period. With flashes off, it stays an outline.
 const BLINK_FRAMES: u32 = 16;
 /// Of each slice of a ghost's body. Together they show about a third.
 const GHOST_OPACITY: f32 = 0.04;
@@ -66,10 +67,10 @@ pub(super) fn dress_cars(
     }
     for (part, mut mesh) in parts {
         let shapes = match *part {
-            Part::Body(seat) => car_art::body(cars[seat]),
+            Part::Body(seat) => car_art::body(cars[seat], seat),
             Part::Shadow(seat) => car_art::shadow(cars[seat].model),
             Part::Wheel(..) => car_art::wheel(),
-            Part::Outline(seat) => car_art::outline(cars[seat].model, paint(cars[seat]), 0.12),
+            Part::Outline(seat) => car_art::outline_in_seat(cars[seat], seat),
             Part::Confirmed(seat) => car_art::outline(cars[seat].model, TEXT, 0.0),
             Part::Ghost => car_art::outline(ghost.unwrap_or_default().model, TEXT, 0.2),
         };
@@ -89,7 +90,7 @@ pub(super) fn place_cars(
     poses: Res<Poses>,
     stage: Res<Stage>,
     ground: Res<Ground>,
-    options: Res<ViewOptions>,
+    (options, settings): (Res<ViewOptions>, Res<Settings>),
 ) {
     let scale = vec2(number(Car::LENGTH), number(Car::WIDTH)) / car_art::SIZE;
     let above_all = Layer::Car.z(LEVELS);
@@ -99,8 +100,8 @@ pub(super) fn place_cars(
         car.is_ghost() && car.finish_ms().is_none() && !poses.cars[seat].is_guess
     };
     let solid = |seat| {
-        present(seat)
-            && !(blinking(seat) && stage.state().frame() % BLINK_FRAMES < BLINK_FRAMES / 2)
+        let is_dark = !settings.flashes || stage.state().frame() % BLINK_FRAMES < BLINK_FRAMES / 2;
+        present(seat) && !(blinking(seat) && is_dark)
     };
     let hidden = |seat: usize| {
         !solid(seat) || ground.is_covered(poses.cars[seat].pose.position, poses.levels[seat])

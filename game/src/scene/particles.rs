@@ -15,6 +15,7 @@ use super::shapes::Shapes;
 use crate::cues::{CarCue, Cue};
 use crate::motion::{Pose, Presence, number, vector};
 use crate::stage::{RunId, Stage, tyre_slide};
+use crate::storage::Settings;
 use crate::theme::{ACCENT, BOOST, PAINTS};
 
 const MAX_PARTICLES: usize = 500;
@@ -241,7 +242,7 @@ pub(super) fn draw_particles(
     mut cues: MessageReader<Cue>,
     mut sheets: Query<(&Sheet, &Mesh2d, &mut Visibility)>,
     mut meshes: ResMut<Assets<Mesh>>,
-    stage: Res<Stage>,
+    (stage, settings): (Res<Stage>, Res<Settings>),
     poses: Res<Poses>,
     time: Res<Time>,
 ) {
@@ -252,7 +253,7 @@ pub(super) fn draw_particles(
     particles.age(elapsed_s);
     for cue in cues.read() {
         match *cue {
-            Cue::Car(seat, cue) if !poses.cars[seat].is_guess => {
+            Cue::Car(seat, cue) if !poses.cars[seat].is_guess && settings.flashes => {
                 particles.burst(cue, stage.car(seat), &poses.cars[seat].pose, poses.levels[seat]);
             }
             Cue::Decided(Some(seat)) | Cue::Point(seat) => {
@@ -284,7 +285,8 @@ pub(super) fn draw_particles(
             car,
             &poses.cars[seat].pose,
             stage.paint(seat),
-            stage.state().frame(),
+            // The frame is what makes flames and streaks flicker.
+            if settings.flashes { stage.state().frame() } else { 0 },
         );
     }
     // A shot is real even while its car is still gliding to its place.

@@ -1,4 +1,4 @@
-//! Choosing the keys and gamepad buttons.
+//! Choosing the keys, and the buttons of a gamepad and the mouse.
 
 use bevy::prelude::*;
 
@@ -20,6 +20,7 @@ enum Device {
     #[default]
     LeftKeys,
     RightKeys,
+    Mouse,
     Gamepad,
 }
 
@@ -39,7 +40,23 @@ impl Editing {
         layout: &Layout,
         notices: &mut Notices,
     ) {
-        let Settings { left_keys, right_keys, gamepad, .. } = settings;
+        let Settings { left_keys, right_keys, gamepad, mouse, .. } = settings;
+        if self.device == Device::Mouse {
+            match (ui.take_mouse_button(), ui.take_any(), mouse.get(action)) {
+                (None, (None, None), _) => return,
+                (Some(MouseButton::Other(_)), ..) => {}
+                (Some(button), _, old) => {
+                    tell_of_swap(mouse, "the mouse", (button, old), Button::label, notices);
+                    mouse.bind(action, button);
+                }
+                (None, (Some(KeyCode::Delete | KeyCode::Backspace), _), Some(old)) => {
+                    mouse.release(old, None)
+                }
+                _ => {}
+            }
+            self.listening = None;
+            return;
+        }
         let (these, others) = if self.device == Device::LeftKeys {
             (left_keys, right_keys)
         } else {
@@ -120,11 +137,11 @@ fn bindings_screen(
     if let Some(action) = editing.listening {
         editing.listen(&mut ui, &mut settings, action, &layout, &mut notices);
     }
-    let name = |device| ["Left keys", "Right keys", "Gamepad"][device as usize].to_owned();
+    let name = |device| ["Left keys", "Right keys", "Mouse", "Gamepad"][device as usize].to_owned();
     if ui.choice(
         "Device",
         &mut editing.device,
-        &[Device::LeftKeys, Device::RightKeys, Device::Gamepad],
+        &[Device::LeftKeys, Device::RightKeys, Device::Mouse, Device::Gamepad],
         name,
     ) {
         editing.listening = None;
@@ -134,10 +151,14 @@ fn bindings_screen(
             Device::Gamepad if editing.listening == Some(action) => {
                 "Press a button, or Start to cancel".to_owned()
             }
+            Device::Mouse if editing.listening == Some(action) => {
+                "Click, or Delete for none".to_owned()
+            }
             _ if editing.listening == Some(action) => "Press a key, or Esc to cancel".to_owned(),
             Device::LeftKeys => layout.label_for(&settings.left_keys, action),
             Device::RightKeys => layout.label_for(&settings.right_keys, action),
             Device::Gamepad => settings.gamepad.label(action),
+            Device::Mouse => settings.mouse.label(action),
         };
         if ui.button_with(&action_name(action), &bound) {
             editing.listening = Some(action);
@@ -151,7 +172,8 @@ fn bindings_screen(
         let defaults = Settings::default();
         (settings.left_keys, settings.right_keys, settings.gamepad) =
             (defaults.left_keys, defaults.right_keys, defaults.gamepad);
-        (settings.dead_zone, settings.rumble) = (defaults.dead_zone, defaults.rumble);
+        (settings.dead_zone, settings.rumble, settings.mouse) =
+            (defaults.dead_zone, defaults.rumble, defaults.mouse);
     }
     if ui.back("Back") {
         navigator.back();

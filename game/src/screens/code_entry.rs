@@ -94,8 +94,7 @@ fn code_screen(
         match pasted.parse::<Invitation>() {
             Ok(found) => (entry.text, entry.was_pasted) = (found.to_string(), true),
             Err(InvitationError::Missing) => {
-                (entry.text, entry.was_pasted) =
-                    (words::shortened(pasted.trim(), MAX_CHARACTERS), true)
+                (entry.text, entry.was_pasted) = (words::cut(pasted.trim(), MAX_CHARACTERS), true)
             }
             Err(fault) => notices.warn(&fault.to_string()),
         }

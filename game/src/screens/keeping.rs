@@ -51,7 +51,10 @@ fn keep_tracks(
             continue;
         };
         let when = if is_new { "now" } else { "already" };
-        notices.tell(&format!("{} is {when} among your tracks.", track.name()));
+        notices.tell(&format!(
+            "{} is {when} among your tracks.",
+            crate::words::shortened(track.name(), 40)
+        ));
         choice.forget_tracks();
         if *is_chosen {
             notices.or_report(choice.choose(track.clone(), &folders));

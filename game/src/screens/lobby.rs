@@ -17,7 +17,7 @@ use crate::series::PHRASES;
 use crate::session::evening::Evening;
 use crate::session::online::Online;
 use crate::session::setup::standard_rules;
-use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::storage::Settings;
 use crate::theme::{ACCENT, GOOD, MUTED, ROW, paint};
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
@@ -205,8 +205,7 @@ fn player(
     } else {
         format!("{role} · {}", words::count(score[seat], "win"))
     };
-    let name =
-        heading(words::shortened(&lobby.names[seat], MAX_NAME_CHARACTERS), 24.0).color(paint(car));
+    let name = heading(words::name(&lobby.names[seat]), 24.0).color(paint(car));
     let (state, color) = if lobby.ready[seat] { ("READY", GOOD) } else { ("not ready", MUTED) };
     row()
         .grow()

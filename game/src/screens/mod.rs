@@ -1,5 +1,8 @@
 //! Every screen: a system that draws it in its state, and what it sets up and cleans up.
 
+#[cfg(test)]
+mod access_tests;
+mod aids;
 mod bindings;
 mod code_entry;
 mod cups;
@@ -17,6 +20,8 @@ mod lesson;
 mod lobby;
 #[cfg(test)]
 mod mode_tests;
+#[cfg(test)]
+mod name_tests;
 mod network_check;
 mod notices;
 mod offline;
@@ -84,6 +89,7 @@ pub fn plugin(app: &mut App) {
         network_check::plugin,
         incidents::plugin,
         rejoin::plugin,
+        aids::plugin,
     ))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

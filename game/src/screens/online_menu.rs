@@ -1,6 +1,7 @@
 //! The ways into an online room.
 
 use bevy::prelude::*;
+use slipframe_rollback::MAX_NAME_LETTERS;
 use slipframe_rollback::host::Host;
 use slipframe_rollback::{Meeting, RoomCode};
 
@@ -11,7 +12,7 @@ use super::takeover::ChosenOpening;
 use crate::lan::Lookout;
 use crate::navigation::{OnClose, Screen, remove};
 use crate::notices::Notices;
-use crate::storage::{Folders, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS};
+use crate::storage::{Folders, MAX_SERVER_CHARACTERS};
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, panel};
 use crate::words;
@@ -63,7 +64,7 @@ fn online_screen(
     if ui.button("Check my network") {
         opener.navigator.open(Screen::NetworkCheck);
     }
-    ui.field("Your name", &mut opener.settings.name, MAX_NAME_CHARACTERS);
+    ui.field("Your name", &mut opener.settings.name, MAX_NAME_LETTERS);
     ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
     ui.toggle("Hide my address", &mut opener.settings.hide_address);
     if ui.back("Back") {

@@ -7,7 +7,7 @@ use crate::navigation::{Navigator, OnClose, Screen, remove, start_on};
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::session::rejoin::InterruptedRace;
-use crate::storage::{Folders, MAX_NAME_CHARACTERS, Settings};
+use crate::storage::{Folders, Settings};
 use crate::ui::{Ui, panel};
 use crate::words;
 
@@ -40,7 +40,7 @@ fn rejoin_screen(
     ui.page("rejoin");
     let news = format!(
         "The game stopped in the middle of your race against {}. It waits for you for up to {} s more.",
-        words::shortened(race.rival(), MAX_NAME_CHARACTERS),
+        words::name(race.rival()),
         race.0.time_left().as_secs() + 1
     );
     if ui.button("Rejoin the race")

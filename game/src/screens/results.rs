@@ -73,7 +73,11 @@ pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: O
     });
     let body = columns([laps, standings.width(330.0), side]);
     let rules = result.replay.game();
-    let mut race = format!("{}, {}", rules.track().name(), words::contest(rules.options()));
+    let mut race = format!(
+        "{}, {}",
+        words::shortened(rules.track().name(), 40),
+        words::contest(rules.options())
+    );
     if summary.apart_frames > 0 {
         let tenths = (summary.apart_frames * 10).div_ceil(FRAMES_PER_SECOND);
         race += &format!(" · {}.{} s driven apart", tenths / 10, tenths % 10);

@@ -23,7 +23,7 @@ use crate::series::{ASK_FOR_CATCH_UP, Plan};
 use crate::session::online::{Online, has_same_options, is_same_race};
 use crate::session::setup::in_mode;
 use crate::session::summary::is_scored;
-use crate::storage::{MAX_NAME_CHARACTERS, Rival, Settings};
+use crate::storage::{Rival, Settings};
 use crate::ui::{MenuInput, Ui, column, panel};
 use crate::words;
 
@@ -250,7 +250,7 @@ fn results_page(
     let mut new_rules = None;
     if let Some(lobby) = &lobby {
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
-        let rival = words::shortened(&lobby.names[1 - lobby.seat], MAX_NAME_CHARACTERS);
+        let rival = words::name(&lobby.names[1 - lobby.seat]);
         status = theirs
             .then(|| format!("{rival} is ready."))
             .or(mine.then(|| format!("Waiting for {rival}…")));

@@ -2,13 +2,12 @@
 
 use bevy::prelude::*;
 use slipframe_rollback::InputDelay;
+use slipframe_rollback::MAX_NAME_LETTERS;
 
 use super::pages::{MENU_WIDTH, drawing, remark, show_menu};
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
-use crate::storage::{
-    CameraMode, Graphics, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
-};
+use crate::storage::{CameraMode, Graphics, MAX_SERVER_CHARACTERS, Settings, SettingsFile};
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 use crate::words;
@@ -43,10 +42,12 @@ fn settings_screen(
     mut notices: ResMut<Notices>,
 ) {
     ui.page_keeping_focus("settings");
+    // What is wrong with the file takes several lines.
+    ui.compact = file.problem.is_some();
     // A room has taken these already, and its lobby changes them.
     let is_in_room = navigator.is_open(Screen::Room);
     if !is_in_room {
-        ui.field("Name", &mut settings.name, MAX_NAME_CHARACTERS);
+        ui.field("Name", &mut settings.name, MAX_NAME_LETTERS);
         ui.field("Server", &mut settings.server, MAX_SERVER_CHARACTERS);
         input_delay_choice(&mut ui, &mut settings.input_delay);
         outage_choice(&mut ui, &mut settings.play_apart);
@@ -65,7 +66,10 @@ fn settings_screen(
     let qualities = [Graphics::Low, Graphics::Medium, Graphics::High];
     ui.choice("Graphics", &mut settings.graphics, &qualities, |quality| format!("{quality:?}"));
     ui.toggle("Full screen", &mut settings.fullscreen);
-    if ui.button_with("Controls", "keys and gamepad") {
+    if ui.button_with("Aids and comfort", "one hand is enough") {
+        navigator.open(Screen::Aids);
+    }
+    if ui.button_with("Controls", "keys, gamepad and mouse") {
         navigator.open(Screen::Bindings);
     }
     if file.problem.is_some()
@@ -80,10 +84,9 @@ fn settings_screen(
     let advice = match &file.problem {
         Some(problem) => remark(words::shortened(problem, 280)).color(BAD),
         None if is_in_room => remark("The race goes on meanwhile."),
-        None => remark(
-            "More input delay means fewer corrections of the other car online, and slightly later steering.",
-        ),
+        None => remark("More input delay: fewer corrections online, but later steering."),
     };
     let page = panel("Settings").width(MENU_WIDTH).child(ui.rows()).child(advice);
+    ui.compact = false;
     show_menu(&mut ui, page);
 }

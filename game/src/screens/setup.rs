@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use slipframe_netcode::racing::AuthorLap;
+use slipframe_rollback::MAX_NAME_LETTERS;
 use slipframe_rules::{BotLevel, CarChoice, CarModel, RaceFrameRules, RaceOptions};
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, show_dialog};
@@ -16,7 +17,7 @@ use crate::session::ghost::GhostChoice;
 use crate::session::held_medal;
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup::{on_track, standard_rules, time_trial};
-use crate::storage::{MAX_NAME_CHARACTERS, Progress, Settings};
+use crate::storage::{Progress, Settings};
 use crate::ui::{Ui, column, panel};
 use crate::words;
 
@@ -190,7 +191,7 @@ fn setup_screen(
     let is_split = setup.mode == Mode::SplitScreen;
     garage::car_rows(&mut ui, &mut settings.car, if is_split { "left" } else { "" }, None);
     if is_split {
-        ui.field("Right name", &mut settings.second_name, MAX_NAME_CHARACTERS);
+        ui.field("Right name", &mut settings.second_name, MAX_NAME_LETTERS);
         let taken = Some(settings.car.colour);
         garage::car_rows(&mut ui, &mut settings.second_car, "right", taken);
     }

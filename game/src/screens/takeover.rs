@@ -15,7 +15,7 @@ use crate::session::online::Online;
 use crate::session::takeover::TakenOver;
 use crate::session::viewer::Viewer;
 use crate::stage::Stage;
-use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::storage::Settings;
 use crate::theme::{GLASS, PANEL};
 use crate::ui::{Element, Hotkey, Target, Ui, column, heading, key_hints, panel, row};
 use crate::words;
@@ -123,7 +123,7 @@ impl TakingOver<'_> {
             self.drive_here(navigator, viewer, notices, None);
         }
         for seat in 0..2 {
-            let name = words::shortened(&viewer.replay().players()[seat], MAX_NAME_CHARACTERS);
+            let name = words::name(&viewer.replay().players()[seat]);
             if ui.button_with("Online", &format!("you in {name}'s car"))
                 && let Some(Takeover { opening, .. }) = takeover(viewer, notices)
                 && notices.or_report(opening.check_for_online()).is_some()

@@ -10,6 +10,7 @@ use bevy::input::gamepad::{
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
+use bevy::window::WindowEvent;
 use slipframe_rollback::Replay;
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
@@ -141,8 +142,14 @@ impl Game {
             },
         };
         let state = if is_down { ButtonState::Pressed } else { ButtonState::Released };
-        self.app.world_mut().write_message(KeyboardInput { state, ..event });
+        self.send_key(KeyboardInput { state, ..event });
         self.app.update();
+    }
+
+    /// Both ways, as a window does.
+    fn send_key(&mut self, event: KeyboardInput) {
+        self.app.world_mut().write_message(WindowEvent::from(event.clone()));
+        self.app.world_mut().write_message(event);
     }
 
     pub fn keys(&mut self, keys: &[KeyCode]) {
@@ -154,7 +161,7 @@ impl Game {
 
     pub fn type_text(&mut self, text: &str) {
         for letter in text.chars() {
-            self.app.world_mut().write_message(key_down(KeyCode::KeyA, &letter.to_string()));
+            self.send_key(key_down(KeyCode::KeyA, &letter.to_string()));
             self.set_key(KeyCode::KeyA, false);
         }
     }

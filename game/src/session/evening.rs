@@ -13,7 +13,6 @@ use super::setup::on_track;
 use super::summary::is_scored;
 use crate::notices::Notices;
 use crate::series::{AFTER_A_RACE, Note, PHRASES, Plan, Series, step_track};
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
 
 /// Phrases that come faster are dropped.
@@ -129,7 +128,7 @@ impl Evening {
                 if !is_racing
                     && self.last_heard.is_none_or(|at| at.elapsed() > PHRASE_INTERVAL) =>
             {
-                let name = words::shortened(&lobby.names[1 - lobby.seat], MAX_NAME_CHARACTERS);
+                let name = words::name(&lobby.names[1 - lobby.seat]);
                 notices.tell(&format!("{name}: {}", PHRASES[usize::from(index)]));
                 self.last_heard = Some(Instant::now());
             }

@@ -7,7 +7,7 @@ use slipframe_rules::{Car, CarChoice, FRAMES_PER_SECOND, RaceFrameRules, RaceSta
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::GhostCar;
-use crate::storage::{MAX_NAME_CHARACTERS, Records};
+use crate::storage::Records;
 use crate::words;
 
 #[derive(Clone, Default)]
@@ -95,7 +95,7 @@ impl Ghost {
             checkpoints_ms
                 .resize(count, (f64::from(passed_at_ms(&state, seat)) * slowness).round() as u32);
         }
-        let name = words::shortened(name, MAX_NAME_CHARACTERS);
+        let name = words::name(name);
         Self {
             name,
             seekable: replay.seekable(),

@@ -172,15 +172,18 @@ impl CurrentRace {
         if self.mode == Mode::SplitScreen {
             for (queue, moves) in self.queues.iter_mut().zip(&controls.shared) {
                 queue.extend(moves.inputs());
+                queue.aids = moves.aids;
             }
         } else {
             self.queues[0].extend(controls.alone.inputs());
+            self.queues[0].aids = controls.alone.aids;
         }
     }
 
     fn inputs(&self, queues: &mut [InputQueue; 2]) -> [QuantizedInput; 2] {
-        let [own, other] = queues.each_mut().map(InputQueue::deal);
         let state = &self.states[1];
+        let [own, other] =
+            [0, 1].map(|who| queues[who].deal_for(&self.rules, state, who ^ self.seat));
         let mut inputs = match self.mode {
             Mode::TimeTrial => [own, empty_seat(state)],
             Mode::SplitScreen if self.is_ending => [QuantizedInput::RESIGN; 2],

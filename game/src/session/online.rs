@@ -15,7 +15,7 @@ use slipframe_rollback::host::Host;
 use slipframe_rollback::{
     ConnectError, Game, Interrupted, Invitation, Meeting, Opening, Phase, RoomCode,
 };
-use slipframe_rules::{QuantizedInput, RaceFrameRules, RaceOptions};
+use slipframe_rules::{Aids, QuantizedInput, RaceFrameRules, RaceOptions};
 
 use super::evening::Evening;
 use super::racer::{RaceSnapshot, Racer, RoomCommand, RoomSnapshot};
@@ -29,7 +29,7 @@ use crate::notices::Notices;
 use crate::process::Process;
 use crate::series::{Format, Note};
 use crate::stage::{Audience, RunId, Stage, View};
-use crate::storage::{MAX_NAME_CHARACTERS, Progress, Records, Rival};
+use crate::storage::{Progress, Records, Rival};
 use crate::words;
 
 const MAX_WAITING_NOTES: usize = 64;
@@ -107,6 +107,7 @@ pub struct Online {
     notes: SyncCell<Receiver<Note>>,
     thread: SessionThread<Racer>,
     input: QuantizedInput,
+    aids: Aids,
     /// The moves that have been sent and that the snapshot does not show yet, oldest first.
     unheard: VecDeque<QuantizedInput>,
     /// The number of the race on the stage.
@@ -161,6 +162,7 @@ impl Online {
             advert: None,
             notes: SyncCell::new(notes),
             input: default(),
+            aids: default(),
             unheard: default(),
             run: None,
             laps: None,
@@ -201,6 +203,12 @@ impl Online {
     pub fn drive_on_from(&mut self, opening: Opening<RaceFrameRules>, seat: usize) {
         self.send(PlayerCommand::SetOpening(Box::new(opening), seat));
         self.summary = None;
+    }
+
+    fn set_aids(&mut self, aids: Aids) {
+        if self.plan.bot.is_none() && std::mem::replace(&mut self.aids, aids) != aids {
+            self.thread.send_unawaited(RoomCommand::SetAids(aids));
+        }
     }
 
     fn drive(&mut self, input: QuantizedInput) {
@@ -303,6 +311,7 @@ pub fn stage_online(
     time: Res<Time>,
 ) {
     let online = &mut *online;
+    online.set_aids(controls.alone.aids);
     if online.in_menu {
         online.drive(default());
     } else {
@@ -326,7 +335,7 @@ pub fn stage_online(
     if let Some(gone) =
         before.player.lobby.as_ref().filter(|_| online.snapshot.player.phase == Phase::Waiting)
     {
-        let name = words::shortened(&gone.names[1 - gone.seat], MAX_NAME_CHARACTERS);
+        let name = words::name(&gone.names[1 - gone.seat]);
         notices.tell(&format!("{name} has gone. The room stays open."));
     }
     if let Some(lobby) = &online.snapshot.player.lobby

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use slipframe_netcode::{Player, PlayerCommand, PlayerView};
 use slipframe_rollback::host::Host;
 use slipframe_rollback::{MatchResult, MatchView, Phase};
-use slipframe_rules::{Bot, QuantizedInput, RaceFrameRules, RaceState};
+use slipframe_rules::{Aids, Bot, QuantizedInput, RaceFrameRules, RaceState};
 
 use super::driver::BevyDriver;
 use super::thread::Connection;
@@ -23,6 +23,7 @@ const TAPS_KEEP_S: f32 = 0.25;
 pub enum RoomCommand {
     /// Moves the controls. Every move reaches a frame, however soon the next one follows.
     Drive(QuantizedInput),
+    SetAids(Aids),
     Player(PlayerCommand),
 }
 
@@ -59,8 +60,11 @@ impl RaceSnapshot {
         let mut unread = self.moves.clone();
         unread.extend(moves);
         // Drawing only the frames that the thread has played would show every key a frame late.
-        let look_ahead =
-            |state: &RaceState| self.view.look_ahead(state.frame(), state, || unread.deal());
+        let look_ahead = |state: &RaceState| {
+            self.view.look_ahead(state.frame(), state, || {
+                unread.deal_for(&self.view.game, state, self.view.seat)
+            })
+        };
         self.clip.later(age).frame_ahead(look_ahead)
     }
 }
@@ -127,6 +131,7 @@ impl Connection for Racer {
                 self.moves.push(input);
                 self.moves_heard += 1;
             }
+            RoomCommand::SetAids(aids) => self.moves.aids = aids,
             RoomCommand::Player(command) => self.player.obey(command),
         }
     }
@@ -139,7 +144,7 @@ impl Connection for Racer {
                     self.bot.get_or_insert_with(|| make(rules, seat).with_delay(delay.into()));
                 self.moves.push(bot.drive(state));
             }
-            self.moves.deal()
+            self.moves.deal_for(rules, state, seat)
         };
         self.player.tick(now, &mut self.driver, controls, drop);
         let (PlayerView { phase, names, lobby, .. }, had_rival) =

@@ -11,7 +11,7 @@ use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::series::is_one_sided;
 use crate::stage::{Audience, Stage, Trial};
-use crate::storage::{MAX_NAME_CHARACTERS, Records, RecordsUpdate};
+use crate::storage::{Records, RecordsUpdate};
 use crate::words;
 
 /// How long the finish stays on the screen before the results cover it.
@@ -92,11 +92,7 @@ impl Summary {
     }
 
     pub fn names(&self) -> [String; 2] {
-        self.result
-            .replay
-            .players()
-            .each_ref()
-            .map(|name| words::shortened(name, MAX_NAME_CHARACTERS))
+        self.result.replay.players().each_ref().map(|name| words::name(name))
     }
 
     /// Keeps the best lap that one of `seats` drove, if it is a record.

@@ -18,7 +18,6 @@ use crate::motion::Clip;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::stage::{Audience, RunId, Stage, View};
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::words;
 
 /// A bigger leap than this is the spectator catching up, which is a cut and not a movement.
@@ -172,7 +171,7 @@ pub fn stage_watch(
         && let Some(Summary { result, .. }) = watch.summary.take()
         && let Some(seat) = result.outcome.winner()
     {
-        let name = words::shortened(&result.replay.players()[seat], MAX_NAME_CHARACTERS);
+        let name = words::name(&result.replay.players()[seat]);
         notices.tell(&format!("{name} won the last race."));
     }
     if let Some((_, shown)) = &watch.showing {

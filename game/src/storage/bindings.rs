@@ -34,7 +34,7 @@ impl Action {
     ];
 }
 
-/// A key or a gamepad button.
+/// A key, or a button of a gamepad or the mouse.
 pub trait Button: Copy + Debug + PartialEq + Typed + Serialize + DeserializeOwned {
     /// Its name as a player knows it. A key has that of its place on a US keyboard.
     fn label(self) -> String;
@@ -68,6 +68,12 @@ impl Button for GamepadButton {
             other => return format!("{other:?}").replace("DPad", "Pad "),
         }
         .to_owned()
+    }
+}
+
+impl Button for MouseButton {
+    fn label(self) -> String {
+        format!("{self:?} button")
     }
 }
 

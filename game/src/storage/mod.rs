@@ -25,8 +25,7 @@ pub use library::TrackLibrary;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records, RecordsUpdate};
 pub use settings::{
-    CameraMode, Graphics, MAX_DEAD_ZONE, MAX_NAME_CHARACTERS, MAX_SERVER_CHARACTERS, Settings,
-    SettingsFile,
+    CameraMode, Graphics, MAX_DEAD_ZONE, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
 };
 pub use source::{FileContents, Source};
 pub use track_file::TrackFile;

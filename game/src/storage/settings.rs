@@ -7,14 +7,14 @@ use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_rollback::host::ForwardedAddress;
 use slipframe_rollback::{InputDelay, PathChoice, PeerSettings, Recording, ServerAddress};
-use slipframe_rules::{CarChoice, CarModel};
+use slipframe_rollback::{MAX_NAME_LETTERS, first_letters};
+use slipframe_rules::{Aids, CarChoice, CarModel};
 
 use super::bindings::{Action, Bindings};
 use super::files::{parse_table, read_lossy_text, read_table};
 use super::folders::Folders;
 use super::{garage, toml_update, usable_lines};
 
-pub const MAX_NAME_CHARACTERS: usize = 16;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
 pub const MAX_DEAD_ZONE: u32 = 50;
 const USUAL_SECOND_NAME: &str = "Player 2";
@@ -78,11 +78,17 @@ pub struct Settings {
     /// Percent of a stick's travel.
     pub dead_zone: u32,
     pub rumble: bool,
+    /// A car that is not solid blinks, flames flicker and crashes throw sparks.
+    pub flashes: bool,
+    pub aids: Aids,
+    pub second_aids: Aids,
     #[serde(default = "Bindings::none")]
     pub left_keys: Bindings<KeyCode>,
     #[serde(default = "Bindings::none")]
     pub right_keys: Bindings<KeyCode>,
     pub gamepad: Bindings<GamepadButton>,
+    /// On a split screen it goes with the left keys.
+    pub mouse: Bindings<MouseButton>,
 }
 
 impl Default for Settings {
@@ -108,6 +114,9 @@ impl Default for Settings {
             second_car: CarChoice::new(CarModel::Coupe, 1),
             dead_zone: 12,
             rumble: true,
+            flashes: true,
+            aids: Aids::default(),
+            second_aids: Aids::default(),
             // No Shift key: five taps on one open Windows' Sticky Keys.
             left_keys: Bindings::new([KeyW, KeyS, KeyA, KeyD, Space, KeyQ, KeyE, KeyR]),
             right_keys: Bindings::new([
@@ -123,6 +132,7 @@ impl Default for Settings {
                 Pad::RightTrigger,
                 Pad::North,
             ]),
+            mouse: Bindings::none(),
         }
     }
 }
@@ -145,8 +155,8 @@ impl Settings {
             ensure!(percent <= 100, "`{key}` goes from 0 to 100");
         }
         for (key, name) in [("name", &settings.name), ("second_name", &settings.second_name)] {
-            let fits = name.chars().count() <= MAX_NAME_CHARACTERS;
-            ensure!(fits, "`{key}` has more than {MAX_NAME_CHARACTERS} characters");
+            let fits = first_letters(name, MAX_NAME_LETTERS) == name;
+            ensure!(fits, "`{key}` has more than {MAX_NAME_LETTERS} letters");
         }
         ensure!(settings.dead_zone <= MAX_DEAD_ZONE, "`dead_zone` goes from 0 to {MAX_DEAD_ZONE}");
         let mut defaults = Self::default();

@@ -5,17 +5,18 @@ use bevy::clipboard::Clipboard;
 use bevy::input_focus::{FocusCause, InputFocus};
 use bevy::prelude::*;
 use bevy::text::{EditableText, EditableTextFilter, TextCursorStyle, TextEdit};
+use slipframe_rollback::first_letters;
 
 use super::element::Field;
+use super::fonts::font;
 use super::widgets::Ui;
-use crate::theme::{ACCENT, Fonts, LINE, TEXT};
+use crate::theme::{ACCENT, LINE, TEXT};
 
-pub(super) fn editor(field: &Field, fonts: &Fonts) -> impl Bundle {
-    let (max_characters, cursor_width) = (Some(field.limit), 0.12);
+pub(super) fn editor(field: &Field) -> impl Bundle {
     (
-        EditableText { max_characters, cursor_width, ..EditableText::new(&field.text) },
+        EditableText { cursor_width: 0.12, ..EditableText::new(&field.text) },
         EditableTextFilter::new(|letter| !letter.is_control()),
-        TextFont::from_font_size(field.size).with_font(fonts.bold.clone()),
+        font(field.size, true),
         TextColor(TEXT),
         TextLayout::new(Justify::Left, LineBreak::NoWrap),
         TextCursorStyle {
@@ -52,7 +53,18 @@ pub(super) fn update_editors(
         if field.focused {
             focused = Some(entity);
             let edit = match edit.take() {
-                Some(TextEdit::Paste) => paste(&mut clipboard, field, &editor),
+                Some(TextEdit::Paste) => pasted_line(&mut clipboard)
+                    .and_then(|line| what_fits(&line, field, &editor))
+                    .map(|text| TextEdit::Insert(text.into())),
+                Some(TextEdit::Insert(typed)) => {
+                    what_fits(&typed, field, &editor).map(|text| TextEdit::Insert(text.into()))
+                }
+                Some(TextEdit::ImeCommit { value }) => {
+                    Some(match what_fits(&value, field, &editor) {
+                        Some(text) => TextEdit::ImeCommit { value: text.into() },
+                        None => TextEdit::clear_ime_compose(),
+                    })
+                }
                 other => other,
             };
             editor.pending_edits.extend(edit);
@@ -65,14 +77,16 @@ pub(super) fn update_editors(
     }
 }
 
-/// Takes what fits. Bevy's own paste drops all of a text that is too long or ends in a line break.
-fn paste(clipboard: &mut Clipboard, field: &Field, editor: &EditableText) -> Option<TextEdit> {
+fn pasted_line(clipboard: &mut Clipboard) -> Option<String> {
     let text = clipboard.fetch_text().poll_result()?.ok()?;
-    let replaced = editor.editor.selected_text().map_or(0, |selected| selected.chars().count());
-    let room = (field.limit + replaced).saturating_sub(field.text.chars().count());
-    let text = text.trim().lines().collect::<Vec<_>>().join(" ");
-    let fitting = text.chars().filter(|letter| !letter.is_control()).take(room);
-    let fitting: String = fitting.collect();
-    // Inserting nothing would delete the selection.
-    (!fitting.is_empty()).then(|| TextEdit::Insert(fitting.into()))
+    Some(text.trim().lines().collect::<Vec<_>>().join(" "))
+}
+
+/// As much of `new` as the field has room for. Bevy's own limit counts an accent as a letter, and
+/// drops all of a text that is too long. `None` for nothing, as inserting that would delete the selection.
+fn what_fits(new: &str, field: &Field, editor: &EditableText) -> Option<String> {
+    let kept = field.text.replacen(editor.editor.selected_text().unwrap_or_default(), "", 1);
+    let both = kept.clone() + &new.replace(char::is_control, "");
+    let fitting = first_letters(&both, field.limit).get(kept.len()..)?;
+    (!fitting.is_empty()).then(|| fitting.to_owned())
 }

@@ -31,7 +31,7 @@ pub(super) enum Content {
 pub(super) struct Field {
     pub name: String,
     pub text: String,
-    /// In characters.
+    /// In letters, as a person counts them.
     pub limit: usize,
     pub size: f32,
     pub focused: bool,

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use bevy::input::keyboard::KeyboardInput;
 use bevy::prelude::*;
+use bevy::text::{PreeditCursor, TextEdit};
 use bevy::window::{PrimaryWindow, WindowEvent};
 
 use super::element::Target;
@@ -22,6 +22,8 @@ pub(super) struct Waiting {
     presses: VecDeque<Press>,
     /// The key that may repeat: one pressed on this page, not a throttle held since the race.
     repeating: Option<(KeyCode, &'static str)>,
+    /// An input method has a draft, and every key is its own.
+    is_composing: bool,
     pad_direction: Option<GamepadButton>,
     pad_repeat_in_s: f32,
 }
@@ -29,26 +31,28 @@ pub(super) struct Waiting {
 pub(super) fn read_menu_input(
     mut ui: ResMut<Ui>,
     mut waiting: Local<Waiting>,
-    mut events: MessageReader<KeyboardInput>,
+    mut events: MessageReader<WindowEvent>,
     mut keyboard: Local<Keyboard>,
-    mut focus_changes: MessageReader<bevy::window::WindowFocused>,
     pads: Query<&Gamepad>,
     time: Res<Time<Real>>,
+    window: Single<&Window, With<PrimaryWindow>>,
 ) {
     for event in events.read() {
-        let Some(press) = keyboard.read(event) else { continue };
-        let key = (event.key_code, ui.page_name());
-        if event.repeat && (waiting.repeating != Some(key) || !waiting.presses.is_empty()) {
-            continue;
+        match event {
+            WindowEvent::KeyboardInput(event) => {
+                let Some(press) = keyboard.read(event) else { continue };
+                waiting.add_key(press, (event.key_code, ui.page_name()));
+            }
+            WindowEvent::Ime(event) => waiting.add_composed(event),
+            // Bevy releases no key if the focus comes back within the frame, so a modifier would stick.
+            WindowEvent::WindowFocused(change) if !change.focused => {
+                *keyboard = Keyboard::default()
+            }
+            _ => {}
         }
-        let once = matches!(press.meaning, Some(MenuInput::Accept | MenuInput::Back));
-        waiting.repeating = (!once).then_some(key);
-        waiting.presses.push_back(press);
     }
-    // Bevy releases no key if the focus comes back within the frame, so a modifier would stick.
-    if focus_changes.read().filter(|change| !change.focused).count() > 0 {
-        *keyboard = Keyboard::default();
-    }
+    // The field may have lost the focus, and not every system then ends the draft.
+    waiting.is_composing &= window.ime_enabled;
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);
     ui.press = waiting.presses.pop_front().unwrap_or_default();
@@ -58,6 +62,35 @@ pub(super) fn read_menu_input(
 }
 
 impl Waiting {
+    fn add_key(&mut self, press: Press, key: (KeyCode, &'static str)) {
+        if self.is_composing
+            || press.repeated && (self.repeating != Some(key) || !self.presses.is_empty())
+        {
+            return;
+        }
+        let once = matches!(press.meaning, Some(MenuInput::Accept | MenuInput::Back));
+        self.repeating = (!once).then_some(key);
+        self.presses.push_back(press);
+    }
+
+    fn add_composed(&mut self, event: &Ime) {
+        let edit = match event {
+            Ime::Preedit { value, cursor, .. } => {
+                let cursor = cursor.map(|(anchor, focus)| PreeditCursor { anchor, focus });
+                TextEdit::ImeSetCompose { value: value.into(), cursor }
+            }
+            Ime::Commit { value, .. } => TextEdit::ImeCommit { value: value.into() },
+            Ime::Enabled { .. } | Ime::Disabled { .. } => TextEdit::clear_ime_compose(),
+        };
+        let was_composing = self.is_composing;
+        self.is_composing = matches!(event, Ime::Preedit { value, .. } if !value.is_empty());
+        if was_composing || self.is_composing || matches!(event, Ime::Commit { .. }) {
+            // Each draft replaces the one before.
+            self.presses.pop_back_if(|it| matches!(it.edit, Some(TextEdit::ImeSetCompose { .. })));
+            self.presses.push_back(Press { edit: Some(edit), ..default() });
+        }
+    }
+
     fn read_pads(&mut self, pads: &Query<&Gamepad>, elapsed_s: f32) {
         let mut pressed: Vec<_> =
             pads.iter().flat_map(Gamepad::get_just_pressed).copied().collect();
@@ -131,5 +164,6 @@ pub(super) fn read_pointer(
     let moves = events.read().filter(|event| {
         matches!(event, WindowEvent::CursorMoved(cursor) if cursor.delta.is_some_and(|d| d != Vec2::ZERO))
     });
-    ui.pointer = Pointer { moved: moves.count() > 0, over, clicked, drag };
+    let pressed = buttons.get_just_pressed().next().copied();
+    ui.pointer = Pointer { moved: moves.count() > 0, over, clicked, pressed, drag };
 }

@@ -5,6 +5,7 @@
 
 mod editing;
 mod element;
+mod fonts;
 mod input;
 mod keyboard;
 mod mount;
@@ -20,17 +21,16 @@ pub use press::{Hotkey, MenuInput, Shortcut};
 pub use widgets::{Ui, key_hints, panel};
 
 use crate::step::Step;
-use crate::theme;
 
 /// The window that all sizes in the interface are written for.
 const DESIGN_SIZE: Vec2 = Vec2::new(1280.0, 720.0);
 
 pub fn plugin(app: &mut App) {
+    fonts::install(app.world_mut());
     app.init_resource::<Ui>()
-        .init_resource::<theme::Fonts>()
         .init_resource::<mount::Mounted>()
-        // An input method would take over accents, which would then overtake the keys in our queue.
-        .configure_sets(PreUpdate, ImeSystems::ToggleWindowIMEInput.run_if(|| false))
+        // What an input method types goes through the menus' queue, or it would overtake the keys there.
+        .configure_sets(PreUpdate, ImeSystems::HandleEvents.run_if(|| false))
         .add_systems(
             Update,
             (

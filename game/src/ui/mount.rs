@@ -6,8 +6,8 @@ use bevy::prelude::*;
 
 use super::editing::editor;
 use super::element::{Content, Element, Look, Target, column};
+use super::fonts::font;
 use super::widgets::Ui;
-use crate::theme::Fonts;
 
 /// The elements that are on the screen now.
 #[derive(Resource, Default)]
@@ -23,15 +23,13 @@ pub(super) fn mount_elements(
     mut commands: Commands,
     mut ui: ResMut<Ui>,
     mut mounted: ResMut<Mounted>,
-    fonts: Res<Fonts>,
 ) {
     let root = column().cover().children(ui.take_layers());
-    reconcile(&mut commands, &fonts, None, &mut mounted.0, vec![root]);
+    reconcile(&mut commands, None, &mut mounted.0, vec![root]);
 }
 
 fn reconcile(
     commands: &mut Commands,
-    fonts: &Fonts,
     parent: Option<Entity>,
     branches: &mut Vec<Branch>,
     elements: Vec<Element>,
@@ -61,15 +59,15 @@ fn reconcile(
         }
         let branch = &mut branches[index];
         if branch.look != element.look {
-            restyle(commands.entity(branch.entity), fonts, &branch.look, &element.look);
+            restyle(commands.entity(branch.entity), &branch.look, &element.look);
             branch.look = element.look;
         }
         let parent = Some(branch.entity);
-        reconcile(commands, fonts, parent, &mut branch.children, element.children);
+        reconcile(commands, parent, &mut branch.children, element.children);
     }
 }
 
-fn restyle(mut entity: EntityCommands, fonts: &Fonts, old: &Look, new: &Look) {
+fn restyle(mut entity: EntityCommands, old: &Look, new: &Look) {
     if old.node != new.node {
         entity.insert(new.node.clone());
     }
@@ -90,13 +88,12 @@ fn restyle(mut entity: EntityCommands, fonts: &Fonts, old: &Look, new: &Look) {
             entity.insert(image.with_mode(NodeImageMode::Stretch));
         }
         Content::Field(field) => {
-            entity.insert_if_new(editor(field, fonts)).insert(field.clone());
+            entity.insert_if_new(editor(field)).insert(field.clone());
         }
         Content::Text(label) => {
-            let font = if label.bold { &fonts.bold } else { &fonts.regular };
             entity.insert((
                 Text::new(&label.text),
-                TextFont::from_font_size(label.size).with_font(font.clone()),
+                font(label.size, label.bold),
                 TextColor(label.color),
                 TextLayout::new(label.justify, label.linebreak),
             ));

@@ -51,6 +51,8 @@ pub(super) struct Pointer {
     pub over: Vec<Target>,
     pub moved: bool,
     pub clicked: bool,
+    /// Any button that has just gone down.
+    pub pressed: Option<MouseButton>,
     /// What the button went down on, and how far across it the mouse is now, from 0 to 1.
     pub drag: Option<(Target, f32)>,
 }

@@ -5,7 +5,7 @@ use bevy::time::TimeUpdateStrategy;
 use cpu_time::ProcessTime;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
-use slipframe_bevy::rollback::{Game, Outcome, Peer, PeerSettings, PlainDriver, Recording};
+use slipframe_bevy::rollback::{Game, Peer, PeerSettings, PlainDriver, Recording};
 use slipframe_bevy::{BevyGame, Session, Setup, SlipframePlugin};
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
@@ -72,10 +72,6 @@ impl BevyGame for Particles {
             .rollback_resource_with_copy::<Dice>()
             .init_resource::<Dice>()
             .add_systems(GgrsSchedule, (spawn::<Rollback>, fly).chain());
-    }
-
-    fn outcome(_: &mut World) -> Option<Outcome> {
-        None
     }
 }
 

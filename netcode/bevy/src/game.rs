@@ -30,6 +30,9 @@ pub trait BevyGame: Resource + Clone + Serialize + DeserializeOwned {
         Ok(())
     }
 
-    /// How the match ended, once it has. It is asked after each frame.
-    fn outcome(world: &mut World) -> Option<Outcome>;
+    /// How the match ended, once it has. It is asked after each frame. A game with no end is played
+    /// until somebody leaves.
+    fn outcome(_world: &mut World) -> Option<Outcome> {
+        None
+    }
 }

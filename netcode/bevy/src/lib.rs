@@ -93,6 +93,6 @@ pub mod prelude {
         BevyGame, GgrsConfig, GgrsSchedule, GgrsTime, LocalInputs, LocalPlayers, MatchEnded,
         MatchSeed, MatchStart, PlayerChoices, PlayerInputs, ReadInputs, Rollback, RollbackApp,
         RollbackDespawnCommandExtension, RollbackFrameCount, RollbackId, RollbackOrdered, Session,
-        Setup, SlipframePlugin, synctest,
+        Setup, SlipframePlugin, checksum_hasher, synctest,
     };
 }

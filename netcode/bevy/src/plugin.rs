@@ -140,6 +140,7 @@ fn tick_session<G: BevyGame>(
     }
     if let Some(result) = result {
         result.notes.iter().for_each(|note| warn!("{note}"));
+        result.replay_path.iter().for_each(|path| info!("The replay is {}", path.display()));
         world.write_message(MatchEnded { result });
     }
     world.resource_mut::<LocalPlayers>().set_if_neq(LocalPlayers(session.local_seats()));

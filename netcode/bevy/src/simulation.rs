@@ -56,7 +56,7 @@ impl Simulation {
         })?;
         let (audit, state) = default();
         let mut simulation = Self { world, registry, audit, state, startup_entities: 0 };
-        simulation.with_loan(|simulation| {
+        let started = simulation.with_loan(|simulation| {
             let world = &mut simulation.world;
             configure_schedules(world);
             world.init_resource::<Time>();
@@ -67,8 +67,12 @@ impl Simulation {
             simulation.startup_entities = world.resource::<RollbackOrdered>().spawned_count();
             simulation.audit = Audit::after_startup(world);
             Ok(())
-        })?;
-        Ok(simulation)
+        });
+        let advice =
+            "has only what `build` adds. A system that reads the options belongs in `MatchStart`";
+        started
+            .map(|()| simulation)
+            .map_err(|cause| format!("`Startup` {advice}. In `Startup`, {cause}"))
     }
 
     pub fn start_match(&mut self) -> Result<(), String> {

@@ -3,7 +3,7 @@
 use crate::game::BevyGame;
 use crate::session::Session;
 use crate::setup::Setup;
-use clap::Parser;
+use clap::{ArgMatches, Args, Command, FromArgMatches, Subcommand};
 use slipframe_rollback::host::Host;
 use slipframe_rollback::{
     Interrupted, Invitation, Meeting, Peer, PeerSettings, Recording, Replay, RoomCode,
@@ -17,9 +17,9 @@ use std::process::ExitCode;
 /// It goes through the server, which adds to the way.
 const QUICK_MATCH_MAX_RTT_MS: u32 = 700;
 
-/// How to play. A game that is killed in an online match goes back into it if it is started again
-/// within 30 seconds.
-#[derive(Clone, Debug, Parser)]
+/// How to play, as a clap subcommand.
+#[derive(Clone, Debug, Subcommand)]
+#[command(about = None, long_about = None)]
 #[non_exhaustive]
 pub enum Start {
     /// Play both seats on this computer
@@ -77,13 +77,35 @@ pub fn default_settings<G: BevyGame>() -> PeerSettings {
 
 impl<G: BevyGame> Session<G> {
     /// Reads the program's arguments as a [`Start`], and opens that with the [`default_settings`].
+    /// Call it before you add `DefaultPlugins`, so that `replay` and `--help` need no display.
     pub fn from_command_line(game: G) -> Self {
-        Start::parse().session(game, default_settings::<G>())
+        Self::from_arguments(Command::new(G::NAME), |_| Ok(game))
+    }
+
+    /// The same, for a game whose options are flags that come before the command.
+    pub fn from_command_line_with_options() -> Self
+    where
+        G: Args,
+    {
+        Self::from_arguments(G::augment_args(Command::new(G::NAME)), G::from_arg_matches)
+    }
+
+    fn from_arguments(
+        command: Command,
+        game: impl FnOnce(&ArgMatches) -> Result<G, clap::Error>,
+    ) -> Self {
+        let command = Start::augment_subcommands(command).about(G::NAME);
+        let matches = command.subcommand_required(true).arg_required_else_help(true).get_matches();
+        let parsed =
+            Start::from_arg_matches(&matches).and_then(|start| Ok((start, game(&matches)?)));
+        let (start, game) = parsed.unwrap_or_else(|error| error.exit());
+        start.session(game, default_settings::<G>())
     }
 }
 
 impl Start {
-    /// The session prints its [status](Session::status) whenever that changes.
+    /// The session prints its [status](Session::status) whenever that changes. A game that was
+    /// killed in an online match within the last 30 seconds goes back into that match instead.
     ///
     /// As clap does, this exits the program if there is nothing to play: after `replay`, or with 2
     /// for a file that cannot be read or a server that cannot start.
@@ -97,6 +119,7 @@ impl Start {
     }
 
     fn open<G: BevyGame>(self, game: G, settings: PeerSettings) -> Result<Session<G>, String> {
+        game.check().map_err(|cause| format!("the options are refused: {cause}"))?;
         let is_online = matches!(
             self,
             Self::Invite { .. } | Self::Join { .. } | Self::Room { .. } | Self::Quick { .. }

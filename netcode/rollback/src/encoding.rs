@@ -3,9 +3,6 @@
 use bytemuck::Pod;
 use serde::{Serialize, de::DeserializeOwned};
 
-/// The most characters in a player's name.
-pub(crate) const MAX_NAME_CHARS: usize = 32;
-
 /// Turns a value into bytes with [postcard], as a game's setup is by default.
 pub fn encode(value: &impl Serialize) -> Result<Vec<u8>, String> {
     postcard::to_stdvec(value).map_err(explain)

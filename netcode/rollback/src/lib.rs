@@ -88,6 +88,7 @@ mod inspection;
 mod local;
 mod network_record;
 mod path;
+mod player_name;
 mod replay;
 mod replay_command;
 mod state_bytes;
@@ -98,6 +99,7 @@ pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
 pub use inspection::{Incident, IncidentKind, Inspection, InspectionError};
 pub use local::LocalMatch;
 pub use path::{Path, PathChoice};
+pub use player_name::{MAX_NAME_LETTERS, count_letters, first_letters};
 pub use replay::{
     FieldDifference, MatchId, MatchResult, NetStats, Opening, Replay, ReplayDifference,
     ReplayError, ReplayInfo, SeekableReplay, StateDifference,

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PeerSettings {
-    /// Shown to the other player, and kept in replays. It is cut at 32 characters.
+    /// Shown to the other player, and kept in replays. It is cut at [`MAX_NAME_LETTERS`](crate::MAX_NAME_LETTERS).
     pub name: String,
     /// With the same token and name, a guest who comes back to a room finds their
     /// [score](crate::LobbyView::score). With none, every visit is a stranger's.

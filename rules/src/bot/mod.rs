@@ -1,5 +1,6 @@
 //! A driver that sees the state and presses the same controls as a player.
 
+mod aids;
 mod driver;
 mod level;
 mod line;
@@ -9,6 +10,7 @@ mod tactics;
 
 use std::collections::VecDeque;
 
+pub use self::aids::Aids;
 use self::driver::Driver;
 pub use self::level::BotLevel;
 use self::tactics::Tactics;

@@ -29,7 +29,7 @@ pub(super) fn lane_limits(gate: &Gate) -> Lanes {
 }
 
 /// Takes `margin` off each side, but leaves the middle.
-fn narrowed((right, left): Lanes, margin: Fixed) -> Lanes {
+pub(super) fn narrowed((right, left): Lanes, margin: Fixed) -> Lanes {
     let middle = (left + right) / 2;
     ((right + margin).min(middle), (left - margin).max(middle))
 }

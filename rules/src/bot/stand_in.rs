@@ -9,7 +9,7 @@ use crate::input::QuantizedInput;
 use crate::math::Fixed;
 use crate::rules::RaceFrameRules;
 use crate::state::RaceState;
-use crate::track::Gate;
+use crate::track::{Gate, Track};
 
 const AIM_METRES: Fixed = Fixed::int(5);
 const AIM_SECONDS: Fixed = Fixed::lit("0.25");
@@ -31,15 +31,19 @@ impl RaceFrameRules {
     }
 }
 
-fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput {
-    let gates = rules.track.gates();
-    let gate = |ahead: usize| &gates[(car.gate() + ahead) % gates.len()];
+/// The further ahead, the faster the car goes.
+pub(super) fn gate_to_aim_at<'a>(track: &'a Track, car: &Car) -> &'a Gate {
+    let gate = |ahead: usize| &track.gates()[(car.gate() + ahead) % track.gates().len()];
     let reach = AIM_METRES + car.speed() * AIM_SECONDS;
     let is_far = |gate: &&Gate| !gate.centre().is_within(reach, car.position);
-    let target = (2..SIGHT_GATES).map(gate).find(is_far).unwrap_or(gate(SIGHT_GATES));
+    (2..SIGHT_GATES).map(gate).find(is_far).unwrap_or(gate(SIGHT_GATES))
+}
+
+fn follow_road(rules: &RaceFrameRules, seat: usize, car: &Car) -> QuantizedInput {
+    let target = gate_to_aim_at(&rules.track, car);
     // It drifts to the middle, so that it does not swerve as it takes over.
     let (right, left) = passage::lane_limits(target);
-    let lane = (gate(0).offset(car.position) / 2).clamp(right, left);
+    let lane = (rules.track.gates()[car.gate()].offset(car.position) / 2).clamp(right, left);
     let aim = passage::swerve(&rules.track, car, target.point_at(lane) - car.position);
     let lock = lock_needed(rules, seat, car, aim);
 

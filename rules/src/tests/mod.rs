@@ -1,5 +1,6 @@
 //! Whole-frame tests. They live inside the crate so that they can place cars where they like.
 
+mod aids;
 mod apart;
 mod bots;
 mod cars;

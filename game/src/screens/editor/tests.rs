@@ -183,7 +183,7 @@ fn the_minus_of_azerty_zooms_out_though_it_is_on_a_tools_key() {
     let mut app = editing_oval(folder.path());
     let scale = |app: &App| app.world().resource::<Editor>().view.metres_a_pixel();
     let before = scale(&app);
-    app.world_mut().write_message(key_down(KeyCode::Digit6, "-"));
+    app.world_mut().write_message(bevy::window::WindowEvent::from(key_down(KeyCode::Digit6, "-")));
     app.update();
     assert!(scale(&app) > before);
 }

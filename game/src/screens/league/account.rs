@@ -2,6 +2,7 @@
 
 use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
+use slipframe_rollback::MAX_NAME_LETTERS;
 
 use super::key_change::{install, pasted_key};
 use super::membership::Membership;
@@ -10,7 +11,7 @@ use crate::notices::Notices;
 use crate::screens::pages::{
     MENU_WIDTH, drawing, inset, paragraph, remark, show_dialog, show_menu,
 };
-use crate::storage::{Folders, MAX_NAME_CHARACTERS, Settings};
+use crate::storage::{Folders, Settings};
 use crate::ui::{Ui, panel, text};
 use crate::words;
 
@@ -40,7 +41,7 @@ fn account_screen(
     if let Some(name) = membership.profile().filter(|_| is_deleting.0).map(|it| it.name.clone()) {
         ui.page("delete the player");
         is_deleting.0 = !ui.back("Keep my player");
-        if ui.button(&format!("Delete {}", words::shortened(&name, MAX_NAME_CHARACTERS))) {
+        if ui.button(&format!("Delete {}", words::name(&name))) {
             membership.change(|league, _| league.delete().map(|()| None));
             navigator.back();
         }
@@ -56,7 +57,7 @@ fn account_screen(
     ui.page("account");
     let is_member = membership.profile().is_some();
     if is_member {
-        let entered = ui.field("Name", &mut membership.name, MAX_NAME_CHARACTERS);
+        let entered = ui.field("Name", &mut membership.name, MAX_NAME_LETTERS);
         if ui.button("Change my name") || entered {
             membership.change(|league, name| league.rename(name).map(Some));
             navigator.back();

@@ -25,7 +25,7 @@ use crate::session::ghost::{GhostChoice, laps_against_best};
 use crate::session::offline::{Mode, Offline};
 use crate::session::setup;
 use crate::session::viewer::Viewer;
-use crate::storage::{MAX_NAME_CHARACTERS, Settings};
+use crate::storage::Settings;
 use crate::theme::{BAD, LINE};
 use crate::ui::{Element, Hotkey, Target, Ui, column, key_hints, panel, row, text};
 use crate::words;
@@ -116,7 +116,7 @@ fn news_of_week(week: &Week, since_s: u64) -> String {
     };
     match &week.last_winner {
         Some(name) => {
-            format!("{closing} {} won the last one.", words::shortened(name, MAX_NAME_CHARACTERS))
+            format!("{closing} {} won the last one.", words::name(name))
         }
         None => closing,
     }
@@ -204,7 +204,7 @@ fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
         Some(Ok(board)) => board,
     };
     for Time { rank, name, car, lap_ms, race_id } in board.times {
-        let label = format!("{rank}. {}", words::shortened(&name, MAX_NAME_CHARACTERS));
+        let label = format!("{rank}. {}", words::name(&name));
         let watch = Target::Numbered("watch", rank);
         let chip =
             row().pad(10.0, 3.0).round(5.0).fill(LINE).target(watch).child(text("Watch", 15.0));

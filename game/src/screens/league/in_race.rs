@@ -7,7 +7,6 @@ use slipframe_netcode::league::protocol::BUDGET;
 use crate::hud::{MARGIN, card};
 use crate::session::online::Online;
 use crate::session::racer::RaceSnapshot;
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::theme::{ACCENT, BAD, LINE, PANEL, paint};
 use crate::ui::{Element, Ui, column, heading, row, text};
 use crate::words;
@@ -29,13 +28,16 @@ pub fn show(ui: &mut Ui, online: &Online) {
 fn introduction(ranked: &RankedView, race: &RaceSnapshot) -> Element {
     let (rules, own) = (&race.view.game, race.view.seat);
     let driver = |seat: usize| {
-        let (name, car) =
-            (words::shortened(&race.names[seat], MAX_NAME_CHARACTERS), rules.cars()[seat]);
+        let (name, car) = (words::name(&race.names[seat]), rules.cars()[seat]);
         let facts = format!("Rated {} · {}", ranked.ratings[seat], words::car(car.model));
         column().centered().child(heading(name, 30.0).color(paint(car))).child(text(facts, 18.0))
     };
     let drivers = row().gap(26.0).child(driver(own)).child(text("against", 18.0).muted());
-    let track = format!("{}, {}", rules.track().name(), words::count(rules.options().laps, "lap"));
+    let track = format!(
+        "{}, {}",
+        words::shortened(rules.track().name(), 40),
+        words::count(rules.options().laps, "lap")
+    );
     let plate = column().centered().gap(12.0).pad(30.0, 20.0).round(14.0).fill(PANEL);
     plate.child(drivers.child(driver(1 - own))).child(heading(track, 22.0).color(ACCENT))
 }

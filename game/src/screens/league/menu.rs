@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use slipframe_netcode::Venue;
 use slipframe_netcode::league::protocol::Profile;
 use slipframe_netcode::league::{Doubt, LeagueError};
+use slipframe_rollback::MAX_NAME_LETTERS;
 use slipframe_rollback::RoomCode;
 
 use super::boards::Boards;
@@ -16,7 +17,6 @@ use crate::screens::pages::{
     MENU_WIDTH, Recovery, drawing, inset, paragraph, problem_page, remark, show_dialog, show_menu,
 };
 use crate::screens::room_opener::RoomOpener;
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::theme::ACCENT;
 use crate::ui::{Element, Ui, column, heading, panel, row, text};
 use crate::words;
@@ -88,7 +88,7 @@ fn league_screen(
         Some(Ok(None)) => {
             ui.page("join the league");
             let join = ui.button("Join this league");
-            let entered = ui.field("Name", &mut membership.name, MAX_NAME_CHARACTERS);
+            let entered = ui.field("Name", &mut membership.name, MAX_NAME_LETTERS);
             if (join || entered) && !membership.is_asking() {
                 membership.change(|league, name| league.sign_up(name).map(Some));
             }
@@ -146,7 +146,7 @@ fn plate(profile: &Profile) -> Element {
     let who = column()
         .grow()
         .clip()
-        .child(heading(words::shortened(&profile.name, MAX_NAME_CHARACTERS), 24.0))
+        .child(heading(words::name(&profile.name), 24.0))
         .child(text(tally, 15.0).muted());
     let rating = column()
         .centered()

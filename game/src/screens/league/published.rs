@@ -10,7 +10,6 @@ use crate::background::Job;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::screens::pages::{MENU_WIDTH, drawing, paragraph, remark, show_dialog, show_menu};
-use crate::storage::MAX_NAME_CHARACTERS;
 use crate::theme::BAD;
 use crate::ui::{Ui, panel};
 use crate::words;
@@ -89,11 +88,8 @@ fn published_screen(
         Some(Err(error)) => remark(error.to_string()).color(BAD),
         Some(Ok(TrackList { tracks, next })) => {
             for track in tracks {
-                let facts = format!(
-                    "{} · {}",
-                    words::shortened(&track.author, MAX_NAME_CHARACTERS),
-                    words::length(track.length_mm)
-                );
+                let facts =
+                    format!("{} · {}", words::name(&track.author), words::length(track.length_mm));
                 if !ui.button_with(&words::shortened(&track.name, 22), &facts) {
                     continue;
                 } else if membership.profile().is_some_and(|profile| profile.name == track.author) {

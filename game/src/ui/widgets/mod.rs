@@ -192,6 +192,12 @@ impl Ui {
         (press.key, press.button)
     }
 
+    /// The same for the mouse, whose click then presses nothing.
+    pub fn take_mouse_button(&mut self) -> Option<MouseButton> {
+        (self.pointer.clicked, self.pointer.drag) = (false, None);
+        self.pointer.pressed.take()
+    }
+
     fn consume_if(&mut self, pressed: bool) -> bool {
         if pressed {
             self.press = Press::default();

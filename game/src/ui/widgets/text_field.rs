@@ -1,6 +1,7 @@
 //! A line of text that a keyboard types and a gamepad spells.
 
 use bevy::text::TextEdit;
+use slipframe_rollback::count_letters;
 
 use super::Ui;
 use crate::theme;
@@ -12,7 +13,7 @@ const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrst
 const BOX_WIDTH: f32 = 300.0;
 
 impl Ui {
-    /// A line of text of up to `limit` characters. Returns whether the player pressed Enter in it.
+    /// A line of text of up to `limit` letters. Returns whether the player pressed Enter in it.
     pub fn field(&mut self, label: &str, value: &mut String, limit: usize) -> bool {
         let slot = self.slot(label);
         if let Some(edited) = self.edited.remove(label) {
@@ -34,7 +35,7 @@ impl Ui {
 
     fn work_field(&mut self, value: &mut String, limit: usize) -> bool {
         let from_pad = self.press.button.is_some();
-        let room = limit.saturating_sub(value.chars().count());
+        let room = limit.saturating_sub(count_letters(value));
         let mut entered = false;
         match (&self.press.meaning, self.spelling) {
             _ if self.press.edit.is_some() => {

@@ -23,10 +23,6 @@ impl BevyGame for Anything {
     fn build(app: &mut App) {
         app.rollback_component_with_clone::<Aim>().rollback_resource_with_clone::<Self>();
     }
-
-    fn outcome(_: &mut World) -> Option<Outcome> {
-        None
-    }
 }
 
 static SETUP: LazyLock<Setup<Anything>> = LazyLock::new(|| Setup::new(Anything));

@@ -123,6 +123,9 @@ impl<G: BevyGame> Session<G> {
     pub fn status(&self) -> String {
         self.error().unwrap_or_else(|| match (&self.source, self.phase()) {
             (Source::Online(online), _) => online.status(),
+            (Source::Replay(it), _) if it.frame() == it.replay().frames() => {
+                "The replay has ended.".to_owned()
+            }
             (Source::Replay(_), _) => "Playing a replay.".to_owned(),
             (Source::Local(_), Phase::Playing) => "Playing.".to_owned(),
             (Source::Local(_), _) => "Between matches.".to_owned(),

@@ -159,8 +159,15 @@ fn components<'w>(
 }
 
 fn names<'w>(components: impl Iterator<Item = &'w ComponentInfo>) -> String {
-    let mut names: Vec<_> =
-        components.map(|info| format!("`{}`", info.name().shortname())).collect();
+    let mut names: Vec<_> = components.map(|info| format!("`{}`", shown_name(info))).collect();
     names.sort();
     if names.is_empty() { "no component".to_owned() } else { names.join(", ") }
+}
+
+/// Bevy's own types keep their path, as many are not in its prelude.
+fn shown_name(info: &ComponentInfo) -> String {
+    match info.name() {
+        name if name.starts_with("bevy_") => name.to_string(),
+        name => name.shortname().to_string(),
+    }
 }

@@ -41,7 +41,7 @@ fn one_that_is_only_required_or_is_on_a_child() {
         .add_systems(Startup, |mut commands: Commands| _ = commands.spawn((Rollback, Picture))));
     game!(OnChild, |app| app.add_systems(Startup, |mut commands: Commands| _ =
         commands.spawn((Rollback, children![Worth]))));
-    assert_refused(Required, "has `Transform`, neither");
+    assert_refused(Required, "::Transform`, neither");
     assert_refused(OnChild, "has `Worth`, neither");
 }
 
@@ -74,6 +74,12 @@ fn a_resource_that_only_the_window_has() {
     struct Pictures;
     game!(Rules, |app| app.add_systems(GgrsSchedule, |_: Res<Pictures>| {}));
     assert_refused(Rules, "Pictures");
+}
+
+#[test]
+fn options_that_are_read_before_there_is_a_match() {
+    game!(Rules, |app| app.add_systems(Startup, |_: Res<Rules>| {}));
+    assert!(run_synctest(Rules).unwrap_err().to_string().contains("belongs in `MatchStart`"));
 }
 
 #[test]

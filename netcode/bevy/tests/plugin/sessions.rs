@@ -128,10 +128,6 @@ fn the_largest_input_that_the_compiler_allows_arrives_whole() {
                 |mut echo: ResMut<Self>, inputs: Res<PlayerInputs<Wide>>| echo.0 = inputs[1].0;
             app.rollback_resource_with_clone::<Self>().add_systems(GgrsSchedule, keep);
         }
-
-        fn outcome(_: &mut World) -> Option<Outcome> {
-            None
-        }
     }
     let passed = synctest(Echo([0; 10]), 3, |_, _| [[u16::MAX; 10]; 2]).unwrap();
     assert_eq!((passed.frames, passed.world.resource::<Echo>().0), (3, [u16::MAX; 10]));

@@ -177,7 +177,7 @@ fn a_change_to_an_entity_without_rollback() {
         .add_systems(GgrsSchedule, |mut camera: Single<&mut Transform>| camera.translation.x +=
             1.0));
     let error = run_synctest(Rules).unwrap_err().to_string();
-    assert!(error.contains("change `Transform`, of an entity without `Rollback`"), "{error}");
+    assert!(error.contains("::Transform`, of an entity without `Rollback`"), "{error}");
 }
 
 #[test]

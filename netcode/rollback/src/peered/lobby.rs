@@ -6,12 +6,12 @@ use super::readiness::Readiness;
 use super::scores::Scores;
 use super::seed::{self, Proof, Share};
 use super::timing::Timing;
-use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::error::ConnectError;
 use crate::game::{Game, MatchTerms, by_seat, plain_cause};
 use crate::game_checks::{read_back, write_setup};
 use crate::link::RoundTrip;
 use crate::path::Path;
+use crate::player_name::plain_name;
 use crate::player_token::{GuestId, PlayerToken, RoomNonce};
 use crate::replay::{Origin, Recorder};
 use crate::settings::PeerSettings;
@@ -119,7 +119,7 @@ impl<G: Game> Lobby<G> {
             ready: false,
             outbox: Outbox::default(),
             spectators: 0,
-            own_name: plain_text(&settings.name, MAX_NAME_CHARS),
+            own_name: plain_name(&settings.name),
             their_name: None,
             own_token: settings.token.clone().unwrap_or_else(PlayerToken::random),
             guest: None,
@@ -247,7 +247,7 @@ impl<G: Game> Lobby<G> {
                         theirs: describe_version(game, protocol, rules),
                     });
                 }
-                self.their_name.get_or_insert_with(|| plain_text(name, MAX_NAME_CHARS));
+                self.their_name.get_or_insert_with(|| plain_name(name));
             }
             _ if self.their_name.is_none() => {
                 return Err(ConnectError::bad_peer("a message before its greeting"));
@@ -505,5 +505,5 @@ impl<G: Game> Lobby<G> {
 }
 
 fn describe_version(game: &str, protocol: u16, rules: u16) -> String {
-    format!("{} with protocol {protocol} and rules {rules}", plain_text(game, MAX_NAME_CHARS))
+    format!("{} with protocol {protocol} and rules {rules}", plain_name(game))
 }

@@ -5,12 +5,13 @@ use super::comparison::Comparison;
 use super::input_link::InputLink;
 use super::messages::{Ending, Rejoined, Start};
 use super::timekeeper::WITHHOLDING_LIMIT;
-use crate::encoding::{MAX_NAME_CHARS, plain_text, to_bytes};
+use crate::encoding::to_bytes;
 use crate::error::ConnectError;
 use crate::game::{FRAME, FRAMES_PER_SECOND, Game, accept_setup, can_play_apart};
 use crate::interrupted::{Interrupted, Preface};
 use crate::link::{IDLE_STRIDE, RejoinRequest, Timekeeping};
 use crate::path::Path;
+use crate::player_name::plain_name;
 use crate::replay::{DesyncReport, MatchId, MatchResult, NetStats, Origin, Recorder};
 use crate::saving::Saver;
 use crate::settings::PeerSettings;
@@ -78,7 +79,7 @@ impl<G: Game> RefereedPlayer<G> {
         })?;
         let for_the_link = auto_delay(round_trip, Duration::ZERO, MAX_ROLLBACK);
         let input_delay = settings.input_delay.chosen().unwrap_or(for_the_link);
-        let names = &start.names.map(|name| plain_text(&name, MAX_NAME_CHARS));
+        let names = &start.names.map(|name| plain_name(&name));
         let origin = Origin {
             names,
             started_unix_s: start.started_unix_s,

@@ -2,8 +2,8 @@
 
 use super::format::{self, END_MARK, FORMAT_VERSION, MAX_FRAMES, Record};
 use super::{MatchId, ReplayError};
-use crate::encoding::{MAX_NAME_CHARS, plain_text};
 use crate::game::{FRAMES_PER_SECOND, Outcome};
+use crate::player_name::plain_name;
 use std::fmt;
 use std::path::Path;
 
@@ -65,10 +65,10 @@ impl ReplayInfo {
             return Err(ReplayError::bad_record(at, frames));
         }
         Ok(Self {
-            game: plain_text(header.game_name, MAX_NAME_CHARS),
+            game: plain_name(header.game_name),
             rules_version: header.rules_version,
             format_version: FORMAT_VERSION,
-            players: header.players.map(|name| plain_text(name, MAX_NAME_CHARS)),
+            players: header.players.map(plain_name),
             started_unix_s: header.started_unix_s,
             frames,
             bytes: bytes.len(),

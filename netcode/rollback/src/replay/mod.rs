@@ -29,8 +29,9 @@ pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, REPLAY_IS_FULL};
 pub(crate) use recorder::frame_records;
 pub(crate) use recorder::{DesyncReport, Origin, Recorded, Recorder};
 
-use crate::encoding::{MAX_NAME_CHARS, plain_text, unpack_inputs};
+use crate::encoding::unpack_inputs;
 use crate::game::{Game, Outcome, accept_setup, accept_state, read_state};
+use crate::player_name::plain_name;
 use format::{END_MARK, Header, MAX_FRAMES, Record, StatedResult};
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -103,7 +104,7 @@ impl<G: Game> Replay<G> {
     fn from_header(header: &Header<'_>, bytes: &[u8]) -> Result<Self, ReplayError> {
         let version = header.rules_version;
         if header.game_name != G::NAME {
-            let name = plain_text(header.game_name, MAX_NAME_CHARS);
+            let name = plain_name(header.game_name);
             return Err(ReplayError::OtherGame { name, version });
         } else if version > G::VERSION {
             return Err(ReplayError::NewerRules { version, known: G::VERSION });
@@ -118,7 +119,7 @@ impl<G: Game> Replay<G> {
     fn empty(game: G, header: &Header<'_>, bytes: Vec<u8>) -> Self {
         Self {
             game,
-            players: header.players.map(|name| plain_text(name, MAX_NAME_CHARS)),
+            players: header.players.map(plain_name),
             started_unix_s: header.started_unix_s,
             seed: header.seed,
             taken_over_at: header.taken_over_at,

@@ -1,0 +1,98 @@
+//! Names in any script: how they are drawn and typed. These need a system font with Chinese and Arabic.
+
+use bevy::prelude::*;
+use bevy::text::{ComputedTextBlock, EditableText, TextLayoutInfo};
+use bevy::window::WindowEvent;
+
+use super::windowless::{Game, Home};
+use crate::notices::Notices;
+use crate::storage::Settings;
+use crate::words;
+
+/// Each letter of a notice from left to right, with its glyph, and how many glyphs leave a mark.
+fn drawn(notice: &str) -> (Vec<(char, u32)>, usize) {
+    let home = Home::with_settings("");
+    let mut game = home.open();
+    game.app.world_mut().resource_mut::<Notices>().tell(notice);
+    (0..3).for_each(|_| game.app.update());
+    let world = game.app.world_mut();
+    let mut texts = world.query::<(&Text, &ComputedTextBlock, &TextLayoutInfo)>();
+    let (_, block, info) = texts.iter(world).find(|(text, ..)| text.0 == notice).unwrap();
+    let mut letters = Vec::new();
+    for run in block.buffer().lines().next().unwrap().runs() {
+        for cluster in run.visual_clusters().filter(|it| it.advance() > 0.0) {
+            letters.push((
+                cluster.source_char(),
+                cluster.glyphs().next().map_or(u32::MAX, |it| it.id),
+            ));
+        }
+    }
+    (letters, info.glyphs.iter().filter(|it| it.atlas_info.rect.size().min_element() > 2.0).count())
+}
+
+#[test]
+fn the_systems_fonts_draw_other_scripts_and_a_box_stands_for_what_none_has() {
+    let (letters, marks) = drawn("山田محمد");
+    assert!(
+        letters.len() == 6 && marks >= 6 && letters.iter().all(|(_, glyph)| *glyph != 0),
+        "{letters:?}"
+    );
+    assert_eq!(drawn("\u{10fff0}"), (vec![('\u{10fff0}', 0)], 1));
+}
+
+#[test]
+fn a_name_that_runs_from_right_to_left_leaves_the_words_around_it_in_order() {
+    let order =
+        |notice: String| drawn(&notice).0.into_iter().map(|(letter, _)| letter).collect::<String>();
+    let [first, second] = ["אבג", "דה"].map(words::name);
+    assert_eq!(order(format!("{first}: 5 laps!")), "גבא: 5 laps!");
+    assert_eq!(order(format!("{first} · {second} 2")), "גבא · הד 2");
+}
+
+fn compose(game: &mut Game, draft: &str) {
+    let (window, cursor) = (Entity::PLACEHOLDER, Some((draft.len(), draft.len())));
+    game.app.world_mut().write_message(WindowEvent::from(Ime::Preedit {
+        window,
+        value: draft.into(),
+        cursor,
+    }));
+}
+
+fn commit(game: &mut Game, text: &str) {
+    compose(game, "");
+    game.app.world_mut().write_message(WindowEvent::from(Ime::Commit {
+        window: Entity::PLACEHOLDER,
+        value: text.into(),
+    }));
+}
+
+fn name_after_a_moment(game: &mut Game) -> &str {
+    (0..6).for_each(|_| game.app.update());
+    &game.get::<Settings>().name
+}
+
+#[test]
+fn an_input_method_shows_its_draft_keeps_its_keys_and_commits_what_fits() {
+    let home = Home::with_settings("name = 'A'");
+    let mut game = home.open();
+    game.choose("Settings");
+    game.keys(&[KeyCode::End]);
+    let world = game.app.world_mut();
+    assert!(world.query::<&Window>().single(world).unwrap().ime_enabled);
+
+    compose(&mut game, "やまだ");
+    game.keys(&[KeyCode::ArrowDown, KeyCode::Escape]);
+    assert_eq!(
+        (name_after_a_moment(&mut game).to_owned(), game.focused_row()),
+        ("A".to_owned(), "Name")
+    );
+    let world = game.app.world_mut();
+    assert!(world.query::<&EditableText>().iter(world).any(|it| it.editor.raw_text() == "Aやまだ"));
+
+    commit(&mut game, "山田");
+    game.type_text("b");
+    assert_eq!(name_after_a_moment(&mut game), "A山田b");
+    commit(&mut game, &"कि".repeat(40));
+    assert_eq!(name_after_a_moment(&mut game), format!("A山田b{}", "कि".repeat(28)));
+    assert_eq!(home.open().get::<Settings>().name, game.get::<Settings>().name);
+}
