@@ -80,6 +80,7 @@ mod window_outage;
 mod window_race;
 mod window_rejoin;
 mod window_replay;
+mod window_screen_reader;
 mod window_settings;
 mod window_sound;
 mod window_text_fields;

@@ -38,7 +38,7 @@ fn keys_and_the_mouse_move_the_cursor_and_select() {
         ] {
             assert_stores(world, &window, keys, &format!("name = \"{name}\""));
         }
-        window.click([232, 176], "focus: \"Server\"");
+        window.click([232, 164], "focus: \"Server\"");
         assert_stores(world, &window, "y", "server = \"yWexample\"");
     });
 }

@@ -106,8 +106,8 @@ fn mark_seat(shapes: &mut Shapes, seat: usize) {
         [Vec2::X * 1.25, Vec2::Y, Vec2::NEG_X * 1.25, Vec2::NEG_Y].map(|it| MARK_AT + it * reach)
     };
     if seat == 0 {
-        shapes.disc(MARK_AT, 0.72, CARBON);
-        shapes.disc(MARK_AT, 0.6, WHITE);
+        shapes.disc(MARK_AT, 0.8, CARBON);
+        shapes.disc(MARK_AT, 0.68, WHITE);
     } else {
         shapes.polygon(&diamond(0.98), WHITE);
         shapes.polygon(&diamond(0.8), TYRE);

@@ -21,7 +21,7 @@ pub(super) fn draw_notices(
             .round(10.0)
             .fill(PANEL)
             .edge(2.0, if notice.is_problem { BAD } else { GOOD })
-            .child(paragraph(&notice.words))
+            .child(paragraph(&notice.words).announced())
     };
     let cards = notices.after(time.delta_secs()).iter().map(card);
     let y = -24.0 - if *screen == Screen::Editor { editor::BAR_HEIGHT } else { 0.0 };

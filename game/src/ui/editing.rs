@@ -9,6 +9,7 @@ use slipframe_rollback::first_letters;
 
 use super::element::Field;
 use super::fonts::font;
+use super::spoken::Spoken;
 use super::widgets::Ui;
 use crate::theme::{ACCENT, LINE, TEXT};
 
@@ -38,6 +39,7 @@ pub(super) fn read_editors(mut ui: ResMut<Ui>, fields: Query<(&Field, &EditableT
 pub(super) fn update_editors(
     mut ui: ResMut<Ui>,
     mut fields: Query<(Entity, &Field, &mut EditableText)>,
+    spoken: Query<(Entity, &Spoken)>,
     mut focus: ResMut<InputFocus>,
     mut clipboard: ResMut<Clipboard>,
 ) {
@@ -70,7 +72,9 @@ pub(super) fn update_editors(
             editor.pending_edits.extend(edit);
         }
     }
-    match focused {
+    // A screen reader follows the same focus.
+    match focused.or_else(|| spoken.iter().find(|(_, it)| it.is_focused).map(|(entity, _)| entity))
+    {
         same if same == focus.get() => {}
         Some(entity) => focus.set(entity, FocusCause::Navigated),
         None => focus.clear(),

@@ -1,7 +1,9 @@
 //! A description of one box on the screen. Lengths are pixels of a 1280 × 720 window.
 
+use accesskit::Role;
 use bevy::prelude::*;
 
+use super::spoken::Spoken;
 use crate::theme;
 
 /// What a click on an element means. A number is a widget's place in the focus order.
@@ -55,6 +57,8 @@ pub(super) struct Look {
     pub turn: Rot2,
     pub content: Content,
     pub target: Option<Target>,
+    pub spoken: Option<Spoken>,
+    pub is_news: bool,
 }
 
 #[derive(Default)]
@@ -243,6 +247,32 @@ impl Element {
     pub fn turned(mut self, radians: f32) -> Self {
         self.look.turn = Rot2::radians(radians);
         self
+    }
+
+    /// Has a screen reader read this text out when it appears.
+    pub fn announced(mut self) -> Self {
+        self.look.is_news = true;
+        self
+    }
+
+    pub(super) fn spoken(mut self, spoken: Option<Spoken>) -> Self {
+        self.look.spoken = spoken;
+        self
+    }
+
+    /// Gives a description to all that have none. Bevy keeps their order only if every box has one.
+    pub(super) fn describe(&mut self, is_in_widget: bool) {
+        let Look { spoken, content, is_news, .. } = &mut *self.look;
+        let is_widget = spoken.is_some();
+        spoken.get_or_insert_with(|| {
+            let plain = match content {
+                Content::Text(label) => Spoken::new(Role::Label, &label.text),
+                _ => Spoken::new(Role::GenericContainer, ""),
+            };
+            let is_hidden = is_in_widget || matches!(content, Content::Image(..));
+            Spoken { is_hidden, is_news: *is_news, ..plain }
+        });
+        self.children.iter_mut().for_each(|child| child.describe(is_in_widget || is_widget));
     }
 
     pub fn target(mut self, target: Target) -> Self {

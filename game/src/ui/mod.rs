@@ -10,6 +10,7 @@ mod input;
 mod keyboard;
 mod mount;
 mod press;
+mod spoken;
 mod widgets;
 
 use bevy::prelude::*;

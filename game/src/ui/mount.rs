@@ -2,6 +2,7 @@
 
 use std::mem::discriminant;
 
+use bevy::a11y::AccessibilityRequested;
 use bevy::prelude::*;
 
 use super::editing::editor;
@@ -23,8 +24,12 @@ pub(super) fn mount_elements(
     mut commands: Commands,
     mut ui: ResMut<Ui>,
     mut mounted: ResMut<Mounted>,
+    screen_reader: Res<AccessibilityRequested>,
 ) {
-    let root = column().cover().children(ui.take_layers());
+    let mut root = column().cover().children(ui.take_layers());
+    if std::mem::replace(&mut ui.is_spoken, screen_reader.get()) {
+        root.describe(false);
+    }
     reconcile(&mut commands, None, &mut mounted.0, vec![root]);
 }
 
@@ -76,6 +81,9 @@ fn restyle(mut entity: EntityCommands, old: &Look, new: &Look) {
         BorderColor::all(new.edge.unwrap_or(Color::NONE)),
         UiTransform::from_rotation(new.turn),
     ));
+    if let Some(spoken) = new.spoken.as_ref().filter(|_| old.spoken != new.spoken) {
+        entity.insert((spoken.node(), spoken.clone()));
+    }
     match new.target {
         Some(target) => entity.insert(target),
         None => entity.remove::<Target>(),

@@ -13,6 +13,7 @@ mod metrics;
 mod postgres;
 mod program;
 mod races;
+mod screen_reader;
 mod sound_card;
 mod window;
 

@@ -88,6 +88,14 @@ impl World {
         self.start_game(player, &small(arguments), self.display([WIDTH, HEIGHT]), 1.0)
     }
 
+    /// Like [`World::window`], on a desktop bus.
+    pub fn window_on_bus(&self, player: &str, arguments: &str, bus_address: &str) -> Window {
+        let display = self.display([WIDTH, HEIGHT]);
+        let mut game = self.game_command(player, &small(arguments));
+        game.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
+        Window { game: Program::start(game.env("DBUS_SESSION_BUS_ADDRESS", bus_address)), display }
+    }
+
     /// Like [`World::window`], with standard output and error going to `sink`.
     pub fn window_writing_to(&self, player: &str, arguments: &str, sink: fn() -> Stdio) -> Window {
         let display = self.display([WIDTH, HEIGHT]);

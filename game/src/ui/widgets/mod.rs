@@ -5,11 +5,13 @@ mod tiles;
 
 use std::collections::HashMap;
 
+use accesskit::Role;
 use bevy::prelude::*;
 use bevy::text::TextEdit;
 
 use super::element::{Element, Target, column, heading, row, text};
 use super::press::{Hotkey, MenuInput, Pointer, Press, Shortcut};
+use super::spoken::Spoken;
 use crate::sound::{Effect, Speaker};
 use crate::theme;
 
@@ -25,6 +27,8 @@ pub struct Ui {
     pub(super) edited: HashMap<String, String>,
     /// This frame's key, for the field that has the focus.
     pub(super) edit: Option<TextEdit>,
+    /// A screen reader is listening.
+    pub(super) is_spoken: bool,
     /// Widgets added while this is set are small.
     pub compact: bool,
     /// The last press was a gamepad's, so hints should name its buttons.
@@ -261,16 +265,24 @@ impl Ui {
         step
     }
 
-    fn add_row(&mut self, slot: Slot, label: Element, value: Element) {
+    fn spoken(&self, slot: Slot, role: Role, label: &str, value: &str) -> Option<Spoken> {
+        self.is_spoken.then(|| {
+            let name =
+                if value.is_empty() { label.to_owned() } else { format!("{label}: {value}") };
+            Spoken { is_focused: self.has_keys(slot), ..Spoken::new(role, name) }
+        })
+    }
+
+    fn add_row(&mut self, slot: Slot, spoken: Option<Spoken>, label: Element, value: Element) {
         let height = if self.compact { COMPACT_ROW_HEIGHT } else { ROW_HEIGHT };
         let frame = row().spread().height(height).pad(slot.size * 0.8, 0.0).gap(12.0);
         let fill = if slot.focused { theme::ACCENT } else { theme::ROW };
         let frame = frame.round(6.0).fill(fill).target(Target::Widget(slot.index));
-        self.rows.push(frame.clip().child(label).child(value));
+        self.rows.push(frame.clip().spoken(spoken).child(label).child(value));
     }
 
-    fn add_labelled(&mut self, slot: Slot, label: &str, value: Element) {
-        self.add_row(slot, text(label, slot.size).color(slot.ink(theme::MUTED)), value);
+    fn add_labelled(&mut self, slot: Slot, spoken: Option<Spoken>, label: &str, value: Element) {
+        self.add_row(slot, spoken, text(label, slot.size).color(slot.ink(theme::MUTED)), value);
     }
 
     pub fn button(&mut self, label: &str) -> bool {
@@ -285,8 +297,11 @@ impl Ui {
     /// A button with a remark, and a picture after that.
     pub fn button_showing(&mut self, label: &str, remark: &str, picture: Element) -> bool {
         let slot = self.slot(label);
+        let spoken = self
+            .spoken(slot, Role::Button, label, "")
+            .map(|it| Spoken { remark: remark.to_owned(), ..it });
         let remark = text(remark, slot.size - 4.0).color(slot.ink(theme::MUTED));
-        self.add_row(slot, slot.value(label), row().gap(4.0).child(remark).child(picture));
+        self.add_row(slot, spoken, slot.value(label), row().gap(4.0).child(remark).child(picture));
         self.accepted(slot)
     }
 
@@ -323,7 +338,7 @@ impl Ui {
             .child(arrow("‹", Target::Less(slot.index)))
             .child(shown)
             .child(arrow("›", Target::More(slot.index)));
-        self.add_labelled(slot, label, control);
+        self.add_labelled(slot, self.spoken(slot, Role::SpinButton, label, value), label, control);
         (self.stepped(slot), self.accepted(slot))
     }
 
@@ -373,7 +388,8 @@ impl Ui {
         let control = row()
             .child(groove.target(Target::Groove(slot.index)))
             .child(number.child(slot.value(format!("{value}{unit}"))));
-        self.add_labelled(slot, label, control);
+        let spoken = self.spoken(slot, Role::Slider, label, &format!("{value}{unit}"));
+        self.add_labelled(slot, spoken, label, control);
         *value != before
     }
 }

@@ -1,5 +1,6 @@
 //! A line of text that a keyboard types and a gamepad spells.
 
+use accesskit::Role;
 use bevy::text::TextEdit;
 use slipframe_rollback::count_letters;
 
@@ -25,7 +26,13 @@ impl Ui {
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
         let frame = row().size(BOX_WIDTH, 32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
         let frame = frame.style(|node| (node.flex_shrink, node.min_width) = (1.0, bevy::ui::px(0)));
-        self.add_labelled(slot, label, frame.child(Element::showing(Content::Field(field)).grow()));
+        let editor = Element::showing(Content::Field(field)).spoken(self.spoken(
+            slot,
+            Role::TextInput,
+            label,
+            value,
+        ));
+        self.add_labelled(slot, None, label, frame.child(editor.grow()));
         if slot.focused && self.spelling {
             let help = "Up and down change the letter, right adds one, left removes one.";
             self.add(text(help, 15.0).muted().wrap());

@@ -1,5 +1,7 @@
 //! Widgets that stand side by side, among which the focus moves in four directions.
 
+use accesskit::Role;
+
 use super::Ui;
 use crate::sound::Effect;
 use crate::ui::{Element, MenuInput, Target};
@@ -9,7 +11,8 @@ impl Ui {
     /// gives whether it was pressed.
     pub fn tile(&mut self, label: &str, look: impl FnOnce(bool) -> Element) -> (Element, bool) {
         let slot = self.slot(label);
-        (look(slot.focused).target(Target::Widget(slot.index)), self.accepted(slot))
+        let spoken = self.spoken(slot, Role::Button, label, "");
+        (look(slot.focused).spoken(spoken).target(Target::Widget(slot.index)), self.accepted(slot))
     }
 
     /// For a page that is all tiles, with so many in each row.
