@@ -84,7 +84,7 @@ pub fn is_copy(shared: usize, sample_size: usize) -> bool {
 mod tests {
     use rand::{Rng, SeedableRng, rngs::StdRng};
     use slipframe_netcode::racing::time_trial::empty_seat;
-    use slipframe_rules::{Bot, BotLevel, CarChoice, RaceOptions};
+    use slipframe_rules::{Aids, Assistant, Bot, BotLevel, CarChoice, QuantizedInput, RaceOptions};
 
     use super::*;
     use crate::tracks;
@@ -133,6 +133,44 @@ mod tests {
             "bots, and drivers with keys: {pairs:?} pairs, {refused:?} refused, {most:?} shared at most"
         );
         assert_eq!(refused, [0; 2]);
+    }
+
+    #[test]
+    fn laps_that_the_driving_aids_steer_are_not_copies_of_each_other() {
+        let drivers = std::env::var("SLIPFRAME_DRIVERS").map_or(6, |it| it.parse().unwrap());
+        let (mut most, mut refused) = (0, 0);
+        for (track, key) in tracks::ALL.iter().flat_map(|track| [(track, 0), (track, 7)]) {
+            let rules = tracks::rules(
+                track,
+                RaceOptions { laps: 1, ..RaceOptions::default() },
+                Default::default(),
+            );
+            let lap = |seed| {
+                let mut assistant =
+                    Assistant::new(Aids { throttle: true, braking: true, steering: true }, seed);
+                let (mut state, mut steering) = (rules.initial_state(), Vec::new());
+                while !state.is_over() && state.frame() < 60 * 120 {
+                    let input = assistant.assist(
+                        &rules,
+                        &state,
+                        0,
+                        QuantizedInput::default().with_steer(key),
+                    );
+                    steering.extend((state.countdown_frames() == 0).then_some(input.steer()));
+                    state = rules.advance_one_frame(&state, [input, empty_seat(&state)]);
+                }
+                Stretches::of(track, &steering)
+            };
+            let laps: Vec<_> = (0..drivers).map(lap).collect();
+            for (at, lap) in laps.iter().enumerate() {
+                for other in &laps[..at] {
+                    most = most.max(lap.count_shared(other));
+                    refused += u32::from(lap.is_copy_of(other));
+                }
+            }
+        }
+        println!("{refused} refused, {most} shared at most");
+        assert_eq!(refused, 0);
     }
 
     #[test]

@@ -39,7 +39,7 @@ mod track;
 mod tuning;
 mod validate;
 
-pub use bot::{Aids, Bot, BotLevel};
+pub use bot::{Aids, Assistant, Bot, BotLevel};
 pub use car::{Car, Events, PlayerStatus, Shot};
 pub use duel::{Duel, DuelPeriod};
 pub use frame::barrier::keep_inside;

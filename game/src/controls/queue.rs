@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use slipframe_rules::{Aids, QuantizedInput as Input, RaceFrameRules, RaceState};
+use slipframe_rules::{Aids, Assistant, QuantizedInput as Input, RaceFrameRules, RaceState};
 
 /// Three taps. A control that is worked faster than the frames come would otherwise lag for ever.
 const MAX_WAITING: usize = 6;
@@ -19,11 +19,19 @@ const CONTROLS: [(fn(Input) -> i8, fn(Input, i8) -> Input); 7] = [
 ];
 
 /// Each control waits in a line of its own, so a tap on one never delays another.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct InputQueue {
     controls: [Control; CONTROLS.len()],
-    pub aids: Aids,
-    last_aided: Input,
+    pub assistant: Assistant,
+}
+
+impl Default for InputQueue {
+    fn default() -> Self {
+        Self {
+            controls: Default::default(),
+            assistant: Assistant::new(Aids::default(), rand::random()),
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -61,8 +69,7 @@ impl InputQueue {
     /// The input of the car in `seat` for the frame after `state`, with the player's aids.
     pub fn deal_for(&mut self, rules: &RaceFrameRules, state: &RaceState, seat: usize) -> Input {
         let own = self.deal();
-        self.last_aided = self.aids.apply(rules, state, seat, [own, self.last_aided]);
-        self.last_aided
+        self.assistant.assist(rules, state, seat, own)
     }
 
     fn deal(&mut self) -> Input {

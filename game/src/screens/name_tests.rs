@@ -7,6 +7,7 @@ use bevy::window::WindowEvent;
 use super::windowless::{Game, Home};
 use crate::notices::Notices;
 use crate::storage::Settings;
+use crate::ui::Target;
 use crate::words;
 
 /// Each letter of a notice from left to right, with its glyph, and how many glyphs leave a mark.
@@ -95,4 +96,30 @@ fn an_input_method_shows_its_draft_keeps_its_keys_and_commits_what_fits() {
     commit(&mut game, &"कि".repeat(40));
     assert_eq!(name_after_a_moment(&mut game), format!("A山田b{}", "कि".repeat(28)));
     assert_eq!(home.open().get::<Settings>().name, game.get::<Settings>().name);
+}
+
+#[test]
+fn the_mouse_does_not_take_a_draft_to_another_row() {
+    let home = Home::with_settings("name = ''");
+    let mut game = home.open();
+    game.choose("Settings");
+    let move_to_the_server = |game: &mut Game| {
+        let world = game.app.world_mut();
+        let mut rows = world.query::<(&Target, &UiGlobalTransform)>();
+        let position =
+            rows.iter(world).find(|(it, _)| **it == Target::Widget(1)).unwrap().1.translation;
+        world.query::<&mut Window>().single_mut(world).unwrap().set_cursor_position(Some(position));
+        world.write_message(WindowEvent::from(CursorMoved {
+            window: Entity::PLACEHOLDER,
+            position,
+            delta: Some(Vec2::Y),
+        }));
+        game.app.update();
+    };
+    compose(&mut game, "やまだ");
+    move_to_the_server(&mut game);
+    commit(&mut game, "山田");
+    assert_eq!(name_after_a_moment(&mut game), "山田");
+    move_to_the_server(&mut game);
+    assert_eq!(game.focused_row(), "Server");
 }

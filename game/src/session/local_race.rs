@@ -172,11 +172,11 @@ impl CurrentRace {
         if self.mode == Mode::SplitScreen {
             for (queue, moves) in self.queues.iter_mut().zip(&controls.shared) {
                 queue.extend(moves.inputs());
-                queue.aids = moves.aids;
+                queue.assistant.aids = moves.aids;
             }
         } else {
             self.queues[0].extend(controls.alone.inputs());
-            self.queues[0].aids = controls.alone.aids;
+            self.queues[0].assistant.aids = controls.alone.aids;
         }
     }
 

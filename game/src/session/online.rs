@@ -311,7 +311,10 @@ pub fn stage_online(
     time: Res<Time>,
 ) {
     let online = &mut *online;
-    online.set_aids(controls.alone.aids);
+    let Aids { throttle, braking, steering } = controls.alone.aids;
+    // In the menu nobody can brake or steer, so the car coasts unless the aids do both.
+    let throttle = throttle && (!online.in_menu || braking && steering);
+    online.set_aids(Aids { throttle, braking, steering });
     if online.in_menu {
         online.drive(default());
     } else {

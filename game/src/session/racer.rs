@@ -131,7 +131,7 @@ impl Connection for Racer {
                 self.moves.push(input);
                 self.moves_heard += 1;
             }
-            RoomCommand::SetAids(aids) => self.moves.aids = aids,
+            RoomCommand::SetAids(aids) => self.moves.assistant.aids = aids,
             RoomCommand::Player(command) => self.player.obey(command),
         }
     }

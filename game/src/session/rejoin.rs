@@ -6,7 +6,9 @@ use anyhow::Context;
 use slipframe_netcode::league::{League, PlayerKey};
 use slipframe_netcode::{PlayerPlan, Venue};
 use slipframe_rollback::host::Host;
-use slipframe_rollback::{Interrupted, Meeting, RoomCode, ServerAddress};
+use slipframe_rollback::{
+    Interrupted, MAX_NAME_LETTERS, Meeting, RoomCode, ServerAddress, first_letters,
+};
 use slipframe_rules::RaceFrameRules;
 
 use super::online::{Online, RoomPlan};
@@ -28,7 +30,7 @@ impl InterruptedRace {
         };
         // The library cuts a name at this length.
         (&at, &code) == (server, room)
-            && name.chars().take(32).eq(self.0.players()[self.0.seat()].chars())
+            && first_letters(name, MAX_NAME_LETTERS) == self.0.players()[self.0.seat()]
     }
 
     pub fn rival(&self) -> &str {

@@ -53,6 +53,7 @@ pub(super) fn read_menu_input(
     }
     // The field may have lost the focus, and not every system then ends the draft.
     waiting.is_composing &= window.ime_enabled;
+    ui.is_composing = waiting.is_composing;
     waiting.read_pads(&pads, time.delta_secs());
     waiting.presses.truncate(MAX_WAITING_INPUTS);
     ui.press = waiting.presses.pop_front().unwrap_or_default();

@@ -82,7 +82,11 @@ fn restyle(mut entity: EntityCommands, old: &Look, new: &Look) {
         UiTransform::from_rotation(new.turn),
     ));
     if let Some(spoken) = new.spoken.as_ref().filter(|_| old.spoken != new.spoken) {
-        entity.insert((spoken.node(), spoken.clone()));
+        let new = spoken.clone();
+        entity.insert(spoken.clone()).queue(move |mut entity: EntityWorldMut| {
+            let node = new.node(entity.get());
+            entity.insert(node);
+        });
     }
     match new.target {
         Some(target) => entity.insert(target),

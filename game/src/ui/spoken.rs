@@ -23,8 +23,11 @@ impl Spoken {
         Self { role, name, remark, is_focused: false, is_hidden: false, is_news: false }
     }
 
-    pub fn node(&self) -> AccessibilityNode {
+    /// It keeps the place of the `old` node, which Bevy sets only when the layout changes.
+    pub fn node(&self, old: Option<&AccessibilityNode>) -> AccessibilityNode {
         let mut node = Node::new(self.role);
+        old.and_then(|it| it.bounds()).into_iter().for_each(|it| node.set_bounds(it));
+        old.and_then(|it| it.transform()).into_iter().for_each(|it| node.set_transform(*it));
         match self.role {
             Role::Label => node.set_value(&*self.name),
             _ => node.set_label(&*self.name),
@@ -32,6 +35,7 @@ impl Spoken {
         if !self.remark.is_empty() {
             node.set_description(&*self.remark);
         }
+        // Only what has this action can have the focus.
         if ![Role::Label, Role::GenericContainer].contains(&self.role) {
             node.add_action(accesskit::Action::Focus);
         }

@@ -176,9 +176,9 @@ pub use {
 #[cfg(feature = "host")]
 pub mod host;
 
-#[cfg(fuzzing)]
+#[cfg(all(fuzzing, feature = "webrtc"))]
 pub mod fuzzing;
 #[cfg(test)]
 mod simulation;
-#[cfg(any(test, fuzzing))]
+#[cfg(any(test, all(fuzzing, feature = "webrtc")))]
 mod testing;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::driver::{lock_needed, steer};
+use super::driver::{lock_needed, mood, steer};
 use super::passage;
 use super::stand_in::gate_to_aim_at;
 use crate::car::{Car, PlayerStatus};
@@ -32,14 +32,40 @@ pub struct Aids {
     pub steering: bool,
 }
 
-impl Aids {
-    /// The input for the car in `seat`, whose player gives `own`. `held` is this function's last result.
-    pub fn apply(
-        self,
+/// Applies one player's [`Aids`].
+#[derive(Clone, Copy, Debug)]
+pub struct Assistant {
+    /// They may change at any time.
+    pub aids: Aids,
+    seed: u64,
+    /// What it gave last.
+    held: QuantizedInput,
+}
+
+impl Assistant {
+    /// Each `seed` steers a little differently, or a league would take two players' laps for copies.
+    pub fn new(aids: Aids, seed: u64) -> Self {
+        Self { aids, seed, held: QuantizedInput::default() }
+    }
+
+    /// The input for the car in `seat`, whose player gives `own`.
+    pub fn assist(
+        &mut self,
         rules: &RaceFrameRules,
         state: &RaceState,
         seat: usize,
-        [own, held]: [QuantizedInput; 2],
+        own: QuantizedInput,
+    ) -> QuantizedInput {
+        self.held = self.decide(rules, state, seat, own);
+        self.held
+    }
+
+    fn decide(
+        &self,
+        rules: &RaceFrameRules,
+        state: &RaceState,
+        seat: usize,
+        own: QuantizedInput,
     ) -> QuantizedInput {
         let (car, mut input) = (state.car(seat), own);
         // A player who backs up is getting out of trouble, and knows best.
@@ -47,18 +73,24 @@ impl Aids {
         if car.status() != PlayerStatus::Racing || is_reversing {
             return own;
         }
-        if self.throttle && !own.brake() {
+        if self.aids.throttle && !own.brake() {
             input = input.with_throttle(true);
         }
-        if self.braking {
+        if self.aids.braking {
             let limit =
                 speed_for_bends(&rules.track, &rules.vehicles[seat], car.gate(), car.position);
             input = input
                 .with_throttle(input.throttle() && car.speed() < limit)
                 .with_brake(input.brake() || car.speed() > limit + BRAKING_MARGIN);
         }
-        if self.steering {
-            input = input.with_steer(steer_within_the_road(rules, seat, car, own, held));
+        if self.aids.steering {
+            input = input.with_steer(steer_within_the_road(
+                rules,
+                seat,
+                car,
+                [own, self.held],
+                mood(self.seed, car, 0),
+            ));
         }
         input
     }
@@ -68,17 +100,17 @@ fn steer_within_the_road(
     rules: &RaceFrameRules,
     seat: usize,
     car: &Car,
-    own: QuantizedInput,
-    held: QuantizedInput,
+    [own, held]: [QuantizedInput; 2],
+    mood: Fixed,
 ) -> i8 {
     let gate = gate_to_aim_at(&rules.track, car);
-    let (right, left) = passage::narrowed(passage::lane_limits(gate), EDGE_MARGIN);
+    let (right, left) = passage::narrowed(passage::lane_limits(gate), EDGE_MARGIN + mood / 2);
     let wanted = Fixed::ratio(own.steer().into(), QuantizedInput::MAX_STEER.into());
     let aim = |offset| gate.point_at(offset) - car.position;
     let lock = |aim| lock_needed(rules, seat, car, aim);
     // Lock is positive to the right.
     let [to_right, to_left] = [right, left].map(|offset| lock(aim(offset)));
-    let in_lane = lock(aim(rules.track.gates()[car.gate()].offset(car.position)));
+    let in_lane = lock(aim(rules.track.gates()[car.gate()].offset(car.position) + mood / 2));
     let gentle = wanted.clamp(in_lane - FREE_LOCK, in_lane + FREE_LOCK);
     let allowed = gentle.clamp(to_left.min(to_right), to_left.max(to_right));
     // Where that lock leads, to see whether anything is in the way.

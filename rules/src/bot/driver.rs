@@ -72,12 +72,6 @@ impl Driver {
             .with_fire(rules.options.weapons && rival.is_some_and(|rival| is_in_sights(car, rival)))
     }
 
-    /// From -1 to 1, steady over a stretch of road.
-    fn mood(&self, car: &Car, about: u8) -> Fixed {
-        let [a, b, c, d] = car.place.progress.div_euclid(MOOD_GATES).to_le_bytes();
-        Fixed::ratio((xxh3_64_with_seed(&[a, b, c, d, about], self.seed) % 201) as i64 - 100, 100)
-    }
-
     fn mark(&self, car: &Car, gates_ahead: usize) -> &Mark {
         &self.line[(car.gate() + gates_ahead) % self.line.len()]
     }
@@ -107,7 +101,7 @@ impl Driver {
         };
         let ahead = (2..MAX_AIM_GATES).find(is_far).unwrap_or(MAX_AIM_GATES);
         let (right, left) = self.mark(car, ahead).lanes;
-        let mut offset = self.mark(car, ahead).offset + self.mood(car, 0) / 2;
+        let mut offset = self.mark(car, ahead).offset + mood(self.seed, car, 0) / 2;
 
         let blocks = tactics.blocks
             && self.level.skill().blocks
@@ -139,7 +133,7 @@ impl Driver {
         // A tow gives more grip than the line was planned for.
         let towed = catch_up::grip_with(car.tow).sqrt();
         let daring = if tactics.takes_risks { RISKY_PACE } else { Fixed::ONE };
-        let pace = (Fixed::ONE + (self.mood(car, 1) - Fixed::ONE) / 50) * towed * daring;
+        let pace = (Fixed::ONE + (mood(self.seed, car, 1) - Fixed::ONE) / 50) * towed * daring;
         let mut limit = self.mark(car, 1).speed.min(self.mark(car, 2).speed) * pace;
         if lock.abs() > Fixed::ONE {
             // Off the line, and the corner is tighter than planned.
@@ -193,6 +187,12 @@ impl Driver {
         let steer = QuantizedInput::MAX_STEER * car.heading.cross(aim).signum() as i8;
         (self.reversing > 0).then(|| QuantizedInput::default().with_brake(true).with_steer(steer))
     }
+}
+
+/// From -1 to 1, steady over a stretch of road.
+pub(super) fn mood(seed: u64, car: &Car, about: u8) -> Fixed {
+    let [a, b, c, d] = car.place.progress.div_euclid(MOOD_GATES).to_le_bytes();
+    Fixed::ratio((xxh3_64_with_seed(&[a, b, c, d, about], seed) % 201) as i64 - 100, 100)
 }
 
 /// Pure pursuit: the share of full lock, rightwards, that puts the car on an arc through `aim`.

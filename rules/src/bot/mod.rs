@@ -10,7 +10,7 @@ mod tactics;
 
 use std::collections::VecDeque;
 
-pub use self::aids::Aids;
+pub use self::aids::{Aids, Assistant};
 use self::driver::Driver;
 pub use self::level::BotLevel;
 use self::tactics::Tactics;

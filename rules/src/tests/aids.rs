@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::{
-    Aids, Bot, BotLevel, CarChoice, CarModel, Fixed, QuantizedInput as Input, RaceFrameRules,
-    RaceOptions, RaceState, Track, Tuning,
+    Aids, Assistant, Bot, BotLevel, CarChoice, CarModel, Fixed, QuantizedInput as Input,
+    RaceFrameRules, RaceOptions, RaceState, Track, Tuning,
 };
 
 const ALL: Aids = Aids { throttle: true, braking: true, steering: true };
@@ -53,13 +53,13 @@ fn lap(
 }
 
 fn late_drivers_lap(rules: &RaceFrameRules, aids: Aids, input_delay: usize) -> Option<Lap> {
-    let (mut seen, mut held) =
-        (VecDeque::from([rules.initial_state(); LATE_FRAMES]), Input::default());
+    let (mut seen, mut assistant) = (
+        VecDeque::from([rules.initial_state(); LATE_FRAMES]),
+        Assistant::new(aids, input_delay as u64),
+    );
     lap(rules, input_delay, |state| {
         seen.push_back(*state);
-        held =
-            aids.apply(rules, state, 0, [left_or_right(rules, &seen.pop_front().unwrap()), held]);
-        held
+        assistant.assist(rules, state, 0, left_or_right(rules, &seen.pop_front().unwrap()))
     })
 }
 
@@ -92,7 +92,7 @@ fn braking_and_steering_each_save_that_driver_from_crashes() {
     let impacts = |aids| -> u32 {
         let laps =
             every_track().map(|track| late_drivers_lap(&one_lap(track, CarModel::Coupe), aids, 0));
-        laps.flatten().map(|lap| lap.impacts).sum()
+        laps.map(|lap| lap.unwrap().impacts).sum()
     };
     let unaided = Aids { throttle: true, ..Aids::default() };
     let [none, braking, steering, both] =
@@ -108,7 +108,7 @@ fn each_aid_leaves_the_other_controls_alone() {
     let (off, mut changed) = (Aids::default(), [false; 3]);
     lap(&rules, 0, |state| {
         let own = bot.drive(state).with_fire(true);
-        let with = |aids: Aids| aids.apply(&rules, state, 0, [own; 2]);
+        let with = |aids: Aids| Assistant::new(aids, 0).assist(&rules, state, 0, own);
         let [throttle, braking, steering] = [
             Aids { throttle: true, ..off },
             Aids { braking: true, ..off },
@@ -134,7 +134,10 @@ fn the_player_still_chooses_a_side_of_the_road_and_can_back_up() {
     let after_five_seconds = |own: Input| {
         let frames = rules.initial_state().countdown_frames() + 300;
         let aided = |state: &RaceState| {
-            [ALL.apply(&rules, state, 0, [own; 2]), Input::default().with_apart(true)]
+            [
+                Assistant::new(ALL, 0).assist(&rules, state, 0, own),
+                Input::default().with_apart(true),
+            ]
         };
         *(0..frames)
             .fold(rules.initial_state(), |state, _| rules.advance_one_frame(&state, aided(&state)))
@@ -143,6 +146,7 @@ fn the_player_still_chooses_a_side_of_the_road_and_can_back_up() {
     let [left, right] = [-7, 7].map(|steer| after_five_seconds(Input::default().with_steer(steer)));
     let offset = |car: crate::Car| rules.track().gates()[car.gate()].offset(car.position());
     assert!(offset(left) > offset(right) + Fixed::int(5));
-    let backing = after_five_seconds(Input::default().with_brake(true));
-    assert!(backing.velocity().dot(backing.heading()) <= Fixed::ZERO && !backing.is_accelerating());
+    let backing = after_five_seconds(Input::default().with_brake(true).with_steer(7));
+    assert!(backing.velocity().dot(backing.heading()) < -Fixed::ONE && !backing.is_accelerating());
+    assert_eq!(backing.steering(), Fixed::ONE);
 }

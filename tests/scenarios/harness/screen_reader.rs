@@ -7,6 +7,7 @@ use std::process::Command;
 const READ: &str = "import pyatspi
 def read(thing):
     star = '*' if thing.getState().contains(pyatspi.STATE_FOCUSED) else ''
+    assert not star or thing.queryComponent().getExtents(pyatspi.WINDOW_COORDS).width > 0
     if thing.name:
         print(f'{star}{thing.getRoleName()}|{thing.name}|{thing.description}')
     for child in thing:

@@ -27,6 +27,8 @@ pub struct Ui {
     pub(super) edited: HashMap<String, String>,
     /// This frame's key, for the field that has the focus.
     pub(super) edit: Option<TextEdit>,
+    /// An input method has a draft.
+    pub(super) is_composing: bool,
     /// A screen reader is listening.
     pub(super) is_spoken: bool,
     /// Widgets added while this is set are small.
@@ -225,7 +227,9 @@ impl Ui {
         let index = self.widgets;
         self.widgets += 1;
         let hovered = self.pointer.over.contains(&Target::Widget(index));
-        if hovered && self.paged && (self.pointer.moved || self.pointer.clicked) {
+        // The way to an input method's list of words leads over other rows.
+        let has_moved = self.pointer.moved && !self.is_composing;
+        if hovered && self.paged && (has_moved || self.pointer.clicked) {
             self.spelling &= self.focus == index;
             self.is_focus_by_hover |= self.focus != index;
             self.focus = index;

@@ -2,7 +2,7 @@
 
 use accesskit::Role;
 use bevy::text::TextEdit;
-use slipframe_rollback::count_letters;
+use slipframe_rollback::{count_letters, first_letters};
 
 use super::Ui;
 use crate::theme;
@@ -22,6 +22,8 @@ impl Ui {
         }
         let focused = self.has_keys(slot);
         let entered = focused && self.work_field(value, limit);
+        // An accent that is typed in front of a full field is a letter of its own.
+        value.truncate(first_letters(value, limit).len());
         let field =
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
         let frame = row().size(BOX_WIDTH, 32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);

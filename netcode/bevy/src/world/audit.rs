@@ -48,7 +48,8 @@ impl Audit {
             rollback += if role == Role::Rollback { archetype.len() as usize } else { 0 };
             scenery += if role == Role::Scenery { archetype.len() as usize } else { 0 };
         }
-        if scenery != self.scenery.len() {
+        let is_there = |entity: &Entity| world.entities().contains_spawned(*entity);
+        if scenery != self.scenery.len() || !self.scenery.iter().all(is_there) {
             return Err(self.explain_scenery(world));
         }
         if rollback != world.resource::<RollbackOrdered>().rows.len() {

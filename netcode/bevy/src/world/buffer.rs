@@ -16,12 +16,11 @@ impl Buffer {
 
     #[inline]
     pub fn append(&mut self, value: &impl Serialize) -> postcard::Result<()> {
-        loop {
-            match postcard::to_slice(value, &mut self.room[self.length..]).map(|it| it.len()) {
-                Err(postcard::Error::SerializeBufferFull) => self.grow(),
-                written => return written.map(|length| self.length += length),
-            }
+        match postcard::to_slice(value, &mut self.room[self.length..]) {
+            Ok(written) => self.length += written.len(),
+            Err(_) => self.grow_for(value)?,
         }
+        Ok(())
     }
 
     /// For numbers and the like, which postcard cannot refuse.
@@ -30,9 +29,15 @@ impl Buffer {
         self.append(value).expect("postcard can write our own types");
     }
 
+    /// postcard has more than one error for a slice that is full, so a `Vec` decides.
     #[cold]
-    fn grow(&mut self) {
-        self.room.resize(2 * self.room.len() + 64, 0);
+    fn grow_for(&mut self, value: &impl Serialize) -> postcard::Result<()> {
+        let written = postcard::to_stdvec(value)?;
+        self.room.truncate(self.length);
+        self.room.extend(written);
+        self.length = self.room.len();
+        self.room.resize(2 * self.length + 64, 0);
+        Ok(())
     }
 
     /// Puts the length of all that `write` appends in front of it.

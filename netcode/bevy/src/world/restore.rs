@@ -7,6 +7,7 @@ use super::identity::{Looks, RollbackId, RollbackOrdered, Row};
 use super::numbering::enlist_children;
 use super::registry::Registry;
 use super::state::WorldState;
+use bevy::ecs::entity_disabling::Disabled;
 use bevy::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -92,7 +93,9 @@ fn keep_only(
     };
     let new_rows: Vec<_> = present.iter().map(new_row).collect();
     let (mut kept, mut others) = (vec![None; ids.len()], Vec::new());
-    for (entity, mut row) in world.query::<(Entity, &mut Row)>().iter_mut(world) {
+    // The player's systems may have disabled one.
+    let mut all = world.query_filtered::<(Entity, &mut Row), Allow<Disabled>>();
+    for (entity, mut row) in all.iter_mut(world) {
         let is_listed = present.get(row.index).is_some_and(|(_, listed)| *listed == entity);
         let is_same = |at: &usize| looks.is_none_or(|looks| looks[*at].birth == row.looks.birth);
         match is_listed.then(|| new_rows[row.index]).flatten().filter(is_same) {

@@ -59,6 +59,10 @@ fn an_entity_without_rollback_that_comes_or_goes() {
         .add_systems(GgrsSchedule, despawn.run_if(on_frame_9)));
     assert_refused(Comes, "spawned an entity without `Rollback`, which has `Worth`");
     assert_refused(Goes, "despawned an entity without `Rollback`");
+    game!(IsReplaced, |app| app
+        .add_systems(Startup, spawn)
+        .add_systems(GgrsSchedule, (despawn, spawn).chain().run_if(on_frame_9)));
+    assert_refused(IsReplaced, "spawned an entity without `Rollback`");
 }
 
 #[test]

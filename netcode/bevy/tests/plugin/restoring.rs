@@ -265,3 +265,32 @@ fn a_registered_global_transform_is_left_to_the_players_world() {
         [GlobalTransform::from_xyz(5.0, 0.0, 0.0)]
     );
 }
+
+#[test]
+fn a_value_that_is_written_through_display_survives() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    #[require(Rollback)]
+    struct Label(#[serde(serialize_with = "displayed")] String);
+    fn displayed<S: serde::Serializer>(text: &str, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(text)
+    }
+    game!(Labels, |app| app.rollback_component_with_clone::<Label>().add_systems(
+        Startup,
+        |mut commands: Commands| {
+            commands.spawn(Label("x".repeat(500)));
+        }
+    ));
+    assert_eq!(all::<Label>(&mut run_synctest(Labels).unwrap())[0].0.len(), 500);
+}
+
+#[test]
+fn an_entity_that_the_player_disables_gets_no_twin() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut apps = [app_with(Session::local(Coins, Recording::Off))];
+    apps[0].add_systems(Update, |mut commands: Commands, units: Query<Entity, With<Unit>>| {
+        units.iter().for_each(|unit| _ = commands.entity(unit).insert(Disabled));
+    });
+    run_until(&mut apps, |app| frame(app) == 9);
+    let world = apps[0].world_mut();
+    assert_eq!(world.query::<(&Unit, &Disabled)>().iter(world).count(), 2);
+}

@@ -26,7 +26,7 @@ pub use udp::UdpTransport;
 pub(crate) use inbox::Inbox;
 pub(crate) use limits::LimitedTransport;
 pub(crate) use memory::MemoryTransport;
-#[cfg(fuzzing)]
+#[cfg(all(fuzzing, feature = "webrtc"))]
 pub(crate) use udp::Protocol as UdpProtocol;
 
 use crate::error::ConnectError;
