@@ -82,11 +82,9 @@ fn restyle(mut entity: EntityCommands, old: &Look, new: &Look) {
         UiTransform::from_rotation(new.turn),
     ));
     if let Some(spoken) = new.spoken.as_ref().filter(|_| old.spoken != new.spoken) {
-        let new = spoken.clone();
-        entity.insert(spoken.clone()).queue(move |mut entity: EntityWorldMut| {
-            let node = new.node(entity.get());
-            entity.insert(node);
-        });
+        // Bevy tells a node its place on the screen only when the layout has changed.
+        entity.insert((spoken.node(), spoken.clone()));
+        entity.entry::<ComputedNode>().and_modify(|mut layout| layout.set_changed());
     }
     match new.target {
         Some(target) => entity.insert(target),

@@ -23,11 +23,8 @@ impl Spoken {
         Self { role, name, remark, is_focused: false, is_hidden: false, is_news: false }
     }
 
-    /// It keeps the place of the `old` node, which Bevy sets only when the layout changes.
-    pub fn node(&self, old: Option<&AccessibilityNode>) -> AccessibilityNode {
+    pub fn node(&self) -> AccessibilityNode {
         let mut node = Node::new(self.role);
-        old.and_then(|it| it.bounds()).into_iter().for_each(|it| node.set_bounds(it));
-        old.and_then(|it| it.transform()).into_iter().for_each(|it| node.set_transform(*it));
         match self.role {
             Role::Label => node.set_value(&*self.name),
             _ => node.set_label(&*self.name),
