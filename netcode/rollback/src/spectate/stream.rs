@@ -168,8 +168,13 @@ impl<G: Game> Stream<G> {
             players: replay.players().clone(),
             frame,
             fraction: position.fract() as f32,
-            states: [frame.saturating_sub(1), frame, frame + 1, frame + 2]
-                .map(|at| state(at).clone()),
+            // Unoptimised, an array's `map` holds many copies of a large state on the stack.
+            states: [
+                state(frame.saturating_sub(1)).clone(),
+                state(frame).clone(),
+                state(frame + 1).clone(),
+                state(frame + 2).clone(),
+            ],
             overrun: self.clock.as_ref().map(|clock| clock.overrun).unwrap_or_default(),
         })
     }
