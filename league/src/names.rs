@@ -1,5 +1,6 @@
 //! Players' names and tracks' titles, and when two of them count as the same.
 
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_rollback::{MAX_NAME_LETTERS, first_letters};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::canonical_combining_class;
@@ -22,17 +23,38 @@ const TAGS: std::ops::RangeInclusive<char> = '\u{e0020}'..='\u{e007f}';
 /// The combining class of the sign that takes an Indic consonant's vowel away.
 const VIRAMA: u8 = 9;
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, PartialEq)]
 pub enum NameError {
-    #[error("a name has 1 to {MAX_NAME_LETTERS} letters")]
     Length,
-    #[error("a name cannot contain U+{:04X} there, as it does not show", *.0 as u32)]
     Invisible(char),
-    #[error("a name cannot contain the accent U+{:04X} with no letter under it", *.0 as u32)]
     LoneMark(char),
-    #[error("that name is reserved")]
     Reserved,
 }
+
+impl NameError {
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Length => message!(
+                "refusal-name-length",
+                "a name has 1 to {letters} letters",
+                letters = MAX_NAME_LETTERS
+            ),
+            Self::Invisible(letter) => message!(
+                "refusal-name-invisible",
+                "a name cannot contain U+{code} there, as it does not show",
+                code = format!("{:04X}", u32::from(*letter))
+            ),
+            Self::LoneMark(letter) => message!(
+                "refusal-name-lone-mark",
+                "a name cannot contain the accent U+{code} with no letter under it",
+                code = format!("{:04X}", u32::from(*letter))
+            ),
+            Self::Reserved => message!("refusal-name-reserved", "that name is reserved"),
+        }
+    }
+}
+
+shown_as_message!(NameError);
 
 /// No two players share either `folded` or `shape`.
 #[derive(Debug)]

@@ -22,7 +22,7 @@ use crate::seating::Seating;
 use crate::settings::Settings;
 use crate::stopping::Stopping;
 use crate::storage_limit::StorageLimit;
-use crate::store::{DISK_FULL, Database, LIVE_RENEWAL, Opened, Store, StoreError};
+use crate::store::{Database, LIVE_RENEWAL, Opened, Store, StoreError};
 use crate::tally::Tally;
 use crate::tracks;
 use crate::unstored::UnstoredResults;
@@ -150,7 +150,7 @@ impl Node {
         let is_full = |place: &Path| fs4::available_space(place).is_ok_and(|free| free < needed);
         let beside_file = self.database.file().and_then(|file| file.parent());
         if is_full(self.unstored.place()) || beside_file.is_some_and(is_full) {
-            return Err(StoreError::Unwritable(DISK_FULL).into());
+            return Err(StoreError::DiskFull.into());
         }
         Ok(self.database.file().map_or(Ok(()), |_| self.store.check_writable())?)
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use slipframe_message::Message;
 use slipframe_netcode::league::protocol::{Notice, Rating, RatingChange, RivalTag};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::{Referee, RejoinRequest, Ruling};
@@ -59,7 +60,7 @@ struct Progress {
     /// By seat: the connection that last brought a datagram. A player may have an old one and a new.
     speaking: [Option<ConnectionId>; 2],
     /// Set once the result is stored, or cannot be.
-    ratings: Option<Result<[RatingChange; 2], &'static str>>,
+    ratings: Option<Result<[RatingChange; 2], Message>>,
 }
 
 impl Progress {
@@ -168,7 +169,7 @@ impl Race {
     /// What the player hears last, once the result is stored or cannot be.
     pub fn result(&self, seat: usize) -> Option<Notice> {
         let mut progress = self.lock();
-        let rating = progress.ratings?.map(|both| both[seat]).map_err(str::to_owned);
+        let rating = progress.ratings.clone()?.map(|both| both[seat]).map_err(Into::into);
         progress.may_lack_start[seat] = false;
         Some(Notice::Result { ending: progress.referee.ending(seat)?, rating })
     }
@@ -190,7 +191,7 @@ impl Race {
         let progress = self.lock();
         let more =
             if progress.is_being_stored() { Vec::new() } else { progress.recent.after(sent) };
-        (more, progress.ratings.map(|ratings| ratings.is_ok()))
+        (more, progress.ratings.as_ref().map(Result::is_ok))
     }
 
     /// Lets time pass. Once there is a verdict, gives what to store.
@@ -245,7 +246,7 @@ impl Race {
         tokio::join!(store.list_live(node, &live), self.keep_time(stopping, kept_replays)).1
     }
 
-    pub fn announce(&self, ratings: Result<[RatingChange; 2], &'static str>) {
+    pub fn announce(&self, ratings: Result<[RatingChange; 2], Message>) {
         self.lock().ratings = Some(ratings);
         self.changed.iter().for_each(|changed| changed.send_replace(()));
     }

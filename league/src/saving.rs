@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use slipframe_message::{Message, message};
 use tokio::sync::oneshot;
 use tokio::task::block_in_place;
 use tokio::time::{sleep, timeout};
@@ -17,10 +18,6 @@ use crate::store::{Finished, StoreError, Stored};
 pub const SAVE_LIMIT: Duration = Duration::from_secs(15);
 /// Ever longer pauses, from the first to the second.
 const RETRY: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(4)];
-
-const ON_DISK: &str = "its database takes no results just now. This one is kept, and will count";
-const IN_MEMORY: &str =
-    "its database and its disk both fail, so this counts only if one is mended before it stops";
 
 pub struct Saving {
     stored: Option<oneshot::Receiver<Stored>>,
@@ -50,7 +47,7 @@ impl Saving {
     }
 
     /// What the database made of it, or else what to tell the players.
-    pub async fn wait(&mut self, limit: Duration) -> Result<Stored, &'static str> {
+    pub async fn wait(&mut self, limit: Duration) -> Result<Stored, Message> {
         if let Some(stored) = &mut self.stored
             && let Ok(answer) = timeout(limit, stored).await
         {
@@ -59,7 +56,18 @@ impl Saving {
                 return Ok(stored);
             }
         }
-        Err(if self.is_on_disk.load(Ordering::Relaxed) { ON_DISK } else { IN_MEMORY })
+        Err(if self.is_on_disk.load(Ordering::Relaxed) {
+            message!(
+                "league-result-on-disk",
+                "its database takes no results just now. This one is kept, and will count"
+            )
+        } else {
+            message!(
+                "league-result-in-memory",
+                "its database and its disk both fail, so this counts only if one is mended before \
+                it stops"
+            )
+        })
     }
 }
 

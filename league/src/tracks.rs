@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use slipframe_message::{Message, message};
 use slipframe_rules::{CarChoice, RaceFrameRules, RaceOptions, Track, Tuning};
 
 use crate::drawings::Map;
@@ -15,13 +16,15 @@ pub fn with_hash(hash: u64) -> Option<&'static Track> {
 }
 
 /// Why a player's track cannot be published under its title, if so.
-pub fn check_title(title: &str) -> Result<(), String> {
-    names::check_that_it_shows(title).map_err(|error| error.to_string())?;
+pub fn check_title(title: &str) -> Result<(), Message> {
+    names::check_that_it_shows(title)?;
     let title = Name::of(title);
     match ALL.iter().find(|built_in| Name::of(built_in.name()).reads_as(&title)) {
-        Some(built_in) => {
-            Err(format!("{} is a built-in track, so name it otherwise", built_in.name()))
-        }
+        Some(built_in) => Err(message!(
+            "refusal-track-name-built-in",
+            "{name} is a built-in track, so name it otherwise",
+            name = built_in.name()
+        )),
         None => Ok(()),
     }
 }

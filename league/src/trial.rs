@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_netcode::racing::time_trial::empty_seat;
 use slipframe_rollback::{LocalMatch, MatchResult, Recording};
 use slipframe_rules::{
@@ -26,23 +27,57 @@ const MAX_BACKLOG: Duration = Duration::from_secs(5);
 pub const TICK: Duration = Duration::from_millis(100);
 const LONGEST_TICK: Duration = Duration::from_millis(300);
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Debug, PartialEq)]
 pub enum TrialFault {
-    #[error("the run did not start within {} s", START_LIMIT.as_secs())]
     NeverStarted,
-    #[error("the run was paused, or its connection was, for over {} s", TOLERANCE.as_secs())]
     Paused,
-    #[error("the run lagged more than {} s behind the clock", TOLERANCE.as_secs())]
     Lagged,
-    #[error("the run got more than {} s ahead of the clock", TOLERANCE.as_secs())]
     Rushed,
-    #[error("the run went on for more than {} minutes", MAX_RACE_LENGTH.as_secs() / 60)]
     TooLong,
-    #[error("the run was given up before its finish")]
     GivenUp,
-    #[error("the run's inputs were changed after they were sent, or cannot be read")]
     BadInputs,
 }
+
+impl TrialFault {
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NeverStarted => message!(
+                "refusal-trial-never-started",
+                "the run did not start within {seconds} s",
+                seconds = START_LIMIT.as_secs()
+            ),
+            Self::Paused => message!(
+                "refusal-trial-paused",
+                "the run was paused, or its connection was, for over {seconds} s",
+                seconds = TOLERANCE.as_secs()
+            ),
+            Self::Lagged => message!(
+                "refusal-trial-lagged",
+                "the run lagged more than {seconds} s behind the clock",
+                seconds = TOLERANCE.as_secs()
+            ),
+            Self::Rushed => message!(
+                "refusal-trial-rushed",
+                "the run got more than {seconds} s ahead of the clock",
+                seconds = TOLERANCE.as_secs()
+            ),
+            Self::TooLong => message!(
+                "refusal-trial-too-long",
+                "the run went on for more than {minutes} minutes",
+                minutes = MAX_RACE_LENGTH.as_secs() / 60
+            ),
+            Self::GivenUp => {
+                message!("refusal-trial-given-up", "the run was given up before its finish")
+            }
+            Self::BadInputs => message!(
+                "refusal-trial-bad-inputs",
+                "the run's inputs were changed after they were sent, or cannot be read"
+            ),
+        }
+    }
+}
+
+shown_as_message!(TrialFault);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Lap {

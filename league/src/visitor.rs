@@ -89,7 +89,7 @@ async fn close_bare(mut stream: BareStream, frame: Option<CloseFrame>) -> Option
 
 /// `None` if there is nobody left to tell.
 fn notice_of(refusal: &Refusal) -> Option<Notice> {
-    (!matches!(refusal, Refusal::Gone)).then(|| Notice::Refused(refusal.to_string()))
+    (!matches!(refusal, Refusal::Gone)).then(|| Notice::Refused(refusal.message().into()))
 }
 
 /// `None` if there can be no handshake.
@@ -157,7 +157,7 @@ impl Visitor {
         let reached = socket.stream.local_addr().ok()?;
         let (mut stream, udp) = seal(socket, league_key).await?;
         if let Some(limit) = limit {
-            close(stream, &Notice::NoRoom(limit)).await;
+            close(stream, &Notice::NoRoom(limit.into())).await;
             return None;
         }
         let (login, key) = match read_login(&mut stream, own).await {

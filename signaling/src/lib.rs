@@ -4,6 +4,7 @@
 //! and credentials for TURN. It knows nothing of racing. Without the default feature `server` the
 //! crate is only what a client needs: [`protocol`], [`seal`] and [`RoomCode`].
 
+mod limit;
 mod path_health;
 pub mod protocol;
 mod room_code;

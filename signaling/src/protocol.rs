@@ -9,6 +9,8 @@
 use matchbox_protocol::PeerId;
 use serde::{Deserialize, Serialize};
 
+pub use crate::limit::Limit;
+
 /// The key and value that must come with a [`JoinQuery`].
 pub const VERSION_QUERY: (&str, &str) = ("protocol", "2");
 
@@ -101,6 +103,8 @@ pub enum Notice {
     },
     /// New TURN credentials, well before the last expire.
     Ice(IceServers),
+    /// Only under a seal, just before a close with [`close::LIMIT`]: its reason, as data.
+    Limit(Limit),
 }
 
 /// What a client in a room may send as JSON text, beside matchbox's requests.
@@ -157,6 +161,10 @@ pub struct QuickQuery {
 
 /// WebSocket close codes. The close frame's reason says the same in words.
 pub mod close {
+    use slipframe_message::{Message, message};
+
+    /// The server is stopping. It is WebSocket's "going away".
+    pub const STOPPING: u16 = 1001;
     /// Both seats are taken.
     pub const ROOM_FULL: u16 = 4001;
     /// [`Role::Join`](super::Role::Join) found no player in the room.
@@ -169,4 +177,14 @@ pub mod close {
     pub const LIMIT: u16 = 4005;
     /// The room code, query or a message made no sense.
     pub const BAD_REQUEST: u16 = 4006;
+
+    /// The reason that goes with [`STOPPING`].
+    pub fn stopping() -> Message {
+        message!("close-stopping", "the server is stopping")
+    }
+
+    /// The reason that goes with [`REPLACED`].
+    pub fn replaced() -> Message {
+        message!("close-replaced", "a newer connection came with the same ticket")
+    }
 }

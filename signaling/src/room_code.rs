@@ -1,5 +1,6 @@
 //! The name of a room, as people type it and read it aloud.
 
+use slipframe_message::{Message, message, shown_as_message};
 use std::fmt;
 use std::str::FromStr;
 
@@ -26,19 +27,39 @@ const MAX_LENGTH: usize = 64;
 pub struct RoomCode(Box<str>);
 
 /// Why some text is not a room code.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RoomCodeError {
     /// There was nothing but spaces and dashes.
-    #[error("the room code is empty")]
     Empty,
     /// There were too many characters.
-    #[error("the room code is longer than {MAX_LENGTH} characters")]
     TooLong,
     /// This character is not allowed.
-    #[error("a room code cannot contain {0:?}: use the letters A to Z, digits and _")]
     Character(char),
 }
+
+impl RoomCodeError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Empty => message!("room-code-empty", "the room code is empty"),
+            Self::TooLong => message!(
+                "room-code-too-long",
+                "the room code is longer than {characters} characters",
+                characters = MAX_LENGTH
+            ),
+            Self::Character(character) => message!(
+                "room-code-character",
+                "a room code cannot contain {character}: use the letters A to Z, digits and _",
+                character = format!("{character:?}")
+            ),
+        }
+    }
+}
+
+shown_as_message!(RoomCodeError);
+
+impl std::error::Error for RoomCodeError {}
 
 impl RoomCode {
     /// Six characters that are hard to mistake for one another.

@@ -40,7 +40,12 @@ fn no_cheat_in_a_race_gains_anything() {
             scope.spawn(|| {
                 assert_loses(world, "Claimer", SILENT, async |cheat| {
                     let mut socket = cheat.sit("Claimer").await.unwrap().sender.socket;
-                    socket.send(&Notice::NotYetStored("a win".to_owned())).await.unwrap();
+                    socket
+                        .send(&Notice::NotYetStored(
+                            slipframe_rollback::Message::quoting("a win").into(),
+                        ))
+                        .await
+                        .unwrap();
                     assert!(refusal(socket.answer().await).contains("cannot be read"));
                 })
             });

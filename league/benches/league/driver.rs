@@ -92,7 +92,8 @@ pub async fn drive(
             }
             notice = socket.answer() => match notice? {
                 Notice::Datagram(datagram) => {
-                    for input in link.receive(Instant::now(), &datagram, own, &theirs)?.inputs {
+                    let arrived = link.receive(Instant::now(), &datagram, own, &theirs);
+                    for input in arrived.map_err(|foul| anyhow::anyhow!("{foul:?}"))?.inputs {
                         waits.extend((theirs.last() != Some(&input)).then(|| overdue(theirs.len())));
                         theirs.push(input);
                     }

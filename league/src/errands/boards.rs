@@ -131,7 +131,7 @@ pub async fn enter(
 ) -> Result<Notice, Refusal> {
     let track = run.result.replay.game().track();
     if run.best_lap().stretches.are_the_authors(track) {
-        return Err(Refusal::Copied("the lap of the track's author is"));
+        return Err(Refusal::CopiedFromAuthor);
     }
     let finished = Finished::Trial(FinishedTrial::new(player.id, &run, publication));
     let (bytes, mut saving) = (finished.bytes(), Saving::begin(node, finished, work.clone()));
@@ -147,14 +147,14 @@ pub async fn enter(
     let entered = match stored {
         Ok(Stored::Trial(entered)) => entered,
         Ok(Stored::Race(_)) => unreachable!("a time trial was saved"),
-        Err(cause) => return Ok(Notice::NotYetStored(cause.to_owned())),
+        Err(cause) => return Ok(Notice::NotYetStored(cause.into())),
     };
     let (is_kept, has_published) = match entered {
         Entered::Published => (true, true),
         Entered::Kept => (true, false),
         Entered::Slower => (false, false),
         Entered::Duplicate => return Err(Refusal::Duplicate),
-        Entered::Copied => return Err(Refusal::Copied("another player's is")),
+        Entered::Copied => return Err(Refusal::CopiedFromPlayer),
         Entered::PlayerGone => return Err(Refusal::Unknown),
         Entered::TrackGone => return Err(Refusal::RemovedTrack),
         Entered::TrackWithdrawn => return Err(Refusal::WithdrawnTrack),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use slipframe_message::message;
 use slipframe_netcode::league::protocol::{MAX_CODE_BYTES, Notice, Published, Request, TrackList};
 use slipframe_rules::CarChoice;
 use slipframe_tracks::code;
@@ -68,12 +69,18 @@ pub async fn publish(
     code_bytes: usize,
 ) -> Result<Notice, Refusal> {
     if code_bytes > MAX_CODE_BYTES {
-        return Err(Refusal::BadTrack(format!("its code is over {} kB", MAX_CODE_BYTES / 1024)));
+        return Err(Refusal::BadTrack(message!(
+            "refusal-track-code-too-long",
+            "its code is over {kb} kB",
+            kb = MAX_CODE_BYTES / 1024
+        )));
     }
     node.admit(visitor.source)?;
     let player = accounts::player(node, visitor).await?;
     let code = timeout(UPLOAD_LIMIT, receive_code(visitor, code_bytes)).await;
-    let code = code.map_err(|_| Refusal::BadTrack("its code did not arrive".to_owned()))??;
+    let code = code.map_err(|_| {
+        Refusal::BadTrack(message!("refusal-track-code-missing", "its code did not arrive"))
+    })??;
     if let Some(known) = catalogue::track(node, &player, hash).await? {
         let run = boards::referee_run(node, visitor, &player, &known, car, 1).await?;
         return boards::enter(node, visitor, &player, run, None).await;
@@ -84,7 +91,10 @@ pub async fn publish(
     }
     let (track, draft) = catalogue::build(node, &player, code).await?;
     if track.hash() != hash {
-        return Err(Refusal::BadTrack("its code is of another track".to_owned()));
+        return Err(Refusal::BadTrack(message!(
+            "refusal-track-code-differs",
+            "its code is of another track"
+        )));
     }
     tracks::check_title(track.name()).map_err(Refusal::BadTrack)?;
     let (run, work) = boards::referee_run(node, visitor, &player, &track, car, 1).await?;

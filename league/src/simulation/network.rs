@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rand::{Rng, rngs::StdRng};
+use slipframe_message::Message;
 use slipframe_netcode::league::protocol::{Errand, Notice, OUTAGE_LIMIT, Request};
 use slipframe_netcode::league::{FarEnd, LeagueError};
 
@@ -111,7 +112,8 @@ impl Connection {
 
     /// The player hears of it at once.
     pub fn break_off(&mut self, cause: &str) {
-        let error = LeagueError::Unreachable { server: String::new(), cause: cause.to_owned() };
+        let error =
+            LeagueError::Unreachable { server: String::new(), cause: Message::quoting(cause) };
         self.player
             .take()
             .iter()

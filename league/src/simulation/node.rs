@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use rand::rngs::StdRng;
+use slipframe_message::Message;
 use slipframe_netcode::league::LeagueError;
 use slipframe_netcode::league::protocol::{Errand, Notice, Request};
 use slipframe_rollback::RoomCode;
@@ -112,7 +113,10 @@ impl Node {
                 self.stages.insert(id, Stage::Driving);
             }
             (Some(Errand::Resume { .. }), None) => {
-                tell(connection, Err(LeagueError::Refused("it has lost the race".to_owned())));
+                tell(
+                    connection,
+                    Err(LeagueError::Refused(Message::quoting("it has lost the race"))),
+                );
             }
             (Some(_), Some(race)) if race.may_lack_start(seat) => {
                 tell(connection, Ok(race.start(tick.now, seat)));
@@ -188,7 +192,7 @@ impl Node {
         let race = self.race.as_ref().filter(|race| race.id == saving.finished.id());
         if waited_ms < tick.plan.database_is_down_ms {
             if u128::from(waited_ms) > SAVE_LIMIT.as_millis() {
-                race.iter().for_each(|race| race.announce(Err("it will count")));
+                race.iter().for_each(|race| race.announce(Err(Message::quoting("it will count"))));
             }
             return;
         }

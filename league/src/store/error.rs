@@ -1,7 +1,6 @@
 //! Why the database did not do what it was asked.
 
-pub const DISK_FULL: &str = "its disk is full";
-const READ_ONLY: &str = "its database is read-only";
+use slipframe_message::{Message, message};
 
 /// The messages are for the operator.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -10,8 +9,10 @@ pub enum StoreError {
     Unreachable(String),
     #[error("another program holds a lock on it: {0}")]
     Busy(String),
-    #[error("{0}")]
-    Unwritable(&'static str),
+    #[error("its disk is full")]
+    DiskFull,
+    #[error("its database is read-only")]
+    ReadOnly,
     #[error("it did not answer a commit")]
     Unconfirmed,
     #[error("a name or a key is taken")]
@@ -26,16 +27,35 @@ pub enum StoreError {
 
 impl StoreError {
     /// Of the league, and with nothing private in it.
-    pub fn for_players(&self) -> String {
-        const NO_PLAY: &str = "so there is no ranked play for now, though friends can race";
+    pub fn for_players(&self) -> Message {
         match self {
-            Self::Unreachable(_) => format!("its database is down, {NO_PLAY}"),
-            Self::Unwritable(cause) => format!("{cause}, {NO_PLAY}"),
-            Self::Busy(_) => "its database is busy, and nothing was changed: try again".to_owned(),
+            Self::Unreachable(_) => message!(
+                "refusal-database-down",
+                "its database is down, so there is no ranked play for now, though friends can race"
+            ),
+            Self::DiskFull => message!(
+                "refusal-disk-full",
+                "its disk is full, so there is no ranked play for now, though friends can race"
+            ),
+            Self::ReadOnly => message!(
+                "refusal-database-read-only",
+                "its database is read-only, so there is no ranked play for now, though friends can \
+                race"
+            ),
+            Self::Busy(_) => message!(
+                "refusal-database-busy",
+                "its database is busy, and nothing was changed: try again"
+            ),
             Self::Unconfirmed => {
-                "its database stopped answering, and may or may not have done that".to_owned()
+                message!(
+                    "refusal-database-unconfirmed",
+                    "its database stopped answering, and may or may not have done that"
+                )
             }
-            _ => "its database has a fault, which its operator's log names".to_owned(),
+            _ => message!(
+                "refusal-database-fault",
+                "its database has a fault, which its operator's log names"
+            ),
         }
     }
 }
@@ -53,8 +73,8 @@ impl From<sqlx::Error> for StoreError {
         // SQLite's result codes, and PostgreSQL's five-character ones.
         match refusal.code().unwrap_or_default().as_ref() {
             _ if refusal.is_unique_violation() => Self::Taken,
-            "13" | "53100" => Self::Unwritable(DISK_FULL),
-            "8" | "25006" => Self::Unwritable(READ_ONLY),
+            "13" | "53100" => Self::DiskFull,
+            "8" | "25006" => Self::ReadOnly,
             "5" | "55P03" | "40P01" => Self::Busy(cause),
             "57P01" | "57P02" => Self::Unreachable(cause),
             // Prepared statements that were made on another client's connection.

@@ -33,7 +33,7 @@ use sqlx::{Any, AnyPool, ConnectOptions, Executor, SqlSafeStr, Transaction, quer
 
 pub use boards::{Board, BoardEntry};
 pub use database::Database;
-pub use error::{DISK_FULL, StoreError};
+pub use error::StoreError;
 pub use finished::{Finished, Stored};
 pub use live::{LIVE_RENEWAL, Listing, LiveRace};
 pub use paging::{MAX_ROWS, Page, Window};
@@ -73,7 +73,7 @@ pub struct Store {
     file: Option<PathBuf>,
     is_open: AtomicBool,
     /// When and why it last had no room for a write, or took none.
-    unwritable: Mutex<Option<(Instant, &'static str)>>,
+    unwritable: Mutex<Option<(Instant, StoreError)>>,
 }
 
 pub enum Opened {
@@ -194,10 +194,8 @@ impl Store {
 
     /// A server does not say how much room it has, so this goes by its last refusal.
     pub fn check_writable(&self) -> Result<(), StoreError> {
-        match *self.unwritable.lock().expect("nothing panics under this lock") {
-            Some((at, cause)) if at.elapsed() < UNWRITABLE_FOR => {
-                Err(StoreError::Unwritable(cause))
-            }
+        match &*self.unwritable.lock().expect("nothing panics under this lock") {
+            Some((at, cause)) if at.elapsed() < UNWRITABLE_FOR => Err(cause.clone()),
             _ => Ok(()),
         }
     }
@@ -213,9 +211,9 @@ impl Store {
         let answer =
             answer.map_err(|_| StoreError::Unreachable("it does not answer".to_owned()))?;
         answer.map_err(StoreError::from).inspect_err(|error| {
-            if let StoreError::Unwritable(cause) = *error {
+            if let StoreError::DiskFull | StoreError::ReadOnly = error {
                 let mut last = self.unwritable.lock().expect("nothing panics under this lock");
-                *last = Some((Instant::now(), cause));
+                *last = Some((Instant::now(), error.clone()));
             }
         })
     }

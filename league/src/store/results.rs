@@ -72,7 +72,7 @@ impl RaceRecord {
             cars: rules.cars().map(|car| car.model.to_string()),
             laps: rules.options().laps.into(),
             outcome: replay.stated_outcome().expect("a race is stored once it is over"),
-            ruling: ruling.map(|ruling| ruling.explain(&SEAT_NAMES.map(String::from))),
+            ruling: ruling.map(|ruling| ruling.explain(&SEAT_NAMES.map(String::from)).to_string()),
             checksum: format!("{checksum:016x}"),
             frames: replay.frames().into(),
             story: serde_json::to_string(story).expect("it is only numbers"),

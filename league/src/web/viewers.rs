@@ -83,7 +83,7 @@ pub async fn attend(node: &Node, socket: SiteSocket) {
         Stream::from_partially_read(stream, read_ahead, Role::Server, Some(limits)).await;
     let race_id = path.rsplit('/').nth(1).unwrap_or_default();
     let last = match refusal {
-        Some(limit) => Some(Update::Refused(limit)),
+        Some(limit) => Some(Update::Refused(limit.to_string())),
         None => follow(node, &mut stream, race_id, source).await,
     };
     if let Some(last) = last {

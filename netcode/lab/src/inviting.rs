@@ -1,6 +1,6 @@
 //! `peer --invite`: hosting with no server, and keeping the invitation in a file.
 
-use crate::network::{start_host, with_reach};
+use crate::network::{joined, start_host, with_reach};
 use crate::output::Report;
 use anyhow::{Context, Result, ensure};
 use slipframe_netcode::{Venue, holds_data};
@@ -73,7 +73,7 @@ impl Inviting {
             None => write_private(file, line.as_bytes()),
         };
         written.with_context(|| format!("cannot write {}", file.display()))?;
-        let advice = reach.advice().join(" ");
+        let advice = joined(&reach.advice(), " ");
         match reach.can_host() {
             Some(true) => tracing::info!("{advice}"),
             _ => tracing::warn!("{advice}"),

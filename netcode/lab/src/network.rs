@@ -4,8 +4,8 @@ use crate::interrupt;
 use crate::output::Report;
 use anyhow::{Context, Result};
 use serde_json::json;
-use slipframe_rollback::ServerAddress;
 use slipframe_rollback::host::{ForwardedAddress, Host, Reach, check_server};
+use slipframe_rollback::{Message, ServerAddress};
 
 #[derive(clap::Args)]
 pub struct NetworkArgs {
@@ -23,10 +23,14 @@ pub fn start_host(forwarded: Option<ForwardedAddress>) -> Result<Host> {
     Host::for_the_internet(forwarded).context("cannot start a server on this computer")
 }
 
+pub fn joined(advice: &[Message], separator: &str) -> String {
+    advice.iter().map(Message::english).collect::<Vec<_>>().join(separator)
+}
+
 pub fn with_reach(report: Report, reach: &Reach) -> Report {
     (report.with("can_host", reach.can_host()).with("way", reach.way))
         .with("obstacle", reach.obstacle)
-        .with("advice", reach.advice().join(" "))
+        .with("advice", joined(&reach.advice(), " "))
 }
 
 pub fn check(args: &NetworkArgs) -> Result<Report> {
@@ -35,12 +39,12 @@ pub fn check(args: &NetworkArgs) -> Result<Report> {
     if interrupt::has_come() {
         return Ok(Report::failure("interrupted"));
     }
-    let report = with_reach(Report::new(reach.advice().join("\n"), json!({})), &reach);
+    let report = with_reach(Report::new(joined(&reach.advice(), "\n"), json!({})), &reach);
     Ok(match args.server.as_ref().map(check_server) {
         None => report,
         Some(Err(error)) => report.failed(error),
-        Some(Ok(check)) => (report.followed_by(&check.advice().join("\n")))
-            .with("advice", [reach.advice(), check.advice()].concat().join(" "))
+        Some(Ok(check)) => (report.followed_by(&joined(&check.advice(), "\n")))
+            .with("advice", joined(&[reach.advice(), check.advice()].concat(), " "))
             .with("rtt_ms", check.rtt_ms)
             .with("loss_percent", check.loss_percent)
             .with("nat", check.nat),

@@ -8,7 +8,7 @@ use crate::usual_recording;
 use anyhow::{Context, Result, ensure};
 use slipframe_netcode::RecordFlags;
 use slipframe_netcode::racing::{RaceFlags, Takeover, track_file, track_label};
-use slipframe_rollback::{LocalMatch, MatchResult, Outcome, Recording, SyncTestError};
+use slipframe_rollback::{LocalMatch, MatchResult, Message, Outcome, Recording, SyncTestError};
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput, RaceFrameRules, RaceState};
 use slipframe_tracks::{InputScript, read_text, refuse_own_input};
 use std::path::{Path, PathBuf};
@@ -184,11 +184,11 @@ impl Source {
             None => result.outcome == Outcome::Abandoned && was_played_in_full,
         };
         if is_unexpected && script.is_some() && self.like.is_none() && takeover.is_none() {
-            result.notes.push(format!(
+            result.notes.push(Message::quoting(format!(
                 "The inputs were raced on {} with {}. If they were exported from a replay, pass --like REPLAY to race them as they were driven.",
                 track_label(rules.track()),
                 option_flags(&rules),
-            ));
+            )));
         }
         Ok(result)
     }

@@ -68,7 +68,7 @@ impl Report {
             lines.push(format!("The cars drove apart for {seconds:.1} s."));
         }
         lines.extend(result.stats.as_ref().map(describe_link));
-        lines.extend(result.notes.iter().cloned());
+        lines.extend(result.notes.iter().map(ToString::to_string));
         lines.extend(result.replay_path.iter().map(|path| format!("Replay: {}", path.display())));
         lines.extend(
             result.network_record.iter().map(|path| format!("Network record: {}", path.display())),

@@ -165,13 +165,13 @@ fn inspect(
     let inspection = Inspection::of(&replay, file)?;
     let incidents = inspection.incidents.iter().map(|incident| {
         let Incident { kind, frame, frames, part, seat, description, fields, .. } = incident;
-        json!({ "kind": kind, "frame": frame, "frames": frames, "lap": part, "seat": seat, "text": description, "fields": fields })
+        json!({ "kind": kind, "frame": frame, "frames": frames, "lap": part, "seat": seat, "text": description.english(), "fields": fields })
     });
     let json = json!({
         "incidents": incidents.collect::<Vec<_>>(),
         "players": replay.players(),
         "seats": inspection.seats(),
-        "notes": inspection.notes,
+        "notes": inspection.notes.iter().map(|note| note.english()).collect::<Vec<_>>(),
     });
     let mut report = Report::new(inspection.to_string(), json);
     for (path, text) in outputs.into_iter().zip([Inspection::html, Inspection::trace]) {

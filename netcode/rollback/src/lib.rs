@@ -105,6 +105,7 @@ pub use replay::{
     ReplayError, ReplayInfo, SeekableReplay, StateDifference,
 };
 pub use replay_command::replay_command;
+pub use slipframe_message::{Message, Value};
 pub use state_bytes::StateBytes;
 pub use storage::Recording;
 

@@ -2,9 +2,10 @@
 
 use crate::game::{self, Game};
 use crate::replay::{
-    FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, Opening, Origin, REPLAY_IS_FULL, Recorder,
+    FRAMES_PER_CHECK, MAX_FILE_BYTES, MatchResult, Opening, Origin, Recorder, replay_is_full,
 };
 use crate::storage::{Recording, ReplayFile, unix_ms_now};
+use slipframe_message::{Message, message};
 use std::sync::Arc;
 
 /// Advances a game with no network, and records it.
@@ -52,7 +53,11 @@ impl<G: Game> LocalMatch<G> {
         });
         let mut file = ReplayFile::create(if setup.is_ok() { recording } else { &Recording::Off });
         let setup = setup.unwrap_or_else(|cause| {
-            file.saved.warnings.push(format!("The replay cannot hold the game's setup: {cause}."));
+            file.saved.warnings.push(message!(
+                "result-setup-not-saved",
+                "The replay cannot hold the game's setup: {cause}.",
+                cause = Message::quoting(cause)
+            ));
             Vec::new()
         });
         let state = opening.map_or_else(|| game::start(&game), |it| game::share(it.state()));
@@ -99,7 +104,7 @@ impl<G: Game> LocalMatch<G> {
         self.file.catch_up(recorded.replay.bytes());
         let mut result = recorded.into_result();
         self.file.saved.add_to(&mut result);
-        result.notes.extend(is_full.then(|| REPLAY_IS_FULL.to_owned()));
+        result.notes.extend(is_full.then(replay_is_full));
         result
     }
 

@@ -13,6 +13,7 @@ use crate::storage::Recording;
 use crate::transport::server_address::ServerAddress;
 use crate::transport::webrtc::{Destination, Ticket, WebRtcTransport};
 use crate::transport::{Event, MemoryTransport, Transport};
+use slipframe_message::message;
 use slipframe_signaling::RoomCode;
 use std::time::Duration;
 
@@ -65,7 +66,8 @@ impl<G: Game> Peer<G> {
     pub fn rejoin(interrupted: Interrupted<G>, mut settings: PeerSettings) -> Self {
         let Some((ticket, server, room)) = Ticket::read(interrupted.ticket()) else {
             let nowhere = MemoryTransport::default();
-            let cause = "this match was played over another transport".to_owned();
+            let cause =
+                message!("connect-other-transport", "this match was played over another transport");
             nowhere.inbox.push(Event::Failed(ConnectError::Transport { cause }));
             return Self::rejoin_over(nowhere, interrupted, settings);
         };

@@ -51,7 +51,7 @@ impl Connection {
                 }
                 Err(error) => Err(LeagueError::Unreachable {
                     server: league.server().to_string(),
-                    cause: error.to_string(),
+                    cause: error.into(),
                 }),
             };
             if let Err(error) = ended {

@@ -1,6 +1,7 @@
 //! The Ed25519 key that a player is, and its file.
 
 use ring::signature::{Ed25519KeyPair, KeyPair};
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_tracks::{Text, replace_keeping_old, write_new_private};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -18,17 +19,37 @@ pub struct PlayerKey {
 }
 
 /// Why a key cannot be read or kept. A file that holds something else is never replaced.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum KeyError {
-    #[error("that is not a player key, which is {PREFIX} and 64 hexadecimal digits")]
     NotAKey,
-    #[error("{}: {}", .0.display(), KeyError::NotAKey)]
     NotAKeyFile(PathBuf),
-    #[error("cannot use the key file {}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
 }
+
+impl KeyError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NotAKey => message!(
+                "key-not-a-key",
+                "that is not a player key, which is {prefix} and 64 hexadecimal digits",
+                prefix = PREFIX
+            ),
+            Self::NotAKeyFile(path) => {
+                message!("key-not-a-key-file", "{path}: {cause}", path, cause = Self::NotAKey)
+            }
+            Self::File { path, cause } => {
+                message!("key-file", "cannot use the key file {path}: {cause}", path, cause)
+            }
+        }
+    }
+}
+
+shown_as_message!(KeyError);
+
+impl std::error::Error for KeyError {}
 
 impl PlayerKey {
     /// The file's name in the settings folder.

@@ -4,9 +4,9 @@
 //! that only forwards to a known league cannot pass as another.
 
 use super::error::LeagueError;
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_rollback::{Fingerprint, ServerAddress};
 use slipframe_tracks::{read_text, write_atomically};
-use std::fmt;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -43,35 +43,49 @@ pub enum Doubt {
     JoinedAt(Option<String>),
 }
 
-impl fmt::Display for UnexpectedLeague {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { server, id, doubt } = self;
+impl UnexpectedLeague {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        let (Self { server, doubt, .. }, id) = (self, self.id.to_string());
         match doubt {
-            Doubt::Replaces(old) => write!(
-                out,
-                "The league at {server} has another key: its ID was {old}, and is now {id}. Either its \
-                operator has started it afresh, or somebody is posing as it. Ask the operator for its \
-                ID before you accept it."
+            Doubt::Replaces(old) => message!(
+                "league-other-key",
+                "The league at {server} has another key: its ID was {old}, and is now {id}. Either \
+                its operator has started it afresh, or somebody is posing as it. Ask the operator \
+                for its ID before you accept it.",
+                server,
+                old = old.to_string(),
+                id
             ),
-            Doubt::KnownAt(other) => write!(
-                out,
-                "{server} is not a new league: it leads to the one that you know at {other} (ID {id}). \
-                Whatever you do here, such as a race or a change of name, happens there."
+            Doubt::KnownAt(other) => message!(
+                "league-known-elsewhere",
+                "{server} is not a new league: it leads to the one that you know at {other} (ID \
+                {id}). Whatever you do here, such as a race or a change of name, happens there.",
+                server,
+                other,
+                id
             ),
-            Doubt::JoinedAt(Some(other)) => write!(
-                out,
-                "Nothing was changed. {server} leads to the league with ID {id}, and you joined it at \
-                {other}. What you do here happens there."
+            Doubt::JoinedAt(Some(other)) => message!(
+                "league-joined-elsewhere",
+                "Nothing was changed. {server} leads to the league with ID {id}, and you joined it \
+                at {other}. What you do here happens there.",
+                server,
+                id,
+                other
             ),
-            Doubt::JoinedAt(None) => write!(
-                out,
-                "Nothing was changed. {server} leads to the league with ID {id}, which you have joined \
-                before. If that was at another address, this one may only forward to it, and what you \
-                do here happens there."
+            Doubt::JoinedAt(None) => message!(
+                "league-joined-before",
+                "Nothing was changed. {server} leads to the league with ID {id}, which you have \
+                joined before. If that was at another address, this one may only forward to it, \
+                and what you do here happens there.",
+                server,
+                id
             ),
         }
     }
 }
+
+shown_as_message!(UnexpectedLeague);
 
 struct Line {
     text: String,
@@ -143,12 +157,14 @@ impl KnownLeagues {
         let Some(path) = &self.0 else { return Ok(Vec::new()) };
         let text = match read_text(path, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => HEADING.to_owned(),
-            read => read.map_err(|error| LeagueError::KnownLeagues(error.to_string()))?.text,
+            read => read.map_err(|error| LeagueError::KnownLeagues(Message::quoting(error)))?.text,
         };
         read_lines(&text).map_err(|number| {
-            let path = path.display();
-            LeagueError::KnownLeagues(format!(
-                "line {number} of {path} is not an address and an ID"
+            LeagueError::KnownLeagues(message!(
+                "league-bad-known-line",
+                "line {number} of {path} is not an address and an ID",
+                number,
+                path
             ))
         })
     }

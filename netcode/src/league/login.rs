@@ -8,6 +8,7 @@ use super::protocol::{Errand, PROTOCOL_VERSION};
 use super::requests::League;
 use ring::signature;
 use serde::{Deserialize, Serialize};
+use slipframe_message::message;
 use slipframe_rollback::{decode, encode};
 use slipframe_rules::RULES_VERSION;
 
@@ -28,13 +29,14 @@ pub fn greeting() -> Vec<u8> {
 /// Whether this game can talk to the league that sent it.
 pub fn check_greeting(greeting: &[u8]) -> Result<(), LeagueError> {
     let versions = greeting.strip_prefix(MARK).and_then(|versions| decode(versions).ok());
-    let versions: (u16, u16) =
-        versions.ok_or_else(|| LeagueError::Nonsense("its greeting".into()))?;
+    let versions: (u16, u16) = versions
+        .ok_or_else(|| LeagueError::Nonsense(message!("league-bad-greeting", "its greeting")))?;
     if versions == (PROTOCOL_VERSION, RULES_VERSION) {
         return Ok(());
     }
-    let [ours, theirs] = [(PROTOCOL_VERSION, RULES_VERSION), versions]
-        .map(|(protocol, rules)| format!("protocol {protocol} and rules {rules}"));
+    let [ours, theirs] = [(PROTOCOL_VERSION, RULES_VERSION), versions].map(|(protocol, rules)| {
+        message!("league-version", "protocol {protocol} and rules {rules}", protocol, rules)
+    });
     Err(LeagueError::VersionsDiffer { ours, theirs })
 }
 

@@ -2,6 +2,7 @@
 //! WebSocket. Those that are named `Datagram` go by UDP while that works, and may be lost.
 
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, Value, message, shown_as_message};
 use slipframe_rollback::RoomCode;
 use slipframe_rollback::refereed::{Ending, RejoinRequest, Rejoined, Start};
 use std::time::Duration;
@@ -37,6 +38,11 @@ pub const OUTAGE_LIMIT: Duration = SILENCE_LIMIT.saturating_add(Duration::from_s
 pub const UDP_ONLY_LIMIT: Duration = Duration::from_secs(2);
 /// How often a league pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(1);
+
+/// Of [`Words`]: a message and those inside it. So it limits their depth too.
+const MAX_PARTS: usize = 8;
+const MAX_VALUES: usize = 8;
+const MAX_TEXT_CHARS: usize = 300;
 
 const WATCH_CODE_PREFIX: &str = "TV";
 const WATCH_CODE_DIGITS: usize = 7;
@@ -130,9 +136,9 @@ pub enum Notice {
     /// With the round trip as measured so far.
     Ping { rtt_ms: u32 },
     /// Why the errand ends.
-    Refused(String),
+    Refused(Words),
     /// The limit on connections that this one is past. Another try may succeed.
-    NoRoom(String),
+    NoRoom(Words),
     /// `None` if the key is not a player here.
     Profile(Option<Profile>),
     /// A rename or a deletion came by another address than the player joined at, which is this if the
@@ -156,11 +162,11 @@ pub enum Notice {
     /// What the referee's `InputLink` sends.
     Datagram(Vec<u8>),
     /// The race is over. A rating's change has been stored; an error says why it is not yet.
-    Result { ending: Ending, rating: Result<RatingChange, String> },
+    Result { ending: Ending, rating: Result<RatingChange, Words> },
     /// The time trial has been checked and, if it is the player's best, stored.
     Timed(Timed),
     /// The time trial has been checked, and this is why it is not yet stored.
-    NotYetStored(String),
+    NotYetStored(Words),
     /// Another node has the race. The login's code chooses the node, so try another code.
     Elsewhere,
     /// The login's code now leads to another node, which is the place to wait.
@@ -177,6 +183,79 @@ pub enum Notice {
     Rejoined(Rejoined),
     /// Answers [`Errand::Week`].
     Week(Week),
+}
+
+/// A [`Message`] on its way from a league. It is a flat list, so decoding never recurses.
+///
+/// Each part is followed by those that fill its gaps. What is read from it is safe for a terminal.
+/// If it is past the limits or lacks a part, that is only its English.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Words(Vec<Part>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Part {
+    id: String,
+    values: Vec<(String, Filling)>,
+    /// For a client that does not know the id.
+    english: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+enum Filling {
+    Text(String),
+    Number(i128),
+    Decimal(String),
+    NextPart,
+}
+
+impl From<Message> for Words {
+    fn from(message: Message) -> Self {
+        Self(parts_of(&message))
+    }
+}
+
+fn parts_of(message: &Message) -> Vec<Part> {
+    let mut inner = Vec::new();
+    let values = message.values().iter().map(|(name, value)| {
+        let filling = match value {
+            Value::Text(text) => Filling::Text(text.clone()),
+            Value::Number(number) => Filling::Number(*number),
+            Value::Decimal(digits) => Filling::Decimal(digits.clone()),
+            Value::Message(message) => {
+                inner.extend(parts_of(message));
+                Filling::NextPart
+            }
+        };
+        (name.to_string(), filling)
+    });
+    let (id, english) = (message.id().to_owned(), message.english().to_owned());
+    [vec![Part { id, values: values.collect(), english }], inner].concat()
+}
+
+impl From<Words> for Message {
+    fn from(Words(parts): Words) -> Self {
+        let english = || parts.first().map(|part| plain(&part.english)).unwrap_or_default();
+        next_message(&mut parts.iter().take(MAX_PARTS)).unwrap_or_else(|| Self::quoting(english()))
+    }
+}
+
+fn next_message<'a>(parts: &mut impl Iterator<Item = &'a Part>) -> Option<Message> {
+    let part = parts.next().filter(|part| part.values.len() <= MAX_VALUES)?;
+    let values = part.values.iter().map(|(name, filling)| {
+        let value = match filling {
+            Filling::Text(text) => Value::Text(plain(text)),
+            Filling::Number(number) => Value::Number(*number),
+            Filling::Decimal(digits) => Value::Decimal(plain(digits)),
+            Filling::NextPart => Value::Message(next_message(parts)?),
+        };
+        Some((plain(name).into(), value))
+    });
+    Some(Message::new(plain(&part.id), values.collect::<Option<_>>()?, plain(&part.english)))
+}
+
+/// A league's text, made safe for a terminal.
+pub(super) fn plain(text: &str) -> String {
+    text.chars().filter(|letter| !letter.is_control()).take(MAX_TEXT_CHARS).collect()
 }
 
 /// The track of the week. Its board takes every time trial on that track until it closes.
@@ -248,21 +327,30 @@ pub enum Unrated {
     NewcomersForfeit,
 }
 
-impl std::fmt::Display for Unrated {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Unrated {
+    /// What to tell the players.
+    pub fn message(&self) -> Message {
         match self {
-            Self::OverBudget => write!(
-                out,
-                "This race is not rated, as its winner was late or driving apart for more than {} s in all.",
-                BUDGET.as_secs()
+            Self::OverBudget => message!(
+                "result-unrated-over-budget",
+                "This race is not rated, as its winner was late or driving apart for more than \
+                {seconds} s in all.",
+                seconds = BUDGET.as_secs()
             ),
-            Self::Banned => out.write_str("This race is not rated, as its winner has been banned."),
-            Self::NewcomersForfeit => out.write_str(
-                "This forfeit gives its winner nothing, as the loser has yet to finish a ranked race.",
+            Self::Banned => message!(
+                "result-unrated-banned",
+                "This race is not rated, as its winner has been banned."
+            ),
+            Self::NewcomersForfeit => message!(
+                "result-unrated-newcomer",
+                "This forfeit gives its winner nothing, as the loser has yet to finish a ranked \
+                race."
             ),
         }
     }
 }
+
+shown_as_message!(Unrated);
 
 /// A player of a league.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -309,4 +397,54 @@ pub struct Timed {
     pub entry: Time,
     /// Their entry on the week's board, if this is the track of the week.
     pub week_entry: Option<Time>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use slipframe_rollback::{decode, encode};
+
+    fn sent(words: impl Into<Words>) -> Message {
+        decode::<Words>(&encode(&words.into()).unwrap()).unwrap().into()
+    }
+
+    fn around(inner: Message) -> Message {
+        Message::new("outer", vec![("inner".into(), Value::Message(inner))], "outer".to_owned())
+    }
+
+    #[test]
+    fn a_message_arrives_with_its_id_its_values_and_its_english() {
+        let values = vec![
+            ("first".into(), Value::Message(around(Unrated::OverBudget.message()))),
+            ("name".into(), Value::Text("Zoë".to_owned())),
+            ("km".into(), Value::Decimal("2.5".to_owned())),
+            ("second".into(), Value::Message(Message::quoting("their words"))),
+        ];
+        let message = Message::new("of-a-later-release", values, "all of that".to_owned());
+        assert_eq!(sent(message.clone()), message);
+    }
+
+    #[test]
+    fn every_text_is_cleaned_and_cut() {
+        let with_all = |text: String| {
+            let values = [Value::Text(text.clone()), Value::Decimal(text.clone())];
+            let values = values.map(|value| (text.clone().into(), value)).into();
+            around(Message::new(text.clone(), values, text))
+        };
+        assert_eq!(sent(with_all("\x1ba\n".repeat(999))), with_all("a".repeat(MAX_TEXT_CHARS)));
+    }
+
+    #[test]
+    fn what_is_too_deep_too_wide_or_incomplete_is_only_its_english() {
+        let deepest = (1..MAX_PARTS).fold(Message::quoting("inner"), |inner, _| around(inner));
+        assert_eq!(sent(deepest.clone()), deepest);
+
+        let outer = parts_of(&deepest).remove(0);
+        let values = vec![(String::new(), Filling::Number(0)); MAX_VALUES + 1];
+        let wide = vec![Part { values, ..outer.clone() }];
+        for parts in [parts_of(&around(deepest)), vec![outer.clone(); 50_000], vec![outer], wide] {
+            assert_eq!(sent(Words(parts)), Message::quoting("outer"));
+        }
+        assert_eq!(sent(Words(Vec::new())), Message::quoting(""));
+    }
 }

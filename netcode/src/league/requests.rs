@@ -5,6 +5,7 @@ use super::error::LeagueError;
 use super::key::PlayerKey;
 use super::known_leagues::{Doubt, KnownLeagues, UnexpectedLeague, refuse_if_any};
 use super::protocol::{Board, Errand, Notice, Profile, TrackList, Week};
+use slipframe_message::{Message, message};
 use slipframe_rollback::{Fingerprint, Replay, RoomCode, ServerAddress};
 use slipframe_rules::{RaceFrameRules, Track};
 use slipframe_tracks::code;
@@ -174,12 +175,14 @@ impl League {
         let Notice::Track(code) = self.look_up(Errand::Track(hash))? else {
             return Err(LeagueError::out_of_turn());
         };
-        let bad_track = |cause: String| LeagueError::Nonsense(format!("a bad track ({cause})"));
+        let bad_track = |cause: Message| {
+            LeagueError::Nonsense(message!("league-bad-track", "a bad track ({cause})", cause))
+        };
         let draft =
-            code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.to_string()))?;
-        match Track::from_draft(&draft).map_err(|error| bad_track(error.cause))? {
+            code::read_draft(&code, 1 << 20).map_err(|error| bad_track(Message::quoting(error)))?;
+        match Track::from_draft(&draft).map_err(|error| bad_track(Message::quoting(error.cause)))? {
             track if track.hash() == hash => Ok((track, draft)),
-            _ => Err(bad_track("not the one that was asked for".to_owned())),
+            _ => Err(bad_track(message!("league-other-track", "not the one that was asked for"))),
         }
     }
 
@@ -190,8 +193,9 @@ impl League {
             return Err(LeagueError::out_of_turn());
         };
         let verified = Replay::from_bytes(&bytes).and_then(|replay| replay.verify());
-        let verified =
-            verified.map_err(|error| LeagueError::Nonsense(format!("a bad replay ({error})")))?;
+        let verified = verified.map_err(|error| {
+            LeagueError::Nonsense(message!("league-bad-replay", "a bad replay ({error})", error))
+        })?;
         Ok(verified.replay)
     }
 }

@@ -2,16 +2,19 @@
 
 use super::error::LeagueError;
 use super::login::{Login, check_greeting, to_bytes};
-use super::protocol::{Errand, NO_CODE, NO_KEY_YET, Notice, OUTAGE_LIMIT, Request, UDP_ONLY_LIMIT};
+use super::protocol::{
+    Errand, NO_CODE, NO_KEY_YET, Notice, OUTAGE_LIMIT, Request, UDP_ONLY_LIMIT, Words, plain,
+};
 use super::requests::League;
 use futures_util::{SinkExt, StreamExt};
+use slipframe_message::{Message, message};
 use slipframe_rollback::transport::dialler::{Datagrams, DialError, Purpose, WebSocket, dial};
 use slipframe_rollback::{RoomCode, decode};
 use slipframe_signaling::protocol::close::BAD_REQUEST;
 use std::iter::once;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::Message as Frame;
 
 /// For a write.
 const STEP_LIMIT: Duration = Duration::from_secs(5);
@@ -55,9 +58,13 @@ impl Socket {
             }
             DialError::NotSealed(Some(NO_KEY_YET)) => unreachable(
                 &server,
-                "its database is down, so there is no ranked play for now, though friends can race",
+                message!(
+                    "league-no-key-yet",
+                    "its database is down, so there is no ranked play for now, though friends can \
+                    race"
+                ),
             ),
-            error => unreachable(&server, error),
+            error => unreachable(&server, error.into()),
         })?;
         check_greeting(&dialled.greeting)?;
         league.check_id(dialled.fingerprint)?;
@@ -77,9 +84,11 @@ impl Socket {
 
     /// Sends a [`Request`].
     pub async fn send(&mut self, request: &impl serde::Serialize) -> Result<(), LeagueError> {
-        let sent = timeout(STEP_LIMIT, self.stream.send(Message::binary(to_bytes(request)))).await;
-        sent.map_err(|_| unreachable(&self.server, "it takes nothing"))?
-            .map_err(|error| unreachable(&self.server, error))
+        let sent = timeout(STEP_LIMIT, self.stream.send(Frame::binary(to_bytes(request)))).await;
+        sent.map_err(|_| {
+            unreachable(&self.server, message!("league-takes-nothing", "it takes nothing"))
+        })?
+        .map_err(|error| unreachable(&self.server, Message::quoting(error)))
     }
 
     /// Sends a [`Request::Datagram`]. It never waits.
@@ -95,28 +104,31 @@ impl Socket {
 
     /// The next message that is not empty, by either way.
     async fn next_bytes(&mut self) -> Result<Vec<u8>, LeagueError> {
-        const BROKE: &str = "the connection broke";
+        let broke = || message!("league-connection-broke", "the connection broke");
         loop {
-            let (limit, cause) = match (self.is_udp_only, self.has_sent_datagram) {
-                (true, _) => (UDP_ONLY_LIMIT, BROKE),
-                (_, true) => (OUTAGE_LIMIT, "it has gone silent"),
-                _ => (SILENCE_LIMIT, "it has gone silent"),
+            let limit = match (self.is_udp_only, self.has_sent_datagram) {
+                (true, _) => UDP_ONLY_LIMIT,
+                (_, true) => OUTAGE_LIMIT,
+                _ => SILENCE_LIMIT,
             };
             let bytes = tokio::select! {
                 biased;
                 message = self.stream.next(), if !self.is_udp_only => match message {
-                    Some(Ok(Message::Binary(bytes))) => bytes.into(),
+                    Some(Ok(Frame::Binary(bytes))) => bytes.into(),
                     Some(Err(_)) | None if self.datagrams.is_in_use() => {
                         self.is_udp_only = true;
                         continue;
                     }
-                    Some(Ok(Message::Close(_)) | Err(_)) | None => {
-                        return Err(unreachable(&self.server, BROKE));
+                    Some(Ok(Frame::Close(_)) | Err(_)) | None => {
+                        return Err(unreachable(&self.server, broke()));
                     }
                     Some(Ok(_)) => continue,
                 },
                 payload = self.datagrams.receive() => payload,
-                () = sleep_until(self.heard_at + limit) => return Err(unreachable(&self.server, cause)),
+                () = sleep_until(self.heard_at + limit) => {
+                    let cause = if self.is_udp_only { broke() } else { LeagueError::gone_silent() };
+                    return Err(unreachable(&self.server, cause));
+                }
             };
             if !bytes.is_empty() {
                 self.heard_at = Instant::now();
@@ -127,11 +139,12 @@ impl Socket {
 
     /// The next notice. It can be cancelled, and the caller must answer pings.
     pub async fn receive(&mut self) -> Result<Notice, LeagueError> {
-        let mut notice = decode(&self.next_bytes().await?).map_err(LeagueError::Nonsense)?;
+        let notice = decode(&self.next_bytes().await?).map_err(Message::quoting);
+        let mut notice = notice.map_err(LeagueError::Nonsense)?;
         words_of(&mut notice).into_iter().for_each(|words| *words = plain(words));
         match notice {
-            Notice::Refused(cause) => Err(LeagueError::Refused(cause)),
-            Notice::NoRoom(cause) => Err(unreachable(&self.server, cause)),
+            Notice::Refused(cause) => Err(LeagueError::Refused(cause.into())),
+            Notice::NoRoom(cause) => Err(unreachable(&self.server, cause.into())),
             notice => Ok(notice),
         }
     }
@@ -147,14 +160,12 @@ impl Socket {
     }
 }
 
-/// The text in a notice that a program shows.
+/// The text in a notice that a program shows. [`Words`] are cleaned as they are read.
 fn words_of(notice: &mut Notice) -> Vec<&mut String> {
     let times = match notice {
-        Notice::Refused(words)
-        | Notice::NotYetStored(words)
-        | Notice::JoinedAt(Some(words))
-        | Notice::Start { watch_code: words, .. }
-        | Notice::Result { rating: Err(words), .. } => return vec![words],
+        Notice::JoinedAt(Some(words)) | Notice::Start { watch_code: words, .. } => {
+            return vec![words];
+        }
         Notice::Profile(Some(profile)) => return vec![&mut profile.name],
         Notice::Tracks(list) => {
             return list.tracks.iter_mut().flat_map(|it| [&mut it.name, &mut it.author]).collect();
@@ -169,11 +180,7 @@ fn words_of(notice: &mut Notice) -> Vec<&mut String> {
     times.into_iter().flat_map(|time| [&mut time.name, &mut time.car, &mut time.race_id]).collect()
 }
 
-/// A league's words, made safe for a terminal.
-fn plain(text: &str) -> String {
-    text.chars().filter(|letter| !letter.is_control()).take(300).collect()
-}
-
-fn unreachable(server: &str, cause: impl ToString) -> LeagueError {
-    LeagueError::Unreachable { server: server.to_owned(), cause: plain(&cause.to_string()) }
+/// The cause may quote the server, as from its certificate, so it is cleaned like the league's own.
+fn unreachable(server: &str, cause: Message) -> LeagueError {
+    LeagueError::Unreachable { server: server.to_owned(), cause: Words::from(cause).into() }
 }

@@ -60,7 +60,9 @@ impl TrialStream {
                     arrived.err().map(|_| Err(LeagueError::out_of_turn()))
                 }
                 Ok(Notice::Timed(timed)) => Some(Ok(timed)),
-                Ok(Notice::NotYetStored(cause)) => Some(Err(LeagueError::NotYetStored(cause))),
+                Ok(Notice::NotYetStored(cause)) => {
+                    Some(Err(LeagueError::NotYetStored(cause.into())))
+                }
                 Ok(_) => Some(Err(LeagueError::out_of_turn())),
                 Err(error) => Some(Err(error)),
             };

@@ -5,6 +5,7 @@ use super::error::LeagueError;
 use super::known_leagues::KnownLeagues;
 use super::protocol::{Errand, Notice, is_watch_code};
 use super::requests::League;
+use slipframe_message::message;
 use slipframe_rollback::transport::{Command, Event, Remote, Transport};
 use slipframe_rollback::{
     ConnectError, PathChoice, Recording, RoomCode, ServerAddress, Spectator, spectator_transport,
@@ -70,9 +71,6 @@ impl RoomOrReferee {
     }
 
     fn hear_referee(&mut self, now: Instant, heard: Result<Notice, LeagueError>) {
-        let failed = |cause: &str| {
-            Event::Failed(ConnectError::Transport { cause: cause.trim_end_matches('.').into() })
-        };
         match heard {
             Ok(Notice::Feed(bytes)) => {
                 if !std::mem::replace(&mut self.has_host, true) {
@@ -86,8 +84,14 @@ impl RoomOrReferee {
                 let pause = if self.tries < QUICK_TRIES { Duration::ZERO } else { PAUSE };
                 (self.referee, self.ask_again_at) = (None, Some(now + pause));
             }
-            Ok(Notice::Elsewhere) => self.events.push_back(failed("the race's node was not found")),
-            Err(error) if self.room.is_none() => self.events.push_back(failed(&error.to_string())),
+            Ok(Notice::Elsewhere) => {
+                let cause =
+                    message!("league-watched-node-not-found", "the race's node was not found");
+                self.events.push_back(Event::Failed(ConnectError::Transport { cause }));
+            }
+            Err(error) if self.room.is_none() => {
+                self.events.push_back(Event::Failed(ConnectError::Referee { error: error.into() }));
+            }
             // A plain server has only rooms.
             Ok(_) | Err(_) => {}
         }

@@ -6,6 +6,7 @@ use crate::league::protocol::{
 };
 use crate::league::{Connection, LeagueError};
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message};
 use slipframe_rollback::refereed::{Ending, RefereedPlayer};
 use slipframe_rollback::{
     ConfirmedFrame, Driver, Interrupted, MatchResult, PeerSettings, Phase, RoomCode, decode, encode,
@@ -115,7 +116,13 @@ impl RankedRace {
     /// Goes back to the race that a crash has cut off, in place of finding a new one.
     pub fn rejoin(&mut self, now: Instant, interrupted: Interrupted<Rules>) {
         let Some(Ticket { matched, watch_code, ratings, .. }) = Ticket::of(&interrupted) else {
-            return self.close(None, Err(self.unreachable("the race was not one of a league's")));
+            return self.close(
+                None,
+                Err(self.unreachable(message!(
+                    "league-not-its-race",
+                    "the race was not one of a league's"
+                ))),
+            );
         };
         self.matched = matched.and_then(|(code, rival)| Some((code.parse().ok()?, rival)));
         (self.heard_at, self.is_lost) = (Some(now), true);
@@ -147,12 +154,18 @@ impl RankedRace {
             }
         }
         if self.is_leaving && now >= *self.leaves_at.get_or_insert(now + PARTING_LIMIT) {
-            self.close(None, Err(self.unreachable("you left before its verdict")));
+            self.close(
+                None,
+                Err(self.unreachable(message!(
+                    "league-left-before-verdict",
+                    "you left before its verdict"
+                ))),
+            );
         }
     }
 
-    fn unreachable(&self, cause: &str) -> LeagueError {
-        LeagueError::Unreachable { server: self.server.clone(), cause: cause.to_owned() }
+    fn unreachable(&self, cause: Message) -> LeagueError {
+        LeagueError::Unreachable { server: self.server.clone(), cause }
     }
 
     fn read_connections(&mut self, now: Instant) {
@@ -183,7 +196,13 @@ impl RankedRace {
     /// Every other try is by the race's own code, which is the place to wait if it has not begun.
     fn try_another_node(&mut self, now: Instant) {
         self.detour = self.detour.is_none().then(RoomCode::random);
-        self.lose_connection(now, self.unreachable("the node that has the race was not found"));
+        self.lose_connection(
+            now,
+            self.unreachable(message!(
+                "league-node-not-found",
+                "the node that has the race was not found"
+            )),
+        );
     }
 
     /// If only the way up has failed, the league's words still come while TCP's tries grow rare.
@@ -197,7 +216,7 @@ impl RankedRace {
         if is_silent && (!self.is_lost || silence >= OUTAGE_LIMIT) {
             // Before the start, a second connection would be a second arrival at the code.
             self.connection.take_if(|_| self.player.is_none());
-            self.lose_connection(now, self.unreachable("it has gone silent"));
+            self.lose_connection(now, self.unreachable(LeagueError::gone_silent()));
         }
         self.new_connection
             .take_if(|(_, since)| self.player.is_some() && now - *since > DIAL_LIMIT);
@@ -228,7 +247,7 @@ impl RankedRace {
 
     fn hear(&mut self, now: Instant, notice: Notice) -> Result<(), LeagueError> {
         let nonsense =
-            |error: slipframe_rollback::ConnectError| LeagueError::Nonsense(error.to_string());
+            |error: slipframe_rollback::ConnectError| LeagueError::Nonsense(error.into());
         self.heard_at = Some(now);
         if std::mem::take(&mut self.is_lost) {
             tracing::info!("the league is back");
@@ -276,7 +295,10 @@ impl RankedRace {
                 self.ranked.iter_mut().for_each(|it| it.budget_spent = player.budget_spent());
             }
             (Notice::Result { ending, rating }, Some(_)) => {
-                self.close(Some(&ending), rating.map_err(LeagueError::NotYetStored));
+                self.close(
+                    Some(&ending),
+                    rating.map_err(|cause| LeagueError::NotYetStored(cause.into())),
+                );
             }
             _ => return Err(LeagueError::out_of_turn()),
         }
@@ -310,8 +332,8 @@ impl RankedRace {
         (self.rating, self.error) = (rating.clone().ok(), rating.err());
         if let Some(player) = self.player.take() {
             let result = self.result.insert(player.finish(ending));
-            result.notes.extend(self.rating.and_then(|it| it.unrated).map(|it| it.to_string()));
-            result.notes.extend(self.error.as_ref().map(ToString::to_string));
+            result.notes.extend(self.rating.and_then(|it| it.unrated).map(Message::from));
+            result.notes.extend(self.error.as_ref().map(LeagueError::message));
         }
     }
 

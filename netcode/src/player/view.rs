@@ -2,6 +2,7 @@
 
 use crate::league::LeagueError;
 use crate::league::protocol::{Rating, RatingChange};
+use slipframe_message::{Message, shown_as_message};
 use slipframe_rollback::transport::Transfer;
 use slipframe_rollback::{ConnectError, LobbyView, NetStats, Phase};
 use slipframe_rules::RaceFrameRules;
@@ -43,12 +44,36 @@ pub struct RankedView {
 }
 
 /// Why a player's connection failed or ended. Each message is for the player.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum PlayerError {
     /// In a room, or in quick match.
-    #[error(transparent)]
-    Friendly(#[from] ConnectError),
+    Friendly(ConnectError),
     /// In ranked play.
-    #[error(transparent)]
-    Ranked(#[from] LeagueError),
+    Ranked(LeagueError),
+}
+
+impl PlayerError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Friendly(error) => error.message(),
+            Self::Ranked(error) => error.message(),
+        }
+    }
+}
+
+shown_as_message!(PlayerError);
+
+impl std::error::Error for PlayerError {}
+
+impl From<ConnectError> for PlayerError {
+    fn from(error: ConnectError) -> Self {
+        Self::Friendly(error)
+    }
+}
+
+impl From<LeagueError> for PlayerError {
+    fn from(error: LeagueError) -> Self {
+        Self::Ranked(error)
+    }
 }

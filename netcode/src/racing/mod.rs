@@ -8,7 +8,8 @@ pub use author_laps::AuthorLap;
 pub use takeover::{RecordedDriver, Takeover};
 
 use serde_json::{Value, json};
-use slipframe_rollback::{MatchResult, Outcome, Replay};
+use slipframe_message::{Message, message, shown_as_message};
+use slipframe_rollback::{MatchResult, Outcome, Replay, ReplayError};
 use slipframe_rules::{
     Bot, BotLevel, CarChoice, CarModel, MAX_LAPS, RaceFrameRules, RaceMode, RaceOptions,
     RulesError, Scale, Track, TrackError, Tuning,
@@ -104,20 +105,57 @@ fn for_each_seat<T: FromStr<Err = String>>(text: &str) -> Result<[T; 2], String>
 }
 
 /// Why a race cannot be set up.
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum SetupError {
-    #[error("{name:?} is neither a file nor a built-in track ({})", Track::built_in_names().collect::<Vec<_>>().join(", "))]
     NoSuchTrack { name: String },
-    #[error(transparent)]
-    Unreadable(#[from] ReadError),
-    #[error("{name}: {cause}")]
+    Unreadable(ReadError),
     BadTrack { name: String, cause: TrackError },
-    #[error("--catch-up is for races: a duel keeps its cars together by itself")]
     CatchUpInDuel,
-    #[error(transparent)]
-    Rules(#[from] RulesError),
+    Rules(RulesError),
+}
+
+impl SetupError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NoSuchTrack { name } => message!(
+                "setup-no-such-track",
+                "{name} is neither a file nor a built-in track ({tracks})",
+                name = format!("{name:?}"),
+                tracks = Track::built_in_names().collect::<Vec<_>>().join(", ")
+            ),
+            Self::Unreadable(error) => Message::quoting(error),
+            Self::BadTrack { name, cause } => message!(
+                "setup-bad-track",
+                "{name}: {cause}",
+                name,
+                cause = Message::quoting(cause)
+            ),
+            Self::CatchUpInDuel => message!(
+                "setup-catch-up-in-duel",
+                "--catch-up is for races: a duel keeps its cars together by itself"
+            ),
+            Self::Rules(error) => Message::quoting(error),
+        }
+    }
+}
+
+shown_as_message!(SetupError);
+
+impl std::error::Error for SetupError {}
+
+impl From<ReadError> for SetupError {
+    fn from(error: ReadError) -> Self {
+        Self::Unreadable(error)
+    }
+}
+
+impl From<RulesError> for SetupError {
+    fn from(error: RulesError) -> Self {
+        Self::Rules(error)
+    }
 }
 
 /// A built-in track by its name, or else a track file or a replay's track.
@@ -146,8 +184,10 @@ pub fn load_track_with_notes(
         None if !path.exists() => return Err(SetupError::NoSuchTrack { name }),
         None if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("slip")) => {
             let replay = Replay::<RaceFrameRules>::load(path);
-            let unreadable =
-                |cause| ReadError { path: path.into(), cause: std::io::Error::other(cause) };
+            let unreadable = |cause: ReplayError| ReadError {
+                path: path.into(),
+                cause: std::io::Error::other(cause.message()),
+            };
             resized(replay.map_err(unreadable)?.game().track())
         }
         None => {
@@ -232,7 +272,7 @@ pub fn report(result: &MatchResult<RaceFrameRules>) -> Value {
         "taken_over_at": replay.taken_over_at(),
         "network_record": result.network_record.as_deref().map(text),
         "desync_reports": result.desync_reports.iter().map(|path| text(path)).collect::<Vec<_>>(),
-        "notes": result.notes,
+        "notes": result.notes.iter().map(Message::english).collect::<Vec<_>>(),
     });
     for (key, value) in race.as_object().into_iter().flatten() {
         report[key] = value.clone();

@@ -1,9 +1,10 @@
 //! Every way that a connection ends, and what the client is told.
 
+use slipframe_message::Message;
 use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 
-use crate::protocol::close;
+use crate::protocol::{Limit, close};
 
 /// A control frame holds 125 bytes, and the code takes two.
 const MAX_REASON_BYTES: usize = 123;
@@ -17,7 +18,7 @@ pub enum Closing {
     Lost,
     #[error("a partner was found")]
     Matched,
-    #[error("the server is stopping")]
+    #[error("{}", close::stopping())]
     Stopping,
     #[error("the room is full")]
     RoomFull,
@@ -27,32 +28,12 @@ pub enum Closing {
     NotInvited,
     #[error("the room has no place for another spectator: the limit is {0}")]
     GalleryFull(u8),
-    #[error("a newer connection came with the same ticket")]
+    #[error("{}", close::replaced())]
     Replaced,
     #[error("{0}")]
     BadRequest(String),
-    #[error("message too large: the limit is {0} bytes")]
-    MessageSize(usize),
-    #[error("too many messages: the limit is {0} a second")]
-    MessageRate(u32),
-    #[error("too many unread messages: the limit is {0} bytes queued")]
-    Backlog(usize),
-    #[error("too many signals queued for a player who has not read them")]
-    Crowding,
-    #[error("too many signals and reliable packets queued for a client that has not read them")]
-    ShareUsedUp,
-    #[error("idle for too long: the limit is {0} s")]
-    Idle(u32),
-    #[error("too many connections from your address: the limit is {0}")]
-    AddressConnections(usize),
-    #[error("too many new connections from your address: the limit is {0} a minute")]
-    JoinRate(u32),
-    #[error("the server has too many connections: try again later")]
-    Connections,
-    #[error("the server has too many rooms: try again later")]
-    Rooms,
-    #[error("too many players are waiting for a quick match: try again later")]
-    QuickMatchFull,
+    #[error("{0}")]
+    Limit(Limit),
 }
 
 impl Closing {
@@ -64,7 +45,19 @@ impl Closing {
 
     /// Whether this is how a network outage looks from here, its own or its receiver's.
     pub fn may_be_outage(&self) -> bool {
-        matches!(self, Self::Lost | Self::Idle(_) | Self::Backlog(_) | Self::ShareUsedUp)
+        matches!(
+            self,
+            Self::Lost | Self::Limit(Limit::Idle(_) | Limit::Backlog(_) | Limit::ShareUsedUp)
+        )
+    }
+
+    /// For a site to pass on. Its clients meet only a limit, or a server that is stopping.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Limit(limit) => limit.message(),
+            Self::Stopping => close::stopping(),
+            other => Message::quoting(other),
+        }
     }
 
     /// None if the client has closed already.
@@ -72,23 +65,13 @@ impl Closing {
         let code = match self {
             Self::Goodbye(_) | Self::Lost => return None,
             Self::Matched => CloseCode::Normal,
-            Self::Stopping => CloseCode::Away,
+            Self::Stopping => close::STOPPING.into(),
             Self::RoomFull => close::ROOM_FULL.into(),
             Self::NoSuchRoom | Self::NotInvited => close::NO_SUCH_ROOM.into(),
             Self::GalleryFull(_) => close::GALLERY_FULL.into(),
             Self::Replaced => close::REPLACED.into(),
             Self::BadRequest(_) => close::BAD_REQUEST.into(),
-            Self::MessageSize(_)
-            | Self::MessageRate(_)
-            | Self::Backlog(_)
-            | Self::Crowding
-            | Self::ShareUsedUp
-            | Self::Idle(_)
-            | Self::AddressConnections(_)
-            | Self::JoinRate(_)
-            | Self::Connections
-            | Self::Rooms
-            | Self::QuickMatchFull => close::LIMIT.into(),
+            Self::Limit(_) => close::LIMIT.into(),
         };
         let reason = self.to_string().into();
         Some(CloseFrame { code, reason })
@@ -107,15 +90,15 @@ impl Closing {
             Self::GalleryFull(_) => "gallery_full",
             Self::Replaced => "replaced",
             Self::BadRequest(_) => "bad_request",
-            Self::MessageSize(_) => "message_size",
-            Self::MessageRate(_) => "message_rate",
-            Self::Backlog(_) | Self::Crowding | Self::ShareUsedUp => "queued_bytes",
-            Self::Idle(_) => "idle",
-            Self::AddressConnections(_) => "connections_per_address",
-            Self::JoinRate(_) => "join_rate",
-            Self::Connections => "connections",
-            Self::Rooms => "rooms",
-            Self::QuickMatchFull => "quick_match_full",
+            Self::Limit(Limit::MessageSize(_)) => "message_size",
+            Self::Limit(Limit::MessageRate(_)) => "message_rate",
+            Self::Limit(Limit::Backlog(_) | Limit::Crowding | Limit::ShareUsedUp) => "queued_bytes",
+            Self::Limit(Limit::Idle(_)) => "idle",
+            Self::Limit(Limit::AddressConnections(_)) => "connections_per_address",
+            Self::Limit(Limit::JoinRate(_)) => "join_rate",
+            Self::Limit(Limit::Connections) => "connections",
+            Self::Limit(Limit::Rooms) => "rooms",
+            Self::Limit(Limit::QuickMatchFull) => "quick_match_full",
         }
     }
 }

@@ -16,7 +16,7 @@ use super::room::{Client, Guest, Room};
 use super::route::{Route, Seeker};
 use super::settings::Limits;
 use crate::RoomCode;
-use crate::protocol::{IceServers, Notice};
+use crate::protocol::{IceServers, Limit, Notice};
 
 pub struct Hub {
     limits: Limits,
@@ -76,7 +76,7 @@ impl Hub {
 
     pub fn count_join(&self, source: Source) -> Result<(), Closing> {
         let limit = self.limits.max_joins_per_minute.get();
-        self.joins.check_key(&source).map_err(|_| Closing::JoinRate(limit))
+        self.joins.check_key(&source).map_err(|_| Closing::Limit(Limit::JoinRate(limit)))
     }
 
     fn let_in(&self, source: Source) -> Result<MutexGuard<'_, State>, Closing> {
@@ -149,7 +149,7 @@ impl State {
         self.check_counts(guest.client.source, predecessor, limits)?;
         room.check_place(&guest, limits.max_spectators, now)?;
         if room.is_empty() && self.rooms.len() >= limits.max_rooms {
-            return Err(Closing::Rooms);
+            return Err(Closing::Limit(Limit::Rooms));
         }
 
         let predecessor = predecessor.map(|client| client.id);
@@ -197,7 +197,7 @@ impl State {
             send_to_room(partner.client, &room, &seeker.tag);
             send_to_room(client, &room, &partner.seeker.tag);
         } else if self.quick_match.is_full(&seeker.version) {
-            return Err(Closing::QuickMatchFull);
+            return Err(Closing::Limit(Limit::QuickMatchFull));
         } else {
             self.census.add(client.source);
             client.outbox.send(&Notice::Services { relay: !limits.no_relay });
@@ -217,10 +217,10 @@ impl State {
         if self.census.count(source) >= per_address
             && replacing.is_none_or(|old| old.source != source)
         {
-            return Err(Closing::AddressConnections(per_address));
+            return Err(Closing::Limit(Limit::AddressConnections(per_address)));
         }
         if self.census.total() >= limits.max_connections && replacing.is_none() {
-            return Err(Closing::Connections);
+            return Err(Closing::Limit(Limit::Connections));
         }
         Ok(())
     }

@@ -217,7 +217,7 @@ async fn accept(
 
 async fn attend_site(hub: &Hub, site: &Arc<impl Site>, mut socket: SiteSocket) {
     let (source, admission) = (socket.source, hub.admit_to_site(socket.source));
-    socket.refusal = admission.as_ref().err().map(ToString::to_string);
+    socket.refusal = admission.as_ref().err().map(|refusal| refusal.message());
     site.attend(socket).await;
     if admission.is_ok() {
         hub.leave_site(source);

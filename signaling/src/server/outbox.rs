@@ -13,7 +13,7 @@ use serde::Serialize;
 use tokio::sync::{Notify, oneshot};
 
 use super::closing::Closing;
-use crate::protocol::Member;
+use crate::protocol::{Limit, Member};
 
 /// From one sender. Enough for those that TCP hands over together after a loss.
 pub const NEWEST_KEPT: usize = 8;
@@ -179,7 +179,7 @@ impl Outbox {
 
     pub fn close_for_backlog(&self) {
         let max_bytes = self.lock().max_bytes;
-        self.close(Closing::Backlog(max_bytes));
+        self.close(Closing::Limit(Limit::Backlog(max_bytes)));
     }
 
     /// Returns once something has been added since it last returned.
@@ -210,7 +210,7 @@ impl Queue {
     fn push(&mut self, item: Item, sender: Option<PeerId>) {
         let size = item.size();
         if self.bytes + size > self.max_bytes {
-            self.close(Closing::Backlog(self.max_bytes));
+            self.close(Closing::Limit(Limit::Backlog(self.max_bytes)));
         } else if self.closer.is_some() {
             self.bytes += size;
             self.bytes_from_clients += sender.map_or(0, |_| size);

@@ -16,7 +16,7 @@ use uuid::Uuid;
 use super::closing::Closing;
 use super::request::Decoded;
 use super::{invariants, request, stun};
-use crate::protocol::{Notice, Relayed};
+use crate::protocol::{Limit, Notice, Relayed};
 use crate::{RoomCode, RoomCodeError};
 
 const SENDER: PeerId = PeerId(Uuid::from_u128(1));
@@ -164,7 +164,7 @@ fn no_depth_of_nesting_gets_through_that_a_receiver_cannot_parse() {
 fn a_signal_that_grows_past_the_limit_is_refused() {
     let text = signal(vec![Value::Null; 100].into()).replace("null", "1e15");
     let refusal = request::decode(&text, SENDER, text.len()).unwrap_err();
-    assert_eq!(refusal, Closing::MessageSize(text.len()));
+    assert_eq!(refusal, Closing::Limit(Limit::MessageSize(text.len())));
 }
 
 #[test]

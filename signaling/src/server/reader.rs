@@ -9,6 +9,7 @@ use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::closing::Closing;
+use crate::protocol::Limit;
 use crate::seal::{Opener, sealed_length};
 
 /// tungstenite's default of 128 KiB would be nearly all of a connection's memory. The buffer
@@ -50,7 +51,7 @@ impl<'a> Reader<'a> {
         match received {
             Ok(Message::Close(frame)) => Err(Closing::Goodbye(frame)),
             Ok(message) => Ok(message),
-            Err(Error::Capacity(_)) => Err(Closing::MessageSize(self.max_bytes)),
+            Err(Error::Capacity(_)) => Err(Closing::Limit(Limit::MessageSize(self.max_bytes))),
             Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => Err(Closing::Lost),
             Err(error @ (Error::Protocol(_) | Error::Utf8(_))) => Err(Closing::bad_request(error)),
             Err(_) => Err(Closing::Lost),

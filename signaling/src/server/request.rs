@@ -4,7 +4,7 @@ use matchbox_protocol::{JsonPeerRequest, PeerId};
 
 use super::closing::Closing;
 use super::outbox::to_json;
-use crate::protocol::{Notice, Relayed, Request};
+use crate::protocol::{Limit, Notice, Relayed, Request};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Decoded {
@@ -33,7 +33,7 @@ pub fn decode(text: &str, sender: PeerId, max_bytes: usize) -> Result<Decoded, C
     let text = to_json(&Notice::Signal { sender, data });
     // It can grow: 1e15 is written out in full.
     if text.len() > max_bytes {
-        return Err(Closing::MessageSize(max_bytes));
+        return Err(Closing::Limit(Limit::MessageSize(max_bytes)));
     }
     Ok(Decoded::Signal { receiver, text })
 }

@@ -8,7 +8,7 @@ use super::address::Source;
 use super::closing::Closing;
 use super::outbox::{Item, Outbox};
 use super::udp::UdpSender;
-use crate::protocol::{IceServers, JoinQuery, Member, Notice, Relayed, Role};
+use crate::protocol::{IceServers, JoinQuery, Limit, Member, Notice, Relayed, Role};
 
 const SEATS: usize = 2;
 
@@ -97,14 +97,14 @@ impl Guest {
         let outbox = &self.client.outbox;
         if !self.is_stock() && !outbox.fits_in_share(&item, sender.client.id) {
             if self.is_seated() {
-                return Err(Closing::ShareUsedUp);
+                return Err(Closing::Limit(Limit::ShareUsedUp));
             }
             // Otherwise it could have a player closed, by asking for answers that it does not read.
             outbox.close_for_backlog();
             return Ok(Delivery::NoReceiver);
         }
         if !sender.is_seated() && !outbox.fits_in_first_half(&item) {
-            return Err(Closing::Crowding);
+            return Err(Closing::Limit(Limit::Crowding));
         }
         outbox.push(item, Some(sender.client.id));
         Ok(Delivery::Queued)

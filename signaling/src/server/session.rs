@@ -25,7 +25,7 @@ use super::room::{Client, Delivery};
 use super::route::Route;
 use super::udp::ClientUdp;
 use super::writer::Writer;
-use crate::protocol::{Notice, Relayed, Request, Role};
+use crate::protocol::{Limit, Notice, Relayed, Request, Role};
 use crate::seal::DatagramSeal;
 
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
@@ -140,8 +140,11 @@ async fn attend(
         cause = session.await_silence() => cause,
         cause = session.renew_credentials() => cause,
     };
-    let silence =
-        if matches!(cause, Closing::Idle(_)) { session.silence() } else { Duration::ZERO };
+    let silence = if matches!(cause, Closing::Limit(Limit::Idle(_))) {
+        session.silence()
+    } else {
+        Duration::ZERO
+    };
     node.hub.leave(route, id, &cause, silence);
     (cause, Some(session.outbox))
 }
@@ -164,6 +167,9 @@ async fn close(
         }
         writer.flush().await?;
     }
+    if let Closing::Limit(limit) = cause {
+        writer.tell_if_sealed(&Notice::Limit(limit));
+    }
     writer.close(frame).await?;
     // Dropping a socket with unread bytes resets it, and the reason could be lost.
     reader.drain().await
@@ -182,7 +188,7 @@ impl Session<'_> {
                 Ok(Ok(())) => {}
                 // Reading fails too, once it has passed on the client's last messages.
                 Ok(Err(_)) => return pending().await,
-                Err(_) => return Closing::Idle(limits.idle_seconds.get()),
+                Err(_) => return Closing::Limit(Limit::Idle(limits.idle_seconds.get())),
             }
         }
     }
@@ -201,7 +207,9 @@ impl Session<'_> {
                     let pause = self.relay_rate().charge(bytes.len(), now);
                     self.receive_packet(&bytes, now, pause).await
                 }
-                _ if allowance.check().is_err() => Err(Closing::MessageRate(rate.get())),
+                _ if allowance.check().is_err() => {
+                    Err(Closing::Limit(Limit::MessageRate(rate.get())))
+                }
                 received => received.and_then(|message| self.receive(message)),
             };
             if let Err(cause) = handled {
@@ -324,13 +332,13 @@ impl Session<'_> {
         loop {
             let silence = self.silence();
             let wait = if silence >= idle {
-                return Closing::Idle(limits.idle_seconds.get());
+                return Closing::Limit(Limit::Idle(limits.idle_seconds.get()));
             } else if !is_witnessed {
                 idle - silence
             } else if silence < race_idle {
                 race_idle - silence
             } else if self.has_opponent() {
-                return Closing::Idle(limits.race_idle_seconds.get());
+                return Closing::Limit(Limit::Idle(limits.race_idle_seconds.get()));
             } else {
                 OPPONENT_CHECK
             };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hyper::body::Body;
 use hyper::{Request, Response, StatusCode};
+use slipframe_message::Message;
 use tokio::net::TcpStream;
 
 use super::address::Source;
@@ -59,7 +60,7 @@ pub struct SiteSocket {
     /// Who it counts against.
     pub source: Source,
     /// The limit that it is past. The site should say so, and close it.
-    pub refusal: Option<String>,
+    pub refusal: Option<Message>,
     /// Of its URL.
     pub path: String,
     /// A proxy chose this node for that path. It may choose another the next time.

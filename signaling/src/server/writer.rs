@@ -13,7 +13,8 @@ use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::frame::{Frame, FrameHeader};
 
-use super::outbox::{Item, Outbox};
+use super::outbox::{Item, Outbox, to_json};
+use crate::protocol::Notice;
 use crate::seal::Sealer;
 
 /// What the kernel may hold unsent. Past it packets wait in the outbox, where newer ones replace
@@ -53,6 +54,13 @@ impl<'a> Writer<'a> {
             .format(payload.len() as u64, &mut self.unwritten)
             .expect("a Vec takes any bytes");
         self.unwritten.extend_from_slice(payload);
+    }
+
+    /// Queues a notice for a sealed client. A plain one may be a stock client, which knows none.
+    pub fn tell_if_sealed(&mut self, notice: &Notice) {
+        if self.sealer.is_some() {
+            self.push(OpCode::Data(Data::Text), to_json(notice).as_bytes());
+        }
     }
 
     pub fn is_empty(&self) -> bool {

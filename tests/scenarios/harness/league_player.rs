@@ -16,7 +16,7 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> T {
 #[track_caller]
 pub fn refusal<T>(answer: Result<T, LeagueError>) -> String {
     match answer.map(drop) {
-        Err(LeagueError::Refused(cause)) => cause,
+        Err(LeagueError::Refused(cause)) => cause.to_string(),
         other => panic!("not a refusal: {other:?}"),
     }
 }
@@ -168,7 +168,7 @@ pub async fn quick_race(
     let (mut winning, mut losing) = tokio::try_join!(winner.sit(code), loser.sit(code))?;
     match tokio::join!(winning.end_with(<_>::default()), losing.end_with(QuantizedInput::RESIGN)) {
         (Ok(Notice::Result { rating, .. }), _) | (_, Ok(Notice::Result { rating, .. })) => {
-            rating.map(|_| winning.race_id).map_err(LeagueError::Refused)
+            rating.map(|_| winning.race_id).map_err(|cause| LeagueError::Refused(cause.into()))
         }
         (failed, _) => Err(failed.unwrap_err()),
     }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// Each order is from the top down, as `docs/architecture.md` gives it.
-const CRATES: &str = "game, netcode/lab, league, netcode/bevy/example → netcode, netcode/bevy → tracks → rules → netcode/rollback → signaling";
+const CRATES: &str = "game, netcode/lab, league, netcode/bevy/example → netcode, netcode/bevy → tracks → rules → netcode/rollback → signaling → message";
 const FOLDERS: [(&str, &str); 5] = [
     (
         "netcode/rollback/src/lib.rs",
@@ -33,7 +33,8 @@ fn no_crate_depends_on_one_above_it() {
     let shared = &manifest("")["workspace"]["dependencies"];
     let uses = |folder: &String| {
         let manifest = manifest(folder);
-        let names = manifest["dependencies"].as_table().unwrap().keys();
+        let names =
+            manifest.get("dependencies").into_iter().flat_map(|it| it.as_table().unwrap().keys());
         let paths = names.filter_map(|name| shared.get(name)?.get("path")?.as_str());
         (vec![folder.clone()], paths.map(|path| vec![path.to_owned()]).collect())
     };

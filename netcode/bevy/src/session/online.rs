@@ -97,10 +97,11 @@ impl<G: BevyGame> Online<G> {
     #[cfg(feature = "online")]
     fn invitation_advice(&self) -> Option<String> {
         let reach = self.host.as_ref()?.reach()?;
+        let advice: Vec<_> = reach.advice().iter().map(ToString::to_string).collect();
         Some(format!(
             "Send your friend this invitation:\n{}\n{}",
             reach.invitation,
-            reach.advice().join(" ")
+            advice.join(" ")
         ))
     }
 

@@ -9,7 +9,11 @@ fn assert_refused<G: BevyGame<Config = Pads>>(game: G, words: &str) {
     assert!(error.contains(words), "{error}");
     for result in finish::<G, 2>(&mut pair(game)) {
         assert_eq!(result.outcome, Outcome::Abandoned);
-        assert!(result.notes.concat().contains(words), "{:?}", result.notes);
+        assert!(
+            result.notes.iter().any(|note| note.english().contains(words)),
+            "{:?}",
+            result.notes
+        );
     }
 }
 

@@ -6,6 +6,7 @@ use super::router::Denial;
 use crate::transport::invitation::{Invitation, MAX_ADDRESSES};
 use crate::transport::network::is_public;
 use crate::transport::server_address::{GameServer, Place, ServerAddress, host_and_port};
+use slipframe_message::{Message, message};
 use slipframe_signaling::seal::Fingerprint;
 use slipframe_signaling::{DEFAULT_PORT, RoomCode};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, SocketAddrV4};
@@ -24,18 +25,24 @@ const LOOK_UP_LIMIT: Duration = Duration::from_secs(2);
 pub struct ForwardedAddress(String);
 
 impl FromStr for ForwardedAddress {
-    type Err = String;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Message> {
         let server = text.parse::<ServerAddress>().ok().filter(|_| !text.contains('/'));
         let address = server.as_ref().and_then(ServerAddress::url).map(host_and_port);
         let address = address.ok_or_else(|| {
-            format!("{text:?} is not an address: give your home's public one, as in 203.0.113.7")
+            message!(
+                "address-not-forwarded",
+                "{text} is not an address: give your home's public one, as in 203.0.113.7",
+                text = format!("{text:?}")
+            )
         })?;
         match address.parse::<SocketAddr>() {
-            Ok(address) if !is_public(address.ip()) => Err(format!(
-                "{} is not a public address: give the one that your router's page shows for the internet",
-                address.ip()
+            Ok(address) if !is_public(address.ip()) => Err(message!(
+                "address-not-public",
+                "{address} is not a public address: give the one that your router's page shows for \
+                the internet",
+                address = address.ip().to_string()
             )),
             _ => Ok(Self(address)),
         }

@@ -8,7 +8,8 @@
 //!
 //! let host = Host::for_the_internet(None)?;
 //! let reach = host.wait_for_reach();
-//! println!("{}\n{}", reach.invitation, reach.advice().join(" "));
+//! println!("{}", reach.invitation);
+//! reach.advice().iter().for_each(|advice| println!("{advice}"));
 //! // Now `Peer::connect(host.server(), Meeting::Room(host.room().clone()), …)`. The friend parses
 //! // the text as an `Invitation`, and joins its `room` on its `server`.
 //! # Ok::<(), std::io::Error>(())

@@ -2,6 +2,7 @@
 
 use crate::transport::invitation::Invitation;
 use serde::Serialize;
+use slipframe_message::{Message, Value, message};
 use slipframe_signaling::DEFAULT_PORT;
 use std::net::{Ipv4Addr, SocketAddr};
 
@@ -90,10 +91,10 @@ impl Reach {
 
     /// For the player, a sentence or two each. The first says who can come, and the others why, and
     /// what to do.
-    pub fn advice(&self) -> Vec<String> {
-        let mut advice = vec![self.verdict().to_owned()];
+    pub fn advice(&self) -> Vec<Message> {
+        let mut advice = vec![self.verdict()];
         if matches!(self.way, Way::Ipv6 | Way::Vpn | Way::Local) {
-            advice.extend(self.obstacle.map(|obstacle| cause(obstacle).to_owned()));
+            advice.extend(self.obstacle.map(cause));
             advice.push(self.cures());
         }
         advice.push(firewall_advice(std::env::consts::OS, self.port));
@@ -101,92 +102,168 @@ impl Reach {
     }
 
     /// The first of the [`advice`](Self::advice).
-    pub fn verdict(&self) -> &'static str {
+    pub fn verdict(&self) -> Message {
         match (self.way, self.has_vpn) {
             _ if self.is_overdue => {
-                "Your invitation may work only at home for now: your router has not renewed its port. \
-                The game goes on asking."
+                message!(
+                    "reach-overdue",
+                    "Your invitation may work only at home for now: your router has not renewed \
+                    its port. The game goes on asking."
+                )
             }
             (way, _) if self.can_host().is_none() && way != Way::Ipv6 => {
-                "Your invitation may work only at home: a port is open, but your VPN may take the \
-                answers to your friend. Turn it off, or let your friend invite you instead."
+                message!(
+                    "reach-vpn-takes-answers",
+                    "Your invitation may work only at home: a port is open, but your VPN may take \
+                    the answers to your friend. Turn it off, or let your friend invite you \
+                    instead."
+                )
             }
             (Way::Upnp | Way::NatPmp | Way::Pcp, _) => {
-                "Your router has opened a port, so a friend can join from anywhere."
+                message!(
+                    "reach-port-opened",
+                    "Your router has opened a port, so a friend can join from anywhere."
+                )
             }
             (Way::Public, _) => {
-                "This computer has a public address, so a friend can join from anywhere."
+                message!(
+                    "reach-public",
+                    "This computer has a public address, so a friend can join from anywhere."
+                )
             }
             (Way::Forwarded, _) => {
-                "A friend can join from anywhere, if the port is forwarded as you say and your address has not changed."
+                message!(
+                    "reach-forwarded",
+                    "A friend can join from anywhere, if the port is forwarded as you say and your \
+                    address has not changed."
+                )
             }
             (Way::Ipv6, false) => {
-                "Your invitation may work only at home. A friend elsewhere needs IPv6, and most \
-                routers block that."
+                message!(
+                    "reach-ipv6",
+                    "Your invitation may work only at home. A friend elsewhere needs IPv6, and \
+                    most routers block that."
+                )
             }
             (Way::Ipv6, true) => {
-                "Your invitation may work only at home and on your VPN. A friend elsewhere needs \
-                IPv6, and most routers block that."
+                message!(
+                    "reach-ipv6-and-vpn",
+                    "Your invitation may work only at home and on your VPN. A friend elsewhere \
+                    needs IPv6, and most routers block that."
+                )
             }
-            (Way::Vpn, _) => "Your invitation works only at home and on your VPN.",
-            (Way::Local, _) => "Your invitation works only at home, on your own network.",
+            (Way::Vpn, _) => {
+                message!("reach-vpn", "Your invitation works only at home and on your VPN.")
+            }
+            (Way::Local, _) => {
+                message!("reach-local", "Your invitation works only at home, on your own network.")
+            }
         }
     }
 
-    fn cures(&self) -> String {
-        let to = self.own_ip.map_or("this computer".to_owned(), |ip| ip.to_string());
-        let forward = format!("forward TCP and UDP port {DEFAULT_PORT} to {to}");
+    fn cures(&self) -> Message {
+        let port = DEFAULT_PORT;
+        let to = match self.own_ip {
+            Some(ip) => Value::Text(ip.to_string()),
+            None => Value::Message(message!("reach-this-computer", "this computer")),
+        };
+        let instead = message!(
+            "reach-other-ways",
+            "Let your friend invite you instead, or both use a VPN or a server."
+        );
         let by_hand = match (self.obstacle, self.forwarding_fault) {
-            (_, Some(ForwardingFault::NotFound)) => {
-                " Your forwarded address leads to no public address: check it.".into()
-            }
-            (_, Some(ForwardingFault::NotThisHome)) => {
-                " Your forwarded address is not this home's, so it is left out.".into()
-            }
-            (Some(Obstacle::Carrier | Obstacle::NoRouter), None) => String::new(),
-            _ if self.port != DEFAULT_PORT => {
-                format!(
-                    " To use a port that you forward by hand, close the program that has port {DEFAULT_PORT}."
-                )
-            }
-            _ if self.knows_public_ip => {
-                format!(" Or {forward} on the router: this invitation then works.")
-            }
-            (Some(Obstacle::SecondRouter | Obstacle::NoPublicAddress), _) => {
-                format!(
-                    " Or {forward} through both routers, and give your public address as the forwarded address."
-                )
-            }
-            _ => format!(
-                " Or {forward} on the router, and give your public address as the forwarded address."
+            (_, Some(ForwardingFault::NotFound)) => message!(
+                "reach-forwarded-not-found",
+                "Your forwarded address leads to no public address: check it."
+            ),
+            (_, Some(ForwardingFault::NotThisHome)) => message!(
+                "reach-forwarded-elsewhere",
+                "Your forwarded address is not this home's, so it is left out."
+            ),
+            (Some(Obstacle::Carrier | Obstacle::NoRouter), None) => return instead,
+            _ if self.port != port => message!(
+                "reach-port-taken",
+                "To use a port that you forward by hand, close the program that has port {port}.",
+                port
+            ),
+            _ if self.knows_public_ip => message!(
+                "reach-forward",
+                "Or forward TCP and UDP port {port} to {to} on the router: this invitation then \
+                works.",
+                port,
+                to
+            ),
+            (Some(Obstacle::SecondRouter | Obstacle::NoPublicAddress), _) => message!(
+                "reach-forward-through-both",
+                "Or forward TCP and UDP port {port} to {to} through both routers, and give your \
+                public address as the forwarded address.",
+                port,
+                to
+            ),
+            _ => message!(
+                "reach-forward-and-give-address",
+                "Or forward TCP and UDP port {port} to {to} on the router, and give your public \
+                address as the forwarded address.",
+                port,
+                to
             ),
         };
-        format!("Let your friend invite you instead, or both use a VPN or a server.{by_hand}")
+        message!("reach-cures", "{instead} {by_hand}", instead, by_hand)
     }
 }
 
-fn cause(obstacle: Obstacle) -> &'static str {
+fn cause(obstacle: Obstacle) -> Message {
     match obstacle {
-        Obstacle::NoRouter => "This computer has no home router to ask for a port.",
+        Obstacle::NoRouter => {
+            message!("reach-no-router", "This computer has no home router to ask for a port.")
+        }
         Obstacle::RouterSilent => {
-            "Your router does not answer a request for a port. Turning UPnP on in its settings may help."
+            message!(
+                "reach-router-silent",
+                "Your router does not answer a request for a port. Turning UPnP on in its settings \
+                may help."
+            )
         }
-        Obstacle::RouterRefuses => "Your router refuses to open a port.",
+        Obstacle::RouterRefuses => {
+            message!("reach-router-refuses", "Your router refuses to open a port.")
+        }
         Obstacle::NoPublicAddress => {
-            "Your router has no public address: it is behind a second router or a carrier's NAT, or offline."
+            message!(
+                "reach-no-public-address",
+                "Your router has no public address: it is behind a second router or a carrier's \
+                NAT, or offline."
+            )
         }
-        Obstacle::SecondRouter => "Your router is behind a second router, or a carrier's NAT.",
+        Obstacle::SecondRouter => message!(
+            "reach-second-router",
+            "Your router is behind a second router, or a carrier's NAT."
+        ),
         Obstacle::Carrier => {
-            "You are behind a carrier's NAT: your provider shares one address among many homes."
+            message!(
+                "reach-carrier",
+                "You are behind a carrier's NAT: your provider shares one address among many \
+                homes."
+            )
         }
     }
 }
 
-fn firewall_advice(system: &str, port: u16) -> String {
+fn firewall_advice(system: &str, port: u16) -> Message {
     match system {
-        "windows" => "Windows Firewall may be asking about this game: allow it, on public networks too.".into(),
-        "macos" => "macOS may be asking whether this game may accept connections, and use the local network: allow both.".into(),
-        _ => format!("If this computer has a firewall, it must let TCP and UDP port {port} in."),
+        "windows" => message!(
+            "reach-firewall-windows",
+            "Windows Firewall may be asking about this game: allow it, on public networks too."
+        ),
+        "macos" => message!(
+            "reach-firewall-macos",
+            "macOS may be asking whether this game may accept connections, and use the local \
+            network: allow both."
+        ),
+        _ => message!(
+            "reach-firewall",
+            "If this computer has a firewall, it must let TCP and UDP port {port} in.",
+            port
+        ),
     }
 }
 
@@ -201,7 +278,7 @@ mod tests {
             ("macos", "macOS may be asking"),
             ("linux", "port 4000"),
         ] {
-            assert!(firewall_advice(system, 4000).contains(words), "{system}");
+            assert!(firewall_advice(system, 4000).english().contains(words), "{system}");
         }
     }
 }

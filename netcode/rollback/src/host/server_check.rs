@@ -7,6 +7,7 @@ use crate::transport::webrtc::server_socket::{Received, STEP_LIMIT, ServerSocket
 use bytecodec::{DecodeExt, EncodeExt};
 use futures_util::future::try_join_all;
 use serde::Serialize;
+use slipframe_message::{Message, Value, message};
 use slipframe_signaling::RoomCode;
 use slipframe_signaling::protocol::{Notice, VERSION_QUERY};
 use std::io;
@@ -18,7 +19,7 @@ use stun_codec::rfc5389::methods::BINDING;
 use stun_codec::{MessageClass, MessageDecoder, MessageEncoder, TransactionId};
 use tokio::net::UdpSocket;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::Message as Frame;
 
 /// Several, so that one port's number is not kept or changed by chance.
 const SOCKETS: usize = 4;
@@ -56,23 +57,39 @@ pub struct ServerCheck {
 
 impl ServerCheck {
     /// For the player, a sentence each.
-    pub fn advice(&self) -> Vec<String> {
-        let loss = self.loss_percent.map(|loss| format!(", and {loss:.0}% of packets are lost"));
+    pub fn advice(&self) -> Vec<Message> {
         let nat = match self.nat {
-            Some(Nat::None) => "There is no NAT on the way to it, so most races can go directly.",
-            Some(Nat::KeepsPorts) => "Your NAT keeps port numbers, so most races can go directly.",
+            Some(Nat::None) => message!(
+                "check-no-nat",
+                "There is no NAT on the way to it, so most races can go directly."
+            ),
+            Some(Nat::KeepsPorts) => message!(
+                "check-nat-keeps-ports",
+                "Your NAT keeps port numbers, so most races can go directly."
+            ),
             Some(Nat::ChangesPorts) => {
-                "Your NAT changes port numbers, as a symmetric one does, so many races will go \
-                through the server."
+                message!(
+                    "check-nat-changes-ports",
+                    "Your NAT changes port numbers, as a symmetric one does, so many races will go \
+                    through the server."
+                )
             }
-            None => "It does not answer over UDP, so races will mostly go through the server.",
+            None => message!(
+                "check-no-udp",
+                "It does not answer over UDP, so races will mostly go through the server."
+            ),
         };
-        let trip = format!(
-            "A round trip to the server takes {} ms{}.",
-            self.rtt_ms,
-            loss.unwrap_or_default()
-        );
-        vec![trip, nat.to_owned()]
+        let ms = self.rtt_ms;
+        let trip = match self.loss_percent {
+            None => message!("check-round-trip", "A round trip to the server takes {ms} ms.", ms),
+            Some(loss) => message!(
+                "check-round-trip-and-loss",
+                "A round trip to the server takes {ms} ms, and {percent}% of packets are lost.",
+                ms,
+                percent = Value::Decimal(format!("{loss:.0}"))
+            ),
+        };
+        vec![trip, nat]
     }
 }
 
@@ -87,7 +104,7 @@ pub fn check_server(server: &ServerAddress) -> Result<ServerCheck, ConnectError>
 }
 
 fn failed(error: io::Error) -> ConnectError {
-    ConnectError::Transport { cause: error.to_string() }
+    ConnectError::Transport { cause: error.into() }
 }
 
 async fn check(server: &ServerAddress) -> Result<ServerCheck, ConnectError> {
@@ -96,7 +113,7 @@ async fn check(server: &ServerAddress) -> Result<ServerCheck, ConnectError> {
     let (mut stun_port, mut pings) = (None, Vec::new());
     for number in 0..PINGS {
         let sent_at = Instant::now();
-        socket.send(Message::Ping(number.to_le_bytes().to_vec().into())).await?;
+        socket.send(Frame::Ping(number.to_le_bytes().to_vec().into())).await?;
         loop {
             let received =
                 timeout(STEP_LIMIT.saturating_sub(sent_at.elapsed()), socket.receive()).await;
@@ -108,7 +125,7 @@ async fn check(server: &ServerAddress) -> Result<ServerCheck, ConnectError> {
             }
         }
     }
-    socket.send(Message::Close(None)).await?;
+    socket.send(Frame::Close(None)).await?;
     let stun = stun_port.map(|port| SocketAddr::new(socket.server_address.ip(), port));
     let probing = stun.into_iter().flat_map(|stun| (0..SOCKETS).map(move |_| stun));
     let probed =

@@ -6,6 +6,7 @@ use crate::encoding::plain_text;
 use crate::game::Game;
 use crate::network_record::{Event, NetworkRecord};
 use crate::replay::{Replay, StateDifference};
+use slipframe_message::{Message, message};
 
 const VALUE_CHARS_SHOWN: usize = 30;
 /// A third ends a match.
@@ -37,24 +38,26 @@ pub(super) fn find<G: Game>(
         };
         let wrong = wrong.map(StateDifference::cut_to_a_screenful);
         let frame = wrong.as_ref().map_or(noticed_on, |it| it.frame);
-        let whose =
-            seat.map_or("Both games".to_owned(), |seat| format!("{}'s game", players[seat]));
+        let name = seat.map(|seat| &players[seat]);
         // A report of large states has few of them, so the trouble may have begun earlier.
         let shows_onset = |report: &Replay<G>| {
             report.has_observed(frame) && report.has_observed(frame.saturating_sub(1))
         };
         let is_exact = reports.iter().filter_map(|it| it.get(index)).any(shows_onset);
-        let when = if is_exact { "on" } else { "by" };
-        let words = match &wrong {
-            Some(wrong) => {
-                format!("{whose} went wrong {when} frame {frame}{}.", first_field(wrong))
-            }
-            None if seat.is_some() => format!(
-                "{whose} went wrong by frame {frame}. Its report, which would name the field, did not arrive."
+        let words = match (&wrong, name) {
+            (Some(wrong), _) => with_first_field(onset(name, frame, is_exact), wrong),
+            (None, Some(name)) => message!(
+                "incident-desync-report-missing",
+                "{name}'s game went wrong by frame {frame}. Its report, which would name the \
+                field, did not arrive.",
+                name,
+                frame
             ),
-            None => {
-                format!("The games were out of step by frame {frame}, and no report shows why.")
-            }
+            (None, None) => message!(
+                "incident-desync-unexplained",
+                "The games were out of step by frame {frame}, and no report shows why.",
+                frame
+            ),
         };
         let played_ms = own.frames.iter().find(|(_, played)| *played >= frame).map(|(ms, _)| *ms);
         let span = Span::new(played_ms.unwrap_or(noticed_ms), noticed_ms);
@@ -65,15 +68,53 @@ pub(super) fn find<G: Game>(
     noticed.take(MAX_DESYNCS).enumerate().map(describe).collect()
 }
 
-fn first_field(wrong: &StateDifference) -> String {
-    let Some(first) = wrong.fields.first() else { return String::new() };
-    let [had, right] = [&first.a, &first.b].map(|value| plain_text(value, VALUE_CHARS_SHOWN));
-    let more = match wrong.fields.len() + wrong.more_fields - 1 {
-        0 => String::new(),
-        more => format!(", with {more} more"),
+/// With no `name`, both were wrong.
+fn onset(name: Option<&String>, frame: u32, is_exact: bool) -> Message {
+    match (name, is_exact) {
+        (Some(name), true) => message!(
+            "incident-one-wrong-on",
+            "{name}'s game went wrong on frame {frame}",
+            name,
+            frame
+        ),
+        (Some(name), false) => message!(
+            "incident-one-wrong-by",
+            "{name}'s game went wrong by frame {frame}",
+            name,
+            frame
+        ),
+        (None, true) => {
+            message!("incident-both-wrong-on", "Both games went wrong on frame {frame}", frame)
+        }
+        (None, false) => {
+            message!("incident-both-wrong-by", "Both games went wrong by frame {frame}", frame)
+        }
+    }
+}
+
+fn with_first_field(onset: Message, wrong: &StateDifference) -> Message {
+    let Some(first) = wrong.fields.first() else {
+        return message!("incident-desync", "{onset}.", onset);
     };
-    format!(
-        ": {} was {had}, and not {right}{more}",
-        plain_text(&first.field, 4 * VALUE_CHARS_SHOWN)
-    )
+    let [had, right] = [&first.a, &first.b].map(|value| plain_text(value, VALUE_CHARS_SHOWN));
+    let field = plain_text(&first.field, 4 * VALUE_CHARS_SHOWN);
+    match wrong.fields.len() + wrong.more_fields - 1 {
+        0 => message!(
+            "incident-desync-field",
+            "{onset}: {field} was {had}, and not {right}.",
+            onset,
+            field,
+            had,
+            right
+        ),
+        more => message!(
+            "incident-desync-fields",
+            "{onset}: {field} was {had}, and not {right}, with {more} more.",
+            onset,
+            field,
+            had,
+            right,
+            more
+        ),
+    }
 }

@@ -5,6 +5,7 @@ use crate::network_record::NetworkRecord;
 use crate::replay::Replay;
 use crate::replay::file_names::{RECORD, REPORT, RIVALS_RECORD, RIVALS_REPORT, beside};
 use crate::storage::reports_beside;
+use slipframe_message::{Message, message, shown_as_message};
 use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -13,12 +14,22 @@ use std::path::{Path, PathBuf};
 const MAX_UNSETTLED_FRAMES: u32 = 2000;
 
 /// Why a player's own network record cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {cause}", path.display())]
+#[derive(Debug)]
 pub struct InspectionError {
     path: PathBuf,
-    cause: String,
+    cause: Message,
 }
+
+impl InspectionError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        message!("inspection-bad-record", "{path}: {cause}", path = self.path, cause = self.cause)
+    }
+}
+
+shown_as_message!(InspectionError);
+
+impl std::error::Error for InspectionError {}
 
 pub(super) fn record_paths(replay: &Path) -> [PathBuf; 2] {
     [RECORD, RIVALS_RECORD].map(|extension| beside(replay, extension))
@@ -31,7 +42,7 @@ fn read_record<G: Game>(
 ) -> Result<Option<NetworkRecord>, InspectionError> {
     let read = match File::open(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        Err(error) => Err(error.to_string()),
+        Err(error) => Err(error.into()),
         Ok(file) => NetworkRecord::read(file),
     };
     let record = read.map_err(|cause| InspectionError { path, cause })?;
@@ -42,22 +53,34 @@ fn read_record<G: Game>(
 pub(super) fn read_records<G: Game>(
     replay: &Replay<G>,
     path: &Path,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Vec<NetworkRecord>, InspectionError> {
     let [own, theirs] = record_paths(path);
     let Some(own) = read_record(replay, own)? else {
-        notes.push("There is no network record beside this replay. Only the players of an online match get one.".to_owned());
+        notes.push(message!(
+            "inspection-no-record",
+            "There is no network record beside this replay. Only the players of an online match \
+            get one."
+        ));
         return Ok(Vec::new());
     };
     let theirs = match read_record(replay, theirs) {
         Ok(Some(theirs)) if theirs.seat() != own.seat() => Some(theirs),
         Ok(_) if own.header.is_refereed => None,
         Ok(_) => {
-            notes.push("The other player's record did not arrive, so a pause of their computer shows as an outage.".to_owned());
+            notes.push(message!(
+                "inspection-record-did-not-arrive",
+                "The other player's record did not arrive, so a pause of their computer shows as \
+                an outage."
+            ));
             None
         }
         Err(error) => {
-            notes.push(format!("The other player's record is left out. {error}."));
+            notes.push(message!(
+                "inspection-record-left-out",
+                "The other player's record is left out. {error}.",
+                error
+            ));
             None
         }
     };

@@ -4,7 +4,8 @@ use super::span::Span;
 use crate::game::{FRAMES_PER_SECOND, Game};
 use crate::network_record::NetworkRecord;
 use crate::replay::{FieldDifference, Replay};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
+use slipframe_message::{Message, Value, message};
 use std::fmt;
 
 /// What sort of thing went wrong.
@@ -30,15 +31,15 @@ pub enum IncidentKind {
 
 impl IncidentKind {
     /// For a heading.
-    pub fn title(self) -> &'static str {
+    pub fn title(self) -> Message {
         match self {
-            Self::Outage => "Outage",
-            Self::Lag => "Lag",
-            Self::Loss => "Packet loss",
-            Self::SlowComputer => "Slow computer",
-            Self::Desync => "Desync",
-            Self::Path => "Other path",
-            Self::Rejoin => "Crash",
+            Self::Outage => message!("incident-title-outage", "Outage"),
+            Self::Lag => message!("incident-title-lag", "Lag"),
+            Self::Loss => message!("incident-title-loss", "Packet loss"),
+            Self::SlowComputer => message!("incident-title-slow-computer", "Slow computer"),
+            Self::Desync => message!("incident-title-desync", "Desync"),
+            Self::Path => message!("incident-title-path", "Other path"),
+            Self::Rejoin => message!("incident-title-rejoin", "Crash"),
         }
     }
 }
@@ -58,7 +59,8 @@ pub struct Incident {
     /// Whose link or computer it was, if that can be told.
     pub seat: Option<usize>,
     /// In plain words.
-    pub description: String,
+    #[serde(serialize_with = "in_english")]
+    pub description: Message,
     /// Of a desync, the first that were wrong: each with the peer's value as `a`, and the right one as `b`.
     pub fields: Vec<FieldDifference>,
     #[serde(skip)]
@@ -67,12 +69,16 @@ pub struct Incident {
     part_name: &'static str,
 }
 
+fn in_english<S: Serializer>(message: &Message, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(message.english())
+}
+
 impl Incident {
     pub(super) fn new(
         kind: IncidentKind,
         span: Span,
         seat: Option<usize>,
-        description: String,
+        description: Message,
         records: &[NetworkRecord],
     ) -> Self {
         // One of the two may have stood still.
@@ -92,10 +98,28 @@ impl Incident {
     }
 
     /// When it began, by the replay's clock, as in "0:42.5, lap 2".
-    pub fn when(&self) -> String {
+    pub fn when(&self) -> Message {
         let tenths = u64::from(self.frame) * 10 / u64::from(FRAMES_PER_SECOND);
-        let part = self.part.map(|part| format!(", {} {part}", self.part_name)).unwrap_or_default();
-        format!("{}:{:02}.{}{part}", tenths / 600, tenths / 10 % 60, tenths % 10)
+        let minutes = tenths / 600;
+        let seconds = Value::Decimal(format!("{:02}.{}", tenths / 10 % 60, tenths % 10));
+        match (self.part, self.part_name) {
+            (None, _) => message!("incident-when", "{minutes}:{seconds}", minutes, seconds),
+            (Some(lap), "lap") => message!(
+                "incident-when-in-lap",
+                "{minutes}:{seconds}, lap {lap}",
+                minutes,
+                seconds,
+                lap
+            ),
+            (Some(number), part) => message!(
+                "incident-when-in-part",
+                "{minutes}:{seconds}, {part} {number}",
+                minutes,
+                seconds,
+                part = Message::quoting(part),
+                number
+            ),
+        }
     }
 }
 

@@ -4,10 +4,12 @@
 //! So the surest causes are found first, and the time that they explain is not looked at again.
 
 use super::blame::Ways;
+use super::blamed_link::BlamedLink;
 use super::incident::{Incident, IncidentKind};
 use super::span::{Span, Spans, quantile, spells};
 use crate::network_record::{Event, NetworkRecord, SAMPLE_MS, Sample};
 use crate::path::Path;
+use slipframe_message::{Message, message};
 
 /// A gap between ticks that makes a peer miss frames.
 const PAUSE_MS: u32 = 250;
@@ -84,8 +86,8 @@ fn gaps(record: &NetworkRecord, mut times: Vec<i64>) -> Vec<Span> {
     gaps.filter(|gap| gap.length() >= OUTAGE_MS).collect()
 }
 
-impl Finder<'_> {
-    fn add(&mut self, kind: IncidentKind, span: Span, seat: Option<usize>, description: String) {
+impl<'a> Finder<'a> {
+    fn add(&mut self, kind: IncidentKind, span: Span, seat: Option<usize>, description: Message) {
         self.found.push(Incident::new(kind, span, seat, description, self.records));
     }
 
@@ -99,16 +101,14 @@ impl Finder<'_> {
         self.explained_by(&[IncidentKind::Rejoin, IncidentKind::SlowComputer, IncidentKind::Outage])
     }
 
-    /// The seat to blame, and how a sentence on its link begins.
-    fn whose_link(&self, span: Span) -> (Option<usize>, String) {
+    /// The seat to blame, and its link.
+    fn whose_link(&self, span: Span) -> (Option<usize>, BlamedLink<'a>) {
         let own_link =
             self.records.first().filter(|own| own.header.is_refereed).map(NetworkRecord::seat);
         match (own_link, self.ways.to_blame(span)) {
-            (Some(seat), _) => {
-                (Some(seat), format!("{}'s link to the referee", self.players[seat]))
-            }
-            (None, Some(seat)) => (Some(seat), format!("{}'s link", self.players[seat])),
-            (None, None) => (None, "The link between the players".to_owned()),
+            (Some(seat), _) => (Some(seat), BlamedLink::ToReferee(&self.players[seat])),
+            (None, Some(seat)) => (Some(seat), BlamedLink::Of(&self.players[seat])),
+            (None, None) => (None, BlamedLink::Between),
         }
     }
 
@@ -125,10 +125,11 @@ impl Finder<'_> {
                 })
             });
             for span in Spans::joined(absences, 0).0 {
-                let words = format!(
-                    "{}'s game stopped, and was back {} later.",
-                    self.players[seat],
-                    span.seconds()
+                let words = message!(
+                    "incident-rejoin",
+                    "{name}'s game stopped, and was back {seconds} s later.",
+                    name = self.players[seat],
+                    seconds = span.seconds()
                 );
                 self.add(IncidentKind::Rejoin, span, Some(seat), words);
             }
@@ -156,10 +157,19 @@ impl Finder<'_> {
                 let (name, seconds) = (&self.players[record.seat()], span.seconds());
                 let words = match i64::from(longest_ms.unwrap_or(0)) {
                     ms if ms * 4 > span.length() * 3 => {
-                        format!("{name}'s computer stood still for {seconds}.")
+                        message!(
+                            "incident-computer-paused",
+                            "{name}'s computer stood still for {seconds} s.",
+                            name,
+                            seconds
+                        )
                     }
-                    ms => format!(
-                        "{name}'s computer was slow for {seconds}, with pauses of up to {ms} ms."
+                    ms => message!(
+                        "incident-computer-slow",
+                        "{name}'s computer was slow for {seconds} s, with pauses of up to {ms} ms.",
+                        name,
+                        seconds,
+                        ms
                     ),
                 };
                 self.add(IncidentKind::SlowComputer, span, Some(record.seat()), words);
@@ -177,12 +187,7 @@ impl Finder<'_> {
         let silent = self.records.iter().flat_map(|record| gaps(record, echo_times(record)));
         for span in self.unexplained(silent.collect()) {
             let (seat, link) = self.whose_link(span);
-            self.add(
-                IncidentKind::Outage,
-                span,
-                seat,
-                format!("{link} was down for {}.", span.seconds()),
-            );
+            self.add(IncidentKind::Outage, span, seat, link.was_down(span.seconds()));
         }
         // Through a referee, the other player's outage shows only in their inputs.
         for record in self.records.iter().filter(|record| record.header.is_refereed) {
@@ -195,10 +200,11 @@ impl Finder<'_> {
                 .filter(|it| it.end > SURE_OUTAGE_MS)
                 .filter(|it| it.end <= last_arrival_ms || it.length() > LONGEST_WAIT_FOR_RESULT_MS)
             {
-                let words = format!(
-                    "The referee did not hear {} for {}.",
-                    self.players[rival],
-                    span.seconds()
+                let words = message!(
+                    "incident-not-heard",
+                    "The referee did not hear {name} for {seconds} s.",
+                    name = self.players[rival],
+                    seconds = span.seconds()
                 );
                 self.add(IncidentKind::Outage, span, Some(rival), words);
             }
@@ -218,9 +224,10 @@ impl Finder<'_> {
         let explained = self.silences();
         for span in Spans::joined(detours, 0).0 {
             if !explained.touch(Span::new(span.start, span.start + PATH_GIVEN_UP_AFTER_MS)) {
-                let words = format!(
-                    "The direct path failed, and the server carried the match for {}.",
-                    span.seconds()
+                let words = message!(
+                    "incident-path-failed",
+                    "The direct path failed, and the server carried the match for {seconds} s.",
+                    seconds = span.seconds()
                 );
                 self.add(IncidentKind::Path, span, None, words);
             }
@@ -260,11 +267,7 @@ impl Finder<'_> {
                     (lost + more, all + more + received)
                 });
             let (seat, link) = self.whose_link(span);
-            let words = format!(
-                "{link} lost {:.0}% of its packets for {}.",
-                100.0 * lost / f64::max(all, 1.0),
-                span.seconds()
-            );
+            let words = link.lost(100.0 * lost / f64::max(all, 1.0), span.seconds());
             self.add(IncidentKind::Loss, span, seat, words);
         }
     }
@@ -301,9 +304,7 @@ impl Finder<'_> {
                 quantile(span.of(&timed).iter().map(|(_, ms)| *ms).collect(), 0.5).unwrap_or(0.0);
             let (seat, link) = self.whose_link(span);
             let (seconds, usual) = (span.seconds(), usual_at(span.start.max(timed[0].0)));
-            let words = format!(
-                "{link} was slow for {seconds}: a round trip took {typical:.0} ms, and not {usual:.0}."
-            );
+            let words = link.was_slow(seconds, typical, usual);
             self.add(IncidentKind::Lag, span, seat, words);
         }
     }

@@ -1,6 +1,7 @@
 //! What went wrong in an online match, from the network records and desync reports beside its replay.
 
 mod blame;
+mod blamed_link;
 mod chart;
 mod desyncs;
 mod files;
@@ -17,6 +18,7 @@ pub use incident::{Incident, IncidentKind};
 use crate::game::Game;
 use crate::network_record::NetworkRecord;
 use crate::replay::Replay;
+use slipframe_message::Message;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -36,7 +38,7 @@ pub struct Inspection {
     /// In the order in which they began.
     pub incidents: Vec<Incident>,
     /// What is missing or could not be used, such as the other player's record.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     players: [String; 2],
     /// This player's own first. Their clock starts with the first frame.
     records: Vec<NetworkRecord>,
@@ -58,7 +60,7 @@ impl Inspection {
         replay: &Replay<G>,
         mut records: Vec<NetworkRecord>,
         reports: &[Vec<Replay<G>>; 2],
-        mut notes: Vec<String>,
+        mut notes: Vec<Message>,
     ) -> Self {
         notes.extend(rivals_record::fit_to_our_own(&mut records));
         let players = replay.players().clone();
@@ -117,7 +119,7 @@ impl fmt::Display for Inspection {
         let lines = (self.incidents.iter().map(ToString::to_string))
             .chain(is_clean.then(|| "There were no incidents.".to_owned()))
             .chain(self.summaries())
-            .chain(self.notes.iter().cloned());
+            .chain(self.notes.iter().map(Message::to_string));
         out.write_str(&lines.collect::<Vec<_>>().join("\n"))
     }
 }

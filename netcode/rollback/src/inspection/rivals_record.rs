@@ -2,6 +2,7 @@
 
 use super::span::{self, Span};
 use crate::network_record::NetworkRecord;
+use slipframe_message::{Message, message};
 
 /// More events than this many for each of our own, and a few more, are no record of the same match.
 const MAX_EVENTS_FOR_EACH_OF_OURS: usize = 4;
@@ -12,7 +13,7 @@ const SPARE_MS: i64 = 60_000;
 const LONGEST_WAY_MS: i64 = 1000;
 
 /// Puts both records on a clock that starts with our first frame. Says why, if theirs is left out.
-pub(super) fn fit_to_our_own(records: &mut Vec<NetworkRecord>) -> Option<String> {
+pub(super) fn fit_to_our_own(records: &mut Vec<NetworkRecord>) -> Option<Message> {
     let first_frame_ms = |record: &NetworkRecord| record.frames.first().map_or(0, |(ms, _)| *ms);
     records.iter_mut().for_each(|record| record.shift(-first_frame_ms(record)));
     let [own, theirs] = &mut records[..] else { return None };
@@ -21,7 +22,10 @@ pub(super) fn fit_to_our_own(records: &mut Vec<NetworkRecord>) -> Option<String>
         return None;
     }
     records.pop();
-    Some("The other player's record is left out, as it does not fit this player's.".to_owned())
+    Some(message!(
+        "inspection-record-does-not-fit",
+        "The other player's record is left out, as it does not fit this player's."
+    ))
 }
 
 fn contradicts(own: &NetworkRecord, theirs: &NetworkRecord) -> bool {

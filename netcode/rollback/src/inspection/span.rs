@@ -1,5 +1,7 @@
 //! Stretches of time, and how they are found in a row of samples.
 
+use slipframe_message::Value;
+
 /// In milliseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Span {
@@ -16,8 +18,8 @@ impl Span {
         self.end - self.start
     }
 
-    pub fn seconds(self) -> String {
-        format!("{:.1} s", self.length() as f64 / 1000.0)
+    pub fn seconds(self) -> Value {
+        Value::Decimal(format!("{:.1}", self.length() as f64 / 1000.0))
     }
 
     pub fn widened(self, ms: i64) -> Self {

@@ -38,8 +38,8 @@ impl Inspection {
                 (INCIDENTS_PROCESS, incident.kind as usize * 3 + incident.seat.unwrap_or(2)),
                 incident.span,
             );
-            trace.name("thread_name", track, incident.kind.title());
-            trace.slice(track, span.start, span.length() * 1000, &incident.description);
+            trace.name("thread_name", track, incident.kind.title().english());
+            trace.slice(track, span.start, span.length() * 1000, incident.description.english());
         }
         format!(r#"{{"displayTimeUnit":"ms","traceEvents":[{}]}}"#, trace.events)
     }

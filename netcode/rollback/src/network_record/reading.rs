@@ -2,6 +2,7 @@
 
 use super::{Event, FORMAT_VERSION, Header, MAGIC, MAX_BYTES, Rollback, Sample};
 use crate::path::Path;
+use slipframe_message::{Message, message};
 use std::io::{ErrorKind, Read};
 
 /// Longer than a replay, with its stalls.
@@ -27,40 +28,48 @@ pub(crate) struct NetworkRecord {
 }
 
 /// A file that was cut short gives what it has.
-fn decompress(file: impl Read, limit: usize) -> Result<Vec<u8>, String> {
+fn decompress(file: impl Read, limit: usize) -> Result<Vec<u8>, Message> {
     let mut bytes = Vec::new();
     match flate2::read::GzDecoder::new(file).take(limit as u64).read_to_end(&mut bytes) {
         Err(error) if error.kind() != ErrorKind::UnexpectedEof => {
-            Err(format!("it cannot be read: {error}"))
+            Err(message!("record-unreadable", "it cannot be read: {error}", error))
         }
         _ => Ok(bytes),
     }
 }
 
-fn read_header(bytes: &[u8]) -> Result<(Header, &[u8]), String> {
+fn read_header(bytes: &[u8]) -> Result<(Header, &[u8]), Message> {
     let rest = match postcard::take_from_bytes(bytes) {
         Ok(((MAGIC, FORMAT_VERSION), rest)) => rest,
         Ok(((MAGIC, version), _)) => {
-            return Err(format!(
-                "it is from a newer release (format {version}): update to open it"
+            return Err(message!(
+                "record-newer-format",
+                "it is from a newer release (format {version}): update to open it",
+                version
             ));
         }
-        _ => return Err("it is not a network record".to_owned()),
+        _ => return Err(message!("record-not-a-record", "it is not a network record")),
     };
     let header = postcard::take_from_bytes::<Header>(rest).ok();
-    header.filter(|(header, _)| header.seat < 2).ok_or_else(|| "its header is damaged".to_owned())
+    header
+        .filter(|(header, _)| header.seat < 2)
+        .ok_or_else(|| message!("record-damaged-header", "its header is damaged"))
 }
 
 impl NetworkRecord {
     /// It reads no further.
-    pub fn header_of(file: impl Read) -> Result<Header, String> {
+    pub fn header_of(file: impl Read) -> Result<Header, Message> {
         read_header(&decompress(file, HEADER_BYTES)?).map(|(header, _)| header)
     }
 
-    pub fn read(file: impl Read) -> Result<Self, String> {
+    pub fn read(file: impl Read) -> Result<Self, Message> {
         let bytes = decompress(file, MAX_BYTES + 1)?;
         if bytes.len() > MAX_BYTES {
-            return Err(format!("it holds more than {} MiB", MAX_BYTES >> 20));
+            return Err(message!(
+                "record-too-large",
+                "it holds more than {mib} MiB",
+                mib = MAX_BYTES >> 20
+            ));
         }
         let (header, mut rest) = read_header(&bytes)?;
         let (frames, arrivals, rollbacks, samples, paths, events) = Default::default();
@@ -70,7 +79,9 @@ impl NetworkRecord {
             let (waited_ms, event): (u32, Event);
             ((waited_ms, event), rest) = match postcard::take_from_bytes(rest) {
                 Err(postcard::Error::DeserializeUnexpectedEnd) => return Ok(record),
-                read => read.map_err(|_| format!("an event after {ms} ms makes no sense"))?,
+                read => read.map_err(|_| {
+                    message!("record-bad-event", "an event after {ms} ms makes no sense", ms)
+                })?,
             };
             ms += i64::from(waited_ms);
             match event {

@@ -18,6 +18,7 @@ use crate::settings::PeerSettings;
 use crate::timeline::{OUTAGE_LIMIT, Parameters};
 use rand::{Rng, rngs::StdRng};
 use serde::{Deserialize, Serialize};
+use slipframe_message::message;
 use std::time::Instant;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -504,6 +505,12 @@ impl<G: Game> Lobby<G> {
     }
 }
 
-fn describe_version(game: &str, protocol: u16, rules: u16) -> String {
-    format!("{} with protocol {protocol} and rules {rules}", plain_name(game))
+fn describe_version(game: &str, protocol: u16, rules: u16) -> slipframe_message::Message {
+    message!(
+        "connect-version",
+        "{game} with protocol {protocol} and rules {rules}",
+        game = plain_name(game),
+        protocol,
+        rules
+    )
 }

@@ -6,6 +6,7 @@ use crate::error::ConnectError;
 use crate::game::Game;
 use crate::link::{Body, Farewell};
 use crate::transport::{Command, Transport};
+use slipframe_message::{Message, message};
 use std::time::{Duration, Instant};
 
 /// How long a resignation or a farewell may take to be acknowledged.
@@ -123,17 +124,21 @@ impl<G: Game> Session<G> {
         // It now acknowledges all that the other peer has sent.
         closing.is_due |= self.their_farewell.is_some();
         let note = match &closing.error {
-            Some(error) => Some(error.to_string()),
+            Some(error) => Some(error.message()),
             None if has_result => None,
-            None if playing.may_be_left() => {
-                Some("The other player held the match up for over a minute.".to_owned())
-            }
-            None => Some("The other player did not answer, so the result is unknown.".to_owned()),
+            None if playing.may_be_left() => Some(message!(
+                "result-held-up",
+                "The other player held the match up for over a minute."
+            )),
+            None => Some(message!(
+                "result-no-answer",
+                "The other player did not answer, so the result is unknown."
+            )),
         };
         self.finish_match(now, note);
     }
 
-    fn finish_match(&mut self, now: Instant, note: Option<String>) {
+    fn finish_match(&mut self, now: Instant, note: Option<Message>) {
         let Some(playing) = self.playing.take() else { return };
         if self.closing.is_none() {
             self.last_words = playing.last_words();

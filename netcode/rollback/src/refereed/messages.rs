@@ -6,6 +6,7 @@ use crate::game::Outcome;
 use crate::link::RejoinAnswer;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message};
 
 /// The match, as the referee has set it up.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -87,30 +88,55 @@ pub enum Ruling {
     Stopped,
 }
 
-/// What loses a match. Each message follows the player's name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+/// What loses a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Foul {
-    #[error("was not heard from for {} s", SILENCE_LIMIT.as_secs())]
     Silent,
-    #[error("held inputs back for {} s", WITHHOLDING_LIMIT.as_secs())]
     Withheld,
-    #[error("changed an input that had already been sent")]
     Rewrote,
-    #[error("sent what the protocol forbids")]
     Forbidden,
-    #[error("was banned")]
     Banned,
+}
+
+impl Foul {
+    fn by(self, name: &str) -> Message {
+        match self {
+            Self::Silent => message!(
+                "ruling-silent",
+                "{name} was not heard from for {seconds} s.",
+                name,
+                seconds = SILENCE_LIMIT.as_secs()
+            ),
+            Self::Withheld => message!(
+                "ruling-withheld",
+                "{name} held inputs back for {seconds} s.",
+                name,
+                seconds = WITHHOLDING_LIMIT.as_secs()
+            ),
+            Self::Rewrote => message!(
+                "ruling-rewrote",
+                "{name} changed an input that had already been sent.",
+                name
+            ),
+            Self::Forbidden => {
+                message!("ruling-forbidden", "{name} sent what the protocol forbids.", name)
+            }
+            Self::Banned => message!("ruling-banned", "{name} was banned.", name),
+        }
+    }
 }
 
 impl Ruling {
     /// A sentence for the players.
-    pub fn explain(self, names: &[String; 2]) -> String {
+    pub fn explain(self, names: &[String; 2]) -> Message {
         match self {
-            Self::Against(seat, foul) => format!("{} {foul}.", names[usize::from(seat != 0)]),
-            Self::BothAway => "The referee lost touch with both players.".to_owned(),
-            Self::TooLong => "The referee's time limit ran out.".to_owned(),
-            Self::Stopped => "The referee had to stop.".to_owned(),
+            Self::Against(seat, foul) => foul.by(&names[usize::from(seat != 0)]),
+            Self::BothAway => {
+                message!("ruling-both-away", "The referee lost touch with both players.")
+            }
+            Self::TooLong => message!("ruling-too-long", "The referee's time limit ran out."),
+            Self::Stopped => message!("ruling-stopped", "The referee had to stop."),
         }
     }
 }

@@ -20,6 +20,7 @@ use crate::timeline::{
     ConfirmedFrame, Driver, DueFrames, LATE_FRAMES, MAX_ROLLBACK, MatchView, Moment, OUTAGE_LIMIT,
     OUTAGE_SHOWN_AFTER, Parameters, Timeline, auto_delay,
 };
+use slipframe_message::message;
 use std::time::{Duration, Instant};
 
 /// Unchanged inputs wait for a datagram at both ends, which is no lateness.
@@ -367,7 +368,10 @@ impl<G: Game> RefereedPlayer<G> {
         result.notes.extend(verdict.ruling.map(|ruling| ruling.explain(result.replay.players())));
         if G::checksum(&result.state) != verdict.checksum && verdict.outcome.winner() < Some(2) {
             (result.outcome, result.verified) = (verdict.outcome, false);
-            result.notes.push("This game computes another match than the referee did.".to_owned());
+            result.notes.push(message!(
+                "result-differs-from-referee",
+                "This game computes another match than the referee did."
+            ));
         }
         result
     }

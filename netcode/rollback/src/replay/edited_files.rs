@@ -140,7 +140,10 @@ fn a_closed_file_has_no_input_after_the_end() {
 fn a_desync_explains_only_a_few_inputs_after_the_end() {
     let report = |frames| after(frames).replay().bytes().to_vec();
     let result = passed(&report(400));
-    assert!(result.frames == LAST_FRAME && result.notes.concat().contains("last 300 frames"));
+    assert!(
+        result.frames == LAST_FRAME
+            && result.notes.iter().any(|note| note.english().contains("last 300 frames"))
+    );
     assert_fails(&report(401), "the inputs go on to frame 401");
 
     let adopted = |frames| closed(&adopting(frames, state_at(frames)), frames);
@@ -164,7 +167,7 @@ fn a_file_that_is_cut_short_says_so_and_proves_no_result() {
     ] {
         let result = passed(recorder.replay().bytes());
         assert_eq!((result.replay.is_complete(), result.verified), (false, is_verified));
-        assert_eq!(result.notes[0], "The recording was cut short.");
+        assert_eq!(result.notes[0].english(), "The recording was cut short.");
     }
 }
 

@@ -6,6 +6,7 @@ use super::ReplayError;
 use crate::encoding::to_bytes;
 use crate::game::{FRAMES_PER_SECOND, Outcome};
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message};
 use std::io::Read;
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_64;
@@ -14,12 +15,9 @@ const MAGIC: &[u8; 8] = b"SLIPRPLY";
 pub(crate) const FORMAT_VERSION: u16 = 1;
 /// The last bytes of a finished file. They tell a damaged file from one that was cut short.
 pub(super) const END_MARK: &[u8; 8] = b"SLIP.END";
-pub(super) const HASH_DIFFERS: &str = "its contents do not match their hash";
 
 pub(crate) const MAX_FILE_BYTES: usize = 32 << 20;
 pub(crate) const MAX_FRAMES: u32 = 6 * 3600 * FRAMES_PER_SECOND;
-pub(crate) const REPLAY_IS_FULL: &str =
-    "Play stopped at the six hours or 32 MiB that a replay can hold.";
 /// Frames between checksums. Spectators get frames in these batches, so it adds to their delay.
 pub(crate) const FRAMES_PER_CHECK: u32 = 12;
 
@@ -90,15 +88,24 @@ pub(super) fn read_header(bytes: &[u8]) -> Result<Option<(Header<'_>, usize)>, R
     };
     match u16::from_le_bytes(version) {
         FORMAT_VERSION => {}
-        0 => return Err(ReplayError::damaged("its format version is 0")),
+        0 => {
+            return Err(ReplayError::damaged(message!(
+                "replay-format-zero",
+                "its format version is 0"
+            )));
+        }
         version => return Err(ReplayError::NewerFormat { version }),
     }
     let Some(body) = rest.get(..u32::from_le_bytes(length) as usize) else {
         return Ok(None);
     };
     let header = postcard::take_from_bytes(body).ok().filter(|_| hash(body) == stated_hash);
-    let (header, added) =
-        header.ok_or_else(|| ReplayError::damaged("its header does not match its hash"))?;
+    let (header, added) = header.ok_or_else(|| {
+        ReplayError::damaged(message!(
+            "replay-header-hash-differs",
+            "its header does not match its hash"
+        ))
+    })?;
     let seed = added.split_first_chunk();
     let taken_over_at = seed.map_or(added, |(_, rest)| rest).first_chunk();
     let header = Header {
@@ -115,7 +122,10 @@ pub(super) fn read_file_header(bytes: &[u8]) -> Result<(Header<'_>, usize), Repl
         _ if bytes.len() > MAX_FILE_BYTES => Err(ReplayError::TooLarge),
         Some(header) => Ok(header),
         None if bytes.is_empty() => Err(ReplayError::NotAReplay),
-        None => Err(ReplayError::damaged("it ends inside its header")),
+        None => Err(ReplayError::damaged(message!(
+            "replay-ends-in-header",
+            "it ends inside its header"
+        ))),
     }
 }
 
@@ -139,7 +149,7 @@ pub(super) fn check_end(
     mark: [u8; 8],
 ) -> Result<(), ReplayError> {
     if file_hash != hash(before) || mark != *END_MARK {
-        return Err(ReplayError::damaged(HASH_DIFFERS));
+        return Err(ReplayError::damaged(hash_differs()));
     }
     Ok(())
 }
@@ -151,4 +161,19 @@ pub(super) fn read_file(path: &Path) -> Result<Vec<u8>, ReplayError> {
         .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(ReplayError::Unreadable)?;
     Ok(bytes)
+}
+
+pub(super) fn hash_differs() -> Message {
+    message!("replay-hash-differs", "its contents do not match their hash")
+}
+
+pub(super) fn goes_on_after_end() -> ReplayError {
+    ReplayError::damaged(message!("replay-goes-on-after-end", "it goes on after its end"))
+}
+
+pub(crate) fn replay_is_full() -> Message {
+    message!(
+        "result-replay-is-full",
+        "Play stopped at the six hours or 32 MiB that a replay can hold."
+    )
 }

@@ -50,7 +50,7 @@ impl ReplayInfo {
                 Record::End { result, file_hash, mark } => {
                     format::check_end(&bytes[..at], file_hash, mark)?;
                     if end < bytes.len() {
-                        return Err(ReplayError::damaged("it goes on after its end"));
+                        return Err(format::goes_on_after_end());
                     }
                     stated_outcome = Some(result.outcome);
                 }

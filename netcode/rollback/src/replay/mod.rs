@@ -24,7 +24,7 @@ pub use renaming::rename_player;
 pub use result::{MatchResult, NetStats};
 pub use seeking::SeekableReplay;
 
-pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, REPLAY_IS_FULL};
+pub(crate) use format::{FRAMES_PER_CHECK, MAX_FILE_BYTES, replay_is_full};
 #[cfg(test)]
 pub(crate) use recorder::frame_records;
 pub(crate) use recorder::{DesyncReport, Origin, Recorded, Recorder};
@@ -33,6 +33,7 @@ use crate::encoding::unpack_inputs;
 use crate::game::{Game, Outcome, accept_setup, accept_state, read_state};
 use crate::player_name::plain_name;
 use format::{END_MARK, Header, MAX_FRAMES, Record, StatedResult};
+use slipframe_message::{Message, message};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -78,7 +79,8 @@ impl<G: Game> Replay<G> {
         let mut replay = Self::from_header(&header, &bytes[..length])?;
         if let Err(damage) = replay.extend(&bytes[length..]) {
             // Where the damage changed an input, naming the frame says more.
-            if matches!(&damage, ReplayError::Damaged { cause } if cause == format::HASH_DIFFERS) {
+            if matches!(&damage, ReplayError::Damaged { cause } if *cause == format::hash_differs())
+            {
                 replay.recompute()?;
             }
             return Err(damage);
@@ -111,8 +113,13 @@ impl<G: Game> Replay<G> {
         } else if version < G::OLDEST_VERSION {
             return Err(ReplayError::OlderRules { version, oldest: G::OLDEST_VERSION });
         }
-        let game = accept_setup(version, header.game)
-            .map_err(|cause| ReplayError::damaged(format!("its setup is not valid: {cause}")))?;
+        let game = accept_setup(version, header.game).map_err(|cause| {
+            ReplayError::damaged(message!(
+                "replay-bad-setup",
+                "its setup is not valid: {cause}",
+                cause = Message::quoting(cause)
+            ))
+        })?;
         Ok(Self::empty(game, header, bytes.to_vec()))
     }
 
@@ -148,7 +155,7 @@ impl<G: Game> Replay<G> {
     fn read_records(&mut self, bytes: &[u8]) -> Result<(), ReplayError> {
         while self.bytes_read < bytes.len() {
             if self.stated.is_some() {
-                return Err(ReplayError::damaged("it goes on after its end"));
+                return Err(format::goes_on_after_end());
             }
             let Some((record, end)) = format::read_record(bytes, self.bytes_read, self.frames())?
             else {

@@ -5,6 +5,7 @@ use super::recorder::frame_records;
 use super::{Origin, Recorder, Replay, ReplayError};
 use crate::encoding::to_bytes;
 use crate::game::{FRAMES_PER_SECOND, Game};
+use slipframe_message::{Message, message};
 use std::sync::Arc;
 
 /// With the setup. It fits a reliable message, and leaves most of a replay free.
@@ -61,8 +62,11 @@ impl<G: Game> Replay<G> {
 }
 
 fn check_size<G: Game>(game: &G, records: &[u8]) -> Result<(), ReplayError> {
-    if game.write_setup().map_err(ReplayError::damaged)?.len() + records.len() > MAX_BYTES {
-        return Err(ReplayError::OpeningTooLong { limit: "an opening holds at most 7 MiB" });
+    let setup = game.write_setup().map_err(Message::quoting).map_err(ReplayError::damaged)?;
+    if setup.len() + records.len() > MAX_BYTES {
+        return Err(ReplayError::OpeningTooLong {
+            limit: message!("replay-opening-too-large", "an opening holds at most 7 MiB"),
+        });
     }
     Ok(())
 }
@@ -75,7 +79,10 @@ impl<G: Game> Opening<G> {
     pub fn check_for_online(&self) -> Result<(), ReplayError> {
         if self.frames > Self::MAX_ONLINE_FRAMES {
             return Err(ReplayError::OpeningTooLong {
-                limit: "online, it must be within the first half hour",
+                limit: message!(
+                    "replay-opening-too-late",
+                    "online, it must be within the first half hour"
+                ),
             });
         }
         Ok(())
@@ -89,11 +96,17 @@ impl<G: Game> Opening<G> {
         let mut replay = Recorder::new(game.clone(), &[], nobody).into_replay();
         replay.extend(records)?;
         if !replay.can_go_on() || replay.frames() > max_frames {
-            return Err(ReplayError::damaged("it is not the beginning of a match"));
+            return Err(ReplayError::damaged(message!(
+                "replay-not-a-beginning",
+                "it is not the beginning of a match"
+            )));
         }
         let (frames, state) = replay.referee()?;
         if game.outcome(&state).is_some() {
-            return Err(ReplayError::damaged("its match is over"));
+            return Err(ReplayError::damaged(message!(
+                "replay-match-is-over",
+                "its match is over"
+            )));
         }
         Ok(Self { game, frames, records: records.into(), state })
     }

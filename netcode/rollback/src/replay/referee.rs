@@ -3,6 +3,7 @@
 use super::format::{StatedResult, short_checksum};
 use super::{MatchResult, Replay, ReplayError};
 use crate::game::{self, FRAMES_PER_SECOND, Game, Outcome};
+use slipframe_message::{Message, message};
 use std::sync::Arc;
 
 /// A peer that is out of step can miss the end, and play on until it hears of the desync or the
@@ -65,8 +66,10 @@ impl<G: Game> Replay<G> {
     pub(crate) fn check_adopted(&self) -> Result<(), ReplayError> {
         let Some((frame, state)) = &self.adopted else { return Ok(()) };
         let cause = match self.game.frames_played(state) {
-            Some(played) if played != *frame => format!("it is a state of frame {played}"),
-            _ if *frame == 0 => "no frame had been played".to_owned(),
+            Some(played) if played != *frame => {
+                message!("replay-state-of-other-frame", "it is a state of frame {played}", played)
+            }
+            _ if *frame == 0 => message!("replay-state-before-play", "no frame had been played"),
             _ => return Ok(()),
         };
         Err(ReplayError::MisplacedState { frame: *frame, cause })
@@ -123,9 +126,6 @@ impl<G: Game> Replay<G> {
         self.check_adopted()?;
         let computed = self.result_at(frames, state);
         if let Some(stated) = self.stated.filter(|stated| *stated != computed) {
-            let describe = |StatedResult { outcome, frames, checksum }| {
-                format!("{outcome}, after {frames} frames with checksum {checksum:016x}")
-            };
             let (stated, computed) = (describe(stated), describe(computed));
             return Err(ReplayError::ResultDiffers { stated, computed });
         }
@@ -145,26 +145,43 @@ impl<G: Game> Replay<G> {
     pub(crate) fn into_result(self, frames: u32, state: &G::State) -> MatchResult<G> {
         let is_vouched_for = self.vouches_for(frames, state);
         let cut_short = [
-            (!self.is_complete()).then(|| "The recording was cut short.".to_owned()),
-            (!is_vouched_for)
-                .then(|| "Unverified: the file does not say how the match ended.".to_owned()),
+            (!self.is_complete())
+                .then(|| message!("result-cut-short", "The recording was cut short.")),
+            (!is_vouched_for).then(|| {
+                message!(
+                    "result-no-ending",
+                    "Unverified: the file does not say how the match ended."
+                )
+            }),
             (frames < self.frames()).then(|| {
-                format!(
-                    "Its last {} frames come after the end, and do not count.",
-                    self.frames() - frames
+                message!(
+                    "result-frames-after-end",
+                    "Its last {frames} frames come after the end, and do not count.",
+                    frames = self.frames() - frames
                 )
             }),
         ];
         let adopted = self.adopted().map(|(frame, _)| {
-            format!(
-                "Unverified: after a desync, play went on from the host's state at frame {frame}."
+            message!(
+                "result-adopted-state",
+                "Unverified: after a desync, play went on from the host's state at frame {frame}.",
+                frame
             )
         });
         let taken_over = self.taken_over_at.map(|frame| {
-            format!("It was taken over from a replay at frame {frame}, so it sets no record.")
+            message!(
+                "result-taken-over",
+                "It was taken over from a replay at frame {frame}, so it sets no record.",
+                frame
+            )
         });
-        let failure =
-            game::failure(&self.game, state).map(|cause| format!("The game failed: {cause}."));
+        let failure = game::failure(&self.game, state).map(|cause| {
+            message!(
+                "result-game-failed",
+                "The game failed: {cause}.",
+                cause = Message::quoting(cause)
+            )
+        });
         MatchResult {
             outcome: self.result_at(frames, state).outcome,
             frames,
@@ -178,4 +195,26 @@ impl<G: Game> Replay<G> {
             stats: None,
         }
     }
+}
+
+fn describe(StatedResult { outcome, frames, checksum }: StatedResult) -> Message {
+    let outcome = match outcome {
+        Outcome::Finished { winner: Some(seat) } => {
+            message!("replay-outcome-won", "finished, won by seat {seat}", seat)
+        }
+        Outcome::Finished { winner: None } => {
+            message!("replay-outcome-drawn", "finished, with no winner")
+        }
+        Outcome::Forfeit { winner } => {
+            message!("replay-outcome-forfeit", "forfeit, won by seat {seat}", seat = winner)
+        }
+        Outcome::Abandoned => message!("replay-outcome-abandoned", "abandoned, with no winner"),
+    };
+    message!(
+        "replay-stated-result",
+        "{outcome}, after {frames} frames with checksum {checksum}",
+        outcome,
+        frames,
+        checksum = format!("{checksum:016x}")
+    )
 }

@@ -3,6 +3,7 @@
 use super::Replay;
 use crate::game::{Game, Outcome};
 use serde::Serialize;
+use slipframe_message::Message;
 use std::path::PathBuf;
 
 /// The end of a match, from confirmed frames only.
@@ -27,7 +28,7 @@ pub struct MatchResult<G: Game> {
     /// Where each desync's report was saved.
     pub desync_reports: Vec<PathBuf>,
     /// What the player should be told, such as why it was abandoned or that the disk is full.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// How the link behaved, for a player in an online match.
     pub stats: Option<NetStats>,
 }

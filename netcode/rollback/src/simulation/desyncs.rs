@@ -78,7 +78,7 @@ fn machines_that_really_differ_go_on_from_the_hosts_state_unverified() {
             (counts(&results), results[0].verified, results[0].frames),
             ([(2, 1); 2], false, 300)
         );
-        assert!(results.iter().all(|result| result.notes[0].starts_with("Unverified")));
+        assert!(results.iter().all(|result| result.notes[0].english().starts_with("Unverified")));
     }
 }
 

@@ -145,7 +145,7 @@ fn a_desync_has_its_frame_its_field_and_the_side_that_was_wrong() {
             assert_eq!((incident.kind, incident.frame, incident.seat), (Desync, 400, Some(seat)));
             let words =
                 format!("{}'s game went wrong on frame 400: totals[1] was ", ["Ada", "Bob"][seat]);
-            assert!(incident.description.starts_with(&words), "{incident}");
+            assert!(incident.description.english().starts_with(&words), "{incident}");
         }
     }
 }
@@ -172,7 +172,10 @@ fn a_record_that_is_cut_short_or_spoilt_is_read_as_far_as_it_goes_or_left_out() 
     assert_eq!(Inspection::of(&replay, &path).unwrap().seats(), [0, 1]);
     std::fs::write(&theirs, "not a record at all").unwrap();
     let inspection = Inspection::of(&replay, &path).unwrap();
-    assert!(inspection.seats() == [0] && inspection.notes[0].contains("left out"), "{inspection}");
+    assert!(
+        inspection.seats() == [0] && inspection.notes[0].english().contains("left out"),
+        "{inspection}"
+    );
     std::fs::rename(&theirs, own).unwrap();
     assert!(Inspection::of(&replay, &path).err().unwrap().to_string().contains("host.net"));
 }

@@ -57,8 +57,8 @@ impl Transport for End {
             Command::Datagram(to, bytes) => (to, bytes.len(), Event::Datagram(sender, bytes)),
             Command::Message(to, bytes) => (to, bytes.len(), Event::Message(sender, bytes)),
             Command::Dismiss { spectator, reason } => {
-                let error = ConnectError::Dismissed { reason: reason.to_owned() };
-                (Remote::Spectator(spectator), reason.len(), Event::Failed(error))
+                let error = ConnectError::Dismissed { reason: reason.message() };
+                (Remote::Spectator(spectator), reason.to_string().len(), Event::Failed(error))
             }
             Command::Broken(true) => return self.1.lock().unwrap().reconnections_asked += 1,
             _ => return,

@@ -57,7 +57,7 @@ fn a_match_stops_when_its_replay_is_full() {
         local.advance([0, 1].map(|seat| Widest::restless(seat, local.state())));
     }
     let result = local.finish();
-    assert!(result.notes[0].contains("32 MiB"));
+    assert!(result.notes[0].english().contains("32 MiB"));
     let bytes = result.replay.bytes().len();
     assert!((MAX_FILE_BYTES - 1000..=MAX_FILE_BYTES).contains(&bytes), "{bytes}");
 }

@@ -5,7 +5,7 @@ use super::budget::Budget;
 use super::{Feed, Receipt};
 use crate::encoding::to_bytes;
 use crate::link::Load;
-use crate::transport::{Command, Event, Remote, Transport};
+use crate::transport::{Command, Dismissal, Event, Remote, Transport};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
@@ -35,9 +35,6 @@ const LATE_RECEIPT: Duration = Duration::from_millis(400);
 const SHED_INTERVAL: Duration = Duration::from_millis(200);
 /// When the host leaves, how long spectators get to take the rest.
 const WIND_DOWN_LIMIT: Duration = Duration::from_secs(2);
-
-const TOO_SLOW: &str = "this spectator did not keep up for 10 seconds";
-const NO_ROOM: &str = "the players' connection has no room for this spectator";
 
 #[derive(Default)]
 pub(crate) struct Broadcast {
@@ -118,9 +115,9 @@ impl Broadcast {
         watchers.retain(|&id, watcher| {
             let remote = Remote::Spectator(id);
             let served = if watcher.sent_garbage {
-                Err("this spectator sent something that makes no sense")
+                Err(Dismissal::Nonsense)
             } else if shed == Some(id) {
-                Err(NO_ROOM)
+                Err(Dismissal::NoRoom)
             } else if watcher.sent_at.is_some() {
                 self.serve(now, load, remote, watcher, transport)
             } else if self.budget.admits(earliest == Some(id)) {
@@ -129,7 +126,7 @@ impl Broadcast {
                 self.budget.charge_for_joining();
                 served
             } else if now - watcher.kept_up_at > LONGEST_WAIT {
-                Err(NO_ROOM)
+                Err(Dismissal::NoRoom)
             } else {
                 self.keep_alive(now, remote, watcher, transport);
                 Ok(())
@@ -173,9 +170,8 @@ impl Broadcast {
         remote: Remote,
         watcher: &mut Watcher,
         transport: &mut dyn Transport,
-    ) -> Result<(), &'static str> {
-        let bytes =
-            watcher.follow(&self.matches).ok_or("this spectator fell more than a match behind")?;
+    ) -> Result<(), Dismissal> {
+        let bytes = watcher.follow(&self.matches).ok_or(Dismissal::FellBehind)?;
         let backlog = bytes.len() - watcher.acknowledged;
         if backlog == 0 {
             watcher.kept_up_at = now;
@@ -232,13 +228,13 @@ impl Broadcast {
 }
 
 impl Watcher {
-    fn check_patience(&self, now: Instant) -> Result<(), &'static str> {
+    fn check_patience(&self, now: Instant) -> Result<(), Dismissal> {
         let has_all_that_was_sent = self.awaited.is_none() && self.sent == self.acknowledged;
         let awaited_since = self.awaited.map_or(self.kept_up_at, |(_, at)| at.max(self.kept_up_at));
         match has_all_that_was_sent {
-            _ if now - self.heard_at > PATIENCE => Err(TOO_SLOW),
-            true if now - self.kept_up_at > LONGEST_WAIT => Err(NO_ROOM),
-            false if now - awaited_since > PATIENCE => Err(TOO_SLOW),
+            _ if now - self.heard_at > PATIENCE => Err(Dismissal::TooSlow),
+            true if now - self.kept_up_at > LONGEST_WAIT => Err(Dismissal::NoRoom),
+            false if now - awaited_since > PATIENCE => Err(Dismissal::TooSlow),
             _ => Ok(()),
         }
     }

@@ -12,6 +12,7 @@ use crate::replay::{MAX_FILE_BYTES, MatchResult, Replay, ReplayError};
 use crate::storage::{MatchWriter, PendingSave, Recording};
 use crate::timeline::OUTAGE_LIMIT;
 use crate::transport::{Command, Event, LimitedTransport, Remote, Transport};
+use slipframe_message::message;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -187,7 +188,9 @@ impl<G: Game> Spectator<G> {
         let no_more_will_come = self.host_has_left || self.streams.len() > 1;
         let Some(shown) = self.streams.front_mut() else {
             return if self.host_has_left {
-                Err(ConnectError::Dismissed { reason: "the host left".to_owned() })
+                Err(ConnectError::Dismissed {
+                    reason: message!("dismissal-host-left", "the host left"),
+                })
             } else {
                 Ok(())
             };
@@ -270,5 +273,7 @@ impl<G: Game> Spectator<G> {
 }
 
 fn bad_stream(error: ReplayError) -> ConnectError {
-    ConnectError::bad_peer(format!("a match that cannot be followed ({error})"))
+    let cause =
+        message!("connect-bad-broadcast", "a match that cannot be followed ({error})", error);
+    ConnectError::BadPeer { cause }
 }

@@ -110,7 +110,7 @@ impl Venue {
                         (self.random.random_range(55..95), Event::Datagram(sender, bytes))
                     }
                     Command::Dismiss { reason, .. } => {
-                        (95, Event::Failed(ConnectError::Dismissed { reason: reason.to_owned() }))
+                        (95, Event::Failed(ConnectError::Dismissed { reason: reason.message() }))
                     }
                     _ => continue,
                 };

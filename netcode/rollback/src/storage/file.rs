@@ -6,6 +6,7 @@ use crate::network_record::{self, NetworkRecord};
 use crate::replay::file_names::{self, RECORD, REPORT, beside, numbered};
 use crate::replay::{MatchId, MatchResult, ReplayInfo};
 use flate2::write::GzEncoder;
+use slipframe_message::{Message, message};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -22,7 +23,7 @@ pub(crate) struct Saved {
     pub path: Option<PathBuf>,
     pub network_record: Option<PathBuf>,
     pub desync_reports: Vec<PathBuf>,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 impl Saved {
@@ -137,7 +138,12 @@ impl ReplayFile {
     }
 
     fn warn(&mut self, path: &Path, error: &io::Error) {
-        let warning = format!("Could not save the recording to {}: {error}.", path.display());
+        let warning = message!(
+            "result-not-saved",
+            "Could not save the recording to {path}: {error}.",
+            path,
+            error
+        );
         tracing::warn!("{warning}");
         self.saved.warnings.push(warning);
     }

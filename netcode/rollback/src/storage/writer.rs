@@ -4,6 +4,7 @@ use super::file::{ReplayFile, Saved, create_record, write_report};
 use super::{JournalFile, Recording};
 use crate::replay::DesyncReport;
 use crate::replay::file_names::{RIVALS_RECORD, RIVALS_REPORT};
+use slipframe_message::message;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -52,7 +53,11 @@ impl MatchWriter {
             let work = move || jobs_in.into_iter().for_each(|job| files.work(job));
             let thread = thread::Builder::new().name("replays".to_owned()).spawn(work);
             thread.map(|thread| (jobs, thread)).map_err(|error| Saved {
-                warnings: vec![format!("Could not start to save recordings: {error}.")],
+                warnings: vec![message!(
+                    "result-saving-not-started",
+                    "Could not start to save recordings: {error}.",
+                    error
+                )],
                 ..Saved::default()
             })
         };

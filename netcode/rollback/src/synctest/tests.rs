@@ -155,7 +155,7 @@ fn a_setup_that_postcard_cannot_carry_is_the_games_fault_everywhere() {
 
     let local =
         LocalMatch::new(Flawed::<Flattened>::default(), Default::default(), &Recording::Off);
-    assert!(local.finish().notes[0].contains("serde(flatten)"));
+    assert!(local.finish().notes[0].english().contains("serde(flatten)"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::server_address::{GameServer, Place, ServerAddress};
 use crate::encoding::{decode, encode};
 use data_encoding::BASE32_NOPAD;
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_signaling::RoomCode;
 use slipframe_signaling::seal::Fingerprint;
 use std::net::SocketAddr;
@@ -36,23 +37,51 @@ pub struct Invitation {
 }
 
 /// Why some text gives no invitation.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum InvitationError {
-    #[error("there is no invitation in that text: one begins with {PREFIX}, or is SERVER#CODE")]
     Missing,
-    #[error("the invitation is cut short: copy all of it")]
     CutShort,
-    #[error("the invitation has been changed on its way: copy it again, or ask for a new one")]
     Damaged,
-    #[error("the invitation is from a later release: both players need the same")]
     LaterRelease,
-    #[error("the text is longer than {} KiB: copy only the invitation", MAX_TEXT_BYTES >> 10)]
     TooLong,
-    #[error("{0}")]
-    BadPart(String),
+    BadPart(Message),
 }
+
+impl InvitationError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Missing => message!(
+                "invitation-missing",
+                "there is no invitation in that text: one begins with {prefix}, or is SERVER#CODE",
+                prefix = PREFIX
+            ),
+            Self::CutShort => {
+                message!("invitation-cut-short", "the invitation is cut short: copy all of it")
+            }
+            Self::Damaged => message!(
+                "invitation-damaged",
+                "the invitation has been changed on its way: copy it again, or ask for a new one"
+            ),
+            Self::LaterRelease => message!(
+                "invitation-later-release",
+                "the invitation is from a later release: both players need the same"
+            ),
+            Self::TooLong => message!(
+                "invitation-too-long",
+                "the text is longer than {kib} KiB: copy only the invitation",
+                kib = MAX_TEXT_BYTES >> 10
+            ),
+            Self::BadPart(cause) => cause.clone(),
+        }
+    }
+}
+
+shown_as_message!(InvitationError);
+
+impl std::error::Error for InvitationError {}
 
 fn check_of(bytes: &[u8]) -> [u8; CHECK_BYTES] {
     *blake3::hash(bytes).as_bytes().first_chunk().expect("the hash has 32 bytes")
@@ -107,7 +136,7 @@ fn find_server_and_code(text: &str) -> Option<Result<Invitation, InvitationError
     let words = text.split_whitespace().rev().map(|word| word.trim_matches(wrapping));
     let pairs = words.filter_map(|word| word.rsplit_once('#'));
     let read = |(server, code): (&str, &str)| {
-        let room = code.parse::<RoomCode>().map_err(|error| error.to_string());
+        let room = code.parse::<RoomCode>().map_err(Message::from);
         (server.parse().and_then(|server| Ok(Invitation { server, room: room? })))
             .map_err(InvitationError::BadPart)
     };

@@ -6,6 +6,7 @@
 #[cfg(feature = "webrtc")]
 #[doc(hidden)]
 pub mod dialler;
+mod dismissal;
 mod inbox;
 #[cfg(feature = "webrtc")]
 pub(crate) mod invitation;
@@ -21,6 +22,7 @@ mod udp;
 #[cfg(feature = "webrtc")]
 pub(crate) mod webrtc;
 
+pub use dismissal::Dismissal;
 pub use udp::UdpTransport;
 
 pub(crate) use inbox::Inbox;
@@ -166,7 +168,7 @@ pub enum Command {
         /// Which.
         spectator: u32,
         /// What to tell them.
-        reason: &'static str,
+        reason: Dismissal,
     },
     /// Leave this opponent, and wait for another: in the same room or, in quick match, the queue.
     /// Events are ignored until the next [`Event::Waiting`] or [`Event::Calling`].

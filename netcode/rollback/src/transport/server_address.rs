@@ -2,6 +2,7 @@
 
 use super::port_requests::PortRequests;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use slipframe_message::{Message, message};
 use slipframe_signaling::DEFAULT_PORT;
 use slipframe_signaling::seal::Fingerprint;
 use std::net::SocketAddr;
@@ -67,13 +68,17 @@ fn read_url<'a, D: Deserializer<'a>>(stored: D) -> Result<Url, D::Error> {
 }
 
 impl FromStr for ServerAddress {
-    type Err = String;
+    type Err = Message;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Message> {
         let text = text.trim();
-        let bad = |cause: &dyn fmt::Display| {
-            format!(
-                "{text:?} is not a server address ({cause}): use host, host:port, ws://host:port or wss://host"
+        let bad = |cause: Message| {
+            message!(
+                "address-not-a-server",
+                "{text} is not a server address ({cause}): use host, host:port, ws://host:port or \
+                wss://host",
+                text = format!("{text:?}"),
+                cause
             )
         };
         let url = if text.contains("://") {
@@ -88,10 +93,28 @@ impl FromStr for ServerAddress {
                 Url::parse(&format!("ws://{host}:{port}{}", bare.path()))
             })
         };
-        match url.map_err(|error| bad(&error))? {
+        match url.map_err(|error| bad(explain(error)))? {
             url if matches!(url.scheme(), "ws" | "wss") => Ok(Self(Place::Url(url))),
-            url => Err(bad(&format!("it begins with {}://", url.scheme()))),
+            url => Err(bad(message!(
+                "address-other-scheme",
+                "it begins with {scheme}://",
+                scheme = url.scheme()
+            ))),
         }
+    }
+}
+
+/// The faults that a slip of the hand makes have an id.
+fn explain(error: url::ParseError) -> Message {
+    use url::ParseError::*;
+    match error {
+        EmptyHost => message!("address-empty-host", "empty host"),
+        IdnaError => message!("address-bad-name", "invalid international domain name"),
+        InvalidDomainCharacter => message!("address-bad-character", "invalid domain character"),
+        InvalidPort => message!("address-bad-port", "invalid port number"),
+        InvalidIpv4Address => message!("address-bad-ipv4", "invalid IPv4 address"),
+        InvalidIpv6Address => message!("address-bad-ipv6", "invalid IPv6 address"),
+        _ => Message::quoting(error),
     }
 }
 
@@ -165,7 +188,7 @@ mod tests {
             [("", "host"), ("http://example.org", "http://"), ("example.org:99999", "port")]
         {
             let error = typed.parse::<ServerAddress>().unwrap_err();
-            assert!(error.split("): use").next().unwrap().contains(cause), "{error}");
+            assert!(error.english().split("): use").next().unwrap().contains(cause), "{error}");
         }
     }
 }

@@ -4,7 +4,7 @@ use std::net::{SocketAddr, TcpStream};
 
 use matchbox_protocol::{JsonPeerEvent, JsonPeerRequest, PeerId};
 use serde_json::{Value, json};
-use slipframe_signaling::protocol::{IceServers, Member, Notice, Relayed, Request};
+use slipframe_signaling::protocol::{IceServers, Member, Notice, Relayed, Request, close};
 use slipframe_signaling::seal::{Handshake, ROOM_SUFFIX, Seal, node_hint};
 use tokio_tungstenite::tungstenite::client::client_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
@@ -168,8 +168,25 @@ impl Client {
         while self.socket.read().is_ok() {}
     }
 
+    /// A notice of a limit is checked against the close that follows it, and left out.
     #[track_caller]
     pub fn read(&mut self) -> Message {
+        let message = self.read_any();
+        let notice = message.to_text().ok().and_then(|text| serde_json::from_str(text).ok());
+        if let Some(Notice::Limit(limit)) = notice {
+            assert!(self.seal.is_some(), "a plain client was told of {limit:?}");
+            let closing = self.read_any();
+            Self::check_close(&closing, close::LIMIT, &limit.to_string());
+            return closing;
+        }
+        if let (Message::Close(Some(frame)), Some(_)) = (&message, &self.seal) {
+            assert_ne!(u16::from(frame.code), close::LIMIT, "no notice came before {frame:?}");
+        }
+        message
+    }
+
+    #[track_caller]
+    fn read_any(&mut self) -> Message {
         let received = self.socket.read().unwrap();
         match &mut self.seal {
             Some(seal) => seal.opener.open(received).unwrap(),

@@ -15,7 +15,7 @@ use super::lobby::Agreed;
 use crate::error::ConnectError;
 use crate::game::{FRAME, FRAMES_PER_SECOND, Game, is_marked_apart};
 use crate::link::{Body, Exchange, IDLE_STRIDE, Link, Progress, Unsent};
-use crate::replay::{DesyncReport, NetStats, REPLAY_IS_FULL, Recorded};
+use crate::replay::{DesyncReport, NetStats, Recorded, replay_is_full};
 use crate::timeline::{
     ConfirmedFrame, Driver, LATE_FRAMES, MAX_APART_FRAMES, MatchView, OUTAGE_SHOWN_AFTER,
     Parameters, Timeline,
@@ -25,6 +25,7 @@ use mark_check::MarkCheck;
 use pacing::Pacer;
 use rejoining::Rejoining;
 use repair::Repair;
+use slipframe_message::Message;
 use std::time::{Duration, Instant};
 use time_limits::TimeLimits;
 
@@ -59,7 +60,7 @@ pub(crate) struct Finished<G: Game> {
     pub network_record: Vec<u8>,
     pub stats: NetStats,
     /// Why it was cut short.
-    pub note: Option<String>,
+    pub note: Option<Message>,
 }
 
 /// A peer's newest check, and its inputs that have not been acknowledged.
@@ -375,9 +376,9 @@ impl<G: Game> PeeredMatch<G> {
     }
 
     /// Ends the match and its replay.
-    pub fn finish(mut self, note: Option<String>, link: &Link, outputs: &mut Outputs<G>) {
+    pub fn finish(mut self, note: Option<Message>, link: &Link, outputs: &mut Outputs<G>) {
         let is_full = self.timeline.is_replay_full();
-        let note = note.map(|note| if is_full { REPLAY_IS_FULL.to_owned() } else { note });
+        let note = note.map(|note| if is_full { replay_is_full() } else { note });
         let (number, mut stats) = (self.number(), self.stats(link));
         stats.seconds = self.timeline.seconds_to_confirmed();
         outputs.confirmed.extend(self.timeline.take_confirmed());

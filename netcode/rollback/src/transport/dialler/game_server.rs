@@ -5,6 +5,7 @@ use crate::transport::network::{has_network, is_public};
 use crate::transport::server_address::GameServer;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use slipframe_message::{Message, message};
 use slipframe_signaling::seal::UdpAddress;
 use std::io::ErrorKind;
 use std::net::SocketAddr;
@@ -80,26 +81,42 @@ async fn reach(
     Err(Miss::Silence)
 }
 
-fn explain(misses: &[(SocketAddr, Miss)]) -> &'static str {
+fn explain(misses: &[(SocketAddr, Miss)]) -> Message {
     let public = || misses.iter().filter(|(address, _)| is_public(address.ip()));
     match public().map(|(_, miss)| *miss).max() {
         None => {
-            "the invitation works only on the host's own network or VPN, and only while that room is \
-            open. If you are somewhere else, invite them instead"
+            message!(
+                "dial-host-local",
+                "the invitation works only on the host's own network or VPN, and only while that \
+                room is open. If you are somewhere else, invite them instead"
+            )
         }
         Some(Miss::NoRoute) if public().all(|(address, _)| address.is_ipv6()) => {
-            "from outside their home the invitation works only over IPv6, which your network lacks. \
-            Invite them instead"
+            message!(
+                "dial-host-needs-ipv6",
+                "from outside their home the invitation works only over IPv6, which your network \
+                lacks. Invite them instead"
+            )
         }
-        Some(Miss::NoRoute) => "this network has no way to the internet",
+        Some(Miss::NoRoute) => {
+            message!("dial-host-no-route", "this network has no way to the internet")
+        }
         Some(Miss::Silence) => {
-            "their router or firewall lets nothing in, or they have closed the room. Ask them to \
-            check their network, or invite them instead"
+            message!(
+                "dial-host-silent",
+                "their router or firewall lets nothing in, or they have closed the room. Ask them \
+                to check their network, or invite them instead"
+            )
         }
         Some(Miss::Refusal) => {
-            "they have closed the room, or their router does not pass the port on. Ask for a new \
-            invitation, or invite them instead"
+            message!(
+                "dial-host-refuses",
+                "they have closed the room, or their router does not pass the port on. Ask for a \
+                new invitation, or invite them instead"
+            )
         }
-        Some(Miss::AnotherGame) => "the invitation is out of date. Ask for a new one",
+        Some(Miss::AnotherGame) => {
+            message!("dial-host-another-game", "the invitation is out of date. Ask for a new one")
+        }
     }
 }

@@ -12,16 +12,18 @@ use super::server_address::{Place, ServerAddress, host_and_port};
 use crate::encoding::plain_text;
 use crate::error::ConnectError;
 use futures_util::StreamExt;
+use slipframe_message::{Message, message, shown_as_message};
 use slipframe_signaling::seal::{
     Fingerprint, Handshake, SealedSocket, UdpAddress, node_hint, sealed_length,
 };
+use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::http::StatusCode;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
-use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::tungstenite::{Error, Message as Frame};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, client_async_tls_with_config};
 use url::{Host, Url};
 
@@ -60,31 +62,48 @@ pub struct Dialled {
 }
 
 /// Why no WebSocket opened. Each message can follow "the server cannot be reached:".
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum DialError {
-    #[error("this machine has no network")]
     NoNetwork,
-    #[error("{0}")]
-    NoConnection(String),
-    #[error("it did not answer in time")]
+    NoConnection(Message),
     Silent,
-    #[error("its certificate was refused ({0})")]
-    Certificate(String),
-    #[error("it is busy or down, and answered HTTP {0}")]
+    Certificate(Message),
     Unavailable(StatusCode),
-    #[error("it opened no WebSocket ({0}), so check the address, and ws:// against wss://")]
-    NoWebSocket(String),
+    NoWebSocket(Message),
     /// With its close code. Anybody could have written the reason, so that is not kept.
-    #[error(
-        "it does not encrypt, so it may be of an older release, which its operator must upgrade"
-    )]
     NotSealed(Option<u16>),
-    #[error("{0}")]
-    NoHost(&'static str),
+    NoHost(Message),
 }
 
 impl DialError {
+    /// What to tell the player.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::NoNetwork => message!("dial-no-network", "this machine has no network"),
+            Self::NoConnection(cause) | Self::NoHost(cause) => cause.clone(),
+            Self::Silent => message!("dial-silent", "it did not answer in time"),
+            Self::Certificate(cause) => {
+                message!("dial-certificate", "its certificate was refused ({cause})", cause)
+            }
+            Self::Unavailable(status) => message!(
+                "dial-unavailable",
+                "it is busy or down, and answered HTTP {status}",
+                status = Message::quoting(status)
+            ),
+            Self::NoWebSocket(cause) => message!(
+                "dial-no-web-socket",
+                "it opened no WebSocket ({cause}), so check the address, and ws:// against wss://",
+                cause
+            ),
+            Self::NotSealed(_) => message!(
+                "dial-not-sealed",
+                "it does not encrypt, so it may be of an older release, which its operator must \
+                upgrade"
+            ),
+        }
+    }
+
     pub(super) fn into_connect_error(self, server: &ServerAddress) -> ConnectError {
         let server = server.to_string();
         match self {
@@ -92,13 +111,19 @@ impl DialError {
             Self::NoConnection(cause) => ConnectError::ServerUnreachable { server, cause },
             Self::Silent => ConnectError::ServerSilent { server },
             Self::Certificate(cause) => ConnectError::Certificate { server, cause },
-            Self::Unavailable(status) => ConnectError::ServerClosed { reason: status.to_string() },
+            Self::Unavailable(status) => {
+                ConnectError::ServerClosed { reason: Message::quoting(status) }
+            }
             Self::NoWebSocket(cause) => ConnectError::NotOurServer { server, cause },
             Self::NotSealed(_) => ConnectError::ServerDoesNotEncrypt { server },
-            Self::NoHost(cause) => ConnectError::HostUnreachable { cause: cause.to_owned() },
+            Self::NoHost(cause) => ConnectError::HostUnreachable { cause },
         }
     }
 }
+
+shown_as_message!(DialError);
+
+impl std::error::Error for DialError {}
 
 /// A game's server has proved the key that its invitation names. Any other's key is for the caller
 /// to judge.
@@ -108,7 +133,8 @@ pub async fn dial(server: &ServerAddress, purpose: Purpose<'_>) -> Result<Dialle
         Place::Game(game) => return game_server::dial(game, purpose).await,
     };
     let connecting = async {
-        let addresses: Vec<_> = lookup_host(host_and_port(url)).await?.collect();
+        let addresses: Vec<_> =
+            lookup_host(host_and_port(url)).await.map_err(name_not_found)?.collect();
         tcp::connect(&addresses).await
     };
     match timeout(STEP_LIMIT, connecting).await {
@@ -116,9 +142,15 @@ pub async fn dial(server: &ServerAddress, purpose: Purpose<'_>) -> Result<Dialle
         Ok(Err(error)) if tcp::has_no_route(&error) && !is_loopback(url) => {
             Err(DialError::NoNetwork)
         }
-        Ok(Err(error)) => Err(DialError::NoConnection(error.to_string())),
-        Err(_) => Err(DialError::NoConnection("no answer".to_owned())),
+        Ok(Err(error)) => Err(DialError::NoConnection(error.into())),
+        Err(_) => Err(DialError::NoConnection(message!("dial-no-answer", "no answer"))),
     }
+}
+
+/// A failed look-up has no kind of error to be known by later. The English stays the system's own.
+fn name_not_found(error: io::Error) -> io::Error {
+    let known = message!("dial-name-not-found", "its name could not be looked up");
+    io::Error::other(Message::new(known.id().to_owned(), Vec::new(), error.to_string()))
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -138,7 +170,7 @@ async fn shake_hands(
 ) -> Result<Dialled, DialError> {
     let ends = tcp.local_addr().and_then(|own| Ok((own, tcp.peer_addr()?)));
     let (own_address, their_address) =
-        ends.map_err(|error| DialError::NoConnection(error.to_string()))?;
+        ends.map_err(|error| DialError::NoConnection(error.into()))?;
     let (handshake, hello) = Handshake::begin();
     let last_segment = node_hint(purpose.place) + purpose.suffix;
     url.path_segments_mut().expect("a WebSocket URL has a path").pop_if_empty().push(&last_segment);
@@ -153,10 +185,12 @@ async fn shake_hands(
         let opened = client_async_tls_with_config(url.as_str(), tcp, Some(limits), connector).await;
         let (mut socket, _) = opened.map_err(|error| explain_handshake(&error))?;
         let answer = match socket.next().await {
-            Some(Ok(Message::Binary(message))) => handshake.finish(&message).ok_or(None),
-            Some(Ok(Message::Close(frame))) => Err(frame.map(|frame| frame.code.into())),
+            Some(Ok(Frame::Binary(message))) => handshake.finish(&message).ok_or(None),
+            Some(Ok(Frame::Close(frame))) => Err(frame.map(|frame| frame.code.into())),
             Some(Ok(_)) => Err(None),
-            Some(Err(_)) | None => return Err(DialError::NoConnection("it hung up".to_owned())),
+            Some(Err(_)) | None => {
+                return Err(DialError::NoConnection(message!("dial-hung-up", "it hung up")));
+            }
         };
         Ok((socket, answer.map_err(DialError::NotSealed)?))
     };
@@ -181,11 +215,14 @@ fn explain_handshake(error: &Error) -> DialError {
     };
     match (tls_error, error) {
         (Some(rustls::Error::InvalidCertificate(cause)), _) => {
-            DialError::Certificate(cause.to_string())
+            DialError::Certificate(Message::quoting(cause))
         }
         (_, Error::Http(response)) if matches!(response.status().as_u16(), 429 | 500..=599) => {
             DialError::Unavailable(response.status())
         }
-        _ => DialError::NoWebSocket(plain_text(&error.to_string(), MAX_CAUSE_CHARS)),
+        _ => DialError::NoWebSocket(Message::quoting(plain_text(
+            &error.to_string(),
+            MAX_CAUSE_CHARS,
+        ))),
     }
 }

@@ -3,6 +3,7 @@
 use crate::transport::network::has_network;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use slipframe_message::message;
 use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -27,7 +28,7 @@ pub(super) async fn connect(addresses: &[SocketAddr]) -> io::Result<TcpStream> {
             }
         }
     }
-    Err(io::Error::other("the name has no address"))
+    Err(io::Error::other(message!("dial-no-address", "the name has no address")))
 }
 
 /// A network with no gateway is still a network: a refusal, for one, shows that it works.

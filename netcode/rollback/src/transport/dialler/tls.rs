@@ -5,6 +5,7 @@ use rustls::ClientConfig;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls_platform_verifier::Verifier;
+use slipframe_message::{Message, message};
 use std::sync::Arc;
 use tokio_tungstenite::Connector;
 
@@ -16,7 +17,11 @@ pub(super) fn connector() -> Result<Connector, DialError> {
         .map(|file| CertificateDer::pem_file_iter(file)?.collect::<Result<Vec<_>, _>>())
         .transpose()
         .map_err(|error| {
-            DialError::Certificate(format!("SSL_CERT_FILE cannot be read: {error}"))
+            DialError::Certificate(message!(
+                "dial-bad-certificate-file",
+                "SSL_CERT_FILE cannot be read: {error}",
+                error = Message::quoting(error)
+            ))
         })?;
     #[allow(deprecated, reason = "ring is the provider that WebRTC already builds")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
@@ -24,7 +29,7 @@ pub(super) fn connector() -> Result<Connector, DialError> {
         Some(roots) => Verifier::new_with_extra_roots(roots, provider.clone()),
         None => Verifier::new(provider.clone()),
     };
-    let verifier = verifier.map_err(|error| DialError::Certificate(error.to_string()))?;
+    let verifier = verifier.map_err(|error| DialError::Certificate(Message::quoting(error)))?;
     let config = ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .expect("ring has both versions")

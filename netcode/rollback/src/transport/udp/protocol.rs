@@ -11,6 +11,7 @@ use crate::encoding::encode;
 use crate::error::ConnectError;
 use crate::transport::{Command, Event, Remote};
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message};
 use std::collections::VecDeque;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -153,7 +154,7 @@ impl Protocol {
                     self.events.extend(messages.into_iter().map(as_event));
                     self.queue_data(Data::Receipt(receipt));
                 }
-                Err(cause) => self.fail(ConnectError::BadPeer { cause: cause.to_owned() }),
+                Err(cause) => self.fail(ConnectError::bad_peer(cause)),
             },
         }
     }
@@ -162,7 +163,7 @@ impl Protocol {
         match command {
             Command::Message(Remote::Player, bytes) => {
                 if let (Err(cause), false) = (self.sender.push(&bytes), self.has_failed) {
-                    self.fail(ConnectError::Transport { cause: cause.to_owned() });
+                    self.fail(ConnectError::Transport { cause: Message::quoting(cause) });
                 }
             }
             Command::Datagram(Remote::Player, bytes) => self.queue_data(Data::Datagram(&bytes)),
@@ -184,7 +185,11 @@ impl Protocol {
     fn call(&mut self, now: Instant, host: SocketAddr) {
         let first = self.called_at.map_or(now, |(first, _)| first);
         if now - first > CALL_LIMIT {
-            let cause = format!("no host answers at {host}; check the address and its firewall");
+            let cause = message!(
+                "connect-no-udp-host",
+                "no host answers at {host}; check the address and its firewall",
+                host = host.to_string()
+            );
             self.fail(ConnectError::Transport { cause });
         } else if self.called_at.is_none_or(|(_, last)| now - last >= CALL_INTERVAL) {
             self.called_at = Some((first, now));

@@ -66,7 +66,7 @@ impl WebRtcTransport {
         let thread = thread.map_err(|error| {
             inbox.push(Event::Failed(ConnectError::ServerUnreachable {
                 server: name,
-                cause: error.to_string(),
+                cause: error.into(),
             }));
         });
         Self { inbox, commands, thread: thread.ok() }

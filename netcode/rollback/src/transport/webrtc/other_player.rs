@@ -5,7 +5,6 @@ use super::channel::Channel;
 use super::connection::{Happening, Report};
 use super::room::Room;
 use super::signal::{Envelope, Secret, Signal, Step};
-use crate::encoding::plain_text;
 use crate::error::ConnectError;
 use crate::transport::{Event, Remote, ServerNews};
 use matchbox_socket::PeerId;
@@ -209,7 +208,7 @@ impl OtherPlayer {
             }
             _ if !is_proven => return Ok(()),
             (Signal::Dismissed(reason), Role::Spectator) => {
-                return Err(ConnectError::Dismissed { reason: plain_text(reason, 200) });
+                return Err(ConnectError::Dismissed { reason: reason.message() });
             }
             (Signal::Admit(admission), Role::Spectator) => {
                 if self.admission.replace(*admission) != Some(*admission) {

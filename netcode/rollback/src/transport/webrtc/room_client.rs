@@ -6,6 +6,7 @@ use super::{Destination, random_token};
 use crate::error::ConnectError;
 use crate::transport::server_address::ServerAddress;
 use matchbox_socket::PeerId;
+use slipframe_message::message;
 use slipframe_signaling::RoomCode;
 use slipframe_signaling::protocol::{IceServers, MAX_AVOIDED, Member, Notice, VERSION_QUERY};
 use std::net::IpAddr;
@@ -130,7 +131,9 @@ impl RoomClient {
             if let Some(Received::Notice(Notice::Matched { room, partner: tag })) = received {
                 history.avoid.insert(0, tag);
                 history.avoid.truncate(MAX_AVOIDED);
-                let room = room.parse().map_err(|_| self.not_ours("it gave a bad room code"))?;
+                let room = room.parse().map_err(|_| {
+                    self.not_ours(message!("connect-bad-room-code", "it gave a bad room code"))
+                })?;
                 return Ok(Some(room));
             }
             received = match self.step(&mut socket).await? {
@@ -223,11 +226,14 @@ impl RoomClient {
                 seat: seat.clone(),
             });
         }
-        Err(self.not_ours("it speaks another protocol, or an older one"))
+        Err(self.not_ours(message!(
+            "connect-other-protocol",
+            "it speaks another protocol, or an older one"
+        )))
     }
 
-    fn not_ours(&self, cause: &str) -> ConnectError {
-        ConnectError::NotOurServer { server: self.server.to_string(), cause: cause.to_owned() }
+    fn not_ours(&self, cause: slipframe_message::Message) -> ConnectError {
+        ConnectError::NotOurServer { server: self.server.to_string(), cause }
     }
 
     /// Receives, sends or pings, whichever is due first.

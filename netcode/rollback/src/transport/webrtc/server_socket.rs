@@ -6,6 +6,7 @@ use crate::transport::dialler::{Datagrams, Dialled, Purpose, WebSocket, dial};
 use crate::transport::server_address::ServerAddress;
 use futures_util::{SinkExt, StreamExt};
 use matchbox_socket::PeerId;
+use slipframe_message::message;
 use slipframe_signaling::protocol::{IceServers, Notice, Relayed, close};
 use slipframe_signaling::seal::ROOM_SUFFIX;
 use std::net::{IpAddr, SocketAddr};
@@ -136,7 +137,12 @@ impl ServerSocket {
         (self.unanswered_pings, self.has_moved) = (0, false);
         match message {
             // One that cannot be read may be from a newer server.
-            Some(Ok(Message::Text(text))) => Ok(self.read_notice(&text).map(Received::Notice)),
+            Some(Ok(Message::Text(text))) => match self.read_notice(&text) {
+                Some(Notice::Limit(limit)) => {
+                    Err(ConnectError::ServerClosed { reason: limit.message() })
+                }
+                notice => Ok(notice.map(Received::Notice)),
+            },
             Some(Ok(Message::Binary(bytes))) => Ok(Relayed::decode(&bytes).map(Received::from)),
             Some(Ok(Message::Pong(bytes))) => {
                 Ok(bytes[..].try_into().ok().map(u32::from_le_bytes).map(Received::Receipt))
@@ -167,7 +173,11 @@ impl ServerSocket {
     }
 
     fn lost(&self, error: &Error) -> ConnectError {
-        let cause = format!("the connection broke ({error})");
+        let error = match error {
+            Error::Io(cause) => message!("connect-io-error", "IO error: {cause}", cause),
+            _ => slipframe_message::Message::quoting(error),
+        };
+        let cause = message!("connect-broke", "the connection broke ({error})", error);
         self.unless_in_a_game(ConnectError::ServerUnreachable {
             server: self.server.to_string(),
             cause,
@@ -188,6 +198,11 @@ fn explain_close(frame: &CloseFrame) -> ConnectError {
         close::ROOM_FULL => ConnectError::RoomFull,
         close::NO_SUCH_ROOM => ConnectError::NoSuchRoom,
         close::GALLERY_FULL => ConnectError::GalleryFull,
-        _ => ConnectError::ServerClosed { reason: plain_text(&frame.reason, MAX_REASON_CHARS) },
+        close::STOPPING => ConnectError::ServerClosed { reason: close::stopping() },
+        close::REPLACED => ConnectError::ServerClosed { reason: close::replaced() },
+        _ => {
+            let words = plain_text(&frame.reason, MAX_REASON_CHARS);
+            ConnectError::ServerClosed { reason: slipframe_message::Message::quoting(words) }
+        }
     }
 }

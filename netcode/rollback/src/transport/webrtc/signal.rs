@@ -3,6 +3,7 @@
 //! matchbox panics on a session description that it cannot use, so none is ever passed along. Only
 //! the four facts that vary are sent, and the receiver checks them and writes the rest itself.
 
+use crate::transport::Dismissal;
 use matchbox_socket::{PeerId, PeerSignal};
 use ring::hmac;
 use serde::{Deserialize, Serialize};
@@ -46,7 +47,7 @@ pub(crate) enum Signal {
     /// From a spectator to a player who may be the host.
     Watch,
     /// From the host to a spectator, with the reason.
-    Dismissed(String),
+    Dismissed(Dismissal),
     /// From a new guest to the host.
     Knock,
     /// From a player who has met the receiver before, when either has a new id.

@@ -4,7 +4,7 @@ use super::channel::{Channel, Misbehaviour};
 use super::connection::{Happening, Outgoing, Report};
 use super::room::Room;
 use super::signal::{Envelope, Signal};
-use crate::transport::{Event, Remote};
+use crate::transport::{Dismissal, Event, Remote};
 use matchbox_socket::PeerId;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -17,8 +17,6 @@ const CALL_SPACING: Duration = Duration::from_millis(400);
 const WAIT_FOR_GUEST: Duration = Duration::from_secs(8);
 /// Several times what a broadcast sends ahead of a spectator's receipts.
 const MAX_BACKLOG_BYTES: usize = 512 << 10;
-const TURNED_OFF: &str = "spectating is turned off in this room";
-const NO_PATH: &str = "the host hides its address from spectators, so watch through a server that relays, or have the host choose the direct path too";
 
 struct Seat {
     id: PeerId,
@@ -46,7 +44,7 @@ impl Spectators {
     pub fn admit(&mut self, room: &Room, admitting: bool) {
         self.admitting = Some(admitting);
         while let Some(&number) = self.seats.keys().next().filter(|_| !admitting) {
-            self.dismiss(room, number, TURNED_OFF);
+            self.dismiss(room, number, Dismissal::TurnedOff);
         }
     }
 
@@ -58,13 +56,13 @@ impl Spectators {
             // They ask again in a moment.
             Signal::Watch if self.admitting.is_none() => {}
             Signal::Watch if self.admitting == Some(false) => {
-                self.turn_away(room, sender, TURNED_OFF)
+                self.turn_away(room, sender, Dismissal::TurnedOff)
             }
             Signal::Watch if number.is_none() && self.seats.len() == MAX_SPECTATORS => {
-                self.turn_away(room, sender, "the room already has eight spectators");
+                self.turn_away(room, sender, Dismissal::Full);
             }
             Signal::Watch if number.is_none() && !room.spectator_paths().meets(envelope.paths) => {
-                self.turn_away(room, sender, NO_PATH);
+                self.turn_away(room, sender, Dismissal::NoPath);
             }
             Signal::Watch => {
                 self.last_number += u32::from(number.is_none());
@@ -126,11 +124,11 @@ impl Spectators {
 
     fn dismiss_for(&mut self, room: &Room, number: u32, received: Result<(), Misbehaviour>) {
         if let Err(cause) = received {
-            self.dismiss(room, number, &format!("this spectator sent {cause}"));
+            self.dismiss(room, number, Dismissal::Misbehaved(cause.to_owned()));
         }
     }
 
-    pub fn dismiss(&mut self, room: &Room, number: u32, reason: &str) {
+    pub fn dismiss(&mut self, room: &Room, number: u32, reason: Dismissal) {
         if let Some(id) = self.vacate(room, number) {
             tracing::info!("dropped a spectator: {reason}");
             self.turn_away(room, id, reason);
@@ -194,8 +192,8 @@ impl Spectators {
         Some(seat.id)
     }
 
-    fn turn_away(&mut self, room: &Room, id: PeerId, reason: &str) {
-        room.signal(id, None, Signal::Dismissed(reason.to_owned()));
+    fn turn_away(&mut self, room: &Room, id: PeerId, reason: Dismissal) {
+        room.signal(id, None, Signal::Dismissed(reason));
         self.dismissed.push(id);
     }
 }
