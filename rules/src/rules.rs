@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use slipframe_message::{Message, message, shown_as_message};
 
 use crate::RULES_VERSION;
 use crate::duel::Duel;
@@ -36,16 +37,37 @@ impl Default for RaceOptions {
 }
 
 /// Why options or a state were refused.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RulesError {
     /// The lap count is out of range.
-    #[error("a race has 1 to {MAX_LAPS} laps, not {0}")]
     Laps(u8),
     /// No race under these rules could be in this state.
-    #[error("the race state has an impossible {0}")]
     State(&'static str),
 }
+
+impl RulesError {
+    /// In lower case, with no full stop.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Laps(laps) => message!(
+                "rules-bad-laps",
+                "a race has 1 to {most} laps, not {laps}",
+                most = MAX_LAPS,
+                laps
+            ),
+            Self::State(part) => message!(
+                "rules-impossible-state",
+                "the race state has an impossible {part}",
+                part = Message::quoting(part)
+            ),
+        }
+    }
+}
+
+shown_as_message!(RulesError);
+
+impl std::error::Error for RulesError {}
 
 /// The rules of one race. Cloning is cheap, and deserialising validates everything.
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use miniz_oxide::{deflate, inflate};
+use slipframe_message::message;
 use slipframe_rules::{Draft, Track, TrackError};
 
 use crate::design;
@@ -70,19 +71,29 @@ pub fn read(text: &str) -> Result<Shared, TrackError> {
 pub fn read_draft(text: &str, max_bytes: usize) -> Result<Draft, TrackError> {
     match unpack(text, max_bytes)?.split_first() {
         Some((&DRAFT, toml)) => design::read(&String::from_utf8_lossy(toml)),
-        _ => Err(TrackError::new("the code is not of a track from the editor")),
+        _ => Err(TrackError::new(message!(
+            "code-not-from-editor",
+            "the code is not of a track from the editor"
+        ))),
     }
 }
 
 fn damaged() -> TrackError {
-    TrackError::new("the track's code is damaged or cut short: copy all of it, up to the ]")
+    TrackError::new(message!(
+        "code-damaged",
+        "the track's code is damaged or cut short: copy all of it, up to the ]"
+    ))
 }
 
 fn unpack(text: &str, max_bytes: usize) -> Result<Vec<u8>, TrackError> {
     let Some((_, rest)) = text.split_once(START) else {
         return Err(TrackError::new(match is_in(text) {
-            true => "the track's code is from a later release".to_owned(),
-            false => format!("that is no track's code, which begins {START}"),
+            true => message!("code-from-later-release", "the track's code is from a later release"),
+            false => message!(
+                "code-missing",
+                "that is no track's code, which begins {start}",
+                start = START
+            ),
         }));
     };
     let (body, _) = rest.split_once(']').ok_or_else(damaged)?;
@@ -90,9 +101,11 @@ fn unpack(text: &str, max_bytes: usize) -> Result<Vec<u8>, TrackError> {
     let packed = STANDARD_NO_PAD.decode(body).map_err(|_| damaged())?;
     inflate::decompress_to_vec_zlib_with_limit(&packed, max_bytes).map_err(|error| {
         match error.status {
-            inflate::TINFLStatus::HasMoreOutput => {
-                TrackError::new(format!("the code holds more than {} kB", max_bytes / 1024))
-            }
+            inflate::TINFLStatus::HasMoreOutput => TrackError::new(message!(
+                "code-too-large",
+                "the code holds more than {limit} kB",
+                limit = max_bytes / 1024
+            )),
             _ => damaged(),
         }
     })

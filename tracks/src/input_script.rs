@@ -1,7 +1,8 @@
 //! Both players' inputs as CSV, to export from a replay or to write by hand.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
+use slipframe_message::Message;
 use slipframe_rules::{QuantizedInput, RaceState};
 
 use crate::table::{self, Row, TableError, number, quote};
@@ -79,8 +80,9 @@ impl InputScript {
         };
         let (header, rows) = table::read(text, is_header)?;
         let mut rows = rows.peekable();
-        let first =
-            rows.peek().ok_or_else(|| TableError::at(0, "the file has no rows of inputs"))?;
+        let first = rows
+            .peek()
+            .ok_or_else(|| TableError::at(0, Message::quoting("the file has no rows of inputs")))?;
         let columns = match &header {
             Some(header) => named_columns(header)?,
             None => unnamed_columns(first)?,
@@ -95,7 +97,10 @@ impl InputScript {
         for row in rows {
             let row = if is_grouped { row.without_marks_in(frames) } else { row };
             if row.filled_columns().any(|index| index >= width) {
-                return Err(row.error(format!("the row has more than the file's {width} columns")));
+                return Err(refusal(
+                    &row,
+                    format!("the row has more than the file's {width} columns"),
+                ));
             }
             if let Some(header) = &header {
                 refuse_misspelt_controls(header, &row, &unknown)?;
@@ -151,7 +156,7 @@ impl InputScript {
 
     fn push(&mut self, row: &Row, columns: &[(usize, Column)]) -> Result<(), TableError> {
         if let Some(frame) = self.stop_frame {
-            return Err(row.error(format!("the run has already stopped, at frame {frame}")));
+            return Err(refusal(row, format!("the run has already stopped, at frame {frame}")));
         }
         let (mut frame, mut stops) = (0, false);
         let mut inputs = [QuantizedInput::default(); 2];
@@ -170,14 +175,20 @@ impl InputScript {
             }
         }
         if let Some((before, _)) = self.rows.last().filter(|(before, _)| *before >= frame) {
-            return Err(
-                row.error(format!("frame {frame} follows frame {before}; frames must rise"))
-            );
+            return Err(refusal(
+                row,
+                format!("frame {frame} follows frame {before}; frames must rise"),
+            ));
         }
         self.rows.push((frame, inputs));
         self.stop_frame = stops.then_some(frame);
         Ok(())
     }
+}
+
+/// Only the lab reads input files, so nothing translates what is wrong with one.
+fn refusal(row: &Row, cause: impl Display) -> TableError {
+    row.error(Message::quoting(cause))
 }
 
 fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, TableError> {
@@ -186,14 +197,14 @@ fn named_columns(header: &Row) -> Result<Vec<(usize, Column)>, TableError> {
         let cell = quote(header.cell(index));
         match Column::named(name) {
             Some(column) if columns.iter().any(|&(_, seen)| seen == column) => {
-                return Err(header.error(format!("the column {cell} appears twice")));
+                return Err(refusal(header, format!("the column {cell} appears twice")));
             }
             Some(column) => columns.push((index, column)),
             None => {}
         }
     }
     if columns.iter().all(|&(_, column)| column != Column::Frame) {
-        return Err(header.error("there is no frame column"));
+        return Err(refusal(header, "there is no frame column"));
     }
     Ok(columns)
 }
@@ -212,8 +223,10 @@ fn refuse_misspelt_controls(header: &Row, row: &Row, unknown: &[usize]) -> Resul
     match unknown.iter().find(|&&index| is_value(row.cell(index))) {
         Some(&index) => {
             let known = Column::all().map(Column::name).collect::<Vec<_>>().join(", ");
-            Err(header
-                .error(format!("{} is not a column; use note, {known}", quote(header.cell(index)))))
+            Err(refusal(
+                header,
+                format!("{} is not a column; use note, {known}", quote(header.cell(index))),
+            ))
         }
         None => Ok(()),
     }
@@ -226,7 +239,10 @@ fn is_any(cell: &str, words: &[&str]) -> bool {
 /// Without a header, only an export's full set of columns is unambiguous.
 fn unnamed_columns(first: &Row) -> Result<Vec<(usize, Column)>, TableError> {
     if first.filled_columns().count() < COLUMNS_NEEDED {
-        return Err(first.error("the columns need a header, such as frame,p1_steer,p1_throttle"));
+        return Err(refusal(
+            first,
+            "the columns need a header, such as frame,p1_steer,p1_throttle",
+        ));
     }
     Ok(Column::all().enumerate().collect())
 }
@@ -252,7 +268,10 @@ fn whole_number(
     let number = row.number(index, &name)?;
     if number.frac() != 0 || !(low..=high).contains(&number) {
         let cell = quote(cell);
-        return Err(row.error(format!("{name} is {cell}, not a whole number from {low} to {high}")));
+        return Err(refusal(
+            row,
+            format!("{name} is {cell}, not a whole number from {low} to {high}"),
+        ));
     }
     Ok(number.to_num())
 }

@@ -1,5 +1,6 @@
 //! Whether a track can be lapped from its grid. The rules accept a few corners that no car fits round.
 
+use slipframe_message::message;
 use slipframe_rules::{
     Advice, Bot, BotLevel, FRAMES_PER_SECOND, RaceFrameRules, RaceOptions, Track, TrackError,
     Trouble, Tuning,
@@ -28,7 +29,10 @@ impl Stuck {
         let nearest = line.iter().min_by_key(|point| (point.x - x).abs() + (point.y - y).abs());
         let mut error = TrackError::at(
             nearest.map_or(0, |point| point.line),
-            "the road doubles back on itself here, too tightly for a car to get round",
+            message!(
+                "track-corner-too-tight",
+                "the road doubles back on itself here, too tightly for a car to get round"
+            ),
         );
         error.place = Some([x - line[0].x, y - line[0].y]);
         error.trouble = Some(Trouble::Sharp);

@@ -3,15 +3,28 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use slipframe_message::{Message, message, shown_as_message};
+
 /// Why a file gave no bytes.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot read {}: {cause}", path.display())]
+#[derive(Debug)]
 pub struct ReadError {
     /// As it was given.
     pub path: PathBuf,
     /// What the system said, or that the file is too large.
     pub cause: io::Error,
 }
+
+impl ReadError {
+    /// Names the file and the cause.
+    pub fn message(&self) -> Message {
+        let Self { path, cause } = self;
+        message!("read-failed", "cannot read {path}: {cause}", path, cause)
+    }
+}
+
+shown_as_message!(ReadError);
+
+impl std::error::Error for ReadError {}
 
 /// A file's text, without its byte order mark.
 #[derive(Debug, Default)]
@@ -36,7 +49,8 @@ pub fn read_bytes(path: &Path, max_bytes: usize) -> Result<Vec<u8>, ReadError> {
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(max_bytes as u64 + 1).read_to_end(&mut bytes)?;
         if bytes.len() > max_bytes {
-            let cause = format!("it is larger than {} kB", max_bytes / 1024);
+            let limit = max_bytes / 1024;
+            let cause = message!("read-too-large", "it is larger than {limit} kB", limit);
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, cause));
         }
         Ok(bytes)
@@ -50,11 +64,12 @@ pub fn read_text(path: &Path, max_bytes: usize) -> Result<Text, ReadError> {
 }
 
 /// A sentence for a track's name that has lost a letter, as one from a Windows-1252 file can.
-pub fn remark_on_name(name: &str) -> Option<String> {
+pub fn remark_on_name(name: &str) -> Option<Message> {
     name.contains(char::REPLACEMENT_CHARACTER).then(|| {
-        format!(
-            "The name \"{}\" had bytes that are not text. Type it again, and save the file as UTF-8.",
-            name.replace(char::is_control, " ")
+        message!(
+            "import-name-not-text",
+            "The name \"{name}\" had bytes that are not text. Type it again, and save the file as UTF-8.",
+            name = name.replace(char::is_control, " ")
         )
     })
 }

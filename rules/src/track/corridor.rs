@@ -4,6 +4,8 @@
 //! fold it over itself in a tight corner, or put it in another part of the track. So the space
 //! between two gates is always convex, and never shared on one level.
 
+use slipframe_message::{Message, message};
+
 use super::error::{Advice, TrackError, Trouble};
 use super::gate::{Gate, Side, Verge, Verges};
 use super::neighbours::Neighbours;
@@ -26,7 +28,7 @@ const KERB_GATES: usize = 5;
 const MIN_GATES: usize = 50;
 
 /// A gate that cannot be laid, and why.
-type Fault = (usize, Trouble, &'static str);
+type Fault = (usize, Trouble, Message);
 
 pub(super) fn lay(outline: &Outline) -> Result<Vec<Gate>, TrackError> {
     let (spine, first) = (spine::trace(outline.points()), outline.points()[0]);
@@ -65,11 +67,24 @@ fn open_gates(spine: &[RoadPoint], run_off_mm: i64) -> Vec<Gate> {
 
 fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     if gates.len() < MIN_GATES {
-        return Err((0, Trouble::Short, "the lap is too short once its corners are rounded"));
+        return Err((
+            0,
+            Trouble::Short,
+            message!(
+                "track-short-once-rounded",
+                "the lap is too short once its corners are rounded"
+            ),
+        ));
     }
     let widest = gates.iter().flat_map(|gate| gate.verges.0).map(|verge| verge.barrier).max();
-    let neighbours = Neighbours::new(gates, (widest.unwrap_or_default() + WALL) * 2)
-        .map_err(|index| (index, Trouble::Crowded, "the road passes this spot too many times"))?;
+    let neighbours =
+        Neighbours::new(gates, (widest.unwrap_or_default() + WALL) * 2).map_err(|index| {
+            (
+                index,
+                Trouble::Crowded,
+                message!("track-too-many-passes", "the road passes this spot too many times"),
+            )
+        })?;
     bridges::raise(gates, &neighbours);
     keep_clear_of_corner_centres(gates)?;
     keep_clear_of_other_roads(gates, &neighbours)?;
@@ -81,9 +96,11 @@ fn fit(gates: &mut [Gate]) -> Result<(), Fault> {
     let needed = Fixed::ratio(MIN_WIDTH_MM - 50, 1000);
     match gates.iter().position(|gate| gate.verges.0[0].barrier + gate.verges.0[1].barrier < needed)
     {
-        Some(index) => {
-            Err((index, Trouble::Crowded, "the road is squeezed too narrow for two cars here"))
-        }
+        Some(index) => Err((
+            index,
+            Trouble::Crowded,
+            message!("track-squeezed", "the road is squeezed too narrow for two cars here"),
+        )),
         None => Ok(()),
     }
 }
@@ -106,7 +123,11 @@ fn keep_clear_of_corner_centres(gates: &mut [Gate]) -> Result<(), Fault> {
         if step < Fixed::HALF
             || gates[index].forward.dot(gates[next].forward) < const { Fixed::lit("0.3") }
         {
-            return Err((index, Trouble::Sharp, "the road doubles back on itself here"));
+            return Err((
+                index,
+                Trouble::Sharp,
+                message!("track-doubles-back", "the road doubles back on itself here"),
+            ));
         }
         let limit = step * INSIDE_SHARE / turn.abs().max(const { Fixed::lit("0.001") });
         for end in [index, next] {
@@ -136,7 +157,10 @@ fn keep_clear_of_other_roads(gates: &mut [Gate], neighbours: &Neighbours) -> Res
                 return Err((
                     index,
                     Trouble::Crowded,
-                    "the road runs into itself here, with no room for a barrier or a bridge",
+                    message!(
+                        "track-runs-into-itself",
+                        "the road runs into itself here, with no room for a barrier or a bridge"
+                    ),
                 ));
             }
         }

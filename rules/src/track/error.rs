@@ -1,6 +1,6 @@
 //! Why a track was refused, as data that a command and an editor each put in their own words.
 
-use std::fmt;
+use slipframe_message::{Message, message, shown_as_message};
 
 use super::item_kind::ItemKind;
 use super::scale::Scale;
@@ -14,7 +14,7 @@ pub struct TrackError {
     /// The kind of patch, pad or obstacle that is to blame.
     pub item: Option<ItemKind>,
     /// In lower case, with no full stop.
-    pub cause: String,
+    pub cause: Message,
     /// What is wrong with the shape, if that is the cause.
     pub trouble: Option<Trouble>,
     /// Where on the track, in millimetres from its first point.
@@ -58,18 +58,33 @@ pub enum Advice {
 
 impl TrackError {
     /// An error that blames no line.
-    pub fn new(cause: impl Into<String>) -> Self {
+    pub fn new(cause: Message) -> Self {
         Self::at(0, cause)
     }
 
     /// An error that blames a line of the file.
-    pub fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self { line, item: None, cause: cause.into(), trouble: None, place: None, advice: None }
+    pub fn at(line: u32, cause: Message) -> Self {
+        Self { line, item: None, cause, trouble: None, place: None, advice: None }
     }
 
     /// For a reader that stops at [`MAX_POINTS`](crate::MAX_POINTS).
     pub fn too_many_points() -> Self {
-        Self::new("the track has more than 100,000 points")
+        Self::new(message!("track-too-many-points", "the track has more than 100,000 points"))
+    }
+
+    /// The cause, with its line, its item and the advice.
+    pub fn message(&self) -> Message {
+        let mut cause = self.cause.clone();
+        if let Some(item) = self.item {
+            cause = message!("track-in-list", "{key}: {cause}", key = item.key(), cause);
+        }
+        if self.line > 0 {
+            cause = message!("track-at-line", "line {line}: {cause}", line = self.line, cause);
+        }
+        match self.advice {
+            Some(advice) => message!("track-with-advice", "{cause}; {advice}", cause, advice),
+            None => cause,
+        }
     }
 
     pub(super) fn of_shape(self, trouble: Trouble, advice: Option<Advice>) -> Self {
@@ -77,32 +92,28 @@ impl TrackError {
     }
 }
 
-impl fmt::Display for TrackError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.line > 0 {
-            write!(formatter, "line {}: ", self.line)?;
-        }
-        if let Some(item) = self.item {
-            write!(formatter, "{}: ", item.key())?;
-        }
-        formatter.write_str(&self.cause)?;
-        self.advice.map_or(Ok(()), |advice| write!(formatter, "; {advice}"))
-    }
-}
+shown_as_message!(TrackError);
 
 impl std::error::Error for TrackError {}
 
-impl fmt::Display for Advice {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Advice {
+    /// A clause to follow the cause.
+    pub fn message(&self) -> Message {
         match self {
-            Self::Scale(scale) => write!(formatter, "try --scale {scale}"),
-            Self::Enlarge => formatter.write_str("try a larger --scale"),
-            Self::Shrink => formatter.write_str("a smaller --scale shrinks it"),
-            Self::CheckOrder { or_scale } => {
-                formatter.write_str("is a point out of order?")?;
-                or_scale.map_or(Ok(()), |it| write!(formatter, " If not, {}", Self::Scale(it)))
+            Self::Scale(scale) => message!("advice-scale", "try --scale {scale}", scale),
+            Self::Enlarge => message!("advice-enlarge", "try a larger --scale"),
+            Self::Shrink => message!("advice-shrink", "a smaller --scale shrinks it"),
+            Self::CheckOrder { or_scale: None } => {
+                message!("advice-check-order", "is a point out of order?")
             }
-            Self::MoveApart => formatter.write_str("move the points apart there"),
+            Self::CheckOrder { or_scale: Some(scale) } => message!(
+                "advice-check-order-or-scale",
+                "is a point out of order? If not, try --scale {scale}",
+                scale
+            ),
+            Self::MoveApart => message!("advice-move-apart", "move the points apart there"),
         }
     }
 }
+
+shown_as_message!(Advice);

@@ -1,5 +1,7 @@
 //! What lies on a road, as it is hashed and stored: rectangles along the lap, in millimetres.
 
+use slipframe_message::{Message, message};
+
 use super::Scale;
 use super::error::TrackError;
 use super::item_kind::ItemKind;
@@ -35,7 +37,8 @@ impl Feature {
         let around = |along: i64, offset: i64, [length, width]: [i64; 2]| {
             patch(along - length / 2, along + length / 2, offset - width / 2, offset + width / 2)
         };
-        let shape = match (kind, numbers) {
+        let key = kind.key();
+        let cause = match (kind, numbers) {
             (ItemKind::Dirt | ItemKind::Ice, &[from, to]) => {
                 return patch(from, to, -MAX_OFFSET_MM, MAX_OFFSET_MM);
             }
@@ -46,11 +49,23 @@ impl Feature {
             (ItemKind::Obstacle, &[along, offset, radius]) if radius > 0 => {
                 return around(along, offset, [2 * radius; 2]);
             }
-            (ItemKind::Dirt | ItemKind::Ice, _) => "[from, to] or [from, to, offset, offset]",
-            (ItemKind::BoostPad, _) => "[distance, offset]",
-            (ItemKind::Obstacle, _) => "[distance, offset, radius]",
+            (ItemKind::Dirt | ItemKind::Ice, _) => message!(
+                "toml-bad-patch",
+                "each entry of {key} is [from, to] or [from, to, offset, offset], in metres",
+                key
+            ),
+            (ItemKind::BoostPad, _) => message!(
+                "toml-bad-pad",
+                "each entry of {key} is [distance, offset], in metres",
+                key
+            ),
+            (ItemKind::Obstacle, _) => message!(
+                "toml-bad-obstacle",
+                "each entry of {key} is [distance, offset, radius], in metres",
+                key
+            ),
         };
-        Err(TrackError::at(line, format!("each entry of {} is {shape}, in metres", kind.key())))
+        Err(TrackError::at(line, cause))
     }
 
     /// The numbers that [`typed`](Self::typed) takes.
@@ -86,31 +101,51 @@ impl Feature {
         Self { from, to, right: -self.left, left: -self.right, ..self }
     }
 
-    pub fn error(&self, cause: impl Into<String>) -> TrackError {
+    pub fn error(&self, cause: Message) -> TrackError {
         TrackError { item: Some(self.kind), ..TrackError::at(self.line, cause) }
     }
 
     fn checked(mut self, lap_mm: i64) -> Result<Self, TrackError> {
         let given = self;
-        let refuse = |cause: String| Err(given.error(cause));
+        let refuse = |cause| Err(given.error(cause));
         let (shortest, longest) = OBSTACLE_RADIUS_MM;
         // A lap's length is shown rounded, so a patch that ends there may run a little over.
         if self.from < 0 || self.from >= lap_mm || self.to > lap_mm + lap_mm / 100 {
-            return refuse(format!("this is not within the lap, 0 to {}", metres(lap_mm)));
+            return refuse(message!(
+                "item-outside-lap",
+                "this is not within the lap, 0 to {length} m",
+                length = metres(lap_mm)
+            ));
         }
         if self.to <= self.from {
-            return refuse("it must end after it begins; split one that crosses the start".into());
+            return refuse(message!(
+                "item-ends-before-start",
+                "it must end after it begins; split one that crosses the start"
+            ));
         }
         (self.right, self.left) = (self.right.max(-MAX_OFFSET_MM), self.left.min(MAX_OFFSET_MM));
         if self.left <= self.right {
-            return refuse(format!("it has no width within {} of the road", metres(MAX_OFFSET_MM)));
+            return refuse(message!(
+                "item-no-width",
+                "it has no width within {reach} m of the road",
+                reach = metres(MAX_OFFSET_MM)
+            ));
         }
         if self.kind == ItemKind::Obstacle {
             if !(2 * shortest..=2 * longest).contains(&(self.left - self.right)) {
-                return refuse(format!("a radius is {} to {}", metres(shortest), metres(longest)));
+                return refuse(message!(
+                    "item-bad-radius",
+                    "a radius is {shortest} m to {longest} m",
+                    shortest = metres(shortest),
+                    longest = metres(longest)
+                ));
             }
             if self.from < CLEAR_OF_START_MM || self.to > lap_mm - CLEAR_OF_START_MM {
-                return refuse(format!("keep them {} from the start", metres(CLEAR_OF_START_MM)));
+                return refuse(message!(
+                    "item-near-start",
+                    "keep them {distance} m from the start",
+                    distance = metres(CLEAR_OF_START_MM)
+                ));
             }
         }
         Ok(Self { to: self.to.min(lap_mm), ..self })
@@ -120,7 +155,10 @@ impl Feature {
 /// Checks the limits, and sorts, so that the order in a file does not change the hash.
 pub(super) fn clean(features: Vec<Feature>, lap_mm: i64) -> Result<Vec<Feature>, TrackError> {
     if features.len() > MAX_FEATURES {
-        return Err(TrackError::new("the track has more than 1,000 patches, pads and obstacles"));
+        return Err(TrackError::new(message!(
+            "track-too-many-items",
+            "the track has more than 1,000 patches, pads and obstacles"
+        )));
     }
     let checked = features.into_iter().map(|feature| feature.checked(lap_mm));
     let mut features = checked.collect::<Result<Vec<_>, _>>()?;

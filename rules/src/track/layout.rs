@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use slipframe_message::{Message, message};
+
 use super::STRETCH_GATES;
 use super::error::TrackError;
 use super::features::Feature;
@@ -103,24 +105,28 @@ impl Layout {
         for (obstacle, feature) in layout.obstacles.iter().zip(typed) {
             let mut gaps = layout.gaps(obstacle.gate, gates).into_iter();
             if !gaps.any(|[right, left]| left - right >= MIN_PASSAGE) {
-                return Err(feature.error("this leaves no gap of 3 m for a car"));
+                return Err(feature
+                    .error(message!("item-leaves-no-gap", "this leaves no gap of 3 m for a car")));
             }
         }
         Ok(layout)
     }
 
-    fn lay(&mut self, patch: Patch, gates: &[Gate]) -> Result<(), &'static str> {
+    fn lay(&mut self, patch: Patch, gates: &[Gate]) -> Result<(), Message> {
         let [right, left] = patch.across;
         let meets_road = |gate: &Gate| {
             right < gate.verges[Side::Left].kerb && left > -gate.verges[Side::Right].kerb
         };
         if !gates[patch.gates.clone()].iter().any(meets_road) {
-            return Err("this lies beside the road");
+            return Err(message!("item-beside-road", "this lies beside the road"));
         }
         for at in &mut self.by_gate[patch.gates.clone()] {
             at.patches.push((patch.kind, patch.across));
             if at.patches.len() > MAX_AT_A_GATE {
-                return Err("more than 6 patches and pads lie side by side here");
+                return Err(message!(
+                    "item-too-many-patches",
+                    "more than 6 patches and pads lie side by side here"
+                ));
             }
         }
         self.patches.push(patch);
@@ -132,10 +138,10 @@ impl Layout {
         gate: usize,
         [right, left]: [Fixed; 2],
         gates: &[Gate],
-    ) -> Result<(), &'static str> {
+    ) -> Result<(), Message> {
         let (offset, radius) = ((left + right) / 2, (left - right) / 2);
         if offset.abs() > gates[gate].verges[Side::of(offset)].barrier {
-            return Err("this stands behind the barrier");
+            return Err(message!("item-behind-barrier", "this stands behind the barrier"));
         }
         let obstacle = Obstacle { centre: gates[gate].point_at(offset), radius, gate, offset };
         let index = |step: i32| (gate as i32 + step).rem_euclid(gates.len() as i32) as usize;
@@ -149,7 +155,10 @@ impl Layout {
             let near = &mut self.by_gate[index(step)].obstacles;
             near.push(obstacle);
             if near.len() > MAX_AT_A_GATE {
-                return Err("more than 6 stand close together here");
+                return Err(message!(
+                    "item-too-many-obstacles",
+                    "more than 6 stand close together here"
+                ));
             }
         }
         self.obstacles.push(obstacle);

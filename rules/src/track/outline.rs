@@ -1,5 +1,6 @@
 //! A track as it is hashed and stored: a closed centre line with widths, in whole millimetres.
 
+use slipframe_message::{Value, message};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Scale;
@@ -66,10 +67,10 @@ pub(super) fn length_mm(points: &[RoadPoint]) -> i64 {
 }
 
 /// Millimetres as metres, for a message.
-pub(super) fn metres(mm: i64) -> String {
+pub(super) fn metres(mm: i64) -> Value {
     let (sign, mm) = (if mm < 0 { "-" } else { "" }, mm.abs());
     let exact = format!("{sign}{}.{:03}", mm / 1000, mm % 1000);
-    format!("{} m", exact.trim_end_matches('0').trim_end_matches('.'))
+    Value::Decimal(exact.trim_end_matches('0').trim_end_matches('.').to_owned())
 }
 
 /// Refuses a line whose ends are too far apart for a lap.
@@ -79,8 +80,11 @@ pub fn check_closed(points: &[RoadPoint]) -> Result<(), TrackError> {
     let gap = last.distance(first);
     if gap > OPEN_LOOP_RATIO * longest_step && gap > last.left + last.right {
         let (gap, step) = (metres(gap), metres(longest_step));
-        let cause = format!(
-            "the loop is open: the last point is {gap} from the first, and no other step is over {step}"
+        let cause = message!(
+            "track-open-loop",
+            "the loop is open: the last point is {gap} m from the first, and no other step is over {step} m",
+            gap,
+            step
         );
         return Err(TrackError::at(last.line, cause));
     }
@@ -95,7 +99,8 @@ pub(super) fn clean(
 ) -> Result<Vec<RoadPoint>, TrackError> {
     if let Some(point) = points.iter().find(|point| point.left.min(point.right) < 0) {
         let width = metres(point.left.min(point.right));
-        return Err(TrackError::at(point.line, format!("a width is negative: {width}")));
+        let cause = message!("track-negative-width", "a width is negative: {width} m", width);
+        return Err(TrackError::at(point.line, cause));
     }
     points.dedup_by_key(|point| (point.x, point.y));
     if matches!(points[..], [first, .., last] if (first.x, first.y) == (last.x, last.y)) {
@@ -105,9 +110,12 @@ pub(super) fn clean(
         return Err(TrackError::too_many_points());
     }
     if points.len() < MIN_POINTS {
-        let count = points.len();
-        return Err(TrackError::new(format!(
-            "too few points: a track needs {MIN_POINTS}, and this has {count}"
+        let (needed, count) = (MIN_POINTS, points.len());
+        return Err(TrackError::new(message!(
+            "track-too-few-points",
+            "too few points: a track needs {needed}, and this has {count}",
+            needed,
+            count
         )));
     }
     if length_mm(&points) > MAX_LENGTH_MM {
@@ -115,15 +123,16 @@ pub(super) fn clean(
         let stray = longest.filter(|(from, to)| from.distance(to) > MAX_LENGTH_MM / 2);
         return Err(match stray {
             Some((from, to)) if to.line != 0 => {
-                let (distance, other) = (metres(from.distance(to)), from.line);
-                TrackError::at(
-                    to.line,
-                    format!(
-                        "the lap is longer than 100 km: this point is {distance} from line {other}"
-                    ),
-                )
+                let (distance, line) = (metres(from.distance(to)), from.line);
+                let cause = message!(
+                    "track-stray-point",
+                    "the lap is longer than 100 km: this point is {distance} m from line {line}",
+                    distance,
+                    line
+                );
+                TrackError::at(to.line, cause)
             }
-            _ => TrackError::new("the lap is longer than 100 km")
+            _ => TrackError::new(message!("track-too-long", "the lap is longer than 100 km"))
                 .of_shape(Trouble::Large, Some(Advice::Shrink)),
         });
     }
@@ -140,8 +149,12 @@ fn check_widths(points: &[RoadPoint], scale: Scale) -> Result<(), TrackError> {
     if let Some(point) = points.iter().min_by_key(width).filter(|point| width(point) < MIN_WIDTH_MM)
     {
         let (actual, needed) = (metres(width(&point)), metres(MIN_WIDTH_MM));
-        let cause =
-            format!("the road is {actual} wide, too narrow for two cars, which need {needed}");
+        let cause = message!(
+            "track-too-narrow",
+            "the road is {actual} m wide, too narrow for two cars, which need {needed} m",
+            actual,
+            needed
+        );
         let advice = scale.to_reach(width(&point), 2 * MIN_WIDTH_MM).map(Advice::Scale);
         return Err(TrackError::at(point.line, cause).of_shape(Trouble::Narrow, advice));
     }
@@ -150,7 +163,12 @@ fn check_widths(points: &[RoadPoint], scale: Scale) -> Result<(), TrackError> {
     match points.iter().find(|point| point.left.max(point.right) > widest) {
         Some(point) => {
             let (actual, limit) = (metres(point.left.max(point.right)), metres(MAX_HALF_WIDTH_MM));
-            let cause = format!("the road reaches {actual} to one side, and the limit is {limit}");
+            let cause = message!(
+                "track-too-wide",
+                "the road reaches {actual} m to one side, and the limit is {limit} m",
+                actual,
+                limit
+            );
             Err(TrackError::at(point.line, cause).of_shape(Trouble::Large, Some(Advice::Shrink)))
         }
         None => Ok(()),
@@ -171,15 +189,23 @@ impl Outline {
         let length = length_mm(&points);
         if length < MIN_LENGTH_MM {
             let (actual, needed) = (metres(length), metres(MIN_LENGTH_MM));
-            return Err(TrackError::new(format!("the lap is {actual} long, and needs {needed}"))
-                .of_shape(
-                    Trouble::Short,
-                    scale.to_reach(length, 2 * MIN_LENGTH_MM).map(Advice::Scale),
-                ));
+            let cause = message!(
+                "track-too-short",
+                "the lap is {actual} m long, and needs {needed} m",
+                actual,
+                needed
+            );
+            let advice = scale.to_reach(length, 2 * MIN_LENGTH_MM).map(Advice::Scale);
+            return Err(TrackError::new(cause).of_shape(Trouble::Short, advice));
         }
         if !(0..=MAX_RUN_OFF_MM).contains(&run_off_mm) {
             let (actual, limit) = (metres(run_off_mm), metres(MAX_RUN_OFF_MM));
-            return Err(TrackError::new(format!("run_off is {actual}, outside 0 to {limit}")));
+            return Err(TrackError::new(message!(
+                "track-bad-run-off",
+                "run_off is {actual} m, outside 0 to {limit} m",
+                actual,
+                limit
+            )));
         }
         let middle = |axis: fn(&RoadPoint) -> i64| {
             let (low, high) = (points.iter().map(axis).min(), points.iter().map(axis).max());

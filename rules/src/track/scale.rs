@@ -3,15 +3,24 @@
 use std::fmt;
 use std::str::FromStr;
 
+use slipframe_message::{ToValue, Value};
+
 use crate::text::{Decimal, parse_decimal, quote};
 
 const MIN: Decimal = Decimal::lit("0.001");
 const MAX: Decimal = Decimal::lit("1000");
 
 /// What was typed is no scale.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a scale is a number from 0.001 to 1000, not {}", quote(.0))]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScaleError(String);
+
+impl fmt::Display for ScaleError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "a scale is a number from 0.001 to 1000, not {}", quote(&self.0))
+    }
+}
+
+impl std::error::Error for ScaleError {}
 
 /// Multiplies a track's coordinates and widths. From 0.001 to 1,000, and 1 by default.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,5 +75,11 @@ impl FromStr for Scale {
 impl fmt::Display for Scale {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(formatter)
+    }
+}
+
+impl ToValue for Scale {
+    fn to_value(&self) -> Value {
+        Value::Decimal(self.to_string())
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use slipframe_message::message;
 
 use super::error::TrackError;
 use super::features::{Feature, MAX_FEATURES};
@@ -65,7 +66,10 @@ impl StoredTrack {
         let points = steps.iter().map(point).collect();
         let outline = Outline::new(points, self.run_off_mm.into(), Scale::default())?;
         let (extras, features) = additions(rest).ok_or_else(|| {
-            TrackError::new("the track has something that this release does not know")
+            TrackError::new(message!(
+                "track-from-later-release",
+                "the track has something that this release does not know"
+            ))
         })?;
         Track::build(&self.name, outline.with_features(features)?, extras)
     }

@@ -3,6 +3,7 @@
 //! It walks the parser's tree instead of deriving `Deserialize`, because only the tree has numbers
 //! as they were typed. Serde would hand them over as floats.
 
+use slipframe_message::{Message, message};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -19,8 +20,6 @@ const MAX_BYTES: usize = 1 << 20;
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-const KEYS: &str =
-    "name, setting, author_time, width, run_off, points, dirt, ice, boost_pads and obstacles";
 /// An hour.
 pub(super) const MAX_AUTHOR_MS: u32 = 3_600_000;
 
@@ -32,13 +31,16 @@ pub fn read_draft(text: &str) -> Result<Draft, TrackError> {
 /// Scales all but the items.
 pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, TrackError> {
     if text.len() > MAX_BYTES {
-        return Err(TrackError::new(format!("the file is larger than {} kB", MAX_BYTES / 1024)));
+        let limit = MAX_BYTES / 1024;
+        let cause = message!("toml-too-large", "the file is larger than {limit} kB", limit);
+        return Err(TrackError::new(cause));
     }
     let line_ends: Vec<_> = text.match_indices('\n').map(|(offset, _)| offset).collect();
     let line_at = |offset| 1 + line_ends.partition_point(|end| *end < offset) as u32;
     let table = DeTable::parse(text).map_err(|error| {
         let line = error.span().map_or(0, |span| line_at(span.start));
-        TrackError::at(line, format!("this is not valid TOML: {}", error.message()))
+        let detail = Message::quoting(error.message());
+        TrackError::at(line, message!("toml-invalid", "this is not valid TOML: {detail}", detail))
     })?;
 
     let mut draft = Draft { width: scale.apply(USUAL_WIDTH_MM), ..Draft::default() };
@@ -47,43 +49,60 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, TrackError> {
     for (key, value) in table.get_ref() {
         let line = line_at(key.span().start);
         let key = key.get_ref().to_lowercase().replace('-', "_");
+        let refuse = |cause| TrackError::at(line, cause);
         if seen.contains(&key) {
-            return Err(TrackError::at(line, format!("{key} is given twice")));
+            return Err(refuse(message!("toml-key-twice", "{key} is given twice", key)));
         }
-        let expected = |what| TrackError::at(line, format!("{key} must be {what}"));
+        let list = || {
+            let no_list = || refuse(message!("toml-needs-list", "{key} must be a list", key));
+            value.get_ref().as_array().ok_or_else(no_list)
+        };
         let metres = || {
-            decimal(value)
-                .filter(|metres| *metres >= 0)
-                .ok_or_else(|| expected("a number of metres, and not negative"))
+            decimal(value).filter(|metres| *metres >= 0).ok_or_else(|| {
+                refuse(message!(
+                    "toml-needs-metres",
+                    "{key} must be a number of metres, and not negative",
+                    key
+                ))
+            })
         };
         match key.as_str() {
             "name" => {
-                let name = value.get_ref().as_str().ok_or_else(|| expected("text in quotes"))?;
+                let name = value.get_ref().as_str().ok_or_else(|| {
+                    refuse(message!("toml-needs-text", "{key} must be text in quotes", key))
+                })?;
                 draft.name = Some(name.to_owned());
             }
             "author_time" => {
                 let ms = decimal(value).and_then(|it| (it * 1000).round().checked_to_num());
                 let ms = ms.filter(|ms| (1..=MAX_AUTHOR_MS).contains(ms));
-                let ms = ms.ok_or_else(|| expected("a number of seconds, up to an hour"))?;
+                let ms = ms.ok_or_else(|| {
+                    refuse(message!(
+                        "toml-needs-seconds",
+                        "{key} must be a number of seconds, up to an hour",
+                        key
+                    ))
+                })?;
                 // It is not the time of a track of another size.
                 draft.author_ms = Some(ms).filter(|_| scale == Scale::default());
             }
             "setting" => {
                 let named = value.get_ref().as_str().and_then(Setting::named);
-                let names = r#""country", "harbour", "desert", "snow" or "city""#;
-                draft.setting = Some(named.ok_or_else(|| expected(names))?);
+                draft.setting = Some(named.ok_or_else(|| {
+                    refuse(message!(
+                        "toml-needs-setting",
+                        "{key} must be \"country\", \"harbour\", \"desert\", \"snow\" or \"city\"",
+                        key
+                    ))
+                })?);
             }
             "width" => draft.width = scale.millimetres(metres()?),
             "run_off" => draft.run_off = Scale::default().millimetres(metres()?),
-            "points" => {
-                points = Some(value.get_ref().as_array().ok_or_else(|| expected("a list"))?)
-            }
+            "points" => points = Some(list()?),
             other => {
                 let kind = ItemKind::ALL.into_iter().find(|kind| kind.key() == other);
-                let unknown =
-                    || TrackError::at(line, format!("{} is not a key; use {KEYS}", quote(other)));
-                let kind = kind.ok_or_else(unknown)?;
-                for entry in value.get_ref().as_array().ok_or_else(|| expected("a list"))?.iter() {
+                let kind = kind.ok_or_else(|| refuse(unknown_key(other)))?;
+                for entry in list()?.iter() {
                     let numbers = lengths(entry, Scale::default()).unwrap_or_default();
                     let line = line_at(entry.span().start);
                     Feature::typed(kind, &numbers, line)?;
@@ -94,10 +113,22 @@ pub(super) fn read(text: &str, scale: Scale) -> Result<Draft, TrackError> {
         seen.push(key);
     }
 
-    let points = points
-        .ok_or_else(|| TrackError::new("too few points: the file has no list named points"))?;
+    let points = points.ok_or_else(|| {
+        TrackError::new(message!(
+            "toml-no-points",
+            "too few points: the file has no list named points"
+        ))
+    })?;
     let knots = points.iter().map(|value| knot(value, line_at(value.span().start), scale));
     Ok(Draft { knots: knots.collect::<Result<_, _>>()?, ..draft })
+}
+
+fn unknown_key(key: &str) -> Message {
+    message!(
+        "toml-unknown-key",
+        "{key} is not a key; use name, setting, author_time, width, run_off, points, dirt, ice, boost_pads and obstacles",
+        key = quote(key)
+    )
 }
 
 /// A list of metres, in millimetres.
@@ -112,7 +143,10 @@ fn knot(value: &Value<'_>, line: u32, scale: Scale) -> Result<Knot, TrackError> 
         Some(&[x, y, width]) => Ok(Knot { at: [x, y], width: Some(width), line }),
         _ => Err(TrackError::at(
             line,
-            "a point is [x, y] or [x, y, width], each a finite number of metres",
+            message!(
+                "toml-bad-point",
+                "a point is [x, y] or [x, y, width], each a finite number of metres"
+            ),
         )),
     }
 }

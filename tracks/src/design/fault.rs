@@ -1,7 +1,8 @@
 //! What is wrong with a draft, where it is, and what to do about it with a mouse.
 
 use kurbo::Point;
-use slipframe_rules::{Draft, Track, Trouble};
+use slipframe_message::{Message, message};
+use slipframe_rules::{Draft, ItemKind, Track, Trouble};
 
 use super::curve::{Curve, place};
 use crate::test_lap;
@@ -10,9 +11,9 @@ use crate::test_lap;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fault {
     /// In lower case, with no full stop.
-    pub cause: String,
+    pub cause: Message,
     /// A sentence.
-    pub remedy: &'static str,
+    pub remedy: Message,
     /// If one spot is to blame.
     pub at: Option<Point>,
 }
@@ -34,21 +35,37 @@ pub fn check(draft: &Draft) -> Result<Track, Fault> {
             (None, None) => blamed.map(|at| place(draft.knots[at].at)),
         };
         let remedy = match error.trouble {
-            _ if item.is_some() => "Remove it with the right mouse button.",
-            Some(Trouble::Short) => "Drag the points further apart.",
-            Some(Trouble::Narrow) => "Widen the road here.",
-            Some(Trouble::Large) => "Make it smaller.",
-            Some(Trouble::Sharp) => "Round the corner: drag its points apart, or remove one.",
-            Some(Trouble::Crowded) => {
-                "Move the roads apart. For a bridge, cross them more squarely, with 100 m of road between."
+            _ if item.is_some() => {
+                message!("fault-remove-item", "Remove it with the right mouse button.")
             }
-            None if draft.knots.len() < 4 => "Draw a loop.",
-            None => "Undo the last change.",
+            Some(trouble) => remedy(trouble),
+            None if draft.knots.len() < 4 => message!("fault-draw-loop", "Draw a loop."),
+            None => message!("fault-undo", "Undo the last change."),
         };
+        let cause = error.cause;
         let cause = match error.item {
-            Some(kind) => format!("{}: {}", kind.key().replace('_', " "), error.cause),
-            None => error.cause,
+            Some(ItemKind::Dirt) => message!("fault-of-dirt", "dirt: {cause}", cause),
+            Some(ItemKind::Ice) => message!("fault-of-ice", "ice: {cause}", cause),
+            Some(ItemKind::BoostPad) => message!("fault-of-pads", "boost pads: {cause}", cause),
+            Some(ItemKind::Obstacle) => message!("fault-of-obstacles", "obstacles: {cause}", cause),
+            None => cause,
         };
         Fault { cause, remedy, at }
     })
+}
+
+fn remedy(trouble: Trouble) -> Message {
+    match trouble {
+        Trouble::Short => message!("fault-lengthen", "Drag the points further apart."),
+        Trouble::Narrow => message!("fault-widen", "Widen the road here."),
+        Trouble::Large => message!("fault-shrink", "Make it smaller."),
+        Trouble::Sharp => message!(
+            "fault-round-corner",
+            "Round the corner: drag its points apart, or remove one."
+        ),
+        Trouble::Crowded => message!(
+            "fault-move-apart",
+            "Move the roads apart. For a bridge, cross them more squarely, with 100 m of road between."
+        ),
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use slipframe_message::{Message, message};
 use slipframe_rules::{Draft, ItemKind, TrackError, read_draft};
 use toml_edit::{Array, DocumentMut, Item, RawString, Value};
 
@@ -25,7 +26,10 @@ pub fn to_toml(draft: &Draft) -> String {
 pub fn updated_toml(typed: &str, draft: &Draft) -> Result<String, TrackError> {
     let old = (!typed.trim().is_empty()).then(|| read(typed)).transpose()?;
     let parsed = typed.parse::<DocumentMut>();
-    let mut file = parsed.map_err(|error| TrackError::new(error.message()))?;
+    let mut file = parsed.map_err(|error| {
+        let detail = Message::quoting(error.message());
+        TrackError::new(message!("toml-invalid", "this is not valid TOML: {detail}", detail))
+    })?;
     for (index, (key, value)) in scalars(draft).into_iter().enumerate() {
         if old.as_ref().is_none_or(|old| scalars(old)[index].1 != value) {
             set(&mut file, key, value.as_deref());

@@ -1,6 +1,7 @@
 //! The middle of a road, from its two borders.
 
 use kurbo::Point;
+use slipframe_message::{Message, message};
 use slipframe_rules::{TrackError, check_closed};
 
 use crate::line::{self, Station};
@@ -17,7 +18,10 @@ fn between(one: &Station, other: Point) -> Station {
 /// It runs the way that the first does.
 pub(super) fn middle(one: &[Station], other: &[Station]) -> Result<Vec<Station>, TrackError> {
     if one.len().min(other.len()) < 3 {
-        return Err(TrackError::new("too few points: a border has fewer than 3"));
+        return Err(TrackError::new(message!(
+            "import-border-too-short",
+            "too few points: a border has fewer than 3"
+        )));
     } else if are_paired(one, other) {
         return Ok(one.iter().zip(other).map(|(one, other)| between(one, other.at)).collect());
     }
@@ -42,10 +46,13 @@ fn are_paired(one: &[Station], other: &[Station]) -> bool {
 /// A drawing's line may be of any thickness, so that is the road's width only if it can be.
 pub(super) fn with_drivable_widths(
     mut road: Vec<Station>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Vec<Station> {
     if !road.iter().flat_map(|it| it.widths).all(|[half, _]| DRIVABLE_HALF_M.contains(&half)) {
-        notes.push("The road as drawn is not 5 to 60 m wide, so it is made 12 m wide.".to_owned());
+        notes.push(message!(
+            "import-width-replaced",
+            "The road as drawn is not 5 to 60 m wide, so it is made 12 m wide."
+        ));
         road.iter_mut().for_each(|station| station.widths = None);
     }
     road

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use slipframe_message::message;
 use slipframe_rules::TrackError;
 
 use crate::line::Station;
@@ -62,7 +63,11 @@ pub(super) fn lines_or_points(mut lines: Vec<FileLine>, points: Vec<Station>) ->
 }
 
 pub(super) fn check_point_count(count: usize) -> Result<(), TrackError> {
-    let cause =
-        "the file has more than a million points; export fewer laps, or fewer fixes a second";
-    if count > MAX_FILE_POINTS { Err(TrackError::new(cause)) } else { Ok(()) }
+    if count > MAX_FILE_POINTS {
+        return Err(TrackError::new(message!(
+            "import-too-many-points",
+            "the file has more than a million points; export fewer laps, or fewer fixes a second"
+        )));
+    }
+    Ok(())
 }

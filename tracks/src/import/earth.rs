@@ -1,6 +1,7 @@
 //! Longitudes and latitudes, laid flat in metres.
 
 use kurbo::{Point, Vec2};
+use slipframe_message::message;
 use slipframe_rules::TrackError;
 
 use super::contents::check_point_count;
@@ -45,11 +46,21 @@ pub(super) fn project(mut lines: Vec<&mut Vec<Station>>) -> Result<Projection, T
     let is_on_earth = |it: &&Station| it.at.x.abs() <= 360.0 && it.at.y.abs() <= 90.0;
     let stray = lines.iter().flat_map(|line| line.iter()).find(|it| !is_on_earth(it));
     if let Some(Station { at, line, .. }) = stray {
-        let remedy = match at.x.abs() <= 90.0 && at.y.abs() <= 180.0 {
-            true => "are they the wrong way round?",
-            false => "export it in the decimal degrees of WGS 84",
+        let [x, y] = [at.x, at.y].map(|number| format!("{number:?}"));
+        let cause = match at.x.abs() <= 90.0 && at.y.abs() <= 180.0 {
+            true => message!(
+                "import-degrees-swapped",
+                "{x} and {y} are no longitude and latitude; are they the wrong way round?",
+                x,
+                y
+            ),
+            false => message!(
+                "import-not-degrees",
+                "{x} and {y} are no longitude and latitude; export it in the decimal degrees of WGS 84",
+                x,
+                y
+            ),
         };
-        let cause = format!("{:?} and {:?} are no longitude and latitude; {remedy}", at.x, at.y);
         return Err(TrackError::at(*line, cause));
     }
     // What a receiver writes before it has a fix.

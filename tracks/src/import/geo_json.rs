@@ -2,6 +2,7 @@
 
 use geojson::{Feature, GeoJson, GeometryValue, JsonObject, JsonValue, Position};
 use kurbo::Point;
+use slipframe_message::{Message, message};
 use slipframe_rules::TrackError;
 
 use super::contents::{Contents, FileLine, Kind, check_point_count, lines_or_points};
@@ -29,15 +30,13 @@ pub(super) fn read(text: &str) -> Result<Contents, TrackError> {
     )?;
     let parsed = serde_json::from_str(text).map_err(|error| {
         if text.contains("\"Topology\"") && text.contains("\"arcs\"") {
-            return unread("TopoJSON");
+            return unread(message!("import-is-topojson", "this is TopoJSON"));
         } else if !text.contains("\"coordinates\"") {
-            return unread("JSON but not GeoJSON");
+            return unread(message!("import-is-other-json", "this is JSON but not GeoJSON"));
         }
         let cause: String = error.to_string().chars().take(200).collect();
-        TrackError::new(format!(
-            "this is not valid GeoJSON: {}",
-            cause.replace(char::is_control, " ")
-        ))
+        let detail = Message::quoting(cause.replace(char::is_control, " "));
+        TrackError::new(message!("geojson-invalid", "this is not valid GeoJSON: {detail}", detail))
     })?;
     let mut found = Found::default();
     match &parsed {

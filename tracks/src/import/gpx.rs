@@ -1,6 +1,7 @@
 //! The tracks and routes of a GPX file.
 
 use kurbo::Point;
+use slipframe_message::message;
 use slipframe_rules::TrackError;
 
 use super::contents::{Contents, FileLine, check_point_count};
@@ -42,11 +43,17 @@ pub(super) fn read(text: &str) -> Result<Contents, TrackError> {
 
 /// `None` for the NaN that a receiver writes while it has no fix.
 fn fix(element: &Element) -> Result<Option<Station>, TrackError> {
-    let degrees = |name| {
+    let degrees = |name: &str| {
         // Some programs write the decimal mark of their user's language.
         let number =
             element.attribute(name).and_then(|it| it.trim().replace(',', ".").parse().ok());
-        number.ok_or_else(|| element.flaw(format!("a point's {name} is missing, or is no number")))
+        number.ok_or_else(|| {
+            element.flaw(message!(
+                "gpx-bad-point",
+                "a point's {name} is missing, or is no number",
+                name
+            ))
+        })
     };
     let at = Point::new(degrees("lon")?, degrees("lat")?);
     Ok((!at.is_nan()).then_some(Station { at, widths: None, line: element.line }))

@@ -3,6 +3,7 @@
 use std::io::{Cursor, Read};
 
 use kurbo::Point;
+use slipframe_message::message;
 use slipframe_rules::TrackError;
 
 use super::contents::{Contents, FileLine, Kind, check_point_count, lines_or_points};
@@ -24,8 +25,15 @@ pub(super) fn unpack(bytes: &[u8]) -> Option<Result<Vec<u8>, TrackError>> {
     let entry = archive.by_index(index).map_err(std::io::Error::from);
     Some(match entry.and_then(|it| it.take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut unpacked)) {
         Ok(count) if count as u64 <= MAX_UNPACKED_BYTES => Ok(unpacked),
-        Ok(_) => Err(TrackError::new("the archive holds more than 64 MiB; unzip it first")),
-        Err(error) => Err(TrackError::new(format!("the archive cannot be unpacked: {error}"))),
+        Ok(_) => Err(TrackError::new(message!(
+            "kml-archive-too-large",
+            "the archive holds more than 64 MiB; unzip it first"
+        ))),
+        Err(error) => Err(TrackError::new(message!(
+            "kml-archive-damaged",
+            "the archive cannot be unpacked: {cause}",
+            cause = error
+        ))),
     })
 }
 
@@ -133,8 +141,9 @@ fn station<'a>(
     {
         return Ok(Station { at: Point::new(x, y), widths: None, line: element.line });
     }
-    Err(element.flaw(format!(
-        "{} is not a longitude, a latitude and a height, with decimal points",
-        quote(&numbers.join(","))
+    Err(element.flaw(message!(
+        "kml-bad-point",
+        "{point} is not a longitude, a latitude and a height, with decimal points",
+        point = quote(&numbers.join(","))
     )))
 }

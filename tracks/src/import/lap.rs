@@ -1,9 +1,10 @@
 //! What must hold for any line before it is raced: it goes round, it closes, and it can be driven.
 
 use kurbo::{Point, Vec2};
+use slipframe_message::{Message, message};
 use slipframe_rules::{Scale, Track, TrackError, Trouble, USUAL_WIDTH_MM};
 
-use super::area;
+use super::{area, decimal};
 use crate::line::{self, Station, metres};
 use crate::test_lap::{self, START_GATES};
 
@@ -37,7 +38,7 @@ pub(super) fn checked(
     built: Result<Track, TrackError>,
     road: &[Station],
     origin: Origin,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Track, TrackError> {
     // A line that is no lap often has sharp or crowded corners too, and is the better explanation.
     let trouble = built.as_ref().map_err(|error| error.trouble);
@@ -51,7 +52,7 @@ pub(super) fn checked(
 fn check_steps(
     road: &[Station],
     origin: Origin,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<(), TrackError> {
     let mut ring = line::closed(road);
     ring.dedup_by_key(|station| station.at);
@@ -74,23 +75,32 @@ fn check_steps(
         && (origin == Origin::SelfClosing || sharpest_turn(count - 1) < CORNER_TURN);
     let is_typed = origin == Origin::SelfClosing && count <= MAX_TYPED_POINTS;
     if gap > 0.0 && !is_typed && is_no_straight(count - 1) && !is_side {
-        let rest = whole - gap;
-        let cause =
-            format!("the loop is open: its ends are {gap:.0} m apart, after {rest:.0} m of road");
+        let (gap, rest) = (decimal(gap, 0), decimal(whole - gap, 0));
+        let cause = message!(
+            "import-ends-apart",
+            "the loop is open: its ends are {gap} m apart, after {rest} m of road",
+            gap,
+            rest
+        );
         return Err(TrackError::at(road[road.len() - 1].line, cause));
     }
     if origin == Origin::Recorded
         && longest > second * LOST_FIX_RATIO
         && let Some(at) = (0..count).find(|at| steps[*at].hypot() == longest && is_no_straight(*at))
     {
-        let cause = format!(
-            "the loop is open: the recording jumps by {longest:.0} m, in a lap of {whole:.0} m"
+        let cause = message!(
+            "import-recording-jumps",
+            "the loop is open: the recording jumps by {jump} m, in a lap of {lap} m",
+            jump = decimal(longest, 0),
+            lap = decimal(whole, 0)
         );
         return Err(TrackError::at(ring[at + 1].line, cause));
     }
     if gap > TOLD_GAP_M.max(3.0 * lengths[count / 2]) {
-        notes.push(format!(
-            "The line ends {gap:.0} m from where it began. A straight closes the gap."
+        notes.push(message!(
+            "import-gap-closed",
+            "The line ends {gap} m from where it began. A straight closes the gap.",
+            gap = decimal(gap, 0)
         ));
     }
     Ok(())
@@ -99,23 +109,24 @@ fn check_steps(
 fn check_encloses(road: &[Station]) -> Result<(), TrackError> {
     let width = road[0].widths.map_or(metres(USUAL_WIDTH_MM), |[right, left]| right + left);
     if area::mean_breadth(road) < width.min(line::length(road) / OUT_AND_BACK_BREADTHS) {
-        return Err(TrackError::new(
-            "the line goes out and doubles back along itself, so it is no lap round a circuit",
-        ));
+        return Err(TrackError::new(message!(
+            "import-out-and-back",
+            "the line goes out and doubles back along itself, so it is no lap round a circuit"
+        )));
     }
     Ok(())
 }
 
 /// The track itself, or else the same from another start line.
-pub(super) fn drivable(track: Track, notes: &mut Vec<String>) -> Result<Track, TrackError> {
+pub(super) fn drivable(track: Track, notes: &mut Vec<Message>) -> Result<Track, TrackError> {
     let Err(stuck) = test_lap::drive(&track) else { return Ok(track) };
     let is_at_start = stuck.gate.min(track.gates().len() - stuck.gate) < START_GATES;
     match is_at_start.then(|| started_on_a_straight(&track)).flatten() {
         Some(moved) if test_lap::drive(&moved).is_ok() => {
-            notes.push(
+            notes.push(message!(
+                "import-start-moved",
                 "The line begins in a tight corner, so the start is moved to a straight."
-                    .to_owned(),
-            );
+            ));
             Ok(moved)
         }
         _ => Err(stuck.error(&track)),

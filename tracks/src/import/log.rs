@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use kurbo::{Point, Vec2};
+use slipframe_message::{Message, message};
 use slipframe_rules::{MAX_POINTS, curve_between};
 
 use crate::line::{self, Station};
@@ -31,11 +32,11 @@ const THINNED_STEP_M: f64 = 2.0;
 
 /// Also gives how many laps it is the mean of. A line that is one clean lap already is given back
 /// as it is, with no note.
-pub(super) fn one_lap(log: Vec<Station>, notes: &mut Vec<String>) -> (Vec<Station>, usize) {
+pub(super) fn one_lap(log: Vec<Station>, notes: &mut Vec<Message>) -> (Vec<Station>, usize) {
     let is_noisy = is_noisy(&log);
     let mut log = without_spikes(log, is_noisy);
     if is_noisy || has_stop(&log) {
-        notes.push("The points are noisy, and have been smoothed.".to_owned());
+        notes.push(message!("import-smoothed", "The points are noisy, and have been smoothed."));
         log = steadied(log);
     }
     let distances = line::steps(&log).scan(0.0, |driven, step| {
@@ -50,14 +51,14 @@ pub(super) fn one_lap(log: Vec<Station>, notes: &mut Vec<String>) -> (Vec<Statio
     let laps = laps(&even);
     if laps.iter().all(|only| only.len() + 2 >= even.len()) {
         if log.len() > MAX_POINTS + 1 {
-            notes.push("The points are thinned out, to one every 2 m.".to_owned());
+            notes.push(message!("import-thinned", "The points are thinned out, to one every 2 m."));
             log = line::even(&log, THINNED_STEP_M.max(line::length(&log) / MAX_POINTS as f64));
         }
         return (log, 0);
     }
     notes.push(match laps.len() {
-        1 => "The track is the one whole lap in the file.".to_owned(),
-        count => format!("The track is the mean of {count} laps."),
+        1 => message!("import-one-lap", "The track is the one whole lap in the file."),
+        count => message!("import-mean-of-laps", "The track is the mean of {count} laps.", count),
     });
     (mean_lap(&even, &laps), laps.len())
 }

@@ -1,6 +1,7 @@
 //! From the lines of a map, a drawing or a log to the track.
 
 use kurbo::{Point, Vec2};
+use slipframe_message::{Message, message};
 use slipframe_rules::{Scale, TrackError, Trouble};
 
 use super::contents::{Contents, FileLine, Kind};
@@ -8,7 +9,7 @@ use super::earth::{self, Projection};
 use super::format::Format;
 use super::lap::{self, Origin};
 use super::outlines::Search;
-use super::{Import, LineOfFile, advice, geo_json, gpx, kml, labels, log, svg};
+use super::{Import, LineOfFile, advice, decimal, geo_json, gpx, kml, labels, log, svg};
 use crate::line::{self, Station, metres};
 
 /// A day's log may also hold the drive to the circuit. So many of its lines are tried for laps.
@@ -93,14 +94,22 @@ impl Map {
         let Some(damage) = &self.contents.damage else { return lap };
         let mut lap =
             lap.map_err(|error| if error.trouble.is_some() { error } else { damage.clone() })?;
-        lap.import.notes.push(format!("Only a part of the file could be read ({damage})."));
+        lap.import.notes.push(message!(
+            "import-partly-read",
+            "Only a part of the file could be read ({damage}).",
+            damage
+        ));
         Ok(lap)
     }
 
     fn lap_along(&self, usual_name: &str, picked: Option<usize>) -> Result<Lap, TrackError> {
         let (lines, mut notes) = (&self.contents.lines[..], Vec::new());
         if self.format == Format::Svg {
-            notes.push(format!("One unit of the drawing is taken for {} m.", self.scale));
+            notes.push(message!(
+                "svg-unit",
+                "One unit of the drawing is taken for {scale} m.",
+                scale = self.scale
+            ));
         }
         let is_log = self.format == Format::Gpx;
         let chain = Search { lines, picked, may_be_edges: !is_log }.circuit(&mut notes)?;
@@ -130,7 +139,7 @@ impl Map {
     }
 
     /// For a lap whose lines do not say which way they are driven.
-    fn orient(&self, road: &mut [Station], stated: Option<bool>, notes: &mut Vec<String>) {
+    fn orient(&self, road: &mut [Station], stated: Option<bool>, notes: &mut Vec<Message>) {
         if road.len() < 3 {
             return;
         }
@@ -152,10 +161,13 @@ impl Map {
             Some(wanted) if wanted == is_clockwise => {}
             Some(_) if line::gap(road) == 0.0 => road.reverse(),
             Some(_) => road[1..].reverse(),
-            None => notes.push(format!(
-                "The file does not say which way to drive, so the lap runs {}. Reverse, in the \
-                 editor, turns it round.",
-                if is_clockwise { "clockwise" } else { "anticlockwise" }
+            None if is_clockwise => notes.push(message!(
+                "import-runs-clockwise",
+                "The file does not say which way to drive, so the lap runs clockwise. Reverse, in the editor, turns it round."
+            )),
+            None => notes.push(message!(
+                "import-runs-anticlockwise",
+                "The file does not say which way to drive, so the lap runs anticlockwise. Reverse, in the editor, turns it round."
             )),
         }
     }
@@ -170,31 +182,43 @@ impl Map {
         let Some(([x, y], first)) = error.place.zip(first) else { return error };
         let spot =
             ((first.at + Vec2::new(metres(x), metres(y))).to_vec2() / self.factor()).to_point();
-        let place = match self.projection {
+        let cause = error.cause;
+        error.cause = match self.projection {
             Some(projection) => {
                 let Point { x: longitude, y: latitude } = projection.degrees(spot);
                 let points = points_at(spot, parts, error.trouble == Some(Trouble::Sharp));
-                format!("{points}, near latitude {latitude:.5} and longitude {longitude:.5}")
+                message!(
+                    "import-near-degrees",
+                    "{points}, near latitude {latitude} and longitude {longitude}: {cause}",
+                    points,
+                    latitude = decimal(latitude, 5),
+                    longitude = decimal(longitude, 5),
+                    cause
+                )
             }
             None => {
                 let Vec2 { x, y } = spot.to_vec2() / advice::factor(self.scale);
-                format!("near x {x:.0} and y {:.0}", 0.0 - y)
+                let (x, y) = (decimal(x, 0), decimal(0.0 - y, 0));
+                message!("import-near-place", "near x {x} and y {y}: {cause}", x, y, cause)
             }
         };
-        error.cause = format!("{place}: {}", error.cause);
         error
     }
 }
 
-/// Such as "the 11th to 13th points".
-fn points_at<'a>(spot: Point, parts: impl Iterator<Item = &'a FileLine>, is_sharp: bool) -> String {
+/// Such as "points 11 to 13".
+fn points_at<'a>(
+    spot: Point,
+    parts: impl Iterator<Item = &'a FileLine>,
+    is_sharp: bool,
+) -> Message {
     let points =
         parts.flat_map(|part| (0..part.stations.len()).map(move |at| (&part.stations, at)));
     let distance = |(line, at): &(&Vec<Station>, usize)| line[*at].at.distance(spot);
     let Some((line, nearest)) =
         points.min_by(|one, other| distance(one).total_cmp(&distance(other)))
     else {
-        return "a point".to_owned();
+        return message!("import-some-point", "a point");
     };
     let near = nearest.saturating_sub(REVERSAL_POINTS).max(1)
         ..(nearest + REVERSAL_POINTS).min(line.len() - 1);
@@ -203,19 +227,8 @@ fn points_at<'a>(spot: Point, parts: impl Iterator<Item = &'a FileLine>, is_shar
         is_sharp && turn.abs() > REVERSAL_TURN
     };
     let blamed = near.filter(reverses).chain([nearest]);
-    match [blamed.clone().min(), blamed.max()].map(|at| ordinal(at.unwrap_or(nearest) + 1)) {
-        [first, last] if first == last => format!("the {first} point"),
-        [first, last] => format!("the {first} to {last} points"),
+    match [blamed.clone().min(), blamed.max()].map(|at| at.unwrap_or(nearest) + 1) {
+        [number, last] if number == last => message!("import-point", "point {number}", number),
+        [first, last] => message!("import-points", "points {first} to {last}", first, last),
     }
-}
-
-fn ordinal(number: usize) -> String {
-    let ending = match (number % 100, number % 10) {
-        (11..=13, _) => "th",
-        (_, 1) => "st",
-        (_, 2) => "nd",
-        (_, 3) => "rd",
-        _ => "th",
-    };
-    format!("{number}{ending}")
 }

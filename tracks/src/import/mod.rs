@@ -28,6 +28,7 @@ mod xml;
 pub use own_draft::own_draft;
 
 use kurbo::{Point, Vec2};
+use slipframe_message::{Message, Value, message};
 use slipframe_rules::{Scale, Track, TrackError};
 
 use self::format::Format;
@@ -50,7 +51,7 @@ pub struct Import {
     /// What the file gives.
     pub track: Track,
     /// Each guess, as a sentence.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     /// Where the track's middle lies among the [`LineOfFile`]s.
     pub centre: Vec2,
 }
@@ -107,7 +108,11 @@ pub fn read_along(file_name: &str, bytes: &[u8], scale: Scale, picked: Option<us
 fn format_and_text(extension: &str, bytes: &[u8]) -> Result<(Format, String), TrackError> {
     if bytes.len() > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
-        return Err(TrackError::new(format!("the file is larger than {limit} MiB")));
+        return Err(TrackError::new(message!(
+            "import-too-large",
+            "the file is larger than {limit} MiB",
+            limit
+        )));
     }
     let unpacked = kml::unpack(bytes).transpose()?;
     let bytes = unpacked.as_deref().unwrap_or(bytes);
@@ -142,8 +147,16 @@ fn read_as(
         && scale == Scale::default()
         && format != Format::Toml
     {
-        notes.push("Few circuits are so long. If its unit is not metres, give --scale.".to_owned());
+        notes.push(message!(
+            "import-unlikely-length",
+            "Few circuits are so long. If its unit is not metres, give --scale."
+        ));
     }
     notes.extend(remark_on_name(track.name()));
     Ok(import)
+}
+
+/// For a message, rounded to so many places.
+fn decimal(number: f64, places: usize) -> Value {
+    Value::Decimal(format!("{number:.places$}"))
 }

@@ -4,6 +4,7 @@ use quick_xml::Reader;
 use quick_xml::errors::SyntaxError::InvalidBangMarkup;
 use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
+use slipframe_message::{Message, message};
 use slipframe_rules::TrackError;
 
 use crate::line_counter::LineCounter;
@@ -48,28 +49,32 @@ impl Element<'_> {
         found.map(|it| unescape(&it.value).map_or_else(|_| it.value.to_string(), String::from))
     }
 
-    pub fn flaw(&self, cause: impl Into<String>) -> TrackError {
+    pub fn flaw(&self, cause: Message) -> TrackError {
         TrackError::at(self.line, cause)
     }
 }
 
-fn invalid(line: u32, cause: impl ToString) -> TrackError {
-    let cause: String = cause.to_string().chars().filter(|it| !it.is_control()).take(200).collect();
-    TrackError::at(line, format!("this is not valid XML: {cause}"))
+fn invalid(line: u32, detail: Message) -> TrackError {
+    TrackError::at(line, message!("xml-invalid", "this is not valid XML: {detail}", detail))
+}
+
+fn unparsed(line: u32, error: &quick_xml::Error) -> TrackError {
+    let words: String = error.to_string().chars().filter(|it| !it.is_control()).take(200).collect();
+    invalid(line, Message::quoting(words))
 }
 
 pub(super) fn cut_short(line: u32) -> TrackError {
-    invalid(line, "the file is cut short")
+    invalid(line, message!("xml-cut-short", "the file is cut short"))
 }
 
 pub(super) fn root_name(text: &str) -> Result<String, TrackError> {
     let mut reader = Reader::from_str(text);
     loop {
-        match reader.read_event().map_err(|error| invalid(0, error))? {
+        match reader.read_event().map_err(|error| unparsed(0, &error))? {
             Event::Start(tag) | Event::Empty(tag) => {
                 return Ok(tag.local_name().into_inner().to_owned());
             }
-            Event::Eof => return Err(invalid(0, "it has no elements")),
+            Event::Eof => return Err(invalid(0, message!("xml-empty", "it has no elements"))),
             _ => {}
         }
     }
@@ -88,7 +93,11 @@ pub(super) fn walk<'a>(
         let line = lines.line_at(reader.buffer_position() as usize);
         match reader.read_event() {
             Ok(Event::Start(_)) if depth == MAX_DEPTH => {
-                let cause = format!("elements nest more than {MAX_DEPTH} deep");
+                let cause = message!(
+                    "xml-too-deep",
+                    "elements nest more than {limit} deep",
+                    limit = MAX_DEPTH
+                );
                 return Err(TrackError::at(line, cause));
             }
             Ok(Event::Start(tag)) => {
@@ -110,7 +119,7 @@ pub(super) fn walk<'a>(
             Err(quick_xml::Error::Syntax(error)) if error != InvalidBangMarkup => {
                 return Ok(Some(line));
             }
-            Err(error) => return Err(invalid(line, error)),
+            Err(error) => return Err(unparsed(line, &error)),
         }
     }
 }
@@ -122,7 +131,10 @@ pub(super) fn elements(text: &str) -> Result<Vec<Element<'_>>, TrackError> {
         let count = elements.len();
         match node {
             Node::Start(_) if count == MAX_KEPT_ELEMENTS => {
-                return Err(TrackError::new("the file has more than a million elements"));
+                return Err(TrackError::new(message!(
+                    "xml-too-many-elements",
+                    "the file has more than a million elements"
+                )));
             }
             Node::Start(element) => {
                 open.push(count);

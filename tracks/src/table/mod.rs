@@ -4,8 +4,7 @@
 mod degrees;
 pub(crate) mod number;
 
-use std::fmt;
-
+use slipframe_message::{Message, ToValue, message, shown_as_message};
 use slipframe_rules::{Decimal, TrackError};
 
 use crate::line_counter::LineCounter;
@@ -23,23 +22,21 @@ const MAX_CELLS: usize = 16_384;
 pub struct TableError {
     /// Counted from 1. Zero blames no line.
     line: u32,
-    cause: String,
+    cause: Message,
 }
 
 impl TableError {
-    pub(crate) fn at(line: u32, cause: impl Into<String>) -> Self {
-        Self { line, cause: cause.into() }
+    pub(crate) fn at(line: u32, cause: Message) -> Self {
+        Self { line, cause }
+    }
+
+    /// The cause, with its line.
+    pub fn message(&self) -> Message {
+        TrackError::from(self.clone()).message()
     }
 }
 
-impl fmt::Display for TableError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            0 => formatter.write_str(&self.cause),
-            line => write!(formatter, "line {line}: {}", self.cause),
-        }
-    }
-}
+shown_as_message!(TableError);
 
 impl std::error::Error for TableError {}
 
@@ -84,28 +81,46 @@ impl Row {
         self.cells.iter().map(name).collect()
     }
 
-    pub fn number(&self, column: usize, what: &str) -> Result<Decimal, TableError> {
+    /// `what` is what an error calls the cell.
+    pub fn number(&self, column: usize, what: impl ToValue) -> Result<Decimal, TableError> {
         let cell = self.cell(column);
         number::parse(cell, self.decimal_mark).ok_or_else(|| {
             let other_mark = if self.decimal_mark == '.' { ',' } else { '.' };
             self.error(if cell.is_empty() {
-                format!("{what} is missing")
+                message!("csv-cell-missing", "{what} is missing", what)
             } else if number::parse(cell, other_mark).is_some() {
                 let (cell, mark) = (quote(cell), self.decimal_mark);
-                format!("{what} is {cell}, but the file's decimal mark is '{mark}'")
+                message!(
+                    "csv-cell-wrong-mark",
+                    "{what} is {cell}, but the file's decimal mark is '{mark}'",
+                    what,
+                    cell,
+                    mark
+                )
             } else {
-                format!("{what} is {}, which is not a number, or is too large", quote(cell))
+                message!(
+                    "csv-cell-no-number",
+                    "{what} is {cell}, which is not a number, or is too large",
+                    what,
+                    cell = quote(cell)
+                )
             })
         })
     }
 
     /// As [`number`](Self::number), or with a hemisphere's letter, or in minutes and seconds.
-    pub fn degrees(&self, column: usize, what: &str) -> Result<Decimal, TableError> {
+    pub fn degrees(&self, column: usize, what: impl ToValue) -> Result<Decimal, TableError> {
         degrees::parse(self.cell(column), self.decimal_mark)
             .map_or_else(|| self.number(column, what), Ok)
     }
 
-    pub fn error(&self, cause: impl Into<String>) -> TableError {
+    /// As [`degrees`](Self::degrees), for a search, in which many a cell is no number.
+    pub fn degrees_if_any(&self, column: usize) -> Option<Decimal> {
+        let (cell, mark) = (self.cell(column), self.decimal_mark);
+        degrees::parse(cell, mark).or_else(|| number::parse(cell, mark))
+    }
+
+    pub fn error(&self, cause: Message) -> TableError {
         TableError::at(self.line, cause)
     }
 
@@ -192,7 +207,7 @@ fn refuse_wide_rows(text: &str, separator: u8) -> Result<(), TableError> {
         }
     }
     let line = LineCounter::new(text).line_at(row_start);
-    Err(TableError::at(line, "the row has more than 16,384 cells"))
+    Err(TableError::at(line, message!("csv-too-many-cells", "the row has more than 16,384 cells")))
 }
 
 /// Whether, in a column of whole numbers, what looks like the decimal mark groups thousands:

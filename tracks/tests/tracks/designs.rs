@@ -134,7 +134,7 @@ fn a_fault_is_placed_on_the_map() {
     let square = "points = [[1000, 0], [1200, 0], [1200, 200], [1000, 200, 12]]";
     let narrow = fault(&square.replace("12]", "3]"));
     assert_eq!(
-        (narrow.at, narrow.remedy),
+        (narrow.at, narrow.remedy.english()),
         (Some(Point::new(1000.0, 200.0)), "Widen the road here.")
     );
     let blocked = fault(&format!("{square}\nobstacles = [[5, 0, 1]]"));
@@ -143,7 +143,7 @@ fn a_fault_is_placed_on_the_map() {
         "points = [[700, -9], [1300, 9], [1400, 90], [1500, 0], [1400, -90], [1300, -9], [700, 9], [600, 90], [500, 0], [600, -90]]",
     );
     assert!(
-        flat.remedy.contains("squarely") && (700.0..1300.0).contains(&flat.at.unwrap().x),
+        flat.remedy.english().contains("squarely") && (700.0..1300.0).contains(&flat.at.unwrap().x),
         "{flat:?}"
     );
 }

@@ -37,8 +37,8 @@ fn a_name_with_bytes_that_are_not_text_is_remarked_on() {
         let windows_1252: Vec<_> = text.chars().map(|letter| letter as u8).collect();
         import::read("a.toml", &windows_1252, Scale::default()).unwrap().notes
     };
-    assert!(notes(RING).concat().contains("\"Zo\u{fffd}\" had bytes that are not text"));
-    assert_eq!(notes(&RING.replace("name =", "#")), [""; 0]);
+    assert!(english(&notes(RING)).contains("\"Zo\u{fffd}\" had bytes that are not text"));
+    assert_eq!(notes(&RING.replace("name =", "#")), []);
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn any_polygon_that_is_accepted_is_lapped() {
             println!("{ring:?} {:?}", import.notes);
             assert_a_bot_laps(&import.track);
             accepted += 1;
-            moved += u32::from(import.notes.concat().contains("the start is moved"));
+            moved += u32::from(english(&import.notes).contains("the start is moved"));
         }
     }
     assert!(accepted > count / 10 && moved > 0, "{accepted}, {moved}");

@@ -72,7 +72,7 @@ fn telemetry_of_several_laps_gives_one_and_says_so() {
         table("pos_x,pos_y", &log(&oval, 3.5, 20.0, 0.0, 1), |x, y| format!("{x:.3},{y:.3}"));
     let Import { track, notes, .. } = read("a.csv", &text).unwrap();
     assert_length(&track, length_m(&oval), 0.02);
-    assert!(notes.concat().contains("the mean of 3 laps"), "{notes:?}");
+    assert!(english(&notes).contains("the mean of 3 laps"), "{notes:?}");
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod refusals;
 mod ribbons;
 mod tables;
 
+use slipframe_message::Message;
 use slipframe_rules::{
     Bot, BotLevel, RaceFrameRules, RaceOptions, RaceState, Scale, Track, Tuning,
 };
@@ -46,10 +47,14 @@ fn case(name: &str) -> Track {
     track(name, &case_text(name))
 }
 
+fn english(notes: &[Message]) -> String {
+    notes.iter().map(Message::english).collect()
+}
+
 #[track_caller]
 fn assert_noted(name: &str, text: &str, words: &str) {
-    let notes = read(name, text).unwrap().notes;
-    assert!(notes.concat().contains(words), "{notes:?} lack {words:?}");
+    let notes = english(&read(name, text).unwrap().notes);
+    assert!(notes.contains(words), "{notes:?} lack {words:?}");
 }
 
 fn svg(body: &str) -> String {

@@ -57,7 +57,7 @@ fn openstreetmap_tags_are_read_as_any_export_spells_them() {
     ] {
         assert_is_reference("a.json", &text.replace(r#""highway":"raceway","oneway":"-1""#, tags));
     }
-    assert!(!read("a.json", &text).unwrap().notes.concat().contains("which way"));
+    assert!(!english(&read("a.json", &text).unwrap().notes).contains("which way"));
     // A street's one way is for its traffic.
     assert_noted("a.json", &text.replace("raceway", "primary"), "which way to drive");
 
@@ -145,7 +145,7 @@ fn hemispheres_are_read_wherever_a_logger_puts_them() {
 #[test]
 fn a_fault_is_placed_by_its_points() {
     let text = case_text("fault-with-no-place.geojson");
-    assert_refused("a.json", &text, "the 11th to 13th points, near latitude 40.001");
+    assert_refused("a.json", &text, "points 11 to 13, near latitude 40.001");
     assert_refused(
         "a.svg",
         &case_text("start-on-straight.svg"),

@@ -1,5 +1,7 @@
 use slipframe_tracks::InputScript;
 
+use slipframe_message::Value;
+
 use super::*;
 
 #[test]
@@ -77,4 +79,22 @@ fn a_row_of_countless_cells_is_refused_at_its_line() {
     }
     let as_wide_as_a_spreadsheet = format!("frame,steer\n4,1{}\n", ",".repeat(16_382));
     assert_eq!(InputScript::parse(&as_wide_as_a_spreadsheet).unwrap().last_frame(), 4);
+}
+
+#[test]
+fn a_refusal_is_made_of_parts_that_can_be_translated() {
+    fn parts(message: &Message) -> Vec<String> {
+        let values = message.values().iter().flat_map(|(_, value)| match value {
+            Value::Message(inner) => parts(inner),
+            plain => vec![format!("{plain:?}")],
+        });
+        [message.id().to_owned()].into_iter().chain(values).collect()
+    }
+    let text = b"points = [[0, 0], [200, 0], [200, 200], [0, 200]]\nobstacles = [[90, 0, 9]]";
+    let refusal = import::read("a.toml", text, Scale::default()).unwrap_err().message();
+    assert_eq!(refusal.english(), "line 2: obstacles: a radius is 0.5 m to 3 m");
+    assert_eq!(
+        parts(&refusal).join(" "),
+        r#"track-at-line Number(2) track-in-list Text("obstacles") item-bad-radius Decimal("0.5") Decimal("3")"#
+    );
 }

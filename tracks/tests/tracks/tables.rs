@@ -54,9 +54,9 @@ fn widths_that_the_first_release_read_are_still_read() {
 fn each_column_is_accounted_for() {
     let notes = read("a.csv", &case_text("telemetry.csv")).unwrap().notes;
     let told = r#"Columns: "pos_x" is x, "pos_y" is y. None is a width, so the road is 12 m wide. Ignored: "pos_z", "speed"."#;
-    assert_eq!(notes, [told]);
+    assert_eq!(english(&notes), told);
     let bare = table("", &points(&case("reference.csv")), |x, y| format!("{x},{y},4,5"));
-    assert!(read("a.csv", &bare).unwrap().notes[0].contains("column 3 is the right width"));
+    assert_noted("a.csv", &bare, "column 3 is the right width");
 }
 
 #[test]
@@ -113,4 +113,12 @@ fn borders_give_the_road_between_them() {
             is_anticlockwise(&road) && widths.into_iter().all(|mm| (15_800..16_200).contains(&mm))
         );
     }
+}
+
+#[test]
+fn a_long_list_of_ignored_columns_is_cut_short() {
+    let ring = points(&case("reference.csv"));
+    let wide = table("x_cm,y_cm,a,b,c,e,f,g,h,i,j", &ring, |x, y| format!("{x:.0}00,{y:.0}00"));
+    assert_noted("a.csv", &wide, r#"Columns: "x_cm" times 0.01 is x, "y_cm" times 0.01 is y."#);
+    assert_noted("a.csv", &wide, r#"Ignored: "a", "b", "c", "e", "f", "g", "h", "i" and more."#);
 }

@@ -1,8 +1,10 @@
 //! Decides which of a table's columns hold the track.
 
+use slipframe_message::{Message, ToValue, Value, message};
 use slipframe_rules::Decimal;
 
 use super::column_names::{self as names, Axis, Role};
+use super::reading::{Quantity, followed_by, listed};
 use crate::table::{Row, TableError, quote};
 
 const USUAL_HEADER: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m";
@@ -10,6 +12,7 @@ const USUAL_HEADER: &str = "x_m,y_m,w_tr_right_m,w_tr_left_m";
 const MAX_SPAN_DEGREES: Decimal = Decimal::lit("0.3");
 /// Far more than any logger writes. Looking a name up is slow, so later columns are ignored.
 const MAX_NAMES: usize = 4096;
+const MAX_TOLD_UNUSED: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Column {
@@ -36,8 +39,6 @@ pub(super) struct Columns {
     pub widths: Widths<Column>,
     /// How many columns a row may fill.
     pub count: usize,
-    /// What each has been taken for.
-    pub reading: String,
 }
 
 fn plain(index: usize) -> Column {
@@ -47,7 +48,7 @@ fn plain(index: usize) -> Column {
 /// Of the cells that are numbers, but for rows where all of `place` is 0, as it is before a
 /// receiver has a fix.
 fn range(rows: &[Row], column: Column, place: &[Column]) -> Option<[Decimal; 2]> {
-    let number = |row: &Row, column: Column| row.degrees(column.index, "").ok();
+    let number = |row: &Row, column: Column| row.degrees_if_any(column.index);
     let has_fix = |row: &&Row| place.iter().filter_map(|it| number(row, *it)).any(|it| it != 0);
     let values = rows.iter().filter(has_fix).filter_map(|row| number(row, column));
     let ranges = values.map(|value| [value * column.factor; 2]);
@@ -122,10 +123,11 @@ impl Header<'_> {
 
     fn width(&self, role: Role, usual: Decimal) -> Result<Option<Column>, TableError> {
         match self.all(role, usual).collect::<Vec<_>>()[..] {
-            [one, other, ..] => Err(self.row.error(format!(
-                "{} and {} could both be the same width; keep one",
-                self.name(one),
-                self.name(other)
+            [one, other, ..] => Err(self.row.error(message!(
+                "csv-width-twice",
+                "{one} and {other} could both be the same width; keep one",
+                one = self.name(one),
+                other = self.name(other)
             ))),
             ref found => Ok(found.first().copied()),
         }
@@ -135,9 +137,10 @@ impl Header<'_> {
     fn widths(&self, unit: Decimal) -> Result<Widths<Column>, TableError> {
         match [self.width(Role::RightWidth, unit)?, self.width(Role::LeftWidth, unit)?] {
             [Some(right), Some(left)] => Ok(Widths::Sides([right, left])),
-            [Some(one), None] | [None, Some(one)] => Err(self.row.error(format!(
-                "{} is the width to one side, and the other's is missing",
-                self.name(one)
+            [Some(one), None] | [None, Some(one)] => Err(self.row.error(message!(
+                "csv-one-side-only",
+                "{column} is the width to one side, and the other's is missing",
+                column = self.name(one)
             ))),
             [None, None] => Ok(match self.width(Role::Width, unit)? {
                 Some(whole) => Widths::Whole(whole),
@@ -168,8 +171,12 @@ impl Header<'_> {
     }
 }
 
-/// `units` is a row of them under the header.
-pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Columns, TableError> {
+/// Also tells what each column has been taken for. `units` is a row of them under the header.
+pub(super) fn named(
+    row: &Row,
+    units: Option<&Row>,
+    rows: &[Row],
+) -> Result<(Columns, Message), TableError> {
     let (cells, units) = (row.names(), units.map(Row::names).unwrap_or_default());
     let known = cells.iter().take(MAX_NAMES).enumerate().filter_map(|(index, name)| {
         let meaning = names::meaning(name)?;
@@ -201,12 +208,13 @@ pub(super) fn named(row: &Row, units: Option<&Row>, rows: &[Row]) -> Result<Colu
     };
     let unit = if is_degrees { Decimal::ONE } else { lines[0][0].factor };
     let widths = if lines.len() == 2 { Widths::Unstated } else { header.widths(unit)? };
-    let columns = Columns { lines, is_degrees, widths, count: cells.len(), reading: String::new() };
-    Ok(columns.explained(row, |column| header.name(column)))
+    let columns = Columns { lines, is_degrees, widths, count: cells.len() };
+    let reading = columns.reading(row, |column| header.name(column).to_value());
+    Ok((columns, reading))
 }
 
-/// `above` is the row over the first, which may be names that we do not know.
-pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, TableError> {
+/// As [`named`]. `above` is the row over the first, which may be names that we do not know.
+pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<(Columns, Message), TableError> {
     let first = &rows[0];
     let filled: Vec<_> = first.filled_columns().collect();
     let is_telling =
@@ -243,68 +251,87 @@ pub(super) fn unnamed(above: Option<Row>, rows: &[Row]) -> Result<Columns, Table
             (plain(x), plain(y), widths)
         }
         (_, Some(header)) => {
-            return Err(header.error(
-                "no two columns are named x and y, easting and northing, or latitude and longitude",
-            ));
+            return Err(header.error(message!(
+                "csv-no-axes",
+                "no two columns are named x and y, easting and northing, or latitude and longitude"
+            )));
         }
         (_, None) => {
             let count = filled.len();
-            return Err(first.error(format!(
-                "{count} columns are ambiguous without a header such as {USUAL_HEADER}"
+            return Err(first.error(message!(
+                "csv-needs-header",
+                "{count} columns are ambiguous without a header such as {header}",
+                count,
+                header = USUAL_HEADER
             )));
         }
     };
     let mut orders = [[y, x], [x, y]].into_iter().filter(|pair| could_be_degrees(rows, *pair));
     let (angles, None) = (orders.next(), orders.next()) else {
-        return Err(first.error(
-            "these are degrees, but in which order? Put lat,lon or lon,lat on a line above them",
-        ));
+        return Err(first.error(message!(
+            "csv-degrees-order",
+            "these are degrees, but in which order? Put lat,lon or lon,lat on a line above them"
+        )));
     };
     let columns = Columns {
         lines: vec![angles.unwrap_or([x, y])],
         is_degrees: angles.is_some(),
         widths: if angles.is_some() { Widths::Unstated } else { widths },
         count: filled[filled.len() - 1] + 1,
-        reading: String::new(),
     };
-    Ok(columns.explained(first, |column| format!("column {}", column.index + 1)))
+    let name = |it: Column| message!("csv-column-number", "column {number}", number = it.index + 1);
+    let reading = columns.reading(first, |column| name(column).to_value());
+    Ok((columns, reading))
 }
 
 impl Columns {
-    fn explained(self, row: &Row, name: impl Fn(Column) -> String) -> Self {
-        let axes = if self.is_degrees { ["the longitude", "the latitude"] } else { ["x", "y"] };
+    fn reading(&self, row: &Row, name: impl Fn(Column) -> Value) -> Message {
         let mut uses = Vec::new();
         for (number, line) in self.lines.iter().enumerate() {
-            let whose = [" of one border", " of the other"][number];
-            let whose = if self.lines.len() == 2 { whose } else { "" };
-            uses.extend(line.iter().zip(axes).map(|(it, axis)| (*it, format!("{axis}{whose}"))));
+            let border = (self.lines.len() == 2).then_some(number);
+            let axes = line.iter().zip(Quantity::axes(self.is_degrees));
+            uses.extend(axes.map(|(column, axis)| (*column, axis, border)));
         }
         match self.widths {
-            Widths::Sides([right, left]) => uses.extend(
-                [(right, "the right width"), (left, "the left width")]
-                    .map(|it| (it.0, it.1.into())),
-            ),
-            Widths::Whole(whole) => uses.push((whole, "the width".to_owned())),
+            Widths::Sides([right, left]) => {
+                uses.extend([
+                    (right, Quantity::RightWidth, None),
+                    (left, Quantity::LeftWidth, None),
+                ]);
+            }
+            Widths::Whole(whole) => uses.push((whole, Quantity::Width, None)),
             Widths::Unstated => {}
         }
+        let told = uses.iter().map(|&(it, what, border)| use_of(name(it), it.factor, what, border));
+        let list = listed(told).expect("a table has a pair of axes");
+        let reading = message!("csv-columns", "Columns: {list}.", list);
+        let no_width = (matches!(self.widths, Widths::Unstated) && self.lines.len() == 1)
+            .then(|| message!("csv-no-width", "None is a width, so the road is 12 m wide."));
         let unused = row.filled_columns().filter(|at| uses.iter().all(|it| it.0.index != *at));
-        let unused: Vec<_> = unused.take(9).map(|index| name(plain(index))).collect();
-        let told = uses.iter().map(|(column, what)| match column.factor {
-            factor if factor == 1 => format!("{} is {what}", name(*column)),
-            factor => {
-                let factor = format!("{factor:.7}");
-                let factor = factor.trim_end_matches('0').trim_end_matches('.');
-                format!("{} times {factor} is {what}", name(*column))
-            }
-        });
-        let mut reading = format!("Columns: {}.", told.collect::<Vec<_>>().join(", "));
-        if matches!(self.widths, Widths::Unstated) && self.lines.len() == 1 {
-            reading += " None is a width, so the road is 12 m wide.";
-        }
-        if !unused.is_empty() {
-            let more = if unused.len() > 8 { " and more" } else { "" };
-            reading += &format!(" Ignored: {}{more}.", unused[..unused.len().min(8)].join(", "));
-        }
-        Self { reading, ..self }
+        let ignored = ignored(unused.map(|index| name(plain(index))));
+        followed_by(followed_by(reading, no_width), ignored)
     }
+}
+
+fn use_of(mut column: Value, factor: Decimal, what: Quantity, border: Option<usize>) -> Message {
+    if factor != 1 {
+        let factor = format!("{factor:.7}");
+        let factor = Value::Decimal(factor.trim_end_matches('0').trim_end_matches('.').to_owned());
+        column = message!("csv-column-times", "{column} times {factor}", column, factor).to_value();
+    }
+    match border {
+        None => message!("csv-use", "{column} is {what}", column, what),
+        Some(0) => message!("csv-use-one-border", "{column} is {what} of one border", column, what),
+        Some(_) => {
+            message!("csv-use-other-border", "{column} is {what} of the other", column, what)
+        }
+    }
+}
+
+fn ignored(mut columns: impl Iterator<Item = Value>) -> Option<Message> {
+    let list = listed(columns.by_ref().take(MAX_TOLD_UNUSED))?;
+    Some(match columns.next() {
+        None => message!("csv-ignored", "Ignored: {list}.", list),
+        Some(_) => message!("csv-ignored-and-more", "Ignored: {list} and more.", list),
+    })
 }

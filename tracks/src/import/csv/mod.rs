@@ -3,8 +3,10 @@
 mod column_names;
 mod columns;
 mod points;
+mod reading;
 
 use kurbo::Point;
+use slipframe_message::Message;
 use slipframe_rules::{Scale, Track, TrackError};
 
 use self::columns::Widths;
@@ -20,7 +22,7 @@ pub(super) fn read(
     name: &str,
     text: &str,
     scale: Scale,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Message>,
 ) -> Result<Track, TrackError> {
     let (table, mut changes) = (points::read(text)?, Vec::new());
     notes.push(table.reading.clone());
@@ -50,7 +52,7 @@ fn station(spot: &Spot) -> Station {
     Station { at: Point::new(spot.at[0].to_num(), spot.at[1].to_num()), widths, line: spot.line }
 }
 
-fn road(table: &Table, factor: f64, notes: &mut Vec<String>) -> Result<Vec<Station>, TrackError> {
+fn road(table: &Table, factor: f64, notes: &mut Vec<Message>) -> Result<Vec<Station>, TrackError> {
     // Laps are found at a real circuit's size, which a model has only once it is scaled.
     let [early, late] = if table.is_degrees { [1.0, factor] } else { [factor, 1.0] };
     let read = |line: &Vec<Spot>| line.iter().map(|spot| station(spot).scaled(early)).collect();

@@ -2,9 +2,11 @@
 
 use std::borrow::Borrow;
 
+use slipframe_message::{Message, message};
 use slipframe_rules::{Decimal, MAX_POINTS, RoadPoint, Scale, TrackError, USUAL_WIDTH_MM};
 
 use super::columns::{self, Column, Columns, Widths};
+use super::reading::{Quantity, followed_by};
 use crate::import::contents::check_point_count;
 use crate::table::{self, Row, TableError};
 
@@ -23,7 +25,7 @@ pub(super) struct Table {
     /// Places are a longitude and a latitude, and not metres.
     pub is_degrees: bool,
     /// What each column has been taken for.
-    pub reading: String,
+    pub reading: Message,
 }
 
 /// One row of a line.
@@ -78,17 +80,19 @@ pub(super) fn read(text: &str) -> Result<Table, TrackError> {
     let ([header, units], rows) = parts(text)?;
     let (rows, are_all) = sample(rows)?;
     let first = rows.first().ok_or_else(|| {
-        TrackError::new(
-            "too few points: the file has no rows of numbers (x, y, right width, left width)",
-        )
+        TrackError::new(message!(
+            "csv-no-rows",
+            "too few points: the file has no rows of numbers (x, y, right width, left width)"
+        ))
     })?;
     let has_cones = header.iter().flat_map(Row::names).any(|name| name.starts_with("cone"));
     if has_cones || label_column(&rows, ["blue", "yellow"]).is_some() {
-        return Err(TrackError::new(
-            "this is a cone map, not a lap: give the line between the cones, in driving order",
-        ));
+        return Err(TrackError::new(message!(
+            "csv-cone-map",
+            "this is a cone map, not a lap: give the line between the cones, in driving order"
+        )));
     }
-    let columns = match &header {
+    let (columns, reading) = match &header {
         Some(header) => columns::named(header, units.as_ref(), &rows)?,
         None => columns::unnamed(first.row_above(text), &rows)?,
     };
@@ -100,17 +104,20 @@ pub(super) fn read(text: &str) -> Result<Table, TrackError> {
             && is_in_two_runs_or_pairs(&rows, *column)
     });
     let readers = columns.lines.iter().map(|place| SpotReader::new(&columns, *place, &rows));
-    let (mut lines, mut more) = (Vec::new(), "");
+    let (mut lines, mut more) = (Vec::new(), None);
     for reader in readers {
         if reader.hemispheres.iter().any(Option::is_some) {
-            more = " The hemispheres are read from their own columns, though.";
+            more = Some(message!(
+                "csv-hemispheres",
+                "The hemispheres are read from their own columns, though."
+            ));
         }
         if let Some((column, labels)) = sides {
             for label in labels {
                 let own = rows.iter().filter(|row| row.cell(column).eq_ignore_ascii_case(label));
                 lines.push(reader.line(own)?);
             }
-            more = " The rows are of two borders.";
+            more = Some(message!("csv-two-borders", "The rows are of two borders."));
         } else {
             lines.push(if are_all {
                 reader.line(rows.iter())
@@ -119,7 +126,7 @@ pub(super) fn read(text: &str) -> Result<Table, TrackError> {
             }?);
         }
     }
-    Ok(Table { lines, is_degrees: columns.is_degrees, reading: columns.reading + more })
+    Ok(Table { lines, is_degrees: columns.is_degrees, reading: followed_by(reading, more) })
 }
 
 /// A column that has both labels.
@@ -150,8 +157,9 @@ fn is_among(words: &[&str], cell: &str) -> bool {
 
 impl<'a> SpotReader<'a> {
     fn new(columns: &'a Columns, place: [Column; 2], rows: &[Row]) -> Self {
-        let with_fix =
-            || rows.iter().filter(|row| row.degrees(place[0].index, "").is_ok_and(|it| it != 0));
+        let with_fix = || {
+            rows.iter().filter(|row| row.degrees_if_any(place[0].index).is_some_and(|it| it != 0))
+        };
         let hemispheres = HEMISPHERES.map(|words| {
             let mut filled = with_fix().next().filter(|_| columns.is_degrees)?.filled_columns();
             let has_only_words = |column: &usize| {
@@ -183,10 +191,11 @@ impl<'a> SpotReader<'a> {
 
     fn coordinate(&self, row: &Row, axis: usize) -> Result<Decimal, TableError> {
         let Column { index, factor } = self.place[axis];
+        let what = Quantity::axes(self.columns.is_degrees)[axis];
         if !self.columns.is_degrees {
-            return Ok(row.number(index, ["x", "y"][axis])? * factor);
+            return Ok(row.number(index, what)? * factor);
         }
-        let degrees = row.degrees(index, ["the longitude", "the latitude"][axis])? * factor;
+        let degrees = row.degrees(index, what)? * factor;
         let hemisphere = self.hemispheres[axis].map_or("", |column| row.cell(column));
         let is_negative = is_among(&HEMISPHERES[axis][2..], hemisphere);
         Ok(if is_negative { -degrees.abs() } else { degrees })
@@ -195,17 +204,20 @@ impl<'a> SpotReader<'a> {
     fn spot(&self, row: &Row) -> Result<Spot, TableError> {
         let count = self.columns.count;
         if row.filled_columns().any(|column| column >= count) {
-            return Err(row.error(format!(
-                "the row has more than the file's {count} columns; decimal commas need semicolons between them"
+            return Err(row.error(message!(
+                "csv-row-too-long",
+                "the row has more than the file's {count} columns; decimal commas need semicolons between them",
+                count
             )));
         }
         let at = [self.coordinate(row, 0)?, self.coordinate(row, 1)?];
         let number = |column: Column, what| Ok(row.number(column.index, what)? * column.factor);
         let widths = match self.columns.widths {
-            Widths::Sides([right, left]) => {
-                Widths::Sides([number(right, "the right width")?, number(left, "the left width")?])
-            }
-            Widths::Whole(whole) => Widths::Whole(number(whole, "the width")?),
+            Widths::Sides([right, left]) => Widths::Sides([
+                number(right, Quantity::RightWidth)?,
+                number(left, Quantity::LeftWidth)?,
+            ]),
+            Widths::Whole(whole) => Widths::Whole(number(whole, Quantity::Width)?),
             Widths::Unstated => Widths::Unstated,
         };
         Ok(Spot { at, widths, line: row.line })

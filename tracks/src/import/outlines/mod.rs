@@ -3,6 +3,7 @@
 mod ranking;
 mod ribbons;
 
+use slipframe_message::{Message, message};
 use slipframe_rules::TrackError;
 
 use super::borders;
@@ -26,7 +27,7 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    pub fn circuit(&self, notes: &mut Vec<String>) -> Result<Chain, TrackError> {
+    pub fn circuit(&self, notes: &mut Vec<Message>) -> Result<Chain, TrackError> {
         let chains = self.chains();
         let count = self.lines.iter().filter(|line| line.stations.len() > 1).count();
         let ribbons = if self.may_be_edges { self.ribbons() } else { Vec::new() };
@@ -49,12 +50,14 @@ impl Search<'_> {
             }
         };
         if told.is_empty() && chosen.sources.iter().all(|number| self.is_area(*number)) {
-            notes.push("The track is the edge of a filled shape.".to_owned());
+            notes
+                .push(message!("import-edge-of-shape", "The track is the edge of a filled shape."));
         }
         if told.is_empty() && count > 1 && self.picked.is_none() {
-            told.push(format!(
-                "The file has {count} lines. The track is the longest loop of road among them, and \
-                 the editor shows the others."
+            told.push(message!(
+                "import-longest-line",
+                "The file has {count} lines. The track is the longest loop of road among them, and the editor shows the others.",
+                count
             ));
         }
         notes.extend(told);

@@ -1,5 +1,6 @@
 //! Which of a file's joined lines is most likely the circuit.
 
+use slipframe_message::{Message, message};
 use slipframe_rules::TrackError;
 
 use super::{Search, is_closed};
@@ -28,14 +29,16 @@ impl Search<'_> {
     pub(super) fn best(
         &self,
         chains: Vec<Chain>,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Result<Chain, TrackError> {
         let mut ranked: Vec<Ranked> =
             joining::join(chains).into_iter().map(|it| (merit(&it.stations), it)).collect();
         ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
         if let Some(picked) = self.picked {
             let found = ranked.iter().position(|(_, chain)| chain.sources.contains(&picked));
-            let found = found.ok_or_else(|| TrackError::new("no lap runs along that line"))?;
+            let found = found.ok_or_else(|| {
+                TrackError::new(message!("import-no-lap-along-line", "no lap runs along that line"))
+            })?;
             ranked[..=found].rotate_right(1);
         } else {
             let looked_at = 0..MAX_RIVALS.min(ranked.len());
@@ -43,7 +46,10 @@ impl Search<'_> {
             ranked = self.without_scenery(ranked);
         }
         let Some(((best_merit, best), others)) = ranked.split_first() else {
-            return Err(TrackError::new("too few points: the file has no line or outline"));
+            return Err(TrackError::new(message!(
+                "import-no-line",
+                "too few points: the file has no line or outline"
+            )));
         };
         let rivals: Vec<_> =
             others.iter().take_while(|it| it.0 > best_merit * RIVAL_SHARE).collect();
@@ -51,7 +57,11 @@ impl Search<'_> {
         let elsewhere = rivals.iter().filter(|it| !bounds(&it.1.stations).overlaps(site)).count();
         if elsewhere > 0 && self.picked.is_none() {
             let count = elsewhere + 1;
-            let cause = format!("the file holds {count} or more circuits; pick one in the editor");
+            let cause = message!(
+                "import-several-circuits",
+                "the file holds {count} or more circuits; pick one in the editor",
+                count
+            );
             return Err(TrackError::new(cause));
         }
         let mut rivals = rivals.into_iter().take(MAX_RIVALS).map(|(_, chain)| chain);
@@ -62,7 +72,10 @@ impl Search<'_> {
         }) else {
             return Ok(best.clone());
         };
-        notes.push("Two lines run side by side, and are taken for the road's borders.".to_owned());
+        notes.push(message!(
+            "import-two-borders",
+            "Two lines run side by side, and are taken for the road's borders."
+        ));
         let stations = borders::middle(&best.stations, &border.stations)?;
         Ok(Chain { stations, sources: [&best.sources[..], &border.sources].concat(), ..*best })
     }

@@ -1,5 +1,7 @@
 //! Tries a file's filled shapes as ribbons.
 
+use slipframe_message::{Message, message};
+
 use super::ranking::is_border_of;
 use super::{Search, is_closed};
 use crate::import::contents::Kind;
@@ -46,7 +48,7 @@ impl Search<'_> {
         &self,
         mut chains: Vec<Chain>,
         ribbons: &[(Ribbon, Vec<usize>)],
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Message>,
     ) -> Option<Chain> {
         ribbons.first()?;
         let mut is_outline = vec![false; self.lines.len()];
@@ -69,9 +71,10 @@ impl Search<'_> {
         let bridges = ribbon::bridges(&kept).into_iter();
         chains.extend(bridges.map(|stations| Chain { stations, ..Chain::default() }));
         let best = self.best(chains, &mut Vec::new()).ok()?;
-        notes.push(
-            "The road is drawn as a filled ribbon, and the track runs along its middle.".to_owned(),
-        );
+        notes.push(message!(
+            "import-ribbon",
+            "The road is drawn as a filled ribbon, and the track runs along its middle."
+        ));
         best.sources.iter().any(|number| is_outline[*number]).then_some(best)
     }
 }

@@ -6,6 +6,7 @@ mod style;
 use std::collections::HashMap;
 
 use kurbo::{Affine, BezPath, PathEl};
+use slipframe_message::message;
 use slipframe_rules::{MAX_POINTS, TrackError};
 
 use self::shapes::{MAX_DRAWN_POINTS, is_in_reach, point, too_large};
@@ -57,7 +58,9 @@ pub(super) fn read(text: &str, metres_a_unit: f64) -> Result<Contents, TrackErro
     };
     let place = Affine::FLIP_Y.pre_scale(metres_a_unit);
     drawing.draw(0, Context { place, paint: Paint::INITIAL, depth: 0 })?;
-    let damage = drawing.damaged.map(|element| element.flaw("a path's data cannot be read"));
+    let damage = drawing
+        .damaged
+        .map(|element| element.flaw(message!("svg-bad-path", "a path's data cannot be read")));
     // The largest is most likely the circuit, and nothing else should be taken for it.
     match damage {
         Some(damage) if drawing.damaged.map(Element::bytes) >= Some(drawing.largest_bytes) => {
@@ -72,15 +75,19 @@ impl Drawing<'_> {
         let element = &self.elements[index];
         self.bytes += element.bytes() + BYTES_AN_ELEMENT;
         if outer.depth > MAX_DEPTH || self.bytes > MAX_DRAWN_BYTES {
-            return Err(element
-                .flaw("the drawing is too large, or reuses its elements too often or too deeply"));
+            return Err(element.flaw(message!(
+                "svg-too-large",
+                "the drawing is too large, or reuses its elements too often or too deeply"
+            )));
         }
         let Some(paint) = self.sheets.paint(element, outer.paint) else { return Ok(()) };
         let own = element
             .attribute("transform")
             .filter(|text| text.trim() != "none")
             .map(|text| text.parse::<svgtypes::Transform>());
-        let own = own.transpose().map_err(|_| element.flaw("a transform cannot be read"))?;
+        let own = own.transpose().map_err(|_| {
+            element.flaw(message!("svg-bad-transform", "a transform cannot be read"))
+        })?;
         let place = own.map_or(outer.place, |it| {
             outer.place * Affine::new([it.a, it.b, it.c, it.d, it.e, it.f])
         });

@@ -1,6 +1,7 @@
 //! The outline of one SVG element, in its own coordinates.
 
 use kurbo::{Affine, BezPath, Ellipse, PathEl, Point, Rect, Shape};
+use slipframe_message::message;
 use slipframe_rules::{MAX_POINTS, TrackError};
 use svgtypes::{
     Length, PathParser, PathSegment, PointsParser, SimplePathSegment, SimplifyingPathParser,
@@ -41,7 +42,8 @@ pub(super) fn is_in_reach(point: Point) -> bool {
 }
 
 pub(super) fn too_large(element: &Element) -> TrackError {
-    element.flaw("a shape reaches more than 100,000 km from the origin")
+    element
+        .flaw(message!("svg-shape-too-far", "a shape reaches more than 100,000 km from the origin"))
 }
 
 /// Empty for an element that draws no outline. A browser draws a path up to its first mistake, and
@@ -105,7 +107,9 @@ fn path(element: &Element, is_damaged: &mut bool) -> Result<BezPath, TrackError>
     if PathParser::from(text.as_str()).any(is_huge_arc) {
         return Err(too_large(element));
     } else if PathParser::from(text.as_str()).any(is_idling) {
-        return Err(element.flaw("a path is closed again and again"));
+        return Err(
+            element.flaw(message!("svg-closed-repeatedly", "a path is closed again and again"))
+        );
     }
     let mut path = BezPath::new();
     for step in SimplifyingPathParser::from(text.as_str()) {
