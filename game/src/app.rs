@@ -16,7 +16,9 @@ use crate::notices::Notices;
 use crate::process::Process;
 use crate::step::{self, Step};
 use crate::storage::{Folders, Progress, Records, Settings, SettingsFile, TrackLibrary};
-use crate::{controls, hud, navigation, presenting, rumble, scene, screens, session, sound, ui};
+use crate::{
+    controls, hud, language, navigation, presenting, rumble, scene, screens, session, sound, ui,
+};
 
 /// Bevy's own plugins. Logging is set up before there is a window, and signals with it. Keys reach
 /// a text field through the menus' queue: `ui/keyboard.rs` says why. Pipelined rendering would
@@ -67,6 +69,7 @@ pub fn add_game(
     max_fps: Option<u32>,
 ) {
     presenting::pace_frames(app, max_fps);
+    language::set_current(settings.language());
     let (mut records, mut notices) = (Records::new(&folders), Notices::default());
     let mut progress = Progress::new(&folders);
     notices.or_report(records.read());
@@ -95,6 +98,7 @@ pub fn add_game(
             sound::plugin,
             rumble::plugin,
         ))
+        .add_systems(First, |settings: Res<Settings>| language::set_current(settings.language()))
         .add_systems(
             Update,
             (apply_settings, TerminalCtrlCHandlerPlugin::exit_on_flag).in_set(Step::Present),
@@ -105,7 +109,8 @@ pub fn add_game(
     }
 }
 
-/// The scene is so small that handing each system to a thread costs more than it saves.
+/// The scene is so small that handing each system to a thread costs more than it saves. The player's
+/// language is set for this thread only, too.
 fn run_systems_in_turn(world: &mut World) {
     for (_, schedule) in world.resource_mut::<Schedules>().iter_mut() {
         schedule.set_executor(SingleThreadedExecutor::new());

@@ -5,6 +5,8 @@ use std::thread::{self, JoinHandle};
 use bevy::tasks::futures::check_ready;
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool};
 
+use crate::language;
+
 /// A value that another thread is making. Dropping it cancels work that has not begun.
 pub enum Job<T> {
     Working(Task<T>),
@@ -13,14 +15,24 @@ pub enum Job<T> {
     Done(T),
 }
 
+/// For work that another thread does.
+pub fn in_our_language<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let ours = language::current();
+    move || {
+        language::set_current(ours);
+        work()
+    }
+}
+
 impl<T: Send + 'static> Job<T> {
     pub fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
+        let work = in_our_language(work);
         Self::Working(AsyncComputeTaskPool::get_or_init(TaskPool::new).spawn(async { work() }))
     }
 
     /// For work that waits on the network, which would hold up the pool's few threads.
     pub fn wait_for(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self::Waiting(Some(thread::spawn(work)))
+        Self::Waiting(Some(thread::spawn(in_our_language(work))))
     }
 
     pub fn ready(&mut self) -> Option<&mut T> {

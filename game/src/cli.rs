@@ -23,6 +23,7 @@ use crate::app;
 use crate::demo::{self, BotWindow, DemoWindow};
 use crate::desktop::{self, GraphicsFailure};
 use crate::editor::Document;
+use crate::language::{self, Language};
 use crate::logging;
 use crate::navigation::{Screen, start_on};
 use crate::process::{FinishOnDrop, Process};
@@ -215,7 +216,7 @@ impl Cli {
             Some(Command::Demo(args)) => {
                 let server = Server::start((Ipv4Addr::LOCALHOST, 0).into())
                     .context("cannot start the demo's server")?;
-                let address = server.address().to_string().parse().map_err(anyhow::Error::msg)?;
+                let address = server.address().to_string().parse()?;
                 let mut plan = args.plan(
                     address,
                     Meeting::Room(RoomCode::random()),
@@ -253,7 +254,9 @@ impl Cli {
                     known_leagues: folders.known_leagues(),
                 })
             }
-            Some(Command::Replay { file }) => Opening::Replay(Box::new(Viewer::open(file)?)),
+            Some(Command::Replay { file }) => Opening::Replay(Box::new(
+                Viewer::open(file).with_context(|| file.display().to_string())?,
+            )),
             Some(Command::Edit { file }) => Opening::Edit(Box::new(Wanted(
                 file.clone().map(Source::Path).map(Document::open).transpose()?,
             ))),
@@ -287,9 +290,10 @@ impl Cli {
     }
 
     fn window(&self) -> Window {
-        let title = if self.is_bot_window() { "Slipframe: the bot's view" } else { "Slipframe" };
+        let title =
+            if self.is_bot_window() { tr!("demo-window-title") } else { "Slipframe".to_owned() };
         let window = Window {
-            title: title.to_owned(),
+            title,
             name: Some("slipframe".to_owned()),
             resolution: self.window.unwrap_or(USUAL_SIZE).into(),
             ..default()
@@ -348,7 +352,10 @@ pub fn run() -> ExitCode {
 /// Returns whether the last race, if there was one, ended well.
 fn play(cli: &Cli) -> anyhow::Result<bool> {
     let folders = Folders::of_user()?;
+    // For a new player's name.
+    language::set_current(Language::of_system());
     let (mut file, mut settings) = SettingsFile::open(&folders);
+    language::set_current(settings.language());
     let opening = cli.opening(&settings, &folders)?;
     if cli.is_bot_window() {
         (settings.volume, settings.rumble, settings.fullscreen) = (0, false, false);

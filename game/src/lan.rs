@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use anyhow::Context;
 use bevy::log::debug;
 use mdns_sd::{Receiver, ResolvedService, ServiceDaemon, ServiceEvent, ServiceInfo};
 use slipframe_rollback::first_letters;
 use slipframe_rollback::host::Host;
 use slipframe_rollback::{RoomCode, ServerAddress};
 
+use crate::language::Message;
 use crate::words;
 
 const SERVICE: &str = "_slipframe._tcp.local.";
@@ -56,7 +56,7 @@ pub struct Advert {
 }
 
 impl Advert {
-    pub fn start(host: &str, server: &LanServer, code: &RoomCode) -> anyhow::Result<Self> {
+    pub fn start(host: &str, server: &LanServer, code: &RoomCode) -> Result<Self, Message> {
         let code = code.to_string();
         let (machine, facts) = (
             format!("slipframe-{code}.local."),
@@ -75,7 +75,7 @@ impl Advert {
             debug!("announced at {:?}", server.addresses);
             mdns_sd::Result::Ok(Self { _daemon: daemon })
         };
-        start().context("This game will not be listed on the network")
+        start().map_err(|cause| message!("nearby-not-listed", cause = cause.to_string()))
     }
 }
 
@@ -108,13 +108,13 @@ pub struct Lookout {
 }
 
 impl Lookout {
-    pub fn start() -> anyhow::Result<Self> {
+    pub fn start() -> Result<Self, Message> {
         let start = || {
             let daemon = Daemon(ServiceDaemon::new()?);
             let events = daemon.0.browse(SERVICE)?;
             mdns_sd::Result::Ok(Self { _daemon: daemon, events, games: BTreeMap::new() })
         };
-        start().context("Cannot look for games on this network")
+        start().map_err(|cause| message!("nearby-cannot-look", cause = cause.to_string()))
     }
 
     pub fn games(&mut self) -> impl Iterator<Item = &NearbyGame> {

@@ -10,6 +10,10 @@
 )]
 #![deny(clippy::print_stdout, clippy::print_stderr, reason = "they panic if they cannot write")]
 
+// First, as all the others use its macros.
+#[macro_use]
+mod language;
+
 mod app;
 mod background;
 mod cli;

@@ -3,6 +3,8 @@
 use slipframe_netcode::racing::AuthorLap;
 use slipframe_rules::Track;
 
+use crate::language::Message;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Medal {
     Bronze,
@@ -13,6 +15,25 @@ pub enum Medal {
 
 impl Medal {
     pub const ALL: [Self; 4] = [Self::Bronze, Self::Silver, Self::Gold, Self::Author];
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Bronze => tr!("medal-bronze"),
+            Self::Silver => tr!("medal-silver"),
+            Self::Gold => tr!("medal-gold"),
+            Self::Author => tr!("medal-author"),
+        }
+    }
+
+    /// `Gold medal`
+    pub fn full_name(self) -> Message {
+        match self {
+            Self::Bronze => message!("medal-full-bronze"),
+            Self::Silver => message!("medal-full-silver"),
+            Self::Gold => message!("medal-full-gold"),
+            Self::Author => message!("medal-full-author"),
+        }
+    }
 
     /// Of the author's time. The first three are near the easy, the medium and the hard bot's.
     fn percent(self) -> u32 {

@@ -30,6 +30,7 @@ pub enum Screen {
     Settings,
     Bindings,
     Aids,
+    Language,
     OfflineRace,
     Room,
     Watch,

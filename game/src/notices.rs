@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-use crate::words;
+use crate::language::Message;
 
 const MAX_NOTICES: usize = 3;
-const MAX_CHARACTERS: usize = 400;
+const LONGEST_S: f32 = 30.0;
 
 pub struct Notice {
-    pub words: String,
+    pub message: Message,
     pub is_problem: bool,
     left_s: f32,
 }
@@ -17,12 +17,12 @@ pub struct Notice {
 pub struct Notices(Vec<Notice>);
 
 impl Notices {
-    fn post(&mut self, words: &str, is_problem: bool) {
-        let words = words::cut(words, MAX_CHARACTERS);
-        self.0.retain(|notice| notice.words != words);
+    fn post(&mut self, message: Message, is_problem: bool) {
+        self.0.retain(|notice| notice.message != message);
         self.0.drain(..self.0.len().saturating_sub(MAX_NOTICES - 1));
         // Long enough to read it twice.
-        self.0.push(Notice { left_s: 2.0 + words.len() as f32 * 0.07, words, is_problem });
+        let left_s = (2.0 + message.english().len() as f32 * 0.07).min(LONGEST_S);
+        self.0.push(Notice { left_s, message, is_problem });
     }
 
     /// Lets time pass, and gives those that are still up.
@@ -39,18 +39,19 @@ impl Notices {
         self.0.clear();
     }
 
-    pub fn tell(&mut self, news: &str) {
+    pub fn tell(&mut self, news: Message) {
         info!("{news}");
         self.post(news, false);
     }
 
-    pub fn warn(&mut self, problem: &str) {
+    pub fn warn(&mut self, problem: impl Into<Message>) {
+        let problem = problem.into();
         warn!("{problem}");
-        self.post(&words::capitalized(problem), true);
+        self.post(problem, true);
     }
 
     /// The value, or else tells the player why there is none.
-    pub fn or_report<T>(&mut self, result: Result<T, impl std::fmt::Display>) -> Option<T> {
-        result.inspect_err(|error| self.warn(&format!("{error:#}"))).ok()
+    pub fn or_report<T>(&mut self, result: Result<T, impl Into<Message>>) -> Option<T> {
+        result.map_err(|error| self.warn(error)).ok()
     }
 }

@@ -170,11 +170,10 @@ impl Stage {
         Some((duel.taker().unwrap_or(usize::from(lead_mm < 0)), share))
     }
 
-    pub fn camera_name(&self) -> &str {
+    pub fn camera_name(&self) -> String {
         match self.view {
-            _ if self.rules.is_duel() => "Both cars",
-            View::Seat(seat) => &self.names[seat],
-            View::Both | View::Split => "Both cars",
+            View::Seat(seat) if !self.rules.is_duel() => self.names[seat].clone(),
+            _ => tr!("camera-both"),
         }
     }
 }

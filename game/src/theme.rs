@@ -33,6 +33,19 @@ pub const fn rgb(hex: u32) -> Color {
     Color::srgb_u8((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
 
+pub fn paint_name(colour: u8) -> String {
+    match colour {
+        0 => tr!("colour-orange"),
+        1 => tr!("colour-blue"),
+        2 => tr!("colour-yellow"),
+        3 => tr!("colour-violet"),
+        4 => tr!("colour-green"),
+        5 => tr!("colour-pink"),
+        6 => tr!("colour-teal"),
+        _ => tr!("colour-red"),
+    }
+}
+
 pub fn paint(car: CarChoice) -> Color {
     PAINTS[usize::from(car.colour)].1
 }

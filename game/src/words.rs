@@ -1,10 +1,13 @@
 //! Numbers and facts as the player reads them.
 
+use slipframe_message::Value;
 use slipframe_netcode::league::protocol::Rating;
 use slipframe_rollback::{Path, first_letters, transport::Transfer};
-use slipframe_rules::{CarModel, RaceMode, RaceOptions};
+use slipframe_rules::{CarModel, RaceFrameRules, RaceMode, RaceOptions, Setting};
 use unicode_bidi::{BidiClass, bidi_class};
 use unicode_width::UnicodeWidthStr;
+
+use crate::language::Message;
 
 /// What the screens have room for.
 const NAME_WIDTH: usize = 16;
@@ -35,8 +38,12 @@ pub fn gap(ms: i64) -> String {
 
 /// `0.42 s`
 pub fn margin(ms: u32) -> String {
-    let decimals = if ms < 100 { 3 } else { 2 };
-    format!("{:.decimals$} s", f64::from(ms) / 1000.0)
+    tr!("unit-seconds", number = decimal(f64::from(ms) / 1000.0, if ms < 100 { 3 } else { 2 }))
+}
+
+/// For a message, which writes it with its language's decimal mark.
+pub fn decimal(number: impl Into<f64>, places: usize) -> Value {
+    Value::Decimal(format!("{:.places$}", number.into()))
 }
 
 /// `5 : 2`, with `seat` first.
@@ -45,29 +52,66 @@ pub fn score(points: [u32; 2], seat: usize) -> String {
 }
 
 pub fn mode(mode: RaceMode) -> String {
-    capitalized(&mode.to_string())
+    match mode {
+        RaceMode::Race => tr!("mode-race"),
+        RaceMode::CatchUp => tr!("mode-catch-up"),
+        RaceMode::Duel => tr!("mode-duel"),
+    }
 }
 
 /// `3 laps`, `3 laps with catch-up` or `a duel`
-pub fn contest(options: RaceOptions) -> String {
+pub fn contest(options: RaceOptions) -> Message {
+    let count = options.laps;
     match options.mode {
-        RaceMode::Race => count(options.laps, "lap"),
-        RaceMode::CatchUp => count(options.laps, "lap") + " with catch-up",
-        RaceMode::Duel => "a duel".to_owned(),
+        RaceMode::Race => message!("contest-race", count),
+        RaceMode::CatchUp => message!("contest-catch-up", count),
+        RaceMode::Duel => message!("contest-duel"),
     }
+}
+
+/// `Oval, 3 laps`
+pub fn race(rules: &RaceFrameRules) -> String {
+    tr!(
+        "track-and-contest",
+        track = shortened(rules.track().name(), 40),
+        contest = contest(rules.options())
+    )
 }
 
 /// `1.25 km`
 pub fn length(mm: u32) -> String {
-    format!("{:.2} km", f64::from(mm) / 1e6)
+    tr!("unit-kilometres", number = decimal(f64::from(mm) / 1e6, 2))
 }
 
-/// `1 lap`, `3 laps`
-pub fn count(number: impl Into<u64>, noun: &str) -> String {
-    match number.into() {
-        1 => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
-    }
+pub fn percent(number: u32) -> String {
+    tr!("unit-percent", number)
+}
+
+pub fn milliseconds(number: u32) -> String {
+    tr!("unit-milliseconds", number)
+}
+
+/// `Ctrl+O`
+pub fn with_control(letter: char) -> String {
+    tr!("key-with-control", letter = letter.to_ascii_uppercase())
+}
+
+pub fn frames(count: u8) -> String {
+    tr!("frames", count)
+}
+
+pub fn on_or_off(is_on: bool) -> String {
+    if is_on { tr!("on") } else { tr!("off") }
+}
+
+/// `file: cause`
+pub fn about(subject: impl std::fmt::Display, cause: impl Into<Message>) -> Message {
+    message!("about", subject = subject.to_string(), cause = cause.into())
+}
+
+/// One after another.
+pub fn sentences(all: impl IntoIterator<Item = Message>) -> Option<Message> {
+    all.into_iter().reduce(|first, second| message!("two-sentences", first, second))
 }
 
 /// A player's name, as [`shortened`] gives it.
@@ -109,30 +153,57 @@ pub fn points(change: i32) -> String {
     format!("{}{}", if change < 0 { '−' } else { '+' }, change.unsigned_abs())
 }
 
-pub fn rating_label(rating: Rating) -> &'static str {
-    if rating.is_provisional { "PROVISIONAL RATING" } else { "RATING" }
+pub fn rating_label(rating: Rating) -> String {
+    if rating.is_provisional { tr!("rating-provisional") } else { tr!("rating") }
 }
 
 pub fn car(model: CarModel) -> String {
-    capitalized(&model.to_string())
+    capitalized(&car_in_sentence(model))
 }
 
-pub fn path(path: Path) -> &'static str {
+/// A time or a name, with the car that it goes with.
+pub fn with_car(what: &str, model: CarModel) -> String {
+    tr!("with-car", what, car = car_in_sentence(model))
+}
+
+pub fn car_in_sentence(model: CarModel) -> String {
+    match model {
+        CarModel::Formula => tr!("car-formula"),
+        CarModel::Speedster => tr!("car-speedster"),
+        CarModel::Truck => tr!("car-truck"),
+        _ => tr!("car-coupe"),
+    }
+}
+
+pub fn setting(setting: Setting) -> String {
+    match setting {
+        Setting::Harbour => tr!("scenery-harbour"),
+        Setting::Desert => tr!("scenery-desert"),
+        Setting::Snow => tr!("scenery-snow"),
+        Setting::City => tr!("scenery-city"),
+        _ => tr!("scenery-country"),
+    }
+}
+
+pub fn path(path: Path) -> String {
     match path {
-        Path::Direct => "Direct",
-        Path::Server => "Through the server",
-        _ => "Through a TURN relay",
+        Path::Direct => tr!("path-direct"),
+        Path::Server => tr!("path-server"),
+        _ => tr!("path-turn"),
     }
 }
 
 /// With no code if that is an invitation's secret.
 pub fn room(code: Option<&slipframe_rollback::RoomCode>) -> String {
-    code.map_or("Private room".to_owned(), |code| format!("Room {code}"))
+    code.map_or(tr!("room-private"), |code| tr!("room-with-code", code = code.to_string()))
 }
 
 pub fn transfer(transfer: Transfer) -> String {
-    let verb = if transfer.sending { "Sending" } else { "Receiving" };
-    format!("{verb} the track: {}%", transfer.percent)
+    let percent = transfer.percent;
+    match transfer.sending {
+        true => tr!("transfer-sending", percent),
+        false => tr!("transfer-receiving", percent),
+    }
 }
 
 #[cfg(test)]

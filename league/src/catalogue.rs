@@ -1,6 +1,6 @@
 //! Every track that has a board: the built-in ones, and those that players have published.
 
-use slipframe_message::{Message, Value, message};
+use slipframe_message::{Value, message};
 use slipframe_rules::Track;
 use slipframe_tracks::code;
 use slipframe_tracks::design::{Curve, Draft};
@@ -61,7 +61,7 @@ pub async fn build(node: &Node, player: &Player, code: String) -> Result<(Track,
         .ok_or(Refusal::Builds(BUILDS_A_PLAYER))?;
     let _turn = node.building.acquire().await;
     let built = tokio::task::spawn_blocking(move || {
-        let draft = code::read_draft(&code, MAX_FILE_BYTES).map_err(Message::quoting)?;
+        let draft = code::read_draft(&code, MAX_FILE_BYTES)?;
         if Curve::of(&draft).length() > MAX_LENGTH_M {
             let km = Value::Decimal((MAX_LENGTH_M / 1000.0).to_string());
             return Err(message!(
@@ -70,7 +70,7 @@ pub async fn build(node: &Node, player: &Player, code: String) -> Result<(Track,
                 km
             ));
         }
-        Ok((Track::from_draft(&draft).map_err(|error| Message::quoting(error.cause))?, draft))
+        Ok((Track::from_draft(&draft).map_err(|error| error.cause)?, draft))
     });
     built.await.expect("building a track does not panic").map_err(Refusal::BadTrack)
 }

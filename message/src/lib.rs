@@ -92,7 +92,6 @@ impl From<&io::Error> for Message {
             return message.clone();
         }
         let known = match error.kind() {
-            _ if error.get_ref().is_some() => return Self::quoting(error),
             NotFound => message!("system-not-found", "there is no such file or folder"),
             PermissionDenied => message!("system-denied", "permission was denied"),
             IsADirectory => message!("system-is-folder", "it is a folder"),

@@ -19,6 +19,7 @@ mod homes;
 mod inspector;
 mod invitations;
 mod lab_keys;
+mod languages;
 mod large_setups;
 mod layers;
 mod league_accounts;

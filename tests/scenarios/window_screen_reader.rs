@@ -9,7 +9,7 @@ fn the_title_the_settings_and_the_lobby_give_their_names_values_and_focus() {
         let _server = world.server();
         world.give("ada", "settings.toml", &format!("name = 'Ada'\nserver = '{SERVER}'"));
         let reader = world.screen_reader();
-        let window = world.window_on_bus("ada", "", &reader.bus_address);
+        let window = world.window_with("ada", "", "DBUS_SESSION_BUS_ADDRESS", &reader.bus_address);
         window.take_keyboard("page: title");
         let title = reader.wait_for("*push button|Race online|with a friend or a stranger");
         let places = ["|Race online|", "|Time trial|", "|Settings|", "|Quit|"]

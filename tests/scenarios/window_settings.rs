@@ -65,3 +65,20 @@ fn a_cup_opens_by_a_click_on_its_trophy() {
         window.send("key Return", "race starts on \"Harbour\"");
     });
 }
+
+#[test]
+fn the_window_speaks_the_systems_language_and_logs_in_english() {
+    isolated(|world| {
+        let window = world.window_with("ada", "", "LANGUAGE", "sv_SE:de_AT.UTF-8");
+        window.take_keyboard("page: title");
+        window.choose("Einstellungen");
+        window.choose("Steuerung");
+        window.send("key Down Return Up", "Accelerate on the right keys was Up, and is now W.");
+        window.close();
+        let settings = std::fs::read_to_string(world.kept_by("ada", "settings.toml")).unwrap();
+        assert!(
+            settings.contains("\"Spieler\"") && settings.contains("language = \"\""),
+            "{settings}"
+        );
+    });
+}

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use bevy::input::keyboard::{Key, KeyboardInput};
 use bevy::prelude::*;
 
+use crate::language::Message;
 use crate::platform::typed_by_keys;
 use crate::storage::{Action, Bindings, Button};
 
@@ -19,7 +20,7 @@ impl Layout {
         Self(typed_by_keys().unwrap_or_default())
     }
 
-    pub fn label(&self, key: KeyCode) -> String {
+    pub fn label(&self, key: KeyCode) -> Message {
         let place = format!("{key:?}");
         // The top row goes by its digits, also where those take Shift.
         let is_number = place.starts_with("Digit") || place.starts_with("Numpad");
@@ -27,17 +28,17 @@ impl Layout {
         match typed.filter(|typed| !is_number && !typed.is_control()) {
             None => key.label(),
             // These are too small to read on a hint.
-            Some(',') => "Comma".to_owned(),
-            Some('.') => "Period".to_owned(),
-            Some(';') => "Semicolon".to_owned(),
-            Some(':') => "Colon".to_owned(),
-            Some('\'') => "Quote".to_owned(),
-            Some(typed) if typed.to_uppercase().len() > 1 => typed.to_string(),
-            Some(typed) => typed.to_uppercase().collect(),
+            Some(',') => KeyCode::Comma.label(),
+            Some('.') => KeyCode::Period.label(),
+            Some(';') => KeyCode::Semicolon.label(),
+            Some(':') => message!("key-colon"),
+            Some('\'') => KeyCode::Quote.label(),
+            Some(typed) if typed.to_uppercase().len() > 1 => Message::quoting(typed),
+            Some(typed) => Message::quoting(typed.to_uppercase()),
         }
     }
 
-    pub fn label_for(&self, keys: &Bindings<KeyCode>, action: Action) -> String {
+    pub fn label_for(&self, keys: &Bindings<KeyCode>, action: Action) -> Message {
         keys.get(action).map_or_else(|| keys.label(action), |key| self.label(key))
     }
 }
@@ -90,7 +91,10 @@ mod tests {
         ]);
         app.update();
         let layout = app.world().resource::<Layout>();
-        assert_eq!([KeyCode::KeyE, KeyCode::KeyW].map(|key| layout.label(key)), ["E", "Z"]);
+        assert_eq!(
+            [KeyCode::KeyE, KeyCode::KeyW].map(|key| layout.label(key).to_string()),
+            ["E", "Z"]
+        );
     }
 
     #[test]
@@ -107,6 +111,9 @@ mod tests {
             (KeyD, 'ג', "D"),
         ];
         let layout = Layout(cases.iter().map(|(key, typed, _)| (*key, *typed)).collect());
-        assert_eq!(cases.map(|(key, ..)| layout.label(key)), cases.map(|(.., label)| label));
+        assert_eq!(
+            cases.map(|(key, ..)| layout.label(key).to_string()),
+            cases.map(|(.., label)| label)
+        );
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use anyhow::Context;
 use slipframe_netcode::racing::load_track;
 use slipframe_rules::{Scale, Track};
 use slipframe_tracks::code::{self, Shared};
@@ -10,7 +9,9 @@ use slipframe_tracks::design::{self, Draft, Knot};
 use slipframe_tracks::import::{self, Import, LineOfFile, Reading};
 use slipframe_tracks::{read_text, remark_on_name};
 
+use crate::language::Message;
 use crate::storage::{FileContents, Folders, Source, TrackFile, library};
+use crate::words;
 
 const MAX_UNDO_STEPS: usize = 500;
 
@@ -23,7 +24,7 @@ pub struct Document {
     earlier: Vec<Draft>,
     later: Vec<Draft>,
     /// A sentence on each guess that reading its file took, and the points that this gave.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
     noted_knots: Vec<Knot>,
     /// The map or drawing that it is a copy of, if that has other lines to pick.
     pub map: Option<FileContents>,
@@ -33,7 +34,7 @@ pub struct Document {
 impl Default for Document {
     fn default() -> Self {
         Self::of(
-            Draft { name: Some("My track".to_owned()), width: 14_000, ..Draft::default() },
+            Draft { name: Some(tr!("editor-new-name")), width: 14_000, ..Draft::default() },
             None,
         )
     }
@@ -69,14 +70,14 @@ impl Document {
     pub fn copy_of(track: &Track) -> Self {
         let mut draft = design::copy_of(track);
         if track.built_in_name().is_some() {
-            draft.name = Some(format!("{} copy", track.name()));
+            draft.name = Some(tr!("editor-name-of-copy", name = track.name()));
         }
         Self::of(draft, None)
     }
 
     /// A TOML file is edited in place, even one that is no valid track or is not there yet. Any
     /// other track opens as a copy.
-    pub fn open(source: Source) -> anyhow::Result<Self> {
+    pub fn open(source: Source) -> Result<Self, Message> {
         if let Some(path) = source.path_to("toml") {
             return Self::in_place(path);
         } else if let Some(name) = source.ready_made() {
@@ -85,7 +86,7 @@ impl Document {
         let mut contents = source.contents()?;
         let (name, text) = (contents.name.clone(), contents.text());
         if code::is_in(&text) {
-            return Ok(match code::read(&text).context(name)? {
+            return Ok(match code::read(&text).map_err(|cause| words::about(name, cause))? {
                 Shared::Draft(draft) => Self::of(draft, None),
                 Shared::Exact(track) => Self::copy_of(&track),
             });
@@ -99,10 +100,11 @@ impl Document {
                 Self { notes: import.notes, ..Self::of(Draft { name, ..draft }, None) }
             }
             // Another of its lines may do.
-            Err(error) if lines.len() > 1 => {
-                Self { notes: vec![format!("{name}: {error}.")], ..Self::default() }
-            }
-            Err(error) => return Err(error).context(name),
+            Err(cause) if lines.len() > 1 => Self {
+                notes: vec![message!("editor-no-track-yet", name, cause)],
+                ..Self::default()
+            },
+            Err(cause) => return Err(words::about(name, cause)),
         };
         if lines.len() > 1 {
             (document.map, document.lines) = (Some(contents), lines);
@@ -110,9 +112,9 @@ impl Document {
         Ok(document)
     }
 
-    fn in_place(path: &Path) -> anyhow::Result<Self> {
+    fn in_place(path: &Path) -> Result<Self, Message> {
         let text = || read_text(path, import::MAX_FILE_BYTES).map(|file| file.text);
-        let read = || design::read(&text()?).with_context(|| path.display().to_string());
+        let read = || design::read(&text()?).map_err(|cause| words::about(path.display(), cause));
         let found = path.exists().then(read).transpose()?;
         let file = TrackFile::holding(std::path::absolute(path)?, found.as_ref());
         let mut draft = found.unwrap_or_else(|| Draft { name: None, ..Self::default().draft });
@@ -122,7 +124,7 @@ impl Document {
     }
 
     /// One step that can be undone, to another reading of its map.
-    pub fn follow(&mut self, road: Draft, notes: Vec<String>) {
+    pub fn follow(&mut self, road: Draft, notes: Vec<Message>) {
         let has_road = !self.draft.knots.is_empty();
         let name = self.draft.name.clone().filter(|_| has_road).or(road.name.clone());
         (self.notes, self.noted_knots) = (notes, road.knots.clone());
@@ -200,7 +202,7 @@ impl Document {
 
     /// In place, or among the player's tracks if it is new, or its own file has changed or cannot be
     /// written. Then this also gives the reason.
-    pub fn save(&mut self, folders: &Folders) -> anyhow::Result<Option<anyhow::Error>> {
+    pub fn save(&mut self, folders: &Folders) -> Result<Option<Message>, Message> {
         let in_place = self.file.as_mut().map(|file| file.update(&self.draft));
         if !matches!(in_place, Some(Ok(()))) {
             let name = self.draft.name.as_deref().unwrap_or_default();

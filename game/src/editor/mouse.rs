@@ -7,6 +7,7 @@ use slipframe_tracks::import::LineOfFile;
 
 use super::document::Document;
 use super::view::MapView;
+use crate::language::Message;
 
 /// How near the mouse must be to a point, or to the road.
 const REACH_PX: f64 = 11.0;
@@ -41,6 +42,19 @@ impl Tool {
         Self::Obstacle,
         Self::Line,
     ];
+
+    pub fn name(self) -> String {
+        match self {
+            Self::Draw => tr!("tool-draw"),
+            Self::Points => tr!("tool-points"),
+            Self::Start => tr!("tool-start"),
+            Self::Dirt => tr!("tool-dirt"),
+            Self::Ice => tr!("tool-ice"),
+            Self::Pad => tr!("tool-pad"),
+            Self::Obstacle => tr!("tool-obstacle"),
+            Self::Line => tr!("tool-line"),
+        }
+    }
 }
 
 /// What a button that is held is doing. A change is made afresh from `before` at each move.
@@ -195,11 +209,11 @@ impl Mouse {
     }
 
     /// An error is advice for the player.
-    pub fn release(&mut self, document: &mut Document, view: &MapView) -> Result<(), &'static str> {
+    pub fn release(&mut self, document: &mut Document, view: &MapView) -> Result<(), Message> {
         self.follow(document, view);
         if let Some(Gesture::Stroke(stroke)) = self.gesture.take() {
             let knots = design::sketched(&stroke, view.metres_a_pixel());
-            let knots = knots.ok_or("Hold the button down, and draw a whole loop.")?;
+            let knots = knots.ok_or_else(|| message!("editor-draw-whole-loop"))?;
             document.change(Draft { knots, items: Vec::new(), ..document.draft().clone() });
             self.tool = Tool::Points;
         }
@@ -207,7 +221,7 @@ impl Mouse {
     }
 
     /// Removes the point or the thing under the mouse.
-    pub fn erase(&mut self, document: &mut Document, view: &MapView) -> Result<(), &'static str> {
+    pub fn erase(&mut self, document: &mut Document, view: &MapView) -> Result<(), Message> {
         let mut draft = document.draft().clone();
         let item =
             edits::item_at(&draft, view.on_map(self.pixel), REACH_PX * view.metres_a_pixel());
@@ -222,13 +236,9 @@ impl Mouse {
         Ok(())
     }
 
-    pub fn remove_knot(
-        &mut self,
-        document: &mut Document,
-        knot: usize,
-    ) -> Result<(), &'static str> {
+    pub fn remove_knot(&mut self, document: &mut Document, knot: usize) -> Result<(), Message> {
         if document.draft().knots.len() <= edits::MIN_KNOTS {
-            return Err("A track needs four points.");
+            return Err(message!("editor-needs-four-points"));
         }
         document.change(edits::remove_knot(document.draft(), knot));
         self.let_go();

@@ -2,7 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_rules::Track;
 use slipframe_tracks::Vec2 as Step;
@@ -13,6 +12,7 @@ use super::document::{Document, draft_among_lines};
 use super::mouse::Mouse;
 use super::view::MapView;
 use crate::background::Job;
+use crate::language::Message;
 use crate::scene::Sketch;
 use crate::storage::{FileContents, UnsavedTrack};
 
@@ -42,7 +42,7 @@ impl Checked {
 /// A map, read again along another of its lines.
 struct Picked {
     road: Draft,
-    notes: Vec<String>,
+    notes: Vec<Message>,
     map: FileContents,
     lines: Vec<LineOfFile>,
 }
@@ -57,7 +57,7 @@ pub struct Editor {
     /// Goes up with each new `checked`.
     pub builds: u64,
     checking: Option<Job<Checked>>,
-    picking: Option<Job<anyhow::Result<Picked>>>,
+    picking: Option<Job<Result<Picked, Message>>>,
     recovery_file: UnsavedTrack,
     /// What is on the disk, and since when.
     safe_copy: (Option<Draft>, Instant),
@@ -66,7 +66,7 @@ pub struct Editor {
 impl Drop for Editor {
     fn drop(&mut self) {
         if let Err(error) = self.write_safe_copy() {
-            warn!("{error:#}");
+            warn!("{error}");
         }
     }
 }
@@ -108,13 +108,14 @@ impl Editor {
     }
 
     /// A long log takes seconds to read again.
-    fn follow_picked_line(&mut self) -> anyhow::Result<()> {
+    fn follow_picked_line(&mut self) -> Result<(), Message> {
         if let Some(line) = self.mouse.picked_line.take()
             && let Some(mut map) = self.document.map.clone()
         {
             self.picking = Some(Job::wait_for(move || {
                 let Reading { import, lines } = map.read(Some(line));
-                let import = import.context("That line gives no track")?;
+                let import =
+                    import.map_err(|cause| message!("editor-line-gives-no-track", cause))?;
                 Ok(Picked { road: draft_among_lines(&import), notes: import.notes, map, lines })
             }));
         }
@@ -127,13 +128,13 @@ impl Editor {
     }
 
     /// Of the draft as it is now.
-    pub fn track(&self) -> anyhow::Result<Track> {
+    pub fn track(&self) -> Result<Track, Message> {
         design::check(self.document.draft())
-            .map_err(|Fault { cause, remedy, .. }| anyhow::anyhow!("{cause}. {remedy}"))
+            .map_err(|Fault { cause, remedy, .. }| message!("editor-fault", cause, remedy))
     }
 
     /// Call it once a frame, after the changes.
-    pub fn keep_up(&mut self) -> anyhow::Result<()> {
+    pub fn keep_up(&mut self) -> Result<(), Message> {
         self.follow_picked_line()?;
         let draft = self.document.draft();
         if let Some(checked) = Job::take_done(&mut self.checking) {
@@ -154,7 +155,7 @@ impl Editor {
         Ok(())
     }
 
-    fn write_safe_copy(&mut self) -> anyhow::Result<()> {
+    fn write_safe_copy(&mut self) -> Result<(), Message> {
         let wanted = self.document.is_unsaved().then(|| self.document.draft());
         if wanted == self.safe_copy.0.as_ref() {
             return Ok(());

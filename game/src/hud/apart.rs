@@ -9,7 +9,7 @@ use crate::ui::{Element, heading, text};
 pub fn notice(stage: &Stage, poses: &Poses) -> Option<Element> {
     let is_showing = stage.is_apart() && poses.cars.iter().any(|car| car.ghostliness > 0.5);
     is_showing.then(|| {
-        let title = heading("Driving apart", 17.0).color(ACCENT);
-        card().child(title).child(text("The link is late, so the cars cannot touch.", 14.0))
+        let title = heading(tr!("hud-apart"), 17.0).color(ACCENT);
+        card().child(title).child(text(tr!("hud-apart-reason"), 14.0))
     })
 }

@@ -3,9 +3,6 @@
 use crate::theme::GLASS;
 use crate::ui::{Element, column};
 
-/// From a card to the picture's edge.
-pub const MARGIN: f32 = 18.0;
-
 pub fn card() -> Element {
     column().pad(14.0, 8.0).round(10.0).fill(GLASS)
 }

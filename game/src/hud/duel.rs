@@ -39,7 +39,7 @@ pub fn scoreboard(stage: &Stage) -> Option<Element> {
         }
     };
     let middle = row().size(2.0, 26.0).fill(TEXT);
-    let rope = row().gap(5.0).children((0..LIGHTS / 2).map(light)).child(middle);
+    let rope = row().gap(5.0).picture().children((0..LIGHTS / 2).map(light)).child(middle);
     let figure = |seat: usize| {
         let figure = heading(points[seat].to_string(), 32.0).color(stage.paint(seat));
         row().centered().width(42.0).child(figure)
@@ -53,14 +53,14 @@ fn period(stage: &Stage, duel: &Duel) -> Element {
     let seconds = duel.period_frames_left().unwrap_or(0).div_ceil(FRAMES_PER_SECOND);
     let clock = format!("{}:{:02}", seconds / 60, seconds % 60);
     let (words, color) = match (duel.period(), duel.leader()) {
-        (DuelPeriod::Open, _) => (format!("Match point in {clock}"), MUTED),
+        (DuelPeriod::Open, _) => (tr!("duel-match-point-in", clock), MUTED),
         (DuelPeriod::MatchPoint, Some(seat)) => {
             let name = words::shortened(&stage.names[seat], 12);
-            (format!("MATCH POINT, {name} · {clock}"), ACCENT)
+            (tr!("duel-match-point", name, clock), ACCENT)
         }
-        (DuelPeriod::MatchPoint, None) => (format!("Sudden death in {clock}"), TEXT),
-        (DuelPeriod::SuddenDeath, None) => ("SUDDEN DEATH".to_owned(), BAD),
-        (DuelPeriod::SuddenDeath, Some(_)) => ("The duel is decided".to_owned(), TEXT),
+        (DuelPeriod::MatchPoint, None) => (tr!("duel-sudden-death-in", clock), TEXT),
+        (DuelPeriod::SuddenDeath, None) => (tr!("duel-sudden-death"), BAD),
+        (DuelPeriod::SuddenDeath, Some(_)) => (tr!("duel-decided"), TEXT),
     };
     heading(words, 15.0).color(color)
 }
@@ -69,13 +69,16 @@ fn period(stage: &Stage, duel: &Duel) -> Element {
 pub fn gap(stage: &Stage, seat: usize) -> Option<Element> {
     let (duel, (leader, share)) = (stage.duel()?, stage.point_nearness()?);
     let (label, color) = match leader == seat {
-        _ if share < LEVEL_SHARE => ("GAP", LINE),
-        true => ("AHEAD", GOOD),
-        false => ("BEHIND", BAD),
+        _ if share < LEVEL_SHARE => (tr!("hud-gap"), LINE),
+        true => (tr!("duel-ahead"), GOOD),
+        false => (tr!("duel-behind"), BAD),
     };
     let [gap_m, distance_m] = [share, 1.0].map(|share| share * duel.distance_mm() as f32 / 1000.0);
-    let figures = heading(format!("{gap_m:.0} of {distance_m:.0} m"), 20.0);
-    let line = row().spread().child(text(label, 14.0).muted()).child(figures);
+    let figures = heading(
+        tr!("duel-gap", gap = words::decimal(gap_m, 0), distance = words::decimal(distance_m, 0)),
+        20.0,
+    );
+    let line = row().spread().flowing().child(text(label, 14.0).muted()).child(figures);
     Some(
         column()
             .width(176.0)
@@ -89,24 +92,30 @@ pub fn gap(stage: &Stage, seat: usize) -> Option<Element> {
 pub fn news(stage: &Stage, seat: usize) -> Option<(String, Color, String)> {
     let (duel, (leader, share)) = (stage.duel()?, stage.point_nearness()?);
     if stage.state().clock_ms() < RULES_SHOW_MS && duel.rounds() == 0 {
-        let rule = format!("Pull {} m ahead for a point", duel.distance_mm() / 1000);
-        return Some(("DUEL".to_owned(), ACCENT, rule));
+        let rule = tr!("duel-rule", metres = duel.distance_mm() / 1000);
+        return Some((tr!("duel-headline"), ACCENT, rule));
     }
     let is_losing = leader != seat && share > WARNING_SHARE && stage.point_taker().is_none();
-    let stake = if duel.has_match_point(leader) { "the duel" } else { "a point" };
-    (is_losing && stage.audience == Audience::Driver)
-        .then(|| ("KEEP UP!".to_owned(), BAD, format!("You are about to lose {stake}")))
+    let warning = if duel.has_match_point(leader) {
+        tr!("duel-losing-the-duel")
+    } else {
+        tr!("duel-losing-a-point")
+    };
+    (is_losing && stage.audience == Audience::Driver).then(|| (tr!("duel-keep-up"), BAD, warning))
 }
 
 pub fn point_banner(stage: &Stage) -> Option<Element> {
     let ((_, is_last), taker) = (counted_point(stage)?, stage.point_taker()?);
     let is_own = stage.audience == Audience::Driver && stage.view == View::Seat(taker);
-    let headline =
-        if is_own { "YOUR POINT!".to_owned() } else { format!("Point to {}", stage.names[taker]) };
+    let headline = if is_own {
+        tr!("duel-your-point")
+    } else {
+        tr!("duel-point-to", name = stage.names[taker])
+    };
     let next = match is_last {
-        _ if stage.is_apart() => "It counts when the link is back",
-        true => "The duel is decided",
-        false => "Get ready to go again",
+        _ if stage.is_apart() => tr!("duel-counts-later"),
+        true => tr!("duel-decided"),
+        false => tr!("duel-get-ready"),
     };
     let banner = card().pad(22.0, 8.0).centered().edge(2.0, stage.paint(taker));
     Some(banner.child(heading(headline, 34.0).color(stage.paint(taker))).child(text(next, 17.0)))

@@ -13,7 +13,7 @@ use crate::words;
 
 const KMH_PER_MPS: f32 = 3.6;
 
-fn line(label: &str, value: Element) -> Element {
+fn line(label: String, value: Element) -> Element {
     row().spread().gap(14.0).child(text(label, 14.0).muted()).child(value)
 }
 
@@ -24,7 +24,7 @@ pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
     let series = stage.series_score.as_ref().map(|(name, wins)| {
         let figure = |seat: usize| heading(wins[seat].to_string(), 17.0).color(stage.paint(seat));
         let colon = text(":", 17.0).muted();
-        line(&name.to_uppercase(), row().gap(4.0).children([figure(seat), colon, figure(1 - seat)]))
+        line(name.to_uppercase(), row().gap(4.0).children([figure(seat), colon, figure(1 - seat)]))
     });
     let race = duel::gap(stage, seat).unwrap_or_else(|| place(stage, poses, seat));
     card().children(name).child(race).children(series).children(sectors(stage))
@@ -35,26 +35,29 @@ fn place(stage: &Stage, poses: &Poses, seat: usize) -> Element {
     let (state, laps) = (stage.state(), u32::from(stage.rules.options().laps));
     let leads = state.position(seat) == 1;
     let is_guess = poses.cars[1 - seat].is_guess;
-    let (place, suffix, color) = match leads {
-        _ if is_guess => ("?", "", MUTED),
-        true => ("1", "st", ACCENT),
-        false => ("2", "nd", TEXT),
+    let (place, color) = if leads { (1, ACCENT) } else { (2, TEXT) };
+    let (place, suffix, color) = match is_guess {
+        true => ("?".to_owned(), String::new(), MUTED),
+        false => (place.to_string(), tr!("hud-place-ending", place), color),
     };
     let scale = if stage.view == View::Split { 0.68 } else { 1.0 };
     let position = row()
-        .width(62.0 * scale)
+        .min_width(62.0 * scale)
         .align(AlignItems::Start)
         .child(heading(place, 56.0 * scale).color(color))
         .child(heading(suffix, 20.0 * scale).color(color).pad(0.0, 9.0 * scale));
-    let lap = column().child(text("LAP", 14.0).muted()).child(heading(
+    let lap = column().child(text(tr!("hud-lap"), 14.0).muted()).child(heading(
         format!("{}/{laps}", (stage.car(seat).laps_done() + 1).min(laps)),
         32.0 * scale,
     ));
     let top = row().spread().gap(16.0).children((!stage.solo).then_some(position)).child(lap);
 
     let gap_ms = i64::from(state.gap_ms()) * if leads { -1 } else { 1 };
-    let gap =
-        if stage.solo { stage.trial.gap_ms.map(|ms| ("GHOST", ms)) } else { Some(("GAP", gap_ms)) };
+    let gap = if stage.solo {
+        stage.trial.gap_ms.map(|ms| (tr!("hud-ghost"), ms))
+    } else {
+        Some((tr!("hud-gap"), gap_ms))
+    };
     let gap = gap.map(|(label, ms)| {
         let (gap, color) = if is_guess {
             (words::optional_time(None), MUTED)
@@ -90,13 +93,15 @@ pub fn times(stage: &Stage, seat: usize) -> Element {
     let lap_ms = car.finish_ms().is_none().then(|| race_ms.saturating_sub(car.lap_started_ms()));
     let time = |ms| heading(words::optional_time(ms), 17.0);
     card()
-        .width(176.0)
+        .min_width(176.0)
         .gap(1.0)
         .child(heading(words::time(race_ms), 31.0))
-        .child(line("LAP", time(lap_ms)))
-        .child(line("LAST", time(car.last_lap_ms())))
-        .child(line("BEST", time(car.best_lap_ms()).color(ACCENT)))
-        .children(stage.solo.then(|| line("RECORD", time(stage.trial.record_ms).color(GOOD))))
+        .child(line(tr!("hud-lap"), time(lap_ms)))
+        .child(line(tr!("hud-last-lap"), time(car.last_lap_ms())))
+        .child(line(tr!("hud-best-lap"), time(car.best_lap_ms()).color(ACCENT)))
+        .children(
+            stage.solo.then(|| line(tr!("hud-record"), time(stage.trial.record_ms).color(GOOD))),
+        )
 }
 
 /// Speed, boost, and the gun if there is one.
@@ -107,32 +112,31 @@ pub fn dashboard(stage: &Stage, seat: usize) -> Element {
         if split { 30.0 } else { 50.0 },
     )
     .color(if car.is_boosting() { BOOST } else { TEXT });
-    let speed = row()
-        .gap(6.0)
-        .align(AlignItems::End)
-        .style(|node| node.justify_content = JustifyContent::End)
-        .child(speed);
+    let speed = row().gap(6.0).align(AlignItems::End).at_end().child(speed);
     let source = if number(car.drift()) > 0.5 {
-        "drift"
+        tr!("hud-boost-from-drift")
     } else if number(car.tow()) > 0.3 {
-        "catch-up"
+        tr!("hud-boost-from-catch-up")
     } else if number(car.slipstream()) > 0.3 {
-        "slipstream"
+        tr!("hud-boost-from-slipstream")
     } else {
-        ""
+        String::new()
     };
     let gun = stage.rules.options().weapons.then(|| match car.reload_frames() {
-        0 => line("SHOT", heading("ready", 14.0).color(ACCENT)),
+        0 => line(tr!("hud-shot"), heading(tr!("hud-shot-ready"), 14.0).color(ACCENT)),
         frames => line(
-            "SHOT",
-            heading(format!("{:.1} s", frames as f32 * FRAME_S), 14.0).color(LINE.lighter(0.2)),
+            tr!("hud-shot"),
+            heading(tr!("unit-seconds", number = words::decimal(frames as f32 * FRAME_S, 1)), 14.0)
+                .color(LINE.lighter(0.2)),
         ),
     });
     card()
-        .width(if split { 128.0 } else { 164.0 })
+        .min_width(if split { 128.0 } else { 164.0 })
         .gap(4.0)
-        .child(speed.child(text("km/h", 15.0).muted().pad(0.0, if split { 4.0 } else { 9.0 })))
+        .child(speed.child(
+            text(tr!("hud-speed-unit"), 15.0).muted().pad(0.0, if split { 4.0 } else { 9.0 }),
+        ))
         .child(row().height(10.0).filled_to(number(car.boost_charge()), BOOST))
-        .children((!split).then(|| line("BOOST", heading(source, 14.0).color(BOOST))))
+        .children((!split).then(|| line(tr!("hud-boost"), heading(source, 14.0).color(BOOST))))
         .children(gun)
 }

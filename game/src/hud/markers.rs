@@ -32,8 +32,11 @@ pub fn markers(
         let [position, other] = [seat, 1 - seat].map(|seat| poses.cars[seat].pose.position);
         if let Some(at) = view.project(position) {
             let is_own = seat == view.seat && !is_shared;
-            let name =
-                if is_own { heading("YOU", 20.0) } else { heading(&stage.names[seat], 13.0) };
+            let name = if is_own {
+                heading(tr!("hud-you"), 20.0)
+            } else {
+                heading(&stage.names[seat], 13.0)
+            };
             // The tags of two cars that are side by side go to opposite sides.
             let lower_by = view.towards(position).y - view.towards(other).y;
             let below = position.distance(other) < 9.0 && lower_by > seat as f32 - 0.5;
@@ -55,7 +58,7 @@ pub fn markers(
         column()
             .cover()
             .child(arrow.pinned(at))
-            .child(heading(format!("{metres:.0}"), 15.0).color(INK).pinned(at))
+            .child(heading(format!("{metres:.0}"), 15.0).color(INK).picture().pinned(at))
     };
     column().cover().children(stage.seats().filter(labelled).map(marker))
 }

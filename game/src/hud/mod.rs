@@ -14,7 +14,7 @@ mod raster;
 
 use bevy::prelude::*;
 
-pub use card::{MARGIN, card};
+pub use card::card;
 use map::Map;
 pub use overlay::{Overlay, connection_quality};
 pub use pictures::Pictures;
@@ -27,10 +27,7 @@ use crate::stage::{Audience, Stage, View};
 use crate::step::Step;
 use crate::storage::Settings;
 use crate::theme::INK;
-use crate::ui::{Ui, column, row};
-
-/// The height that the replay viewer's controls take from the bottom of the window.
-pub const VIEWER_BAR_HEIGHT: f32 = 92.0;
+use crate::ui::{Element, Spot, Ui, column, row};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<pictures::Gallery>()
@@ -56,58 +53,58 @@ fn draw_hud(
     screen: Res<State<Screen>>,
 ) {
     if stage.audience == Audience::Nobody {
-        return ui.show(row());
+        return;
     }
     let (track, split) = (stage.rules.track(), stage.view == View::Split);
-    let floor = -MARGIN - if *screen == Screen::Viewer { VIEWER_BAR_HEIGHT } else { 0.0 };
-    let is_duel = stage.rules.is_duel();
-    let picture = |seat: usize| {
-        let news = announcer::news(&stage, seat);
-        let left = column().gap(8.0).align(AlignItems::Start);
-        let left = left
-            .children((!stage.is_lesson).then(|| gauges::standing(&stage, &poses, seat)))
-            .children(apart::notice(&stage, &poses))
-            .children(news);
-        let times = (!split && !stage.is_lesson && !is_duel).then(|| gauges::times(&stage, seat));
-        // On a split screen, the gauges keep to the outer corners.
-        let outer = if split && seat == 0 { MARGIN } else { -MARGIN };
-        column()
-            .grow()
-            .child(left.corner(if split { outer } else { MARGIN }, MARGIN))
-            .children(times.map(|times| times.corner(-MARGIN, MARGIN)))
-            .child(gauges::dashboard(&stage, seat).corner(outer, floor))
-            .children(announcer::finish(&stage, seat, &mut pictures))
-            .children(announcer::control_hints(
-                &stage,
-                seat,
-                &settings,
-                &layout,
-                ui.prefers_gamepad,
-            ))
-    };
-    let seats = if split { vec![0, 1] } else { views.0.iter().map(|view| view.seat).collect() };
-    let halves: Vec<_> = seats.into_iter().map(picture).collect();
     let markers =
         |view| column().grow().child(markers::markers(&stage, &poses, view, &mut pictures));
     let mut markers: Vec<_> = views.0.iter().map(markers).collect();
     if markers.len() == 2 {
-        markers.insert(1, row().width(4.0).fill(INK));
+        markers.insert(1, row().width(4.0).fill(INK).picture());
     }
+    ui.show_in_scene(row().cover().align(AlignItems::Stretch).children(markers));
+
+    if ui.has_large_text() && *screen == Screen::Viewer {
+        return;
+    }
+
+    let seats = if split { vec![0, 1] } else { views.0.iter().map(|view| view.seat).collect() };
+    let (mut finishes, mut hints) = (Vec::new(), Vec::new());
+    for seat in seats {
+        // On a split screen, the gauges keep to the outer corners.
+        let top = if split && seat == 1 { Spot::TopRight } else { Spot::TopLeft };
+        let bottom = if split && seat == 0 { Spot::BottomLeft } else { Spot::BottomRight };
+        ui.place(top, (!stage.is_lesson).then(|| gauges::standing(&stage, &poses, seat)));
+        ui.place(top, apart::notice(&stage, &poses));
+        ui.place(top, announcer::news(&stage, seat));
+        // An outage's countdown needs their place.
+        let is_crowded = ui.has_large_text() && stage.is_apart();
+        let has_times = !split && !stage.is_lesson && !stage.rules.is_duel() && !is_crowded;
+        ui.place(Spot::TopRight, has_times.then(|| gauges::times(&stage, seat)));
+        ui.place(bottom, [gauges::dashboard(&stage, seat)]);
+        finishes.push(announcer::finish(&stage, seat, &mut pictures));
+        hints.push(announcer::control_hints(&stage, seat, &settings, &layout, ui.prefers_gamepad));
+    }
+    ui.place(Spot::Top, announcer::start_lights(&stage).or_else(|| duel::scoreboard(&stage)));
+    ui.place(Spot::Upper, duel::point_banner(&stage));
+    ui.place(Spot::Upper, side_by_side(finishes));
+    match split {
+        true => ui.place(Spot::Lower, side_by_side(hints)),
+        false => ui.place(Spot::Bottom, hints.into_iter().flatten()),
+    }
+
     map.take_if(|map| !map.is_of(track));
     let picture = pictures.map(track, if split { 128.0 } else { 176.0 });
     let map = map.get_or_insert_with(|| Map::of(track)).with_cars(picture, &stage, &poses);
-    let map = card().pad(8.0, 8.0).child(map);
-    let map = if split { map.pinned(vec2(0.5, 0.9)) } else { map.corner(MARGIN, floor) };
-    let score = || Some(duel::scoreboard(&stage)?.pinned(vec2(0.5, 0.072)));
-    let point = duel::point_banner(&stage).map(|banner| banner.pinned(vec2(0.5, 0.21)));
-    let shared = [announcer::start_lights(&stage).or_else(score), point, Some(map)];
-    let shared = column().cover().children(shared.into_iter().flatten());
-    ui.show(
-        column()
-            .cover()
-            .children(
-                [markers, halves].map(|it| row().cover().align(AlignItems::Stretch).children(it)),
-            )
-            .child(shared),
+    ui.place(
+        if split { Spot::Bottom } else { Spot::BottomLeft },
+        [card().pad(8.0, 8.0).picture().child(map)],
     );
+}
+
+/// Each in the middle of its own player's share of the window.
+fn side_by_side(cards: Vec<Option<Element>>) -> Option<Element> {
+    let line = row().gap(8.0).style(|node| node.width = percent(100));
+    let share = |card| row().grow().centered().children(card);
+    cards.iter().any(Option::is_some).then(|| line.children(cards.into_iter().map(share)))
 }

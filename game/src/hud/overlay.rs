@@ -6,12 +6,13 @@ use bevy::prelude::*;
 use slipframe_netcode::PlayerCommand;
 use slipframe_rollback::{Conditions, NetStats, Phase};
 
-use super::card::{MARGIN, card};
+use super::card::card;
 use super::map::Canvas;
 use crate::scene::ViewOptions;
 use crate::session::online::Online;
 use crate::theme::{ACCENT, BAD, BOOST, GOOD, LINE, PANEL, ROW};
-use crate::ui::{Element, Hotkey, Ui, column, heading, image, row, text};
+use crate::ui::{Element, Hotkey, MARGIN, Spot, Ui, column, heading, image, row, text};
+use crate::words;
 
 const SAMPLE_EVERY_S: f32 = 0.1;
 const SAMPLES: usize = 120;
@@ -68,8 +69,11 @@ impl Graph {
         images.insert(&*handle, canvas.into_image()).expect("the handle is held");
     }
 
-    fn element(&self, label: &str, value: String) -> Element {
-        let title = fact(&format!("{label}  ({:.0} to {:.0})", self.range.0, self.range.1), value);
+    fn element(&self, label: String, value: String) -> Element {
+        let title = fact(
+            tr!("overlay-graph", label, least = self.range.0 as i32, most = self.range.1 as i32),
+            value,
+        );
         let picture = self.image.as_ref().map(|handle| image(handle).cover());
         column()
             .gap(1.0)
@@ -78,8 +82,8 @@ impl Graph {
     }
 }
 
-fn fact(label: &str, value: String) -> Element {
-    row().spread().child(text(label, 14.0).muted()).child(heading(value, 14.0))
+fn fact(label: String, value: String) -> Element {
+    row().spread().gap(8.0).child(text(label, 14.0).muted()).child(heading(value, 14.0).at_end())
 }
 
 /// Four bars and the round trip.
@@ -98,7 +102,7 @@ pub fn connection_quality(rtt_ms: u32, loss_percent: f32) -> Element {
         })
     };
     let bars = row().gap(2.0).align(AlignItems::End).children((0..4).map(bar));
-    row().gap(8.0).child(bars).child(heading(format!("{rtt_ms} ms"), 16.0))
+    row().gap(8.0).child(bars).child(heading(words::milliseconds(rtt_ms), 16.0))
 }
 
 impl Overlay {
@@ -133,30 +137,48 @@ impl Overlay {
         let [round_trip, depth, advantage] = &self.graphs;
         column()
             .gap(2.0)
-            .child(round_trip.element("Round trip", format!("{} ms", stats.rtt_ms)))
+            .child(round_trip.element(tr!("overlay-round-trip"), words::milliseconds(stats.rtt_ms)))
             .child(depth.element(
-                "Rollback depth",
-                format!("{} so far, mean {:.1}", stats.rollbacks, stats.mean_rollback_depth),
+                tr!("overlay-rollback-depth"),
+                tr!(
+                    "overlay-rollbacks",
+                    count = stats.rollbacks,
+                    mean = words::decimal(stats.mean_rollback_depth, 1)
+                ),
             ))
-            .child(advantage.element("Frame advantage", format!("{:+.1}", stats.frame_advantage)))
-            .child(fact("Path", crate::words::path(stats.path).to_owned()))
+            .child(
+                advantage.element(
+                    tr!("overlay-frame-advantage"),
+                    format!("{:+.1}", stats.frame_advantage),
+                ),
+            )
+            .child(fact(tr!("overlay-path"), words::path(stats.path)))
             .child(fact(
-                "Sending",
-                format!("up to {:.0}/s, {:.0}% lost", stats.send_rate_hz, stats.loss_percent),
-            ))
-            .child(fact(
-                "Stalled frames",
-                format!(
-                    "{}, at most {} in a row",
-                    stats.stalled_frames, stats.longest_stall_frames
+                tr!("overlay-sending"),
+                tr!(
+                    "overlay-send-rate",
+                    rate = words::decimal(stats.send_rate_hz, 0),
+                    loss = words::decimal(stats.loss_percent, 0)
                 ),
             ))
             .child(fact(
-                "Input delay, window",
-                format!("{} and {} frames", stats.input_delay, stats.max_rollback),
+                tr!("overlay-stalled"),
+                tr!(
+                    "overlay-stalls",
+                    count = stats.stalled_frames,
+                    longest = stats.longest_stall_frames
+                ),
             ))
             .child(fact(
-                &format!("Agreed at {}", stats.agreed_frame),
+                tr!("overlay-delay-and-window"),
+                tr!(
+                    "overlay-two-frame-counts",
+                    delay = stats.input_delay,
+                    window = stats.max_rollback
+                ),
+            ))
+            .child(fact(
+                tr!("overlay-agreed", frame = stats.agreed_frame),
                 format!("{:016x}", stats.agreed_checksum),
             ))
     }
@@ -164,13 +186,18 @@ impl Overlay {
 
 fn conditioner_sliders(ui: &mut Ui, conditions: &mut Conditions) -> bool {
     let mut loss_percent = conditions.loss_percent.round() as u32;
-    let lossier = ui.slider("Add loss", &mut loss_percent, 40, "%");
+    let lossier = ui.slider(tr!("overlay-add-loss"), &mut loss_percent, 40, words::percent);
     if lossier {
         conditions.loss_percent = loss_percent as f32;
     }
     lossier
-        | ui.slider("Add latency", &mut conditions.latency_ms, 400, " ms")
-        | ui.slider("Add jitter", &mut conditions.jitter_ms, 100, " ms")
+        | ui.slider(
+            tr!("overlay-add-latency"),
+            &mut conditions.latency_ms,
+            400,
+            words::milliseconds,
+        )
+        | ui.slider(tr!("overlay-add-jitter"), &mut conditions.jitter_ms, 100, words::milliseconds)
 }
 
 pub(super) fn hide_overlay(mut options: ResMut<ViewOptions>) {
@@ -199,15 +226,15 @@ pub(super) fn draw_overlay(
     let watching = (online.snapshot.player.lobby.as_ref())
         .map(|lobby| lobby.spectators)
         .filter(|count| *count > 0)
-        .map(|count| text(format!("{count} watching"), 14.0).muted());
+        .map(|count| text(tr!("spectator-count", count), 14.0).muted());
     let loss_percent = online.outage().map_or(stats.loss_percent, |_| 100.0);
     let badge =
         card().gap(2.0).child(connection_quality(stats.rtt_ms, loss_percent)).children(watching);
-    ui.show(badge.corner(-MARGIN, 146.0));
+    ui.place(Spot::TopRight, [badge]);
     if overlay.open {
         overlay.redraw_a_graph(&mut images);
         ui.compact = true;
-        ui.toggle("Smoothing", &mut options.smoothing);
+        ui.toggle(tr!("overlay-smoothing"), &mut options.smoothing);
         let mut conditions = online.plan.player.settings.conditions;
         let is_ranked = online.venue().is_ranked();
         if !is_ranked && conditioner_sliders(&mut ui, &mut conditions) {
@@ -216,16 +243,9 @@ pub(super) fn draw_overlay(
         }
         let controls = ui.rows();
         ui.compact = false;
-        let legend = text("White outline: the other car's last confirmed place", 13.0).muted();
-        ui.show(
-            card()
-                .fill(PANEL)
-                .width(340.0)
-                .gap(6.0)
-                .child(overlay.figures())
-                .child(controls)
-                .child(legend)
-                .corner(MARGIN, 134.0),
-        );
+        let legend = text(tr!("overlay-legend"), 13.0).muted();
+        let figures = card().fill(PANEL).width(340.0).gap(6.0).child(overlay.figures());
+        let sheet = column().scrolling().style(|node| node.max_height = percent(80));
+        ui.show(sheet.child(figures.child(controls).child(legend)).corner(MARGIN, 134.0));
     }
 }

@@ -15,7 +15,7 @@ pub(crate) fn room_in_memory(
     bot: Option<RaceFlags>,
 ) -> anyhow::Result<[Online; 2]> {
     // Never called.
-    let server = "localhost".parse().map_err(anyhow::Error::msg)?;
+    let server = "localhost".parse()?;
     let player = PlayerPlan {
         venue: Venue::Friendly { server, meeting: Meeting::Quick { max_rtt_ms: 0 } },
         rules: rules.clone(),

@@ -4,10 +4,12 @@ use bevy::prelude::*;
 
 use super::pages::{MENU_WIDTH, drawing, show_menu};
 use crate::controls::Layout;
+use crate::language::Message;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
 use crate::storage::{Action, Bindings, Button, MAX_DEAD_ZONE, Settings};
 use crate::ui::{Ui, panel};
+use crate::words;
 
 pub fn plugin(app: &mut App) {
     app.add_systems(OnOpen(Screen::Bindings), reset::<Editing>)
@@ -46,7 +48,13 @@ impl Editing {
                 (None, (None, None), _) => return,
                 (Some(MouseButton::Other(_)), ..) => {}
                 (Some(button), _, old) => {
-                    tell_of_swap(mouse, "the mouse", (button, old), Button::label, notices);
+                    tell_of_swap(
+                        mouse,
+                        message!("controls-on-mouse"),
+                        (button, old),
+                        Button::label,
+                        notices,
+                    );
                     mouse.bind(action, button);
                 }
                 (None, (Some(KeyCode::Delete | KeyCode::Backspace), _), Some(old)) => {
@@ -75,11 +83,18 @@ impl Editing {
             ) => {}
             ((_, Some(button)), Device::Gamepad) => {
                 let swap = (button, gamepad.get(action));
-                tell_of_swap(gamepad, "the gamepad", swap, Button::label, notices);
+                tell_of_swap(
+                    gamepad,
+                    message!("controls-on-gamepad"),
+                    swap,
+                    Button::label,
+                    notices,
+                );
                 gamepad.bind(action, button);
             }
             ((Some(key), _), Device::LeftKeys | Device::RightKeys) => {
-                let mut sides = ["the left keys", "the right keys"];
+                let mut sides =
+                    [message!("controls-on-left-keys"), message!("controls-on-right-keys")];
                 sides.rotate_left(self.device as usize);
                 for (keys, side) in [&*these, &*others].into_iter().zip(sides) {
                     tell_of_swap(
@@ -99,28 +114,35 @@ impl Editing {
     }
 }
 
-fn action_name(action: Action) -> String {
+fn action_name(action: Action) -> Message {
     match action {
-        Action::Left => "Steer left".to_owned(),
-        Action::Right => "Steer right".to_owned(),
-        _ => format!("{action:?}"),
+        Action::Accelerate => message!("action-accelerate"),
+        Action::Brake => message!("action-brake"),
+        Action::Left => message!("action-left"),
+        Action::Right => message!("action-right"),
+        Action::Handbrake => message!("action-handbrake"),
+        Action::Boost => message!("action-boost"),
+        Action::Fire => message!("action-fire"),
+        Action::Respawn => message!("action-respawn"),
     }
 }
 
 /// Says which action loses the `taken` button, and what it gets instead.
 fn tell_of_swap<B: Button>(
     bindings: &Bindings<B>,
-    device: &str,
+    device: Message,
     (taken, given): (B, Option<B>),
-    label: impl Fn(B) -> String,
+    label: impl Fn(B) -> Message,
     notices: &mut Notices,
 ) {
     if let Some(action) = bindings.action_of(taken).filter(|_| given != Some(taken)) {
-        let now = given.map_or("unset".to_owned(), &label);
-        notices.tell(&format!(
-            "{} on {device} was {}, and is now {now}.",
-            action_name(action),
-            label(taken)
+        let now = given.map_or(message!("controls-unset"), &label);
+        notices.tell(message!(
+            "controls-swapped",
+            action = action_name(action),
+            device,
+            before = label(taken),
+            now
         ));
     }
 }
@@ -137,9 +159,14 @@ fn bindings_screen(
     if let Some(action) = editing.listening {
         editing.listen(&mut ui, &mut settings, action, &layout, &mut notices);
     }
-    let name = |device| ["Left keys", "Right keys", "Mouse", "Gamepad"][device as usize].to_owned();
+    let name = |device| match device {
+        Device::LeftKeys => tr!("controls-left-keys"),
+        Device::RightKeys => tr!("controls-right-keys"),
+        Device::Mouse => tr!("controls-mouse"),
+        Device::Gamepad => tr!("controls-gamepad"),
+    };
     if ui.choice(
-        "Device",
+        tr!("controls-device"),
         &mut editing.device,
         &[Device::LeftKeys, Device::RightKeys, Device::Mouse, Device::Gamepad],
         name,
@@ -149,35 +176,40 @@ fn bindings_screen(
     for action in Action::ALL {
         let bound = match editing.device {
             Device::Gamepad if editing.listening == Some(action) => {
-                "Press a button, or Start to cancel".to_owned()
+                message!("controls-press-button")
             }
             Device::Mouse if editing.listening == Some(action) => {
-                "Click, or Delete for none".to_owned()
+                message!("controls-click")
             }
-            _ if editing.listening == Some(action) => "Press a key, or Esc to cancel".to_owned(),
+            _ if editing.listening == Some(action) => message!("controls-press-key"),
             Device::LeftKeys => layout.label_for(&settings.left_keys, action),
             Device::RightKeys => layout.label_for(&settings.right_keys, action),
             Device::Gamepad => settings.gamepad.label(action),
             Device::Mouse => settings.mouse.label(action),
         };
-        if ui.button_with(&action_name(action), &bound) {
+        if ui.button_with(action_name(action), bound) {
             editing.listening = Some(action);
         }
     }
     if editing.device == Device::Gamepad {
-        ui.slider("Dead zone", &mut settings.dead_zone, MAX_DEAD_ZONE, "%");
-        ui.toggle("Rumble", &mut settings.rumble);
+        ui.slider(
+            tr!("controls-dead-zone"),
+            &mut settings.dead_zone,
+            MAX_DEAD_ZONE,
+            words::percent,
+        );
+        ui.toggle(tr!("rumble"), &mut settings.rumble);
     }
-    if ui.button("Reset all controls") {
+    if ui.button(tr!("controls-reset-all-controls")) {
         let defaults = Settings::default();
         (settings.left_keys, settings.right_keys, settings.gamepad) =
             (defaults.left_keys, defaults.right_keys, defaults.gamepad);
         (settings.dead_zone, settings.rumble, settings.mouse) =
             (defaults.dead_zone, defaults.rumble, defaults.mouse);
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let page = panel("Controls").width(MENU_WIDTH).child(ui.rows());
+    let page = panel(tr!("controls")).width(MENU_WIDTH).child(ui.rows());
     show_menu(&mut ui, page);
 }

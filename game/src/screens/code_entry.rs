@@ -4,8 +4,10 @@ use bevy::clipboard::Clipboard;
 use bevy::prelude::*;
 use slipframe_rollback::{Invitation, InvitationError, Meeting, RoomCode};
 
+use super::clipboard::paste;
 use super::pages::{MENU_WIDTH, drawing, paragraph, remark, show_dialog, show_menu};
 use super::room_opener::RoomOpener;
+use crate::language::Message;
 use crate::navigation::{OnOpen, Screen};
 use crate::notices::Notices;
 use crate::storage::{MAX_SERVER_CHARACTERS, Settings};
@@ -40,7 +42,7 @@ fn forget_invitation(mut entry: ResMut<Entry>) {
 }
 
 /// An invitation brings its own server, for this once.
-fn destination(typed: &str, settings: &Settings) -> anyhow::Result<Invitation> {
+fn destination(typed: &str, settings: &Settings) -> Result<Invitation, Message> {
     match typed.parse() {
         Err(InvitationError::Missing) => {
             Ok(Invitation { server: settings.server_address()?, room: typed.parse()? })
@@ -66,19 +68,23 @@ fn code_screen(
         return confirmation_page(&mut ui, entry, is_watching, &mut opener);
     }
     ui.page("code");
-    let mut entered = ui.field("Room code", &mut entry.text, MAX_CHARACTERS);
+    let mut entered = ui.field(tr!("code-room-code"), &mut entry.text, MAX_CHARACTERS);
     let invitation = entry.text.parse::<Invitation>().ok();
     match invitation.as_ref().map(|it| &it.server) {
-        Some(server) if server.is_in_a_game() => ui.fact("Server", "The host's own game"),
-        Some(server) => ui.fact("Server", &words::shortened(&server.to_string(), 30)),
-        None => entered |= ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS),
+        Some(server) if server.is_in_a_game() => {
+            ui.fact(tr!("server"), tr!("code-the-hosts-own-game"))
+        }
+        Some(server) => ui.fact(tr!("server"), words::shortened(&server.to_string(), 30)),
+        None => {
+            entered |= ui.field(tr!("server"), &mut opener.settings.server, MAX_SERVER_CHARACTERS)
+        }
     }
     if std::mem::take(&mut entry.was_pasted) {
         ui.focus_next_row();
         // Any link with a # in it reads as a server and a code, so the player looks at those first.
         entered |= invitation.is_some_and(|it| it.server.is_in_a_game());
     }
-    if (ui.button(if is_watching { "Watch" } else { "Join" }) || entered)
+    if (ui.button(if is_watching { tr!("watch") } else { tr!("code-join") }) || entered)
         && let Some(to) = notices.or_report(destination(&entry.text, &opener.settings))
     {
         if to.server.is_in_a_game() && opener.settings.hide_address {
@@ -87,43 +93,38 @@ fn code_screen(
             go(to, is_watching, &mut opener);
         }
     }
-    if ui.button("Paste a code or an invitation")
-        && let Some(pasted) =
-            clipboard.fetch_text().poll_result().and_then(|text| notices.or_report(text))
+    if ui.button(tr!("code-paste"))
+        && let Some(pasted) = paste(&mut clipboard, &mut notices)
     {
         match pasted.parse::<Invitation>() {
             Ok(found) => (entry.text, entry.was_pasted) = (found.to_string(), true),
             Err(InvitationError::Missing) => {
                 (entry.text, entry.was_pasted) = (words::cut(pasted.trim(), MAX_CHARACTERS), true)
             }
-            Err(fault) => notices.warn(&fault.to_string()),
+            Err(fault) => notices.warn(fault),
         }
     }
     // The path in a server's address has a letter case of its own.
     if !entry.text.contains(['/', '#']) {
         entry.text.make_ascii_uppercase();
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         opener.navigator.back();
     }
-    let advice = remark(
-        "An invitation has both the code and the server, and leaves your own server as it is.",
-    );
-    let title = if is_watching { "Watch a race" } else { "Join by code" };
+    let advice = remark(tr!("code-advice"));
+    let title = if is_watching { tr!("code-watch-a-race") } else { tr!("join-by-code") };
     let page = panel(title).width(MENU_WIDTH).child(ui.rows()).child(advice);
     show_menu(&mut ui, page);
 }
 
 fn confirmation_page(ui: &mut Ui, entry: &mut Entry, is_watching: bool, opener: &mut RoomOpener) {
     ui.page("show the address");
-    entry.unconfirmed.take_if(|_| ui.back("Keep it hidden"));
-    if let Some(to) = entry.unconfirmed.take_if(|_| ui.button("Show it, this once")) {
+    entry.unconfirmed.take_if(|_| ui.back(tr!("code-keep-it-hidden")));
+    if let Some(to) = entry.unconfirmed.take_if(|_| ui.button(tr!("code-show-it-this-once"))) {
         go(to, is_watching, opener);
     }
-    let warning = paragraph(
-        "You have Hide my address on. This invitation leads to the host's own computer, so the host \
-         would see your address.",
-    );
-    let page = panel("Show your address?").width(MENU_WIDTH).child(warning).child(ui.rows());
+    let warning = paragraph(tr!("code-address-warning"));
+    let page =
+        panel(tr!("code-show-your-address")).width(MENU_WIDTH).child(warning).child(ui.rows());
     show_dialog(ui, page);
 }

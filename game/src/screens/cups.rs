@@ -25,10 +25,6 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, drawing(Screen::Cups, cups_screen));
 }
 
-fn name(rival: Rival) -> String {
-    ["Easy bot", "Medium bot", "Hard bot", "Split screen", "Online"][rival as usize].to_owned()
-}
-
 fn cups_screen(
     mut ui: ResMut<Ui>,
     mut navigator: Navigator,
@@ -38,31 +34,30 @@ fn cups_screen(
 ) {
     ui.page_keeping_focus("cups");
     let rival = |index: usize| RIVALS[index].rival().expect("each is a rival");
-    ui.choice("Against", &mut *chosen, &[0, 1, 2, 3], |index| name(rival(index)));
+    ui.choice(tr!("cups-against"), &mut *chosen, &[0, 1, 2, 3], |index| rival(index).name());
     let top = ui.rows().width(410.0);
     let cups = Cup::ALL.map(|cup| {
         let state = match progress.rounds(cup, rival(*chosen)).len() {
             0 => String::new(),
-            raced => format!("race {} of {}", raced + 1, Cup::RACES),
+            raced => tr!("cups-race-of", race = raced + 1, races = Cup::RACES),
         };
-        if ui.button_with(&cup.name(), &state) {
+        if ui.button_with(cup.name(), &state) {
             let mut setup = Setup::new(RIVALS[*chosen]);
             setup.plan.format = Format::Cup(cup);
             navigator.open_with(Screen::RaceSetup, setup);
         }
         let shelf = ui.as_part_of_last_row(shelf(cup, &progress.beaten(cup), &mut pictures));
-        column().grow().gap(6.0).child(ui.rows()).child(shelf)
+        column().grow_from(340.0).gap(6.0).child(ui.rows()).child(shelf)
     });
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let advice = remark(
-        "The most wins take the cup, and the margins break a tie. Online, the host picks a cup in the lobby.",
-    );
-    let foot = row().gap(18.0).child(ui.rows().width(410.0)).child(advice.grow());
+    let advice = remark(tr!("cups-advice"));
+    let foot =
+        row().flowing().gap(18.0).child(ui.rows().width(410.0)).child(advice.grow_from(300.0));
     show_dialog(
         &mut ui,
-        panel("Cups").width(WIDE_PAGE).child(top).child(columns(cups)).child(foot),
+        panel(tr!("cups")).width(WIDE_PAGE).child(top).child(columns(cups)).child(foot),
     );
 }
 
@@ -73,14 +68,14 @@ fn shelf(cup: Cup, beaten: &[Rival], pictures: &mut Pictures) -> Element {
             .child(pictures.map(&track, 80.0))
             .child(text(track.name(), 14.0).muted())
     });
-    let won = match beaten.iter().copied().map(name).collect::<Vec<_>>().join(", ") {
-        none if none.is_empty() => text("Not won yet", 16.0).muted(),
-        names => text(format!("Won: {names}"), 16.0).color(GOOD),
+    let won = match beaten.iter().copied().map(Rival::name).collect::<Vec<_>>().join(", ") {
+        none if none.is_empty() => text(tr!("cups-not-won-yet"), 16.0).muted(),
+        names => text(tr!("cups-won", rivals = names), 16.0).color(GOOD),
     };
     let trophy = pictures.trophy(beaten.iter().copied().map(grade).max(), 160.0);
     inset()
         .gap(10.0)
         .child(row().centered().child(trophy))
-        .child(won.wrap().centered().height(40.0))
+        .child(won.wrap().centered().min_height(40.0))
         .child(row().spread().children(maps))
 }

@@ -5,19 +5,28 @@ use slipframe_rules::{CarChoice, CarModel};
 
 use super::pages::{inset, remark};
 use crate::hud::Pictures;
-use crate::theme::PAINTS;
+use crate::theme::paint_name;
 use crate::ui::{Element, Ui, row};
 use crate::words;
 
-/// Returns whether the player changed something. `owner` tells two sets of rows apart. The second
+/// Returns whether the player changed something. `side` tells two sets of rows apart. The second
 /// seat cannot have the colour that the first has `taken`.
-pub(super) fn car_rows(ui: &mut Ui, car: &mut CarChoice, owner: &str, taken: Option<u8>) -> bool {
-    let label = |noun: &str| words::capitalized(format!("{owner} {noun}").trim());
+pub(super) fn car_rows(
+    ui: &mut Ui,
+    car: &mut CarChoice,
+    side: Option<usize>,
+    taken: Option<u8>,
+) -> bool {
+    let (car_label, colour_label) = match side {
+        None => (tr!("car"), tr!("garage-colour")),
+        Some(0) => (tr!("garage-left-car"), tr!("garage-left-colour")),
+        Some(_) => (tr!("garage-right-car"), tr!("garage-right-colour")),
+    };
     let colours: Vec<_> = (0..CarChoice::COLOURS).filter(|it| Some(*it) != taken).collect();
-    let name = |colour: u8| words::capitalized(PAINTS[usize::from(colour)].0);
-    let has_new_model = ui.choice(&label("car"), &mut car.model, CarModel::ALL, words::car);
+
+    let has_new_model = ui.choice(car_label, &mut car.model, CarModel::ALL, words::car);
     let mut colour = taken.map_or(*car, |taken| car.beside(taken)).colour;
-    let has_new_colour = ui.choice(&label("colour"), &mut colour, &colours, name);
+    let has_new_colour = ui.choice(colour_label, &mut colour, &colours, paint_name);
     if has_new_colour {
         car.colour = colour;
     }
@@ -27,13 +36,13 @@ pub(super) fn car_rows(ui: &mut Ui, car: &mut CarChoice, owner: &str, taken: Opt
 pub(super) fn character(car: CarChoice) -> Element {
     remark(match car.model {
         CarModel::Formula => {
-            "Light, with the most grip. Slow on a straight, and poor on dirt or ice."
+            tr!("car-formula-character")
         }
-        CarModel::Speedster => "The fastest on a straight. It has the least grip, so brake early.",
-        CarModel::Truck => "Heavy, so it wins a shove. Slow to turn, but at home on dirt and ice.",
-        _ => "Good at everything, and the quickest to earn boost in a drift.",
+        CarModel::Speedster => tr!("car-speedster-character"),
+        CarModel::Truck => tr!("car-truck-character"),
+        _ => tr!("car-coupe-character"),
     })
-    .height(40.0)
+    .min_height(40.0)
 }
 
 pub(super) fn showroom(cars: &[CarChoice], pictures: &mut Pictures) -> Element {

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_rollback::{Inspection, Replay};
 use slipframe_rules::{FRAMES_PER_SECOND, RaceFrameRules};
-use slipframe_tracks::write_atomically;
 
 use super::pages::{drawing, paragraph, remark, show_dialog};
 use crate::navigation::{Navigator, OnClose, Screen, remove};
@@ -14,6 +12,7 @@ use crate::notices::Notices;
 use crate::session::Summary;
 use crate::session::viewer::Viewer;
 use crate::storage::Folders;
+use crate::storage::files::write_atomically;
 use crate::ui::{Ui, panel};
 
 const PER_PAGE: usize = 4;
@@ -41,7 +40,7 @@ pub(super) fn button(
     summary: &Summary,
     seat: usize,
 ) -> bool {
-    let pressed = summary.has_incidents && ui.button("What happened?");
+    let pressed = summary.has_incidents && ui.button(tr!("incidents-what-happened"));
     if pressed
         && let (replay, Some(path)) = (summary.result.replay.clone(), summary.result.replay_path.clone())
         // Read again, in case the rival's record has come since.
@@ -68,7 +67,7 @@ fn incidents_screen(
         ui.pager(page, inspection.incidents.len().div_ceil(PER_PAGE));
     }
     for incident in inspection.incidents.iter().skip(*page * PER_PAGE).take(PER_PAGE) {
-        if ui.button_with(incident.kind.title(), &incident.when()) {
+        if ui.button_with(incident.kind.title(), incident.when()) {
             let mut viewer = Viewer::new(replay, *seat);
             viewer.incidents.clone_from(&inspection.incidents);
             viewer.seek(incident.frame.saturating_sub(LEAD_FRAMES).into());
@@ -76,24 +75,18 @@ fn incidents_screen(
         }
         ui.add(paragraph(&incident.description).pad(18.0, 2.0));
     }
-    if ui.button_with("Save the details", "as a web page") {
+    if ui.button_with(tr!("incidents-save-the-details"), tr!("incidents-as-a-web-page")) {
         let page = path.with_added_extension("html");
         let written = write_atomically(&page, inspection.html().as_bytes());
-        if notices
-            .or_report(written.with_context(|| format!("Could not save {}", page.display())))
-            .is_some()
-        {
-            notices.tell(&format!("Saved {}", page.display()));
+        if notices.or_report(written).is_some() {
+            notices.tell(message!("saved", path = page));
         }
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let advice = format!(
-        "Choose one to watch it. For a bug report, the game's log is {}",
-        folders.log().display()
-    );
-    let dialog = panel("What happened?").width(920.0).child(ui.rows());
+    let advice = tr!("incidents-advice", path = folders.log());
+    let dialog = panel(tr!("incidents-what-happened")).width(920.0).child(ui.rows());
     let dialog = dialog.children(inspection.notes.iter().map(remark)).child(remark(advice));
     show_dialog(&mut ui, dialog);
 }

@@ -16,12 +16,13 @@ pub(super) const PAGE_WIDTH: f32 = MENU_WIDTH + 140.0;
 
 /// Returns whether the player has pressed Enter in it.
 pub(super) fn forwarded_row(ui: &mut Ui, settings: &mut Settings) -> bool {
-    let entered =
-        ui.field("Forwarded address", &mut settings.forwarded_address, MAX_SERVER_CHARACTERS);
+    let entered = ui.field(
+        tr!("inviting-forwarded-address"),
+        &mut settings.forwarded_address,
+        MAX_SERVER_CHARACTERS,
+    );
     ui.add(match settings.forwarded() {
-        Ok(_) => {
-            remark("Only for a port that you forward by hand: your public address, then Enter.")
-        }
+        Ok(_) => remark(tr!("inviting-forwarding-advice")),
         Err(fault) => remark(fault).color(BAD),
     });
     entered
@@ -44,7 +45,7 @@ pub(super) fn page(
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> bool {
-    let mut page = panel("Invite a friend").width(PAGE_WIDTH);
+    let mut page = panel(tr!("invite-a-friend")).width(PAGE_WIDTH);
     if let Some(reach) = online.plan.internet_host().and_then(Host::reach) {
         ui.page("invitation");
         invitation_row(ui, online, clipboard, notices);
@@ -60,20 +61,16 @@ pub(super) fn page(
         }
         let news = match &online.copied_invitation {
             Some(copied) if *copied != reach.invitation => {
-                paragraph("The invitation has changed since you copied it. Send it again.")
-                    .color(ACCENT)
+                paragraph(tr!("inviting-changed")).color(ACCENT)
             }
-            _ => paragraph(
-                "Send the invitation to your friend, to paste under Race online, Join by code. It shows \
-                 your address, and anybody who has it can join or watch.",
-            ),
+            _ => paragraph(tr!("inviting-advice")),
         };
         page = page.child(news).child(reach_plate(&reach));
     } else {
         ui.page("asking the router");
-        page = page.child(paragraph("Asking your router to let a friend in…"));
+        page = page.child(paragraph(tr!("inviting-asking-router")));
     }
-    let leave = ui.back("Cancel");
+    let leave = ui.back(tr!("cancel"));
     let page = page.child(ui.rows());
     show_menu(ui, page);
     leave

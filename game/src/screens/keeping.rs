@@ -33,7 +33,7 @@ impl Keeper<'_> {
 
     /// Adds a row, unless the player has the track.
     pub fn button(&mut self, ui: &mut Ui, track: &Track, draft: Option<&Draft>) {
-        if self.can_keep(track) && ui.button("Keep this track") {
+        if self.can_keep(track) && ui.button(tr!("tracks-keep-this-track")) {
             self.keep(track, draft.cloned());
         }
     }
@@ -50,11 +50,11 @@ fn keep_tracks(
         let Some(is_new) = notices.or_report(library.keep(track, draft.as_ref())) else {
             continue;
         };
-        let when = if is_new { "now" } else { "already" };
-        notices.tell(&format!(
-            "{} is {when} among your tracks.",
-            crate::words::shortened(track.name(), 40)
-        ));
+        let name = crate::words::shortened(track.name(), 40);
+        notices.tell(match is_new {
+            true => message!("tracks-kept", name),
+            false => message!("tracks-kept-before", name),
+        });
         choice.forget_tracks();
         if *is_chosen {
             notices.or_report(choice.choose(track.clone(), &folders));

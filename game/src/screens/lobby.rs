@@ -34,7 +34,7 @@ pub(super) fn lobby_page(
     ui.page("lobby");
     let mut settings = online.plan.player.settings.clone();
     let (ready, is_host) = (lobby.ready[lobby.seat], lobby.seat == 0);
-    if ui.button(if ready { "Not ready" } else { "Ready" }) {
+    if ui.button(if ready { tr!("lobby-not-ready") } else { tr!("lobby-ready") }) {
         online.send(PlayerCommand::SetReady(!ready));
     }
     match lobby.opening {
@@ -46,13 +46,13 @@ pub(super) fn lobby_page(
     let mut car = online.plan.player.car;
     if let Some(taken) = car_in_opening(lobby, lobby.seat) {
         car = taken;
-        ui.fact("Car", &words::car(car.model));
-    } else if garage::car_rows(ui, &mut car, "", (!is_host).then(|| cars(lobby)[0].colour)) {
+        ui.fact(tr!("car"), words::car(car.model));
+    } else if garage::car_rows(ui, &mut car, None, (!is_host).then(|| cars(lobby)[0].colour)) {
         saved.car = car;
         online.send(PlayerCommand::SetCar(car));
     }
     ui.add(garage::character(car));
-    if is_host && ui.toggle("Spectators", &mut settings.allow_spectators) {
+    if is_host && ui.toggle(tr!("lobby-spectators"), &mut settings.allow_spectators) {
         online.send(PlayerCommand::AllowSpectators(settings.allow_spectators));
     }
     if input_delay_choice(ui, &mut settings.input_delay) {
@@ -64,7 +64,7 @@ pub(super) fn lobby_page(
         saved.play_apart = settings.play_apart;
         online.send(PlayerCommand::SetPlayApart(settings.play_apart));
     }
-    let leave = ui.back("Leave the room");
+    let leave = ui.back(tr!("leave-the-room"));
     // Last, so that its coming and going moves no row under the focus.
     if !is_host {
         keeper.button(ui, lobby.game.track(), None);
@@ -75,40 +75,41 @@ pub(super) fn lobby_page(
 
     let title = match online.venue().code() {
         Some(_) => words::room(online.plan.code_to_show()),
-        None => "Quick match".to_owned(),
+        None => tr!("quick-match"),
     };
     let score = online.wins();
     let players = row()
+        .flowing()
         .gap(18.0)
         .children([0, 1].map(|seat| player(lobby, seat, score, &mut picker.pictures)));
-    let delay = words::count(lobby.input_delay, "frame");
-    let window = match lobby.max_rollback {
-        usual if usual == PeerSettings::default().max_rollback => String::new(),
-        0 => ", lockstep".to_owned(),
-        frames => format!(", window {frames}"),
+    let delay = words::frames(lobby.input_delay);
+    let delay = match lobby.max_rollback {
+        usual if usual == PeerSettings::default().max_rollback => tr!("lobby-delay", delay),
+        0 => tr!("lobby-delay-lockstep", delay),
+        window => tr!("lobby-delay-window", delay, window),
     };
     let link = row()
+        .flowing()
         .gap(22.0)
         .child(connection_quality(lobby.rtt_ms, 0.0))
         .child(text(words::path(lobby.path), 16.0).muted())
-        .child(text(format!("Input delay: {delay}{window}"), 16.0).muted())
-        .child(text(format!("{} watching", lobby.spectators), 16.0).muted());
+        .child(text(delay, 16.0).muted())
+        .child(text(tr!("spectator-count", count = lobby.spectators), 16.0).muted());
     let body = columns([left, picker.preview(&lobby.game), ui.rows().width(COLUMN_WIDTH)]);
     let advice = if let Some(transfer) = online.snapshot.player.transfer {
         remark(words::transfer(transfer))
     } else if is_overruled {
-        let cause = if lobby.max_rollback == 0 {
-            "The race is in lockstep"
-        } else {
-            "Your rival chose to wait"
-        };
-        remark(format!("{cause}, so an outage will freeze the race for both of you.")).color(ACCENT)
+        remark(match lobby.max_rollback {
+            0 => tr!("lobby-freezes-in-lockstep"),
+            _ => tr!("lobby-freezes-for-rival"),
+        })
+        .color(ACCENT)
     } else if let Some(advice) = mode_advice(lobby.game.options().mode) {
         remark(advice)
     } else if is_host {
         picker.where_tracks_go()
     } else {
-        remark("The host chooses the race. It starts when you are both ready.")
+        remark(tr!("lobby-guest-advice"))
     };
     show_dialog(
         ui,
@@ -134,9 +135,9 @@ fn car_in_opening(lobby: &LobbyView<RaceFrameRules>, seat: usize) -> Option<CarC
 }
 
 fn opening_rows(ui: &mut Ui, online: &mut Online, lobby: &LobbyView<RaceFrameRules>, frames: u32) {
-    ui.fact("From a replay, at", &words::time_of_frame(frames));
-    ui.fact("Track", lobby.game.track().name());
-    if lobby.seat == 0 && ui.button("Race from the grid") {
+    ui.fact(tr!("lobby-from-a-replay-at"), words::time_of_frame(frames));
+    ui.fact(tr!("track"), lobby.game.track().name());
+    if lobby.seat == 0 && ui.button(tr!("lobby-race-from-the-grid")) {
         let rules = standard_rules(lobby.game.track().clone(), lobby.game.options());
         online.send(PlayerCommand::SetRules(Box::new(rules)));
     }
@@ -161,9 +162,9 @@ fn race_rows(
         }
         return;
     }
-    ui.fact("Play for", &plan.format.name());
+    ui.fact(tr!("play-for"), plan.format.name());
     if plan.cup().is_none() {
-        ui.fact("After a race", &plan.rotation.name());
+        ui.fact(tr!("after-a-race"), plan.rotation.name());
     }
     let step =
         series::next_track_row(ui, &mut picker.grid, &evening.series, lobby.game.track(), 1..2);
@@ -171,16 +172,18 @@ fn race_rows(
         evening.step_track(lobby, step);
     }
     let options = lobby.game.options();
-    ui.fact("Mode", &words::mode(options.mode));
+    ui.fact(tr!("mode"), words::mode(options.mode));
     if !lobby.game.is_duel() {
-        ui.fact("Laps", &options.laps.to_string());
+        ui.fact(tr!("laps"), options.laps.to_string());
     }
-    ui.fact("Weapons", if options.weapons { "On" } else { "Off" });
+    ui.fact(tr!("weapons"), words::on_or_off(options.weapons));
 }
 
 pub(super) fn phrase_row(ui: &mut Ui, evening: &mut Evening) {
-    let (step, is_said) =
-        ui.dial(if evening.has_just_spoken() { "Sent" } else { "Say" }, PHRASES[evening.phrase]);
+    let (step, is_said) = ui.dial(
+        if evening.has_just_spoken() { tr!("lobby-sent") } else { tr!("lobby-say") },
+        PHRASES[evening.phrase](),
+    );
     evening.phrase = (evening.phrase as i32 + step).rem_euclid(PHRASES.len() as i32) as usize;
     if is_said {
         evening.say();
@@ -195,26 +198,27 @@ fn player(
 ) -> Element {
     let car = car_in_opening(lobby, seat).unwrap_or_else(|| cars(lobby)[seat]);
     let role = match (seat == lobby.seat, seat == 0) {
-        (true, true) => "You, the host",
-        (true, false) => "You",
-        (false, true) => "The host",
-        (false, false) => "Your rival",
+        (true, true) => tr!("lobby-you-the-host"),
+        (true, false) => tr!("lobby-you"),
+        (false, true) => tr!("lobby-the-host"),
+        (false, false) => tr!("lobby-your-rival"),
     };
-    let role = if score == [0; 2] {
-        role.to_owned()
-    } else {
-        format!("{role} · {}", words::count(score[seat], "win"))
-    };
+    let role =
+        if score == [0; 2] { role } else { tr!("lobby-role-and-wins", role, count = score[seat]) };
     let name = heading(words::name(&lobby.names[seat]), 24.0).color(paint(car));
-    let (state, color) = if lobby.ready[seat] { ("READY", GOOD) } else { ("not ready", MUTED) };
+    let (state, color) = if lobby.ready[seat] {
+        (tr!("lobby-is-ready"), GOOD)
+    } else {
+        (tr!("lobby-is-not-ready"), MUTED)
+    };
     row()
-        .grow()
+        .grow_from(480.0)
         .pad(16.0, 2.0)
         .gap(12.0)
         .round(10.0)
         .fill(ROW)
         .edge(2.0, if lobby.ready[seat] { GOOD } else { ROW })
         .child(pictures.car(car, 130.0))
-        .child(column().grow().clip().child(name).child(text(role, 14.0).muted()))
+        .child(column().fill_rest().child(name).child(text(role, 14.0).muted()))
         .child(heading(state, 18.0).color(color))
 }

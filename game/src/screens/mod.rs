@@ -4,6 +4,7 @@
 mod access_tests;
 mod aids;
 mod bindings;
+mod clipboard;
 mod code_entry;
 mod cups;
 pub mod editor;
@@ -15,6 +16,11 @@ mod inviting;
 mod keeping;
 #[cfg(test)]
 mod keyboard_tests;
+mod language;
+#[cfg(test)]
+mod language_tests;
+#[cfg(all(test, target_os = "linux"))]
+mod layout_tests;
 mod league;
 mod lesson;
 mod lobby;
@@ -90,6 +96,7 @@ pub fn plugin(app: &mut App) {
         incidents::plugin,
         rejoin::plugin,
         aids::plugin,
+        language::plugin,
     ))
     .add_systems(Update, notices::draw_notices.in_set(Step::Notices));
 }

@@ -14,7 +14,7 @@ use crate::words;
 fn drawn(notice: &str) -> (Vec<(char, u32)>, usize) {
     let home = Home::with_settings("");
     let mut game = home.open();
-    game.app.world_mut().resource_mut::<Notices>().tell(notice);
+    game.app.world_mut().resource_mut::<Notices>().tell(crate::language::Message::quoting(notice));
     (0..3).for_each(|_| game.app.update());
     let world = game.app.world_mut();
     let mut texts = world.query::<(&Text, &ComputedTextBlock, &TextLayoutInfo)>();

@@ -7,6 +7,7 @@ use super::inviting::{PAGE_WIDTH, forwarded_row, reach_plate};
 use super::pages::{drawing, inset, paragraph, remark, show_menu};
 use super::room_opener::start_inviting;
 use crate::background::Job;
+use crate::language::Message;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove};
 use crate::storage::Settings;
 use crate::theme::BAD;
@@ -25,7 +26,7 @@ pub fn plugin(app: &mut App) {
 enum Check {
     Asking(Host),
     /// With the way to the server, if one is set.
-    Answered(Reach, Option<Job<anyhow::Result<ServerCheck>>>),
+    Answered(Reach, Option<Job<Result<ServerCheck, Message>>>),
     Failed(std::io::Error),
 }
 
@@ -55,29 +56,28 @@ fn check_screen(
     ui.page("network check");
     check.follow(&settings);
     let (home, server) = match &mut *check {
-        Check::Asking(_) => (inset().child(paragraph("Asking your router…")), None),
+        Check::Asking(_) => (inset().child(paragraph(tr!("network-asking-your-router"))), None),
         Check::Answered(reach, server) => (reach_plate(reach), server.as_mut()),
-        Check::Failed(error) => (
-            inset().child(paragraph(format!("No server can start here: {error}")).color(BAD)),
-            None,
-        ),
+        Check::Failed(error) => {
+            (inset().child(paragraph(tr!("network-no-server", cause = *error)).color(BAD)), None)
+        }
     };
     let server = server.map(|job| match job.ready() {
-        None => inset().child(remark("Measuring the way to your server…")),
+        None => inset().child(remark(tr!("network-measuring"))),
         Some(Ok(measured)) => inset().children(measured.advice().into_iter().map(remark)),
-        Some(Err(error)) => inset().child(remark(format!("{error:#}")).color(BAD)),
+        Some(Err(error)) => inset().child(remark(&*error).color(BAD)),
     });
-    let again = ui.button("Check again");
+    let again = ui.button(tr!("network-check-again"));
     if forwarded_row(&mut ui, &mut settings) || again {
         match &*check {
             Check::Asking(host) => host.set_forwarded(settings.forwarded().unwrap_or_default()),
             _ => *check = Check::start(&settings),
         }
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let page = panel("Your network").width(PAGE_WIDTH).child(home).children(server);
+    let page = panel(tr!("network-your-network")).width(PAGE_WIDTH).child(home).children(server);
     let page = page.child(ui.rows());
     show_menu(&mut ui, page);
 }

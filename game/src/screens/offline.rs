@@ -8,6 +8,7 @@ use super::track_grid::TrackGrid;
 use super::{lesson, results, series, takeover, waiting};
 use crate::controls::Layout;
 use crate::hud::{Pictures, metal};
+use crate::language::translate;
 use crate::navigation::{Navigator, Screen};
 use crate::series::step_track;
 use crate::session::offline::{Mode, Offline};
@@ -68,28 +69,28 @@ fn race_screen(
 
 fn pause_page(ui: &mut Ui, navigator: &mut Navigator, offline: &mut Offline) {
     ui.page("paused");
-    offline.paused = !ui.back("Resume");
+    offline.paused = !ui.back(tr!("offline-resume"));
     // A result stands: it can be neither taken back nor lost.
     let is_decided = offline.is_decided();
-    if ui.button(if is_decided { "End the race" } else { "Restart" }) {
+    if ui.button(if is_decided { tr!("end-the-race") } else { tr!("offline-restart") }) {
         if is_decided { offline.end_race() } else { offline.restart() }
     }
-    if ui.button("Settings") {
+    if ui.button(tr!("settings")) {
         navigator.open(Screen::Settings);
     }
     if !is_decided {
         back_to_replay_button(ui, navigator, offline);
     }
-    if !is_decided && ui.button("Leave the race") {
+    if !is_decided && ui.button(tr!("offline-leave-the-race")) {
         navigator.back();
     }
-    let page = panel("Paused").width(MENU_WIDTH - 100.0).child(ui.rows());
+    let page = panel(tr!("offline-paused")).width(MENU_WIDTH - 100.0).child(ui.rows());
     show_dialog(ui, page);
 }
 
 fn back_to_replay_button(ui: &mut Ui, navigator: &mut Navigator, offline: &Offline) {
     if let Some(taken_over) = &offline.taken_over
-        && ui.button("Choose another moment")
+        && ui.button(tr!("offline-choose-another-moment"))
     {
         let mut viewer = taken_over.viewer.clone();
         (viewer.paused, viewer.is_in_menu) = (true, false);
@@ -107,12 +108,12 @@ fn results_page(
     let (Some(summary), rival) = (&offline.summary, offline.mode.rival()) else { return };
     ui.page("results");
     let rival = rival.filter(|_| offline.taken_over.is_none());
-    let restart = ui.button(rival.map_or("Try again", |_| series::onward(&offline.series)));
+    let restart = ui.button(rival.map_or(tr!("try-again"), |_| series::onward(&offline.series)));
     let is_for_trophy = offline.series.plan.cup().is_some() && offline.mode != Mode::SplitScreen;
     let wants_catch_up = rival.is_some()
         && !is_for_trophy
         && summary.is_one_sided()
-        && ui.button_with("With catch-up", "for a closer race");
+        && ui.button_with(tr!("with-catch-up"), tr!("for-a-closer-race"));
     let step = series::next_track_row(
         ui,
         grid,
@@ -124,9 +125,9 @@ fn results_page(
     results::replay_button(ui, navigator, summary, taken_over.and_then(|it| it.seat).unwrap_or(0));
     back_to_replay_button(ui, navigator, offline);
     if ui.back(if navigator.is_open(Screen::Editor) {
-        "Back to the editor"
+        tr!("offline-back-to-the-editor")
     } else {
-        "Back to the menu"
+        tr!("back-to-the-menu")
     }) {
         navigator.back();
     }
@@ -135,7 +136,7 @@ fn results_page(
             .unwrap_or_else(|| results::scoreboard(summary, offline.series.wins())),
         None => trial_standings(summary, records, pictures),
     };
-    let asking = offline.league.as_ref().map(|_| "Asking the league…".to_owned());
+    let asking = offline.league.as_ref().map(|_| message!("asking-the-league"));
     results::show(ui, summary, standings, offline.league_news.clone().or(asking));
     if step != 0 {
         offline.pick_track(step_track(offline.next_track(), step));
@@ -152,24 +153,28 @@ fn results_page(
 fn trial_standings(summary: &Summary, records: &Records, pictures: &mut Pictures) -> Element {
     let (trial, rules) = (&summary.trial, summary.result.replay.game());
     let medal = summary.medal.map(|(medal, is_new)| {
-        let words = format!("{medal:?} medal{}", if is_new { " won!" } else { "" });
+        let words = if is_new {
+            tr!("results-medal-won", medal = medal.full_name())
+        } else {
+            translate(&medal.full_name())
+        };
         inset()
             .centered()
             .child(pictures.medal(Some(medal), 120.0))
             .child(heading(words, 22.0).color(metal(Some(medal))))
     });
-    let margin = |(label, ms): (&str, i64)| {
+    let margin = |(label, ms): (String, i64)| {
         let figure = heading(words::gap(ms), 20.0).color(if ms > 0 { BAD } else { GOOD });
         row().spread().child(text(label, 16.0).muted()).child(figure)
     };
     let times = summary.result.state.car(0).finish_ms().zip(trial.record_ms);
-    let to_record =
-        times.map(|(own, record)| ("To your record", i64::from(own) - i64::from(record)));
+    let to_record = times
+        .map(|(own, record)| (tr!("offline-to-your-record"), i64::from(own) - i64::from(record)));
     let medals = medal_times(rules.track(), held_medal(records, rules), pictures);
     inset()
         .gap(10.0)
         .children(medal)
-        .child(medals.unwrap_or_else(|| remark("This track has no medals to win.")))
+        .child(medals.unwrap_or_else(|| remark(tr!("offline-no-medals"))))
         .children(to_record.map(margin))
-        .children(trial.gap_ms.map(|ms| margin(("To the ghost", ms))))
+        .children(trial.gap_ms.map(|ms| margin((tr!("offline-to-the-ghost"), ms))))
 }

@@ -10,6 +10,8 @@ use super::pages::{COLUMN_WIDTH, MENU_WIDTH, columns, drawing, remark, show_menu
 use super::room_opener::{RoomOpener, start_inviting};
 use super::takeover::ChosenOpening;
 use crate::lan::Lookout;
+use crate::language::Message;
+use crate::language::translate;
 use crate::navigation::{OnClose, Screen, remove};
 use crate::notices::Notices;
 use crate::storage::{Folders, MAX_SERVER_CHARACTERS};
@@ -27,7 +29,7 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource)]
-struct Nearby(anyhow::Result<Lookout>);
+struct Nearby(Result<Lookout, Message>);
 
 fn online_screen(
     mut ui: ResMut<Ui>,
@@ -38,51 +40,48 @@ fn online_screen(
 ) {
     ui.page_keeping_focus("online");
     let has_server = opener.settings.has_server();
-    let or_server = |remark: String| if has_server { remark } else { "needs a server".to_owned() };
-    if ui.button_with("Invite a friend", "anywhere, with no server") {
+    let or_server = |remark: String| if has_server { remark } else { tr!("online-needs-a-server") };
+    if ui.button_with(tr!("invite-a-friend"), tr!("online-anywhere-with-no-server")) {
         notices.or_report(opener.host_here(start_inviting(&opener.settings)));
     }
-    if ui.button_with("Join by code", "or by invitation") {
+    if ui.button_with(tr!("join-by-code"), tr!("online-or-by-invitation")) {
         opener.navigator.open(Screen::CodeToJoin);
     }
-    if ui.button_with("Host on this network", "for anyone nearby") {
+    if ui.button_with(tr!("online-host-on-this-network"), tr!("online-for-anyone-nearby")) {
         notices.or_report(opener.host_here(Host::for_local_networks()));
     }
-    if ui.button_with("Host a race", &or_server("get a code to share".to_owned())) {
+    if ui.button_with(tr!("online-host-a-race"), or_server(tr!("online-get-a-code"))) {
         notices.or_report(opener.meet_on_own_server(Meeting::Room(RoomCode::random())));
     }
     let max_rtt_ms = opener.settings.max_ping_ms;
-    if ui.button_with("Quick match", &or_server(format!("anyone within {max_rtt_ms} ms"))) {
+    if ui.button_with(tr!("quick-match"), or_server(tr!("online-anyone-within", ms = max_rtt_ms))) {
         notices.or_report(opener.meet_on_own_server(Meeting::Quick { max_rtt_ms }));
     }
-    if ui.button_with("Ranked", &or_server("ratings and lap boards".to_owned())) {
+    if ui.button_with(tr!("ranked"), or_server(tr!("online-ratings-and-lap-boards"))) {
         notices.or_report(open_league(&mut opener.navigator, &opener.settings, &folders));
     }
-    if ui.button("Watch") {
+    if ui.button(tr!("watch")) {
         opener.navigator.open(Screen::CodeToWatch);
     }
-    if ui.button("Check my network") {
+    if ui.button(tr!("online-check-my-network")) {
         opener.navigator.open(Screen::NetworkCheck);
     }
-    ui.field("Your name", &mut opener.settings.name, MAX_NAME_LETTERS);
-    ui.field("Server", &mut opener.settings.server, MAX_SERVER_CHARACTERS);
-    ui.toggle("Hide my address", &mut opener.settings.hide_address);
-    if ui.back("Back") {
+    ui.field(tr!("online-your-name"), &mut opener.settings.name, MAX_NAME_LETTERS);
+    ui.field(tr!("server"), &mut opener.settings.server, MAX_SERVER_CHARACTERS);
+    ui.toggle(tr!("online-hide-my-address"), &mut opener.settings.hide_address);
+    if ui.back(tr!("back")) {
         opener.navigator.back();
     }
     let advice = remark(if opener.settings.hide_address {
-        "Only the server sees your address, which can add lag. Invite a friend cannot hide it."
+        tr!("online-address-hidden")
     } else {
-        "An invitation shows your address, and so does a race by code. Quick match does not."
+        tr!("online-address-shown")
     });
     let advice = opener.opening.as_deref().map_or(advice, |ChosenOpening(opening, _)| {
         let at = words::time_of_frame(opening.frames());
-        remark(format!(
-            "Invite a friend or host a race, and you both drive on from {at} of the replay."
-        ))
-        .color(ACCENT)
+        remark(tr!("online-drive-on-advice", time = at)).color(ACCENT)
     });
-    let page = panel("Race online").width(MENU_WIDTH).gap(10.0).child(ui.rows()).child(advice);
+    let page = panel(tr!("race-online")).width(MENU_WIDTH).gap(10.0).child(ui.rows()).child(advice);
     let list = nearby_games(&mut ui, &mut nearby, &mut opener);
     show_menu(&mut ui, columns([page, list]));
 }
@@ -90,17 +89,17 @@ fn online_screen(
 /// They come last in the focus order, so that one turning up moves no other row.
 fn nearby_games(ui: &mut Ui, nearby: &mut Nearby, opener: &mut RoomOpener) -> Element {
     let advice = match &mut nearby.0 {
-        Err(error) => format!("{error:#}"),
+        Err(error) => translate(error),
         Ok(lookout) => {
-            let mut advice = "Games that are hosted on this network show up here.";
+            let mut advice = tr!("nearby-none");
             for game in lookout.games() {
-                advice = "Choose one to join it.";
-                if ui.button_with(&format!("Join {}", game.host), &game.address.to_string()) {
+                advice = tr!("nearby-choose");
+                if ui.button_with(tr!("nearby-join", name = game.host), game.address.to_string()) {
                     opener.meet(game.server.clone(), Meeting::Join(game.code.clone()));
                 }
             }
-            advice.to_owned()
+            advice
         }
     };
-    panel("Nearby").width(COLUMN_WIDTH + 40.0).child(ui.rows()).child(remark(advice))
+    panel(tr!("nearby-title")).width(COLUMN_WIDTH + 40.0).child(ui.rows()).child(remark(advice))
 }

@@ -20,7 +20,7 @@ use crate::storage::Settings;
 const HOST: usize = 0;
 const GUEST: usize = 1;
 
-fn isolated(body: impl FnOnce()) {
+pub fn isolated(body: impl FnOnce()) {
     isolation::run_isolated(body, |body| body());
 }
 

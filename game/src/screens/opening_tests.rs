@@ -76,7 +76,8 @@ fn pasted_text_of_any_format_opens_at_a_size_that_can_be_raced() {
     ] {
         let document = Document::open(Source::pasted(text)).unwrap();
         slipframe_tracks::design::check(document.draft()).unwrap();
-        assert!(document.notes.concat().contains(note), "{:?}", document.notes);
+        let notes: String = document.notes.iter().map(|it| it.english()).collect();
+        assert!(notes.contains(note), "{:?}", document.notes);
     }
     let refusal = Document::open(Source::pasted("hello".to_owned())).err().unwrap();
     assert!(format!("{refusal:#}").starts_with("Pasted track: too few points"), "{refusal:#}");

@@ -7,6 +7,7 @@ use slipframe_rules::{RaceFrameRules, RaceMode, RaceOptions, Track};
 use super::pages::{inset, remark};
 use super::track_grid::TrackGrid;
 use crate::hud::Pictures;
+use crate::language::Message;
 use crate::navigation::{OnClose, Screen};
 use crate::notices::Notices;
 use crate::series::Series;
@@ -50,7 +51,7 @@ impl RaceChoice {
     }
 
     /// For a track that the player has just made or brought.
-    pub fn choose(&mut self, track: Track, folders: &Folders) -> anyhow::Result<()> {
+    pub fn choose(&mut self, track: Track, folders: &Folders) -> Result<(), Message> {
         self.rules = on_track(&self.rules, track);
         last_race::write(folders, &self.rules)
     }
@@ -69,15 +70,11 @@ pub(super) enum Rows {
     OfTimeTrial,
 }
 
-pub(super) fn mode_advice(mode: RaceMode) -> Option<&'static str> {
+pub(super) fn mode_advice(mode: RaceMode) -> Option<String> {
     match mode {
         RaceMode::Race => None,
-        RaceMode::CatchUp => {
-            Some("The car behind gets a tow: more speed, grip and boost. The race sets no record.")
-        }
-        RaceMode::Duel => Some(
-            "Pull a screen's length ahead for a point. After two minutes, a point for the leader wins.",
-        ),
+        RaceMode::CatchUp => Some(tr!("mode-catch-up-advice")),
+        RaceMode::Duel => Some(tr!("mode-duel-advice")),
     }
 }
 
@@ -103,25 +100,25 @@ impl RacePicker<'_> {
     ) -> Option<RaceFrameRules> {
         let tracks = self.choice.tracks.get_or_insert_with(|| {
             let (tracks, problems) = self.library.tracks();
-            problems.iter().for_each(|problem| notices.warn(problem));
+            problems.into_iter().for_each(|problem| notices.warn(problem));
             tracks
         });
         let (mut picked, mut options) = (None, rules.options());
         if let Some(due) = series.cup_track() {
-            ui.fact("Track", due.name());
+            ui.fact(tr!("track"), due.name());
         } else if series.picker() == Some(1) {
-            ui.fact("Track", "Your rival picks");
+            ui.fact(tr!("track"), tr!("picker-your-rival-picks"));
         } else {
-            picked = self.grid.row(ui, "Track", rules.track(), (tracks, true));
+            picked = self.grid.row(ui, tr!("track"), rules.track(), (tracks, true));
         }
         if rows == Rows::All {
-            ui.choice("Mode", &mut options.mode, &RaceMode::ALL, words::mode);
+            ui.choice(tr!("mode"), &mut options.mode, &RaceMode::ALL, words::mode);
         }
         if rows != Rows::All || !rules.is_duel() {
-            ui.choice("Laps", &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
+            ui.choice(tr!("laps"), &mut options.laps, &LAP_CHOICES, |laps| laps.to_string());
         }
         if rows != Rows::OfTimeTrial {
-            ui.toggle("Weapons", &mut options.weapons);
+            ui.toggle(tr!("weapons"), &mut options.weapons);
         }
         (picked.is_some() || options != rules.options())
             .then(|| standard_rules(picked.unwrap_or_else(|| rules.track().clone()), options))
@@ -135,13 +132,14 @@ impl RacePicker<'_> {
 
     pub fn preview(&mut self, rules: &RaceFrameRules) -> Element {
         let track = rules.track();
-        let best = self.records.best_lap(rules).map_or("No lap time yet".to_owned(), |best| {
-            format!("Your best lap  {}, {}", words::time(best.ms), best.car)
+        let best = self.records.best_lap(rules).map_or(tr!("picker-no-lap-time-yet"), |best| {
+            tr!("picker-best-lap", lap = words::with_car(&words::time(best.ms), best.car))
         });
-        let facts = format!("{} · {}", words::length(track.length_mm()), track.setting());
+        let facts =
+            format!("{} · {}", words::length(track.length_mm()), words::setting(track.setting()));
         let title = heading(words::shortened(track.name(), 20), 22.0);
         inset()
-            .grow()
+            .grow_from(250.0)
             .gap(2.0)
             .child(title)
             .child(text(facts, 15.0).muted())
@@ -150,9 +148,6 @@ impl RacePicker<'_> {
     }
 
     pub fn where_tracks_go(&self) -> Element {
-        remark(format!(
-            "Press Track to see every map, or to open a file. Your own tracks are in {}",
-            self.folders.tracks().display()
-        ))
+        remark(tr!("picker-where-tracks-go", path = self.folders.tracks()))
     }
 }

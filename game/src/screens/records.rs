@@ -69,14 +69,14 @@ pub(super) fn medal_times(
         column()
             .centered()
             .child(pictures.medal(Some(medal).filter(|_| Some(medal) <= held), 42.0))
-            .child(heading(format!("{medal:?}"), 14.0).color(metal(Some(medal))))
+            .child(heading(medal.name(), 14.0).color(metal(Some(medal))))
             .child(text(words::time(medals.time_ms(medal)), 14.0))
     };
     Some(row().spread().children(Medal::ALL.map(place)))
 }
 
 fn described(record: Option<Record>) -> String {
-    record.map_or("–".to_owned(), |record| format!("{}, {}", words::time(record.ms), record.car))
+    record.map_or("–".to_owned(), |record| words::with_car(&words::time(record.ms), record.car))
 }
 
 fn records_screen(
@@ -98,7 +98,7 @@ fn records_screen(
         let (track, held) = (&listed.track, listed.medal);
         let time = words::optional_time(listed.best_lap.or(listed.first_lap).map(|best| best.ms));
         let medal = pictures.medal(held, 30.0);
-        if ui.button_showing(&words::shortened(track.name(), 19), &time, medal) {
+        if ui.button_showing(words::shortened(track.name(), 19), &time, medal) {
             let rules = setup::time_trial(track, 1, settings.car);
             let mut offline = Offline::new(Mode::TimeTrial, rules, settings.player_name());
             let next = Medal::ALL
@@ -111,16 +111,16 @@ fn records_screen(
             *shown = index;
         }
         if index % PER_PAGE == PER_PAGE / 2 - 1 {
-            lists.push(ui.rows().grow());
+            lists.push(ui.rows().grow_from(340.0));
         }
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    lists.push(ui.rows().grow());
+    lists.push(ui.rows().grow_from(340.0));
 
     let TrackRecords { track, medal, first_lap, best_lap, three_laps } = &tracks[*shown];
-    let fact = |label: &str, record| {
+    let fact = |label: String, record| {
         row().spread().child(text(label, 15.0).muted()).child(text(described(record), 15.0))
     };
     let details = inset()
@@ -128,9 +128,9 @@ fn records_screen(
         .child(heading(words::shortened(track.name(), 22), 22.0))
         .child(row().centered().child(pictures.map(track, 240.0)))
         .children(medal_times(track, *medal, &mut pictures))
-        .child(fact("First lap", *first_lap))
-        .child(fact("Best lap", *best_lap))
-        .child(fact("Three laps", *three_laps));
+        .child(fact(tr!("records-first-lap"), *first_lap))
+        .child(fact(tr!("best-lap"), *best_lap))
+        .child(fact(tr!("records-three-laps"), *three_laps));
     let tally = Medal::ALL.map(|medal| {
         let count = tracks.iter().filter(|listed| listed.medal >= Some(medal)).count();
         row()
@@ -138,10 +138,8 @@ fn records_screen(
             .child(pictures.medal(Some(medal), 34.0))
             .child(heading(count.to_string(), 22.0))
     });
-    let advice = remark(
-        "The list has your best laps. Medals go by the first lap of a time trial. Choose a track to race the next medal's ghost.",
-    );
-    let foot = row().gap(22.0).children(tally).child(advice.grow());
+    let advice = remark(tr!("records-advice"));
+    let foot = row().flowing().gap(22.0).children(tally).child(advice.grow_from(400.0));
     let body = columns(lists.into_iter().chain([details]));
-    show_dialog(&mut ui, panel("Records").width(WIDE_PAGE).child(body).child(foot));
+    show_dialog(&mut ui, panel(tr!("records")).width(WIDE_PAGE).child(body).child(foot));
 }

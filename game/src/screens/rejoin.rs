@@ -38,12 +38,12 @@ fn rejoin_screen(
         return navigator.back();
     };
     ui.page("rejoin");
-    let news = format!(
-        "The game stopped in the middle of your race against {}. It waits for you for up to {} s more.",
-        words::name(race.rival()),
-        race.0.time_left().as_secs() + 1
+    let news = tr!(
+        "rejoin-news",
+        name = words::name(race.rival()),
+        seconds = race.0.time_left().as_secs() + 1
     );
-    if ui.button("Rejoin the race")
+    if ui.button(tr!("rejoin-rejoin-the-race"))
         && let Some(race) = offer.0.take()
     {
         match notices.or_report(race.rejoin(&settings, &folders, &process)) {
@@ -52,9 +52,12 @@ fn rejoin_screen(
             None => offer.0 = InterruptedRace::all(&folders).next(),
         }
     }
-    if ui.back("Do not rejoin") {
+    if ui.back(tr!("rejoin-do-not-rejoin")) {
         offer.0.take().into_iter().for_each(|race| race.0.discard());
     }
-    let page = panel("Your race goes on").width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
+    let page = panel(tr!("rejoin-your-race-goes-on"))
+        .width(MENU_WIDTH)
+        .child(paragraph(news))
+        .child(ui.rows());
     show_dialog(&mut ui, page);
 }

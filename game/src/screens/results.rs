@@ -6,6 +6,7 @@ use slipframe_rollback::Outcome;
 use slipframe_rules::FRAMES_PER_SECOND;
 
 use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, inset, remark, show_dialog};
+use crate::language::{Message, translate};
 use crate::navigation::{Navigator, Screen};
 use crate::session::Summary;
 use crate::session::viewer::Viewer;
@@ -22,7 +23,7 @@ pub(super) fn replay_button(
     summary: &Summary,
     seat: usize,
 ) -> bool {
-    let pressed = ui.button("Watch the replay");
+    let pressed = ui.button(tr!("results-watch-the-replay"));
     if pressed {
         navigator.open_with(
             Screen::Viewer,
@@ -35,52 +36,50 @@ pub(super) fn replay_button(
 
 /// Shows the results and `standings` beside the buttons that have been added, with a word on the
 /// other player.
-pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: Option<String>) {
+pub(super) fn show(ui: &mut Ui, summary: &Summary, standings: Element, status: Option<Message>) {
     let result = &summary.result;
     let names = summary.names();
     let solo = is_time_trial(&result.replay);
     let title = match result.outcome {
-        Outcome::Abandoned => "Race abandoned".to_owned(),
-        _ if solo => "Time trial".to_owned(),
-        Outcome::Finished { winner: None } => "A dead heat".to_owned(),
+        Outcome::Abandoned => tr!("results-race-abandoned"),
+        _ if solo => tr!("time-trial"),
+        Outcome::Finished { winner: None } => tr!("results-a-dead-heat"),
         Outcome::Finished { winner: Some(seat) } => {
             let finishes = result.state.car(0).finish_ms().zip(result.state.car(1).finish_ms());
-            let margin =
-                finishes.map(|(one, other)| format!(" by {}", words::margin(one.abs_diff(other))));
-            let duel = result.replay.game().duel(&result.state);
-            let score = duel.map(|duel| format!(" {}", words::score(duel.points(), seat)));
-            format!("{} wins{}", names[seat], score.or(margin).unwrap_or_default())
+            let name = &names[seat];
+            if let Some(duel) = result.replay.game().duel(&result.state) {
+                tr!("results-wins-on-points", name, score = words::score(duel.points(), seat))
+            } else if let Some((one, other)) = finishes {
+                tr!("results-wins-by-margin", name, margin = words::margin(one.abs_diff(other)))
+            } else {
+                tr!("wins", name)
+            }
         }
-        Outcome::Forfeit { winner } => format!("{} wins by forfeit", names[winner]),
+        Outcome::Forfeit { winner } => tr!("results-wins-by-forfeit", name = names[winner]),
     };
     let good_news = summary.good_news.iter().map(|news| heading(news, 17.0).color(GOOD).wrap());
     let status = status.filter(|status| !result.notes.contains(status));
     let good_news = good_news.chain(status.map(|news| heading(news, 17.0).wrap()));
-    let unverified = (!result.verified).then(|| {
-        "This race is unverified, so it sets no record and counts for no series.".to_owned()
-    });
+    let unverified = (!result.verified).then(|| message!("results-unverified"));
     let notes = result
         .notes
         .iter()
         .cloned()
         .chain(unverified)
-        .map(|note| remark(words::capitalized(&note)));
+        .map(|note| remark(words::capitalized(&translate(&note))));
     let side = column().width(COLUMN_WIDTH - 30.0).gap(12.0).child(ui.rows()).children(good_news);
-    let laps = table(summary, &names[..if solo { 1 } else { 2 }]).grow();
+    let laps = table(summary, &names[..if solo { 1 } else { 2 }]).grow_from(380.0);
     let standings = result.replay.taken_over_at().map_or(standings, |frame| {
         let time = heading(words::time_of_frame(frame), 36.0);
-        inset().centered().child(text("TAKEN OVER AT", 14.0).muted()).child(time)
+        inset().centered().child(text(tr!("results-taken-over-at"), 14.0).muted()).child(time)
     });
     let body = columns([laps, standings.width(330.0), side]);
     let rules = result.replay.game();
-    let mut race = format!(
-        "{}, {}",
-        words::shortened(rules.track().name(), 40),
-        words::contest(rules.options())
-    );
+    let mut race = words::race(rules);
     if summary.apart_frames > 0 {
         let tenths = (summary.apart_frames * 10).div_ceil(FRAMES_PER_SECOND);
-        race += &format!(" · {}.{} s driven apart", tenths / 10, tenths % 10);
+        let seconds = words::decimal(f64::from(tenths) / 10.0, 1);
+        race = tr!("results-driven-apart", race, seconds);
     }
     let race = text(race, 18.0).muted();
     show_dialog(ui, panel(&title).width(WIDE_PAGE).child(race).child(body).children(notes));
@@ -90,19 +89,13 @@ pub(super) fn scoreboard(summary: &Summary, score: [u32; 2]) -> Element {
     let cars = summary.result.replay.game().cars();
     let wins = |seat: usize| heading(score[seat].to_string(), 44.0).color(paint(cars[seat]));
     let figures = row().gap(14.0).child(wins(0)).child(heading(":", 32.0).muted()).child(wins(1));
-    inset().centered().child(text("RACES WON", 14.0).muted()).child(figures)
+    inset().centered().child(text(tr!("results-races-won"), 14.0).muted()).child(figures)
 }
 
 fn table(summary: &Summary, names: &[String]) -> Element {
-    let line = |label: &str, cell: &dyn Fn(usize) -> Element| {
-        let cells = (0..names.len()).map(|seat| {
-            row()
-                .grow()
-                .clip()
-                .style(|node| node.justify_content = JustifyContent::End)
-                .child(cell(seat))
-        });
-        row().gap(8.0).child(text(label, 17.0).muted().width(76.0)).children(cells)
+    let line = |label: String, cell: &dyn Fn(usize) -> Element| {
+        let cells = (0..names.len()).map(|seat| row().grow().at_end().child(cell(seat)));
+        row().gap(8.0).child(text(label, 17.0).muted().width(86.0)).children(cells)
     };
     let (laps, state) = (&summary.lap_times_ms, &summary.result.state);
     let cars = summary.result.replay.game().cars();
@@ -116,26 +109,31 @@ fn table(summary: &Summary, names: &[String]) -> Element {
     };
     let rule = || row().height(1.0).fill(LINE);
     let count = laps.iter().map(Vec::len).max().unwrap_or(0).max(1);
-    let lap_rows = (count.saturating_sub(MAX_LAP_ROWS)..count)
-        .map(|lap| line(&format!("Lap {}", lap + 1), &|seat| time(laps[seat].get(lap).copied())));
+    let lap_rows = (count.saturating_sub(MAX_LAP_ROWS)..count).map(|lap| {
+        line(tr!("results-lap", lap = lap + 1), &|seat| time(laps[seat].get(lap).copied()))
+    });
     let table = column()
         .gap(7.0)
         .pad(20.0, 16.0)
         .round(10.0)
         .fill(ROW)
-        .child(line("", &|seat| heading(&names[seat], 20.0).color(paint(cars[seat]))))
-        .child(line("Car", &|seat| text(words::car(cars[seat].model), 17.0)))
+        .child(line(String::new(), &|seat| {
+            heading(&names[seat], 20.0).wrap().at_end().color(paint(cars[seat]))
+        }))
+        .child(line(tr!("car"), &|seat| text(words::car(cars[seat].model), 17.0)))
         .child(rule());
     if let Some(duel) = summary.result.replay.game().duel(state) {
-        let points = line("Points", &|seat| heading(duel.points()[seat].to_string(), 44.0));
-        let time = text(format!("In {}", words::time(state.clock_ms())), 17.0).muted();
+        let points =
+            line(tr!("results-points"), &|seat| heading(duel.points()[seat].to_string(), 44.0));
+        let time =
+            text(tr!("results-duel-length", time = words::time(state.clock_ms())), 17.0).muted();
         return table.child(points).child(rule()).child(time);
     }
     table
         .children(lap_rows)
         .child(rule())
-        .child(line("Best lap", &|seat| time(state.car(seat).best_lap_ms())))
-        .child(line("Total", &|seat| {
-            heading(state.car(seat).finish_ms().map_or("No finish".to_owned(), words::time), 22.0)
+        .child(line(tr!("best-lap"), &|seat| time(state.car(seat).best_lap_ms())))
+        .child(line(tr!("results-total"), &|seat| {
+            heading(state.car(seat).finish_ms().map_or(tr!("results-no-finish"), words::time), 22.0)
         }))
 }

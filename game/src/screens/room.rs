@@ -10,11 +10,12 @@ use slipframe_rollback::{ConnectError, LobbyView, Phase};
 use slipframe_rules::{RaceFrameRules, RaceMode};
 
 use super::keeping::Keeper;
-use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, wrong_code_page};
+use super::pages::{MENU_WIDTH, Recovery, drawing, problem_page, sheet, wrong_code_page};
 use super::race_picker::RacePicker;
 use super::track_grid::TrackGrid;
 use super::{incidents, inviting, league, lobby, outage, results, series, takeover, waiting};
 use crate::hud::{Overlay, Pictures};
+use crate::language::{Message, translate};
 use crate::logging::NOT_IN_FILE;
 use crate::navigation::{Navigator, OnClose, OnOpen, Screen, remove, reset};
 use crate::notices::Notices;
@@ -24,7 +25,7 @@ use crate::session::online::{Online, has_same_options, is_same_race};
 use crate::session::setup::in_mode;
 use crate::session::summary::is_scored;
 use crate::storage::{Rival, Settings};
-use crate::ui::{MenuInput, Ui, column, panel};
+use crate::ui::{MenuInput, Ui, panel};
 use crate::words;
 
 /// A new window takes a few frames to show anything, and the countdown should not start unseen.
@@ -101,24 +102,26 @@ fn room_screen(
             if error == Some(Friendly(ConnectError::NoSuchRoom))
                 && navigator.is_open(Screen::CodeToJoin) =>
         {
-            wrong_code_page(&mut ui, &explain(error))
+            wrong_code_page(&mut ui, explain(error))
         }
         (Phase::Closed, _) if is_for_want_of_server => {
             waiting::no_server_page(&mut ui, &mut online, &process, &settings, &mut notices)
         }
         (Phase::Closed, _) => {
             let title = match error {
-                Some(Friendly(ConnectError::OpponentLeft)) => "The room has closed",
-                Some(Friendly(ConnectError::NoSuchRoom)) => "No such room",
+                Some(Friendly(ConnectError::OpponentLeft)) => tr!("room-the-room-has-closed"),
+                Some(Friendly(ConnectError::NoSuchRoom)) => tr!("no-such-room"),
                 Some(Friendly(ConnectError::HostUnreachable { .. } | ConnectError::HostSilent)) => {
-                    "No way to the host"
+                    tr!("room-no-way-to-host")
                 }
-                Some(Friendly(ConnectError::RoomFull)) => "The room is full",
-                Some(Friendly(ConnectError::VersionsDiffer { .. })) => "The versions differ",
-                Some(Ranked(_)) => "No ranked race",
-                _ => "No connection",
+                Some(Friendly(ConnectError::RoomFull)) => tr!("room-the-room-is-full"),
+                Some(Friendly(ConnectError::VersionsDiffer { .. })) => {
+                    tr!("room-the-versions-differ")
+                }
+                Some(Ranked(_)) => tr!("room-no-ranked-race"),
+                _ => tr!("room-no-connection"),
             };
-            let recovery = problem_page(&mut ui, title, &explain(error));
+            let recovery = problem_page(&mut ui, title, explain(error));
             if let Some(Recovery::Retry) = recovery {
                 *online = online.try_again(&process);
             }
@@ -142,13 +145,11 @@ fn room_screen(
 fn explain(error: Option<PlayerError>) -> String {
     match error {
         Some(Friendly(error @ ConnectError::ServerUnreachable { .. })) => {
-            format!("{error}\n\nTo race a friend you need no server: choose Invite a friend.")
+            tr!("room-no-server-needed", error)
         }
         // The library's way out is a flag, which no menu has.
-        Some(Friendly(ConnectError::ServerDoesNotRelay)) => "This server does not relay, so it cannot hide \
-            your address. Use a server that does, or race a friend by code with Hide my address off."
-            .to_owned(),
-        error => error.map(|error| error.to_string()).unwrap_or_default(),
+        Some(Friendly(ConnectError::ServerDoesNotRelay)) => tr!("room-server-does-not-relay"),
+        error => error.map(|error| translate(&error.message())).unwrap_or_default(),
     }
 }
 
@@ -156,7 +157,7 @@ fn log_phase(phase: Phase, online: &Online, error: Option<&PlayerError>) {
     let notes = online.summary.as_ref().map_or(&[][..], |summary| &summary.result.notes);
     match (phase, online.plan.code_to_show(), error) {
         // The result has said it.
-        (Phase::Closed, _, Some(error)) if notes.contains(&error.to_string()) => {}
+        (Phase::Closed, _, Some(error)) if notes.contains(&error.message()) => {}
         (Phase::Waiting, Some(code), _) => info!(target: NOT_IN_FILE, "waiting in room {code}"),
         (Phase::Closed, _, Some(error)) if online.has_raced() => info!("{error}"),
         (Phase::Closed, _, Some(error)) => error!("{error}"),
@@ -173,32 +174,44 @@ fn race_page(
     let mut leave = false;
     if online.in_menu {
         ui.page("race menu");
-        online.in_menu = !ui.back("Back to the race");
-        ui.toggle("Network overlay", &mut overlay.open);
+        online.in_menu = !ui.back(tr!("room-back-to-the-race"));
+        ui.toggle(tr!("room-network-overlay"), &mut overlay.open);
         let is_ranked = online.venue().is_ranked();
         let (label, detail, command) = match (online.is_deserted(), online.is_decided(), is_ranked)
         {
-            (true, true, _) => ("Stop waiting", "the result stands", PlayerCommand::StopWaiting),
-            (true, false, _) => ("Stop waiting", "and take the win", PlayerCommand::StopWaiting),
-            (false, true, true) => ("End the race", "the result stands", PlayerCommand::Resign),
-            (false, true, false) => {
-                ("End the race", "and stay for a rematch", PlayerCommand::Resign)
+            (true, true, _) => (
+                tr!("room-stop-waiting"),
+                tr!("room-the-result-stands"),
+                PlayerCommand::StopWaiting,
+            ),
+            (true, false, _) => {
+                (tr!("room-stop-waiting"), tr!("room-and-take-the-win"), PlayerCommand::StopWaiting)
             }
-            (false, false, true) => ("Give up", "it counts as a loss", PlayerCommand::Resign),
-            (false, false, false) => ("Give up", "and stay for a rematch", PlayerCommand::Resign),
+            (false, true, true) => {
+                (tr!("end-the-race"), tr!("room-the-result-stands"), PlayerCommand::Resign)
+            }
+            (false, true, false) => {
+                (tr!("end-the-race"), tr!("room-stay-for-rematch"), PlayerCommand::Resign)
+            }
+            (false, false, true) => {
+                (tr!("room-give-up"), tr!("room-counts-as-loss"), PlayerCommand::Resign)
+            }
+            (false, false, false) => {
+                (tr!("room-give-up"), tr!("room-stay-for-rematch"), PlayerCommand::Resign)
+            }
         };
         if ui.button_with(label, detail) {
             online.send(command);
         }
-        if ui.button("Settings") {
+        if ui.button(tr!("settings")) {
             navigator.open(Screen::Settings);
         }
         match &online.snapshot.player.ranked {
-            Some(ranked) => ui.fact("Code to watch", &ranked.watch_code),
-            None => leave = ui.button("Leave the room"),
+            Some(ranked) => ui.fact(tr!("room-code-to-watch"), &ranked.watch_code),
+            None => leave = ui.button(tr!("leave-the-room")),
         }
-        let page = panel("The race goes on").width(MENU_WIDTH - 30.0).child(ui.rows());
-        ui.show(column().cover().centered().child(page));
+        let page = panel(tr!("room-the-race-goes-on")).width(MENU_WIDTH - 30.0).child(ui.rows());
+        ui.show(sheet(page));
     } else {
         online.in_menu = ui.take_pause();
         if let Some(left) = online.outage() {
@@ -222,9 +235,9 @@ fn ranked_results_page(
         return false;
     };
     ui.page("results");
-    let again = ui.button("Race again");
+    let again = ui.button(tr!("room-race-again"));
     results::replay_button(ui, navigator, summary, online.seat);
-    let leave = ui.back("Back to the league");
+    let leave = ui.back(tr!("room-back-to-the-league"));
     incidents::button(ui, navigator, summary, online.seat);
     results::show(ui, summary, league::rating::plate(online.snapshot.player.rating), None);
     if again {
@@ -246,23 +259,24 @@ fn results_page(
     };
     ui.page("results");
     let is_open = online.snapshot.player.phase != Phase::Closed;
-    let (mut status, mut ready, mut to_lobby) = (error.map(|error| error.to_string()), None, false);
+    let (mut status, mut ready, mut to_lobby) = (error.map(Message::from), None, false);
     let mut new_rules = None;
     if let Some(lobby) = &lobby {
         let (mine, theirs) = (lobby.ready[lobby.seat], lobby.ready[1 - lobby.seat]);
         let rival = words::name(&lobby.names[1 - lobby.seat]);
         status = theirs
-            .then(|| format!("{rival} is ready."))
-            .or(mine.then(|| format!("Waiting for {rival}…")));
+            .then(|| message!("results-rival-ready", name = rival))
+            .or(mine.then(|| message!("results-waiting-for", name = rival)));
         let evening = &mut online.evening;
         ready = ui
-            .button(if mine { "Not yet" } else { series::onward(&evening.series) })
+            .button(if mine { tr!("room-not-yet") } else { series::onward(&evening.series) })
             .then_some(!mine);
-        let offer = ["With catch-up", "Ask for catch-up"][lobby.seat];
+        let offer =
+            if lobby.seat == 0 { tr!("with-catch-up") } else { tr!("room-ask-for-catch-up") };
         let remark = if lobby.seat == 1 && evening.has_just_spoken() {
-            "one moment"
+            tr!("room-one-moment")
         } else {
-            "for a closer race"
+            tr!("for-a-closer-race")
         };
         let wants_catch_up = summary.is_one_sided() && ui.button_with(offer, remark);
         if wants_catch_up && lobby.seat == 0 {
@@ -289,16 +303,17 @@ fn results_page(
             || evening.series.plan == Plan::default() && !is_same_race(&lobby.game, last.game());
         let is_new_series =
             evening.series.rounds.is_empty() && evening.series.plan != Plan::default();
-        to_lobby = ui.button("Back to the lobby")
+        to_lobby = ui.button(tr!("room-back-to-the-lobby"))
             || is_news
             || is_new_series && is_scored(&summary.result);
     } else if is_open {
-        to_lobby = ui.button("Wait for a rival");
+        to_lobby = ui.button(tr!("room-wait-for-a-rival"));
     }
     if results::replay_button(ui, navigator, summary, online.seat) {
         ready = Some(false);
     }
-    let leave = if is_open { ui.button("Leave the room") } else { ui.back("Back to the menu") };
+    let leave =
+        if is_open { ui.button(tr!("leave-the-room")) } else { ui.back(tr!("back-to-the-menu")) };
     if online.seat != 0 || summary.result.replay.taken_over_at().is_some() {
         keeper.button(ui, summary.result.replay.game().track(), None);
     }

@@ -8,6 +8,7 @@ use slipframe_rollback::{Meeting, Recording, RoomCode, ServerAddress};
 
 use super::race_picker::RaceChoice;
 use super::takeover::ChosenOpening;
+use crate::language::Message;
 use crate::navigation::{Navigator, Screen};
 use crate::process::Process;
 use crate::session::online::{Online, RoomPlan};
@@ -51,12 +52,12 @@ impl RoomOpener<'_, '_> {
         self.race_at(Venue::Friendly { server, meeting });
     }
 
-    pub fn meet_on_own_server(&mut self, meeting: Meeting) -> anyhow::Result<()> {
+    pub fn meet_on_own_server(&mut self, meeting: Meeting) -> Result<(), Message> {
         self.meet(self.settings.server_address()?, meeting);
         Ok(())
     }
 
-    pub fn host_here(&mut self, started: std::io::Result<Host>) -> anyhow::Result<()> {
+    pub fn host_here(&mut self, started: std::io::Result<Host>) -> Result<(), Message> {
         let (server, meeting) =
             (Settings::default().server_address()?, Meeting::Room(RoomCode::random()));
         let plan = self.plan(Venue::Friendly { server, meeting }).hosted_by(started)?;

@@ -24,18 +24,18 @@ const MAX_ROUND_ROWS: usize = 7;
 
 /// Returns whether the player changed something.
 pub(super) fn plan_rows(ui: &mut Ui, plan: &mut Plan) -> bool {
-    let changed = ui.choice("Play for", &mut plan.format, &Format::ALL, Format::name);
+    let changed = ui.choice(tr!("play-for"), &mut plan.format, &Format::ALL, Format::name);
     changed
         | (plan.cup().is_none()
-            && ui.choice("After a race", &mut plan.rotation, &Rotation::ALL, Rotation::name))
+            && ui.choice(tr!("after-a-race"), &mut plan.rotation, &Rotation::ALL, Rotation::name))
 }
 
 /// What the button that starts the next race says.
-pub(super) fn onward(series: &Series) -> &'static str {
+pub(super) fn onward(series: &Series) -> String {
     match series.plan {
-        _ if series.is_over() => "Play it again",
-        plan if plan == Plan::default() => "Rematch",
-        _ => "Next race",
+        _ if series.is_over() => tr!("series-play-it-again"),
+        plan if plan == Plan::default() => tr!("series-rematch"),
+        _ => tr!("series-next-race"),
     }
 }
 
@@ -49,11 +49,11 @@ pub(super) fn next_track_row(
 ) -> i32 {
     let name = words::shortened(next.name(), 19);
     if series.picker().is_some_and(|seat| own_seats.contains(&seat)) {
-        let picked = grid.row(ui, "Loser picks", next, (&built_in_tracks(), false));
+        let picked = grid.row(ui, tr!("series-loser-picks"), next, (&built_in_tracks(), false));
         return picked.map_or(0, |picked| step_between(next, &picked));
     }
     if series.plan != Plan::default() {
-        ui.fact("Track", &name);
+        ui.fact(tr!("track"), &name);
     }
     0
 }
@@ -80,21 +80,22 @@ pub(super) fn standings(
         row().spread().child(text(words::shortened(track, 14), 16.0)).child(result)
     };
     let played = |round: &Round| {
-        let result = round.winner.map_or(text("dead heat", 15.0), |seat| {
+        let result = round.winner.map_or(text(tr!("series-dead-heat"), 15.0), |seat| {
             let name = words::shortened(&names[seat], 10);
             let how = match round.won_by {
-                WonBy::Forfeit => "by forfeit".to_owned(),
+                WonBy::Forfeit => tr!("won-by-forfeit"),
                 WonBy::Points(points) => words::score(points, seat),
-                WonBy::Time if round.margin_ms >= UNFINISHED_MARGIN_MS => "by far".to_owned(),
-                WonBy::Time => format!("by {}", words::margin(round.margin_ms)),
+                WonBy::Time if round.margin_ms >= UNFINISHED_MARGIN_MS => tr!("won-by-far"),
+                WonBy::Time => tr!("won-by-margin", margin = words::margin(round.margin_ms)),
             };
-            heading(format!("{name} {how}"), 15.0).color(paints[seat])
+            heading(tr!("series-round-winner", name, how), 15.0).at_end().color(paints[seat])
         });
         line(&round.track, result)
     };
     let played = series.rounds.iter().rev().take(MAX_ROUND_ROWS).rev().map(played);
     let to_come = series.plan.cup().into_iter().flat_map(Cup::tracks).skip(series.rounds.len());
-    let to_come = to_come.map(|track| line(track.name(), text("to come", 15.0).muted()));
+    let to_come =
+        to_come.map(|track| line(track.name(), text(tr!("series-to-come"), 15.0).muted()));
 
     let wins = series.wins();
     let figure = |seat: usize| heading(wins[seat].to_string(), 44.0).color(paints[seat]);
@@ -105,10 +106,12 @@ pub(super) fn standings(
         .child(heading(":", 32.0).muted())
         .child(figure(1));
     let (headline, color) = match series.champion() {
-        Some(seat) if wins[0] == wins[1] => (format!("{} wins on time", names[seat]), ACCENT),
-        Some(seat) => (format!("{} takes the trophy", names[seat]), ACCENT),
-        None if series.is_over() => ("Level on wins and on time".to_owned(), ACCENT),
-        None => (format!("After race {}", series.rounds.len()), MUTED),
+        Some(seat) if wins[0] == wins[1] => {
+            (tr!("series-wins-on-time", name = names[seat]), ACCENT)
+        }
+        Some(seat) => (tr!("series-takes-trophy", name = names[seat]), ACCENT),
+        None if series.is_over() => (tr!("series-level"), ACCENT),
+        None => (tr!("series-after-race", race = series.rounds.len()), MUTED),
     };
     // A bot's win puts nothing on the shelf.
     let is_bot = |seat: &usize| *seat == 1 && rival <= Rival::Hard;

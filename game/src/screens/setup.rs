@@ -9,6 +9,7 @@ use super::pages::{COLUMN_WIDTH, WIDE_PAGE, columns, drawing, inset, remark, sho
 use super::race_picker::{RacePicker, Rows, mode_advice};
 use super::records::medal_times;
 use super::{garage, series};
+use crate::language::translate;
 use crate::medals::Medal;
 use crate::navigation::{Navigator, OnClose, Screen, remove};
 use crate::notices::Notices;
@@ -115,18 +116,22 @@ impl Setup {
         if !ghosts.contains(&self.ghost) {
             self.ghost = Ghost::OwnBest;
         }
-        ui.choice("Ghost", &mut self.ghost, &ghosts, |ghost| match ghost {
-            Ghost::OwnBest => "Your best".to_owned(),
-            Ghost::Medal(medal) => format!("{medal:?} medal"),
-            Ghost::Nobody => "None".to_owned(),
+        ui.choice(tr!("setup-ghost"), &mut self.ghost, &ghosts, |ghost| match ghost {
+            Ghost::OwnBest => tr!("ghost-own-best"),
+            Ghost::Medal(medal) => translate(&medal.full_name()),
+            Ghost::Nobody => tr!("setup-no-ghost"),
         });
         match (self.ghost, picker.records.best_time_trial(rules)) {
-            (Ghost::Medal(_), _) => "Against a medal's ghost, the trial is one lap.".to_owned(),
-            (Ghost::Nobody, _) => "To race any replay's ghost, watch it and press G.".to_owned(),
+            (Ghost::Medal(_), _) => tr!("setup-medal-ghost-advice"),
+            (Ghost::Nobody, _) => tr!("setup-replay-ghost-advice"),
             (_, Some(best)) => {
-                format!("Your ghost does this in {}, in the {}.", words::time(best.ms), best.car)
+                tr!(
+                    "setup-ghost-time",
+                    time = words::time(best.ms),
+                    car = words::car_in_sentence(best.car)
+                )
             }
-            (_, None) => "Finish once, and your run becomes the ghost to beat.".to_owned(),
+            (_, None) => tr!("setup-no-ghost-yet"),
         }
     }
 }
@@ -145,8 +150,12 @@ fn setup_screen(
     let (rules, is_trial) =
         (setup.rules(&chosen, &series, &settings), setup.mode == Mode::TimeTrial);
     let ([own, other], raced) = (series.wins(), series.rounds.len());
-    let so_far = format!("race {}, at {own} : {other}", raced + 1);
-    let (label, so_far) = if raced > 0 { ("Continue", so_far.as_str()) } else { ("Start", "") };
+    let so_far = tr!("setup-cup-so-far", race = raced + 1, score = words::score([own, other], 0));
+    let (label, so_far) = if raced > 0 {
+        (tr!("setup-continue"), so_far)
+    } else {
+        (tr!("setup-start"), String::new())
+    };
     if ui.button_with(label, so_far) {
         navigator.open_with(Screen::OfflineRace, setup.start(&chosen, series.clone(), &settings));
     }
@@ -160,24 +169,26 @@ fn setup_screen(
     }
     let (title, advice) = match &mut setup.mode {
         Mode::Bot(level) => {
-            ui.choice("Bot", level, &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard], |level| {
-                format!("{level:?}")
-            });
-            (
-                "Race a bot",
-                "Drift through corners and follow closely to charge your boost.".to_owned(),
-            )
+            ui.choice(
+                tr!("bot"),
+                level,
+                &[BotLevel::Easy, BotLevel::Medium, BotLevel::Hard],
+                |level| match level {
+                    BotLevel::Easy => tr!("bot-easy"),
+                    BotLevel::Medium => tr!("bot-medium"),
+                    _ => tr!("bot-hard"),
+                },
+            );
+            (tr!("race-a-bot"), tr!("setup-bot-advice"))
         }
-        Mode::SplitScreen => (
-            "Split screen",
-            "Left: the left keys or the first gamepad. Right: the right keys or the second."
-                .to_owned(),
-        ),
-        Mode::TimeTrial | Mode::Lesson => ("Time trial", setup.ghost_row(&mut ui, &rules, &picker)),
+        Mode::SplitScreen => (tr!("split-screen"), tr!("setup-split-advice")),
+        Mode::TimeTrial | Mode::Lesson => {
+            (tr!("time-trial"), setup.ghost_row(&mut ui, &rules, &picker))
+        }
     };
-    let title = series.plan.cup().map_or(title.to_owned(), Cup::name);
+    let title = series.plan.cup().map_or(title, Cup::name);
     // Last, so that its coming and going moves no row under the focus.
-    if raced > 0 && ui.button("Start the cup again") {
+    if raced > 0 && ui.button(tr!("setup-start-the-cup-again")) {
         navigator.open_with(
             Screen::OfflineRace,
             setup.start(&chosen, Series::new(setup.plan), &settings),
@@ -189,14 +200,14 @@ fn setup_screen(
     let left = left.children(medals.map(|medals| inset().child(medals)));
 
     let is_split = setup.mode == Mode::SplitScreen;
-    garage::car_rows(&mut ui, &mut settings.car, if is_split { "left" } else { "" }, None);
+    garage::car_rows(&mut ui, &mut settings.car, is_split.then_some(0), None);
     if is_split {
-        ui.field("Right name", &mut settings.second_name, MAX_NAME_LETTERS);
+        ui.field(tr!("setup-right-name"), &mut settings.second_name, MAX_NAME_LETTERS);
         let taken = Some(settings.car.colour);
-        garage::car_rows(&mut ui, &mut settings.second_car, "right", taken);
+        garage::car_rows(&mut ui, &mut settings.second_car, Some(1), taken);
     }
     ui.add(garage::showroom(&rules.cars()[setup.mode.drivers()], &mut picker.pictures));
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
     let right = column().width(COLUMN_WIDTH).child(ui.rows());

@@ -17,7 +17,7 @@ use crate::session::viewer::Viewer;
 use crate::stage::Stage;
 use crate::storage::Settings;
 use crate::theme::{GLASS, PANEL};
-use crate::ui::{Element, Hotkey, Target, Ui, column, heading, key_hints, panel, row};
+use crate::ui::{Element, Hotkey, Spot, Target, Ui, column, heading, key_hints, panel, row};
 use crate::words;
 
 /// By seat.
@@ -80,7 +80,7 @@ impl TakingOver<'_> {
         can_race: bool,
     ) -> Option<Element> {
         let mut hints = Vec::new();
-        let mut is_pressed = |key, button, [cap, pad_cap]: [&'static str; 2], label: &str| {
+        let mut is_pressed = |key, button, [cap, pad_cap]: [&'static str; 2], label: String| {
             hints.push(key_hints([(ui.cap(cap, pad_cap), label)]).target(Target::Named(cap)));
             ui.take_shortcut(key, button) || ui.clicked(Target::Named(cap))
         };
@@ -90,7 +90,7 @@ impl TakingOver<'_> {
                 Hotkey::At(key),
                 button,
                 caps,
-                &format!("drive on as {}", stage.names[seat]),
+                tr!("hint-drive-on-as", name = stage.names[seat]),
             ) {
                 self.drive_here(navigator, viewer, notices, Some(seat));
             }
@@ -101,13 +101,21 @@ impl TakingOver<'_> {
                 Hotkey::Typing('t'),
                 GamepadButton::Start,
                 ["T", "Start"],
-                "drive on together",
+                tr!("hint-drive-on-together"),
             )
         {
             (viewer.is_in_menu, viewer.paused) = (true, true);
         }
-        (!hints.is_empty())
-            .then(|| row().gap(18.0).pad(12.0, 5.0).round(8.0).fill(GLASS).children(hints))
+        (!hints.is_empty()).then(|| {
+            row()
+                .flowing()
+                .centered()
+                .gap(18.0)
+                .pad(12.0, 5.0)
+                .round(8.0)
+                .fill(GLASS)
+                .children(hints)
+        })
     }
 
     pub fn menu(
@@ -119,12 +127,12 @@ impl TakingOver<'_> {
         can_race: bool,
     ) {
         ui.page("together");
-        if can_race && ui.button_with("Split screen", "two players here") {
+        if can_race && ui.button_with(tr!("split-screen"), tr!("two-players-here")) {
             self.drive_here(navigator, viewer, notices, None);
         }
         for seat in 0..2 {
             let name = words::name(&viewer.replay().players()[seat]);
-            if ui.button_with("Online", &format!("you in {name}'s car"))
+            if ui.button_with(tr!("online"), tr!("takeover-in-car-of", name))
                 && let Some(Takeover { opening, .. }) = takeover(viewer, notices)
                 && notices.or_report(opening.check_for_online()).is_some()
             {
@@ -136,18 +144,18 @@ impl TakingOver<'_> {
                     None if can_race => {
                         navigator.move_to(Screen::OnlineMenu, ChosenOpening(opening, seat))
                     }
-                    None => notices.warn("Your rival has left the room."),
+                    None => notices.warn(message!("takeover-rival-left")),
                 }
             }
         }
-        viewer.is_in_menu = !ui.back("Back to the replay");
-        let title = format!("Drive on from {}", words::time_of_frame(viewer.frame()));
+        viewer.is_in_menu = !ui.back(tr!("takeover-back-to-the-replay"));
+        let title = tr!("takeover-title", time = words::time_of_frame(viewer.frame()));
         let page = panel(&title).width(MENU_WIDTH).child(ui.rows());
-        show_dialog(ui, page.child(remark("Such a race sets no record, and counts for no score.")));
+        show_dialog(ui, page.child(remark(tr!("takeover-advice"))));
     }
 }
 
-fn plate(words: &str) -> Element {
+fn plate(words: String) -> Element {
     column()
         .centered()
         .gap(10.0)
@@ -160,11 +168,8 @@ fn plate(words: &str) -> Element {
 /// While an offline race stands at its first frame.
 pub(super) fn show_start(ui: &mut Ui, settings: &Settings, layout: &Layout) {
     let key = layout.label(settings.restart_key());
-    let hint = key_hints([(
-        if ui.prefers_gamepad { "Select" } else { key.as_str() },
-        "tries again at any time",
-    )]);
-    ui.show(plate("Any control starts the race").child(hint).pinned(vec2(0.5, 0.9)));
+    let hint = key_hints([(ui.cap(key, "Select"), tr!("hint-try-again"))]);
+    ui.place(Spot::Bottom, [plate(tr!("takeover-any-control-starts-race")).child(hint)]);
 }
 
 /// An online race from a replay has no countdown of its own.
@@ -172,6 +177,6 @@ pub(super) fn show_online_start(ui: &mut Ui, online: &Online) {
     let view = online.snapshot.race.as_ref().map(|race| &race.view);
     if view.is_some_and(|view| view.taken_over_at == Some(view.frame) && view.outage.is_none()) {
         let left_s = ONLINE_START_S.saturating_sub(online.since.elapsed().as_secs()).max(1);
-        ui.show(plate(&format!("You drive on in {left_s}")).pinned(vec2(0.5, 0.9)));
+        ui.place(Spot::Bottom, [plate(tr!("takeover-countdown", seconds = left_s))]);
     }
 }

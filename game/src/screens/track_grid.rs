@@ -15,10 +15,11 @@ use crate::theme::{ACCENT, INK, ROW, TEXT};
 use crate::ui::{Element, MenuInput, Ui, column, heading, panel, row};
 use crate::words;
 
-const COLUMNS: usize = 6;
+/// With text of the usual size.
+const COLUMNS: f32 = 6.0;
 /// The built-in tracks fill the first page.
 const PER_PAGE: usize = 24;
-const TILE: Vec2 = vec2(186.0, 124.0);
+const TILE_WIDTH: f32 = 186.0;
 const GAP: f32 = 8.0;
 
 pub fn plugin(app: &mut App) {
@@ -47,14 +48,14 @@ impl TrackGrid {
     pub fn row(
         &mut self,
         ui: &mut Ui,
-        label: &str,
+        label: String,
         current: &Track,
         (tracks, may_open_files): (&[Track], bool),
     ) -> Option<Track> {
         if self.has_just_closed {
             ui.focus_next_row();
         }
-        let (step, is_pressed) = ui.dial(label, &words::shortened(current.name(), 19));
+        let (step, is_pressed) = ui.dial(label, words::shortened(current.name(), 19));
         if is_pressed {
             let at = tracks.iter().position(|it| it.hash() == current.hash()).unwrap_or(0);
             let tracks = tracks.iter().map(|track| (track.clone(), None)).collect();
@@ -81,12 +82,13 @@ fn tile(track: &Track, medal: Option<Medal>, is_focused: bool, pictures: &mut Pi
     let medal = Medals::of(track).map(|_| pictures.medal(medal, 34.0).corner(-2.0, 2.0));
     column()
         .centered()
-        .size(TILE.x, TILE.y)
+        .width(TILE_WIDTH)
+        .style(|node| node.padding = UiRect::vertical(px(2)))
         .round(8.0)
         .fill(ROW)
         .edge(3.0, if is_focused { ACCENT } else { ROW })
         .child(pictures.map(track, 126.0))
-        .child(name.color(if is_focused { ACCENT } else { TEXT }))
+        .child(name.centered().wrap().color(if is_focused { ACCENT } else { TEXT }))
         .children(medal)
 }
 
@@ -105,7 +107,7 @@ fn grid_screen(
         if focus.take_if(|at| *at == index).is_some() {
             ui.focus_next_row();
         }
-        if index % COLUMNS == 0 {
+        if (index % PER_PAGE).is_multiple_of((COLUMNS / ui.text_scale) as usize) {
             rows.push(Vec::new());
         }
         let (element, is_pressed) =
@@ -115,28 +117,33 @@ fn grid_screen(
     }
 
     let (pages, mut buttons) = (tracks.len().div_ceil(PER_PAGE), Vec::new());
-    let mut button = |label: &str| {
-        let (element, is_pressed) = ui.tile(label, |is_focused| {
+    let mut button = |label: String| {
+        let (element, is_pressed) = ui.tile(&label, |is_focused| {
             let [fill, ink] = if is_focused { [ACCENT, INK] } else { [ROW, TEXT] };
             row()
                 .centered()
-                .size(TILE.x, 38.0)
+                .min_width(TILE_WIDTH)
+                .min_height(38.0)
+                .pad(12.0, 0.0)
                 .round(6.0)
                 .fill(fill)
-                .child(heading(label, 19.0).color(ink))
+                .child(heading(&label, 19.0).color(ink))
         });
         buttons.push(element);
         is_pressed
     };
-    let turn = -i32::from(pages > 2 && button("‹ Previous page"))
-        + i32::from(pages > 1 && button("Next page ›"));
-    let asks_for_file = *may_open_files && button("Open a file");
-    let leaves = button("Back") || ui.take(MenuInput::Back);
+    let turn = -i32::from(pages > 2 && button(tr!("tracks-previous-page")))
+        + i32::from(pages > 1 && button(tr!("tracks-next-page")));
+    let asks_for_file = *may_open_files && button(tr!("open-a-file"));
+    let leaves = button(tr!("back")) || ui.take(MenuInput::Back);
     rows.push(buttons);
     ui.move_among_tiles(&Vec::from_iter(rows.iter().map(Vec::len)));
 
-    let title =
-        if pages > 1 { format!("Tracks, {} of {pages}", *page + 1) } else { "Tracks".to_owned() };
+    let title = if pages > 1 {
+        tr!("tracks-page-title", page = *page + 1, pages)
+    } else {
+        tr!("tracks-tracks")
+    };
     if turn != 0 {
         *page = (*page as i32 + turn).rem_euclid(pages as i32) as usize;
         *focus = Some(*page * PER_PAGE);
@@ -150,8 +157,10 @@ fn grid_screen(
         navigator.back();
         *has_just_closed = true;
     }
-    let mut rows = rows.into_iter().map(|tiles| row().gap(GAP).children(tiles));
+    let mut rows = rows
+        .into_iter()
+        .map(|tiles| row().flowing().gap(GAP).align(AlignItems::Stretch).children(tiles));
     let buttons = rows.next_back();
-    let maps = column().gap(GAP).height(4.0 * TILE.y + 3.0 * GAP).children(rows);
+    let maps = column().gap(GAP).children(rows);
     show_dialog(&mut ui, panel(&title).width(WIDE_PAGE).gap(GAP).child(maps).children(buttons));
 }

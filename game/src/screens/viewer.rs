@@ -1,12 +1,14 @@
 //! The replay viewer's controls.
 
 use bevy::prelude::*;
+use slipframe_message::Value;
 use slipframe_rules::{FRAMES_PER_SECOND, QuantizedInput};
 
 use super::keeping::Keeper;
 use super::pages::drawing;
 use super::takeover::TakingOver;
-use crate::hud::VIEWER_BAR_HEIGHT;
+
+use crate::language::translate;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::series::Format;
@@ -17,7 +19,9 @@ use crate::session::viewer::Viewer;
 use crate::stage::{Stage, View};
 use crate::storage::Settings;
 use crate::theme::{ACCENT, BAD, BOOST, GLASS, INK, LINE, MUTED, PANEL, TEXT};
-use crate::ui::{Element, Hotkey, MenuInput, Target, Ui, column, heading, key_hints, row, text};
+use crate::ui::{
+    Element, Hotkey, MenuInput, Spot, Target, Ui, column, heading, key_hints, row, text,
+};
 use crate::words;
 
 const SKIP_FRAMES: i64 = 5 * FRAMES_PER_SECOND as i64;
@@ -33,11 +37,11 @@ pub fn plugin(app: &mut App) {
 
 /// Something that a key, a gamepad button or a click on its hint does.
 struct Control {
-    cap: &'static str,
-    pad_cap: &'static str,
+    /// What the key and the button are called.
+    caps: fn() -> [String; 2],
     key: Hotkey,
     button: GamepadButton,
-    label: fn(&Viewer) -> &'static str,
+    label: fn(&Viewer) -> String,
     act: fn(&mut Viewer),
 }
 
@@ -46,67 +50,59 @@ const CONTROLS: [Control; 8] = {
     use KeyCode::*;
     [
         Control {
-            cap: "Space",
-            pad_cap: "A",
+            caps: || [tr!("key-space"), "A".into()],
             key: Hotkey::At(Space),
             button: Pad::South,
-            label: |viewer| if viewer.paused { "play" } else { "pause" },
+            label: |viewer| if viewer.paused { tr!("hint-play") } else { tr!("hint-pause") },
             act: Viewer::toggle_pause,
         },
         Control {
-            cap: "Left",
-            pad_cap: "Left",
+            caps: || [tr!("key-left"), tr!("key-left")],
             key: Hotkey::At(ArrowLeft),
             button: Pad::DPadLeft,
-            label: |_| "−5 s",
+            label: |_| tr!("hint-skip-back"),
             act: |viewer| viewer.skip(-SKIP_FRAMES),
         },
         Control {
-            cap: "Right",
-            pad_cap: "Right",
+            caps: || [tr!("key-right"), tr!("key-right")],
             key: Hotkey::At(ArrowRight),
             button: Pad::DPadRight,
-            label: |_| "+5 s",
+            label: |_| tr!("hint-skip-on"),
             act: |viewer| viewer.skip(SKIP_FRAMES),
         },
         Control {
-            cap: ",",
-            pad_cap: "LB",
+            caps: || [",", "LB"].map(String::from),
             key: Hotkey::Typing(','),
             button: Pad::LeftTrigger,
-            label: |_| "frame back",
+            label: |_| tr!("hint-frame-back"),
             act: |viewer| viewer.step(-1),
         },
         Control {
-            cap: ".",
-            pad_cap: "RB",
+            caps: || [".", "RB"].map(String::from),
             key: Hotkey::Typing('.'),
             button: Pad::RightTrigger,
-            label: |_| "frame on",
+            label: |_| tr!("hint-frame-on"),
             act: |viewer| viewer.step(1),
         },
         Control {
-            cap: "Down",
-            pad_cap: "Down",
+            caps: || [tr!("key-down"), tr!("key-down")],
             key: Hotkey::At(ArrowDown),
             button: Pad::DPadDown,
-            label: |_| "slower",
+            label: |_| tr!("hint-slower"),
             act: |viewer| viewer.change_speed(-1),
         },
         Control {
-            cap: "Up",
-            pad_cap: "Up",
+            caps: || [tr!("key-up"), tr!("key-up")],
             key: Hotkey::At(ArrowUp),
             button: Pad::DPadUp,
-            label: |_| "faster",
+            label: |_| tr!("hint-faster"),
             act: |viewer| viewer.change_speed(1),
         },
         Control {
-            cap: "C",
-            pad_cap: "Y",
+            caps: || ["C", "Y"].map(String::from),
             key: Hotkey::Typing('c'),
             button: Pad::North,
-            label: |_| "camera",
+            label: |_| tr!("hint-camera"),
             act: |viewer| viewer.view = viewer.view.next(),
         },
     ]
@@ -131,8 +127,10 @@ fn viewer_screen(
         return taking_over.menu(&mut ui, &mut navigator, &mut viewer, &mut notices, can_race);
     }
     let mut handled = false;
-    for control in &CONTROLS {
-        if ui.take_shortcut(control.key, control.button) || ui.clicked(Target::Named(control.cap)) {
+    for (number, control) in (0..).zip(&CONTROLS) {
+        if ui.take_shortcut(control.key, control.button)
+            || ui.clicked(Target::Numbered("control", number))
+        {
             (control.act)(&mut viewer);
             handled = true;
         }
@@ -169,24 +167,27 @@ fn viewer_screen(
         keeper.keep(track, None);
     }
 
-    let hint = |key, button, label| {
-        key_hints([(ui.cap(key, button), label)]).pad(0.0, 4.0).target(Target::Named(key))
-    };
-    let hints =
-        CONTROLS.iter().map(|control| hint(control.cap, control.pad_cap, (control.label)(&viewer)));
+    let hint =
+        |cap: String, label: String, target| key_hints([(cap, label)]).pad(0.0, 4.0).target(target);
+    let hints = (0..).zip(&CONTROLS).map(|(number, control)| {
+        let [key, button] = (control.caps)();
+        hint(ui.cap(key, button), (control.label)(&viewer), Target::Numbered("control", number))
+    });
     let hints = row()
         .spread()
+        .flowing()
+        .style(|node| node.column_gap = px(10))
         .children(hints)
-        .children(has_ghost.then(|| hint("G", "X", "race it")))
-        .children(can_keep.then(|| hint("K", "Select", "keep track")))
-        .child(hint("Esc", "B", "back"));
-    let bar = column()
-        .height(VIEWER_BAR_HEIGHT)
-        .pad(24.0, 10.0)
-        .spread()
-        .fill(PANEL)
-        .child(timeline(&viewer, &stage))
-        .child(hints);
+        .children(
+            has_ghost.then(|| hint(ui.cap("G", "X"), tr!("hint-race-it"), Target::Named("G"))),
+        )
+        .children(
+            can_keep
+                .then(|| hint(ui.cap("K", "Select"), tr!("hint-keep-track"), Target::Named("K"))),
+        )
+        .child(hint(ui.cap(tr!("key-escape"), "B"), tr!("hint-back"), Target::Named("Esc")));
+    let bar =
+        column().pad(24.0, 10.0).gap(8.0).fill(PANEL).child(timeline(&viewer, &stage)).child(hints);
     let inputs = stage.seats().map(|seat| {
         input_display(
             &stage.names[seat],
@@ -195,23 +196,15 @@ fn viewer_screen(
             stage.rules.options().weapons,
         )
     });
-    let inputs = row().gap(10.0).children(inputs);
+    let inputs = row().flowing().centered().gap(10.0).children(inputs);
     let keys =
         taking_over.keys(&mut ui, &mut navigator, (&mut viewer, &stage), &mut notices, can_race);
-    let inputs = column()
-        .centered()
-        .gap(6.0)
-        .pad(0.0, 18.0)
-        .children(mark_notes(&viewer))
-        .children(keys)
-        .child(inputs);
-    ui.show(
-        column()
-            .cover()
-            .style(|node| node.justify_content = JustifyContent::End)
-            .child(inputs)
-            .child(bar),
-    );
+    ui.place(Spot::Lower, mark_notes(&viewer));
+    ui.place(Spot::Bottom, keys);
+    // With large text the gauges are left out, and the foot of the picture is full.
+    let spot = if ui.has_large_text() { Spot::Top } else { Spot::Bottom };
+    ui.place(spot, [inputs]);
+    ui.place(Spot::Foot, [bar]);
 }
 
 /// Each incident over the seek bar, and where the race was taken over.
@@ -239,18 +232,16 @@ fn mark_notes(viewer: &Viewer) -> impl Iterator<Item = Element> {
     };
     let incidents = viewer.incidents.iter().filter(move |it| is_passing(it.frame, it.frames));
     let taken_over = viewer.replay().taken_over_at().filter(|frame| is_passing(*frame, 0));
-    let notes = incidents.map(|it| (it.description.as_str(), BAD)).take(2);
-    notes.chain(taken_over.map(|_| ("The race was taken over here.", BOOST))).map(
-        |(words, color)| {
-            row()
-                .pad(12.0, 6.0)
-                .round(8.0)
-                .fill(GLASS)
-                .edge(2.0, color)
-                .width(620.0)
-                .child(text(words, 15.0).wrap())
-        },
-    )
+    let notes = incidents.map(|it| (translate(&it.description), BAD)).take(2);
+    notes.chain(taken_over.map(|_| (tr!("viewer-taken-over"), BOOST))).map(|(words, color)| {
+        row()
+            .pad(12.0, 6.0)
+            .round(8.0)
+            .fill(GLASS)
+            .edge(2.0, color)
+            .width(620.0)
+            .child(text(words, 15.0).wrap())
+    })
 }
 
 fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
@@ -260,21 +251,27 @@ fn timeline(viewer: &Viewer, stage: &Stage) -> Element {
     let bar = row()
         .grow()
         .height(30.0)
+        .picture()
         .target(SEEK_BAR)
         .child(row().grow().height(8.0).filled_to(share, ACCENT))
         .children(marks(viewer))
         .child(knob);
-    let facts = format!("frame {} · {}× · {}", viewer.frame(), viewer.speed(), stage.camera_name());
+    let facts = tr!(
+        "viewer-facts",
+        frame = viewer.frame(),
+        speed = Value::Decimal(viewer.speed().to_string()),
+        camera = stage.camera_name()
+    );
     row()
         .gap(16.0)
         .child(heading(clock(viewer.frame()), 18.0).width(84.0))
         .child(bar)
         .child(text(clock(viewer.frames()), 18.0).muted().width(84.0))
-        .child(row().width(240.0).clip().child(text(facts, 15.0).muted()))
+        .child(row().width(240.0).child(text(facts, 15.0).muted()))
 }
 
 fn input_display(name: &str, paint: Color, input: QuantizedInput, weapons: bool) -> Element {
-    let lamp = |(label, lit): (&str, bool)| {
+    let lamp = |(label, lit): (String, bool)| {
         row()
             .pad(6.0, 3.0)
             .round(4.0)
@@ -282,13 +279,14 @@ fn input_display(name: &str, paint: Color, input: QuantizedInput, weapons: bool)
             .child(heading(label, 12.0).color(if lit { INK } else { MUTED }))
     };
     let lamps = [
-        ("GAS", input.throttle()),
-        ("BRAKE", input.brake()),
-        ("DRIFT", input.handbrake()),
-        ("BOOST", input.boost()),
-        ("RESET", input.respawn()),
+        (tr!("viewer-input-gas"), input.throttle()),
+        (tr!("viewer-input-brake"), input.brake()),
+        (tr!("viewer-input-drift"), input.handbrake()),
+        (tr!("viewer-input-boost"), input.boost()),
+        (tr!("viewer-input-reset"), input.respawn()),
     ];
-    let lamps = lamps.into_iter().chain(weapons.then_some(("FIRE", input.fire())));
+    let lamps =
+        lamps.into_iter().chain(weapons.then_some((tr!("viewer-input-fire"), input.fire())));
     let wheel = 0.5 + 0.5 * f32::from(input.steer()) / f32::from(QuantizedInput::MAX_STEER);
     let steering = row()
         .size(100.0, 4.0)

@@ -6,9 +6,10 @@ use slipframe_netcode::Venue;
 use slipframe_rollback::{Meeting, Phase};
 use slipframe_signaling::DEFAULT_PORT;
 
+use super::clipboard::copy;
 use super::pages::{MENU_WIDTH, inset, paragraph, remark, show_dialog, show_menu};
 use super::room_opener::start_inviting;
-use crate::hud::{MARGIN, card};
+use crate::hud::card;
 use crate::lan::LanServer;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
@@ -18,7 +19,7 @@ use crate::session::online::{Online, RoomPlan};
 use crate::session::setup;
 use crate::storage::Settings;
 use crate::theme::ACCENT;
-use crate::ui::{Element, Ui, heading, panel, text};
+use crate::ui::{Element, Spot, Ui, heading, panel, text};
 use crate::words;
 
 /// What the other player could type as the server. There is at least one.
@@ -35,17 +36,17 @@ fn waited(online: &Online) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
-fn plaque(label: &str, value: Element) -> Element {
+fn plaque(label: String, value: Element) -> Element {
     inset().centered().gap(0.0).child(text(label, 14.0).muted()).child(value.wrap().centered())
 }
 
 fn code_plaque(code: String) -> Element {
     let size = if code.len() > 8 { 26.0 } else { 60.0 };
-    plaque("ROOM CODE", heading(code, size).color(ACCENT))
+    plaque(tr!("waiting-room-code"), heading(code, size).color(ACCENT))
 }
 
 fn clock_plaque(online: &Online) -> Element {
-    plaque("WAITING FOR", heading(waited(online), 44.0))
+    plaque(tr!("waiting-waiting-for"), heading(waited(online), 44.0))
 }
 
 pub(super) fn invitation_row(
@@ -54,24 +55,28 @@ pub(super) fn invitation_row(
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) {
-    if ui.button("Copy the invitation")
+    if ui.button(tr!("waiting-copy-the-invitation"))
         && let Some(invitation) = online.plan.invitation()
-        && notices.or_report(clipboard.set_text(invitation.to_string())).is_some()
+        && copy(clipboard, invitation.to_string(), notices)
     {
         debug!("the invitation is on the clipboard");
         let reach = online.plan.hosted.as_ref().and_then(|host| host.reach());
         let limit =
             reach.filter(|reach| reach.can_host() != Some(true)).map(|reach| reach.verdict());
-        notices.tell(
-            format!("The invitation is on the clipboard. {}", limit.unwrap_or_default()).trim(),
-        );
+        let news = message!("invitation-copied");
+        notices.tell(match limit {
+            Some(limit) => message!("two-sentences", first = news, second = limit),
+            None => news,
+        });
         online.copied_invitation = Some(invitation);
     }
 }
 
 pub(super) fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
     let (plan, is_waiting) = (&online.plan.player, online.snapshot.player.phase == Phase::Waiting);
-    if is_waiting && ui.button_with("Drive meanwhile", "until someone comes") {
+    if is_waiting
+        && ui.button_with(tr!("waiting-drive-meanwhile"), tr!("waiting-until-someone-comes"))
+    {
         let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
         navigator.open_with(
             Screen::OfflineRace,
@@ -91,53 +96,59 @@ pub(super) fn page(
     let (venue, phase) = (online.venue().clone(), online.snapshot.player.phase);
     if phase == Phase::Lobby && venue.is_ranked() {
         // It offers no way out, as the race may have begun and leaving would lose it.
-        let page = panel("A rival is found").child(paragraph("The race is about to start."));
+        let page =
+            panel(tr!("waiting-a-rival-is-found")).child(paragraph(tr!("waiting-about-to-start")));
         show_menu(ui, page.width(MENU_WIDTH));
         return false;
     }
     ui.page("waiting");
     let page = match (phase, &venue) {
-        (_, Venue::Ranked { code: Some(code), .. }) => panel("Waiting for a friend")
-            .child(paragraph("They type this code under Ranked, and choose Race a friend."))
+        (_, Venue::Ranked { code: Some(code), .. }) => panel(tr!("waiting-waiting-for-a-friend"))
+            .child(paragraph(tr!("waiting-ranked-code-advice")))
             .child(code_plaque(code.to_string())),
-        (_, Venue::Ranked { code: None, .. }) => panel("Looking for a rival")
-            .child(paragraph("The league looks near your rating first, and further as you wait."))
+        (_, Venue::Ranked { code: None, .. }) => panel(tr!("waiting-looking-for-a-rival"))
+            .child(paragraph(tr!("waiting-queue-advice")))
             .child(clock_plaque(online)),
         (Phase::Waiting, Venue::Friendly { meeting: Meeting::Room(code), .. }) => {
             invitation_row(ui, online, clipboard, notices);
             let (plan, code) = (&online.plan, code.to_string());
-            if ui.button("Copy the code") && notices.or_report(clipboard.set_text(&code)).is_some()
-            {
-                notices.tell("The code is on the clipboard.");
+            if ui.button(tr!("waiting-copy-the-code")) && copy(clipboard, code.clone(), notices) {
+                notices.tell(message!("waiting-code-copied"));
             }
             let advice = match plan.lan_server() {
                 Some(server) if server.is_on_a_network() => {
-                    "On this network, they will find you listed under Race online."
+                    tr!("waiting-listed-nearby")
                 }
                 Some(_) => {
-                    "This computer has no private IPv4 address, so no other will find you. \
-                    Join a home network and host again, or choose Invite a friend."
+                    tr!("waiting-no-home-network")
                 }
-                None => "Send them the invitation, to paste under Race online, Join by code.",
+                None => tr!("waiting-invitation-advice"),
             };
-            panel("Waiting for a friend")
+            panel(tr!("waiting-waiting-for-a-friend"))
                 .child(paragraph(advice))
                 .child(code_plaque(code))
-                .child(plaque("SERVER", heading(addresses_to_give(plan).join(" or "), 22.0)))
+                .child(plaque(
+                    tr!("waiting-server"),
+                    heading(
+                        addresses_to_give(plan)
+                            .into_iter()
+                            .reduce(|one, other| tr!("one-or-other", one, other))
+                            .unwrap_or_default(),
+                        22.0,
+                    ),
+                ))
         }
-        (Phase::Waiting, _) => panel("Looking for a rival")
-            .child(paragraph(
-                "The next player to ask for a quick match on this server will join you.",
-            ))
+        (Phase::Waiting, _) => panel(tr!("waiting-looking-for-a-rival"))
+            .child(paragraph(tr!("waiting-quick-match-advice")))
             .child(clock_plaque(online)),
-        _ => panel("Connecting…").child(match online.snapshot.player.transfer {
+        _ => panel(tr!("connecting")).child(match online.snapshot.player.transfer {
             Some(transfer) => paragraph(words::transfer(transfer)),
-            None if venue.server().is_in_a_game() => remark("To the host's own computer"),
-            None => remark(format!("Through {}", venue.server())),
+            None if venue.server().is_in_a_game() => remark(tr!("waiting-hosts-own-computer")),
+            None => remark(tr!("waiting-through", server = venue.server().to_string())),
         }),
     };
     drive_meanwhile(ui, navigator, online);
-    let leave = ui.back("Cancel");
+    let leave = ui.back(tr!("cancel"));
     let page = page.width(MENU_WIDTH).child(ui.rows());
     show_menu(ui, page);
     leave
@@ -145,8 +156,8 @@ pub(super) fn page(
 
 /// Over a race that passes the time.
 pub(super) fn show_wait(ui: &mut Ui, online: &Online) {
-    let words = text(format!("Waiting for a rival  {}", waited(online)), 15.0);
-    ui.show(card().child(words).corner(-MARGIN, 170.0));
+    let words = text(tr!("waiting-while-driving", time = waited(online)), 15.0);
+    ui.place(Spot::TopRight, [card().child(words)]);
 }
 
 /// Returns whether the player leaves.
@@ -158,22 +169,22 @@ pub(super) fn no_server_page(
     notices: &mut Notices,
 ) -> bool {
     ui.page("problem");
-    if ui.button_with("Invite a friend", "needs no server")
+    if ui.button_with(tr!("invite-a-friend"), tr!("waiting-needs-no-server"))
         && let Some(plan) =
             notices.or_report(online.plan.clone().hosted_by(start_inviting(settings)))
     {
         *online = Online::start(plan, process);
     }
-    if ui.button_with("Try again", "if you have started a server here") {
+    if ui.button_with(tr!("try-again"), tr!("waiting-if-server-started")) {
         *online = online.try_again(process);
     }
-    let leave = ui.back("Back");
-    let advice = paragraph(
-        "To race a friend you need none: invite them, or paste their invitation under Join by code.\n\n\
-         Room codes, quick match and ranked races need one. Type its address under Race online.",
-    );
-    let title =
-        if settings.has_server() { "No server runs on this computer" } else { "No server is set" };
+    let leave = ui.back(tr!("back"));
+    let advice = paragraph(tr!("waiting-no-server-advice"));
+    let title = if settings.has_server() {
+        tr!("waiting-no-local-server")
+    } else {
+        tr!("no-server-is-set")
+    };
     let page = panel(title).width(MENU_WIDTH + 60.0).child(advice).child(ui.rows());
     show_dialog(ui, page);
     leave

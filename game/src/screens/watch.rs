@@ -12,7 +12,7 @@ use crate::process::Process;
 use crate::session::watch::Watch;
 use crate::stage::Stage;
 use crate::theme::{BAD, GLASS};
-use crate::ui::{Hotkey, MenuInput, Target, Ui, heading, key_hints, panel, row};
+use crate::ui::{Hotkey, MenuInput, Spot, Target, Ui, heading, key_hints, panel, row};
 use crate::words;
 
 /// A shorter wait for frames is covered by dead reckoning, and not worth a word.
@@ -35,17 +35,13 @@ fn watch_screen(
         exit.write(AppExit::Success);
         return;
     }
-    let problem = watch.error.as_ref().map_or("The host has left.".to_owned(), ToString::to_string);
+    let problem = watch.error.as_ref().map_or(message!("watch-host-left"), ConnectError::message);
     let leave = match &watch.summary {
         Some(summary) if summary.is_due() => {
             ui.page("results");
             results::replay_button(&mut ui, &mut navigator, summary, 0);
-            let leave = ui.back("Stop watching");
-            let status = if closed {
-                problem
-            } else {
-                "The next race will start here by itself.".to_owned()
-            };
+            let leave = ui.back(tr!("watch-stop-watching"));
+            let status = if closed { problem } else { message!("watch-next-race") };
             let standings = results::scoreboard(summary, watch.score);
             results::show(&mut ui, summary, standings, Some(status));
             leave
@@ -56,7 +52,7 @@ fn watch_screen(
             wrong_code_page(&mut ui, &problem)
         }
         None if closed => {
-            let recovery = problem_page(&mut ui, "Cannot watch", &problem);
+            let recovery = problem_page(&mut ui, tr!("watch-cannot-watch"), &problem);
             if let Some(Recovery::Retry) = recovery {
                 *watch = watch.try_again(&process);
             }
@@ -65,15 +61,15 @@ fn watch_screen(
         _ if watch.has_race() => live_bar(&mut ui, &mut watch, &stage),
         _ => {
             ui.page("waiting to watch");
-            let leave = ui.back("Cancel");
+            let leave = ui.back(tr!("cancel"));
             let news = if watch.phase == Phase::Connecting {
-                "Connecting…"
+                tr!("connecting")
             } else {
-                "The race will appear as soon as it starts."
+                tr!("watch-not-started")
             };
             let code = Some(&watch.plan.room).filter(|_| !watch.plan.server.is_in_a_game());
             let page =
-                panel(&words::room(code)).width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
+                panel(words::room(code)).width(MENU_WIDTH).child(paragraph(news)).child(ui.rows());
             show_menu(&mut ui, page);
             leave
         }
@@ -91,21 +87,23 @@ fn live_bar(ui: &mut Ui, watch: &mut Watch, stage: &Stage) -> bool {
     }
     let waiting = watch.starved_s > STARVED_NOTICE_S && watch.summary.is_none();
     let bar = row()
+        .flowing()
+        .centered()
         .gap(20.0)
         .pad(16.0, 10.0)
         .round(10.0)
         .fill(GLASS)
+        .child(row().gap(7.0).child(row().size(10.0, 10.0).round(5.0).fill(BAD)).child(heading(
+            if waiting { tr!("watch-waiting-for-the-players") } else { tr!("watch-live") },
+            16.0,
+        )))
         .child(
-            row()
-                .gap(7.0)
-                .child(row().size(10.0, 10.0).round(5.0).fill(BAD))
-                .child(heading(if waiting { "Waiting for the players…" } else { "LIVE" }, 16.0)),
-        )
-        .child(
-            key_hints([(ui.cap("C", "Y"), format!("camera: {}", stage.camera_name()).as_str())])
+            key_hints([(ui.cap("C", "Y"), tr!("hint-camera-on", camera = stage.camera_name()))])
                 .target(camera),
         )
-        .child(key_hints([(ui.cap("Esc", "B"), "stop watching")]).target(leave));
-    ui.show(bar.pinned(vec2(0.5, 0.945)));
+        .child(
+            key_hints([(ui.cap(tr!("key-escape"), "B"), tr!("hint-stop-watching"))]).target(leave),
+        );
+    ui.place(Spot::Bottom, [bar]);
     ui.take(MenuInput::Back) || ui.clicked(leave)
 }

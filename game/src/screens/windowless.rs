@@ -10,7 +10,7 @@ use bevy::input::gamepad::{
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
-use bevy::window::WindowEvent;
+use bevy::window::{WindowEvent, WindowResized};
 use slipframe_rollback::Replay;
 use slipframe_rules::{Bot, BotLevel, RaceFrameRules};
 
@@ -19,7 +19,7 @@ use crate::fixtures::key_down;
 use crate::measure::headless_app;
 use crate::stage::{RunId, Stage};
 use crate::step::Step;
-use crate::storage::Folders;
+use crate::storage::{Folders, Settings};
 use crate::ui::Ui;
 
 /// Only ends a test that hangs.
@@ -37,6 +37,10 @@ impl Home {
 
     pub fn open(&self) -> Game {
         Game::open(&self.0)
+    }
+
+    pub fn open_self_driving(&self) -> Game {
+        Game::self_driving(&self.0)
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -94,6 +98,17 @@ impl Game {
 
     pub fn get<R: Resource>(&self) -> &R {
         self.app.world().resource()
+    }
+
+    pub fn settings(&mut self) -> &mut Settings {
+        self.app.world_mut().resource_mut::<Settings>().into_inner()
+    }
+
+    pub fn resize(&mut self, size: UVec2) {
+        let (world, Vec2 { x: width, y: height }) = (self.app.world_mut(), size.as_vec2());
+        let (window, mut state) = world.query::<(Entity, &mut Window)>().single_mut(world).unwrap();
+        state.resolution.set(width, height);
+        world.write_message(WindowResized { window, width, height });
     }
 
     pub fn set_plugged(&mut self, pad: Entity, is_plugged: bool) {
@@ -173,7 +188,7 @@ impl Game {
     /// Presses Down until the focus is on the row whose label starts so.
     #[track_caller]
     pub fn go_to(&mut self, label: &str) {
-        for _ in 0..20 {
+        for _ in 0..40 {
             if self.focused_row().starts_with(label) {
                 return;
             }

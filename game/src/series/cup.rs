@@ -16,7 +16,11 @@ impl Cup {
     pub const RACES: usize = 4;
 
     pub fn name(self) -> String {
-        format!("{self:?} Cup")
+        match self {
+            Self::Sunrise => tr!("cup-sunrise"),
+            Self::Coast => tr!("cup-coast"),
+            Self::Summit => tr!("cup-summit"),
+        }
     }
 
     pub fn tracks(self) -> [Track; Self::RACES] {

@@ -4,20 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Format;
 use super::standings::Series;
+use crate::language::Message;
 
 /// Far more than a series with an end has.
 const MAX_ROUNDS_SENT: usize = 20;
 
-pub const PHRASES: [&str; 9] = [
-    "Good luck!",
-    "Good race!",
-    "That was close!",
-    "Sorry!",
-    "One more?",
-    "One moment",
-    "Last one for me",
-    "Thanks for playing",
-    "Catch-up next?",
+pub const PHRASES: [fn() -> Message; 9] = [
+    || message!("phrase-good-luck"),
+    || message!("phrase-good-race"),
+    || message!("phrase-close"),
+    || message!("phrase-sorry"),
+    || message!("phrase-one-more"),
+    || message!("phrase-one-moment"),
+    || message!("phrase-last-one"),
+    || message!("phrase-thanks"),
+    || message!("phrase-catch-up"),
 ];
 pub const AFTER_A_RACE: usize = 1;
 pub const ASK_FOR_CATCH_UP: usize = 8;
@@ -29,7 +30,8 @@ pub enum Note {
     Series(Series),
     /// From a guest whose turn it is to pick.
     StepTrack { step: i8 },
-    /// One of [`PHRASES`], so that no stranger's own words reach the screen.
+    /// One of [`PHRASES`], so that each player reads it in their own language, and no stranger's
+    /// own words reach the screen.
     Phrase(u8),
 }
 

@@ -51,16 +51,16 @@ impl Format {
     /// For the HUD. Single races have no score until somebody has won one.
     pub fn score(self, wins: [u32; 2]) -> Option<(String, [u32; 2])> {
         match self {
-            Self::Open => (wins != [0; 2]).then(|| ("Wins".to_owned(), wins)),
-            Self::Cup(_) => Some(("Cup".to_owned(), wins)),
+            Self::Open => (wins != [0; 2]).then(|| (tr!("score-wins"), wins)),
+            Self::Cup(_) => Some((tr!("score-cup"), wins)),
             Self::BestOf(_) => Some((self.name(), wins)),
         }
     }
 
     pub fn name(self) -> String {
         match self {
-            Self::Open => "Single races".to_owned(),
-            Self::BestOf(races) => format!("Best of {races}"),
+            Self::Open => tr!("format-single-races"),
+            Self::BestOf(races) => tr!("format-best-of", races),
             Self::Cup(cup) => cup.name(),
         }
     }
@@ -70,7 +70,12 @@ impl Rotation {
     pub const ALL: [Self; 4] = [Self::Same, Self::Next, Self::Random, Self::LoserPicks];
 
     pub fn name(self) -> String {
-        ["Same track", "Next track", "Random track", "Loser picks"][self as usize].to_owned()
+        match self {
+            Self::Same => tr!("rotation-same"),
+            Self::Next => tr!("rotation-next"),
+            Self::Random => tr!("rotation-random"),
+            Self::LoserPicks => tr!("rotation-loser-picks"),
+        }
     }
 }
 

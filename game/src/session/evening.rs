@@ -129,7 +129,11 @@ impl Evening {
                     && self.last_heard.is_none_or(|at| at.elapsed() > PHRASE_INTERVAL) =>
             {
                 let name = words::name(&lobby.names[1 - lobby.seat]);
-                notices.tell(&format!("{name}: {}", PHRASES[usize::from(index)]));
+                notices.tell(message!(
+                    "phrase-heard",
+                    name,
+                    phrase = PHRASES[usize::from(index)]()
+                ));
                 self.last_heard = Some(Instant::now());
             }
             _ => {}

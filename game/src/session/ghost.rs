@@ -4,6 +4,7 @@ use slipframe_netcode::racing::{AuthorLap, lap_times_ms};
 use slipframe_rollback::{Replay, SeekableReplay};
 use slipframe_rules::{Car, CarChoice, FRAMES_PER_SECOND, RaceFrameRules, RaceState};
 
+use crate::language::Message;
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::stage::GhostCar;
@@ -63,15 +64,19 @@ fn passed_at_ms(state: &RaceState, seat: usize) -> u32 {
 
 impl GhostChoice {
     /// Reads and plays a whole replay, so it belongs in the background.
-    pub fn load(&self, rules: &RaceFrameRules, records: &Records) -> anyhow::Result<Option<Ghost>> {
+    pub fn load(
+        &self,
+        rules: &RaceFrameRules,
+        records: &Records,
+    ) -> Result<Option<Ghost>, Message> {
         Ok(match self {
             Self::OwnBest => {
-                records.ghost(rules)?.map(|best| Ghost::new("Your best", &best, 0, 1.0))
+                records.ghost(rules)?.map(|best| Ghost::new(&tr!("ghost-own-best"), &best, 0, 1.0))
             }
             Self::Medal(medal) => {
                 AuthorLap::of(rules.track()).zip(Medals::of(rules.track())).map(|(lap, medals)| {
                     let [own_ms, author_ms] = [medals.time_ms(*medal), lap.lap_ms].map(f64::from);
-                    Ghost::new(&format!("{medal:?}"), &lap.replay, 0, own_ms / author_ms)
+                    Ghost::new(&medal.name(), &lap.replay, 0, own_ms / author_ms)
                 })
             }
             Self::Replay(replay, seat) => {

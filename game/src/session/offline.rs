@@ -18,6 +18,7 @@ use super::takeover::TakenOver;
 use super::unfinished_laps::UnfinishedLaps;
 use crate::background::Job;
 use crate::controls::Controls;
+use crate::language::Message;
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::series::{Rotation, Series};
@@ -41,12 +42,12 @@ pub struct Offline {
     /// The track's own points, if finishing is to publish it there.
     pub publishes: Option<Draft>,
     /// What it made of this attempt.
-    pub league_news: Option<String>,
+    pub league_news: Option<Message>,
     /// Each attempt then starts at the same frame of a replay.
     pub taken_over: Option<Box<TakenOver>>,
     /// Of the race in hand, or once that is over, of the next.
     rules: RaceFrameRules,
-    ghost: Option<Job<anyhow::Result<Option<Ghost>>>>,
+    ghost: Option<Job<Result<Option<Ghost>, Message>>>,
     /// Of the race in hand, or of the one that has just been restarted.
     laps: Option<UnfinishedLaps>,
     attempts: u32,
@@ -57,10 +58,10 @@ pub struct Offline {
 impl Offline {
     pub fn new(mode: Mode, rules: RaceFrameRules, player: String) -> Self {
         let other = match mode {
-            Mode::Bot(level) => format!("{level:?} bot"),
-            Mode::TimeTrial => "Nobody".to_owned(),
-            Mode::SplitScreen => "Player 2".to_owned(),
-            Mode::Lesson => "Coach".to_owned(),
+            Mode::TimeTrial => tr!("name-nobody"),
+            Mode::SplitScreen => tr!("name-second-player"),
+            Mode::Lesson => tr!("name-coach"),
+            Mode::Bot(_) => mode.rival().expect("a bot is a rival").name(),
         };
         Self {
             mode,
@@ -182,33 +183,29 @@ impl Offline {
     fn hear_league(&mut self, current: &mut CurrentRace, notices: &mut Notices) {
         let Some(outcome) = current.stream.as_mut().and_then(TrialStream::outcome) else { return };
         let news = match outcome {
-            Ok(Timed { has_published: true, .. }) => {
-                "The track is published, with this lap on its board.".to_owned()
-            }
+            Ok(Timed { has_published: true, .. }) => message!("trial-published"),
             Ok(Timed { is_best, entry, week_entry, .. }) => {
-                let this_week =
-                    week_entry.as_ref().map(|it| format!(" This week you are number {}.", it.rank));
-                let verb = if *is_best { "is now" } else { "is still" };
-                format!(
-                    "Your best lap in the league {verb} {}, number {}.{}",
-                    words::time(entry.lap_ms),
-                    entry.rank,
-                    this_week.unwrap_or_default()
-                )
+                let (time, rank) = (words::time(entry.lap_ms), entry.rank);
+                let best = match is_best {
+                    true => message!("trial-new-best", time, rank),
+                    false => message!("trial-old-best", time, rank),
+                };
+                match week_entry {
+                    Some(entry) => message!("trial-this-week", best, rank = entry.rank),
+                    None => best,
+                }
             }
-            Err(error) => format!("{error} The run still counts for your own records."),
+            Err(error) => message!("trial-refused", error),
         };
         match outcome {
             _ if self.summary.is_some() => info!("{news}"),
-            Ok(_) => {
-                notices.tell(&format!("The league has kept the laps that you finished. {news}"))
-            }
-            Err(_) => notices.warn(&news),
+            Ok(_) => notices.tell(message!("trial-laps-kept", news)),
+            Err(_) => notices.warn(news.clone()),
         }
         (self.league_news, current.stream) = (Some(news), None);
     }
 
-    fn count(&mut self, summary: &Summary, progress: &mut Progress) -> anyhow::Result<()> {
+    fn count(&mut self, summary: &Summary, progress: &mut Progress) -> Result<(), Message> {
         self.races_finished += 1;
         let (result, track) = (&summary.result, self.rules.track());
         let Some(rival) = self.mode.rival().filter(|_| is_scored(result)) else {
@@ -250,7 +247,7 @@ pub fn pause_when_away(
     let is_racing = is_under_way && offline.summary.is_none();
     let has_lost_pad = unplugged.read().count() > 0 && is_racing;
     if has_lost_pad {
-        notices.warn("A gamepad was disconnected.");
+        notices.warn(message!("gamepad-disconnected"));
     }
     offline.paused |= has_lost_pad || (is_hidden || was_suspended) && is_racing;
 }
@@ -272,7 +269,7 @@ pub fn stage_offline(
             notices.clear();
             offline.keep_laps(&mut records, &mut notices);
             if offline.publishes.is_some() {
-                notices.tell("Finish this lap to publish the track.");
+                notices.tell(message!("trial-finish-to-publish"));
             }
             (offline.start_race(&folders, &records), 0.0)
         }
@@ -286,7 +283,7 @@ pub fn stage_offline(
     });
     if let (Some(ghost), None) = (ghost, &current.trial.ghost_name) {
         info!("racing the ghost {:?}", ghost.name);
-        current.trial.ghost_name = Some(format!("{}, {}", ghost.name, ghost.choice().model));
+        current.trial.ghost_name = Some(words::with_car(&ghost.name, ghost.choice().model));
     }
     if !offline.paused
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)

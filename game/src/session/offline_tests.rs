@@ -26,7 +26,9 @@ fn run(app: &mut App, frames: u32, each_ms: u64) -> u32 {
 fn under_way() -> (tempfile::TempDir, App) {
     let folder = tempfile::tempdir().unwrap();
     let mut app = headless_app(Folders::within(folder.path()), None);
-    app.world_mut().resource_mut::<Notices>().warn("A track was left out.");
+    app.world_mut()
+        .resource_mut::<Notices>()
+        .warn(crate::language::Message::quoting("A track was left out."));
     let race = Offline::new(Mode::TimeTrial, rules_for("oval", 1, false), "Ada".to_owned());
     start_on(&mut app, Screen::OfflineRace, race);
     run(&mut app, 10, 20);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
 use bevy::platform::cell::SyncCell;
 use bevy::prelude::*;
 use slipframe_netcode::racing::RaceFlags;
@@ -24,6 +23,7 @@ use super::thread::{Connection, SessionThread};
 use super::unfinished_laps::UnfinishedLaps;
 use crate::controls::Controls;
 use crate::lan::{Advert, LanServer};
+use crate::language::Message;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
 use crate::process::Process;
@@ -48,8 +48,8 @@ pub struct RoomPlan {
 
 impl RoomPlan {
     /// Moves the plan to the room of a server that has just been started in this window.
-    pub fn hosted_by(mut self, started: io::Result<Host>) -> anyhow::Result<Self> {
-        let host = started.context("Could not start a server on this machine")?;
+    pub fn hosted_by(mut self, started: io::Result<Host>) -> Result<Self, Message> {
+        let host = started.map_err(|cause| message!("hosting-failed", cause))?;
         let (server, meeting) = (host.server().clone(), Meeting::Room(host.room().clone()));
         self.player.venue = Venue::Friendly { server, meeting };
         Ok(Self { hosted: Some(Arc::new(host)), ..self })
@@ -179,7 +179,7 @@ impl Online {
     }
 
     /// Lists a room on this network while it has a seat free.
-    fn advertise(&mut self) -> anyhow::Result<()> {
+    fn advertise(&mut self) -> Result<(), Message> {
         self.advert = None;
         if let (Phase::Waiting, Some(code), Some(server)) =
             (self.snapshot.player.phase, self.venue().code(), self.plan.lan_server())
@@ -339,7 +339,7 @@ pub fn stage_online(
         before.player.lobby.as_ref().filter(|_| online.snapshot.player.phase == Phase::Waiting)
     {
         let name = words::name(&gone.names[1 - gone.seat]);
-        notices.tell(&format!("{name} has gone. The room stays open."));
+        notices.tell(message!("room-rival-gone", name));
     }
     if let Some(lobby) = &online.snapshot.player.lobby
         && before
@@ -412,7 +412,7 @@ pub fn stage_online(
         if before.meetings != online.snapshot.meetings {
             online.evening.meet(lobby);
             if let Some(summary) = &mut online.summary {
-                summary.result.notes.retain(|note| *note != ConnectError::OpponentLeft.to_string());
+                summary.result.notes.retain(|note| *note != ConnectError::OpponentLeft.message());
             }
         }
     }

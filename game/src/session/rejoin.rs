@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
 use slipframe_netcode::league::{League, PlayerKey};
 use slipframe_netcode::{PlayerPlan, Venue};
 use slipframe_rollback::host::Host;
@@ -12,6 +11,7 @@ use slipframe_rollback::{
 use slipframe_rules::RaceFrameRules;
 
 use super::online::{Online, RoomPlan};
+use crate::language::Message;
 use crate::process::Process;
 use crate::storage::{Folders, Settings};
 
@@ -42,19 +42,19 @@ impl InterruptedRace {
         settings: &Settings,
         folders: &Folders,
         process: &Process,
-    ) -> anyhow::Result<Online> {
+    ) -> Result<Online, Message> {
         let Self(mut race) = self;
         let hosted = Host::again(&mut race, settings.forwarded().unwrap_or_default())
-            .context("Could not start this game's server again")?;
+            .map_err(|cause| message!("rejoin-no-server", cause))?;
         let league_at = |server| {
-            anyhow::Ok(League::new(
+            Ok::<_, Message>(League::new(
                 server,
                 PlayerKey::open(&folders.key())?,
                 folders.known_leagues(),
             ))
         };
         let venue =
-            Venue::of_interrupted(&race, league_at)?.context("The race's journal is damaged")?;
+            Venue::of_interrupted(&race, league_at)?.ok_or_else(|| message!("rejoin-damaged"))?;
         let (rules, mut settings) = (race.game().clone(), settings.for_peer(folders));
         settings.path = race.meeting().map_or(settings.path, |(.., path)| path);
         let player =

@@ -7,6 +7,7 @@ use slipframe_rollback::{Inspection, MatchResult, Outcome};
 use slipframe_rules::RaceFrameRules;
 
 use crate::background::Job;
+use crate::language::Message;
 use crate::medals::{Medal, Medals};
 use crate::motion::Clip;
 use crate::series::is_one_sided;
@@ -25,7 +26,7 @@ pub struct Summary {
     pub result: MatchResult<RaceFrameRules>,
     pub lap_times_ms: [Vec<u32>; 2],
     pub apart_frames: u32,
-    pub good_news: Vec<String>,
+    pub good_news: Vec<Message>,
     pub trial: Trial,
     /// What a time trial's first lap is worth, and whether the player lacked that until now.
     pub medal: Option<(Medal, bool)>,
@@ -96,7 +97,11 @@ impl Summary {
     }
 
     /// Keeps the best lap that one of `seats` drove, if it is a record.
-    pub fn enter_laps(&mut self, records: &mut Records, seats: Range<usize>) -> anyhow::Result<()> {
+    pub fn enter_laps(
+        &mut self,
+        records: &mut Records,
+        seats: Range<usize>,
+    ) -> Result<(), Message> {
         let Some(best) = self.best_verified_lap(seats) else { return Ok(()) };
         let news = records.update(|update| Ok(self.enter_lap(update, best)))?;
         self.good_news.extend(news);
@@ -104,7 +109,7 @@ impl Summary {
     }
 
     /// Keeps the best lap, the first lap and the whole run, each if it is a record.
-    pub fn enter_time_trial(&mut self, records: &mut Records) -> anyhow::Result<()> {
+    pub fn enter_time_trial(&mut self, records: &mut Records) -> Result<(), Message> {
         let Some(best) = self.best_verified_lap(0..1) else { return Ok(()) };
         let (lap_news, medal, is_best_run) = records.update(|update| {
             let lap_news = self.enter_lap(update, best);
@@ -114,7 +119,7 @@ impl Summary {
         self.good_news.extend(lap_news);
         self.medal = medal;
         if is_best_run? {
-            self.good_news.push("Your best run yet. It is now the ghost to beat.".to_owned());
+            self.good_news.push(message!("results-best-run"));
         }
         Ok(())
     }
@@ -130,9 +135,9 @@ impl Summary {
         &self,
         update: &mut RecordsUpdate,
         (lap_ms, seat): (u32, usize),
-    ) -> Option<String> {
+    ) -> Option<Message> {
         let is_record = update.enter_lap(self.result.replay.game(), seat, lap_ms);
-        is_record.then(|| format!("New lap record: {}", words::time(lap_ms)))
+        is_record.then(|| message!("new-lap-record", time = words::time(lap_ms)))
     }
 
     /// After an online race, from its files.

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use slipframe_rules::{RaceFrameRules, RaceState};
 
 use super::summary::award_medal;
+use crate::language::Message;
 use crate::notices::Notices;
 use crate::storage::Records;
 use crate::words;
@@ -26,7 +27,7 @@ pub struct UnfinishedLaps {
 impl Drop for UnfinishedLaps {
     fn drop(&mut self) {
         if let Err(error) = self.save() {
-            warn!("{error:#}");
+            warn!("{error}");
         }
     }
 }
@@ -50,23 +51,23 @@ impl UnfinishedLaps {
     /// Saves them, and tells the player what they have won.
     pub fn keep(mut self, records: &mut Records, notices: &mut Notices) {
         if self.best_ms.is_some() {
-            notices.or_report(self.save()).into_iter().flatten().for_each(|it| notices.tell(&it));
+            notices.or_report(self.save()).into_iter().flatten().for_each(|it| notices.tell(it));
             notices.or_report(records.read());
         }
     }
 
-    fn save(&mut self) -> anyhow::Result<Vec<String>> {
+    fn save(&mut self) -> Result<Vec<Message>, Message> {
         let (best_ms, first_lap_ms) = (self.best_ms.take(), self.first_lap_ms.take());
         let Some((lap_ms, seat)) = best_ms else { return Ok(Vec::new()) };
         self.records.update(|update| {
             let mut news = Vec::new();
             if update.enter_lap(&self.rules, seat, lap_ms) {
-                news.push(format!("New lap record: {}", words::time(lap_ms)));
+                news.push(message!("new-lap-record", time = words::time(lap_ms)));
             }
             if let Some(lap_ms) = first_lap_ms
                 && let Some((medal, true)) = award_medal(update, &self.rules, lap_ms)
             {
-                news.push(format!("That first lap won the {medal:?} medal."));
+                news.push(message!("first-lap-medal", medal = medal.full_name()));
             }
             Ok(news)
         })

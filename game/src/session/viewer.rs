@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_netcode::racing::time_trial::is_time_trial;
-use slipframe_rollback::{Incident, Inspection, Replay, SeekableReplay};
+use slipframe_rollback::{Incident, Inspection, Replay, ReplayError, SeekableReplay};
 use slipframe_rules::{QuantizedInput, RaceFrameRules};
 
 use crate::motion::{Clip, FRAME_S};
@@ -47,10 +46,8 @@ impl Viewer {
     }
 
     /// Opens a file, unless its inputs do not lead to the race that it claims.
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
-        let verified = Replay::load(path).and_then(|replay| replay.verify());
-        Ok(Self::new(&verified.with_context(|| path.display().to_string())?.replay, 0)
-            .with_incidents_beside(Some(path)))
+    pub fn open(path: &Path) -> Result<Self, ReplayError> {
+        Ok(Self::new(&Replay::load(path)?.verify()?.replay, 0).with_incidents_beside(Some(path)))
     }
 
     /// From the network records beside the replay's file. A replay plays without them too.

@@ -172,7 +172,7 @@ pub fn stage_watch(
         && let Some(seat) = result.outcome.winner()
     {
         let name = words::name(&result.replay.players()[seat]);
-        notices.tell(&format!("{name} won the last race."));
+        notices.tell(message!("watch-last-winner", name));
     }
     if let Some((_, shown)) = &watch.showing {
         *stage = Stage { view: watch.view, audience: Audience::Spectator, ..shown.clone() };

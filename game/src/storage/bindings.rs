@@ -1,12 +1,12 @@
 //! Which key or gamepad button does what.
 
 use std::collections::BTreeMap;
-use std::fmt::Debug;
 
-use bevy::prelude::*;
-use bevy::reflect::Typed;
-use serde::de::{DeserializeOwned, Error, IntoDeserializer};
+use serde::de::{Error, IntoDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
+
+use super::button::Button;
+use crate::language::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,49 +34,6 @@ impl Action {
     ];
 }
 
-/// A key, or a button of a gamepad or the mouse.
-pub trait Button: Copy + Debug + PartialEq + Typed + Serialize + DeserializeOwned {
-    /// Its name as a player knows it. A key has that of its place on a US keyboard.
-    fn label(self) -> String;
-}
-
-impl Button for KeyCode {
-    fn label(self) -> String {
-        let name = format!("{self:?}");
-        let prefixes = ["Key", "Digit", "Arrow"];
-        if let Some(rest) = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)) {
-            return rest.to_owned();
-        }
-        let side = |side| name.strip_suffix(side).map(|key| format!("{side} {key}"));
-        side("Left").or_else(|| side("Right")).unwrap_or(name)
-    }
-}
-
-impl Button for GamepadButton {
-    fn label(self) -> String {
-        match self {
-            Self::South => "A (bottom)",
-            Self::East => "B (right)",
-            Self::West => "X (left)",
-            Self::North => "Y (top)",
-            Self::LeftTrigger => "Left bumper",
-            Self::RightTrigger => "Right bumper",
-            Self::LeftTrigger2 => "Left trigger",
-            Self::RightTrigger2 => "Right trigger",
-            Self::LeftThumb => "Left stick click",
-            Self::RightThumb => "Right stick click",
-            other => return format!("{other:?}").replace("DPad", "Pad "),
-        }
-        .to_owned()
-    }
-}
-
-impl Button for MouseButton {
-    fn label(self) -> String {
-        format!("{self:?} button")
-    }
-}
-
 /// The buttons of one device. An action that is left out has none.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Bindings<B>(BTreeMap<Action, B>);
@@ -95,8 +52,8 @@ impl<B: Button> Bindings<B> {
         self.0.get(&action).copied()
     }
 
-    pub fn label(&self, action: Action) -> String {
-        self.get(action).map_or("None".to_owned(), B::label)
+    pub fn label(&self, action: Action) -> Message {
+        self.get(action).map_or(message!("key-none"), B::label)
     }
 
     pub fn action_of(&self, button: B) -> Option<Action> {
@@ -136,19 +93,21 @@ impl<'de, B: Button> Deserialize<'de> for Bindings<B> {
     }
 }
 
-/// Takes Bevy's name (`KeyW`) or the label (`W`), in any letter case.
+/// Takes Bevy's name (`KeyW`) or the English label (`W`), in any letter case.
 fn button_named<B: Button>(name: &str) -> Option<B> {
     let variants = B::type_info().as_enum().ok()?.variant_names();
     variants.iter().find_map(|variant| {
         let parsed: Result<B, serde::de::value::Error> =
             B::deserialize(variant.into_deserializer());
         let spelled = |spelling: &str| spelling.eq_ignore_ascii_case(name.trim());
-        parsed.ok().filter(|button| spelled(variant) || spelled(&button.label()))
+        parsed.ok().filter(|button| spelled(variant) || spelled(button.label().english()))
     })
 }
 
 #[cfg(test)]
 mod tests {
+    use bevy::prelude::KeyCode;
+
     use super::*;
     use crate::storage::Settings;
 

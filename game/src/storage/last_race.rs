@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use slipframe_rules::{RaceFrameRules, RaceMode, RaceOptions, Track, Tuning};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
 use super::library::TrackLibrary;
+use crate::language::Message;
 
 #[derive(Serialize, Deserialize)]
 struct LastRace {
@@ -31,12 +31,12 @@ fn path(folders: &Folders) -> PathBuf {
 }
 
 /// `None` at the first launch, or if the track has gone.
-pub fn read(folders: &Folders, library: &TrackLibrary) -> anyhow::Result<Option<RaceFrameRules>> {
+pub fn read(folders: &Folders, library: &TrackLibrary) -> Result<Option<RaceFrameRules>, Message> {
     let path = path(folders);
     let read = || {
         let table = read_table(&path)?;
         if table.is_empty() {
-            return anyhow::Ok(None);
+            return Ok::<_, Message>(None);
         }
         let LastRace { track, hash, laps, weapons, mode } = parse_table(table)?;
         let is_same = |known: &Track| hash_of(known) == hash;
@@ -50,10 +50,10 @@ pub fn read(folders: &Folders, library: &TrackLibrary) -> anyhow::Result<Option<
             .map(|track| RaceFrameRules::new(track, Tuning::standard(), options))
             .transpose()?)
     };
-    read().with_context(|| format!("Could not read {}", path.display()))
+    read().map_err(|cause| message!("file-not-read", path, cause))
 }
 
-pub fn write(folders: &Folders, rules: &RaceFrameRules) -> anyhow::Result<()> {
+pub fn write(folders: &Folders, rules: &RaceFrameRules) -> Result<(), Message> {
     let RaceOptions { laps, weapons, mode, .. } = rules.options();
     let (track, hash) = (rules.track().name().to_owned(), hash_of(rules.track()));
     write_toml(&path(folders), &LastRace { track, hash, laps, weapons, mode })

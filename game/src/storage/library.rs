@@ -12,6 +12,8 @@ use slipframe_tracks::{ReadError, code, import, read_bytes, remark_on_name};
 
 use super::files::write_atomically;
 use super::folders::Folders;
+use crate::language::Message;
+use crate::words;
 
 /// Imports each of the player's track files once, and again only when it has changed.
 #[derive(Resource, Clone)]
@@ -50,9 +52,10 @@ impl TrackLibrary {
     }
 
     /// The built-in tracks, then the player's own. Each file with a fault gives a message.
-    pub fn tracks(&self) -> (Vec<Track>, Vec<String>) {
+    pub fn tracks(&self) -> (Vec<Track>, Vec<Message>) {
         let mut tracks: Vec<_> = Track::built_in_names().filter_map(Track::built_in).collect();
         let mut problems = Vec::new();
+        let left_out = |cause: Message| message!("tracks-left-out", cause);
         let mut imported = self.imported.lock().expect("an import does not panic");
         let mut earlier = std::mem::take(&mut *imported);
         for path in track_files(&self.folders) {
@@ -64,9 +67,9 @@ impl TrackLibrary {
                     tracks.push(track.clone());
                 }
                 Ok(Err(error)) => {
-                    problems.push(format!("A track was left out. {}: {error}", path.display()));
+                    problems.push(left_out(words::about(path.display(), error.message())));
                 }
-                Err(error) => problems.push(format!("A track was left out. {error}")),
+                Err(error) => problems.push(left_out(error.message())),
             }
             imported.extend(file.map(|file| (path, file)));
         }
@@ -81,7 +84,7 @@ impl TrackLibrary {
     }
 
     /// Adds a track, with its hash as it is. Gives false if the player has it already.
-    pub fn keep(&self, track: &Track, draft: Option<&Draft>) -> anyhow::Result<bool> {
+    pub fn keep(&self, track: &Track, draft: Option<&Draft>) -> Result<bool, Message> {
         if self.tracks().0.iter().any(|known| known.hash() == track.hash()) {
             return Ok(false);
         }

@@ -1,7 +1,8 @@
 //! What the game keeps between runs, in the platform's folders.
 
 mod bindings;
-mod files;
+mod button;
+pub mod files;
 mod folders;
 mod garage;
 pub mod last_race;
@@ -19,13 +20,14 @@ mod track_file;
 mod unsaved_track;
 mod usable_lines;
 
-pub use bindings::{Action, Bindings, Button};
+pub use bindings::{Action, Bindings};
+pub use button::Button;
 pub use folders::Folders;
 pub use library::TrackLibrary;
 pub use progress::{Progress, Rival};
 pub use records::{Record, Records, RecordsUpdate};
 pub use settings::{
-    CameraMode, Graphics, MAX_DEAD_ZONE, MAX_SERVER_CHARACTERS, Settings, SettingsFile,
+    CameraMode, Graphics, MAX_DEAD_ZONE, MAX_SERVER_CHARACTERS, Settings, SettingsFile, TEXT_SIZES,
 };
 pub use source::{FileContents, Source};
 pub use track_file::TrackFile;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use slipframe_rules::{MAX_LAPS, RaceOptions};
 
 use super::files::{parse_table, read_table, write_toml};
 use super::folders::Folders;
+use crate::language::Message;
 use crate::series::{Cup, Round, Series};
 
 const VERSION: u32 = 1;
@@ -23,6 +23,18 @@ pub enum Rival {
     Hard,
     Split,
     Online,
+}
+
+impl Rival {
+    pub fn name(self) -> String {
+        match self {
+            Self::Easy => tr!("rival-easy"),
+            Self::Medium => tr!("rival-medium"),
+            Self::Hard => tr!("rival-hard"),
+            Self::Split => tr!("split-screen"),
+            Self::Online => tr!("online"),
+        }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -55,32 +67,32 @@ impl Progress {
         Self { path: folders.data.join("progress.toml"), file: File::default() }
     }
 
-    pub fn read(&mut self) -> anyhow::Result<()> {
+    pub fn read(&mut self) -> Result<(), Message> {
         let read = || {
             let table = read_table(&self.path)?;
             let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(1);
-            ensure!(
-                version == i64::from(VERSION),
-                "this Slipframe reads version {VERSION}, not {version}"
-            );
+            if version != i64::from(VERSION) {
+                return Err(message!("file-other-version", ours = VERSION, version));
+            }
             let file: File = parse_table(table)?;
             for Entry { rounds, options, .. } in file.cups.values().flat_map(BTreeMap::values) {
-                ensure!(rounds.len() < Cup::RACES, "a cup that is under way has too many rounds");
-                let has_laps = options.is_none_or(|it| (1..=MAX_LAPS).contains(&it.laps));
-                ensure!(has_laps, "a race has 1 to {MAX_LAPS} laps");
-                ensure!(rounds.iter().all(|round| round.winner < Some(2)), "a winner is 0 or 1");
+                if rounds.len() >= Cup::RACES {
+                    return Err(message!("progress-too-many-rounds"));
+                } else if options.is_some_and(|it| !(1..=MAX_LAPS).contains(&it.laps)) {
+                    return Err(message!("progress-bad-laps", most = MAX_LAPS));
+                } else if rounds.iter().any(|round| round.winner >= Some(2)) {
+                    return Err(message!("progress-bad-winner"));
+                }
             }
             Ok(file)
         };
-        let path = self.path.display();
-        self.file = read().with_context(|| {
-            format!("Could not read {path}, so it is kept as it is and gets no new progress")
-        })?;
+        self.file =
+            read().map_err(|cause| message!("progress-not-read", path = self.path, cause))?;
         Ok(())
     }
 
     /// Reads first, since another window may have saved something.
-    fn change(&mut self, change: impl FnOnce(&mut File)) -> anyhow::Result<()> {
+    fn change(&mut self, change: impl FnOnce(&mut File)) -> Result<(), Message> {
         self.read()?;
         change(&mut self.file);
         self.file.version = VERSION;
@@ -91,7 +103,7 @@ impl Progress {
         self.file.lesson_taken
     }
 
-    pub fn note_lesson(&mut self) -> anyhow::Result<()> {
+    pub fn note_lesson(&mut self) -> Result<(), Message> {
         self.change(|file| file.lesson_taken = true)
     }
 
@@ -116,7 +128,7 @@ impl Progress {
         options: RaceOptions,
         rival: Rival,
         own_seats: std::ops::Range<usize>,
-    ) -> anyhow::Result<()> {
+    ) -> Result<(), Message> {
         let Some(cup) = series.plan.cup() else { return Ok(()) };
         self.change(|file| {
             let entry = file.cups.entry(cup).or_default().entry(rival).or_default();

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Context;
 use bevy::prelude::*;
 use slipframe_rollback::{MatchResult, Replay};
 use slipframe_rules::{CarModel, RaceFrameRules, Track};
@@ -11,6 +10,7 @@ use super::files::write_atomically;
 use super::folders::Folders;
 use super::physics::Physics;
 use super::records_file::{self, Times, TimesByTrack};
+use crate::language::Message;
 use crate::words;
 
 /// Each question is about a race, and is answered from the times that can be compared with it.
@@ -49,15 +49,10 @@ impl Records {
         self.folder.join("ghosts").join(format!("{track}-{laps}{class}.slip"))
     }
 
-    pub fn read(&mut self) -> anyhow::Result<()> {
+    pub fn read(&mut self) -> Result<(), Message> {
         let path = self.path();
-        let kept = || {
-            format!(
-                "Could not read {}, so it is kept as it is and gets no new records",
-                path.display()
-            )
-        };
-        self.tracks = records_file::read(&path).with_context(kept)?;
+        self.tracks =
+            records_file::read(&path).map_err(|cause| message!("records-not-read", path, cause))?;
         Ok(())
     }
 
@@ -91,10 +86,10 @@ impl Records {
         })
     }
 
-    pub fn ghost(&self, rules: &RaceFrameRules) -> anyhow::Result<Option<Replay<RaceFrameRules>>> {
+    pub fn ghost(&self, rules: &RaceFrameRules) -> Result<Option<Replay<RaceFrameRules>>, Message> {
         let path = self.ghost_path(rules);
         let ghost = path.exists().then(|| Replay::load(&path)).transpose();
-        ghost.with_context(|| format!("Could not open the ghost {}", path.display()))
+        ghost.map_err(|cause| message!("ghost-not-opened", path, cause))
     }
 
     /// The times set under exactly these rules and this tuning, in the car that is in `seat`.
@@ -113,8 +108,8 @@ impl Records {
     /// Enters all that one race has set, with one read of the file and at most one write.
     pub fn update<T>(
         &mut self,
-        enter: impl FnOnce(&mut RecordsUpdate) -> anyhow::Result<T>,
-    ) -> anyhow::Result<T> {
+        enter: impl FnOnce(&mut RecordsUpdate) -> Result<T, Message>,
+    ) -> Result<T, Message> {
         // Another window may have set a record since this one looked.
         self.read()?;
         let mut update = RecordsUpdate { records: self, is_changed: false };
@@ -166,7 +161,7 @@ impl RecordsUpdate<'_> {
     pub fn enter_time_trial(
         &mut self,
         result: &MatchResult<RaceFrameRules>,
-    ) -> anyhow::Result<bool> {
+    ) -> Result<bool, Message> {
         let rules = result.replay.game();
         let Some(time_ms) = result.state.car(0).finish_ms().filter(|_| rules.sets_records()) else {
             return Ok(false);
@@ -205,7 +200,7 @@ mod tests {
     }
 
     /// Enters the race as a window that has just been opened would.
-    fn enter(folders: &Folders, summary: &mut Summary) -> anyhow::Result<Records> {
+    fn enter(folders: &Folders, summary: &mut Summary) -> Result<Records, Message> {
         let mut records = Records::new(folders);
         summary.enter_time_trial(&mut records)?;
         Ok(records)

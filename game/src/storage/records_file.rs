@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::bail;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_rules::CarModel;
 
 use super::files::{parse_table, read_table, write_toml};
 use super::physics::Physics;
+use crate::language::Message;
 
 const VERSION: i64 = 2;
 
@@ -75,7 +75,7 @@ struct File<T> {
 }
 
 /// A file of a later version is refused, and so never rewritten.
-pub fn read(path: &Path) -> anyhow::Result<TimesByTrack> {
+pub fn read(path: &Path) -> Result<TimesByTrack, Message> {
     let table = read_table(path)?;
     match table.get("version").and_then(toml::Value::as_integer).unwrap_or(1) {
         1 => {
@@ -83,11 +83,11 @@ pub fn read(path: &Path) -> anyhow::Result<TimesByTrack> {
             Ok(file.tracks.into_iter().map(|(track, times)| (track, vec![times.into()])).collect())
         }
         VERSION => Ok(parse_table::<File<_>>(table)?.tracks),
-        other => bail!("this Slipframe reads versions 1 and {VERSION}, not {other}"),
+        version => Err(message!("records-other-version", ours = VERSION, version)),
     }
 }
 
-pub fn write(path: &Path, tracks: &TimesByTrack) -> anyhow::Result<()> {
+pub fn write(path: &Path, tracks: &TimesByTrack) -> Result<(), Message> {
     write_toml(path, &File { version: VERSION, tracks })
 }
 

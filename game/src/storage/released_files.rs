@@ -84,7 +84,7 @@ fn assert_settings_are_whole(folders: &Folders, name: &str, boosts: [KeyCode; 2]
 /// Returns the track that has the records.
 fn assert_tracks_are_whole(folders: &Folders) -> Track {
     let (tracks, problems) = TrackLibrary::new(folders).tracks();
-    assert_eq!(problems, [""; 0]);
+    assert_eq!(problems, []);
     let own = &tracks[Track::built_in_names().count()..];
     let facts: Vec<_> =
         own.iter().map(|track| (track.name(), format!("{:016x}", track.hash()))).collect();

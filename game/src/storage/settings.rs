@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 use slipframe_rollback::host::ForwardedAddress;
@@ -11,13 +10,14 @@ use slipframe_rollback::{MAX_NAME_LETTERS, first_letters};
 use slipframe_rules::{Aids, CarChoice, CarModel};
 
 use super::bindings::{Action, Bindings};
-use super::files::{parse_table, read_lossy_text, read_table};
+use super::files::{not_saved, parse_table, read_lossy_text, read_table};
 use super::folders::Folders;
 use super::{garage, toml_update, usable_lines};
+use crate::language::{Language, Message};
 
 pub const MAX_SERVER_CHARACTERS: usize = 200;
 pub const MAX_DEAD_ZONE: u32 = 50;
-const USUAL_SECOND_NAME: &str = "Player 2";
+pub const TEXT_SIZES: [u32; 5] = [100, 125, 150, 175, 200];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +45,10 @@ pub enum Graphics {
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     version: FormatVersion,
+    /// A tag such as `de`. Empty for the system's.
+    pub language: String,
+    /// Percent.
+    pub text_size: u32,
     pub name: String,
     /// Empty for none.
     pub server: String,
@@ -97,7 +101,9 @@ impl Default for Settings {
         use KeyCode::*;
         Self {
             version: FormatVersion,
-            name: "Player".to_owned(),
+            language: String::new(),
+            text_size: 100,
+            name: tr!("name-player"),
             server: String::new(),
             forwarded_address: String::new(),
             input_delay: InputDelay::Auto,
@@ -110,7 +116,7 @@ impl Default for Settings {
             music: 60,
             camera: CameraMode::Fixed,
             car: CarChoice::default(),
-            second_name: USUAL_SECOND_NAME.to_owned(),
+            second_name: tr!("name-second-player"),
             second_car: CarChoice::new(CarModel::Coupe, 1),
             dead_zone: 12,
             rumble: true,
@@ -138,7 +144,7 @@ impl Default for Settings {
 }
 
 impl Settings {
-    fn read(path: &Path) -> anyhow::Result<Self> {
+    fn read(path: &Path) -> Result<Self, Message> {
         Self::of_table(read_table(path)?)
     }
 
@@ -149,16 +155,28 @@ impl Settings {
         Self { hide_address: true, ..Self::of_table(table).expect("only usable lines are in it") }
     }
 
-    fn of_table(table: toml::Table) -> anyhow::Result<Self> {
+    fn of_table(table: toml::Table) -> Result<Self, Message> {
         let mut settings: Self = parse_table(table)?;
-        for (key, percent) in [("volume", settings.volume), ("music", settings.music)] {
-            ensure!(percent <= 100, "`{key}` goes from 0 to 100");
+        for (key, percent, [least, most]) in [
+            ("volume", settings.volume, [0, 100]),
+            ("music", settings.music, [0, 100]),
+            ("dead_zone", settings.dead_zone, [0, MAX_DEAD_ZONE]),
+            ("text_size", settings.text_size, [100, 200]),
+        ] {
+            if !(least..=most).contains(&percent) {
+                return Err(message!("settings-out-of-range", key, least, most));
+            }
+        }
+        if !settings.language.trim().is_empty() && settings.chosen_language().is_none() {
+            let tags = Vec::from_iter(Language::all().map(Language::tag)).join(", ");
+            return Err(message!("settings-unknown-language", tags));
         }
         for (key, name) in [("name", &settings.name), ("second_name", &settings.second_name)] {
-            let fits = first_letters(name, MAX_NAME_LETTERS) == name;
-            ensure!(fits, "`{key}` has more than {MAX_NAME_LETTERS} letters");
+            if first_letters(name, MAX_NAME_LETTERS) != name {
+                return Err(message!("settings-long-name", key, most = MAX_NAME_LETTERS));
+            }
         }
-        ensure!(settings.dead_zone <= MAX_DEAD_ZONE, "`dead_zone` goes from 0 to {MAX_DEAD_ZONE}");
+
         let mut defaults = Self::default();
         // A file for the first release may have another use for a boost key, and count on Shift.
         for (keys, shift) in [
@@ -175,6 +193,17 @@ impl Settings {
         Ok(settings)
     }
 
+    pub fn chosen_language(&self) -> Option<Language> {
+        let tag = self.language.trim();
+        Language::all()
+            .find(|it| it.tag() == tag)
+            .or_else(|| Language::nearest_to([tag]).filter(|_| !tag.is_empty()))
+    }
+
+    pub fn language(&self) -> Language {
+        self.chosen_language().unwrap_or_else(Language::of_system)
+    }
+
     pub fn player_name(&self) -> String {
         match self.name.trim() {
             "" => Self::default().name,
@@ -183,10 +212,10 @@ impl Settings {
     }
 
     pub fn second_player_name(&self) -> String {
-        Some(self.second_name.trim())
-            .filter(|name| !name.is_empty())
-            .unwrap_or(USUAL_SECOND_NAME)
-            .to_owned()
+        match self.second_name.trim() {
+            "" => Self::default().second_name,
+            name => name.to_owned(),
+        }
     }
 
     /// Restarts a time trial, or skips a step of the lesson.
@@ -203,12 +232,12 @@ impl Settings {
         !self.server.trim().is_empty()
     }
 
-    pub fn server_address(&self) -> anyhow::Result<ServerAddress> {
+    pub fn server_address(&self) -> Result<ServerAddress, Message> {
         let server = if self.has_server() { &self.server } else { "localhost" };
-        server.parse().map_err(anyhow::Error::msg)
+        server.parse()
     }
 
-    pub fn forwarded(&self) -> Result<Option<ForwardedAddress>, String> {
+    pub fn forwarded(&self) -> Result<Option<ForwardedAddress>, Message> {
         Some(self.forwarded_address.trim()).filter(|it| !it.is_empty()).map(str::parse).transpose()
     }
 
@@ -299,7 +328,7 @@ pub struct SettingsFile {
     /// What was last saved, or could not be.
     tried: Settings,
     /// Why the file could not be read. While this is set, the file is left as it is.
-    pub problem: Option<String>,
+    pub problem: Option<Message>,
     pub read_only: bool,
 }
 
@@ -308,11 +337,8 @@ impl SettingsFile {
         let path = folders.settings();
         let (settings, problem) = match Settings::read(&path) {
             Ok(settings) => (settings, None),
-            Err(error) => {
-                let problem = format!(
-                    "Until your settings are mended, your address is hidden and no change to them is saved. {}: {error}",
-                    path.display()
-                );
+            Err(cause) => {
+                let problem = message!("settings-broken", path, cause);
                 warn!("{problem}");
                 (Settings::read_around_faults(&path), Some(problem))
             }
@@ -325,7 +351,7 @@ impl SettingsFile {
         (Self { path, saved, tried: settings.clone(), problem, read_only: false }, settings)
     }
 
-    pub fn save_changes(&mut self, settings: &Settings) -> anyhow::Result<()> {
+    pub fn save_changes(&mut self, settings: &Settings) -> Result<(), Message> {
         if self.problem.is_none() && !self.read_only && self.tried != *settings {
             // Set first, so that a full disk is reported once a change and not once a frame.
             self.tried = settings.clone();
@@ -337,10 +363,10 @@ impl SettingsFile {
     }
 
     /// Saves `settings` in place of a broken file, and returns where that went if it is still there.
-    pub fn set_aside(&mut self, settings: &Settings) -> anyhow::Result<Option<PathBuf>> {
-        let text = toml::to_string(settings)?;
+    pub fn set_aside(&mut self, settings: &Settings) -> Result<Option<PathBuf>, Message> {
+        let text = toml::to_string(settings).expect("settings can be written");
         let kept = slipframe_tracks::replace_keeping_old(&self.path, text.as_bytes(), "broken")
-            .with_context(|| format!("Could not save {}", self.path.display()))?;
+            .map_err(|cause| not_saved(&self.path, cause))?;
         (self.problem, self.saved, self.tried) = (None, settings.clone(), settings.clone());
         Ok(kept)
     }
@@ -528,7 +554,7 @@ mod tests {
         ] {
             let (_folder, mut file, mut settings) = open(text);
             let problem = file.problem.clone().expect(text);
-            assert!(problem.contains(cause), "{problem}");
+            assert!(problem.english().contains(cause), "{problem}");
             settings.volume = 1;
             file.save_changes(&settings).unwrap();
             assert_eq!(std::fs::read_to_string(&file.path).unwrap(), text);

@@ -9,6 +9,8 @@ use slipframe_tracks::design::{self, Draft};
 use slipframe_tracks::import::{self, Reading};
 use slipframe_tracks::{Text, read_bytes};
 
+use crate::language::Message;
+
 /// No system takes a longer path.
 const MAX_PATH_BYTES: usize = 32_768;
 
@@ -52,7 +54,7 @@ impl Source {
         (track_file(&name).is_none() || self.path_to("slip").is_some()).then_some(name)
     }
 
-    pub fn contents(self) -> anyhow::Result<FileContents> {
+    pub fn contents(self) -> Result<FileContents, Message> {
         let (name, bytes) = match self {
             Self::Path(path) => (
                 path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -60,7 +62,7 @@ impl Source {
             ),
             Self::Text(text) => {
                 let is_toml = design::read(&text).is_ok_and(|draft| !draft.knots.is_empty());
-                (format!("Pasted track{}", if is_toml { ".toml" } else { "" }), text.into_bytes())
+                (tr!("pasted-track") + if is_toml { ".toml" } else { "" }, text.into_bytes())
             }
         };
         Ok(FileContents { name, bytes: Arc::new(bytes), scale: Scale::default() })
@@ -85,7 +87,7 @@ impl FileContents {
         let Some(Advice::Scale(scale)) = error.advice else { return first };
         let mut second = read(scale);
         self.scale = scale;
-        let note = format!("It is resized by {scale}, because at its own size: {}.", error.cause);
+        let note = message!("opening-resized", scale = scale.to_string(), cause = error.cause);
         second.import.iter_mut().for_each(|import| import.notes.insert(0, note.clone()));
         second
     }

@@ -2,18 +2,18 @@
 
 use std::path::Path;
 
-use anyhow::Context;
 use serde::Serialize;
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::files::{read_text, write_atomically};
+use super::files::{not_saved, read_text, write_atomically};
+use crate::language::Message;
 
 /// Writes only what differs between `old` and `new`, so an edit made meanwhile stands too.
-pub fn update<T: Serialize>(path: &Path, old: &T, new: &T) -> anyhow::Result<()> {
-    let document = |value| anyhow::Ok(toml::to_string(value)?.parse::<DocumentMut>()?);
+pub fn update<T: Serialize>(path: &Path, old: &T, new: &T) -> Result<(), Message> {
+    let parse = |text: String| text.parse::<DocumentMut>().map_err(Message::quoting);
+    let document = |value| parse(toml::to_string(value).map_err(Message::quoting)?);
     let (old, new) = (document(old)?, document(new)?);
-    let typed = read_text(path).and_then(|text| Ok(text.parse::<DocumentMut>()?));
-    let mut typed = typed.with_context(|| format!("Could not save {}", path.display()))?;
+    let mut typed = read_text(path).and_then(parse).map_err(|cause| not_saved(path, cause))?;
     if typed.to_string().trim().is_empty() {
         typed = new;
     } else {

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use slipframe_tracks::design::{self, Draft};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::files::{read_text, write_atomically};
+use crate::language::Message;
 
 pub struct TrackFile {
     pub path: PathBuf,
@@ -25,23 +25,22 @@ impl TrackFile {
     }
 
     /// Keeps the comments that the file has now. Fails if its track is no longer the one that we saw.
-    pub fn update(&mut self, draft: &Draft) -> anyhow::Result<()> {
+    pub fn update(&mut self, draft: &Draft) -> Result<(), Message> {
         let updated = || {
             let typed = read_text(&self.path)?;
             if !typed.trim().is_empty() {
                 let found = hash_of(&design::read(&typed)?);
-                ensure!(
-                    self.hash.as_ref() == Some(&found) || found == hash_of(draft),
-                    match self.hash {
-                        Some(_) => "it has changed since it was opened",
-                        None => "it holds a track that this editor has not opened",
-                    }
-                );
+                if self.hash.as_ref() != Some(&found) && found != hash_of(draft) {
+                    return Err(match self.hash {
+                        Some(_) => message!("editor-file-changed"),
+                        None => message!("editor-file-has-other-track"),
+                    });
+                }
             }
             Ok(design::updated_toml(&typed, draft)?)
         };
         let text =
-            updated().with_context(|| format!("Could not update {}", self.path.display()))?;
+            updated().map_err(|cause| message!("file-not-updated", path = self.path, cause))?;
         write_atomically(&self.path, text.as_bytes())?;
         // A draft with a fault may not read back.
         self.hash = design::read(&text).ok().as_ref().map(hash_of);

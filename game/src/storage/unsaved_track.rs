@@ -1,16 +1,16 @@
 //! The editor's work that has not been saved, kept in case the game never closes properly.
 
 use std::fs::{File, TryLockError};
-use std::io::ErrorKind;
+
 use std::path::PathBuf;
 
-use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use slipframe_tracks::design::{self, Draft};
 
-use super::files::{parse_table, read_table, write_toml};
+use super::files::{delete, parse_table, read_table, write_toml};
 use super::folders::Folders;
 use super::track_file::TrackFile;
+use crate::language::Message;
 
 const STEM: &str = "unsaved-track";
 
@@ -54,32 +54,28 @@ impl UnsavedTrack {
     }
 
     /// One that cannot be read is set aside, so that the next does not replace it.
-    pub fn read(&self) -> anyhow::Result<Option<(Draft, Option<TrackFile>)>> {
+    pub fn read(&self) -> Result<Option<(Draft, Option<TrackFile>)>, Message> {
         let read = || {
             let Stored { file, file_hash, track } = parse_table(read_table(&self.path)?)?;
-            anyhow::Ok((
+            Ok::<_, Message>((
                 design::read(&track)?,
                 file.map(|path| TrackFile { path, hash: file_hash }),
             ))
         };
-        self.path.exists().then(read).transpose().or_else(|error| {
-            let aside = slipframe_tracks::set_aside(&self.path, "broken")?;
-            let moved = format!("Could not read the unsaved track, now in {}", aside.display());
-            Err(error.context(moved))
+        self.path.exists().then(read).transpose().or_else(|cause| {
+            let path = slipframe_tracks::set_aside(&self.path, "broken")?;
+            Err(message!("editor-unsaved-not-read", path, cause))
         })
     }
 
-    pub fn write(&self, draft: &Draft, file: Option<&TrackFile>) -> anyhow::Result<()> {
+    pub fn write(&self, draft: &Draft, file: Option<&TrackFile>) -> Result<(), Message> {
         let (file, file_hash) =
             (file.map(|it| it.path.clone()), file.and_then(|it| it.hash.clone()));
         write_toml(&self.path, &Stored { file, file_hash, track: design::to_toml(draft) })
     }
 
-    pub fn clear(&self) -> anyhow::Result<()> {
-        match std::fs::remove_file(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            removed => removed.with_context(|| format!("Could not delete {}", self.path.display())),
-        }
+    pub fn clear(&self) -> Result<(), Message> {
+        delete(&self.path)
     }
 }
 

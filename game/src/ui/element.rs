@@ -2,9 +2,14 @@
 
 use accesskit::Role;
 use bevy::prelude::*;
+use unicode_width::UnicodeWidthStr;
 
 use super::spoken::Spoken;
+use crate::language::IntoWords;
 use crate::theme;
+
+/// In Latin letters, or half as many Chinese ones.
+const LONGEST_WORD: usize = 16;
 
 /// What a click on an element means. A number is a widget's place in the focus order.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -59,6 +64,8 @@ pub(super) struct Look {
     pub target: Option<Target>,
     pub spoken: Option<Spoken>,
     pub is_news: bool,
+    /// It keeps its size when the text grows.
+    pub is_picture: bool,
 }
 
 #[derive(Default)]
@@ -78,23 +85,26 @@ pub fn column() -> Element {
     Element::default().style(|node| node.flex_direction = FlexDirection::Column)
 }
 
-pub fn text(text: impl Into<String>, size: f32) -> Element {
+pub fn text(text: impl IntoWords, size: f32) -> Element {
+    let text = text.into_words();
+    // Chinese has no spaces, and may break anywhere. A short label is better kept whole.
+    let is_one_word = text.width() <= LONGEST_WORD && !text.contains(char::is_whitespace);
     Element::showing(Content::Text(Label {
-        text: text.into(),
+        text,
         size,
         color: theme::TEXT,
         bold: false,
         justify: Justify::Left,
-        linebreak: LineBreak::NoWrap,
+        linebreak: if is_one_word { LineBreak::NoWrap } else { LineBreak::WordBoundary },
     }))
 }
 
-pub fn heading(words: impl Into<String>, size: f32) -> Element {
+pub fn heading(words: impl IntoWords, size: f32) -> Element {
     text(words, size).label(|label| label.bold = true)
 }
 
 pub fn image(handle: &Handle<Image>) -> Element {
-    Element::showing(Content::Image(handle.clone(), Color::WHITE))
+    Element::showing(Content::Image(handle.clone(), Color::WHITE)).picture()
 }
 
 impl Element {
@@ -140,6 +150,7 @@ impl Element {
         self.color(theme::MUTED)
     }
 
+    /// Breaks a line inside a word too, for text that may have a path or an address in it.
     pub fn wrap(self) -> Self {
         self.label(|label| label.linebreak = LineBreak::WordOrCharacter)
     }
@@ -167,6 +178,51 @@ impl Element {
             node.flex_basis = px(0);
             node.min_width = px(0);
         })
+    }
+
+    /// Like [`Element::grow`]. In a row that flows, it goes to the next line if it gets less than `width`.
+    pub fn grow_from(self, width: f32) -> Self {
+        self.grow().style(|node| node.flex_basis = px(width))
+    }
+
+    /// Like [`Element::grow`], but its words are never cut.
+    pub fn fill_rest(self) -> Self {
+        self.grow().style(|node| node.min_width = Val::Auto)
+    }
+
+    /// Children that do not fit go on in a new line.
+    pub fn flowing(self) -> Self {
+        self.style(|node| node.flex_wrap = FlexWrap::Wrap)
+    }
+
+    /// Puts text, or children, at the far end.
+    pub fn at_end(self) -> Self {
+        self.label(|label| label.justify = Justify::Right)
+            .style(|node| node.justify_content = JustifyContent::End)
+    }
+
+    /// In the middle of a column's height, or at its top if it is taller.
+    pub fn midway_down(self) -> Self {
+        self.style(|node| (node.margin.top, node.margin.bottom) = (Val::Auto, Val::Auto))
+    }
+
+    /// For a column that may be higher than its place. See `scrolling.rs`.
+    pub fn scrolling(self) -> Self {
+        self.style(|node| node.overflow = Overflow::scroll_y())
+    }
+
+    /// Neither it nor its children grow with the text.
+    pub fn picture(mut self) -> Self {
+        self.look.is_picture = true;
+        self
+    }
+
+    pub fn min_width(self, width: f32) -> Self {
+        self.style(|node| (node.min_width, node.flex_shrink) = (px(width), 0.0))
+    }
+
+    pub fn min_height(self, height: f32) -> Self {
+        self.style(|node| (node.min_height, node.flex_shrink) = (px(height), 0.0))
     }
 
     pub fn clip(self) -> Self {

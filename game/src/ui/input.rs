@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use bevy::text::{PreeditCursor, TextEdit};
+use bevy::ui::CalculatedClip;
 use bevy::window::{PrimaryWindow, WindowEvent};
 
 use super::element::Target;
@@ -141,11 +142,14 @@ pub(super) fn read_pointer(
     mut events: MessageReader<WindowEvent>,
     window: Single<&Window, With<PrimaryWindow>>,
     buttons: Res<ButtonInput<MouseButton>>,
-    targets: Query<(&Target, &ComputedNode, &UiGlobalTransform)>,
+    targets: Query<(&Target, &ComputedNode, &UiGlobalTransform, Option<&CalculatedClip>)>,
 ) {
     let cursor = window.physical_cursor_position().unwrap_or(Vec2::NEG_ONE);
-    let mut under: Vec<_> =
-        (targets.iter()).filter(|(_, node, place)| node.contains_point(**place, cursor)).collect();
+    let mut under: Vec<_> = (targets.iter())
+        .filter(|(_, node, place, shown)| {
+            node.contains_point(**place, cursor) && shown.is_none_or(|it| it.clip.contains(cursor))
+        })
+        .collect();
     under.sort_by(|a, b| a.1.size().x.total_cmp(&b.1.size().x));
     let over: Vec<_> = under.into_iter().map(|(target, ..)| *target).collect();
 
@@ -157,7 +161,7 @@ pub(super) fn read_pointer(
     };
     let drag = (targets.iter())
         .find(|(target, ..)| Some(**target) == dragged && cursor.x >= 0.0)
-        .map(|(target, node, place)| {
+        .map(|(target, node, place, _)| {
             let across = (cursor.x - place.translation.x) / node.size().x + 0.5;
             (*target, across.clamp(0.0, 1.0))
         });

@@ -8,11 +8,19 @@ use bevy::prelude::*;
 use super::editing::editor;
 use super::element::{Content, Element, Look, Target, column};
 use super::fonts::font;
+use super::sizing::{EXACT_SIZE, enlarge, steady_lines};
 use super::widgets::Ui;
 
 /// The elements that are on the screen now.
 #[derive(Resource, Default)]
 pub(super) struct Mounted(Vec<Branch>);
+
+#[cfg(test)]
+impl Mounted {
+    pub fn root(&self) -> Entity {
+        self.0[0].entity
+    }
+}
 
 struct Branch {
     entity: Entity,
@@ -27,6 +35,8 @@ pub(super) fn mount_elements(
     screen_reader: Res<AccessibilityRequested>,
 ) {
     let mut root = column().cover().children(ui.take_layers());
+    enlarge(&mut root, ui.text_scale, ui.width);
+    steady_lines(&mut root);
     if std::mem::replace(&mut ui.is_spoken, screen_reader.get()) {
         root.describe(false);
     }
@@ -103,6 +113,7 @@ fn restyle(mut entity: EntityCommands, old: &Look, new: &Look) {
         Content::Text(label) => {
             entity.insert((
                 Text::new(&label.text),
+                EXACT_SIZE,
                 font(label.size, label.bold),
                 TextColor(label.color),
                 TextLayout::new(label.justify, label.linebreak),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use serde_json::json;
 use slipframe_netcode::racing::{load_track_with_notes, track_file};
+use slipframe_rollback::Message;
 use slipframe_rules::{Scale, Side, Track};
 use slipframe_tracks::design::{self, Draft};
 use slipframe_tracks::{import, read_text, refuse_own_input, write_atomically};
@@ -94,7 +95,8 @@ pub fn convert(ConvertArgs { source, out, overwrite }: &ConvertArgs) -> anyhow::
     Ok(describe(&written, notes).headed(&news).with("editable_points", draft.knots.len()))
 }
 
-fn describe(track: &Track, notes: Vec<String>) -> Report {
+fn describe(track: &Track, notes: Vec<Message>) -> Report {
+    let notes = Vec::from_iter(notes.iter().map(Message::english));
     let (name, points) = (track.name(), track.point_count());
     let length_m = f64::from(track.length_mm()) / 1000.0;
     let hash = format!("{:016x}", track.hash());

@@ -157,7 +157,7 @@ impl KnownLeagues {
         let Some(path) = &self.0 else { return Ok(Vec::new()) };
         let text = match read_text(path, MAX_FILE_BYTES) {
             Err(error) if error.cause.kind() == ErrorKind::NotFound => HEADING.to_owned(),
-            read => read.map_err(|error| LeagueError::KnownLeagues(Message::quoting(error)))?.text,
+            read => read.map_err(|error| LeagueError::KnownLeagues(error.into()))?.text,
         };
         read_lines(&text).map_err(|number| {
             LeagueError::KnownLeagues(message!(

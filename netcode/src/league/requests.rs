@@ -178,9 +178,8 @@ impl League {
         let bad_track = |cause: Message| {
             LeagueError::Nonsense(message!("league-bad-track", "a bad track ({cause})", cause))
         };
-        let draft =
-            code::read_draft(&code, 1 << 20).map_err(|error| bad_track(Message::quoting(error)))?;
-        match Track::from_draft(&draft).map_err(|error| bad_track(Message::quoting(error.cause)))? {
+        let draft = code::read_draft(&code, 1 << 20).map_err(|error| bad_track(error.into()))?;
+        match Track::from_draft(&draft).map_err(|error| bad_track(error.cause))? {
             track if track.hash() == hash => Ok((track, draft)),
             _ => Err(bad_track(message!("league-other-track", "not the one that was asked for"))),
         }

@@ -126,18 +126,15 @@ impl SetupError {
                 name = format!("{name:?}"),
                 tracks = Track::built_in_names().collect::<Vec<_>>().join(", ")
             ),
-            Self::Unreadable(error) => Message::quoting(error),
-            Self::BadTrack { name, cause } => message!(
-                "setup-bad-track",
-                "{name}: {cause}",
-                name,
-                cause = Message::quoting(cause)
-            ),
+            Self::Unreadable(error) => error.message(),
+            Self::BadTrack { name, cause } => {
+                message!("setup-bad-track", "{name}: {cause}", name, cause)
+            }
             Self::CatchUpInDuel => message!(
                 "setup-catch-up-in-duel",
                 "--catch-up is for races: a duel keeps its cars together by itself"
             ),
-            Self::Rules(error) => Message::quoting(error),
+            Self::Rules(error) => error.message(),
         }
     }
 }
@@ -176,7 +173,7 @@ pub fn track_file(name_or_path: &str) -> Option<&Path> {
 pub fn load_track_with_notes(
     name_or_path: &str,
     scale: Scale,
-) -> Result<(Track, Vec<String>), SetupError> {
+) -> Result<(Track, Vec<Message>), SetupError> {
     let (name, path) = (name_or_path.to_owned(), Path::new(name_or_path));
     let resized = |track: &Track| track.scaled(scale).map(|track| (track, Vec::new()));
     let read = match Track::built_in(name_or_path) {

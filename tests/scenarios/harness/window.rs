@@ -88,12 +88,18 @@ impl World {
         self.start_game(player, &small(arguments), self.display([WIDTH, HEIGHT]), 1.0)
     }
 
-    /// Like [`World::window`], on a desktop bus.
-    pub fn window_on_bus(&self, player: &str, arguments: &str, bus_address: &str) -> Window {
+    /// Like [`World::window`], with one more environment variable.
+    pub fn window_with(
+        &self,
+        player: &str,
+        arguments: &str,
+        variable: &str,
+        value: &str,
+    ) -> Window {
         let display = self.display([WIDTH, HEIGHT]);
         let mut game = self.game_command(player, &small(arguments));
         game.env("DISPLAY", &display.name).env_remove("WAYLAND_DISPLAY");
-        Window { game: Program::start(game.env("DBUS_SESSION_BUS_ADDRESS", bus_address)), display }
+        Window { game: Program::start(game.env(variable, value)), display }
     }
 
     /// Like [`World::window`], with standard output and error going to `sink`.
@@ -162,7 +168,7 @@ impl World {
         command
             .envs([("XDG_CONFIG_HOME", self.path(player)), ("XDG_DATA_HOME", self.path(player))]);
         // Or a file dialog would open on the desktop of whoever runs the tests.
-        command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        command.env("DBUS_SESSION_BUS_ADDRESS", "disabled:").env("LANGUAGE", "en");
         // Or each window would compile its shaders again, in a home of its own.
         command.env("MESA_SHADER_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"));
         command.env(

@@ -5,8 +5,9 @@ use bevy::window::PrimaryWindow;
 use slipframe_tracks::Point;
 use slipframe_tracks::design::{Curve, Fault, edits};
 
-use super::state::BAR_HEIGHT;
+use super::state::{BAR_HEIGHT, STATUS_BAR};
 use crate::editor::{Checked, Editor, Gesture, MapView, Tool};
+use crate::language::translate;
 use crate::scene::{DIRT, DrawingBoard, ICE, Palette, Shapes};
 use crate::theme::{ACCENT, BAD, BOOST, GLASS, INK, PANEL, TEXT};
 use crate::ui::{Element, column, heading, row, text};
@@ -178,40 +179,48 @@ impl Marks<'_> {
     }
 }
 
-/// What is written on the map: each corner's speed, or what is wrong.
-pub fn labels(editor: &Editor) -> Element {
+/// What is written on the map: each corner's speed, or what is wrong. `width` is the map's.
+pub fn labels(editor: &Editor, width: f32) -> Element {
     let Editor { view, checked: Checked { road, shift, draft, .. }, mouse, .. } = editor;
     let sheet = column().grow().clip();
     let share = |pixel: Vec2| (pixel - view.canvas.min) / view.canvas.size();
-    let card = || column().width(400.0).gap(4.0).pad(16.0, 12.0).round(10.0).fill(GLASS);
+    let room = width - 20.0;
+    let card = |width: f32| {
+        let card = column().scrolling().width(width.min(room)).gap(4.0).pad(16.0, 12.0).round(10.0);
+        card.fill(GLASS).style(|node| node.max_height = percent(94))
+    };
     let (document, is_picking) = (&editor.document, mouse.tool == Tool::Line);
     let has_notes = !document.notes.is_empty() && document.is_as_read();
     let notes = has_notes.then(|| {
-        let title =
-            if draft.knots.is_empty() { "Pick the track's line" } else { "How the file was read" };
-        let offer = (!is_picking && !document.lines.is_empty()).then_some(
-            "The faint lines are the file's others. To race along one, press 8 and click it.",
-        );
-        let lines = document.notes.iter().map(String::as_str).chain(offer);
+        let title = if draft.knots.is_empty() {
+            tr!("editor-pick-the-tracks-line")
+        } else {
+            tr!("editor-how-file-was-read")
+        };
+        let offer =
+            (!is_picking && !document.lines.is_empty()).then_some(tr!("editor-other-lines"));
+        let lines = document.notes.iter().map(translate).chain(offer);
         let lines =
-            lines.map(|note| text(words::shortened(note, MAX_NOTE_CHARACTERS), 14.0).wrap());
-        card().width(330.0).child(heading(title, 17.0)).children(lines).corner(12.0, 12.0)
+            lines.map(|note| text(words::shortened(&note, MAX_NOTE_CHARACTERS), 14.0).wrap());
+        card(330.0).child(heading(title, 17.0)).children(lines).corner(12.0, 12.0)
     });
     match road {
         _ if matches!(mouse.gesture, Some(Gesture::Stroke(_))) => sheet,
         _ if draft.knots.is_empty() && has_notes => sheet.children(notes),
         _ if draft.knots.is_empty() => {
-            let advice =
-                text("Hold the mouse button, and go once round. It may cross itself.", 17.0);
+            let advice = text(tr!("editor-empty-advice"), 17.0);
             sheet.child(
-                card().child(heading("Draw a loop", 26.0)).child(advice.wrap()).corner(16.0, 16.0),
+                card(400.0)
+                    .child(heading(tr!("editor-draw-a-loop"), 26.0))
+                    .child(advice.wrap())
+                    .corner(16.0, 16.0),
             )
         }
         Err(Fault { cause, remedy, at }) => {
             // Out of the way of what it is about.
             let is_left = at.is_some_and(|at| share(view.in_window(at)).x < 0.5);
-            let cause = heading(words::capitalized(cause), 17.0).color(BAD).wrap();
-            let card = card().edge(2.0, BAD).child(cause).child(text(*remedy, 16.0).wrap());
+            let cause = heading(words::capitalized(&translate(cause)), 17.0).color(BAD).wrap();
+            let card = card(400.0).edge(2.0, BAD).child(cause).child(text(remedy, 16.0).wrap());
             sheet.child(card.corner(if is_left { -16.0 } else { 16.0 }, 16.0))
         }
         Ok(sketch) => {
@@ -238,35 +247,40 @@ pub fn labels(editor: &Editor) -> Element {
 
 pub fn status_bar(Editor { document, checked, mouse, view, .. }: &Editor) -> Element {
     let hint = match mouse.tool {
-        Tool::Draw => "Draw a loop with the button held. It replaces the track.",
+        Tool::Draw => tr!("tool-draw-advice"),
         Tool::Points => {
-            "Drag a point. A click on the road adds one, and the right button removes one."
+            tr!("tool-points-advice")
         }
-        Tool::Start => "Click the road where the lap should start. A straight is best.",
+        Tool::Start => tr!("tool-start-advice"),
         Tool::Dirt | Tool::Ice => {
-            "Drag along the road. Begin near an edge for that half. The right button removes it."
+            tr!("tool-surface-advice")
         }
-        Tool::Pad | Tool::Obstacle => "Click the road to place one. The right button removes it.",
+        Tool::Pad | Tool::Obstacle => tr!("tool-item-advice"),
         Tool::Line if document.lines.is_empty() => {
-            "Open a map or a drawing that has several lines, and pick the track's here."
+            tr!("tool-line-needs-map")
         }
-        Tool::Line => "Click one of the file's lines, and the track follows it.",
+        Tool::Line => tr!("tool-line-advice"),
     };
-    let author = document.draft().author_ms.map(|ms| format!("author's lap {}", words::time(ms)));
-    let facts = format!(
-        "{} · {} · corners in km/h · squares of {} m",
-        words::count(document.draft().knots.len() as u64, "point"),
-        author.as_deref().unwrap_or("a test drive sets the medals"),
-        grid_step_m(view),
+    let author = match document.draft().author_ms {
+        Some(ms) => tr!("editor-authors-lap", time = words::time(ms)),
+        None => tr!("editor-no-authors-lap"),
+    };
+    let facts = tr!(
+        "editor-facts",
+        count = document.draft().knots.len(),
+        author,
+        metres = grid_step_m(view) as u32
     );
     let length =
         heading(words::length((checked.curve.length() * 1000.0) as u32), 24.0).color(ACCENT);
-    let lines = column().grow().clip().child(text(hint, 15.0)).child(text(facts, 14.0).muted());
-    let moving = text("The wheel zooms.\nDrag the ground to pan.", 13.0).muted();
+    let lines = column().grow_from(300.0).child(text(hint, 15.0)).child(text(facts, 14.0).muted());
+    let moving = text(tr!("editor-map-advice"), 13.0).muted();
     row()
-        .height(BAR_HEIGHT)
-        .pad(14.0, 0.0)
-        .gap(16.0)
+        .flowing()
+        .min_height(BAR_HEIGHT)
+        .pad(14.0, 4.0)
+        .style(|node| node.column_gap = px(16))
+        .target(STATUS_BAR)
         .fill(PANEL)
         .child(length)
         .child(lines)

@@ -1,6 +1,5 @@
 //! What the editor's buttons do beyond the track itself: driving it, saving it and passing it on.
 
-use anyhow::Context;
 use bevy::clipboard::Clipboard;
 use bevy::ecs::system::SystemParam;
 use bevy::prelude::*;
@@ -15,8 +14,10 @@ use slipframe_tracks::design::Draft;
 use super::state::{Desk, Dialog, Intent, Shelf};
 use crate::background::Job;
 use crate::editor::{Document, Editor};
+use crate::language::Message;
 use crate::navigation::{Navigator, Screen};
 use crate::notices::Notices;
+use crate::screens::clipboard::copy;
 use crate::screens::race_picker::RaceChoice;
 use crate::screens::track_requests::Open;
 use crate::session::offline::{Mode, Offline};
@@ -63,7 +64,7 @@ impl Commander<'_, '_> {
         self.notices.or_report(done);
     }
 
-    fn try_to(&mut self, command: Command) -> anyhow::Result<()> {
+    fn try_to(&mut self, command: Command) -> Result<(), Message> {
         match command {
             Command::Drive => self.drive(None)?,
             Command::BotsLap => {
@@ -78,22 +79,23 @@ impl Commander<'_, '_> {
             }
             Command::Copy => {
                 self.editor.track()?;
-                self.clipboard.set_text(code::of_draft(self.editor.document.draft()))?;
-                self.notices.tell(
-                    "The track's code is on the clipboard. A friend pastes it on the title screen.",
-                );
+                let code = code::of_draft(self.editor.document.draft());
+                if copy(&mut self.clipboard, code, &mut self.notices) {
+                    self.notices.tell(message!("editor-code-copied"));
+                }
             }
             Command::Paste => drop(self.opener.write(Open::Clipboard)),
             Command::Publish => {
                 self.editor.track()?;
                 let key = PlayerKey::open(&self.folders.key())
-                    .context("Replace your key first, under Race online and Ranked")?;
+                    .map_err(|cause| message!("editor-replace-key", cause))?;
                 let league =
                     League::new(self.settings.server_address()?, key, self.folders.known_leagues());
-                self.notices.tell(&format!("Asking the league at {}…", league.server()));
+                self.notices
+                    .tell(message!("editor-asking-league", server = league.server().to_string()));
                 self.desk.asking_league = Some(Job::wait_for(move || {
-                    let advice = "Join the league first, under Race online and Ranked.";
-                    league.profile()?.context(advice).map(|_| league)
+                    let advice = || message!("editor-join-first");
+                    league.profile()?.ok_or_else(advice).map(|_| league)
                 }));
             }
             Command::Leave => self.ask(Intent::Leave),
@@ -101,12 +103,12 @@ impl Commander<'_, '_> {
         Ok(())
     }
 
-    fn one_lap(&self) -> anyhow::Result<RaceFrameRules> {
+    fn one_lap(&self) -> Result<RaceFrameRules, Message> {
         Ok(time_trial(&self.editor.track()?, 1, self.settings.car))
     }
 
     /// With a league, finishing the lap publishes the track.
-    fn drive(&mut self, league: Option<League>) -> anyhow::Result<()> {
+    fn drive(&mut self, league: Option<League>) -> Result<(), Message> {
         let mut offline =
             Offline::new(Mode::TimeTrial, self.one_lap()?, self.settings.player_name());
         offline.publishes = league.is_some().then(|| self.editor.document.draft().clone());
@@ -124,19 +126,17 @@ impl Commander<'_, '_> {
         }
     }
 
-    pub fn save(&mut self) -> anyhow::Result<()> {
+    pub fn save(&mut self) -> Result<(), Message> {
         if let Some(cause) = self.editor.document.save(&self.folders)? {
-            self.notices.warn(&format!("{cause:#}. It is left as it was."));
+            self.notices.warn(message!("editor-file-left-alone", cause));
         }
-        let file = self.editor.document.file().expect("it has been saved").display().to_string();
+        let path = self.editor.document.file().expect("it has been saved");
         match self.editor.track() {
             Ok(track) => {
-                self.notices.tell(&format!("Saved {file}"));
+                self.notices.tell(message!("saved", path));
                 self.choice.choose(track, &self.folders)?;
             }
-            Err(_) => {
-                self.notices.warn(&format!("Saved {file}, which has a fault and cannot be raced"))
-            }
+            Err(_) => self.notices.warn(message!("editor-saved-with-fault", path)),
         }
         Ok(())
     }
@@ -167,7 +167,7 @@ impl Commander<'_, '_> {
 
 fn bots_lap(rules: RaceFrameRules) -> Replay<RaceFrameRules> {
     let mut bot = Bot::new(&rules, 0, BotLevel::Hard, 0);
-    let mut race = LocalMatch::new(rules, ["Bot", "Nobody"].map(String::from), &Recording::Off);
+    let mut race = LocalMatch::new(rules, [tr!("bot"), tr!("name-nobody")], &Recording::Off);
     while !race.is_over() && race.frame() < LONGEST_BOTS_LAP_S * FRAMES_PER_SECOND {
         race.advance([bot.drive(race.state()), empty_seat(race.state())]);
     }
@@ -197,6 +197,6 @@ pub fn take_author_time(mut commander: Commander, records: Res<Records>) {
         && draft.author_ms.is_none_or(|held| best.ms < held)
     {
         commander.editor.document.change(Draft { author_ms: Some(best.ms), ..draft });
-        commander.notices.tell(&format!("Your lap of {} sets the medals.", words::time(best.ms)));
+        commander.notices.tell(message!("editor-lap-sets-medals", time = words::time(best.ms)));
     }
 }

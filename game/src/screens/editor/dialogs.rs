@@ -13,12 +13,14 @@ const PER_PAGE: usize = 9;
 
 pub fn unsaved_page(ui: &mut Ui, commander: &mut Commander) {
     ui.page("unsaved");
-    let (save, discard, stay) =
-        (ui.button("Save"), ui.button("Throw the changes away"), ui.back("Keep editing"));
+    let (save, discard, stay) = (
+        ui.button(tr!("editor-save")),
+        ui.button(tr!("editor-throw-the-changes-away")),
+        ui.back(tr!("editor-keep-editing")),
+    );
     let name = commander.editor.document.draft().name.as_deref().unwrap_or_default();
-    let question =
-        paragraph(format!("{} has changes that are not saved.", words::shortened(name, 40)));
-    let page = panel("Save first?").width(MENU_WIDTH).child(question).child(ui.rows());
+    let question = paragraph(tr!("editor-has-unsaved-changes", name = words::shortened(name, 40)));
+    let page = panel(tr!("editor-save-first")).width(MENU_WIDTH).child(question).child(ui.rows());
     show_dialog(ui, page);
     let is_saved = save && {
         let saved = commander.save();
@@ -42,25 +44,26 @@ pub fn open_page(ui: &mut Ui, commander: &mut Commander) {
     let built_in: Vec<_> =
         Track::built_in_names().filter_map(|name| Some((name, Track::built_in(name)?))).collect();
     let count = files.len() + built_in.len();
-    let mut opened = ui.button("A file from elsewhere").then_some(Open::Dialog);
+    let mut opened = ui.button(tr!("editor-a-file-from-elsewhere")).then_some(Open::Dialog);
     ui.pager(page, count.div_ceil(PER_PAGE));
     for index in (0..count).skip(*page * PER_PAGE).take(PER_PAGE) {
         if let Some(file) = files.get(index) {
             let name = file.file_name().unwrap_or_default().to_string_lossy();
-            if ui.button_with(&words::shortened(&name, 30), "yours") {
+            if ui.button_with(words::shortened(&name, 30), tr!("editor-yours")) {
                 opened = Some(Open::File(file.clone()));
             }
         } else if let (name, track) = &built_in[index - files.len()]
-            && ui.button_with(track.name(), "as a copy")
+            && ui.button_with(track.name(), tr!("editor-as-a-copy"))
         {
             opened = Some(Open::File(name.into()));
         }
     }
-    if ui.back("Back") || opened.is_some() {
+    if ui.back(tr!("back")) || opened.is_some() {
         commander.desk.dialog = None;
     }
-    let advice = remark("A file may be TOML, CSV, GeoJSON, GPX, KML, SVG or a replay.");
-    let page = panel("Open a track").width(MENU_WIDTH + 40.0).child(ui.rows()).child(advice);
+    let advice = remark(tr!("editor-formats"));
+    let page =
+        panel(tr!("editor-open-a-track")).width(MENU_WIDTH + 40.0).child(ui.rows()).child(advice);
     show_dialog(ui, page);
     commander.opener.write_batch(opened);
 }

@@ -63,7 +63,7 @@ fn editor_screen(mut ui: ResMut<Ui>, mut commander: Commander, mut wanted: ResMu
             let (side, command) = panel::panel(&mut ui, &mut commander.editor);
             let map = column()
                 .grow()
-                .child(canvas::labels(&commander.editor))
+                .child(canvas::labels(&commander.editor, ui.room() - state::PANEL_WIDTH))
                 .child(canvas::status_bar(&commander.editor));
             ui.show(row().cover().align(AlignItems::Stretch).child(side).child(map));
             command

@@ -4,10 +4,11 @@ use bevy::input::mouse::MouseScrollUnit;
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowEvent};
 
-use super::state::{BAR_HEIGHT, Desk, PANEL_WIDTH};
+use super::state::{BAR_HEIGHT, Desk, PANEL_WIDTH, STATUS_BAR};
 use crate::editor::Editor;
 use crate::navigation::Screen;
 use crate::notices::Notices;
+use crate::ui::{Target, Ui};
 
 const ZOOM_A_NOTCH: f64 = 1.2;
 const PIXELS_A_NOTCH: f32 = 50.0;
@@ -18,16 +19,16 @@ pub fn work_map(
     (editor, desk): (Option<ResMut<Editor>>, Option<Res<Desk>>),
     mut notices: ResMut<Notices>,
     window: Single<&Window, With<PrimaryWindow>>,
-    (scale, screen): (Res<UiScale>, Res<State<Screen>>),
+    (ui, scale, screen): (Res<Ui>, Res<UiScale>, Res<State<Screen>>),
+    targets: Query<(&Target, &ComputedNode)>,
 ) {
     let (Some(mut editor), Some(desk)) = (editor, desk) else { return events.clear() };
     let Editor { document, view, mouse, .. } = &mut *editor;
-    view.canvas = Rect::new(
-        PANEL_WIDTH * scale.0,
-        0.0,
-        window.width(),
-        window.height() - BAR_HEIGHT * scale.0,
-    );
+    let bar = targets.iter().find(|(target, _)| **target == STATUS_BAR);
+    let bar_height =
+        bar.map_or(BAR_HEIGHT * scale.0, |(_, bar)| bar.size().y / window.scale_factor());
+    let left = PANEL_WIDTH * ui.text_scale * scale.0;
+    view.canvas = Rect::new(left, 0.0, window.width(), window.height() - bar_height);
     if *screen != Screen::Editor || desk.dialog.is_some() {
         (mouse.gesture, mouse.pixel) = (None, window.cursor_position().unwrap_or(Vec2::NEG_ONE));
         return events.clear();

@@ -9,12 +9,16 @@ use slipframe_rules::RaceFrameRules;
 
 use crate::background::Job;
 use crate::editor::{Document, Editor};
+use crate::language::Message;
 use crate::notices::Notices;
 use crate::storage::{Folders, UnsavedTrack};
+use crate::ui::Target;
 
 /// In the pixels of the layout.
 pub const PANEL_WIDTH: f32 = 330.0;
+/// The least, as longer words make it higher.
 pub const BAR_HEIGHT: f32 = 58.0;
+pub const STATUS_BAR: Target = Target::Named("status bar");
 
 /// The track for the editor to open next.
 #[derive(Resource, Default)]
@@ -45,7 +49,7 @@ pub struct Desk {
     pub is_driving: bool,
     pub bots_lap: Option<Job<Replay<RaceFrameRules>>>,
     /// Gives the league, once it has said that the player is one of its own.
-    pub asking_league: Option<Job<anyhow::Result<League>>>,
+    pub asking_league: Option<Job<Result<League, Message>>>,
 }
 
 impl Desk {
@@ -64,7 +68,7 @@ pub fn open_editor(
     let recovery_file = UnsavedTrack::claim(&folders);
     let unsaved = notices.or_report(recovery_file.read()).flatten();
     if unsaved.is_some() {
-        notices.tell("This is the work that you had not saved.");
+        notices.tell(message!("editor-recovered"));
     }
     let mut editor =
         Editor::new(recovery_file, unsaved.map(|(draft, file)| Document::recovered(draft, file)));

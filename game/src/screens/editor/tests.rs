@@ -117,7 +117,7 @@ fn a_click_on_another_of_the_files_lines_makes_it_the_track_and_can_be_undone() 
     drop_case(&mut app, "lake-beside-road.svg");
     update_until(&mut app, |app| length_m(app) == 2100 || length_m(app) == 2200);
     let mut editor = app.world_mut().resource_mut::<Editor>();
-    assert!(editor.document.notes.concat().contains("which way to drive"));
+    assert!(editor.document.notes.iter().any(|it| it.english().contains("which way to drive")));
     let shore = editor.document.lines.iter().find(|line| !line.is_used).unwrap().points[10];
     let (middle, road) = (editor.view.canvas.center(), editor.document.draft().clone());
     editor.view.hold(shore, middle);

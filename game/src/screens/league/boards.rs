@@ -56,7 +56,7 @@ pub(super) struct Boards {
     pub week: Option<(Week, Instant)>,
     after: Option<String>,
     turned_at: Instant,
-    board: Option<Job<Result<Board, LeagueError>>>,
+    pub(super) board: Option<Job<Result<Board, LeagueError>>>,
     ghost: Option<Job<Result<(Replay<RaceFrameRules>, Purpose), LeagueError>>>,
 }
 
@@ -109,14 +109,14 @@ impl Boards {
 /// When the board closes, `since_s` after the league was asked, and who won the last one.
 fn news_of_week(week: &Week, since_s: u64) -> String {
     let closing = match u64::from(week.seconds_left).saturating_sub(since_s) {
-        0 => "This board has closed.".to_owned(),
-        left @ ..7200 => format!("It closes in {}.", words::count(left.div_ceil(60), "minute")),
-        left @ ..172_800 => format!("It closes in {}.", words::count(left / 3600, "hour")),
-        left => format!("It closes in {}.", words::count(left / 86_400, "day")),
+        0 => tr!("boards-this-board-has-closed"),
+        left @ ..7200 => tr!("week-closes-in-minutes", count = left.div_ceil(60)),
+        left @ ..172_800 => tr!("week-closes-in-hours", count = left / 3600),
+        left => tr!("week-closes-in-days", count = left / 86_400),
     };
     match &week.last_winner {
         Some(name) => {
-            format!("{closing} {} won the last one.", words::name(name))
+            tr!("week-last-winner", closing, name = words::name(name))
         }
         None => closing,
     }
@@ -142,30 +142,33 @@ fn boards_screen(
 ) {
     ui.page_keeping_focus("boards");
     if boards.week.is_some() {
-        ui.fact("Track", &words::shortened(boards.track.name(), 22));
+        ui.fact(tr!("track"), words::shortened(boards.track.name(), 22));
     } else if let Some(track) =
-        grid.row(&mut ui, "Track", &boards.track, (&built_in_tracks(), false))
+        grid.row(&mut ui, tr!("track"), &boards.track, (&built_in_tracks(), false))
     {
         *boards = Boards::of(track, None);
     }
     let is_member = membership.profile().is_some();
-    if ui.button_with("Set a time", if is_member { "two laps" } else { "join to have it listed" }) {
+    if ui.button_with(
+        tr!("boards-set-a-time"),
+        if is_member { tr!("boards-two-laps") } else { tr!("boards-join-first") },
+    ) {
         navigator.open_with(
             Screen::OfflineRace,
             time_trial(&boards.track, LAPS, &membership, &settings),
         );
     }
     let mut car = settings.car;
-    if garage::car_rows(&mut ui, &mut car, "", None) {
+    if garage::car_rows(&mut ui, &mut car, None, None) {
         settings.car = car;
     }
     keeper.button(&mut ui, &boards.track, boards.draft.as_ref());
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
     let map = inset().centered().child(pictures.map(&boards.track, 210.0));
     let left = column().width(COLUMN_WIDTH).gap(10.0).child(ui.rows()).child(map);
-    let right = times(&mut ui, &mut boards, &membership).grow();
+    let right = times(&mut ui, &mut boards, &membership).grow_from(500.0);
 
     match Job::take_done(&mut boards.ghost).and_then(|fetched| notices.or_report(fetched)) {
         Some((replay, Purpose::Watch)) => {
@@ -179,16 +182,16 @@ fn boards_screen(
         }
         None => {}
     }
-    let hints =
-        key_hints([(ui.cap("Enter", "A"), "race the ghost"), (ui.cap("V", "X"), "watch it")]);
-    let advice = remark(
-        "The league drives each run again as you go. After a pause or a lost connection, only the laps before it count.",
-    );
-    let foot = row().gap(22.0).child(hints).child(advice.grow());
+    let hints = key_hints([
+        (ui.cap(tr!("key-enter"), "A"), tr!("hint-race-ghost")),
+        (ui.cap("V", "X"), tr!("hint-watch-it")),
+    ]);
+    let advice = remark(tr!("boards-advice"));
+    let foot = row().flowing().gap(22.0).child(hints).child(advice.grow_from(400.0));
     let page = match &boards.week {
-        Some((week, told_at)) => panel("Track of the week")
+        Some((week, told_at)) => panel(tr!("track-of-the-week"))
             .child(remark(news_of_week(week, told_at.elapsed().as_secs()))),
-        None => panel("Lap boards"),
+        None => panel(tr!("lap-boards")),
     };
     show_dialog(&mut ui, page.width(WIDE_PAGE).child(columns([left, right])).child(foot));
 }
@@ -196,18 +199,23 @@ fn boards_screen(
 /// They come last in the focus order, so that their arrival moves no other row.
 fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
     let board = match boards.page(membership) {
-        None => return inset().child(remark("Asking the league…")),
-        Some(Err(error)) => return inset().child(remark(error.to_string()).color(BAD)),
+        None => return inset().child(remark(tr!("asking-the-league"))),
+        Some(Err(error)) => return inset().child(remark(error.message()).color(BAD)),
         Some(Ok(board)) if board.times.is_empty() && boards.after.is_none() => {
-            return inset().child(remark("Nobody has set a time here yet."));
+            return inset().child(remark(tr!("boards-empty")));
         }
         Some(Ok(board)) => board,
     };
     for Time { rank, name, car, lap_ms, race_id } in board.times {
-        let label = format!("{rank}. {}", words::name(&name));
+        let label = tr!("boards-rank-and-name", rank, name = words::name(&name));
         let watch = Target::Numbered("watch", rank);
-        let chip =
-            row().pad(10.0, 3.0).round(5.0).fill(LINE).target(watch).child(text("Watch", 15.0));
+        let chip = row()
+            .pad(10.0, 3.0)
+            .round(5.0)
+            .fill(LINE)
+            .target(watch)
+            .child(text(tr!("watch"), 15.0));
+        let car = car.parse().map_or(car, words::car_in_sentence);
         let figures = format!("{car}     {}   ", words::time(lap_ms));
         let purpose = if ui.button_showing(&label, &figures, chip) {
             Purpose::Race
@@ -222,7 +230,11 @@ fn times(ui: &mut Ui, boards: &mut Boards, membership: &Membership) -> Element {
         let league = membership.league.clone();
         boards.ghost = Some(Job::wait_for(move || Ok((league.fetch_replay(&race_id)?, purpose))));
     }
-    let label = if board.next.is_some() { "Slower times" } else { "Back to the fastest" };
+    let label = if board.next.is_some() {
+        tr!("boards-slower-times")
+    } else {
+        tr!("boards-back-to-the-fastest")
+    };
     if (board.next.is_some() || boards.after.is_some()) && ui.button(label) {
         boards.turn_to(board.next);
     }

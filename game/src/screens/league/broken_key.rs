@@ -6,6 +6,7 @@ use slipframe_netcode::league::PlayerKey;
 
 use super::key_change::{install, pasted_key};
 use super::membership::Membership;
+use crate::language::Message;
 use crate::navigation::{Navigator, OnClose, Screen, remove};
 use crate::notices::Notices;
 use crate::screens::pages::{MENU_WIDTH, drawing, paragraph, remark, show_dialog};
@@ -19,13 +20,13 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource)]
-struct KeyProblem(String);
+struct KeyProblem(Message);
 
 pub fn open_league(
     navigator: &mut Navigator,
     settings: &Settings,
     folders: &Folders,
-) -> anyhow::Result<()> {
+) -> Result<(), Message> {
     let server = settings.server_address()?;
     match PlayerKey::open(&folders.key()) {
         Ok(key) => {
@@ -33,7 +34,7 @@ pub fn open_league(
         }
         Err(error) => {
             warn!("{error}");
-            navigator.open_with(Screen::BrokenKey, KeyProblem(error.to_string()));
+            navigator.open_with(Screen::BrokenKey, KeyProblem(error.into()));
         }
     }
     Ok(())
@@ -48,21 +49,19 @@ fn broken_key_screen(
 ) {
     ui.page("broken key");
     let pasted = pasted_key(&mut ui, &mut clipboard, &mut notices);
-    let new = ui.button_with("Start with a new key", "as a new player").then(PlayerKey::random);
+    let new = ui
+        .button_with(tr!("account-start-with-new-key"), tr!("account-as-a-new-player"))
+        .then(PlayerKey::random);
     if let Some(key) = pasted.or(new)
         && let Some(membership) = install(key, &settings, &folders, &mut notices)
     {
         navigator.move_to(Screen::League, membership);
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let advice = paragraph(
-        "A league knows you by a secret key on this computer. If you have a copy of yours, paste it.\n\n\
-         If not, start with a new one: its Account page tells you how to get your name back. \
-         Either way, the old file is kept.",
-    );
-    let page = panel("Your key cannot be read").width(MENU_WIDTH + 60.0);
+    let advice = paragraph(tr!("account-broken-key-advice"));
+    let page = panel(tr!("account-key-cannot-be-read")).width(MENU_WIDTH + 60.0);
     let page = page.child(remark(&problem.0).color(BAD)).child(advice).child(ui.rows());
     show_dialog(&mut ui, page);
 }

@@ -5,6 +5,7 @@ use slipframe_netcode::league::PlayerKey;
 
 use super::membership::Membership;
 use crate::notices::Notices;
+use crate::screens::clipboard::paste;
 use crate::storage::{Folders, Settings};
 use crate::ui::Ui;
 
@@ -14,10 +15,10 @@ pub fn pasted_key(
     clipboard: &mut Clipboard,
     notices: &mut Notices,
 ) -> Option<PlayerKey> {
-    if !ui.button_with("Paste a secret key", "from another computer") {
+    if !ui.button_with(tr!("account-paste-a-secret-key"), tr!("account-from-another-computer")) {
         return None;
     }
-    let pasted = notices.or_report(clipboard.fetch_text().poll_result()?)?;
+    let pasted = paste(clipboard, notices)?;
     notices.or_report(pasted.parse::<PlayerKey>())
 }
 
@@ -30,7 +31,7 @@ pub fn install(
 ) -> Option<Membership> {
     let server = notices.or_report(settings.server_address())?;
     if let Some(kept) = notices.or_report(key.install(&folders.key()))? {
-        notices.tell(&format!("The key that was here is now {}", kept.display()));
+        notices.tell(message!("account-old-key-kept", path = kept));
     }
     Some(Membership::new(server, key, settings, folders))
 }

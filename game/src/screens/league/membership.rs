@@ -86,7 +86,7 @@ fn hear_answer(mut membership: ResMut<Membership>, mut notices: ResMut<Notices>)
         Some(Err(error))
             if membership.is_change && !matches!(error, LeagueError::Unexpected(_)) =>
         {
-            notices.warn(&error.to_string())
+            notices.warn(error)
         }
         Some(answer) => {
             match &answer {

@@ -43,39 +43,43 @@ fn league_screen(
     let page = match membership.known.clone() {
         None => {
             ui.page("asking the league");
-            panel("Ranked").child(remark(format!("Asking {}…", membership.league.server())))
+            panel(tr!("ranked")).child(remark(tr!(
+                "league-asking",
+                server = membership.league.server().to_string()
+            )))
         }
         Some(Err(LeagueError::Unexpected(league))) => {
             ui.page("unexpected league");
-            if ui.back("Back") {
+            if ui.back(tr!("back")) {
                 opener.navigator.back();
             }
             let (title, label) = match league.doubt {
-                Doubt::Replaces(_) => ("The league's key has changed", "Accept the new key"),
+                Doubt::Replaces(_) => {
+                    (tr!("league-key-has-changed"), tr!("league-accept-the-new-key"))
+                }
                 Doubt::KnownAt(_) | Doubt::JoinedAt(_) => {
-                    ("Is this the league you mean?", "Yes, accept this address")
+                    (tr!("league-is-it-this-one"), tr!("league-yes-accept-this-address"))
                 }
             };
             if ui.button(label) {
                 membership.accept(league.id);
                 if let Doubt::JoinedAt(_) = league.doubt {
-                    notices.tell("Now make the change again, under Account.");
+                    notices.tell(message!("league-repeat-change"));
                 }
             }
-            let page = panel(title).width(MENU_WIDTH + 100.0).child(paragraph(league.to_string()));
+            let page = panel(title).width(MENU_WIDTH + 100.0).child(paragraph(league.message()));
             let page = page.child(ui.rows());
             return show_dialog(&mut ui, page);
         }
         Some(Err(error)) => {
-            let (title, advice) = match error {
-                LeagueError::NotALeague { .. } => ("This server has no league", ""),
-                _ if !opener.settings.has_server() => (
-                    "No server is set",
-                    "\n\nType a league's address as the server, under Race online.",
-                ),
-                _ => ("No ranked play", ""),
+            let (title, explanation) = match error {
+                LeagueError::NotALeague { .. } => (tr!("league-none-here"), error.message()),
+                _ if !opener.settings.has_server() => {
+                    (tr!("no-server-is-set"), message!("league-type-address", error))
+                }
+                _ => (tr!("league-no-ranked-play"), error.message()),
             };
-            match problem_page(&mut ui, title, &format!("{error}{advice}")) {
+            match problem_page(&mut ui, title, explanation) {
                 Some(Recovery::Retry) => {
                     membership.known = None;
                     membership.look();
@@ -87,23 +91,20 @@ fn league_screen(
         }
         Some(Ok(None)) => {
             ui.page("join the league");
-            let join = ui.button("Join this league");
-            let entered = ui.field("Name", &mut membership.name, MAX_NAME_LETTERS);
+            let join = ui.button(tr!("league-join-this-league"));
+            let entered = ui.field(tr!("name"), &mut membership.name, MAX_NAME_LETTERS);
             if (join || entered) && !membership.is_asking() {
                 membership.change(|league, name| league.sign_up(name).map(Some));
             }
-            panel("Ranked").child(paragraph(
-                "A league referees your races and laps, and shows them under your name on its pages. \
-                 There is no password: you are a key that stays on this computer.",
-            ))
+            panel(tr!("ranked")).child(paragraph(tr!("league-joining-advice")))
         }
         Some(Ok(Some(profile))) => {
             ui.page_keeping_focus("league");
-            if ui.button_with("Find a race", "near your rating") {
+            if ui.button_with(tr!("league-find-a-race"), tr!("league-near-your-rating")) {
                 opener.race_at(Venue::Ranked { league: membership.league.clone(), code: None });
             }
-            let with_friend = ui.button_with("Race a friend", "who has the same code");
-            if (ui.field("Code", &mut code.0, MAX_CODE_CHARACTERS) || with_friend)
+            let with_friend = ui.button_with(tr!("league-race-a-friend"), tr!("league-same-code"));
+            if (ui.field(tr!("league-code"), &mut code.0, MAX_CODE_CHARACTERS) || with_friend)
                 && let Some(code) = notices.or_report(code.0.parse())
             {
                 let (league, code) = (membership.league.clone(), Some(code));
@@ -111,41 +112,40 @@ fn league_screen(
             }
             code.0.make_ascii_uppercase();
             let mut car = opener.settings.car;
-            if garage::car_rows(&mut ui, &mut car, "", None) {
+            if garage::car_rows(&mut ui, &mut car, None, None) {
                 opener.settings.car = car;
             }
-            panel("Ranked").child(plate(&profile))
+            panel(tr!("ranked")).child(plate(&profile))
         }
     };
     if membership.known.is_some() {
         week.show(&mut ui, &membership, &mut opener.navigator, &mut notices);
-        if ui.button_with("Lap boards", "with ghosts to race") {
+        if ui.button_with(tr!("lap-boards"), tr!("league-with-ghosts-to-race")) {
             boards.week = None;
             opener.navigator.open(Screen::Boards);
         }
-        if ui.button_with("Players' tracks", "to drive and keep") {
+        if ui.button_with(tr!("players-tracks"), tr!("league-to-drive-and-keep")) {
             opener.navigator.open(Screen::PublishedTracks);
         }
-        if ui.button_with("Account", "your name and key") {
+        if ui.button_with(tr!("account"), tr!("league-your-name-and-key")) {
             opener.navigator.open(Screen::Account);
         }
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         opener.navigator.back();
     }
-    let id = membership.league.id().map(|id| remark(format!("League ID: {id}")));
+    let id = membership.league.id().map(|id| remark(tr!("league-id", id = id.to_string())));
     let page = page.width(MENU_WIDTH).child(ui.rows()).children(id);
     show_menu(&mut ui, page);
 }
 
 fn plate(profile: &Profile) -> Element {
     let tally = match profile.is_banned {
-        true => "Banned from this league".to_owned(),
-        false => format!("Won {}, lost {}", profile.wins, profile.losses),
+        true => tr!("league-banned-from-this-league"),
+        false => tr!("league-tally", wins = profile.wins, losses = profile.losses),
     };
     let who = column()
-        .grow()
-        .clip()
+        .fill_rest()
         .child(heading(words::name(&profile.name), 24.0))
         .child(text(tally, 15.0).muted());
     let rating = column()

@@ -9,6 +9,8 @@ mod membership;
 mod menu;
 mod published;
 pub(super) mod rating;
+#[cfg(all(test, target_os = "linux"))]
+pub(super) mod sample_answers;
 mod week;
 
 use bevy::prelude::*;

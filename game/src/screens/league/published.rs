@@ -21,9 +21,9 @@ pub fn plugin(app: &mut App) {
 }
 
 #[derive(Resource, Default)]
-struct Listing {
+pub(super) struct Listing {
     after: Option<String>,
-    page: Option<Job<Result<TrackList, LeagueError>>>,
+    pub page: Option<Job<Result<TrackList, LeagueError>>>,
     chosen: Option<Job<Result<Boards, LeagueError>>>,
     /// A track of the player's own, which they may open or withdraw.
     own: Option<Published>,
@@ -43,20 +43,18 @@ fn own_track_page(
     membership: &Membership,
 ) -> bool {
     ui.page("own track");
-    let (opens, withdraws) = (ui.button("Open its board"), ui.button("Withdraw it"));
+    let (opens, withdraws) =
+        (ui.button(tr!("published-open-its-board")), ui.button(tr!("published-withdraw-it")));
     if opens {
         listing.chosen = Some(fetch(membership, track.hash));
     } else if withdraws {
         let (league, hash) = (membership.league.clone(), track.hash);
         listing.withdrawing = Some(Job::wait_for(move || league.withdraw(hash)));
     }
-    let leaves = ui.back("Back");
-    let warning = paragraph(
-        "You published this track. Withdrawing it takes it off the league, and everybody's times on it \
-         go too. Nobody can publish it again.",
-    );
+    let leaves = ui.back(tr!("back"));
+    let warning = paragraph(tr!("published-withdrawal-warning"));
     let page =
-        panel(&words::shortened(&track.name, 22)).width(MENU_WIDTH).child(warning).child(ui.rows());
+        panel(words::shortened(&track.name, 22)).width(MENU_WIDTH).child(warning).child(ui.rows());
     show_dialog(ui, page);
     !(opens || withdraws || leaves)
 }
@@ -74,7 +72,7 @@ fn published_screen(
     }
     let Listing { after, page, chosen, own, withdrawing } = &mut *listing;
     if Job::take_done(withdrawing).and_then(|done| notices.or_report(done)).is_some() {
-        notices.tell("The track is withdrawn.");
+        notices.tell(message!("published-the-track-is-withdrawn"));
         (*after, *page) = (None, None);
     }
     let asking = page.get_or_insert_with(|| {
@@ -84,13 +82,13 @@ fn published_screen(
     let answer = asking.ready().cloned();
     ui.page(if answer.is_some() { "published tracks" } else { "asking the league" });
     let news = match answer {
-        None => remark("Asking the league…"),
-        Some(Err(error)) => remark(error.to_string()).color(BAD),
+        None => remark(tr!("asking-the-league")),
+        Some(Err(error)) => remark(error.message()).color(BAD),
         Some(Ok(TrackList { tracks, next })) => {
             for track in tracks {
                 let facts =
                     format!("{} · {}", words::name(&track.author), words::length(track.length_mm));
-                if !ui.button_with(&words::shortened(&track.name, 22), &facts) {
+                if !ui.button_with(words::shortened(&track.name, 22), &facts) {
                     continue;
                 } else if membership.profile().is_some_and(|profile| profile.name == track.author) {
                     *own = Some(track);
@@ -98,19 +96,23 @@ fn published_screen(
                     *chosen = Some(fetch(&membership, track.hash));
                 }
             }
-            let label = if next.is_some() { "Older tracks" } else { "Back to the newest" };
+            let label = if next.is_some() {
+                tr!("published-older-tracks")
+            } else {
+                tr!("published-back-to-the-newest")
+            };
             if (next.is_some() || after.is_some()) && ui.button(label) {
                 (*after, *page) = (next, None);
             }
-            remark("To add one of your own, choose Publish in the track editor.")
+            remark(tr!("published-advice"))
         }
     };
     if let Some(boards) = Job::take_done(chosen).and_then(|fetched| notices.or_report(fetched)) {
         navigator.open_with(Screen::Boards, boards);
     }
-    if ui.back("Back") {
+    if ui.back(tr!("back")) {
         navigator.back();
     }
-    let page = panel("Players' tracks").width(MENU_WIDTH + 120.0).child(ui.rows()).child(news);
+    let page = panel(tr!("players-tracks")).width(MENU_WIDTH + 120.0).child(ui.rows()).child(news);
     show_menu(&mut ui, page);
 }

@@ -9,10 +9,10 @@ use crate::words;
 
 pub fn plate(rated: Option<RatingChange>) -> Element {
     let Some(RatingChange { rating, change, unrated }) = rated else {
-        return inset().centered().child(text("NO WORD ON THE RATING", 14.0).muted());
+        return inset().centered().child(text(tr!("rating-unknown"), 14.0).muted());
     };
     let change = match (change, unrated) {
-        (0, Some(_)) => heading("Not rated", 22.0).muted(),
+        (0, Some(_)) => heading(tr!("rating-not-rated"), 22.0).muted(),
         _ => heading(words::points(change), 28.0).color(if change < 0 { BAD } else { GOOD }),
     };
     inset()

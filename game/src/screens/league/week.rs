@@ -41,7 +41,7 @@ impl WeekRow {
             .ready()
             .and_then(|week| week.as_ref().ok())
             .map(|week| words::shortened(&week.track_name, MAX_TITLE_CHARACTERS));
-        if ui.button_with("Track of the week", &name.unwrap_or_default()) {
+        if ui.button_with(tr!("track-of-the-week"), name.unwrap_or_default()) {
             let league = membership.league.clone();
             // It asks again, as the menu may have been open since last week.
             self.opening = Some(Job::wait_for(move || {

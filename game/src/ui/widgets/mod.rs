@@ -12,8 +12,10 @@ use bevy::text::TextEdit;
 use super::element::{Element, Target, column, heading, row, text};
 use super::press::{Hotkey, MenuInput, Pointer, Press, Shortcut};
 use super::spoken::Spoken;
+use super::spots::{Spot, Spots};
+use crate::language::IntoWords;
 use crate::sound::{Effect, Speaker};
-use crate::theme;
+use crate::{theme, words};
 
 const ROW_HEIGHT: f32 = 38.0;
 const COMPACT_ROW_HEIGHT: f32 = 28.0;
@@ -35,18 +37,28 @@ pub struct Ui {
     pub compact: bool,
     /// The last press was a gamepad's, so hints should name its buttons.
     pub prefers_gamepad: bool,
+    /// 1 for the usual size of text, up to 2.
+    pub text_scale: f32,
+    /// The window's, in the layout's pixels.
+    pub(super) width: f32,
+    /// As the last frame was drawn.
+    pub(super) drawn_focus: usize,
+    pub(super) drawn_widgets: usize,
+    pub(super) scroll_bars: Vec<Element>,
     page: &'static str,
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
     focus: usize,
     /// The mouse has moved it, and nothing has been pressed since.
-    is_focus_by_hover: bool,
+    pub(super) is_focus_by_hover: bool,
     kept_focus: HashMap<&'static str, usize>,
     announced: Option<String>,
     /// A gamepad is spelling in the focused field, so its directions pick letters.
-    spelling: bool,
+    pub(super) spelling: bool,
     widgets: usize,
     rows: Vec<Element>,
+    scenery: Vec<Element>,
+    spots: Spots,
     layers: Vec<Element>,
     feedback: Option<Effect>,
 }
@@ -64,7 +76,7 @@ impl Slot {
         if self.focused { theme::INK } else { otherwise }
     }
 
-    fn value(self, value: impl Into<String>) -> Element {
+    fn value(self, value: impl IntoWords) -> Element {
         heading(value, self.size).color(self.ink(theme::TEXT))
     }
 }
@@ -97,6 +109,16 @@ impl Ui {
         self.announced.as_deref().unwrap_or_default()
     }
 
+    /// So large that a race's picture has no room for all its cards.
+    pub fn has_large_text(&self) -> bool {
+        self.text_scale > 1.25
+    }
+
+    /// The widest that an element can ask to be, at this size of text.
+    pub fn room(&self) -> f32 {
+        self.width / self.text_scale
+    }
+
     pub(super) fn page_name(&self) -> &'static str {
         self.page
     }
@@ -106,8 +128,20 @@ impl Ui {
         self.layers.push(layer);
     }
 
-    pub(super) fn take_layers(&mut self) -> Vec<Element> {
-        std::mem::take(&mut self.layers)
+    /// Draws an element under all the rest, for what moves with the race.
+    pub fn show_in_scene(&mut self, layer: Element) {
+        self.scenery.push(layer);
+    }
+
+    /// Draws a card at the picture's edge, under those that are there and behind any page.
+    pub fn place(&mut self, spot: Spot, cards: impl IntoIterator<Item = Element>) {
+        cards.into_iter().for_each(|card| self.spots.add(spot, card));
+    }
+
+    pub(super) fn take_layers(&mut self) -> [Element; 4] {
+        let sheet = |layers: &mut Vec<Element>| column().cover().children(layers.drain(..));
+        let spots = std::mem::take(&mut self.spots).into_layer();
+        [sheet(&mut self.scenery), spots, sheet(&mut self.layers), sheet(&mut self.scroll_bars)]
     }
 
     /// The widgets added since the last call, one under another.
@@ -183,8 +217,8 @@ impl Ui {
     }
 
     /// The name of a key or of a gamepad button, whichever the player is using.
-    pub fn cap(&self, key: &'static str, button: &'static str) -> &'static str {
-        if self.prefers_gamepad { button } else { key }
+    pub fn cap(&self, key: impl IntoWords, button: impl IntoWords) -> String {
+        if self.prefers_gamepad { button.into_words() } else { key.into_words() }
     }
 
     /// Whether the player asked for the race's menu. A pad's back button may be driving the car.
@@ -272,45 +306,63 @@ impl Ui {
     fn spoken(&self, slot: Slot, role: Role, label: &str, value: &str) -> Option<Spoken> {
         self.is_spoken.then(|| {
             let name =
-                if value.is_empty() { label.to_owned() } else { format!("{label}: {value}") };
+                if value.is_empty() { label.to_owned() } else { tr!("spoken-row", label, value) };
             Spoken { is_focused: self.has_keys(slot), ..Spoken::new(role, name) }
         })
     }
 
     fn add_row(&mut self, slot: Slot, spoken: Option<Spoken>, label: Element, value: Element) {
         let height = if self.compact { COMPACT_ROW_HEIGHT } else { ROW_HEIGHT };
-        let frame = row().spread().height(height).pad(slot.size * 0.8, 0.0).gap(12.0);
+        let frame = row().spread().flowing().min_height(height).pad(slot.size * 0.8, 0.0);
+        let frame = frame
+            .style(|node| (node.column_gap, node.align_content) = (px(12), AlignContent::Center));
         let fill = if slot.focused { theme::ACCENT } else { theme::ROW };
         let frame = frame.round(6.0).fill(fill).target(Target::Widget(slot.index));
-        self.rows.push(frame.clip().spoken(spoken).child(label).child(value));
+        self.rows.push(frame.spoken(spoken).child(label).child(value));
     }
 
     fn add_labelled(&mut self, slot: Slot, spoken: Option<Spoken>, label: &str, value: Element) {
-        self.add_row(slot, spoken, text(label, slot.size).color(slot.ink(theme::MUTED)), value);
+        self.add_row(
+            slot,
+            spoken,
+            text(label, slot.size).color(slot.ink(theme::MUTED)).fill_rest(),
+            value,
+        );
     }
 
-    pub fn button(&mut self, label: &str) -> bool {
+    pub fn button(&mut self, label: impl IntoWords) -> bool {
         self.button_with(label, "")
     }
 
     /// A button with a remark at its right end.
-    pub fn button_with(&mut self, label: &str, remark: &str) -> bool {
+    pub fn button_with(&mut self, label: impl IntoWords, remark: impl IntoWords) -> bool {
         self.button_showing(label, remark, row())
     }
 
     /// A button with a remark, and a picture after that.
-    pub fn button_showing(&mut self, label: &str, remark: &str, picture: Element) -> bool {
+    pub fn button_showing(
+        &mut self,
+        label: impl IntoWords,
+        remark: impl IntoWords,
+        picture: Element,
+    ) -> bool {
+        let (label, remark) = (&label.into_words(), &remark.into_words());
         let slot = self.slot(label);
         let spoken = self
             .spoken(slot, Role::Button, label, "")
             .map(|it| Spoken { remark: remark.to_owned(), ..it });
-        let remark = text(remark, slot.size - 4.0).color(slot.ink(theme::MUTED));
-        self.add_row(slot, spoken, slot.value(label), row().gap(4.0).child(remark).child(picture));
+        let remark = text(remark, slot.size - 4.0).color(slot.ink(theme::MUTED)).at_end();
+        self.add_row(
+            slot,
+            spoken,
+            slot.value(label),
+            row().fill_rest().at_end().gap(4.0).child(remark).child(picture),
+        );
         self.accepted(slot)
     }
 
     /// The last button of a page, which Escape also presses.
-    pub fn back(&mut self, label: &str) -> bool {
+    pub fn back(&mut self, label: impl IntoWords) -> bool {
         let pressed = self.button(label) || self.take(MenuInput::Back);
         if pressed {
             self.kept_focus.remove(self.page);
@@ -319,25 +371,26 @@ impl Ui {
     }
 
     /// A row that only informs, and that the focus passes over.
-    pub fn fact(&mut self, label: &str, value: &str) {
-        let line = row().spread().height(ROW_HEIGHT).pad(16.0, 0.0);
-        self.rows.push(line.child(text(label, 19.0).muted()).child(heading(value, 19.0)));
+    pub fn fact(&mut self, label: impl IntoWords, value: impl IntoWords) {
+        let line = row().spread().gap(12.0).min_height(ROW_HEIGHT).pad(16.0, 0.0);
+        self.rows.push(line.child(text(label, 19.0).muted()).child(heading(value, 19.0).at_end()));
     }
 
     /// A value between two arrows. Returns -1, 0 or 1: the way the player moved it.
-    pub fn stepper(&mut self, label: &str, value: &str) -> i32 {
+    pub fn stepper(&mut self, label: impl IntoWords, value: impl IntoWords) -> i32 {
         let (step, accepted) = self.dial(label, value);
         step + i32::from(accepted)
     }
 
     /// Like [`Ui::stepper`], for a value to act on. Also returns whether the player pressed it.
-    pub fn dial(&mut self, label: &str, value: &str) -> (i32, bool) {
+    pub fn dial(&mut self, label: impl IntoWords, value: impl IntoWords) -> (i32, bool) {
+        let (label, value) = (&label.into_words(), &value.into_words());
         let slot = self.slot(label);
         let arrow = |glyph, target| {
             let glyph = heading(glyph, slot.size + 6.0).color(slot.ink(theme::MUTED));
             row().centered().width(slot.size * 1.3).target(target).child(glyph)
         };
-        let shown = row().centered().clip().width(slot.size * 10.2).child(slot.value(value));
+        let shown = row().centered().width(slot.size * 10.2).child(slot.value(value).centered());
         let control = row()
             .child(arrow("‹", Target::Less(slot.index)))
             .child(shown)
@@ -349,12 +402,12 @@ impl Ui {
     /// Steps through `options`, wrapping round. Returns whether `value` changed.
     pub fn choice<T: Copy + PartialEq>(
         &mut self,
-        label: &str,
+        label: impl IntoWords,
         value: &mut T,
         options: &[T],
         name: impl Fn(T) -> String,
     ) -> bool {
-        let step = self.stepper(label, &name(*value));
+        let step = self.stepper(label, name(*value));
         if step != 0 {
             let at = options.iter().position(|option| option == value).unwrap_or(0);
             *value = options[(at as i32 + step).rem_euclid(options.len() as i32) as usize];
@@ -365,16 +418,22 @@ impl Ui {
     /// Turns a list's pages, which count from 0.
     pub fn pager(&mut self, page: &mut usize, pages: usize) {
         let all: Vec<_> = (0..pages).collect();
-        self.choice("Page", page, &all, |page| format!("{} of {pages}", page + 1));
+        self.choice(tr!("page"), page, &all, |page| tr!("page-of", page = page + 1, pages));
     }
 
-    pub fn toggle(&mut self, label: &str, value: &mut bool) -> bool {
-        let name = |on| if on { "On" } else { "Off" }.to_owned();
-        self.choice(label, value, &[false, true], name)
+    pub fn toggle(&mut self, label: impl IntoWords, value: &mut bool) -> bool {
+        self.choice(label, value, &[false, true], words::on_or_off)
     }
 
     /// A number from 0 to `max` in twenty steps. Returns whether `value` changed.
-    pub fn slider(&mut self, label: &str, value: &mut u32, max: u32, unit: &str) -> bool {
+    pub fn slider(
+        &mut self,
+        label: impl IntoWords,
+        value: &mut u32,
+        max: u32,
+        with_unit: fn(u32) -> String,
+    ) -> bool {
+        let label = &label.into_words();
         let slot = self.slot(label);
         let (before, notch) = (*value, (max / 20).max(1));
         if let Some(across) = self.dragged(Target::Groove(slot.index)) {
@@ -387,12 +446,11 @@ impl Ui {
         let color = if slot.focused { theme::TEXT } else { theme::ACCENT };
         let bar = row().grow().height(8.0).filled_to(*value as f32 / max as f32, color);
         let groove = row().size(slot.size * 7.5, COMPACT_ROW_HEIGHT).child(bar);
-        let number =
-            row().width(slot.size * 4.0).style(|node| node.justify_content = JustifyContent::End);
+        let number = row().width(slot.size * 4.0).at_end();
         let control = row()
             .child(groove.target(Target::Groove(slot.index)))
-            .child(number.child(slot.value(format!("{value}{unit}"))));
-        let spoken = self.spoken(slot, Role::Slider, label, &format!("{value}{unit}"));
+            .child(number.child(slot.value(with_unit(*value))));
+        let spoken = self.spoken(slot, Role::Slider, label, &with_unit(*value));
         self.add_labelled(slot, spoken, label, control);
         *value != before
     }
@@ -401,6 +459,7 @@ impl Ui {
 /// Moves the focus by whatever input no widget took.
 pub(super) fn end_frame(mut ui: ResMut<Ui>, speaker: Res<Speaker>) {
     let count = std::mem::take(&mut ui.widgets);
+    (ui.drawn_focus, ui.drawn_widgets) = (ui.focus, count);
     if !std::mem::take(&mut ui.paged) {
         ui.page = "";
     } else if count > 0 {
@@ -417,15 +476,17 @@ pub(super) fn end_frame(mut ui: ResMut<Ui>, speaker: Res<Speaker>) {
 }
 
 /// A dark card with a title.
-pub fn panel(title: &str) -> Element {
-    let mark = row().size(6.0, 28.0).round(2.0).fill(theme::ACCENT).turned(0.2);
+pub fn panel(title: impl IntoWords) -> Element {
+    let mark = row().size(6.0, 28.0).round(2.0).fill(theme::ACCENT).turned(0.2).picture();
     let title = row().gap(14.0).child(mark).child(heading(title, 32.0));
     column().gap(16.0).pad(32.0, 26.0).round(14.0).fill(theme::PANEL).child(title)
 }
 
 /// A line of keys, each with what it does.
-pub fn key_hints<'a>(hints: impl IntoIterator<Item = (&'a str, &'a str)>) -> Element {
-    row().gap(18.0).children(hints.into_iter().map(|(key, action)| {
+pub fn key_hints(hints: impl IntoIterator<Item = (impl IntoWords, impl IntoWords)>) -> Element {
+    let line = row().flowing().style(|node| (node.column_gap, node.row_gap) = (px(18), px(4)));
+    line.children(hints.into_iter().map(|(key, action)| {
+        let key = &key.into_words();
         // The typeface's Q has so short a tail that in a small window it is an O.
         let tail = row().size(2.5, 9.0).fill(theme::TEXT).turned(-0.7).pinned(vec2(0.64, 0.72));
         let cap = row().pad(7.0, 2.0).round(4.0).fill(theme::LINE).child(heading(key, 14.0));

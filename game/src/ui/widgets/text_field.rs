@@ -2,20 +2,23 @@
 
 use accesskit::Role;
 use bevy::text::TextEdit;
+use bevy::ui::percent;
 use slipframe_rollback::{count_letters, first_letters};
 
 use super::Ui;
+use crate::language::IntoWords;
 use crate::theme;
 use crate::ui::element::{Content, Element, Field, row, text};
 use crate::ui::press::{MenuInput, Press};
 
 /// What a gamepad can spell.
 const ALPHABET: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789abcdefghijklmnopqrstuvwxyz.:/-_ ";
-const BOX_WIDTH: f32 = 300.0;
+const NARROWEST_BOX: f32 = 190.0;
 
 impl Ui {
     /// A line of text of up to `limit` letters. Returns whether the player pressed Enter in it.
-    pub fn field(&mut self, label: &str, value: &mut String, limit: usize) -> bool {
+    pub fn field(&mut self, label: impl IntoWords, value: &mut String, limit: usize) -> bool {
+        let label = &label.into_words();
         let slot = self.slot(label);
         if let Some(edited) = self.edited.remove(label) {
             *value = edited;
@@ -26,17 +29,17 @@ impl Ui {
         value.truncate(first_letters(value, limit).len());
         let field =
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
-        let frame = row().size(BOX_WIDTH, 32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
-        let frame = frame.style(|node| (node.flex_shrink, node.min_width) = (1.0, bevy::ui::px(0)));
+        let frame = row().height(32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
+        let frame = frame.grow_from(NARROWEST_BOX).style(|node| node.max_width = percent(100));
         let editor = Element::showing(Content::Field(field)).spoken(self.spoken(
             slot,
             Role::TextInput,
             label,
             value,
         ));
-        self.add_labelled(slot, None, label, frame.child(editor.grow()));
+        self.add_labelled(slot, None, label, frame.child(editor.grow().height(slot.size * 1.2)));
         if slot.focused && self.spelling {
-            let help = "Up and down change the letter, right adds one, left removes one.";
+            let help = tr!("field-spelling-help");
             self.add(text(help, 15.0).muted().wrap());
         }
         entered
