@@ -16,12 +16,12 @@ pub enum Medal {
 impl Medal {
     pub const ALL: [Self; 4] = [Self::Bronze, Self::Silver, Self::Gold, Self::Author];
 
-    pub fn name(self) -> String {
+    pub fn name(self) -> Message {
         match self {
-            Self::Bronze => tr!("medal-bronze"),
-            Self::Silver => tr!("medal-silver"),
-            Self::Gold => tr!("medal-gold"),
-            Self::Author => tr!("medal-author"),
+            Self::Bronze => message!("medal-bronze"),
+            Self::Silver => message!("medal-silver"),
+            Self::Gold => message!("medal-gold"),
+            Self::Author => message!("medal-author"),
         }
     }
 

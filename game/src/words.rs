@@ -7,14 +7,12 @@ use slipframe_rules::{CarModel, RaceFrameRules, RaceMode, RaceOptions, Setting};
 use unicode_bidi::{BidiClass, bidi_class};
 use unicode_width::UnicodeWidthStr;
 
-use crate::language::Message;
+use crate::language::{Message, isolated};
 
 /// What the screens have room for.
 const NAME_WIDTH: usize = 16;
 /// More than any script needs. Accents take no room, so a text could have thousands.
 const MAX_BYTES_A_COLUMN: usize = 16;
-const FIRST_STRONG_ISOLATE: char = '\u{2068}';
-const END_OF_ISOLATE: char = '\u{2069}';
 
 /// `1:07.250`
 pub fn time(ms: u32) -> String {
@@ -69,11 +67,19 @@ pub fn contest(options: RaceOptions) -> Message {
     }
 }
 
+/// As [`shortened`] gives it. The rules add an English word to the name of a reversed track.
+pub fn track(name: &str, width: usize) -> String {
+    match name.strip_suffix(" reversed") {
+        Some(name) => tr!("track-reversed", name = shortened(name, width)),
+        None => shortened(name, width),
+    }
+}
+
 /// `Oval, 3 laps`
 pub fn race(rules: &RaceFrameRules) -> String {
     tr!(
         "track-and-contest",
-        track = shortened(rules.track().name(), 40),
+        track = track(rules.track().name(), 40),
         contest = contest(rules.options())
     )
 }
@@ -126,11 +132,7 @@ pub fn shortened(text: &str, width: usize) -> String {
     let is_override = |letter| {
         matches!(bidi_class(letter), LRE | RLE | LRO | RLO | PDF | LRI | RLI | FSI | PDI | B)
     };
-    let text = cut(&text.replace(is_override, ""), width);
-    match text.contains(|letter| matches!(bidi_class(letter), R | AL | AN)) {
-        true => format!("{FIRST_STRONG_ISOLATE}{text}{END_OF_ISOLATE}"),
-        false => text,
-    }
+    isolated(&cut(&text.replace(is_override, ""), width))
 }
 
 /// One line with room for `width` Latin letters, or half as many Chinese ones.

@@ -20,7 +20,7 @@ fn line(label: String, value: Element) -> Element {
 /// How this race stands, and the series.
 pub fn standing(stage: &Stage, poses: &Poses, seat: usize) -> Element {
     let named = stage.audience == Audience::Spectator || stage.view == View::Split;
-    let name = named.then(|| heading(&stage.names[seat], 16.0).color(stage.paint(seat)));
+    let name = named.then(|| heading(&stage.names[seat], 16.0).unbroken().color(stage.paint(seat)));
     let series = stage.series_score.as_ref().map(|(name, wins)| {
         let figure = |seat: usize| heading(wins[seat].to_string(), 17.0).color(stage.paint(seat));
         let colon = text(":", 17.0).muted();

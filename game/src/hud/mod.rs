@@ -64,9 +64,8 @@ fn draw_hud(
     }
     ui.show_in_scene(row().cover().align(AlignItems::Stretch).children(markers));
 
-    if ui.has_large_text() && *screen == Screen::Viewer {
-        return;
-    }
+    // With large text, the viewer's controls leave room for the standing only.
+    let is_brief = ui.has_large_text() && *screen == Screen::Viewer;
 
     let seats = if split { vec![0, 1] } else { views.0.iter().map(|view| view.seat).collect() };
     let (mut finishes, mut hints) = (Vec::new(), Vec::new());
@@ -77,12 +76,13 @@ fn draw_hud(
         ui.place(top, (!stage.is_lesson).then(|| gauges::standing(&stage, &poses, seat)));
         ui.place(top, apart::notice(&stage, &poses));
         ui.place(top, announcer::news(&stage, seat));
-        // An outage's countdown needs their place.
-        let is_crowded = ui.has_large_text() && stage.is_apart();
+        let finish = announcer::finish(&stage, seat, &mut pictures);
+        // An outage's countdown and the finish need the room of the times.
+        let is_crowded = is_brief || ui.has_large_text() && (stage.is_apart() || finish.is_some());
         let has_times = !split && !stage.is_lesson && !stage.rules.is_duel() && !is_crowded;
         ui.place(Spot::TopRight, has_times.then(|| gauges::times(&stage, seat)));
-        ui.place(bottom, [gauges::dashboard(&stage, seat)]);
-        finishes.push(announcer::finish(&stage, seat, &mut pictures));
+        ui.place(bottom, (!is_brief).then(|| gauges::dashboard(&stage, seat)));
+        finishes.push(finish);
         hints.push(announcer::control_hints(&stage, seat, &settings, &layout, ui.prefers_gamepad));
     }
     ui.place(Spot::Top, announcer::start_lights(&stage).or_else(|| duel::scoreboard(&stage)));
@@ -93,6 +93,9 @@ fn draw_hud(
         false => ui.place(Spot::Bottom, hints.into_iter().flatten()),
     }
 
+    if is_brief {
+        return;
+    }
     map.take_if(|map| !map.is_of(track));
     let picture = pictures.map(track, if split { 128.0 } else { 176.0 });
     let map = map.get_or_insert_with(|| Map::of(track)).with_cars(picture, &stage, &poses);

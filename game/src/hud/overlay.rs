@@ -245,7 +245,11 @@ pub(super) fn draw_overlay(
         ui.compact = false;
         let legend = text(tr!("overlay-legend"), 13.0).muted();
         let figures = card().fill(PANEL).width(340.0).gap(6.0).child(overlay.figures());
-        let sheet = column().scrolling().style(|node| node.max_height = percent(80));
-        ui.show(sheet.child(figures.child(controls).child(legend)).corner(MARGIN, 134.0));
+        // Under the standing.
+        let top = 134.0 * ui.text_scale;
+        let sheet = column()
+            .scrolling()
+            .style(|node| node.max_height = percent(100.0 - 20.0 * ui.text_scale));
+        ui.show(sheet.child(figures.child(controls).child(legend)).corner(MARGIN, top));
     }
 }

@@ -8,6 +8,8 @@ use fluent_langneg::{NegotiationStrategy, negotiate_languages};
 use slipframe_message::{Message, Name, Value};
 use unic_langid::LanguageIdentifier;
 
+use super::direction::isolated;
+
 /// Each language's tag, and its file's text.
 pub(super) const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
@@ -61,7 +63,12 @@ impl Language {
 
     /// A later release's league may send an id that no file has.
     pub(super) fn translate(self, message: &Message) -> String {
-        self.format(message.id(), message.values()).unwrap_or_else(|| message.to_string())
+        let isolate = |(name, value): &(Name, Value)| match value {
+            Value::Text(text) => (name.clone(), Value::Text(isolated(text))),
+            other => (name.clone(), other.clone()),
+        };
+        let values = Vec::from_iter(message.values().iter().map(isolate));
+        self.format(message.id(), &values).unwrap_or_else(|| message.to_string())
     }
 
     /// In English, if this language lacks the message or has it wrong.
@@ -81,7 +88,7 @@ impl Language {
 
 pub(super) fn bundle_of(language: LanguageIdentifier, file: &str) -> FluentBundle<FluentResource> {
     let mut bundle = FluentBundle::new_concurrent(vec![language]);
-    // Only the names that need it are isolated, by `words::shortened`.
+    // Only the names that need it are isolated.
     bundle.set_use_isolating(false);
     bundle.add_builtins().expect("it has no function yet");
     let usable = FluentResource::try_new(file.to_owned()).unwrap_or_else(|(usable, _)| usable);

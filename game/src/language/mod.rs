@@ -24,12 +24,14 @@ macro_rules! named_value {
 }
 
 mod catalogue;
+mod direction;
 #[cfg(test)]
 mod tests;
 
 use std::cell::Cell;
 
 pub use catalogue::Language;
+pub use direction::isolated;
 pub use slipframe_message::Message;
 use slipframe_message::{Name, Value};
 

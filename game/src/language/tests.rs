@@ -61,3 +61,10 @@ fn a_message_is_logged_in_english_and_shown_in_the_players_language_with_its_cau
     let unknown = Message::new("refusal-of-a-later-release", Vec::new(), "it says no".to_owned());
     assert_eq!(translate(&unknown), "it says no");
 }
+
+#[test]
+fn a_librarys_message_keeps_a_name_from_turning_its_sentence_round() {
+    let message = slipframe_message::message!("ruling-banned", "{name} was banned.", name = "محمد");
+    assert_eq!(translate(&message), "\u{2068}محمد\u{2069} was banned.");
+    assert_eq!(message.to_string(), "محمد was banned.");
+}

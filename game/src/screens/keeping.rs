@@ -50,7 +50,7 @@ fn keep_tracks(
         let Some(is_new) = notices.or_report(library.keep(track, draft.as_ref())) else {
             continue;
         };
-        let name = crate::words::shortened(track.name(), 40);
+        let name = crate::words::track(track.name(), 40);
         notices.tell(match is_new {
             true => message!("tracks-kept", name),
             false => message!("tracks-kept-before", name),

@@ -30,9 +30,12 @@ pub(super) fn button(ui: &mut Ui, navigator: &mut Navigator) {
 }
 
 fn language_screen(mut ui: ResMut<Ui>, mut navigator: Navigator, mut settings: ResMut<Settings>) {
-    ui.page("language");
+    let is_opening = ui.page("language");
     let mut chosen = None;
     for language in Language::all() {
+        if is_opening && language == language::current() {
+            ui.focus_next_row();
+        }
         if ui.button_with(language.own_name(), language.tag()) {
             chosen = Some(language.tag());
         }

@@ -4,6 +4,7 @@ use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::input::touch::TouchPhase;
 use bevy::prelude::KeyCode::{ArrowDown, ArrowLeft, ArrowUp, Escape};
 use bevy::prelude::*;
+use bevy::window::WindowEvent;
 
 use super::windowless::{Game, Home};
 use crate::storage::SettingsFile;
@@ -26,12 +27,15 @@ fn is_in_sight(game: &mut Game, words: &str) -> bool {
 fn a_language_is_chosen_by_its_own_name_and_kept_until_the_systems_is_chosen_again() {
     let home = Home::with_settings("");
     let mut game = home.open();
-    ["Language", "Deutsch"].into_iter().for_each(|row| game.choose(row));
+    game.choose("Language");
+    assert_eq!(game.focused_row(), "English");
+    game.choose("Deutsch");
     assert!(game.shows("Einstellungen") && !game.shows("Settings"));
     assert_eq!(home.table("settings.toml")["language"].as_str(), Some("de"));
 
     let mut game = home.open();
     game.choose("Sprache");
+    assert_eq!(game.focused_row(), "Deutsch");
     assert!(game.shows("English") && game.shows("简体中文"));
     game.choose(&tr!("language-of-system"));
     assert!(game.shows("Settings"));
@@ -101,4 +105,26 @@ fn the_wheel_moves_a_high_page() {
         phase: TouchPhase::Moved,
     });
     assert!(is_in_sight(&mut game, "Quit"));
+}
+
+#[test]
+fn a_page_follows_a_gamepad_after_the_mouse_has_touched_a_row() {
+    let home = Home::with_settings("text_size = 200");
+    let mut game = home.open();
+    game.choose("Settings");
+    let position = area(&mut game, "Input delay").center();
+    let world = game.app.world_mut();
+    let (window, mut state) = world.query::<(Entity, &mut Window)>().single_mut(world).unwrap();
+    state.set_cursor_position(Some(position));
+    world.write_message(WindowEvent::from(CursorMoved { window, position, delta: Some(Vec2::Y) }));
+    game.app.update();
+    game.press(&[GamepadButton::DPadDown; 9]);
+    assert!(game.focused_row() == "Controls" && is_in_sight(&mut game, "Controls"));
+}
+
+#[test]
+fn a_replay_keeps_its_standing_with_large_text() {
+    let home = Home::with_settings("text_size = 200");
+    let (mut game, ..) = super::takeover_tests::paused_replay(&home);
+    assert!(game.shows("GAP"));
 }

@@ -22,13 +22,19 @@ use crate::editor::{Document, Editor};
 use crate::language::Language;
 use crate::navigation::Screen;
 use crate::session::online::Online;
+use crate::session::watch::Watch;
 use crate::step::Step;
 use crate::storage::Source;
 use crate::ui::{Ui, layout_faults};
 
-/// A window's size, and the text's.
-const VIEWS: [(UVec2, u32); 3] =
-    [(uvec2(1024, 600), 100), (uvec2(1920, 1080), 200), (uvec2(1280, 720), 100)];
+/// A window's size, and the text's. At 125%, a race still has all its cards.
+const VIEWS: [(UVec2, u32); 5] = [
+    (uvec2(1024, 600), 100),
+    (uvec2(1920, 1080), 200),
+    (uvec2(1366, 768), 125),
+    (uvec2(1600, 900), 150),
+    (uvec2(1280, 720), 100),
+];
 const CHINESE: &str = "zh-Hans";
 const STORED_RACE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/stored/network-1");
 
@@ -52,20 +58,35 @@ fn in_chinese_every_screen_fits_too_and_has_no_english() {
 }
 
 /// Those in Latin letters that are no name, path or address, and that the Chinese file does not have.
-fn english_words(text: &str) -> Vec<&str> {
+fn english_words<'a>(text: &'a str, names: &str) -> Vec<&'a str> {
     let file = include_str!("../../../assets/languages/zh-Hans.ftl");
     let lines = file.lines().filter(|line| !line.starts_with('#'));
-    let mut known: String =
-        lines.map(|line| line.split_once(" =").map_or(line, |it| it.1)).collect();
-    known.extend(
-        Track::built_in_names().chain([NAME, "slipframe select start volume Bob position"]),
-    );
-    known.extend(Language::all().map(|it| it.own_name() + it.tag()));
-    let known = known.to_lowercase();
-    let is_address = |run: &&str| run.contains(|it: char| it == '/' || it.is_ascii_digit());
-    let runs = text.split(|it: char| !it.is_ascii_graphic()).filter(|run| !is_address(run));
-    let words = runs.flat_map(|run| run.split(|it: char| !it.is_ascii_alphabetic()));
-    words.filter(|word| word.len() > 2 && !known.contains(&word.to_lowercase())).collect()
+    let values = lines.map(|line| line.split_once(" =").map_or(line, |it| it.1));
+
+    let values = values.flat_map(|it| it.split(['{', '}']).step_by(2));
+    let known: BTreeSet<_> = values.chain([names]).flat_map(latin_words).collect();
+    latin_words(text).filter(|word| !known.contains(word)).collect()
+}
+
+fn latin_words(text: &str) -> impl Iterator<Item = &str> {
+    let is_address =
+        |run: &&str| run.contains(|it: char| "/_`".contains(it) || it.is_ascii_digit());
+    let runs = text.split(|it: char| !it.is_ascii_graphic()).filter(move |run| !is_address(run));
+    runs.flat_map(|run| run.split(|it: char| !it.is_ascii_alphabetic())).filter(|it| it.len() > 2)
+}
+
+/// What may stand in Latin letters on this screen.
+fn names(game: &Game) -> String {
+    let tracks =
+        Track::built_in_names().filter(|it| !it.contains('-')).map(crate::words::capitalized);
+    let languages = Language::all().map(|it| format!("{} {}", it.own_name(), it.tag()));
+    let world = game.app.world();
+    let room = world.get_resource::<Online>().and_then(|it| it.venue().code().cloned());
+    let room = room.or(world.get_resource::<Watch>().map(|it| it.plan.room.clone()));
+    let others =
+        [NAME, "Wom Maxim Maximilia Bob SLIP FRAME fixed turning cars position"].map(String::from);
+    Vec::from_iter(tracks.chain(languages).chain(others).chain(room.map(|it| it.to_string())))
+        .join(" ")
 }
 
 #[track_caller]
@@ -110,12 +131,9 @@ impl Tour {
                 (0..2).for_each(|_| game.app.update());
                 let mut faults = layout_faults(game.app.world_mut());
                 for text in game.words().iter().filter(|_| *tag == CHINESE) {
-                    // A room's code is random letters.
-                    let is_code =
-                        text.split(' ').any(|it| it.len() == 6 && it == it.to_uppercase());
+                    let english = english_words(text, &names(game));
                     faults.extend(
-                        (!is_code && !english_words(text).is_empty())
-                            .then(|| format!("{text:?} has English")),
+                        (!english.is_empty()).then(|| format!("{text:?} has English: {english:?}")),
                     );
                 }
                 self.faults.extend(
@@ -144,6 +162,11 @@ impl Tour {
 
     fn menus(&mut self) {
         let home = self.home("");
+        let track = "name = 'WWWWWWWWWWWWWWWW_24'\npoints = [[0, -40], [40, 0], [0, 40], [-40, 0]]";
+        std::fs::create_dir(home.path("tracks")).unwrap();
+        std::fs::write(home.path("tracks/wide.toml"), track).unwrap();
+        let last = "track = 'WWWWWWWWWWWWWWWW_24'\nlaps = 1\nweapons = false";
+        std::fs::write(home.path("last-race.toml"), last).unwrap();
         let game = &mut home.open();
         self.look(game);
         for row in [
@@ -165,7 +188,7 @@ impl Tour {
         self.open(game, tr!("race-a-bot"));
         self.open(game, tr!("track"));
 
-        let home = self.home("volume = 101");
+        let home = self.home("camera = 'x'");
         let game = &mut home.open();
         self.look(game);
         self.open(game, tr!("settings"));
@@ -229,7 +252,9 @@ impl Tour {
         game.choose("Oval");
         game.keys(&[Space, ArrowRight]);
         self.look(game);
-        game.keys(&[KeyT]);
+        game.keys(&[ArrowRight; 9]);
+        self.look(game);
+        game.keys(&[ArrowLeft, KeyT]);
         self.look(game);
         game.keys(&[Escape, Digit2]);
         self.look(game);
@@ -406,6 +431,8 @@ impl Tour {
         games[0].keys(&[Escape]);
         self.look(&mut games[0]);
         games[0].choose(&tr!("room-give-up"));
+        wait_for(games, tr!("won-by-forfeit"));
+        self.look(&mut games[0]);
         wait_for(games, tr!("room-race-again"));
         self.look(&mut games[0]);
     }

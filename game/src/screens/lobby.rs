@@ -136,7 +136,7 @@ fn car_in_opening(lobby: &LobbyView<RaceFrameRules>, seat: usize) -> Option<CarC
 
 fn opening_rows(ui: &mut Ui, online: &mut Online, lobby: &LobbyView<RaceFrameRules>, frames: u32) {
     ui.fact(tr!("lobby-from-a-replay-at"), words::time_of_frame(frames));
-    ui.fact(tr!("track"), lobby.game.track().name());
+    ui.fact(tr!("track"), words::track(lobby.game.track().name(), 19));
     if lobby.seat == 0 && ui.button(tr!("lobby-race-from-the-grid")) {
         let rules = standard_rules(lobby.game.track().clone(), lobby.game.options());
         online.send(PlayerCommand::SetRules(Box::new(rules)));

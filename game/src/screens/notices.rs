@@ -2,7 +2,6 @@
 
 use bevy::prelude::*;
 
-use super::editor;
 use super::pages::paragraph;
 use crate::language::translate;
 use crate::navigation::Screen;
@@ -11,6 +10,7 @@ use crate::theme::{BAD, GOOD, PANEL};
 use crate::ui::{Ui, column};
 use crate::words;
 
+const MOST_OF_WIDTH: f32 = 0.6;
 const MAX_CHARACTERS: usize = 400;
 
 pub(super) fn draw_notices(
@@ -30,13 +30,7 @@ pub(super) fn draw_notices(
             .child(paragraph(words).announced())
     };
     let cards = notices.after(time.delta_secs()).iter().map(card);
-    let y = -24.0 - if *screen == Screen::Editor { editor::BAR_HEIGHT } else { 0.0 };
-    ui.show(
-        column()
-            .width(460.0)
-            .style(|node| node.max_width = percent(60))
-            .gap(8.0)
-            .children(cards)
-            .corner(-24.0, y),
-    );
+    let cards = column().width(460.0f32.min(ui.room() * MOST_OF_WIDTH)).gap(8.0).children(cards);
+    // The editor has its advice along the foot.
+    ui.show(cards.corner(-24.0, if *screen == Screen::Editor { 24.0 } else { -24.0 }));
 }

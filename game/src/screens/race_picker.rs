@@ -137,7 +137,7 @@ impl RacePicker<'_> {
         });
         let facts =
             format!("{} · {}", words::length(track.length_mm()), words::setting(track.setting()));
-        let title = heading(words::shortened(track.name(), 20), 22.0);
+        let title = heading(words::track(track.name(), 20), 22.0).wrap();
         inset()
             .grow_from(250.0)
             .gap(2.0)

@@ -98,7 +98,7 @@ fn records_screen(
         let (track, held) = (&listed.track, listed.medal);
         let time = words::optional_time(listed.best_lap.or(listed.first_lap).map(|best| best.ms));
         let medal = pictures.medal(held, 30.0);
-        if ui.button_showing(words::shortened(track.name(), 19), &time, medal) {
+        if ui.button_showing(words::track(track.name(), 19), &time, medal) {
             let rules = setup::time_trial(track, 1, settings.car);
             let mut offline = Offline::new(Mode::TimeTrial, rules, settings.player_name());
             let next = Medal::ALL
@@ -125,7 +125,7 @@ fn records_screen(
     };
     let details = inset()
         .width(340.0)
-        .child(heading(words::shortened(track.name(), 22), 22.0))
+        .child(heading(words::track(track.name(), 22), 22.0).wrap())
         .child(row().centered().child(pictures.map(track, 240.0)))
         .children(medal_times(track, *medal, &mut pictures))
         .child(fact(tr!("records-first-lap"), *first_lap))

@@ -122,7 +122,7 @@ fn describe(replay: &Replay<RaceFrameRules>) -> (String, String) {
         (i32::from(started.day()), i32::from(started.month()), i32::from(started.year()));
     let when = tr!("replays-date", day, month, year, time = started.strftime("%H:%M").to_string());
     (
-        format!("{} · {who}", words::shortened(replay.game().track().name(), 14)),
+        format!("{} · {who}", words::track(replay.game().track().name(), 14)),
         format!("{outcome} · {when}"),
     )
 }

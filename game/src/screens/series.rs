@@ -47,7 +47,7 @@ pub(super) fn next_track_row(
     next: &Track,
     own_seats: Range<usize>,
 ) -> i32 {
-    let name = words::shortened(next.name(), 19);
+    let name = words::track(next.name(), 19);
     if series.picker().is_some_and(|seat| own_seats.contains(&seat)) {
         let picked = grid.row(ui, tr!("series-loser-picks"), next, (&built_in_tracks(), false));
         return picked.map_or(0, |picked| step_between(next, &picked));
@@ -77,7 +77,7 @@ pub(super) fn standings(
     let format = Some(series.plan.format).filter(|format| *format != Format::Open)?;
     let (names, paints) = (last.names(), last.result.replay.game().cars().map(paint));
     let line = |track: &str, result: Element| {
-        row().spread().child(text(words::shortened(track, 14), 16.0)).child(result)
+        row().spread().child(text(words::track(track, 14), 16.0)).child(result)
     };
     let played = |round: &Round| {
         let result = round.winner.map_or(text(tr!("series-dead-heat"), 15.0), |seat| {

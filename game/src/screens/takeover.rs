@@ -110,7 +110,7 @@ impl TakingOver<'_> {
             row()
                 .flowing()
                 .centered()
-                .gap(18.0)
+                .style(|node| (node.column_gap, node.row_gap) = (px(18), px(4)))
                 .pad(12.0, 5.0)
                 .round(8.0)
                 .fill(GLASS)

@@ -55,7 +55,7 @@ impl TrackGrid {
         if self.has_just_closed {
             ui.focus_next_row();
         }
-        let (step, is_pressed) = ui.dial(label, words::shortened(current.name(), 19));
+        let (step, is_pressed) = ui.dial(label, words::track(current.name(), 19));
         if is_pressed {
             let at = tracks.iter().position(|it| it.hash() == current.hash()).unwrap_or(0);
             let tracks = tracks.iter().map(|track| (track.clone(), None)).collect();
@@ -78,7 +78,7 @@ fn open_when_asked(mut grid: ResMut<TrackGrid>, mut navigator: Navigator, record
 }
 
 fn tile(track: &Track, medal: Option<Medal>, is_focused: bool, pictures: &mut Pictures) -> Element {
-    let name = heading(words::shortened(track.name(), 21), 15.0);
+    let name = heading(words::track(track.name(), 21), 15.0);
     let medal = Medals::of(track).map(|_| pictures.medal(medal, 34.0).corner(-2.0, 2.0));
     column()
         .centered()
@@ -110,8 +110,9 @@ fn grid_screen(
         if (index % PER_PAGE).is_multiple_of((COLUMNS / ui.text_scale) as usize) {
             rows.push(Vec::new());
         }
-        let (element, is_pressed) =
-            ui.tile(track.name(), |is_focused| tile(track, *medal, is_focused, &mut pictures));
+        let (element, is_pressed) = ui.tile(&words::track(track.name(), 40), |is_focused| {
+            tile(track, *medal, is_focused, &mut pictures)
+        });
         rows.last_mut().expect("one has begun").push(element);
         *picked = picked.take().or(is_pressed.then(|| track.clone()));
     }

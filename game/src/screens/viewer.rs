@@ -196,13 +196,13 @@ fn viewer_screen(
             stage.rules.options().weapons,
         )
     });
-    let inputs = row().flowing().centered().gap(10.0).children(inputs);
+    let inputs = ui.row_if_room().gap(10.0).children(inputs);
     let keys =
         taking_over.keys(&mut ui, &mut navigator, (&mut viewer, &stage), &mut notices, can_race);
     ui.place(Spot::Lower, mark_notes(&viewer));
-    ui.place(Spot::Bottom, keys);
-    // With large text the gauges are left out, and the foot of the picture is full.
-    let spot = if ui.has_large_text() { Spot::Top } else { Spot::Bottom };
+    ui.place(Spot::Lower, keys);
+    // With large text the foot of the picture is full.
+    let spot = if ui.has_large_text() { Spot::TopRight } else { Spot::Bottom };
     ui.place(spot, [inputs]);
     ui.place(Spot::Foot, [bar]);
 }
@@ -293,7 +293,12 @@ fn input_display(name: &str, paint: Color, input: QuantizedInput, weapons: bool)
         .round(2.0)
         .fill(LINE)
         .child(row().size(8.0, 16.0).round(3.0).fill(paint).pinned(vec2(wheel, 0.5)));
-    let top = row().spread().pad(4.0, 0.0).child(heading(name, 15.0).color(paint)).child(steering);
+    let top = row()
+        .spread()
+        .gap(8.0)
+        .pad(4.0, 0.0)
+        .child(heading(name, 15.0).unbroken().color(paint))
+        .child(steering);
     column()
         .gap(6.0)
         .pad(10.0, 8.0)

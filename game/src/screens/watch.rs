@@ -86,10 +86,9 @@ fn live_bar(ui: &mut Ui, watch: &mut Watch, stage: &Stage) -> bool {
         debug!("camera: {:?}", watch.view);
     }
     let waiting = watch.starved_s > STARVED_NOTICE_S && watch.summary.is_none();
-    let bar = row()
-        .flowing()
-        .centered()
-        .gap(20.0)
+    let bar = ui
+        .row_if_room()
+        .style(|node| (node.column_gap, node.row_gap) = (px(20), px(4)))
         .pad(16.0, 10.0)
         .round(10.0)
         .fill(GLASS)

@@ -24,7 +24,7 @@ pub enum GhostChoice {
 }
 
 pub struct Ghost {
-    pub name: String,
+    pub name: Message,
     seekable: SeekableReplay<RaceFrameRules>,
     seat: usize,
     /// A medal's ghost is the author's lap, taking so many times as long.
@@ -62,6 +62,10 @@ fn passed_at_ms(state: &RaceState, seat: usize) -> u32 {
     })
 }
 
+fn driver(replay: &Replay<RaceFrameRules>, seat: usize) -> Message {
+    Message::quoting(words::name(&replay.players()[seat]))
+}
+
 impl GhostChoice {
     /// Reads and plays a whole replay, so it belongs in the background.
     pub fn load(
@@ -70,22 +74,22 @@ impl GhostChoice {
         records: &Records,
     ) -> Result<Option<Ghost>, Message> {
         Ok(match self {
-            Self::OwnBest => {
-                records.ghost(rules)?.map(|best| Ghost::new(&tr!("ghost-own-best"), &best, 0, 1.0))
-            }
+            Self::OwnBest => records
+                .ghost(rules)?
+                .map(|best| Ghost::new(message!("ghost-own-best"), &best, 0, 1.0)),
             Self::Medal(medal) => {
                 AuthorLap::of(rules.track()).zip(Medals::of(rules.track())).map(|(lap, medals)| {
                     let [own_ms, author_ms] = [medals.time_ms(*medal), lap.lap_ms].map(f64::from);
-                    Ghost::new(&medal.name(), &lap.replay, 0, own_ms / author_ms)
+                    Ghost::new(medal.name(), &lap.replay, 0, own_ms / author_ms)
                 })
             }
             Self::Replay(replay, seat) => {
-                Some(Ghost::new(&replay.players()[*seat], replay, *seat, 1.0))
+                Some(Ghost::new(driver(replay, *seat), replay, *seat, 1.0))
             }
             Self::BestLap(replay) => {
                 let sectors = rules.track().checkpoints().len();
                 let flying_start = Some(laps_before_best(replay) * sectors).filter(|it| *it > 0);
-                Some(Ghost { flying_start, ..Ghost::new(&replay.players()[0], replay, 0, 1.0) })
+                Some(Ghost { flying_start, ..Ghost::new(driver(replay, 0), replay, 0, 1.0) })
             }
             Self::Nobody => None,
         })
@@ -93,14 +97,14 @@ impl GhostChoice {
 }
 
 impl Ghost {
-    fn new(name: &str, replay: &Replay<RaceFrameRules>, seat: usize, slowness: f64) -> Self {
+    fn new(name: Message, replay: &Replay<RaceFrameRules>, seat: usize, slowness: f64) -> Self {
         let mut checkpoints_ms = Vec::new();
         for state in replay.states() {
             let count = checkpoints_ms.len().max(checkpoints(state.car(seat)) + 1);
             checkpoints_ms
                 .resize(count, (f64::from(passed_at_ms(&state, seat)) * slowness).round() as u32);
         }
-        let name = words::name(name);
+
         Self {
             name,
             seekable: replay.seekable(),

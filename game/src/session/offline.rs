@@ -18,7 +18,7 @@ use super::takeover::TakenOver;
 use super::unfinished_laps::UnfinishedLaps;
 use crate::background::Job;
 use crate::controls::Controls;
-use crate::language::Message;
+use crate::language::{Message, translate};
 use crate::notices::Notices;
 use crate::process::Process;
 use crate::series::{Rotation, Series};
@@ -283,7 +283,8 @@ pub fn stage_offline(
     });
     if let (Some(ghost), None) = (ghost, &current.trial.ghost_name) {
         info!("racing the ghost {:?}", ghost.name);
-        current.trial.ghost_name = Some(words::with_car(&ghost.name, ghost.choice().model));
+        current.trial.ghost_name =
+            Some(words::with_car(&translate(&ghost.name), ghost.choice().model));
     }
     if !offline.paused
         && let Some(mut summary) = current.advance(elapsed_s, &controls, ghost)

@@ -85,23 +85,21 @@ impl<B: Button> Bindings<B> {
 impl<'de, B: Button> Deserialize<'de> for Bindings<B> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let names = BTreeMap::<Action, String>::deserialize(deserializer)?;
-        let buttons = names.into_iter().map(|(action, name)| match button_named(&name) {
-            Some(button) => Ok((action, button)),
-            None => Err(D::Error::custom(format!("there is no key or button {name:?}"))),
-        });
-        buttons.collect::<Result<_, _>>().map(Self)
+        let buttons = names.into_iter().map(|(action, name)| Ok((action, button_named(&name)?)));
+        buttons.collect::<Result<_, Message>>().map(Self).map_err(D::Error::custom)
     }
 }
 
 /// Takes Bevy's name (`KeyW`) or the English label (`W`), in any letter case.
-fn button_named<B: Button>(name: &str) -> Option<B> {
-    let variants = B::type_info().as_enum().ok()?.variant_names();
-    variants.iter().find_map(|variant| {
+pub(super) fn button_named<B: Button>(name: &str) -> Result<B, Message> {
+    let variants = B::type_info().as_enum().expect("buttons are enums").variant_names();
+    let found = variants.iter().find_map(|variant| {
         let parsed: Result<B, serde::de::value::Error> =
             B::deserialize(variant.into_deserializer());
         let spelled = |spelling: &str| spelling.eq_ignore_ascii_case(name.trim());
         parsed.ok().filter(|button| spelled(variant) || spelled(button.label().english()))
-    })
+    });
+    found.ok_or_else(|| message!("settings-no-such-button", name))
 }
 
 #[cfg(test)]

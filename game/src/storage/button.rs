@@ -27,6 +27,13 @@ impl Button for KeyCode {
             Self::Enter => message!("key-enter"),
             Self::Backspace => message!("key-backspace"),
             Self::Delete => message!("key-delete"),
+            Self::Tab => message!("key-tab"),
+            Self::CapsLock => message!("key-caps-lock"),
+            Self::PageUp => message!("key-page-up"),
+            Self::PageDown => message!("key-page-down"),
+            Self::Home => message!("key-home"),
+            Self::End => message!("key-end"),
+            Self::Insert => message!("key-insert"),
             Self::Comma => message!("key-comma"),
             Self::Period => message!("key-period"),
             Self::Slash => message!("key-slash"),
@@ -39,6 +46,17 @@ impl Button for KeyCode {
 
             _ => {
                 let name = format!("{self:?}");
+                if let Some(key) = name.strip_prefix("Numpad") {
+                    let key = match self {
+                        Self::NumpadAdd => "+",
+                        Self::NumpadSubtract => "−",
+                        Self::NumpadMultiply => "×",
+                        Self::NumpadDivide => "÷",
+                        Self::NumpadDecimal => ".",
+                        _ => key,
+                    };
+                    return message!("key-on-number-pad", key);
+                }
                 match (name.strip_suffix("Left"), name.strip_suffix("Right")) {
                     (Some(key), _) => message!("key-left-of-two", key),
                     (_, Some(key)) => message!("key-right-of-two", key),

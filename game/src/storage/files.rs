@@ -43,6 +43,16 @@ pub fn parse_text(text: &str) -> Result<toml::Table, Message> {
     lower_keys(table)
 }
 
+/// A file of a later version is refused, and so never rewritten.
+pub fn check_version(table: &toml::Table, ours: u32) -> Result<(), Message> {
+    match table.get("version").and_then(toml::Value::as_integer) {
+        Some(version) if version != i64::from(ours) => {
+            Err(message!("file-other-version", ours, version))
+        }
+        _ => Ok(()),
+    }
+}
+
 pub fn parse_table<T: DeserializeOwned>(table: toml::Table) -> Result<T, Message> {
     table.try_into().map_err(|error: toml::de::Error| {
         Message::quoting(error.to_string().trim().replace('\n', " "))

@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use slipframe_rules::{MAX_LAPS, RaceOptions};
 
-use super::files::{parse_table, read_table, write_toml};
+use super::files::{check_version, parse_table, read_table, write_toml};
 use super::folders::Folders;
 use crate::language::Message;
 use crate::series::{Cup, Round, Series};
@@ -70,10 +70,7 @@ impl Progress {
     pub fn read(&mut self) -> Result<(), Message> {
         let read = || {
             let table = read_table(&self.path)?;
-            let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or(1);
-            if version != i64::from(VERSION) {
-                return Err(message!("file-other-version", ours = VERSION, version));
-            }
+            check_version(&table, VERSION)?;
             let file: File = parse_table(table)?;
             for Entry { rounds, options, .. } in file.cups.values().flat_map(BTreeMap::values) {
                 if rounds.len() >= Cup::RACES {

@@ -9,17 +9,19 @@ use slipframe_rollback::{InputDelay, PathChoice, PeerSettings, Recording, Server
 use slipframe_rollback::{MAX_NAME_LETTERS, first_letters};
 use slipframe_rules::{Aids, CarChoice, CarModel};
 
-use super::bindings::{Action, Bindings};
-use super::files::{not_saved, parse_table, read_lossy_text, read_table};
+use super::bindings::{Action, Bindings, button_named};
+use super::files::{check_version, not_saved, parse_table, read_lossy_text, read_table};
 use super::folders::Folders;
 use super::{garage, toml_update, usable_lines};
 use crate::language::{Language, Message};
+use crate::words;
 
+const VERSION: u32 = 1;
 pub const MAX_SERVER_CHARACTERS: usize = 200;
 pub const MAX_DEAD_ZONE: u32 = 50;
 pub const TEXT_SIZES: [u32; 5] = [100, 125, 150, 175, 200];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum CameraMode {
     /// North is up.
@@ -28,7 +30,7 @@ pub enum CameraMode {
     Turning,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Graphics {
     /// The race is drawn with fewer pixels than the window has.
@@ -44,7 +46,7 @@ pub enum Graphics {
 #[derive(Resource, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    version: FormatVersion,
+    version: u32,
     /// A tag such as `de`. Empty for the system's.
     pub language: String,
     /// Percent.
@@ -67,11 +69,11 @@ pub struct Settings {
     /// Percent.
     pub volume: u32,
     pub fullscreen: bool,
-    #[serde(deserialize_with = "read_graphics")]
+
     pub graphics: Graphics,
     /// Percent of `volume`.
     pub music: u32,
-    #[serde(deserialize_with = "read_camera")]
+
     pub camera: CameraMode,
     #[serde(with = "garage")]
     pub car: CarChoice,
@@ -100,7 +102,7 @@ impl Default for Settings {
         use GamepadButton as Pad;
         use KeyCode::*;
         Self {
-            version: FormatVersion,
+            version: VERSION,
             language: String::new(),
             text_size: 100,
             name: tr!("name-player"),
@@ -155,7 +157,9 @@ impl Settings {
         Self { hide_address: true, ..Self::of_table(table).expect("only usable lines are in it") }
     }
 
-    fn of_table(table: toml::Table) -> Result<Self, Message> {
+    fn of_table(mut table: toml::Table) -> Result<Self, Message> {
+        check_version(&table, VERSION)?;
+        check_words(&mut table)?;
         let mut settings: Self = parse_table(table)?;
         for (key, percent, [least, most]) in [
             ("volume", settings.volume, [0, 100]),
@@ -257,43 +261,38 @@ impl Settings {
     }
 }
 
-/// The version of the file. A later one is refused, and so never rewritten.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "u32", into = "u32")]
-struct FormatVersion;
-
-impl TryFrom<u32> for FormatVersion {
-    type Error = String;
-
-    fn try_from(version: u32) -> Result<Self, String> {
-        match version {
-            1 => Ok(Self),
-            _ => Err(format!("this Slipframe reads version 1, not {version},")),
+/// Puts each choice in small letters. The parser could name a wrong word only in English.
+fn check_words(table: &mut toml::Table) -> Result<(), Message> {
+    for (key, value) in table {
+        let choices: &[&str] = match key.as_str() {
+            "camera" => &["fixed", "turning"],
+            "graphics" => &["low", "medium", "high"],
+            "outage" => &["drive", "wait"],
+            _ => &[],
+        };
+        let mut names = value.as_table().into_iter().flatten().filter_map(|(_, it)| it.as_str());
+        let checked = match key.as_str() {
+            "car" | "second_car" => value.as_str().map(garage::parse).transpose().map(drop),
+            "left_keys" | "right_keys" => {
+                names.try_for_each(|it| button_named::<KeyCode>(it).map(drop))
+            }
+            "gamepad" => names.try_for_each(|it| button_named::<GamepadButton>(it).map(drop)),
+            "mouse" => names.try_for_each(|it| button_named::<MouseButton>(it).map(drop)),
+            _ => Ok(()),
+        };
+        checked.map_err(|cause| words::about(format_args!("`{key}`"), cause))?;
+        if let (toml::Value::String(word), [_, ..]) = (value, choices) {
+            word.make_ascii_lowercase();
+            if !choices.contains(&word.as_str()) {
+                return Err(message!(
+                    "settings-not-a-choice",
+                    key,
+                    choices = format!("{choices:?}")
+                ));
+            }
         }
     }
-}
-
-impl From<FormatVersion> for u32 {
-    fn from(_: FormatVersion) -> Self {
-        1
-    }
-}
-
-fn read_camera<'de, D: Deserializer<'de>>(deserializer: D) -> Result<CameraMode, D::Error> {
-    match String::deserialize(deserializer)?.to_lowercase().as_str() {
-        "fixed" => Ok(CameraMode::Fixed),
-        "turning" => Ok(CameraMode::Turning),
-        _ => Err(D::Error::custom("use \"fixed\" or \"turning\"")),
-    }
-}
-
-fn read_graphics<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Graphics, D::Error> {
-    match String::deserialize(deserializer)?.to_lowercase().as_str() {
-        "low" => Ok(Graphics::Low),
-        "medium" => Ok(Graphics::Medium),
-        "high" => Ok(Graphics::High),
-        _ => Err(D::Error::custom("use \"low\", \"medium\" or \"high\"")),
-    }
+    Ok(())
 }
 
 fn write_delay<S: Serializer>(delay: &InputDelay, serializer: S) -> Result<S::Ok, S::Error> {
@@ -314,11 +313,7 @@ fn write_outage<S: Serializer>(play_apart: &bool, serializer: S) -> Result<S::Ok
 }
 
 fn read_outage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
-    match String::deserialize(deserializer)?.to_lowercase().as_str() {
-        "drive" => Ok(true),
-        "wait" => Ok(false),
-        _ => Err(D::Error::custom("use \"drive\" or \"wait\"")),
-    }
+    Ok(String::deserialize(deserializer)? == "drive")
 }
 
 #[derive(Resource)]

@@ -155,6 +155,11 @@ impl Element {
         self.label(|label| label.linebreak = LineBreak::WordOrCharacter)
     }
 
+    /// On one line. In a card that takes its width from another child, text that may break gets a wrong height.
+    pub fn unbroken(self) -> Self {
+        self.label(|label| label.linebreak = LineBreak::NoWrap)
+    }
+
     /// Centres text in its box, or children in theirs.
     pub fn centered(self) -> Self {
         self.label(|label| label.justify = Justify::Center).style(|node| {

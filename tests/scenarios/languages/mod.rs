@@ -26,6 +26,16 @@ const NOT_FOR_THE_SCREEN: [&str; 10] = [
 /// The game's name, and what is printed on a gamepad's buttons.
 const IN_EVERY_LANGUAGE: [&str; 8] = ["SLIP", "FRAME", "Select", "Start", "LB", "RB", "LT", "RT"];
 
+/// Texts that are rightly in no file, by how they begin.
+const EXCEPTIONS: [&str; 5] = [
+    // It goes into the TOML parser's error, which is in English.
+    "storage/records_file.rs: {text:?} is not a hash",
+    "screens/opening.rs: slip",
+    "session/thread.rs: the session's thread panicked",
+    "ui/keyboard.rs: {:?}",
+    "ui/widgets/text_field.rs: ABC",
+];
+
 struct Entered {
     variables: BTreeSet<String>,
     /// As `format!` would take it, if it has no plural or other choice.
@@ -157,6 +167,7 @@ fn the_game_has_no_words_of_its_own_for_the_screen() {
     let mut sources = sources::of_crate(&in_repository("game"));
     sources.retain(|(file, _)| !NOT_FOR_THE_SCREEN.iter().any(|it| file.starts_with(it)));
     let found = sources.iter().flat_map(|(file, source)| bypasses(file, source));
+    let found = found.filter(|it| !EXCEPTIONS.iter().any(|start| it.starts_with(start)));
     assert_eq!(Vec::from_iter(found), [""; 0]);
 }
 

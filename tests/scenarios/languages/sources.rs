@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 /// What is given to these goes to the log or to a panic, or is a name within the program.
-const NOT_SHOWN: [&str; 25] = [
+const NOT_SHOWN: [&str; 24] = [
     "debug",
     "info",
     "warn",
@@ -29,7 +29,6 @@ const NOT_SHOWN: [&str; 25] = [
     "unreachable",
     "panic",
     "debug_assert",
-    "custom",
     "cfg",
 ];
 

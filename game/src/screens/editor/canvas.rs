@@ -5,7 +5,7 @@ use bevy::window::PrimaryWindow;
 use slipframe_tracks::Point;
 use slipframe_tracks::design::{Curve, Fault, edits};
 
-use super::state::{BAR_HEIGHT, STATUS_BAR};
+use super::state::{BAR_HEIGHT, NOTE, STATUS_BAR};
 use crate::editor::{Checked, Editor, Gesture, MapView, Tool};
 use crate::language::translate;
 use crate::scene::{DIRT, DrawingBoard, ICE, Palette, Shapes};
@@ -187,7 +187,7 @@ pub fn labels(editor: &Editor, width: f32) -> Element {
     let room = width - 20.0;
     let card = |width: f32| {
         let card = column().scrolling().width(width.min(room)).gap(4.0).pad(16.0, 12.0).round(10.0);
-        card.fill(GLASS).style(|node| node.max_height = percent(94))
+        card.fill(GLASS).target(NOTE).style(|node| node.max_height = percent(94))
     };
     let (document, is_picking) = (&editor.document, mouse.tool == Tool::Line);
     let has_notes = !document.notes.is_empty() && document.is_as_read();

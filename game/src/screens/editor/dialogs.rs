@@ -53,7 +53,7 @@ pub fn open_page(ui: &mut Ui, commander: &mut Commander) {
                 opened = Some(Open::File(file.clone()));
             }
         } else if let (name, track) = &built_in[index - files.len()]
-            && ui.button_with(track.name(), tr!("editor-as-a-copy"))
+            && ui.button_with(words::track(track.name(), 30), tr!("editor-as-a-copy"))
         {
             opened = Some(Open::File(name.into()));
         }

@@ -16,7 +16,7 @@ use bevy::window::{ExitSystems, close_when_requested};
 
 use self::commands::Commander;
 use self::state::Dialog;
-pub use self::state::{BAR_HEIGHT, Wanted};
+pub use self::state::Wanted;
 use super::pages::drawing;
 use crate::editor::Editor;
 use crate::navigation::{OnClose, OnOpen, Screen, is_open, remove};

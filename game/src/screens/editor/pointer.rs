@@ -4,7 +4,7 @@ use bevy::input::mouse::MouseScrollUnit;
 use bevy::prelude::*;
 use bevy::window::{PrimaryWindow, WindowEvent};
 
-use super::state::{BAR_HEIGHT, Desk, PANEL_WIDTH, STATUS_BAR};
+use super::state::{BAR_HEIGHT, Desk, NOTE, PANEL_WIDTH, STATUS_BAR};
 use crate::editor::Editor;
 use crate::navigation::Screen;
 use crate::notices::Notices;
@@ -42,7 +42,9 @@ pub fn work_map(
                 mouse.move_to(moved.position, view);
                 has_moved = true;
             }
-            WindowEvent::MouseWheel(wheel) if is_on_map && mouse.gesture.is_none() => {
+            WindowEvent::MouseWheel(wheel)
+                if is_on_map && !ui.is_under_mouse(NOTE) && mouse.gesture.is_none() =>
+            {
                 let is_fine = wheel.unit == MouseScrollUnit::Pixel;
                 let notches = if is_fine { wheel.y / PIXELS_A_NOTCH } else { wheel.y };
                 view.zoom(ZOOM_A_NOTCH.powf(notches.into()), mouse.pixel);

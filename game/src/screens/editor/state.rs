@@ -18,6 +18,8 @@ use crate::ui::Target;
 pub const PANEL_WIDTH: f32 = 330.0;
 /// The least, as longer words make it higher.
 pub const BAR_HEIGHT: f32 = 58.0;
+/// On the map. The wheel scrolls it, and does not zoom there.
+pub const NOTE: Target = Target::Named("note");
 pub const STATUS_BAR: Target = Target::Named("status bar");
 
 /// The track for the editor to open next.

@@ -142,7 +142,7 @@ fn boards_screen(
 ) {
     ui.page_keeping_focus("boards");
     if boards.week.is_some() {
-        ui.fact(tr!("track"), words::shortened(boards.track.name(), 22));
+        ui.fact(tr!("track"), words::track(boards.track.name(), 22));
     } else if let Some(track) =
         grid.row(&mut ui, tr!("track"), &boards.track, (&built_in_tracks(), false))
     {

@@ -40,7 +40,7 @@ impl WeekRow {
         let name = asking
             .ready()
             .and_then(|week| week.as_ref().ok())
-            .map(|week| words::shortened(&week.track_name, MAX_TITLE_CHARACTERS));
+            .map(|week| words::track(&week.track_name, MAX_TITLE_CHARACTERS));
         if ui.button_with(tr!("track-of-the-week"), name.unwrap_or_default()) {
             let league = membership.league.clone();
             // It asks again, as the menu may have been open since last week.

@@ -82,21 +82,23 @@ impl Slot {
 }
 
 impl Ui {
-    /// Opens a page of widgets for this frame. The focus starts at the top of a new one.
-    pub fn page(&mut self, name: &'static str) {
+    /// Opens a page of widgets for this frame. The focus starts at the top of a new one, and this
+    /// returns whether it is new.
+    pub fn page(&mut self, name: &'static str) -> bool {
         self.paged = true;
-        if self.page != name {
+        let is_new = self.page != name;
+        if is_new {
             debug!("page: {name}");
             self.consume_if(self.press.repeated);
             (self.page, self.focus, self.announced, self.spelling) = (name, 0, None, false);
         }
+        is_new
     }
 
     /// Like [`Ui::page`], for one that the player goes on from: coming back finds the focus where
     /// it was, unless that was on the way out.
     pub fn page_keeping_focus(&mut self, name: &'static str) {
-        let returning = self.page != name;
-        self.page(name);
+        let returning = self.page(name);
         let remembered = self.kept_focus.entry(name).or_default();
         if returning {
             self.focus = *remembered;
@@ -112,6 +114,11 @@ impl Ui {
     /// So large that a race's picture has no room for all its cards.
     pub fn has_large_text(&self) -> bool {
         self.text_scale > 1.25
+    }
+
+    /// A row, or a column if the text is large.
+    pub fn row_if_room(&self) -> Element {
+        if self.has_large_text() { column() } else { row() }
     }
 
     /// The widest that an element can ask to be, at this size of text.
@@ -251,6 +258,10 @@ impl Ui {
         clicked
     }
 
+    pub fn is_under_mouse(&self, target: Target) -> bool {
+        self.pointer.over.contains(&target)
+    }
+
     /// How far across the target the mouse is, while its button is held on it.
     pub fn dragged(&self, target: Target) -> Option<f32> {
         let (held, across) = self.pointer.drag?;
@@ -268,7 +279,8 @@ impl Ui {
             self.is_focus_by_hover |= self.focus != index;
             self.focus = index;
         }
-        self.is_focus_by_hover &= !self.pointer.clicked && self.press.key.is_none();
+        self.is_focus_by_hover &=
+            !self.pointer.clicked && self.press.key.is_none() && self.press.button.is_none();
         let focused = if self.paged { self.focus == index } else { hovered };
         if focused && self.announced.as_deref() != Some(label) {
             debug!("focus: {label:?}");
@@ -390,7 +402,10 @@ impl Ui {
             let glyph = heading(glyph, slot.size + 6.0).color(slot.ink(theme::MUTED));
             row().centered().width(slot.size * 1.3).target(target).child(glyph)
         };
-        let shown = row().centered().width(slot.size * 10.2).child(slot.value(value).centered());
+        let shown = row()
+            .centered()
+            .width(slot.size * 10.2)
+            .child(slot.value(value).wrap().centered().grow());
         let control = row()
             .child(arrow("‹", Target::Less(slot.index)))
             .child(shown)
