@@ -40,6 +40,7 @@ mod rumble;
 mod scene;
 mod screens;
 mod series;
+mod series_names;
 mod session;
 mod sound;
 mod stage;

@@ -9,7 +9,7 @@ fn two_players_host_join_race_and_race_again() {
         world.give_ring("ada");
         world.give("bob", "settings.toml", "name = 'Bob'\nserver = ''");
         let (host, guest) = (world.title_screen("ada"), world.title_screen("bob"));
-        host.click([250, 224], "page: online");
+        host.click([250, 186], "page: online");
         host.wait_for_page("online", 1);
         host.choose("Host on this network");
         let code = host.latest("waiting in room ");

@@ -13,7 +13,7 @@ use super::settings::{input_delay_choice, outage_choice};
 use super::{garage, series, waiting};
 use crate::hud::{Pictures, connection_quality};
 use crate::notices::Notices;
-use crate::series::PHRASES;
+use crate::series_names::PHRASES;
 use crate::session::evening::Evening;
 use crate::session::online::Online;
 use crate::session::setup::standard_rules;

@@ -20,6 +20,7 @@ const COLUMNS: f32 = 6.0;
 /// The built-in tracks fill the first page.
 const PER_PAGE: usize = 24;
 const TILE_WIDTH: f32 = 186.0;
+const FULL_PAGE_HEIGHT: f32 = 520.0;
 const GAP: f32 = 8.0;
 
 pub fn plugin(app: &mut App) {
@@ -162,6 +163,7 @@ fn grid_screen(
         .into_iter()
         .map(|tiles| row().flowing().gap(GAP).align(AlignItems::Stretch).children(tiles));
     let buttons = rows.next_back();
-    let maps = column().gap(GAP).children(rows);
+    // As high as a full page, so that the buttons stay where they are.
+    let maps = column().gap(GAP).min_height(FULL_PAGE_HEIGHT / ui.text_scale).children(rows);
     show_dialog(&mut ui, panel(&title).width(WIDE_PAGE).gap(GAP).child(maps).children(buttons));
 }

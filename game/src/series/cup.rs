@@ -15,14 +15,6 @@ impl Cup {
     pub const ALL: [Self; 3] = [Self::Sunrise, Self::Coast, Self::Summit];
     pub const RACES: usize = 4;
 
-    pub fn name(self) -> String {
-        match self {
-            Self::Sunrise => tr!("cup-sunrise"),
-            Self::Coast => tr!("cup-coast"),
-            Self::Summit => tr!("cup-summit"),
-        }
-    }
-
     pub fn tracks(self) -> [Track; Self::RACES] {
         let names = match self {
             Self::Sunrise => ["oval", "meadow", "orchard", "runway"],

@@ -6,6 +6,6 @@ mod plan;
 mod standings;
 
 pub use cup::Cup;
-pub use note::{AFTER_A_RACE, ASK_FOR_CATCH_UP, Note, PHRASES};
+pub use note::{AFTER_A_RACE, ASK_FOR_CATCH_UP, Note, PHRASE_COUNT};
 pub use plan::{Format, Plan, Rotation, built_in_tracks, step_among, step_between, step_track};
 pub use standings::{Round, Series, UNFINISHED_MARGIN_MS, WonBy, is_one_sided};

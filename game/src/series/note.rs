@@ -4,22 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::Format;
 use super::standings::Series;
-use crate::language::Message;
 
 /// Far more than a series with an end has.
 const MAX_ROUNDS_SENT: usize = 20;
 
-pub const PHRASES: [fn() -> Message; 9] = [
-    || message!("phrase-good-luck"),
-    || message!("phrase-good-race"),
-    || message!("phrase-close"),
-    || message!("phrase-sorry"),
-    || message!("phrase-one-more"),
-    || message!("phrase-one-moment"),
-    || message!("phrase-last-one"),
-    || message!("phrase-thanks"),
-    || message!("phrase-catch-up"),
-];
+pub const PHRASE_COUNT: usize = 9;
 pub const AFTER_A_RACE: usize = 1;
 pub const ASK_FOR_CATCH_UP: usize = 8;
 
@@ -30,7 +19,7 @@ pub enum Note {
     Series(Series),
     /// From a guest whose turn it is to pick.
     StepTrack { step: i8 },
-    /// One of [`PHRASES`], so that each player reads it in their own language, and no stranger's
+    /// A phrase by its number, so that each player reads it in their own language, and no stranger's
     /// own words reach the screen.
     Phrase(u8),
 }
@@ -53,7 +42,7 @@ impl Note {
                     && rounds.iter().all(|round| round.winner < Some(2))
             }
             Self::StepTrack { .. } => true,
-            Self::Phrase(index) => usize::from(*index) < PHRASES.len(),
+            Self::Phrase(index) => usize::from(*index) < PHRASE_COUNT,
         })
     }
 }

@@ -47,36 +47,10 @@ impl Format {
         Self::Cup(Cup::Coast),
         Self::Cup(Cup::Summit),
     ];
-
-    /// For the HUD. Single races have no score until somebody has won one.
-    pub fn score(self, wins: [u32; 2]) -> Option<(String, [u32; 2])> {
-        match self {
-            Self::Open => (wins != [0; 2]).then(|| (tr!("score-wins"), wins)),
-            Self::Cup(_) => Some((tr!("score-cup"), wins)),
-            Self::BestOf(_) => Some((self.name(), wins)),
-        }
-    }
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Open => tr!("format-single-races"),
-            Self::BestOf(races) => tr!("format-best-of", races),
-            Self::Cup(cup) => cup.name(),
-        }
-    }
 }
 
 impl Rotation {
     pub const ALL: [Self; 4] = [Self::Same, Self::Next, Self::Random, Self::LoserPicks];
-
-    pub fn name(self) -> String {
-        match self {
-            Self::Same => tr!("rotation-same"),
-            Self::Next => tr!("rotation-next"),
-            Self::Random => tr!("rotation-random"),
-            Self::LoserPicks => tr!("rotation-loser-picks"),
-        }
-    }
 }
 
 pub fn built_in_tracks() -> Vec<Track> {

@@ -12,7 +12,8 @@ use slipframe_rules::{RaceFrameRules, Track};
 use super::setup::on_track;
 use super::summary::is_scored;
 use crate::notices::Notices;
-use crate::series::{AFTER_A_RACE, Note, PHRASES, Plan, Series, step_track};
+use crate::series::{AFTER_A_RACE, Note, Plan, Series, step_track};
+use crate::series_names::PHRASES;
 use crate::words;
 
 /// Phrases that come faster are dropped.

@@ -5,7 +5,7 @@ use bevy::text::{ComputedTextBlock, EditableText};
 use bevy::window::PrimaryWindow;
 
 use super::mount::Mounted;
-use super::scrolling::area_of;
+use super::scrolling::{area_of, content_height};
 
 /// For rounding, in the window's pixels.
 const SLACK: f32 = 1.5;
@@ -69,7 +69,11 @@ impl Inspection<'_> {
         if style.overflow.y == OverflowAxis::Scroll {
             // All that scrolling can reach.
             room.min.y = area.min.y - node.scroll_position.y;
-            room.max.y = room.min.y + node.content_size.y.max(area.height());
+            let children = entity.get::<Children>().into_iter().flatten().map(|it| {
+                self.world.entity(*it).components::<(&ComputedNode, &UiGlobalTransform)>()
+            });
+            room.max.y = room.min.y
+                + content_height(node, entity.get().unwrap(), children).max(area.height());
         }
         for child in entity.get::<Children>().into_iter().flatten() {
             self.visit(*child, room);

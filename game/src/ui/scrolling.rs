@@ -21,11 +21,30 @@ pub(super) fn area_of(node: &ComputedNode, place: &UiGlobalTransform) -> Rect {
     Rect::from_center_size(place.translation, node.size())
 }
 
+/// All that a scrolling column holds. Bevy's own figure can count boxes as they were while it measured them.
+pub(super) fn content_height<'a>(
+    page: &ComputedNode,
+    place: &UiGlobalTransform,
+    children: impl Iterator<Item = (&'a ComputedNode, &'a UiGlobalTransform)>,
+) -> f32 {
+    let top = area_of(page, place).min.y - page.scroll_position.y;
+    let bottom = children.map(|(node, place)| area_of(node, place).max.y).fold(top, f32::max);
+    (bottom - top + page.padding.max_inset.y).min(page.content_size.y)
+}
+
 /// Works from the last frame's layout, before any widget has taken this frame's key.
 pub(super) fn scroll(
     mut ui: ResMut<Ui>,
     mut wheel: MessageReader<MouseWheel>,
-    mut pages: Query<(Entity, &Node, &ComputedNode, &UiGlobalTransform, &mut ScrollPosition)>,
+    mut pages: Query<(
+        Entity,
+        &Node,
+        &ComputedNode,
+        &UiGlobalTransform,
+        &Children,
+        &mut ScrollPosition,
+    )>,
+    boxes: Query<(&ComputedNode, &UiGlobalTransform)>,
     mut followed: Local<(&'static str, usize, Vec2)>,
     targets: Query<(Entity, &Target, &ComputedNode, &UiGlobalTransform)>,
     parents: Query<&ChildOf>,
@@ -40,12 +59,13 @@ pub(super) fn scroll(
     // A new page shows its beginning, unless the player is coming back to one of its rows.
     let follows = if is_new_page { now.1 > 0 } else { before != now && !ui.is_focus_by_hover };
 
-    for (entity, style, node, place, mut position) in &mut pages {
+    for (entity, style, node, place, children, mut position) in &mut pages {
         if style.overflow.y != OverflowAxis::Scroll {
             continue;
         }
         let (sight, to_layout) = (area_of(node, place), node.inverse_scale_factor());
-        let (was, end) = (node.scroll_position.y, (node.content_size.y - sight.height()).max(0.0));
+        let height = content_height(node, place, boxes.iter_many(children));
+        let (was, end) = (node.scroll_position.y, (height - sight.height()).max(0.0));
         let mut offset = if is_new_page { 0.0 } else { was };
         if let Some((_, _, node, place)) =
             focused.filter(|it| parents.iter_ancestors(it.0).any(|it| it == entity))
@@ -82,7 +102,7 @@ pub(super) fn scroll(
             position.y = offset * to_layout;
         }
         if end >= 1.0 {
-            let share = sight.height() / node.content_size.y;
+            let share = sight.height() / height;
             let top = vec2(sight.max.x, sight.min.y + offset * share) * to_layout;
             ui.scroll_bars.push(bar(top, sight.height() * share * to_layout));
         }
