@@ -148,7 +148,9 @@ impl Ui {
     pub(super) fn take_layers(&mut self) -> [Element; 4] {
         let sheet = |layers: &mut Vec<Element>| column().cover().children(layers.drain(..));
         let spots = std::mem::take(&mut self.spots).into_layer();
-        [sheet(&mut self.scenery), spots, sheet(&mut self.layers), sheet(&mut self.scroll_bars)]
+        // With no size of its own, or it would take the mouse from the text fields.
+        let scroll_bars = column().corner(0.0, 0.0).children(self.scroll_bars.drain(..));
+        [sheet(&mut self.scenery), spots, sheet(&mut self.layers), scroll_bars]
     }
 
     /// The widgets added since the last call, one under another.
