@@ -82,7 +82,10 @@ pub fn run_all(jobs: &[Job]) -> Vec<Run> {
 
 fn run(job: &Job) -> Run {
     let tools = repository().join("tests/tools");
+    // A bot that an earlier run has killed leaves a journal, and the next would try to rejoin its race.
+    let data = tempfile::tempdir().unwrap();
     let output = Command::new(tools.join("isolated"))
+        .env("XDG_DATA_HOME", data.path())
         .arg(tools.join("badlink"))
         .args(job.faults.split(' '))
         .args(["--server", &job.server, "--a", &job.peers[0], "--b", &job.peers[1]])
