@@ -188,7 +188,7 @@ impl Game {
     /// Presses Down until the focus is on the row whose label starts so.
     #[track_caller]
     pub fn go_to(&mut self, label: &str) {
-        for _ in 0..40 {
+        for _ in 0..20 {
             if self.focused_row().starts_with(label) {
                 return;
             }
