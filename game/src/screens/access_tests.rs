@@ -1,21 +1,11 @@
 //! Driving aids and mouse buttons, from the settings to the replay.
 
 use bevy::input::ButtonState;
-use bevy::input::mouse::MouseButtonInput;
 use bevy::prelude::*;
 
 use super::windowless::{Game, Home};
 use crate::controls::Controls;
 use crate::stage::Stage;
-
-fn set_mouse(game: &mut Game, button: MouseButton, state: ButtonState) {
-    game.app.world_mut().write_message(MouseButtonInput {
-        button,
-        state,
-        window: Entity::PLACEHOLDER,
-    });
-    game.app.update();
-}
 
 #[test]
 fn with_every_aid_and_no_hands_a_time_trial_is_finished_and_its_replay_verifies() {
@@ -55,11 +45,11 @@ fn a_mouse_button_is_bound_saved_and_drives_and_can_be_unbound() {
         game.choose("Steer left");
     };
     open_steer_left(&mut game);
-    set_mouse(&mut game, MouseButton::Right, ButtonState::Pressed);
+    game.set_mouse(MouseButton::Right, ButtonState::Pressed);
     assert!(game.shows("Right button"));
 
     let mut game = home.open();
-    set_mouse(&mut game, MouseButton::Right, ButtonState::Pressed);
+    game.set_mouse(MouseButton::Right, ButtonState::Pressed);
     let Controls { alone, shared: [left, right] } = game.get();
     assert_eq!([alone, left, right].map(|it| it.held.steer()), [-7, -7, 0]);
     open_steer_left(&mut game);

@@ -1,10 +1,10 @@
 //! Choosing a language and the text's size, and pages that are higher than the window.
 
+use bevy::input::ButtonState;
 use bevy::input::mouse::{MouseScrollUnit, MouseWheel};
 use bevy::input::touch::TouchPhase;
 use bevy::prelude::KeyCode::{ArrowDown, ArrowLeft, ArrowUp, Escape};
 use bevy::prelude::*;
-use bevy::window::WindowEvent;
 
 use super::windowless::{Game, Home};
 use crate::storage::SettingsFile;
@@ -108,16 +108,29 @@ fn the_wheel_moves_a_high_page() {
 }
 
 #[test]
+fn a_click_on_the_editors_map_leaves_its_panel_where_it_was_scrolled() {
+    let home = Home::with_settings("text_size = 200");
+    let mut game = home.open();
+    game.choose("Track editor");
+    game.go_to("Leave");
+    assert!(is_in_sight(&mut game, "Leave"));
+    game.point_at(vec2(1000.0, 300.0));
+    game.set_mouse(MouseButton::Left, ButtonState::Pressed);
+    game.set_mouse(MouseButton::Left, ButtonState::Released);
+    assert_ne!(game.focused_row(), "Leave");
+    assert!(is_in_sight(&mut game, "Leave"));
+    game.keys(&[ArrowDown]);
+    let row = game.focused_row().to_owned();
+    assert!(is_in_sight(&mut game, &row), "{row}");
+}
+
+#[test]
 fn a_page_follows_a_gamepad_after_the_mouse_has_touched_a_row() {
     let home = Home::with_settings("text_size = 200");
     let mut game = home.open();
     game.choose("Settings");
     let position = area(&mut game, "Input delay").center();
-    let world = game.app.world_mut();
-    let (window, mut state) = world.query::<(Entity, &mut Window)>().single_mut(world).unwrap();
-    state.set_cursor_position(Some(position));
-    world.write_message(WindowEvent::from(CursorMoved { window, position, delta: Some(Vec2::Y) }));
-    game.app.update();
+    game.point_at(position);
     game.press(&[GamepadButton::DPadDown; 9]);
     assert!(game.focused_row() == "Controls" && is_in_sight(&mut game, "Controls"));
 }

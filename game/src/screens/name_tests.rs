@@ -5,6 +5,7 @@ use bevy::text::{ComputedTextBlock, EditableText, TextLayoutInfo};
 use bevy::window::WindowEvent;
 
 use super::windowless::{Game, Home};
+use crate::editor::Editor;
 use crate::notices::Notices;
 use crate::storage::Settings;
 use crate::ui::Target;
@@ -99,6 +100,17 @@ fn an_input_method_shows_its_draft_keeps_its_keys_and_commits_what_fits() {
 }
 
 #[test]
+fn an_accent_typed_in_front_of_a_full_name_does_not_push_out_its_last_letter() {
+    let name = format!("{}z", "a".repeat(31));
+    let home = Home::with_settings(&format!("name = '{name}'"));
+    let mut game = home.open();
+    game.choose("Settings");
+    game.keys(&[KeyCode::Home]);
+    game.type_text("\u{301}");
+    assert_eq!(name_after_a_moment(&mut game), name);
+}
+
+#[test]
 fn the_mouse_does_not_take_a_draft_to_another_row() {
     let home = Home::with_settings("name = ''");
     let mut game = home.open();
@@ -108,13 +120,7 @@ fn the_mouse_does_not_take_a_draft_to_another_row() {
         let mut rows = world.query::<(&Target, &UiGlobalTransform)>();
         let position =
             rows.iter(world).find(|(it, _)| **it == Target::Widget(1)).unwrap().1.translation;
-        world.query::<&mut Window>().single_mut(world).unwrap().set_cursor_position(Some(position));
-        world.write_message(WindowEvent::from(CursorMoved {
-            window: Entity::PLACEHOLDER,
-            position,
-            delta: Some(Vec2::Y),
-        }));
-        game.app.update();
+        game.point_at(position);
     };
     compose(&mut game, "やまだ");
     move_to_the_server(&mut game);
@@ -122,4 +128,23 @@ fn the_mouse_does_not_take_a_draft_to_another_row() {
     assert_eq!(name_after_a_moment(&mut game), "山田");
     move_to_the_server(&mut game);
     assert_eq!(game.focused_row(), "Server");
+}
+
+#[test]
+fn the_editors_map_does_not_take_the_keys_from_a_draft() {
+    let home = Home::with_settings("");
+    let mut game = home.open();
+    game.choose("Track editor");
+    let world = game.app.world_mut();
+    let mut fields = world.query_filtered::<&UiGlobalTransform, With<EditableText>>();
+    let on_the_name = fields.single(world).unwrap().translation;
+    for (pixel, draft) in [(on_the_name, "やま"), (vec2(900.0, 300.0), "やまだ")] {
+        game.point_at(pixel);
+        assert_eq!(game.focused_row(), "Name", "{pixel}");
+        compose(&mut game, draft);
+        game.app.update();
+    }
+    commit(&mut game, "山田");
+    (0..6).for_each(|_| game.app.update());
+    assert!(game.get::<Editor>().document.draft().name.as_ref().unwrap().contains("山田"));
 }

@@ -8,6 +8,7 @@ use bevy::input::gamepad::{
     GamepadConnection, GamepadConnectionEvent, RawGamepadButtonChangedEvent, RawGamepadEvent,
 };
 use bevy::input::keyboard::{Key, KeyboardInput, NativeKey};
+use bevy::input::mouse::MouseButtonInput;
 use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 use bevy::window::{WindowEvent, WindowResized};
@@ -148,6 +149,7 @@ impl Game {
             Some(letter) => key_down(key, &letter.to_lowercase()),
             None => KeyboardInput {
                 logical_key: match key {
+                    KeyCode::Home => Key::Home,
                     KeyCode::End => Key::End,
                     KeyCode::Backspace => Key::Backspace,
                     _ => Key::Unidentified(NativeKey::Unidentified),
@@ -195,6 +197,22 @@ impl Game {
             self.keys(&[KeyCode::ArrowDown]);
         }
         panic!("there is no row {label:?} in {:?}", self.words());
+    }
+
+    /// Moves the mouse to a pixel of the window.
+    pub fn point_at(&mut self, position: Vec2) {
+        let world = self.app.world_mut();
+        let (window, mut state) = world.query::<(Entity, &mut Window)>().single_mut(world).unwrap();
+        state.set_cursor_position(Some(position));
+        let moved = CursorMoved { window, position, delta: Some(Vec2::Y) };
+        world.write_message(WindowEvent::from(moved));
+        self.app.update();
+    }
+
+    pub fn set_mouse(&mut self, button: MouseButton, state: ButtonState) {
+        let window = Entity::PLACEHOLDER;
+        self.app.world_mut().write_message(MouseButtonInput { button, state, window });
+        self.app.update();
     }
 
     #[track_caller]

@@ -166,6 +166,15 @@ fn the_authors_time_lasts_as_long_as_the_road() {
 }
 
 #[test]
+fn a_name_that_is_longer_than_one_can_type_is_left_as_it_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut app, name) = (editing_oval(folder.path()), "n".repeat(60));
+    app.world_mut().resource_mut::<Editor>().document.rename(name.clone());
+    app.update();
+    assert_eq!(draft(&app).name, Some(name));
+}
+
+#[test]
 fn work_on_a_file_that_cannot_be_updated_is_saved_elsewhere() {
     let folder = tempfile::tempdir().unwrap();
     let (folders, file) = (Folders::within(folder.path()), folder.path().join("old.toml"));

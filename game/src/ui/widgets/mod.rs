@@ -212,7 +212,7 @@ impl Ui {
     /// keys. One that was clicked or typed in keeps them until the next click.
     pub fn release_focus(&mut self) {
         if self.is_focus_by_hover || self.pointer.clicked {
-            self.focus = 0;
+            (self.focus, self.is_focus_by_hover) = (0, true);
         }
     }
 
@@ -281,8 +281,10 @@ impl Ui {
             self.is_focus_by_hover |= self.focus != index;
             self.focus = index;
         }
+        let is_clicked = hovered && self.pointer.clicked;
+        let Press { key, button, edit, .. } = &self.press;
         self.is_focus_by_hover &=
-            !self.pointer.clicked && self.press.key.is_none() && self.press.button.is_none();
+            !is_clicked && key.is_none() && button.is_none() && edit.is_none();
         let focused = if self.paged { self.focus == index } else { hovered };
         if focused && self.announced.as_deref() != Some(label) {
             debug!("focus: {label:?}");

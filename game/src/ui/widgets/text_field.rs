@@ -20,12 +20,14 @@ impl Ui {
     pub fn field(&mut self, label: impl IntoWords, value: &mut String, limit: usize) -> bool {
         let label = &label.into_words();
         let slot = self.slot(label);
-        if let Some(edited) = self.edited.remove(label) {
+        // An accent that is typed in front of a full field is a letter of its own.
+        let fits = |edited: &String| first_letters(edited, limit) == edited;
+        if let Some(edited) = self.edited.remove(label).filter(fits) {
             *value = edited;
         }
         let focused = self.has_keys(slot);
         let entered = focused && self.work_field(value, limit);
-        // An accent that is typed in front of a full field is a letter of its own.
+        // A gamepad that turns an accent into a letter adds one.
         value.truncate(first_letters(value, limit).len());
         let field =
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
