@@ -18,6 +18,7 @@ const LAST_ROW_FRAMES: u32 = 600 * FRAMES_PER_SECOND;
 
 /// What is raced, by whom, and how it should end.
 #[derive(clap::Args)]
+#[command(mut_args(help_for_both_seats))]
 struct Source {
     /// Race the inputs in this file, and not two bots
     #[arg(long, value_name = "FILE.csv")]
@@ -30,6 +31,14 @@ struct Source {
     expect_checksum: Option<u64>,
     #[command(flatten)]
     race: RaceFlags,
+}
+
+fn help_for_both_seats(flag: clap::Arg) -> clap::Arg {
+    if !matches!(flag.get_long(), Some("car" | "bot-level")) {
+        return flag;
+    }
+    let help = format!("{}. `A,B` gives each seat its own", flag.get_help().expect("it has one"));
+    flag.help(help)
 }
 
 #[derive(clap::Args)]

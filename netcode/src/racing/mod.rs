@@ -50,13 +50,13 @@ pub struct RaceFlags {
     /// Start from the other sides of the grid, as in a rematch
     #[arg(long)]
     pub swap_grid: bool,
-    /// Your car: coupe, formula, speedster or truck. Offline, `A,B` gives each seat its own
+    /// Your car: coupe, formula, speedster or truck
     #[arg(long, value_name = "NAME", value_parser = for_each_seat::<CarModel>)]
     car: Option<[CarModel; 2]>,
     /// Seed for the bot
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
-    /// How well the bot drives: easy, medium or hard. Offline, `A,B` gives each seat its own
+    /// How well the bot drives: easy, medium or hard
     #[arg(long = "bot-level", value_name = "LEVEL", default_value = "hard", value_parser = for_each_seat::<BotLevel>)]
     pub bot_levels: [BotLevel; 2],
 }
