@@ -109,7 +109,7 @@ pub struct Limits {
     #[arg(default_value_t = Self::default().max_rooms, value_parser = parse_positive)]
     pub max_rooms: usize,
 
-    /// Spectators in one room
+    /// Spectators in one room. A host's game takes no more than eight
     #[arg(long, env = "SLIPFRAME_MAX_SPECTATORS", value_name = "N")]
     #[arg(default_value_t = Self::default().max_spectators)]
     pub max_spectators: u8,
