@@ -198,10 +198,8 @@ impl Settings {
     }
 
     pub fn chosen_language(&self) -> Option<Language> {
-        let tag = self.language.trim();
-        Language::all()
-            .find(|it| it.tag() == tag)
-            .or_else(|| Language::nearest_to([tag]).filter(|_| !tag.is_empty()))
+        let tag = Some(self.language.trim()).filter(|tag| !tag.is_empty())?;
+        Language::all().find(|it| it.tag() == tag).or_else(|| Language::nearest_to([tag]))
     }
 
     pub fn language(&self) -> Language {
