@@ -95,8 +95,12 @@ impl Store {
         sqlx::any::install_default_drivers();
         let (options, is_sqlite) = (database.options()?, database.file().is_some());
         let pool = |size| {
-            AnyPoolOptions::new()
-                .max_connections(size)
+            let mut pool = AnyPoolOptions::new();
+            if is_sqlite {
+                // Each connection has a thread, whose memory the allocator keeps after it ends.
+                pool = pool.max_lifetime(None).idle_timeout(None);
+            }
+            pool.max_connections(size)
                 .acquire_timeout(CONNECT_LIMIT)
                 .test_before_acquire(!is_sqlite)
                 .after_connect(move |connection, _| {
