@@ -38,6 +38,7 @@ fn a_newcomer_joins_races_and_meets_a_ghost() {
         window.wait_for_page("results", 1);
         window.choose("Back to the league");
         window.game.wait_for_log("league: \"Ada\", rated 1338?");
+        window.wait_for_page("league", 2);
         window.choose("Lap boards");
         window.game.wait_for_log("1 times");
         window.go_to("1. Cy");
@@ -142,6 +143,7 @@ fn a_rename_by_another_address_is_asked_about() {
         window.choose("Ranked");
         for (visit, answer) in [(1, "page: unexpected league"), (2, "league: \"AdaX\"")] {
             window.game.wait_for_log_count("league: \"Ada\"", visit);
+            window.wait_for_page("league", visit);
             window.choose("Account");
             window.xdotool("key End X");
             window.send("key Return", answer);
