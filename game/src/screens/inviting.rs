@@ -49,8 +49,8 @@ pub(super) fn page(
     if let Some(reach) = online.plan.internet_host().and_then(Host::reach) {
         ui.page("invitation");
         invitation_row(ui, online, clipboard, notices);
+        // Rows stay once they have come, or the focus would fall on Cancel.
         drive_meanwhile(ui, navigator, online);
-        // It stays once it has come, or the focus would fall on Cancel.
         online.offers_forwarding |=
             reach.obstacle.is_some() || !settings.forwarded_address.is_empty();
         if online.offers_forwarding

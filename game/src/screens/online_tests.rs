@@ -6,6 +6,7 @@ mod isolation;
 use std::time::Instant;
 
 use bevy::prelude::KeyCode::{self, ArrowLeft, ArrowRight, Enter, Escape};
+use bevy::prelude::{IntoScheduleConfigs, ResMut, Update};
 use slipframe_netcode::{Player, PlayerCommand};
 use slipframe_rollback::{Phase, PlainDriver};
 use slipframe_rules::{CarChoice, CarModel};
@@ -15,6 +16,7 @@ use super::windowless::{Game, Home, wait_until};
 use crate::process::Process;
 use crate::session::online::Online;
 use crate::stage::Stage;
+use crate::step::Step;
 use crate::storage::Settings;
 
 const HOST: usize = 0;
@@ -348,8 +350,6 @@ fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
         games[0].choose("Invite a friend");
         wait_for_all_to_show(games, "works only at home");
         assert!(games[0].shows("It shows your address"));
-        // This row comes above the field, and would move the focus.
-        wait_for_all_to_show(games, "Drive meanwhile");
         games[0].go_to("Forwarded address");
         games[0].type_text("203.0.113.7");
         games[0].keys(&[Enter]);
@@ -360,6 +360,23 @@ fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
             ["203.0.113.7:3536", "10.77.0.1:3536"]
                 .map(|it| it.parse::<std::net::SocketAddr>().unwrap())
         );
+    });
+}
+
+#[test]
+fn a_friend_who_starts_to_connect_does_not_move_the_hosts_focus_to_cancel() {
+    isolated(|| {
+        let home = Home::with_settings("");
+        let games = &mut [open_online_menu(&home)];
+        games[0].choose("Invite a friend");
+        wait_for_all_to_show(games, "works only at home");
+        wait_until(games, |games| games[0].get::<Online>().snapshot.player.phase == Phase::Waiting);
+        games[0].go_to("Forwarded address");
+        // A real friend is in this phase for too short a time to press keys in.
+        let connect = |mut online: ResMut<Online>| online.snapshot.player.phase = Phase::Connecting;
+        games[0].app.add_systems(Update, connect.after(Step::Session).before(Step::Screens));
+        games[0].app.update();
+        assert_eq!(games[0].focused_row(), "Forwarded address");
     });
 }
 

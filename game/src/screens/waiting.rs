@@ -73,10 +73,8 @@ pub(super) fn invitation_row(
 }
 
 pub(super) fn drive_meanwhile(ui: &mut Ui, navigator: &mut Navigator, online: &Online) {
-    let (plan, is_waiting) = (&online.plan.player, online.snapshot.player.phase == Phase::Waiting);
-    if is_waiting
-        && ui.button_with(tr!("waiting-drive-meanwhile"), tr!("waiting-until-someone-comes"))
-    {
+    let plan = &online.plan.player;
+    if ui.button_with(tr!("waiting-drive-meanwhile"), tr!("waiting-until-someone-comes")) {
         let rules = setup::time_trial(plan.rules.track(), plan.rules.options().laps, plan.car);
         navigator.open_with(
             Screen::OfflineRace,
@@ -147,7 +145,9 @@ pub(super) fn page(
             None => remark(tr!("waiting-through", server = venue.server().to_string())),
         }),
     };
-    drive_meanwhile(ui, navigator, online);
+    if phase == Phase::Waiting {
+        drive_meanwhile(ui, navigator, online);
+    }
     let leave = ui.back(tr!("cancel"));
     let page = page.width(MENU_WIDTH).child(ui.rows());
     show_menu(ui, page);
