@@ -7,7 +7,7 @@ use bevy::window::WindowEvent;
 use super::windowless::{Game, Home};
 use crate::editor::Editor;
 use crate::notices::Notices;
-use crate::storage::Settings;
+use crate::storage::{MAX_SERVER_CHARACTERS, Settings};
 use crate::ui::Target;
 use crate::words;
 
@@ -108,6 +108,30 @@ fn an_accent_typed_in_front_of_a_full_name_does_not_push_out_its_last_letter() {
     game.keys(&[KeyCode::Home]);
     game.type_text("\u{301}");
     assert_eq!(name_after_a_moment(&mut game), name);
+}
+
+#[test]
+fn a_gamepad_turns_an_accented_last_letter_whole() {
+    let start = "a".repeat(31);
+    let home = Home::with_settings(&format!("name = '{start}e\u{301}'"));
+    let mut game = home.open();
+    game.choose("Settings");
+    game.press(&[GamepadButton::South, GamepadButton::DPadUp]);
+    assert_eq!(name_after_a_moment(&mut game), start + "A");
+}
+
+#[test]
+fn a_stored_text_that_is_too_long_for_its_field_is_kept_and_can_only_be_shortened() {
+    let server = format!("wss://example.org/{}", "p".repeat(MAX_SERVER_CHARACTERS));
+    let home = Home::with_settings(&format!("server = '{server}'"));
+    let mut game = home.open();
+    game.choose("Settings");
+    game.go_to("Server");
+    game.keys(&[KeyCode::End]);
+    game.type_text("q");
+    assert_eq!(game.get::<Settings>().server, server);
+    game.keys(&[KeyCode::Backspace]);
+    assert_eq!(game.get::<Settings>().server, server[..server.len() - 1]);
 }
 
 #[test]

@@ -99,7 +99,7 @@ pub use game::{FRAMES_PER_SECOND, Game, MatchTerms, Outcome};
 pub use inspection::{Incident, IncidentKind, Inspection, InspectionError};
 pub use local::LocalMatch;
 pub use path::{Path, PathChoice};
-pub use player_name::{MAX_NAME_LETTERS, count_letters, first_letters};
+pub use player_name::{MAX_NAME_LETTERS, first_letters};
 pub use replay::{
     FieldDifference, MatchId, MatchResult, NetStats, Opening, Replay, ReplayDifference,
     ReplayError, ReplayInfo, SeekableReplay, StateDifference,

@@ -3,17 +3,13 @@
 use crate::encoding::plain_text;
 use unicode_segmentation::UnicodeSegmentation;
 
-/// The most letters in a player's name, as [`count_letters`] counts them.
+/// The most letters in a player's name, as [`first_letters`] counts them.
 pub const MAX_NAME_LETTERS: usize = 32;
 /// On average. One letter can carry any number of accents.
 const MAX_BYTES_A_LETTER: usize = 8;
 
-/// What a person sees as letters: one with its accents, a syllable of an Indic script, or an emoji.
-pub fn count_letters(text: &str) -> usize {
-    text.graphemes(true).count()
-}
-
 /// Up to `letters` of the first letters, and fewer if they take over 8 bytes each on average.
+/// A letter is what a person sees as one: with its accents, a syllable of an Indic script, or an emoji.
 pub fn first_letters(text: &str, letters: usize) -> &str {
     let max_bytes = letters.saturating_mul(MAX_BYTES_A_LETTER);
     let ends = text.grapheme_indices(true).take(letters).map(|(at, letter)| at + letter.len());

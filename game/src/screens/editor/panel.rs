@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
 use slipframe_message::Value;
-use slipframe_rollback::count_letters;
 use slipframe_rules::Setting;
 use slipframe_tracks::design::{Draft, edits};
 
@@ -165,9 +164,7 @@ fn length_row(
 fn track_rows(ui: &mut Ui, editor: &mut Editor) {
     let Editor { document, mouse, .. } = editor;
     let mut name = document.draft().name.clone().unwrap_or_default();
-    // A file may have a longer name, and opening it must not change it.
-    let limit = MAX_NAME_CHARACTERS.max(count_letters(&name));
-    ui.field(tr!("name"), &mut name, limit);
+    ui.field(tr!("name"), &mut name, MAX_NAME_CHARACTERS);
     if name != document.draft().name.as_deref().unwrap_or_default() {
         document.rename(name);
     }

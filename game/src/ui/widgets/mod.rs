@@ -49,7 +49,7 @@ pub struct Ui {
     /// Whether a page has been opened this frame. Without one, only the mouse reaches widgets.
     paged: bool,
     focus: usize,
-    /// The mouse has moved it, and nothing has been pressed since.
+    /// Only the mouse has moved it: the player has not clicked its row or pressed a key since.
     pub(super) is_focus_by_hover: bool,
     kept_focus: HashMap<&'static str, usize>,
     announced: Option<String>,

@@ -3,7 +3,8 @@
 use accesskit::Role;
 use bevy::text::TextEdit;
 use bevy::ui::percent;
-use slipframe_rollback::{count_letters, first_letters};
+use slipframe_rollback::first_letters;
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::Ui;
 use crate::language::IntoWords;
@@ -20,15 +21,14 @@ impl Ui {
     pub fn field(&mut self, label: impl IntoWords, value: &mut String, limit: usize) -> bool {
         let label = &label.into_words();
         let slot = self.slot(label);
-        // An accent that is typed in front of a full field is a letter of its own.
-        let fits = |edited: &String| first_letters(edited, limit) == edited;
-        if let Some(edited) = self.edited.remove(label).filter(fits) {
+        let mut edited = self.edited.remove(label).unwrap_or_else(|| value.clone());
+        let focused = self.has_keys(slot);
+        let entered = focused && self.work_field(&mut edited);
+        let fits = |text: &str| first_letters(text, limit) == text;
+        // A file may hold more than the limit, and the player can then only shorten it.
+        if fits(&edited) || !fits(value) && edited.len() < value.len() {
             *value = edited;
         }
-        let focused = self.has_keys(slot);
-        let entered = focused && self.work_field(value, limit);
-        // A gamepad that turns an accent into a letter adds one.
-        value.truncate(first_letters(value, limit).len());
         let field =
             Field { name: label.to_owned(), text: value.clone(), limit, size: slot.size, focused };
         let frame = row().height(32.0).pad(8.0, 0.0).round(4.0).fill(theme::INK);
@@ -47,21 +47,20 @@ impl Ui {
         entered
     }
 
-    fn work_field(&mut self, value: &mut String, limit: usize) -> bool {
+    fn work_field(&mut self, value: &mut String) -> bool {
         let from_pad = self.press.button.is_some();
-        let room = limit.saturating_sub(count_letters(value));
         let mut entered = false;
         match (&self.press.meaning, self.spelling) {
             _ if self.press.edit.is_some() => {
                 (self.edit, self.spelling) = (self.press.edit.take(), false)
             }
-            (Some(MenuInput::Left), true) => drop(value.pop()),
+            (Some(MenuInput::Left), true) => drop(pop_letter(value)),
             (Some(MenuInput::Accept | MenuInput::Back), true) => self.spelling = false,
             (Some(MenuInput::Accept), false) if from_pad => {
                 (self.edit, self.spelling) = (Some(TextEdit::TextEnd(false)), true)
             }
             (Some(MenuInput::Accept), false) => entered = true,
-            (Some(MenuInput::Right), true) => value.extend(ALPHABET.chars().take(room.min(1))),
+            (Some(MenuInput::Right), true) => value.push_str(&ALPHABET[..1]),
             (Some(MenuInput::Up), true) => turn_last_letter(value, 1),
             (Some(MenuInput::Down), true) => turn_last_letter(value, -1),
             _ => return false,
@@ -71,8 +70,14 @@ impl Ui {
     }
 }
 
+/// With its accents.
+fn pop_letter(value: &mut String) -> Option<String> {
+    let (start, _) = value.grapheme_indices(true).next_back()?;
+    Some(value.split_off(start))
+}
+
 fn turn_last_letter(value: &mut String, step: isize) {
-    let last = value.pop().and_then(|letter| ALPHABET.find(letter));
+    let last = pop_letter(value).and_then(|letter| ALPHABET.find(&letter));
     let next = last.map_or(0, |at| (at as isize + step).rem_euclid(ALPHABET.len() as isize));
     value.push(ALPHABET.as_bytes()[next as usize].into());
 }
