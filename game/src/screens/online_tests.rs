@@ -36,6 +36,11 @@ fn wait_for_all_to_show(games: &mut [Game], words: &str) {
     wait_until(games, |games| games.iter_mut().all(|game| game.shows(words)));
 }
 
+#[track_caller]
+fn wait_for_open_room(games: &mut [Game]) {
+    wait_until(games, |games| games[HOST].get::<Online>().snapshot.player.phase == Phase::Waiting);
+}
+
 /// Waits until the lobby or the results offer this track to both.
 #[track_caller]
 fn wait_for_track(games: &mut [Game], track: &str) {
@@ -148,16 +153,19 @@ fn the_results_stop_saying_that_the_rival_has_left_once_they_are_back() {
         let mut plan = games[HOST].get::<Online>().plan.player.clone();
         plan.settings = Default::default();
         let (mut vanishing, mut driver) = (Player::connect(&plan), PlainDriver::default());
-        let mut play_until = |games: &mut [Game], words: &str| {
+        let mut play_until = |games: &mut [Game], has_happened: fn(&mut Game) -> bool| {
             wait_until(games, |games| {
                 vanishing.obey(PlayerCommand::SetReady(true));
                 vanishing.tick(Instant::now(), &mut driver, |_, _, _| Default::default(), drop);
-                games[HOST].shows(words)
+                has_happened(&mut games[HOST])
             });
         };
-        play_until(&mut games, "not ready");
+        play_until(&mut games, |host| host.shows("not ready"));
         games[HOST].choose("Ready");
-        play_until(&mut games, "GO!");
+        play_until(&mut games, |host| {
+            let race = host.get::<Online>().snapshot.race.as_ref();
+            race.is_some_and(|race| race.view.state.clock_ms() > 0)
+        });
         drop(vanishing);
         wait_for_all_to_show(&mut games[..1], "The other player left.");
 
@@ -366,17 +374,24 @@ fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
 #[test]
 fn a_friend_who_starts_to_connect_does_not_move_the_hosts_focus_to_cancel() {
     isolated(|| {
-        let home = Home::with_settings("");
-        let games = &mut [open_online_menu(&home)];
-        games[0].choose("Invite a friend");
-        wait_for_all_to_show(games, "works only at home");
-        wait_until(games, |games| games[0].get::<Online>().snapshot.player.phase == Phase::Waiting);
-        games[0].go_to("Forwarded address");
-        // A real friend is in this phase for too short a time to press keys in.
-        let connect = |mut online: ResMut<Online>| online.snapshot.player.phase = Phase::Connecting;
-        games[0].app.add_systems(Update, connect.after(Step::Session).before(Step::Screens));
-        games[0].app.update();
-        assert_eq!(games[0].focused_row(), "Forwarded address");
+        let (_server, home) = (server(), Home::with_settings(""));
+        for (way, row) in [
+            ("Invite a friend", "Forwarded address"),
+            ("Host a race", "Copy the code"),
+            ("Quick match", "Drive meanwhile"),
+        ] {
+            let games = &mut [open_online_menu(&home)];
+            games[0].choose(way);
+            wait_for_open_room(games);
+            wait_for_all_to_show(games, row);
+            games[0].go_to(row);
+            // A real friend is in this phase for too short a time to press keys in.
+            let connect =
+                |mut online: ResMut<Online>| online.snapshot.player.phase = Phase::Connecting;
+            games[0].app.add_systems(Update, connect.after(Step::Session).before(Step::Screens));
+            (0..3).for_each(|_| games[0].app.update());
+            assert_eq!(games[0].focused_row(), row);
+        }
     });
 }
 
@@ -387,6 +402,7 @@ fn a_guest_who_hides_their_address_is_asked_before_an_invitation_shows_it() {
         let mut games = homes.each_ref().map(open_online_menu);
         games[HOST].choose("Invite a friend");
         wait_for_all_to_show(&mut games[..1], "Copy the invitation");
+        wait_for_open_room(&mut games);
         let invitation = games[HOST].get::<Online>().plan.invitation().unwrap();
         games[GUEST].choose("Join by code");
         games[GUEST].type_text(&invitation.to_string());

@@ -100,6 +100,18 @@ pub(super) fn page(
         return false;
     }
     ui.page("waiting");
+    // Rows stay while a friend connects, or the focus would fall on Cancel.
+    online.has_waited |= phase == Phase::Waiting;
+    if online.has_waited {
+        if let Venue::Friendly { meeting: Meeting::Room(code), .. } = &venue {
+            invitation_row(ui, online, clipboard, notices);
+            if ui.button(tr!("waiting-copy-the-code")) && copy(clipboard, code.to_string(), notices)
+            {
+                notices.tell(message!("waiting-code-copied"));
+            }
+        }
+        drive_meanwhile(ui, navigator, online);
+    }
     let page = match (phase, &venue) {
         (_, Venue::Ranked { code: Some(code), .. }) => panel(tr!("waiting-waiting-for-a-friend"))
             .child(paragraph(tr!("waiting-ranked-code-advice")))
@@ -108,11 +120,7 @@ pub(super) fn page(
             .child(paragraph(tr!("waiting-queue-advice")))
             .child(clock_plaque(online)),
         (Phase::Waiting, Venue::Friendly { meeting: Meeting::Room(code), .. }) => {
-            invitation_row(ui, online, clipboard, notices);
-            let (plan, code) = (&online.plan, code.to_string());
-            if ui.button(tr!("waiting-copy-the-code")) && copy(clipboard, code.clone(), notices) {
-                notices.tell(message!("waiting-code-copied"));
-            }
+            let plan = &online.plan;
             let advice = match plan.lan_server() {
                 Some(server) if server.is_on_a_network() => {
                     tr!("waiting-listed-nearby")
@@ -124,7 +132,7 @@ pub(super) fn page(
             };
             panel(tr!("waiting-waiting-for-a-friend"))
                 .child(paragraph(advice))
-                .child(code_plaque(code))
+                .child(code_plaque(code.to_string()))
                 .child(plaque(
                     tr!("waiting-server"),
                     heading(
@@ -145,9 +153,6 @@ pub(super) fn page(
             None => remark(tr!("waiting-through", server = venue.server().to_string())),
         }),
     };
-    if phase == Phase::Waiting {
-        drive_meanwhile(ui, navigator, online);
-    }
     let leave = ui.back(tr!("cancel"));
     let page = page.width(MENU_WIDTH).child(ui.rows());
     show_menu(ui, page);

@@ -103,6 +103,8 @@ pub struct Online {
     pub copied_invitation: Option<Invitation>,
     /// The invitation's page has a field for a forwarded address.
     pub offers_forwarding: bool,
+    /// The player has been shown the room with nobody else in it.
+    pub has_waited: bool,
     advert: Option<Advert>,
     notes: SyncCell<Receiver<Note>>,
     thread: SessionThread<Racer>,
@@ -159,6 +161,7 @@ impl Online {
             since: Instant::now(),
             copied_invitation: None,
             offers_forwarding: false,
+            has_waited: false,
             advert: None,
             notes: SyncCell::new(notes),
             input: default(),
