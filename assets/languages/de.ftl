@@ -199,6 +199,7 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
    *[other] { "" }
 }
 hud-lap = RUNDE
+hud-this-lap = RUNDE
 hud-ghost = GEIST
 hud-last-lap = LETZTE
 hud-best-lap = BESTE

@@ -208,7 +208,10 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
     [few] rd
    *[other] th
 }
+# Over the count of laps.
 hud-lap = LAP
+# Beside the time of the lap that is being driven.
+hud-this-lap = LAP
 hud-ghost = GHOST
 hud-last-lap = LAST
 hud-best-lap = BEST

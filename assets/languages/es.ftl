@@ -199,6 +199,7 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
    *[other] º
 }
 hud-lap = VUELTA
+hud-this-lap = VUELTA
 hud-ghost = FANTASMA
 hud-last-lap = ÚLTIMA
 hud-best-lap = MEJOR

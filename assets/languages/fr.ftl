@@ -200,6 +200,7 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
    *[other] e
 }
 hud-lap = TOUR
+hud-this-lap = TOUR
 hud-ghost = FANTÔME
 hud-last-lap = DERNIER
 hud-best-lap = MEILLEUR

@@ -199,6 +199,7 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
    *[other] e
 }
 hud-lap = RONDE
+hud-this-lap = RONDE
 hud-ghost = GHOST
 hud-last-lap = VORIGE
 hud-best-lap = BESTE

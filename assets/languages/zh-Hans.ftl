@@ -190,6 +190,7 @@ hud-place-ending = { NUMBER($place, type: "ordinal") ->
    *[other] 名
 }
 hud-lap = 圈数
+hud-this-lap = 本圈
 hud-ghost = 幽灵车
 hud-last-lap = 上圈
 hud-best-lap = 最佳

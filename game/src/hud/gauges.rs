@@ -96,7 +96,7 @@ pub fn times(stage: &Stage, seat: usize) -> Element {
         .min_width(176.0)
         .gap(1.0)
         .child(heading(words::time(race_ms), 31.0))
-        .child(line(tr!("hud-lap"), time(lap_ms)))
+        .child(line(tr!("hud-this-lap"), time(lap_ms)))
         .child(line(tr!("hud-last-lap"), time(car.last_lap_ms())))
         .child(line(tr!("hud-best-lap"), time(car.best_lap_ms()).color(ACCENT)))
         .children(
