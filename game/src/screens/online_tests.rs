@@ -6,7 +6,7 @@ mod isolation;
 use std::time::Instant;
 
 use bevy::prelude::KeyCode::{self, ArrowLeft, ArrowRight, Enter, Escape};
-use bevy::prelude::{IntoScheduleConfigs, ResMut, Update};
+use bevy::prelude::{IntoScheduleConfigs, ResMut, UiGlobalTransform, Update, Vec2};
 use slipframe_netcode::{Player, PlayerCommand};
 use slipframe_rollback::{Phase, PlainDriver};
 use slipframe_rules::{CarChoice, CarModel};
@@ -18,6 +18,7 @@ use crate::session::online::Online;
 use crate::stage::Stage;
 use crate::step::Step;
 use crate::storage::Settings;
+use crate::ui::Target;
 
 const HOST: usize = 0;
 const GUEST: usize = 1;
@@ -371,8 +372,15 @@ fn an_invitation_that_works_only_at_home_says_so_until_a_port_is_forwarded() {
     });
 }
 
+fn place_of_first_row(game: &mut Game) -> Vec2 {
+    (0..3).for_each(|_| game.app.update());
+    let world = game.app.world_mut();
+    let mut rows = world.query::<(&Target, &UiGlobalTransform)>();
+    rows.iter(world).find(|(target, _)| **target == Target::Widget(0)).unwrap().1.translation
+}
+
 #[test]
-fn a_friend_who_starts_to_connect_does_not_move_the_hosts_focus_to_cancel() {
+fn a_friend_who_starts_to_connect_moves_neither_the_focus_nor_the_rows() {
     isolated(|| {
         let (_server, home) = (server(), Home::with_settings(""));
         for (way, row) in [
@@ -385,12 +393,16 @@ fn a_friend_who_starts_to_connect_does_not_move_the_hosts_focus_to_cancel() {
             wait_for_open_room(games);
             wait_for_all_to_show(games, row);
             games[0].go_to(row);
+            let before = place_of_first_row(&mut games[0]);
             // A real friend is in this phase for too short a time to press keys in.
             let connect =
                 |mut online: ResMut<Online>| online.snapshot.player.phase = Phase::Connecting;
             games[0].app.add_systems(Update, connect.after(Step::Session).before(Step::Screens));
             (0..3).for_each(|_| games[0].app.update());
             assert_eq!(games[0].focused_row(), row);
+            assert_eq!(place_of_first_row(&mut games[0]), before, "{way}");
+            games[0].choose("Drive meanwhile");
+            wait_for_all_to_show(games, "Waiting for a rival");
         }
     });
 }

@@ -100,7 +100,7 @@ pub(super) fn page(
         return false;
     }
     ui.page("waiting");
-    // Rows stay while a friend connects, or the focus would fall on Cancel.
+    // The page stays while a friend connects, or Cancel would come under the focus or the mouse.
     online.has_waited |= phase == Phase::Waiting;
     if online.has_waited {
         if let Venue::Friendly { meeting: Meeting::Room(code), .. } = &venue {
@@ -112,14 +112,19 @@ pub(super) fn page(
         }
         drive_meanwhile(ui, navigator, online);
     }
-    let page = match (phase, &venue) {
-        (_, Venue::Ranked { code: Some(code), .. }) => panel(tr!("waiting-waiting-for-a-friend"))
+    let transfer = online.snapshot.player.transfer.map(words::transfer);
+    let waiting = |title: String, advice: String| {
+        let title = if phase == Phase::Waiting { title } else { tr!("connecting") };
+        panel(title).child(paragraph(transfer.clone().unwrap_or(advice)))
+    };
+    let page = match &venue {
+        Venue::Ranked { code: Some(code), .. } => panel(tr!("waiting-waiting-for-a-friend"))
             .child(paragraph(tr!("waiting-ranked-code-advice")))
             .child(code_plaque(code.to_string())),
-        (_, Venue::Ranked { code: None, .. }) => panel(tr!("waiting-looking-for-a-rival"))
+        Venue::Ranked { code: None, .. } => panel(tr!("waiting-looking-for-a-rival"))
             .child(paragraph(tr!("waiting-queue-advice")))
             .child(clock_plaque(online)),
-        (Phase::Waiting, Venue::Friendly { meeting: Meeting::Room(code), .. }) => {
+        Venue::Friendly { meeting: Meeting::Room(code), .. } if online.has_waited => {
             let plan = &online.plan;
             let advice = match plan.lan_server() {
                 Some(server) if server.is_on_a_network() => {
@@ -130,8 +135,7 @@ pub(super) fn page(
                 }
                 None => tr!("waiting-invitation-advice"),
             };
-            panel(tr!("waiting-waiting-for-a-friend"))
-                .child(paragraph(advice))
+            waiting(tr!("waiting-waiting-for-a-friend"), advice)
                 .child(code_plaque(code.to_string()))
                 .child(plaque(
                     tr!("waiting-server"),
@@ -144,11 +148,12 @@ pub(super) fn page(
                     ),
                 ))
         }
-        (Phase::Waiting, _) => panel(tr!("waiting-looking-for-a-rival"))
-            .child(paragraph(tr!("waiting-quick-match-advice")))
-            .child(clock_plaque(online)),
-        _ => panel(tr!("connecting")).child(match online.snapshot.player.transfer {
-            Some(transfer) => paragraph(words::transfer(transfer)),
+        _ if online.has_waited => {
+            waiting(tr!("waiting-looking-for-a-rival"), tr!("waiting-quick-match-advice"))
+                .child(clock_plaque(online))
+        }
+        _ => panel(tr!("connecting")).child(match transfer {
+            Some(transfer) => paragraph(transfer),
             None if venue.server().is_in_a_game() => remark(tr!("waiting-hosts-own-computer")),
             None => remark(tr!("waiting-through", server = venue.server().to_string())),
         }),
